@@ -1,0 +1,1 @@
+"""Linking, the walk, the reference methods and conversations."""

@@ -1,0 +1,157 @@
+"""The typed records that a method yields. The terminal, logs and saved walks are views of this one stream."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any, ClassVar
+
+from factwalk.graphs.plans import Plan
+from factwalk.graphs.terms import Fact, Node, Term
+from factwalk.metering import Usage
+
+
+@dataclass(frozen=True)
+class Link:
+    """Words of the question, and what they stand for in the graph."""
+
+    mention: str
+    terms: tuple[Term, ...]
+
+
+@dataclass(frozen=True)
+class Option:
+    """A plan or a step in words, with how many facts it leads to and one path of facts as its sample."""
+
+    text: str
+    count: int | None = None
+    sample: tuple[Fact, ...] = ()
+    score: float | None = None
+
+
+@dataclass(frozen=True)
+class Linked:
+    """Where the walk can start."""
+
+    event: ClassVar[str] = "linked"
+    links: tuple[Link, ...]
+
+
+@dataclass(frozen=True)
+class Offered:
+    """What the graph proposes, `depth` steps from the start."""
+
+    event: ClassVar[str] = "offered"
+    depth: int
+    options: tuple[Option, ...]
+
+
+@dataclass(frozen=True)
+class Chosen:
+    """What was kept of the last offer, with the model's reason where the method asks for one."""
+
+    event: ClassVar[str] = "chosen"
+    depth: int
+    options: tuple[Option, ...]
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class Remark:
+    """Anything else worth watching, such as a step back from a dead end."""
+
+    event: ClassVar[str] = "remark"
+    text: str
+
+
+@dataclass(frozen=True)
+class Wrote:
+    """A piece of text as the model writes it. The `Answer` has the final wording."""
+
+    event: ClassVar[str] = "wrote"
+    text: str
+
+
+@dataclass(frozen=True)
+class Citation:
+    title: str
+    source: str
+    quote: str
+
+
+@dataclass(frozen=True)
+class Answer:
+    """The last event of every method.
+
+    `values` are the short answers, best first, spelled as in the graph. `grounded` is false when the model
+    answered from memory or not at all. `complete` is false when a limit cut the values.
+    """
+
+    event: ClassVar[str] = "answer"
+    question: str
+    answer: str
+    values: list[str] = field(default_factory=list)
+    grounded: bool = False
+    complete: bool = True
+    plan: str = ""
+    notes: list[str] = field(default_factory=list)
+    evidence: list[Fact] = field(default_factory=list)
+    citations: list[Citation] = field(default_factory=list)
+    usage: Usage = field(default_factory=Usage)
+    # The plan as data, which a follow-up question builds on.
+    program: Plan | None = field(default=None, repr=False)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "question": self.question,
+            "answer": self.answer,
+            "values": self.values,
+            "grounded": self.grounded,
+            "complete": self.complete,
+            "plan": self.plan,
+            "notes": self.notes,
+            "evidence": [fact_json(fact) for fact in self.evidence],
+            "citations": [asdict(citation) for citation in self.citations],
+            "usage": asdict(self.usage),
+        }
+
+
+Event = Linked | Offered | Chosen | Remark | Wrote | Answer
+
+
+def event_json(event: Event) -> dict[str, Any]:
+    """An event as JSON, with its kind under the key "event"."""
+    body: dict[str, Any]
+    match event:
+        case Answer():
+            body = event.to_json()
+        case Linked(links):
+            body = {
+                "links": [{"mention": k.mention, "terms": [_term_json(t) for t in k.terms]} for k in links]
+            }
+        case Offered() | Chosen():
+            body = {**vars(event), "options": [_option_json(option) for option in event.options]}
+        case _:
+            body = asdict(event)
+    return {"event": event.event, **body}
+
+
+def fact_json(fact: Fact) -> dict[str, Any]:
+    qualifiers: dict[str, list[str]] = {}
+    for key, value in fact.qualifiers:
+        qualifiers.setdefault(key, []).append(str(value))
+    return {
+        "subject": str(fact.subject),
+        "relation": str(fact.relation),
+        "object": str(fact.object),
+        "subject_id": fact.subject.id,
+        "object_id": fact.object.id if isinstance(fact.object, Node) else None,
+        "qualifiers": {key: "; ".join(values) for key, values in qualifiers.items()},
+    }
+
+
+def _term_json(term: Term) -> dict[str, Any]:
+    if isinstance(term, Node):
+        return {"id": term.id, "name": str(term), "types": list(term.types)}
+    return {"id": None, "name": term.text, "types": [term.kind.value]}
+
+
+def _option_json(option: Option) -> dict[str, Any]:
+    return {**vars(option), "sample": [fact_json(fact) for fact in option.sample]}

@@ -1,0 +1,1 @@
+"""The graph interface, plans, and one back end per file."""

@@ -1,0 +1,1 @@
+"""The model interface, the embedder, and one back end per file."""

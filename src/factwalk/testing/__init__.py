@@ -1,0 +1,1 @@
+"""Contract suites that every back end must pass. They need pytest."""

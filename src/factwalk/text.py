@@ -1,0 +1,51 @@
+"""Text as it is compared and shown."""
+
+import re
+import unicodedata
+
+_UNDECOMPOSED = str.maketrans(
+    {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "æ": "ae", "œ": "oe", "ı": "i"}
+)
+_ACCENTS = re.compile("[\u0300-\u036f]")
+# Scripts written without spaces are compared character by character.
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f"
+WORD = re.compile(rf"[{_UNSPACED}]|(?:(?![{_UNSPACED}])[^\W_]|[\u0300-\u036f\u0900-\u0963\u0966-\u0dff])+")
+_CAMEL_BOUNDARY = re.compile(r"(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z]{2})(?=[A-Z])")
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def fold(text: str) -> str:
+    """Lower case without accents: "Zürich" and "ZURICH" fold alike."""
+    if text.isascii():
+        return text.lower()
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).casefold()
+    return unicodedata.normalize("NFC", bare).translate(_UNDECOMPOSED)
+
+
+def words(text: str) -> list[str]:
+    """The folded runs of letters and digits."""
+    return [fold(word) for word in WORD.findall(text)]
+
+
+def search_key(text: str) -> str:
+    """What two spellings of a name share: `words` joined by spaces."""
+    return " ".join(words(text))
+
+
+def spoken(identifier: str) -> str:
+    """A relation or type as lower-case words: "HAS_URL" and "hasUrl" give "has url"."""
+    return " ".join(WORD.findall(_CAMEL_BOUNDARY.sub(" ", identifier))).lower() or identifier
+
+
+def printable(text: str) -> str:
+    """Text without the control codes that a terminal would obey. Line feeds and tabs stay."""
+    return _CONTROLS.sub("\ufffd", text.replace("\r\n", "\n"))
+
+
+def shorten(text: str, length: int) -> str:
+    """One line of at most `length` characters, cut at a word where there is one."""
+    line = " ".join(text.split())
+    if len(line) <= length:
+        return line
+    head = line[: length - 1]
+    return (head.rpartition(" ")[0] if " " in head[length // 2 :] else head) + "…"
