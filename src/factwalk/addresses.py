@@ -1,0 +1,141 @@
+"""Turns an address, such as "films.graphml" or "local:REPO", into a graph or a model.
+
+A new back end is one more line in `GRAPH_OPENERS` or `MODEL_OPENERS`, or an entry point named after its
+scheme. Of the keywords `name`, `home` and `progress`, an opener is given those that it declares.
+"""
+
+import inspect
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from factwalk.errors import InputError, ServiceError
+from factwalk.graphs.base import Graph
+from factwalk.models.base import Model
+from factwalk.plugins import load_plugin, plugin_names
+from factwalk.progress import OnProgress, ignore_progress
+from factwalk.settings import DEFAULT_MODEL, load_settings
+
+Address = str | os.PathLike[str]
+_Part = TypeVar("_Part")
+
+_DEMO_FOLDER = Path(__file__).with_name("demo")
+# At least two characters, so that a Windows drive is not a scheme.
+_SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+._-]+)(?::|$)")
+
+
+def open_graph(
+    address: Address = "demo", *, name: str | None = None, progress: OnProgress = ignore_progress
+) -> Graph:
+    """Open "demo", a store (*.db), a graph file or folder, or a plugin's address. The caller closes it.
+
+    `name` is the node property to show as the name. A `Path` always means a file.
+    """
+    text = os.fspath(address)
+    if not text.strip():
+        raise InputError(f"The graph's address is empty. {_graph_choices()}")
+    opener = None
+    if isinstance(address, str) and (scheme := _scheme(text)):
+        opener = GRAPH_OPENERS.get(scheme) or load_plugin("factwalk.graphs", scheme)
+    return _call(opener or _open_path, text, Graph, name=name, home=load_settings().home, progress=progress)
+
+
+def open_model(address: Address = DEFAULT_MODEL, *, progress: OnProgress = ignore_progress) -> Model:
+    """Open "local:REPO_OR_FOLDER" or a plugin's "SCHEME:NAME". A `Path` is a local model's folder."""
+    opener, source = _model_opener(address)
+    return _call(opener, source, Model, home=load_settings().home, progress=progress)
+
+
+def is_store(path: Path) -> bool:
+    return path.suffix.lower() == ".db"
+
+
+def _open_demo(address: str, name: str | None, home: Path, progress: OnProgress) -> Graph:
+    if address.lower() != "demo":
+        return _open_path(address, name, home, progress)
+    graph = _open_path(str(_DEMO_FOLDER), name, home, progress)
+    graph.name = "demo"
+    return graph
+
+
+def _open_path(address: str, name: str | None, home: Path, progress: OnProgress) -> Graph:
+    # Unlike Path's methods, these two accept a name too long for the system and an unknown user.
+    path = Path(os.path.expanduser(address))  # noqa: PTH111
+    if not os.path.exists(path):  # noqa: PTH110
+        raise _no_such_graph(address)
+    from factwalk.graphs.store import Store
+
+    if is_store(path):
+        return Store(path, name_property=name)
+    from factwalk.formats.importing import cached_store
+
+    graph = Store(cached_store(path, home, name_property=name, progress=progress), name_property=name)
+    graph.name = path.absolute().name
+    return graph
+
+
+def _open_local_model(source: str, home: Path, progress: OnProgress) -> Model:
+    from factwalk.models.local import LocalModel
+
+    return LocalModel(source, home, progress)
+
+
+# A graph's opener gets the whole address, a model's the part after the scheme.
+GRAPH_OPENERS: dict[str, Callable[..., Graph]] = {"demo": _open_demo}
+MODEL_OPENERS: dict[str, Callable[..., Model]] = {"local": _open_local_model}
+
+
+def _model_opener(address: Address) -> tuple[Callable[..., Model], str]:
+    if not isinstance(address, str):
+        return _open_local_model, str(Path(address).absolute())
+    scheme, source = _scheme(address), address.partition(":")[2]
+    opener = scheme and (MODEL_OPENERS.get(scheme) or load_plugin("factwalk.models", scheme))
+    if not opener:
+        choices = ["local:REPO_OR_FOLDER"]
+        choices += [f"{s}:NAME" for s in [*MODEL_OPENERS, *plugin_names("factwalk.models")] if s != "local"]
+        what = f"kind of model {scheme!r}" if scheme and source else f"model {_without_secrets(address)!r}"
+        raise InputError(f"Unknown {what}. Give {' or '.join(choices)}, such as {DEFAULT_MODEL}.")
+    if not source.strip():
+        raise InputError(f"The model's name is missing after '{scheme}:'. Give one, as in {DEFAULT_MODEL}.")
+    return opener, source
+
+
+def _scheme(address: str) -> str | None:
+    match = _SCHEME.match(address)
+    return match[1].lower() if match else None
+
+
+def _call(opener: Callable[..., _Part], address: str, kind: type, **offered: object) -> _Part:
+    declared = inspect.signature(opener).parameters
+    keywords = {key: value for key, value in offered.items() if key in list(declared)[1:]}
+    part = opener(address, **keywords)
+    if not isinstance(part, kind):
+        raise ServiceError(
+            f"A plugin returned a {type(part).__name__}, not a factwalk.{kind.__name__}. Tell its author."
+        )
+    return part
+
+
+def _no_such_graph(address: str) -> InputError:
+    scheme, shown = _scheme(address), _without_secrets(address)
+    if scheme and ":" in address:
+        return InputError(f"Unknown kind of graph {scheme!r}. {_graph_choices()}")
+    if is_store(Path(address)):
+        return InputError(
+            f"The store {shown} does not exist. Check the path, or make it: factwalk import FILE --graph {shown}"
+        )
+    if Path(address).suffix:
+        return InputError(f"The graph file {shown} does not exist. Check the path.")
+    return InputError(f"Unknown graph {shown!r}: no file or folder has that name. {_graph_choices()}")
+
+
+def _graph_choices() -> str:
+    schemes = [*GRAPH_OPENERS, *plugin_names("factwalk.graphs")]
+    return f"Give a store (*.db), a graph file or folder, or one of: {', '.join(schemes)}."
+
+
+def _without_secrets(address: str) -> str:
+    """An address that nothing could open, without what may be a password or a key in its query."""
+    return re.sub(r"\?.*=.*", "?…", re.sub(r":.*@", ":…@", address, flags=re.DOTALL), flags=re.DOTALL)

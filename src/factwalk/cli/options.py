@@ -1,0 +1,70 @@
+"""The flags that commands share. Each defaults to None, so that `load_settings` can fill it in."""
+
+from typing import Annotated
+
+import typer
+
+from factwalk.settings import Settings
+
+
+def _note_debug(context: typer.Context, wanted: bool) -> bool:
+    """Tell `main`, which reports errors, so that a command only has to declare the flag."""
+    if wanted:
+        context.ensure_object(dict)["debug"] = True
+    return wanted
+
+
+GraphOption = Annotated[
+    str | None,
+    typer.Option(
+        "--graph",
+        metavar="GRAPH",
+        help="demo, a store (*.db), or a graph file or folder.",
+        show_default=Settings.graph,
+    ),
+]
+NameOption = Annotated[
+    str | None,
+    typer.Option(
+        "--name",
+        metavar="PROPERTY",
+        help="The node property to show as the name. By default the first of name, title and label that "
+        "tells nodes apart, else the id.",
+    ),
+]
+ModelOption = Annotated[
+    str | None,
+    typer.Option("--model", metavar="MODEL", help="local:REPO_OR_FOLDER.", show_default=Settings.model),
+]
+MethodOption = Annotated[
+    str | None,
+    typer.Option(
+        "--method", metavar="METHOD", help="walk, io, cot, tog or formatog.", show_default=Settings.method
+    ),
+]
+DepthOption = Annotated[
+    int | None,
+    typer.Option("--depth", metavar="N", help="How many steps to take.", show_default=str(Settings.depth)),
+]
+WidthOption = Annotated[
+    int | None,
+    typer.Option(
+        "--width", metavar="N", help="How many plans to keep at each step.", show_default=str(Settings.width)
+    ),
+]
+SeedOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--seed", metavar="ID", help="Start at this node: its id, name or a property's value. Repeatable."
+    ),
+]
+StrictOption = Annotated[
+    bool | None,
+    typer.Option("--strict/--no-strict", help="Decline instead of answering from the model's memory."),
+]
+JsonOption = Annotated[
+    bool, typer.Option("--json", help="Print one JSON value, and progress on standard error.")
+]
+DebugOption = Annotated[
+    bool, typer.Option("--debug", help="Show the traceback of an error.", callback=_note_debug)
+]

@@ -1,0 +1,113 @@
+"""Settings: a flag wins over a FACTWALK_* variable, that over factwalk.toml, and that over the default."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from factwalk.errors import InputError
+
+DEFAULT_MODEL = "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"
+SETTINGS_FILE = Path("factwalk.toml")
+
+_EXPECTED = {int: "a whole number", bool: "true or false", Path: "a folder's path"}
+
+
+def _default_home() -> Path:
+    import platformdirs
+
+    return platformdirs.user_data_path("factwalk", appauthor=False)
+
+
+@dataclass(frozen=True)
+class Settings:
+    """A new setting is one more field here and one more row in docs/settings.md."""
+
+    graph: str = "demo"
+    name: str | None = None
+    model: str = DEFAULT_MODEL
+    method: str = "walk"
+    depth: int = 3
+    width: int = 3
+    strict: bool = False
+    home: Path = field(default_factory=_default_home)
+    # The variable or file behind each value that came from one.
+    sources: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
+
+    @contextmanager
+    def naming_source(self, setting: str) -> Iterator[None]:
+        """Add to an `InputError` where `setting` was set, since the user may have forgotten it."""
+        try:
+            yield
+        except InputError as error:
+            if setting not in self.sources:
+                raise
+            raise InputError(f"{error} (The {setting} is set by {self.sources[setting]}.)") from error
+
+
+SETTING_TYPES: dict[str, Any] = {f.name: f.type for f in fields(Settings) if f.name != "sources"}
+
+
+def load_settings(**flags: object) -> Settings:
+    """The settings in force. A flag that is None counts as not given, and so does an empty variable."""
+    if unknown := flags.keys() - SETTING_TYPES.keys():
+        raise TypeError(f"Unknown settings: {', '.join(sorted(unknown))}")
+    in_file = _read_file(SETTINGS_FILE)
+    values: dict[str, Any] = {}
+    sources: dict[str, str] = {}
+    for setting in SETTING_TYPES:
+        variable = f"FACTWALK_{setting.upper()}"
+        if (value := flags.get(setting)) is None:
+            if value := os.environ.get(variable):
+                sources[setting] = variable
+            elif (value := in_file.get(setting)) is not None:
+                sources[setting] = str(SETTINGS_FILE.absolute())
+            else:
+                continue
+        values[setting] = _checked(setting, value, sources.get(setting))
+    return Settings(**values, sources=sources)
+
+
+def _checked(setting: str, value: object, source: str | None) -> object:
+    kind = SETTING_TYPES[setting]
+    what = f"The {setting} setting" + (f" from {source}" if source else "")
+    if isinstance(value, os.PathLike):
+        value = os.fspath(value)
+    if isinstance(value, str) and not value.strip():
+        raise InputError(f"{what} is empty. Give a value, or leave it out for the default.")
+    if kind is Path and isinstance(value, str):
+        # Path.expanduser raises for an unknown user; this leaves such a path as it is.
+        return Path(os.path.expanduser(value)).absolute()  # noqa: PTH111
+    if isinstance(value, kind) and not (kind is int and isinstance(value, bool)):
+        return value
+
+    # Only text for a number or a switch gets this far, so most runs do not pay for this import.
+    from pydantic import TypeAdapter, ValidationError
+
+    try:
+        return TypeAdapter(kind).validate_python(value, strict=not isinstance(value, str))
+    except ValidationError:
+        # An address in the wrong form may still hold a password.
+        shown = repr(value) if kind in _EXPECTED else f"of type {type(value).__name__}"
+        raise InputError(f"{what} is {shown}. Give {_EXPECTED.get(kind, 'text in quotes')}.") from None
+
+
+def _read_file(path: Path) -> dict[str, Any]:
+    if not path.exists():
+        return {}
+    import tomllib
+
+    try:
+        values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"Cannot read {path.absolute()}: {error.strerror}. Fix or remove it.") from error
+    except ValueError as error:
+        raise InputError(f"{path.absolute()} is not TOML in UTF-8: {error}. Fix or remove it.") from error
+    for key in values:
+        if key not in SETTING_TYPES:
+            raise InputError(
+                f"{path.absolute()} has the unknown setting {key!r}. Use one of: {', '.join(SETTING_TYPES)}."
+            )
+    return values
