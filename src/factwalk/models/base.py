@@ -4,10 +4,13 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from factwalk.errors import InvalidReply
 from factwalk.metering import current_meter
+
+if TYPE_CHECKING:
+    from factwalk.models.embedder import Embedder
 
 Schema = Mapping[str, Any]
 
@@ -36,10 +39,15 @@ class Prompt:
 
 @dataclass(frozen=True)
 class Choice:
-    """The option picked, and each option's share of probability where the model can tell."""
+    """The option picked, and each option's share of probability where the model can tell.
+
+    `confidence` is the probability that the model gave to all the options together, at the first token
+    where they differ. It is low when the model would rather have said something else.
+    """
 
     index: int
     probabilities: tuple[float, ...] | None = None
+    confidence: float | None = None
 
 
 class Model(ABC):
@@ -55,6 +63,8 @@ class Model(ABC):
     concurrency: int = 1
     # How many prompt tokens one choice can make good use of. Shortlists grow with it.
     reading_budget: int = 1500
+    # What the walk ranks relations with.
+    embedder: "Embedder | None" = None
 
     @abstractmethod
     def generate(self, prompt: Prompt, max_tokens: int, schema: Schema | None) -> Iterator[str]:

@@ -1,0 +1,138 @@
+"""Texts as vectors, for ranking by meaning."""
+
+from __future__ import annotations
+
+import threading
+from abc import ABC, abstractmethod
+from collections import OrderedDict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from factwalk.errors import ServiceError
+from factwalk.metering import current_meter
+from factwalk.models import runtime
+from factwalk.models.hub import Repository, announce, place
+from factwalk.models.staging import build_once, downloads_of
+from factwalk.progress import OnProgress, ignore_progress
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+_FILES = ("onnx/model.onnx", "tokenizer.json")
+_DIMENSIONS = 384
+_MAX_TOKENS = 256
+_BATCH_TOKENS = 512
+_REMEMBERED_TEXTS = 8192
+
+
+class Embedder(ABC):
+    """Maps texts to vectors whose dot product grows with likeness of meaning."""
+
+    @abstractmethod
+    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """One row of unit length per text."""
+
+
+class MiniLMFiles:
+    """The embedder's files under `home`, so that a language model can fetch them along with its own."""
+
+    name = "Xenova/all-MiniLM-L6-v2"
+
+    def __init__(self, home: Path) -> None:
+        self.folder = home / "models" / "all-MiniLM-L6-v2"
+        self._repository: Repository | None = None
+
+    def bytes_to_download(self) -> int:
+        if self.folder.is_dir():
+            return 0
+        return self._hub().bytes_to_download(_FILES, downloads_of(self.folder))
+
+    def install(self, progress: OnProgress, *, announced: bool = False) -> Path:
+        def build(draft: Path, downloads: Path) -> None:
+            if not announced:
+                announce([self.name], self.bytes_to_download(), self.folder.parent, progress)
+            for file, path in self._hub().fetch(_FILES, downloads, progress).items():
+                place(path, draft / Path(file).name)
+
+        return build_once(self.folder, build, progress)
+
+    def _hub(self) -> Repository:
+        self._repository = self._repository or Repository(self.name)
+        return self._repository
+
+
+class MiniLM(Embedder):
+    """all-MiniLM-L6-v2: English, 384 dimensions, reading the first 256 tokens of a text."""
+
+    def __init__(self, home: Path, progress: OnProgress = ignore_progress) -> None:
+        from tokenizers import Tokenizer
+
+        folder = MiniLMFiles(home).install(progress)
+        ort = runtime.onnxruntime()
+        options = ort.SessionOptions()
+        options.intra_op_num_threads = runtime.available_cores()
+        options.log_severity_level = 4
+        # Idle threads that spin would take cores from the language model.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        try:
+            self._session = ort.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
+            self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        except Exception as error:  # neither library has a narrower base class
+            raise ServiceError(
+                f"Could not load the embedder ({error}). Delete {folder} to have it fetched again."
+            ) from error
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(_MAX_TOKENS)
+        self._tokenizer.encode_special_tokens = True  # "[SEP]" in a name is text
+        self._remembered: OrderedDict[str, NDArray[np.float32]] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        import numpy as np
+
+        with self._lock:
+            vectors = {text: self._remembered[text] for text in texts if text in self._remembered}
+        new = {text: self._encode(text) for text in dict.fromkeys(texts) if text not in vectors}
+        for batch in _batches(new):
+            current_meter().check()
+            vectors.update(zip(batch, self._run([new[text] for text in batch]), strict=True))
+        with self._lock:
+            for text, vector in vectors.items():
+                self._remembered[text] = vector
+                self._remembered.move_to_end(text)
+            while len(self._remembered) > _REMEMBERED_TEXTS:
+                self._remembered.popitem(last=False)
+        return np.array([vectors[text] for text in texts], np.float32).reshape(len(texts), _DIMENSIONS)
+
+    def _encode(self, text: str) -> list[int]:
+        # The tokenizer reads all of a text before it truncates, and refuses lone surrogates.
+        head = text[: 32 * _MAX_TOKENS].encode("utf-8", "replace").decode()
+        return list(self._tokenizer.encode(head).ids)
+
+    def _run(self, rows: list[list[int]]) -> list[NDArray[np.float32]]:
+        import numpy as np
+
+        ids = np.zeros((len(rows), max(map(len, rows))), np.int64)
+        mask = np.zeros_like(ids)
+        for index, row in enumerate(rows):
+            ids[index, : len(row)] = row
+            mask[index, : len(row)] = 1
+        feed = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
+        states: Any = self._session.run(None, feed)[0]
+        sums = (states[index, : len(row)].sum(axis=0) for index, row in enumerate(rows))
+        return [vector / np.linalg.norm(vector) for vector in sums]
+
+
+def _batches(tokens: dict[str, list[int]]) -> Iterator[list[str]]:
+    """Texts of about the same length, so that little of a batch is padding."""
+    batch: list[str] = []
+    for text in sorted(tokens, key=lambda text: len(tokens[text])):
+        length = len(tokens[text])
+        if batch and (length * (len(batch) + 1) > _BATCH_TOKENS or length > 1.25 * len(tokens[batch[0]])):
+            yield batch
+            batch = []
+        batch.append(text)
+    if batch:
+        yield batch

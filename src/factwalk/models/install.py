@@ -1,0 +1,165 @@
+"""From a repository's name or a folder to a folder that ONNX GenAI can load, once."""
+
+import hashlib
+import re
+import shutil
+from collections.abc import Mapping, Sequence
+from pathlib import Path, PurePosixPath
+
+from factwalk.errors import InputError, ServiceError
+from factwalk.models.chat import ChatFormat
+from factwalk.models.checkpoint import Architecture, Weights, read_json
+from factwalk.models.embedder import MiniLMFiles
+from factwalk.models.hub import Repository, announce, place, readable
+from factwalk.models.staging import build_once
+from factwalk.progress import OnProgress, Progress, ignore_progress
+
+# Part of a converted folder's name. Raise it when the converter's output changes.
+_FORMAT = 1
+_READY = "genai_config.json"
+_WEIGHTS = "model.safetensors"
+_SHARDS = "model.safetensors.index.json"
+_REQUIRED = ("config.json", "tokenizer.json", "tokenizer_config.json")
+_OPTIONAL = ("generation_config.json", "chat_template.jinja", _SHARDS)
+_REPOSITORY = re.compile(r"(?!.*(?:--|\.\.))(?:\w(?:[\w.-]{0,94}\w)?/)?\w(?:[\w.-]{0,94}\w)?", re.ASCII)
+
+
+def install(source: str, home: Path, progress: OnProgress) -> Path:
+    """The loadable folder for `source`, fetched and converted under `home` if it is not there yet."""
+    local = Path(source).expanduser()
+    if source and local.is_dir():
+        if (local / _READY).is_file():
+            return local
+        files = {path.name: path for path in local.iterdir() if path.is_file()}
+        stamps = [
+            (name, path.stat().st_size, path.stat().st_mtime_ns) for name, path in sorted(files.items())
+        ]
+        used = [stamp for stamp in stamps if stamp[0].endswith((".json", ".jinja", ".safetensors"))]
+        target = _target(home, local.resolve().name, f"{local.resolve()} {used}")
+        return build_once(target, lambda draft, _: _from_folder(source, files, draft, progress), progress)
+    if not _REPOSITORY.fullmatch(source):
+        raise InputError(
+            f"{source!r} is neither a folder nor the name of a model on the hub. "
+            "Give one such as local:HuggingFaceTB/SmolLM2-1.7B-Instruct."
+        )
+    embedder = MiniLMFiles(home)
+
+    def build(draft: Path, downloads: Path) -> None:
+        _Fetch(Repository(source), embedder, draft, downloads, progress).run()
+
+    return build_once(_target(home, source, source), build, progress)
+
+
+def _target(home: Path, name: str, identity: str) -> Path:
+    digest = hashlib.sha256(identity.encode("utf-8", "replace")).hexdigest()[:8]
+    return home / "models" / f"{re.sub(r'[^A-Za-z0-9._-]', '-', name)[-60:]}-{digest}-v{_FORMAT}"
+
+
+class _Fetch:
+    """The first use of a model on the hub."""
+
+    def __init__(
+        self, hub: Repository, embedder: MiniLMFiles, draft: Path, downloads: Path, progress: OnProgress
+    ) -> None:
+        self._hub, self._embedder, self._progress = hub, embedder, progress
+        self._draft, self._downloads = draft, downloads
+
+    def run(self) -> None:
+        names = self._whole_in_cache() or self._hub.files
+        builds = [PurePosixPath(name).parent for name in names if PurePosixPath(name).name == _READY]
+        if builds:
+            self._ready_made(names, builds)
+        else:
+            self._checkpoint(names)
+
+    def _whole_in_cache(self) -> list[str]:
+        """The files of a checkpoint that needs no network, if the user's cache holds one."""
+        found = {name: path for name in (*_REQUIRED, *_OPTIONAL) if (path := self._hub.cached(name))}
+        if not all(name in found for name in _REQUIRED):
+            return []
+        templated = "chat_template.jinja" in found or "chat_template" in read_json(found[_REQUIRED[2]])
+        weights = _weight_files(found)
+        return [*found, *weights] if templated and all(map(self._hub.cached, weights)) else []
+
+    def _checkpoint(self, names: Sequence[str]) -> None:
+        from factwalk.models.convert import converted_size
+
+        source = self._hub.name
+        # A few kilobytes say whether the gigabytes are worth fetching.
+        settings = [name for name in ("config.json", _SHARDS) if name in names]
+        files = self._hub.fetch(settings, self._downloads, ignore_progress)
+        shape = _architecture(source, names, files)
+        wanted = [name for name in (*_REQUIRED, *_OPTIONAL) if name in names] + _weight_files(files)
+        _convert(source, shape, self._fetch(wanted, converted_size(shape)), self._draft, self._progress)
+
+    def _ready_made(self, names: Sequence[str], builds: list[PurePosixPath]) -> None:
+        usable = [build for build in builds if not build.name or "cpu" in str(build).lower()]
+        if not usable and len(builds) > 1:
+            raise InputError(
+                f"{self._hub.name} holds several builds and none is marked for the CPU. "
+                "Download the one you want and give its folder."
+            )
+        build = min(usable or builds, key=lambda path: (len(path.parts), str(path)))
+        paths = [path for path in map(PurePosixPath, names) if path.parent == build]
+        wanted = [str(path) for path in paths if path.suffix not in (".safetensors", ".gguf", ".md")]
+        for name, path in self._fetch(wanted, None).items():
+            place(path, self._draft / PurePosixPath(name).name)
+        ChatFormat(self._draft, self._hub.name)
+
+    def _fetch(self, names: Sequence[str], result_size: int | None) -> dict[str, Path]:
+        own = self._hub.bytes_to_download(names, self._downloads)
+        sizes = {self._hub.name: own, self._embedder.name: self._embedder.bytes_to_download()}
+        total, folder = sum(sizes.values()), self._draft.parent
+        _require_space(folder, total + (own if result_size is None else result_size))
+        announce([name for name, size in sizes.items() if size], total, folder, self._progress)
+        self._embedder.install(self._progress, announced=True)
+        return self._hub.fetch(names, self._downloads, self._progress)
+
+
+def _from_folder(source: str, files: Mapping[str, Path], draft: Path, progress: OnProgress) -> None:
+    from factwalk.models.convert import converted_size
+
+    shape = _architecture(source, list(files), files)
+    _require_space(draft.parent, converted_size(shape))
+    _convert(source, shape, files, draft, progress)
+
+
+def _architecture(source: str, names: Sequence[str], files: Mapping[str, Path]) -> Architecture:
+    missing = [name for name in (*_REQUIRED, *_weight_files(files)) if name not in names]
+    if "config.json" in files:
+        shape = Architecture.of(read_json(files["config.json"]), source)
+        if not missing:
+            return shape
+    raise InputError(
+        f"{source} has no {missing[0]}. Give a chat model's safetensors checkpoint or ONNX GenAI build."
+    )
+
+
+def _weight_files(files: Mapping[str, Path]) -> list[str]:
+    shards = read_json(files[_SHARDS]).get("weight_map") if _SHARDS in files else None
+    return sorted(set(map(str, shards.values()))) if shards and isinstance(shards, dict) else [_WEIGHTS]
+
+
+def _convert(
+    source: str, shape: Architecture, files: Mapping[str, Path], draft: Path, progress: OnProgress
+) -> None:
+    from factwalk.models.convert import convert
+
+    for name in (*_REQUIRED, *_OPTIONAL):
+        if name in files and name != _SHARDS:
+            place(files[name], draft / name)
+    end_tokens = ChatFormat(draft, source).end_tokens
+    weights = Weights([files[name] for name in _weight_files(files)], source)
+
+    def done(layers: int) -> None:
+        progress(Progress(f"Converting {source} to 8 bits", layers, shape.layers, "layers"))
+
+    convert(shape, weights, sorted(end_tokens), draft, done)
+
+
+def _require_space(folder: Path, size: int) -> None:
+    if (free := shutil.disk_usage(folder).free) < size:
+        raise ServiceError(
+            f"Setting up the model needs {readable(size)} in {folder}, which has {readable(free)} free. "
+            "Free some space there, or set FACTWALK_HOME to another folder."
+        )

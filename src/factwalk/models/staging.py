@@ -1,0 +1,74 @@
+"""Builds a model's folder so that it is either whole or absent."""
+
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from factwalk.errors import ServiceError
+from factwalk.metering import current_meter
+from factwalk.progress import OnProgress, Progress
+
+
+def build_once(target: Path, build: Callable[[Path, Path], None], progress: OnProgress) -> Path:
+    """Unless `target` exists, call `build(draft, downloads)` and rename the draft to it.
+
+    `downloads` outlives a failure, so that the next attempt resumes, and is deleted after a success.
+    """
+    if target.is_dir():
+        return target
+    draft, downloads = target.with_name(f"{target.name}.draft"), downloads_of(target)
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with _locked(target.with_name(f"{target.name}.lock"), progress):
+            if target.is_dir():
+                return target
+            shutil.rmtree(draft, ignore_errors=True)  # left by a process that was killed
+            try:
+                draft.mkdir()
+                build(draft, downloads)
+                _flush(draft)
+                draft.rename(target)
+            finally:
+                shutil.rmtree(draft, ignore_errors=True)
+            shutil.rmtree(downloads, ignore_errors=True)
+    except OSError as error:
+        raise ServiceError(
+            f"Could not write the model to {target.parent}: {error.strerror or error}. "
+            "Free some space there, or set FACTWALK_HOME to another folder."
+        ) from error
+    return target
+
+
+def downloads_of(target: Path) -> Path:
+    return target.with_name(f"{target.name}.downloads")
+
+
+@contextmanager
+def _locked(path: Path, progress: OnProgress) -> Iterator[None]:
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(path)
+    waiting = False
+    while True:
+        try:
+            lock.acquire(timeout=0.2)
+            break
+        except Timeout:
+            if not waiting:
+                progress(Progress("Waiting for another process that is setting up the same model"))
+            waiting = True
+            current_meter().check()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _flush(folder: Path) -> None:
+    """Without this a power cut could keep the rename and lose the contents."""
+    for path in folder.rglob("*"):
+        if path.is_file():
+            with path.open("rb+") as file:
+                os.fsync(file.fileno())
