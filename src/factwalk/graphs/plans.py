@@ -17,6 +17,10 @@ class Direction(StrEnum):
     IN = "in"
     BOTH = "both"
 
+    @property
+    def reverse(self) -> "Direction":
+        return {Direction.OUT: Direction.IN, Direction.IN: Direction.OUT}.get(self, self)
+
 
 class Comparison(StrEnum):
     EQUAL = "="

@@ -1,0 +1,234 @@
+"""Finds what a question mentions in the graph: whole names, parts of long ones, aliases, values and typos."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from rapidfuzz.distance import OSA
+
+from factwalk.answering.language.lexicon import concepts, stem
+from factwalk.answering.language.tokens import Sentence, Token, tokenize
+from factwalk.graphs.base import Graph, Match
+from factwalk.graphs.terms import Node, Term
+from factwalk.text import words
+
+_LONGEST_PHRASE = 12
+_MOST_MENTIONS = 10
+_MOST_TERMS = 200
+# Beyond this many words a name is really a text, and one word of it names nothing.
+_LONG_TEXT = 22
+_RARE = 4
+
+
+@dataclass(frozen=True)
+class Mention:
+    """Words of the question and the terms that they may stand for, best first."""
+
+    text: str
+    terms: tuple[Term, ...]
+    span: range
+    # 1 for a whole name spelled as stored.
+    quality: float
+    whole: bool
+    corrected: bool
+    # It looks like a name, so its words are not the question's own and an answer must use it.
+    firm: bool
+
+
+class _Fit(NamedTuple):
+    span: range
+    quality: float
+    whole: bool
+    corrected: bool
+
+
+def link(text: str, graph: Graph) -> list[Mention]:
+    """The mentions, the most telling first. They may overlap. No model is called."""
+    sentence = tokenize(text)
+    if not sentence.tokens:
+        return []
+    counts = graph.word_counts([token.key for token in sentence.tokens])
+    groups: dict[tuple[range, bool, bool], dict[Term, _Fit]] = defaultdict(dict)
+
+    def consider(match: Match) -> None:
+        for fit in _fits(sentence, match, counts):
+            group = groups[fit.span, fit.whole, isinstance(match.term, Node)]
+            if match.term not in group or group[match.term].quality < fit.quality:
+                group[match.term] = fit
+
+    for match in graph.find(text, _phrases(sentence)):
+        consider(match)
+    for mention in _best(sentence, groups):
+        # A part that several names share may be in more of them than the first search returned.
+        if not mention.whole and len(mention.terms) > 3:
+            for match in graph.search(mention.text, _MOST_TERMS):
+                consider(match)
+    return _best(sentence, groups)
+
+
+def _phrases(sentence: Sentence) -> list[str]:
+    """Every run of words that could be a name, the most name-like first."""
+    tokens = sentence.tokens
+    ranked = []
+    for start in range(len(tokens)):
+        for stop in range(start + 1, min(start + _LONGEST_PHRASE, len(tokens)) + 1):
+            run = tokens[start:stop]
+            if any(token.named or not token.function for token in run):
+                likeness = sum(1.0 if token.named else -1.0 if token.function else -0.1 for token in run)
+                ranked.append((-likeness, sentence.quote(range(start, stop))))
+    singulars = [form for token in tokens if not token.function for form in _singulars(token.key)]
+    return list(dict.fromkeys([phrase for _, phrase in sorted(ranked)] + singulars))
+
+
+def _singulars(word: str) -> list[str]:
+    endings = (("ies", "y"), ("es", ""), ("s", ""), ("en", ""), ("e", ""), ("n", ""))
+    return [word.removesuffix(old) + new for old, new in endings if word.endswith(old) and len(word) > 4]
+
+
+def _fits(sentence: Sentence, match: Match, counts: Mapping[str, int]) -> list[_Fit]:
+    name = words(match.text)
+    vocabulary = set(name)
+    spelled = [_as_in_name(token, vocabulary, sentence, counts) for token in sentence.tokens]
+    whole = [range(i, i + len(name)) for i in range(len(spelled)) if name and spelled[i : i + len(name)] == name]
+    fits = [_whole_fit(sentence, span, name, match) for span in whole]
+    if not any(fits):
+        fits = [_part_fit(sentence, span, spelled, name, counts) for span in _runs(sentence, spelled, name)]
+    return [fit for fit in fits if fit and not _splits_code(sentence, fit.span)]
+
+
+def _as_in_name(token: Token, name: set[str], sentence: Sentence, counts: Mapping[str, int]) -> str | None:
+    """The word of the name that a token spells, allowing for endings and typos but never in codes."""
+    if token.key in name:
+        return token.key
+    if token.function or len(token.key) < 4 or not token.key.isalpha() or len(name) > 4 * _LONG_TEXT:
+        return None
+    # A word that the graph knows is no typo.
+    allowed = 0 if counts.get(token.key) or concepts(token.key) else 1 if len(token.key) < 9 else 2
+    for word in sorted(word for word in name if word[0] == token.key[0] and word.isalpha()):
+        if _is_inflection(token, word, sentence) or OSA.distance(word, token.key) <= allowed:
+            return word
+    return None
+
+
+def _is_inflection(token: Token, word: str, sentence: Sentence) -> bool:
+    if word in _singulars(token.key):
+        return token.key == word + "s" or stem(word, sentence.language) == stem(token.key, sentence.language)
+    return False
+
+
+def _is_typo(sentence: Sentence, span: range, spelled: Sequence[str | None]) -> bool:
+    pairs = zip((sentence.tokens[i] for i in span), spelled, strict=True)
+    return any(word and token.key != word and not _is_inflection(token, word, sentence) for token, word in pairs)
+
+
+def _whole_fit(sentence: Sentence, span: range, name: list[str], match: Match) -> _Fit | None:
+    run = [sentence.tokens[i] for i in span]
+    typed = sentence.quote(span)
+    corrected = _is_typo(sentence, span, name)
+    if all(token.function for token in run) and not (typed == match.text and any(t.named for t in run)):
+        return None
+    if corrected and len(run) == 1 and len(typed) < (5 if run[0].named else 6):
+        return None
+    quality = 0.8 if corrected else 1.0 if [token.key for token in run] == name else 0.9
+    if typed not in match.text:
+        quality -= 0.25 if len(typed) <= 3 and match.text.isupper() else 0.04
+    if match.text != str(match.term):
+        quality -= 0.06
+    return _Fit(span, quality, True, corrected)
+
+
+def _runs(sentence: Sentence, spelled: Sequence[str | None], name: list[str]) -> list[range]:
+    """Stretches of the question that are made of the name's words. In a long text they must keep its order."""
+    pairs = set(zip(name, name[1:], strict=False)) if len(name) > _LONG_TEXT else None
+    runs: list[list[int]] = []
+    for i, word in enumerate(spelled):
+        if word is None:
+            continue
+        if runs and runs[-1][-1] == i - 1 and (pairs is None or (spelled[i - 1], word) in pairs):
+            runs[-1].append(i)
+        else:
+            runs.append([i])
+    tokens = sentence.tokens
+    solid = [[i for i in run if tokens[i].named or not tokens[i].function] for run in runs]
+    return [range(run[0], run[-1] + 1) for run in solid if run]
+
+
+def _part_fit(
+    sentence: Sentence, span: range, spelled: Sequence[str | None], name: list[str], counts: Mapping[str, int]
+) -> _Fit | None:
+    content = [sentence.tokens[i] for i in span if not sentence.tokens[i].function]
+    part = list(spelled[span.start : span.stop])
+    corrected = _is_typo(sentence, span, part)
+    if not content or all(len(token.key) < 3 or token.key.isdigit() for token in content):
+        return None
+    if len(content) == 1:
+        token = content[0]
+        rare = counts.get(part[0] or "", 0) <= _RARE and len(name) <= _RARE and not concepts(token.key)
+        capital = token.named or (token.text[0].isupper() and not concepts(token.key))
+        if not (capital or (rare and not corrected)) or len(name) > _LONG_TEXT:
+            return None
+    in_order = [i for i in range(len(name)) if name[i : i + len(part)] == part]
+    quality = 0.5 + 0.3 * min(len(part) / len(name), 1) + 0.06 * bool(in_order) + 0.08 * (0 in in_order)
+    quality -= 0.15 * corrected + 0.1 * (len(name) > _LONG_TEXT)
+    if not any(token.text[0].isupper() or token.named for token in content) and sentence.text[1:].lower() != sentence.text[1:]:
+        # The asker capitalises names, and did not capitalise this.
+        quality -= 0.25
+    return _Fit(span, quality, False, corrected)
+
+
+def _splits_code(sentence: Sentence, span: range) -> bool:
+    tokens = sentence.tokens
+    return tokens[span.start].continues or (span.stop < len(tokens) and tokens[span.stop].continues)
+
+
+def _best(sentence: Sentence, groups: Mapping[tuple[range, bool, bool], Mapping[Term, _Fit]]) -> list[Mention]:
+    mentions = sorted(
+        (_mention(sentence, fits) for fits in groups.values()), key=lambda m: -mention_weight(sentence, m)
+    )
+    kept: list[Mention] = []
+    for mention in mentions:
+        if not any(_hides(sentence, other, mention) for other in kept):
+            kept.append(mention)
+    return kept[:_MOST_MENTIONS]
+
+
+def _mention(sentence: Sentence, fits: Mapping[Term, _Fit]) -> Mention:
+    ranked = sorted(fits, key=lambda term: -fits[term].quality)
+    best = fits[ranked[0]]
+    # An exact name shuts out typos of it, but namesakes stay.
+    terms = [term for term in ranked if fits[term].quality >= best.quality - (0.12 if best.whole else 0.2)]
+    run = [sentence.tokens[i] for i in best.span]
+    content = [token for token in run if not token.function] or run
+    firm = all(token.named or token.key.isdigit() for token in content) and any(t.named for t in content)
+    opens_capitalised = best.span.start == 0 and all(token.text[0].isupper() for token in content)
+    firm = firm or len(content) >= 4 or (best.whole and (len(content) >= 2 or opens_capitalised))
+    text = sentence.quote(best.span)
+    return Mention(text, tuple(terms[:_MOST_TERMS]), best.span, best.quality, best.whole, best.corrected, firm)
+
+
+def token_weight(token: Token) -> float:
+    """How much it matters that a word is accounted for."""
+    if token.function:
+        return 0.6 if token.named else 0.15
+    return 1.6 if token.named else 1.0
+
+
+def mention_weight(sentence: Sentence, mention: Mention) -> float:
+    return mention.quality * sum(token_weight(sentence.tokens[i]) for i in mention.span)
+
+
+def _hides(sentence: Sentence, better: Mention, other: Mention) -> bool:
+    """Whether `other` is only a worse reading of words that `better` accounts for."""
+    shared = set(better.span) & set(other.span)
+    if not shared:
+        return False
+    outside = [i for i in other.span if i not in shared and not sentence.tokens[i].function]
+    if better.span == other.span:
+        return better.whole and not other.whole and (better.firm or not better.corrected)
+    if outside:
+        return better.whole and better.firm and not other.whole
+    if better.whole:
+        # "the Jane Eyre" may be the title with or without its article.
+        return not other.whole or any(not sentence.tokens[i].function for i in set(better.span) - shared)
+    return not other.whole or len(better.span) >= 2 * len(other.span) + 2

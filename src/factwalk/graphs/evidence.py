@@ -1,0 +1,134 @@
+"""The facts that a plan's result rests on."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from factwalk.graphs.base import Graph
+from factwalk.graphs.plans import (
+    Count,
+    Degree,
+    Direction,
+    Exists,
+    Filter,
+    Follow,
+    Intersect,
+    Measure,
+    Plan,
+    Property,
+    Qualifier,
+    Reach,
+    SetPlan,
+    Start,
+    Subtract,
+    Top,
+    Total,
+    Unite,
+)
+from factwalk.graphs.terms import Fact, Term
+
+_LONGEST_CHAIN = 20
+_CHECKED_SHOWN = 50
+
+
+def evidence(graph: Graph, plan: Plan, limit: int = 1000) -> list[Fact]:
+    """The facts along the way, at most `limit` a step. For an empty result, those that were checked."""
+    source = plan.source if isinstance(plan, Count | Total | Exists) else plan
+    members = graph.evaluate(source, limit).terms
+    if not members:
+        return list(dict.fromkeys(_checked(graph, source)))
+    facts = support(graph, source, members, limit)
+    if isinstance(plan, Total):
+        facts += _readings(graph, plan.measure, members, limit)
+    return list(dict.fromkeys(facts))
+
+
+def support(graph: Graph, plan: SetPlan, members: Sequence[Term], limit: int) -> list[Fact]:
+    """The facts that put `members` into the plan's result, in walking order. A `limit` of 1 gives one path."""
+    if not members:
+        return []
+    wanted = Start(tuple(members))
+    match plan:
+        case Follow():
+            facts = graph.facts(replace(plan, target=wanted), limit)
+            before = support(graph, plan.source, _near_ends(facts, plan.direction, members), limit)
+            return before + facts + (support(graph, plan.target, members, limit) if plan.target else [])
+        case Reach():
+            return _chain(graph, plan, members, limit)
+        case Qualifier(step, key):
+            carrying = [f for f in graph.facts(step) if any(k == key and v in members for k, v in f.qualifiers)]
+            near = [end for fact in carrying[:limit] for end in _ends(fact, step.direction)]
+            return support(graph, step.source, list(dict.fromkeys(near)), limit) + carrying[:limit]
+        case Intersect(left, right):
+            return support(graph, left, members, limit) + support(graph, right, members, limit)
+        case Unite(left, right):
+            shares = [(side, graph.evaluate(Intersect(wanted, side)).terms) for side in (left, right)]
+            return [fact for side, share in shares for fact in support(graph, side, share, limit)]
+        case Subtract(left, _):
+            return support(graph, left, members, limit)
+        case Filter(source, measure, _) | Top(source, measure, _, _):
+            return support(graph, source, members, limit) + _readings(graph, measure, members, limit)
+    return []
+
+
+def _ends(fact: Fact, direction: Direction) -> tuple[Term, ...]:
+    """The ends that a step in this direction may have left from."""
+    if direction is Direction.BOTH:
+        return fact.subject, fact.object
+    return (fact.subject if direction is Direction.OUT else fact.object,)
+
+
+def _near_ends(facts: Sequence[Fact], direction: Direction, far: Sequence[Term]) -> list[Term]:
+    reached = set(far)
+    near: list[Term] = []
+    for fact in facts:
+        if direction is not Direction.IN and fact.object in reached:
+            near.append(fact.subject)
+        if direction is not Direction.OUT and fact.subject in reached:
+            near.append(fact.object)
+    return list(dict.fromkeys(near))
+
+
+def _chain(graph: Graph, plan: Reach, members: Sequence[Term], limit: int) -> list[Fact]:
+    """Walks back from the members until every path has met the source."""
+    chain: list[Fact] = []
+    origins: list[Term] = []
+    seen = set(members)
+    for _ in range(_LONGEST_CHAIN):
+        step = Follow(Unite(plan.source, plan), plan.relation, plan.direction, Start(tuple(members)))
+        facts = graph.facts(step, limit)
+        chain = facts + chain
+        near = _near_ends(facts, plan.direction, members)
+        origins += graph.evaluate(Intersect(Start(tuple(near)), plan.source)).terms
+        members = [term for term in near if term not in seen and term not in origins]
+        seen.update(near)
+        if not members:
+            break
+    return support(graph, plan.source, origins, limit) + chain
+
+
+def _readings(graph: Graph, measure: Measure, members: Sequence[Term], limit: int) -> list[Fact]:
+    if not isinstance(measure, Property | Degree):
+        return []
+    direction = measure.direction if isinstance(measure, Degree) else Direction.OUT
+    return graph.facts(Follow(Start(tuple(members)), measure.relation, direction), limit)
+
+
+def _checked(graph: Graph, empty: SetPlan) -> list[Fact]:
+    """The facts behind the last set that still had members."""
+    match empty:
+        case Follow() if empty.target or empty.where:
+            return evidence(graph, replace(empty, target=None, where=()), _CHECKED_SHOWN)
+        case Filter(source, measure, _) | Top(source, measure, _, _):
+            members = graph.evaluate(source, _CHECKED_SHOWN).terms
+            return evidence(graph, source, _CHECKED_SHOWN) + _readings(graph, measure, members, _CHECKED_SHOWN)
+        case Intersect(left, Follow(_, relation, direction) | Reach(_, relation, direction)):
+            # What the members have in place of the value that was asked for.
+            instead = Follow(left, relation, direction.reverse)
+            return evidence(graph, left, _CHECKED_SHOWN) + graph.facts(instead, _CHECKED_SHOWN)
+        case Intersect(left, _):
+            return evidence(graph, left, _CHECKED_SHOWN)
+        case Subtract(left, right) | Unite(left, right):
+            return evidence(graph, left, _CHECKED_SHOWN) + evidence(graph, right, _CHECKED_SHOWN)
+        case Follow() | Reach() | Qualifier():
+            return evidence(graph, empty.source, _CHECKED_SHOWN)
+    return []
