@@ -10,6 +10,8 @@ class Ref(NamedTuple):
 
     id: str
     local: bool = False
+    # Replaces the import's scope for this local id: files imported together may each have their own `n0`.
+    scope: str = ""
 
 
 class NodeRecord(NamedTuple):

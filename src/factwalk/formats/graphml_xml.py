@@ -1,0 +1,175 @@
+"""GraphML's syntax: a stream of nodes and edges with their data, by expat, with entities refused."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+from xml.parsers import expat
+
+from factwalk.formats.textfile import MAX_LINE, TextFile, composed
+
+MAX_DEPTH = 200
+_CHUNK = 1 << 18
+_DRAWN_LABELS = ("NodeLabel", "EdgeLabel")  # where yEd keeps the visible text
+
+
+class Key(NamedTuple):
+    """A declared attribute. `type` is empty where the file does not state one."""
+
+    id: str
+    owner: str
+    name: str
+    type: str = ""
+    is_list: bool = False
+    is_drawing: bool = False
+
+
+@dataclass(slots=True)
+class Element:
+    """A node or an edge. `data` includes the defaults and leaves out what is empty."""
+
+    tag: str
+    attributes: dict[str, str]
+    line: int
+    undirected: bool = False
+    data: dict[Key, str] = field(default_factory=dict)
+
+
+def read_elements(file: TextFile, start: float, end: float) -> Iterator[Element]:
+    parser = _Parser(file)
+    with file.open(start, end) as stream:
+        while True:
+            chunk = stream.read(_CHUNK)
+            yield from parser.feed(chunk)
+            if not chunk:
+                return
+
+
+class _Parser:
+    def __init__(self, file: TextFile) -> None:
+        self._file = file
+        self._keys: dict[tuple[str, str], Key] = {}  # Neo4j uses one id for a node key and an edge key
+        self._defaults: dict[str, dict[Key, str]] = {"node": {}, "edge": {}}
+        self._path: list[str] = []
+        self._open: list[Element] = []
+        self._undirected: list[bool] = []
+        self._finished: list[Element] = []
+        self._declaring: tuple[Key, list[str]] | None = None
+        self._key: Key | None = None  # whose value is being read
+        self._value_depth = 0
+        self._text: list[str] = []
+        self._since_tag = 0
+        self._expat = expat.ParserCreate()
+        self._expat.buffer_text = True
+        self._expat.StartElementHandler = self._start
+        self._expat.EndElementHandler = self._end
+        self._expat.CharacterDataHandler = self._characters
+        self._expat.EntityDeclHandler = self._refuse_entity
+        self._expat.SkippedEntityHandler = self._refuse_entity
+
+    def feed(self, chunk: str) -> list[Element]:
+        """The elements that this chunk completes. An empty chunk ends the file."""
+        if self._since_tag > MAX_LINE:
+            raise self._error(f"a value is longer than the limit of {MAX_LINE:,} characters. Shorten it.")
+        self._since_tag += len(chunk)
+        try:
+            self._expat.Parse(chunk, not chunk)
+        except expat.ExpatError as error:
+            problem = (
+                f"the XML is malformed ({expat.ErrorString(error.code)}). Correct it or export it again."
+            )
+            if not chunk:
+                problem = "the XML is cut off here. Copy or export the file again."
+            raise self._file.error(problem, error.lineno) from error
+        finished, self._finished = self._finished, []
+        return finished
+
+    def _error(self, problem: str) -> Exception:
+        return self._file.error(problem, self._expat.CurrentLineNumber)
+
+    def _refuse_entity(self, name: str, *_: object) -> None:
+        raise self._error(
+            f"the XML entity {name!r} is not expanded. Write its text out and remove the DOCTYPE."
+        )
+
+    def _start(self, name: str, attributes: dict[str, str]) -> None:
+        tag = name.rpartition(":")[2]
+        parent = self._path[-1] if self._path else ""
+        self._path.append(tag)
+        self._since_tag = 0
+        if len(self._path) > MAX_DEPTH:
+            raise self._error(f"elements are nested beyond the limit of {MAX_DEPTH}. Flatten the graph.")
+        if self._value_depth:
+            return
+        if not parent and tag != "graphml":
+            raise self._error(f"this XML is <{tag}>, not GraphML. Export the graph as GraphML.")
+        if tag == "data":
+            self._read_value(self._key_of(parent, attributes) if parent in self._defaults else None)
+        elif tag in self._defaults:
+            self._start_element(tag, attributes)
+        elif tag == "graph":
+            self._undirected.append(attributes.get("edgedefault") == "undirected")
+        elif tag == "key":
+            self._declare(attributes)
+        elif tag == "default" and self._declaring:
+            self._read_value(self._declaring[0])
+        elif tag in ("hyperedge", "locator"):
+            raise self._error(f"<{tag}> cannot be read. Export the graph with plain nodes and edges.")
+
+    def _start_element(self, tag: str, attributes: dict[str, str]) -> None:
+        for required in ("id",) if tag == "node" else ("source", "target"):
+            if not attributes.get(required):
+                raise self._error(f"the {tag} has no {required}. Add one or remove the {tag}.")
+        by_default = bool(self._undirected and self._undirected[-1])
+        undirected = attributes["directed"] in ("false", "0") if "directed" in attributes else by_default
+        line = self._expat.CurrentLineNumber
+        self._open.append(Element(tag, attributes, line, undirected, dict(self._defaults[tag])))
+
+    def _declare(self, attributes: dict[str, str]) -> None:
+        key_id = attributes.get("id", "")
+        drawing = "yfiles.type" in attributes
+        name = "label" if drawing else composed(attributes.get("attr.name") or key_id)
+        owner, stated = attributes.get("for", "all"), attributes.get("attr.type", "").lower()
+        key = Key(key_id, owner, name, stated, "attr.list" in attributes, drawing)
+        owners = [tag for tag in self._defaults if owner in (tag, "all")]
+        self._keys.update({(tag, key_id): key for tag in owners})
+        self._declaring = key, owners
+
+    def _key_of(self, owner: str, attributes: dict[str, str]) -> Key:
+        if not (key_id := attributes.get("key")):
+            raise self._error("<data> has no key. Add one or remove it.")
+        # Neo4j's exports use keys that they do not declare.
+        return self._keys.get((owner, key_id)) or Key(key_id, owner, key_id)
+
+    def _read_value(self, key: Key | None) -> None:
+        self._key, self._value_depth, self._text = key, len(self._path), []
+
+    def _characters(self, text: str) -> None:
+        if self._key and (not self._key.is_drawing or self._path[-1] in _DRAWN_LABELS):
+            self._text.append(text)
+
+    def _end(self, _: str) -> None:
+        depth, tag = len(self._path), self._path.pop()
+        if self._value_depth:
+            if depth == self._value_depth:
+                self._end_value(tag)
+            elif tag in _DRAWN_LABELS:
+                self._text.append(" ")
+        elif tag in self._defaults:
+            self._finished.append(self._open.pop())
+        elif tag == "graph":
+            self._undirected.pop()
+
+    def _end_value(self, tag: str) -> None:
+        key, text = self._key, composed("".join(self._text).strip())
+        self._key, self._value_depth = None, 0
+        if key is None:
+            return
+        if tag == "data":
+            targets = [self._open[-1].data]
+        else:
+            targets = [self._defaults[owner] for owner in self._declaring[1]] if self._declaring else []
+        for data in targets:
+            if text:
+                data[key] = text
+            else:
+                data.pop(key, None)

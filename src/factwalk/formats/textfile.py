@@ -1,0 +1,253 @@
+"""Opens text as people save it: gzipped, with a byte-order mark, in UTF-16 or Windows-1252, with CRLF."""
+
+import codecs
+import gzip
+import hashlib
+import io
+import re
+import stat
+import unicodedata
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO, TextIO, cast
+
+from factwalk.errors import InputError
+
+MAX_LINE = 16_000_000  # characters in a line, a cell or an XML value
+MAX_PACKING = 500  # how many times its own size a gzip file may unpack to
+_ALWAYS_UNPACKED = 100_000_000
+_CHUNK = 1 << 20
+_HEAD = 1 << 18
+
+_MARKS = (
+    (codecs.BOM_UTF8, "utf-8-sig"),
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_NOT_TEXT = (
+    (b"PK\x03\x04", "a zip archive or a workbook. Unpack it, or save the sheet as CSV"),
+    (b"\xd0\xcf\x11\xe0", "an Office document. Save it as CSV"),
+    (b"SQLite format 3\0", "a SQLite database, not a text file. A store is opened with --graph X.db"),
+    (b"%PDF-", "a PDF document, not a text file. Pass a text file instead"),
+    (b"BZh91AY", "packed with bzip2. Unpack it, or pack it with gzip"),
+    (b"\xfd7zXZ", "packed with xz. Unpack it, or pack it with gzip"),
+    (b"\x28\xb5\x2f\xfd", "packed with zstd. Unpack it, or pack it with gzip"),
+)
+_XML_ENCODING = re.compile(rb"""\s*<\?xml[^>]*encoding=["']([\w.-]+)["']""")
+_ESCAPED_BYTES = re.compile("[\udc80-\udcff]+")
+_DECODED = re.compile("[^\0-\x7f\udc80-\udcff]")
+
+
+def bad_file(path: Path, problem: str, line: int = 0) -> InputError:
+    """The error for a file that cannot be used. `problem` ends with what to do."""
+    return InputError(f"{path}, line {line}: {problem}" if line else f"{path}: {problem}")
+
+
+def composed(text: str) -> str:
+    """Text with its accents in one piece, as most systems write them and macOS often does not."""
+    return unicodedata.normalize("NFC", text)
+
+
+def _ignore(_: object) -> None:
+    """The default listener."""
+
+
+@dataclass
+class TextFile:
+    """A file that has been read through once and found to be whole text."""
+
+    path: Path
+    size: int
+    encoding: str
+    digest: str  # of the text, so neither packing, encoding nor line ends change it
+    head: str
+    overlong_line: int  # the first line beyond MAX_LINE, or 0
+    on_read: Callable[[float], None] = _ignore
+    on_notice: Callable[[str], None] = _ignore
+
+    @property
+    def scope(self) -> str:
+        """What tells this file's local ids from another file's."""
+        return self.digest[:12]
+
+    def error(self, problem: str, line: int = 0) -> InputError:
+        return bad_file(self.path, problem, line)
+
+    def require_short_lines(self) -> None:
+        if self.overlong_line:
+            problem = f"the line is longer than the limit of {MAX_LINE:,} characters. Split or shorten it."
+            raise self.error(problem, self.overlong_line)
+
+    @contextmanager
+    def open(self, start: float = 0.0, end: float = 1.0) -> Iterator[TextIO]:
+        """The text, with "\\n" for every line end. Reading it takes `on_read` from `start` to `end`."""
+
+        def report(position: int) -> None:
+            self.on_read(start + (end - start) * min(position / self.size, 1.0))
+
+        with _unpacked(self.path, report) as stream:
+            yield io.TextIOWrapper(stream, self.encoding)
+
+
+@contextmanager
+def open_text(path: Path) -> Iterator[TextIO]:
+    """A text file's content. Raises `InputError` if it is missing, empty, cut off or not text."""
+    file = check_text(path)
+    file.require_short_lines()
+    with file.open() as stream:
+        yield stream
+
+
+def check_text(path: Path) -> TextFile:
+    """Reads the whole file, since its last byte can decide the encoding."""
+    try:
+        status = path.stat()
+        if stat.S_ISDIR(status.st_mode):
+            raise bad_file(path, "this is a folder. Name the files in it.")
+        if not stat.S_ISREG(status.st_mode):
+            raise bad_file(path, "a pipe or device cannot be read twice. Save its content to a file first.")
+        with _unpacked(path) as stream:
+            start = stream.read(4096)
+        encoding = _marked_encoding(path, start)
+        try:
+            return _scan(path, status.st_size, encoding)
+        except UnicodeError as error:
+            if encoding.startswith(("utf-16", "utf-32")):
+                problem = f"the {encoding.upper()} text is damaged or cut off. Copy or export the file again."
+                raise bad_file(path, problem) from error
+        return _scan_legacy(path, status.st_size, start)
+    except (FileNotFoundError, NotADirectoryError) as error:
+        raise bad_file(path, "there is no such file. Check the path.") from error
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise bad_file(path, "the gzip data is cut off or damaged. Copy or download it again.") from error
+    except OSError as error:
+        problem = f"the file cannot be read ({error.strerror}). Check the path and its permissions."
+        raise bad_file(path, problem) from error
+
+
+class _Watched(io.RawIOBase):
+    """A file that tells how far it has been read."""
+
+    def __init__(self, file: io.BufferedReader, report: Callable[[int], None]) -> None:
+        self._file = file
+        self._report = report
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
+        count = self._file.readinto(buffer)
+        self._report(self._file.tell())
+        return count
+
+
+@contextmanager
+def _unpacked(path: Path, report: Callable[[int], None] = _ignore) -> Iterator[BinaryIO]:
+    with path.open("rb") as file:
+        packed = file.peek(2).startswith(b"\x1f\x8b")
+        with io.BufferedReader(_Watched(file, report), 1 << 16) as stream:
+            yield cast(BinaryIO, gzip.GzipFile(fileobj=stream)) if packed else stream
+
+
+def _marked_encoding(path: Path, start: bytes) -> str:
+    for signature, what in _NOT_TEXT:
+        if start.startswith(signature):
+            raise bad_file(path, f"this is {what}.")
+    for mark, encoding in _MARKS:
+        if start.startswith(mark):
+            return encoding
+    # UTF-16 without a mark shows in the zero byte of every ASCII character.
+    even, odd = start[0::2].count(0), start[1::2].count(0)
+    if max(even, odd) > len(start) / 8 and min(even, odd) < max(even, odd) / 8:
+        return "utf-16-be" if even > odd else "utf-16-le"
+    if 0 in start:
+        raise bad_file(path, "this is binary data, not text. Export it as a text file.")
+    return "utf-8"
+
+
+def _scan(path: Path, size: int, encoding: str) -> TextFile:
+    digest = hashlib.sha256()
+    head, blank = "", True
+    line, line_length, overlong_line, length = 1, 0, 0, 0
+    with _unpacked(path) as stream:
+        text = io.TextIOWrapper(stream, encoding)
+        while chunk := text.read(_CHUNK) + text.readline(_CHUNK):
+            if (zero := chunk.find("\0")) >= 0:
+                problem = "there is binary data in the text. Copy or export the file again."
+                raise bad_file(path, problem, line + chunk.count("\n", 0, zero))
+            length += len(chunk)
+            if length > max(_ALWAYS_UNPACKED, size * MAX_PACKING):
+                problem = (
+                    f"it unpacks to over {MAX_PACKING} times its size. If that is right, unpack it first."
+                )
+                raise bad_file(path, problem)
+            first_end = chunk.find("\n")
+            line_length += len(chunk) if first_end < 0 else first_end
+            if line_length > MAX_LINE:
+                overlong_line = overlong_line or line
+            if first_end >= 0:
+                line_length = len(chunk) - chunk.rfind("\n") - 1
+                line += chunk.count("\n")
+            head = head or chunk[:_HEAD]
+            blank = blank and chunk.isspace()
+            digest.update(composed(chunk).encode())
+    if blank:
+        raise bad_file(path, "the file is empty. Check the path, or export it again.")
+    return TextFile(path, size, encoding, digest.hexdigest(), head, overlong_line)
+
+
+def _scan_legacy(path: Path, size: int, start: bytes) -> TextFile:
+    """Text that is not UTF-8: what its XML declaration says, or else Windows-1252 if it looks Western."""
+    declared = _XML_ENCODING.match(start)
+    encoding = declared[1].decode().lower() if declared else "utf"
+    line = 0
+    if encoding.startswith(("utf", "us-ascii")):
+        encoding = "cp1252"
+        line = _require_western(path, marked=start.startswith(codecs.BOM_UTF8))
+    try:
+        return _scan(path, size, encoding)
+    except (UnicodeError, LookupError) as error:
+        raise bad_file(path, f"the text is neither UTF-8 nor {encoding}. Save it as UTF-8.", line) from error
+
+
+def _require_western(path: Path, marked: bool) -> int:
+    """Refuses what Windows-1252 would garble. Returns the first line that is not UTF-8."""
+    line, first_line = 1, 0
+    decoded = stray = in_runs = 0
+    with _unpacked(path) as stream:
+        text = io.TextIOWrapper(stream, "utf-8", "surrogateescape")
+        while stray < 10_000 and (chunk := text.read(_CHUNK)):
+            for run in _ESCAPED_BYTES.finditer(chunk):
+                first_line = first_line or line + chunk.count("\n", 0, run.start())
+                stray += len(run[0])
+                in_runs += len(run[0]) if len(run[0]) > 3 else 0
+            decoded += len(_DECODED.findall(chunk))
+            line += chunk.count("\n")
+        cut_character = stray <= 3 and not text.read(1) and _ends_inside_character(path)
+    # Western text has its accented letters singly, and they hardly ever pair up into valid UTF-8.
+    if in_runs > stray / 3:
+        raise bad_file(
+            path, "the text is not in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.", first_line
+        )
+    if marked or cut_character or decoded > stray / 20:
+        problem = "the UTF-8 text is cut off, damaged or mixed with another encoding. Save it again as UTF-8."
+        raise bad_file(path, problem, first_line)
+    return first_line
+
+
+def _ends_inside_character(path: Path) -> bool:
+    """Whether the only fault is a last character cut short. A lone final "é" counts as Windows-1252."""
+    decoder = codecs.getincrementaldecoder("utf-8")()
+    with _unpacked(path) as stream:
+        try:
+            while chunk := stream.read(_CHUNK):
+                decoder.decode(chunk)
+        except UnicodeDecodeError:
+            return False
+    rest = decoder.getstate()[0]
+    return len(rest) > 1 or (rest < b"\xe0" and rest != b"\xdf") or rest == b"\xe2"
