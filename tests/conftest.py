@@ -1,4 +1,7 @@
+import importlib
 import os
+import shutil
+from pathlib import Path
 
 import pytest
 
@@ -24,3 +27,27 @@ def factwalk_home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("FACTWALK_HOME", str(home))
     monkeypatch.chdir(tmp_path_factory.mktemp("cwd"))
     return home
+
+
+@pytest.fixture
+def plugin(tmp_path_factory, monkeypatch):
+    """Installs tests/plugin, for subprocesses too: the graph `tiny`, models `scripted:…`, method `recite`."""
+    source, site = Path(__file__).with_name("plugin"), tmp_path_factory.mktemp("site")
+    metadata = site / "scripted_plugin-1.0.dist-info"
+    metadata.mkdir()
+    (metadata / "METADATA").write_text("Metadata-Version: 2.1\nName: scripted-plugin\nVersion: 1.0\n")
+    shutil.copy(source / "entry_points.txt", metadata)
+    for folder in (source, site):
+        monkeypatch.syspath_prepend(folder)
+        monkeypatch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep)
+    module = importlib.import_module("scripted_plugin")
+    module.opened.clear()
+    return module
+
+
+@pytest.fixture
+def scripted(plugin, monkeypatch):
+    """The plugin, with its graph, model and method as the settings."""
+    for setting, value in {"GRAPH": "tiny", "MODEL": "scripted:Zürich", "METHOD": "recite"}.items():
+        monkeypatch.setenv(f"FACTWALK_{setting}", value)
+    return plugin

@@ -1,1 +1,66 @@
-"""Answers questions from a knowledge graph and shows the facts behind each answer."""
+"""Answers questions from a knowledge graph and shows the facts behind each answer.
+
+import factwalk
+
+answer = factwalk.ask("Where did Barack Obama's spouse study?")
+print(answer.values, answer.plan)
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from factwalk.errors import Cancelled, FactwalkError, InputError, InvalidReply, ServiceError
+
+__all__ = [
+    "Answer",
+    "Cancelled",
+    "Event",
+    "FactwalkError",
+    "Graph",
+    "InputError",
+    "InvalidReply",
+    "Method",
+    "Model",
+    "Question",
+    "ServiceError",
+    "__version__",
+    "ask",
+    "open_graph",
+    "open_model",
+    "stream",
+]
+
+# Imported on first use, so that `factwalk --help` and `import factwalk` are quick.
+_MODULES = {
+    "Answer": "events",
+    "Event": "events",
+    "Graph": "graphs.base",
+    "Method": "answering.question",
+    "Model": "models.base",
+    "Question": "answering.question",
+    "ask": "api",
+    "open_graph": "addresses",
+    "open_model": "addresses",
+    "stream": "api",
+}
+
+if TYPE_CHECKING:
+    from factwalk.addresses import open_graph, open_model
+    from factwalk.answering.question import Method, Question
+    from factwalk.api import ask, stream
+    from factwalk.events import Answer, Event
+    from factwalk.graphs.base import Graph
+    from factwalk.models.base import Model
+
+    __version__: str
+else:
+
+    def __getattr__(name):
+        if name == "__version__":
+            return import_module("importlib.metadata").version(__name__)
+        if name in _MODULES:
+            return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__():
+        return sorted({*globals(), *__all__})

@@ -48,8 +48,15 @@ def open_model(address: Address = DEFAULT_MODEL, *, progress: OnProgress = ignor
     return _call(opener, source, Model, home=load_settings().home, progress=progress)
 
 
-def is_store(path: Path) -> bool:
-    return path.suffix.lower() == ".db"
+def store_path(address: str) -> Path | None:
+    """The store that an address names, whether or not it exists yet. None for any other graph."""
+    path = _path(address)
+    return path if path.suffix.lower() == ".db" and "://" not in address else None
+
+
+def _path(address: str) -> Path:
+    # Path.expanduser raises for an unknown user; this leaves such a path as it is.
+    return Path(os.path.expanduser(address))  # noqa: PTH111
 
 
 def _open_demo(address: str, name: str | None, home: Path, progress: OnProgress) -> Graph:
@@ -61,13 +68,12 @@ def _open_demo(address: str, name: str | None, home: Path, progress: OnProgress)
 
 
 def _open_path(address: str, name: str | None, home: Path, progress: OnProgress) -> Graph:
-    # Unlike Path's methods, these two accept a name too long for the system and an unknown user.
-    path = Path(os.path.expanduser(address))  # noqa: PTH111
-    if not os.path.exists(path):  # noqa: PTH110
+    path = _path(address)
+    if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises for a name that is too long)
         raise _no_such_graph(address)
     from factwalk.graphs.store import Store
 
-    if is_store(path):
+    if store_path(address):
         return Store(path, name_property=name)
     from factwalk.formats.importing import cached_store
 
@@ -122,9 +128,9 @@ def _no_such_graph(address: str) -> InputError:
     scheme, shown = _scheme(address), _without_secrets(address)
     if scheme and ":" in address:
         return InputError(f"Unknown kind of graph {scheme!r}. {_graph_choices()}")
-    if is_store(Path(address)):
+    if store_path(address):
         return InputError(
-            f"The store {shown} does not exist. Check the path, or make it: factwalk import FILE --graph {shown}"
+            f"The store {shown} does not exist. Check the path, or make it with `factwalk import`."
         )
     if Path(address).suffix:
         return InputError(f"The graph file {shown} does not exist. Check the path.")

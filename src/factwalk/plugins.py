@@ -18,7 +18,7 @@ def load_plugin(group: str, name: str) -> Callable[..., Any] | None:
             plugin: Callable[..., Any] = entry.load()
         except Exception as error:
             raise ServiceError(
-                f"The plugin {name!r} ({entry.value}) failed to load: {error}. Reinstall or remove its package."
+                f"The plugin {name!r} ({entry.value}) failed to load: {error}. Reinstall or remove it."
             ) from error
         return plugin
     return None

@@ -1,1 +1,27 @@
 """The command line."""
+
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from factwalk.errors import Cancelled
+
+
+def main(args: Sequence[str] | None = None) -> NoReturn:
+    """Run one command and exit: 0 done, 1 a service failed, 2 bad input, 130 interrupted."""
+    state = {"debug": False}
+    try:
+        from factwalk.cli.app import app
+        from factwalk.cli.streams import tolerate_any_text
+
+        tolerate_any_text()
+        app(args, prog_name="factwalk", obj=state)
+    except KeyboardInterrupt:
+        sys.exit(Cancelled.exit_status)
+    except Exception as error:
+        from factwalk.cli.failures import report
+        from factwalk.cli.streams import drop_unwritable_output
+
+        drop_unwritable_output()
+        sys.exit(report(error, debug=state["debug"]))
+    sys.exit(0)

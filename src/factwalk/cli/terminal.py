@@ -2,15 +2,17 @@
 
 import json
 import sys
+from collections.abc import Sequence
 from typing import IO
 
 from rich.console import Console
 from rich.text import Text
 
-from factwalk.text import printable
+from factwalk.text import printable, shorten
 
 # A file or a pipe has no width to fit, and a line broken there cannot be searched or copied.
 _UNWRAPPED = 100_000
+LABEL_WIDTH = 8
 
 
 def console(*, stderr: bool = False) -> Console:
@@ -24,6 +26,26 @@ def plain(text: object, style: str = "") -> Text:
     return Text(printable(str(text)), style)
 
 
+def line(text: object, length: int, style: str = "") -> Text:
+    """Like `plain`, on one line of at most `length` characters, so that it cannot pass for another row."""
+    return plain(shorten(str(text), length), style)
+
+
+def print_wrapped(screen: Console, text: Text) -> None:
+    """Wrap between words, but leave a word wider than the screen, such as a URL, in one piece."""
+    screen.print(text, soft_wrap=any(len(word) > screen.width for word in text.plain.split()))
+
+
+def print_rows(screen: Console, label: str, rows: Sequence[Text]) -> None:
+    """Rows in a column, with `label` beside the first."""
+    for row in rows:
+        for number, part in enumerate(row.wrap(screen, max(screen.width - LABEL_WIDTH - 2, 20))):
+            part.rstrip()
+            margin = label.ljust(LABEL_WIDTH + (2 if number else 0))
+            screen.print(Text.assemble((margin, "dim"), part), soft_wrap=True)
+            label = ""
+
+
 def print_json(value: object) -> None:
     """Write `value` to standard output in ASCII, which every terminal and encoding carries unchanged."""
     print(json.dumps(value, indent=2), flush=True)
@@ -31,3 +53,9 @@ def print_json(value: object) -> None:
 
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(items: Sequence[str], most: int, separator: str = ", ") -> str:
+    """The first `most` items, and how many were left out."""
+    rest = f" … and {len(items) - most:,} more" if len(items) > most else ""
+    return separator.join(items[:most]) + rest

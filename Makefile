@@ -1,0 +1,39 @@
+# Everything is installed into .venv. To choose the interpreter: make demo PYTHON=/path/to/python
+
+NEW_ENOUGH = -c 'import sys; sys.exit(sys.version_info < (3, 11))'
+PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11 python; do \
+	$$p $(NEW_ENOUGH) 2>/dev/null && echo $$p && break; done)
+BIN = .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
+
+.PHONY: demo test lint docs
+
+demo: .venv/has-factwalk
+	$(BIN)/factwalk ask "Where did Barack Obama's spouse study?" --graph demo
+
+test: .venv/has-test
+	$(BIN)/python -m pytest
+
+lint: .venv/has-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy src
+	$(BIN)/lint-imports
+
+docs: .venv/has-factwalk
+	$(BIN)/python docs/update_cli.py
+
+.venv/has-pip:
+	@"$(or $(PYTHON),python3)" $(NEW_ENOUGH) 2>/dev/null || { \
+		echo "factwalk needs Python 3.11 or later; found $$("$(or $(PYTHON),python3)" --version 2>/dev/null || echo none)."; \
+		echo "Install it, or say where it is: make $(MAKECMDGOALS) PYTHON=/path/to/python"; exit 1; } >&2
+	"$(PYTHON)" -m venv .venv
+	@touch $@
+
+.venv/has-factwalk: pyproject.toml | .venv/has-pip
+	$(INSTALL) .
+	@touch $@
+
+.venv/has-test .venv/has-dev: .venv/has-%: pyproject.toml | .venv/has-pip
+	$(INSTALL) ".[$*]"
+	@touch $@ .venv/has-factwalk .venv/has-test

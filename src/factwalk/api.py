@@ -1,0 +1,103 @@
+"""`factwalk.ask` and `factwalk.stream`."""
+
+import sys
+from collections import deque
+from collections.abc import Generator, Sequence
+from dataclasses import replace
+from typing import cast
+
+from factwalk.addresses import Address
+from factwalk.answering.preparing import make_question, open_conversation
+from factwalk.answering.question import Method
+from factwalk.events import Answer, Event
+from factwalk.graphs.base import Graph
+from factwalk.models.base import Model
+from factwalk.progress import OnProgress, Progress
+from factwalk.settings import load_settings
+from factwalk.text import printable
+
+
+def ask(
+    question: str,
+    *,
+    graph: Graph | Address | None = None,
+    model: Model | Address | None = None,
+    method: Method | str | None = None,
+    depth: int | None = None,
+    width: int | None = None,
+    seeds: Sequence[str] = (),
+    strict: bool | None = None,
+    name: str | None = None,
+    history: Sequence[Answer] = (),
+    progress: OnProgress | None = None,
+) -> Answer:
+    """Answer a question from a graph. What is left out comes from the settings.
+
+        first = ask("Who is Barack Obama's spouse?", graph="demo")
+        second = ask("And where was she born?", graph="demo", history=[first])
+
+    `history` holds earlier answers, oldest first. A graph given by address is opened and closed again; a
+    model given by address is loaded once per process. `progress` hears of downloads and imports; without it,
+    only their notices go to standard error.
+    """
+    events = stream(
+        question,
+        graph=graph,
+        model=model,
+        method=method,
+        depth=depth,
+        width=width,
+        seeds=seeds,
+        strict=strict,
+        name=name,
+        history=history,
+        progress=progress,
+    )
+    return cast(Answer, deque(events, maxlen=1).pop())
+
+
+def stream(
+    question: str,
+    *,
+    graph: Graph | Address | None = None,
+    model: Model | Address | None = None,
+    method: Method | str | None = None,
+    depth: int | None = None,
+    width: int | None = None,
+    seeds: Sequence[str] = (),
+    strict: bool | None = None,
+    name: str | None = None,
+    history: Sequence[Answer] = (),
+    progress: OnProgress | None = None,
+) -> Generator[Event, None, None]:
+    """Like `ask`, but yields each step as it happens and the `Answer` last. Closing it stops the work."""
+    settings = load_settings(
+        graph=None if isinstance(graph, Graph) else graph,
+        model=None if isinstance(model, Model) else model,
+        method=None if callable(method) else method,
+        depth=depth,
+        width=width,
+        strict=strict,
+        name=name,
+    )
+    asked = make_question(question, settings)
+
+    def events() -> Generator[Event, None, None]:
+        with open_conversation(
+            settings,
+            graph=graph,
+            model=model,
+            method=method if callable(method) else None,
+            seeds=[seeds] if isinstance(seeds, str) else seeds,
+            progress=progress or _print_notice,
+        ) as (conversation, nodes):
+            conversation.history = tuple(history)
+            yield from conversation.ask(replace(asked, seeds=nodes))
+
+    return events()
+
+
+def _print_notice(progress: Progress) -> None:
+    """A download of gigabytes must not look like a hang."""
+    if not progress.unit:
+        print(printable(progress.task), file=sys.stderr)

@@ -1,0 +1,73 @@
+"""An answer as the terminal shows it."""
+
+from rich.console import Console
+from rich.text import Text
+
+from factwalk.cli.terminal import counted, line, listed, plain, print_rows, print_wrapped
+from factwalk.events import Answer, Citation
+from factwalk.graphs.terms import Fact
+from factwalk.metering import Usage
+
+_MOST_VALUES = 30
+_MOST_FACTS = 12
+
+
+def show_answer(answer: Answer, screen: Console) -> None:
+    screen.print(_verdict(answer))
+    print_wrapped(screen, plain(answer.answer.strip(), "bold" if answer.grounded else "yellow"))
+    screen.print()
+    if any(value not in answer.answer for value in answer.values):
+        values = listed([line(value, 300).plain for value in answer.values], _MOST_VALUES, "; ")
+        print_rows(screen, "Values", [plain(values)])
+    print_rows(screen, "Notes", [line(note, 1000, "yellow") for note in answer.notes])
+    print_rows(screen, "Plan", [line(answer.plan, 1000, "cyan")] if answer.plan else [])
+    # Facts that an ungrounded answer passed on its way must not look like its support.
+    print_rows(screen, "Facts" if answer.grounded else "Checked", _facts(answer.evidence))
+    print_rows(screen, "Sources", [_citation(citation) for citation in answer.citations])
+    print_rows(screen, "Cost", [_cost(answer.usage)])
+
+
+def _verdict(answer: Answer) -> Text:
+    """Each kind differs in its words as well as its colour, since a pipe has no colour."""
+    if answer.grounded:
+        verdict = Text.assemble(("✓ From the graph", "bold green"))
+    elif answer.values:
+        warning = " This is the model's memory, and may be wrong."
+        verdict = Text.assemble(("! NOT FROM THE GRAPH.", "bold black on yellow"), (warning, "yellow"))
+    else:
+        verdict = Text.assemble(("✗ NO ANSWER from the graph", "bold red"))
+    if not answer.complete:
+        verdict.append(" · INCOMPLETE: a limit cut the result, so there may be more", "bold yellow")
+    return verdict
+
+
+def _facts(facts: list[Fact]) -> list[Text]:
+    rows = [_fact(fact) for fact in facts[:_MOST_FACTS]]
+    if (hidden := len(facts) - len(rows)) > 0:
+        rows.append(plain(f"… and {hidden:,} more (--json gives all {len(facts):,})", "dim"))
+    return rows
+
+
+def _fact(fact: Fact) -> Text:
+    row = Text.assemble(
+        line(fact.subject, 120), (" ─", "dim"), line(fact.relation, 120, "cyan"), ("→ ", "dim")
+    ).append_text(line(fact.object, 300))
+    if fact.qualifiers:
+        qualifiers = [f"{line(key, 40)}: {line(value, 120)}" for key, value in fact.qualifiers]
+        row.append(f"  ({listed(qualifiers, 8)})", "dim")
+    return row
+
+
+def _citation(citation: Citation) -> Text:
+    source = (f" ({line(citation.source, 300)})", "dim")
+    return Text.assemble(line(citation.title, 120), source, ": “", line(citation.quote, 300), "”")
+
+
+def _cost(usage: Usage) -> Text:
+    parts = [
+        f"{usage.seconds:.1f} s",
+        counted(usage.model_calls, "model call"),
+        counted(usage.input_tokens + usage.output_tokens, "token"),
+        counted(usage.graph_calls, "graph call"),
+    ]
+    return plain(" · ".join(parts), "dim")

@@ -1,0 +1,45 @@
+"""The `ask` command."""
+
+from contextlib import ExitStack
+from dataclasses import replace
+from typing import Annotated
+
+import typer
+
+from factwalk.cli import options
+from factwalk.settings import load_settings
+
+
+def ask(
+    question: Annotated[str, typer.Argument(metavar="QUESTION", help="The question, in quotes.")],
+    graph: options.GraphOption = None,
+    name: options.NameOption = None,
+    model: options.ModelOption = None,
+    method: options.MethodOption = None,
+    depth: options.DepthOption = None,
+    width: options.WidthOption = None,
+    seeds: options.SeedOption = None,
+    strict: options.StrictOption = None,
+    as_json: options.JsonOption = False,
+    debug: options.DebugOption = False,
+) -> None:
+    """Answer one question, showing the walk and the facts."""
+    from factwalk.answering.preparing import make_question, open_conversation
+    from factwalk.cli.answers import show_answer
+    from factwalk.cli.progress import showing_progress
+    from factwalk.cli.steps import watch
+    from factwalk.cli.terminal import console, print_json
+
+    settings = load_settings(
+        graph=graph, name=name, model=model, method=method, depth=depth, width=width, strict=strict
+    )
+    asked = make_question(question, settings)
+    with ExitStack() as stack:
+        with showing_progress() as progress:
+            opening = open_conversation(settings, seeds=seeds or (), progress=progress)
+            conversation, nodes = stack.enter_context(opening)
+        answer = watch(conversation, replace(asked, seeds=nodes))
+    if as_json:
+        print_json(answer.to_json())
+    else:
+        show_answer(answer, console())

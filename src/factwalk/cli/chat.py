@@ -1,0 +1,43 @@
+"""The `chat` command."""
+
+from contextlib import ExitStack
+
+import typer
+
+from factwalk.cli import options
+from factwalk.settings import load_settings
+
+
+def chat(
+    graph: options.GraphOption = None,
+    name: options.NameOption = None,
+    model: options.ModelOption = None,
+    method: options.MethodOption = None,
+    depth: options.DepthOption = None,
+    width: options.WidthOption = None,
+    strict: options.StrictOption = None,
+    as_json: options.JsonOption = False,
+    debug: options.DebugOption = False,
+) -> None:
+    """Ask questions that build on the answers before them.
+
+    Ctrl-C cancels a question, /new forgets the conversation, and /quit or Ctrl-D leaves. Questions can also
+    be piped in, one a line. With --json the answers are printed as one array at the end.
+    """
+    from factwalk.answering.preparing import make_question, open_conversation
+    from factwalk.cli.dialogue import Dialogue
+    from factwalk.cli.progress import showing_progress
+    from factwalk.cli.terminal import console, print_json
+
+    settings = load_settings(
+        graph=graph, name=name, model=model, method=method, depth=depth, width=width, strict=strict
+    )
+    make_question("?", settings)  # A bad depth or width should not wait for the model and a question.
+    with ExitStack() as stack:
+        with showing_progress() as progress:
+            conversation, _ = stack.enter_context(open_conversation(settings, progress=progress))
+        dialogue = Dialogue(conversation, settings, console(stderr=as_json), debug=debug)
+        status = dialogue.run()
+    if as_json:
+        print_json([answer.to_json() for answer in dialogue.answers])
+    raise typer.Exit(status)
