@@ -1,0 +1,224 @@
+"""Plans, offers and statistics for any graph, on top of its primitives."""
+
+import math
+import operator
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from typing import assert_never
+
+from factwalk.errors import InputError
+from factwalk.graphs import plans
+from factwalk.graphs.base import Graph, Offer, Result, Stats
+from factwalk.graphs.plans import Comparison, Condition, Direction, Follow, Measure, Plan, SetPlan
+from factwalk.graphs.terms import Fact, Kind, Literal, Node, Relation, Term
+from factwalk.metering import current_meter
+
+_COMPARE: dict[Comparison, Callable[[float, float], bool]] = {
+    Comparison.EQUAL: operator.eq,
+    Comparison.LESS: operator.lt,
+    Comparison.AT_MOST: operator.le,
+    Comparison.GREATER: operator.gt,
+    Comparison.AT_LEAST: operator.ge,
+}
+_TERMS_AT_ONCE = 1000
+
+# A fact as it was crossed: (near end, fact, far end).
+_Hop = tuple[Term, Fact, Term]
+
+
+def evaluate(graph: Graph, plan: Plan, limit: int = 10_000) -> Result:
+    run = _Run(graph)
+    match plan:
+        case plans.Count():
+            return Result((Literal.of_number(len(run.members(plan.source))),))
+        case plans.Exists():
+            return Result((plans.YES if run.members(plan.source) else plans.NO,))
+        case plans.Total():
+            numbers = [
+                value.magnitude
+                for _, value in run.readings(plan.source, plan.measure)
+                if isinstance(value, Literal) and value.kind is Kind.NUMBER and value.magnitude is not None
+            ]
+            if not numbers:
+                return Result(())
+            return Result((Literal.of_number(math.fsum(numbers) / (len(numbers) if plan.average else 1)),))
+    members = run.members(plan)
+    return Result(tuple(members[:limit]), complete=len(members) <= limit)
+
+
+def followed_facts(graph: Graph, step: Follow) -> list[Fact]:
+    return sorted({fact for _, fact, _ in _Run(graph).followed(step)}, key=_fact_order)
+
+
+def offers(graph: Graph, plan: SetPlan, samples: int = 3) -> list[Offer]:
+    run = _Run(graph)
+    members = run.members(plan)
+    steps = set(graph.relations(members)) if members else set()
+    found = []
+    for relation, direction in sorted(steps, key=lambda step: (step[0].id, step[1])):
+        hops = sorted(run.hops(members, relation, direction), key=lambda hop: _fact_order(hop[1]))
+        by_end: dict[Term, Fact] = {}
+        for _, fact, far in hops:
+            by_end.setdefault(far, fact)
+        if hops:
+            examples = tuple(dict.fromkeys(by_end.values()))[:samples]
+            found.append(Offer(relation, direction, len({fact for _, fact, _ in hops}), examples))
+    return found
+
+
+def stats(graph: Graph) -> Stats:
+    nodes = list(graph.all_nodes())
+    relations, edges = Counter[str](), 0
+    for start in range(0, len(nodes), _TERMS_AT_ONCE):
+        some = nodes[start : start + _TERMS_AT_ONCE]
+        for relation in dict.fromkeys(r for r, way in graph.relations(some) if way is not Direction.IN):
+            facts = set(graph.follow(some, relation, Direction.OUT))
+            relations[str(relation)] += len(facts)
+            edges += sum(isinstance(fact.object, Node) for fact in facts)
+    properties = relations.total() - edges
+    return Stats(len(nodes), edges, properties, dict(relations.most_common()), graph.types())
+
+
+def followed_step(source: SetPlan) -> Follow:
+    """The source of an `EdgeValue`, which has to be a `Follow`."""
+    if not isinstance(source, Follow):
+        raise InputError("A plan can measure by an edge's value only right after it follows that edge.")
+    return source
+
+
+class _Run:
+    """One evaluation. A part of the plan that occurs twice is worked out once."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self._known: dict[SetPlan, list[Term]] = {}
+
+    def members(self, plan: SetPlan) -> list[Term]:
+        if plan not in self._known:
+            terms = list(dict.fromkeys(self._members(plan)))
+            ordered = isinstance(plan, plans.Start | plans.Top)
+            self._known[plan] = terms if ordered else sorted(terms, key=_term_order)
+        return self._known[plan]
+
+    def _members(self, plan: SetPlan) -> Iterable[Term]:
+        match plan:
+            case plans.Start():
+                return self._held(plan.terms)
+            case plans.OfType():
+                return self._graph.members(plan.type)
+            case plans.Follow():
+                return (far for _, _, far in self.followed(plan))
+            case plans.Reach():
+                return self._reach(plan)
+            case plans.Qualifier():
+                return (value for _, value in self.readings(plan.source, plans.EdgeValue(plan.key)))
+            case plans.Intersect():
+                return set(self.members(plan.left)) & set(self.members(plan.right))
+            case plans.Unite():
+                return self.members(plan.left) + self.members(plan.right)
+            case plans.Subtract():
+                return set(self.members(plan.left)) - set(self.members(plan.right))
+            case plans.Filter():
+                readings = self.readings(plan.source, plan.measure)
+                return (member for member, value in readings if _meets(value, plan.conditions))
+            case plans.Top():
+                return self._top(plan)
+        assert_never(plan)
+
+    def _held(self, terms: Sequence[Term]) -> Iterable[Term]:
+        ids = [term.id for term in terms if isinstance(term, Node)]
+        stored = {node.id: node for node in self._graph.nodes(ids)} if ids else {}
+        for term in terms:
+            if isinstance(term, Literal):
+                if self._graph.relations([term]):
+                    yield term
+            elif term.id in stored:
+                yield stored[term.id]
+
+    def hops(self, terms: Sequence[Term], relation: Relation, direction: Direction) -> list[_Hop]:
+        current_meter().check()
+        hops: list[_Hop] = []
+        nodes = [term for term in terms if isinstance(term, Node)]
+        if nodes and direction is not Direction.IN:
+            hops += [(f.subject, f, f.object) for f in self._graph.follow(nodes, relation, Direction.OUT)]
+        if terms and direction is not Direction.OUT:
+            hops += [(f.object, f, f.subject) for f in self._graph.follow(terms, relation, Direction.IN)]
+        return list(dict.fromkeys(hops))
+
+    def followed(self, step: Follow) -> list[_Hop]:
+        hops = self.hops(self.members(step.source), step.relation, step.direction)
+        if step.target is not None:
+            target = set(self.members(step.target))
+            hops = [hop for hop in hops if hop[2] in target]
+        for key in dict(step.where):
+            conditions = [condition for name, condition in step.where if name == key]
+            hops = [hop for hop in hops if any(_meets(value, conditions) for value in _values(hop[1], key))]
+        return hops
+
+    def _reach(self, plan: plans.Reach) -> set[Term]:
+        reached: set[Term] = set()
+        frontier = self.members(plan.source)
+        while frontier:
+            frontier = list(
+                {far for _, _, far in self.hops(frontier, plan.relation, plan.direction)} - reached
+            )
+            reached.update(frontier)
+        return reached
+
+    def readings(self, source: SetPlan, measure: Measure) -> list[tuple[Term, Term]]:
+        """Every reading of every member, as (member, value)."""
+        match measure:
+            case plans.Itself():
+                return [(member, member) for member in self.members(source)]
+            case plans.Property():
+                return self._neighbours(source, measure.relation, Direction.OUT)
+            case plans.Degree():
+                degrees = Counter(m for m, _ in self._neighbours(source, measure.relation, measure.direction))
+                return [(member, Literal.of_number(degrees[member])) for member in self.members(source)]
+            case plans.EdgeValue():
+                hops = self.followed(followed_step(source))
+                return [(far, value) for _, fact, far in hops for value in _values(fact, measure.key)]
+        assert_never(measure)
+
+    def _neighbours(
+        self, source: SetPlan, relation: Relation, direction: Direction
+    ) -> list[tuple[Term, Term]]:
+        hops = self.hops(self.members(source), relation, direction)
+        return list(dict.fromkeys((near, far) for near, _, far in hops))
+
+    def _top(self, plan: plans.Top) -> list[Term]:
+        scores: dict[Term, float] = {}
+        for member, value in self.readings(plan.source, plan.measure):
+            if (magnitude := _magnitude(value)) is not None:
+                scores[member] = max(scores.get(member, -math.inf), magnitude if plan.largest else -magnitude)
+        ranked = sorted(scores, key=lambda member: (-scores[member], _term_order(member)))
+        best = ranked[: max(plan.n, 0)]
+        return [member for member in ranked if best and scores[member] >= scores[best[-1]]]
+
+
+def _values(fact: Fact, key: str) -> list[Term]:
+    return list(dict.fromkeys(value for name, value in fact.qualifiers if name == key))
+
+
+def _magnitude(term: Term) -> float | None:
+    return term.magnitude if isinstance(term, Literal) else None
+
+
+def _meets(term: Term, conditions: Iterable[Condition]) -> bool:
+    return all(_holds(term, condition) for condition in conditions)
+
+
+def _holds(term: Term, condition: Condition) -> bool:
+    bound, magnitude = _magnitude(condition.value), _magnitude(term)
+    if bound is None:
+        return condition.comparison is Comparison.EQUAL and term == condition.value
+    return magnitude is not None and _COMPARE[condition.comparison](magnitude, bound)
+
+
+def _term_order(term: Term) -> tuple[str, str, str]:
+    return (str(term), "", term.id) if isinstance(term, Node) else (term.text, term.kind, "")
+
+
+def _fact_order(fact: Fact) -> tuple[object, ...]:
+    qualifiers = [(key, _term_order(value)) for key, value in fact.qualifiers]
+    return _term_order(fact.subject), _term_order(fact.object), qualifiers

@@ -1,0 +1,142 @@
+"""Opening a store's file, and saying what SQLite's errors mean."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from factwalk.errors import FactwalkError, InputError, ServiceError
+from factwalk.graphs.store import schema
+from factwalk.metering import current_meter
+
+_STEPS_BETWEEN_CHECKS = 50_000
+
+
+def connect(path: Path, options: str = "mode=rw") -> sqlite3.Connection:
+    uri = f"{path.absolute().as_uri()}?{options}"
+    return sqlite3.connect(uri, uri=True, isolation_level=None, check_same_thread=False)
+
+
+def beside(path: Path, suffix: str) -> Path:
+    return path.with_name(path.name + suffix)
+
+
+def open_store(path: Path, *, writing: bool = False) -> sqlite3.Connection:
+    """Connect to an existing store, after bringing an older format up to date."""
+    if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises in a folder that cannot be read)
+        cause = "is a folder, not a store" if os.path.isdir(path) else "does not exist"  # noqa: PTH112
+        raise InputError(f"{path} {cause}. Make a store with: factwalk import FILE --graph NAME.db")
+    with explained(path):
+        # Readers of a write-ahead log need files beside the store, which a read-only place cannot hold.
+        frozen = not writing and not _writable(path) and not beside(path.resolve(), "-wal").exists()
+        db = connect(path, "immutable=1" if frozen else "mode=rw")
+        try:
+            if _checked_version(db, path) < len(schema.MIGRATIONS):
+                _upgrade(db, path)
+            db.execute(f"PRAGMA query_only = {int(not writing)}")
+        except BaseException:
+            db.close()
+            raise
+    return db
+
+
+def _writable(path: Path) -> bool:
+    return bool(path.stat().st_mode & 0o222) and os.access(path.resolve().parent, os.W_OK)
+
+
+def _checked_version(db: sqlite3.Connection, path: Path) -> int:
+    if db.execute("PRAGMA application_id").fetchone()[0] != schema.APPLICATION_ID:
+        raise _not_a_store(path)
+    version = schema.format_version(db)
+    if version > len(schema.MIGRATIONS):
+        raise InputError(
+            f"{path} was written by a newer factwalk (format {version}; this one reads up to "
+            f"{len(schema.MIGRATIONS)}). Upgrade factwalk to use it."
+        )
+    # SQLite notices missing pages, but pads a last page that is only partly there.
+    if path.stat().st_size % db.execute("PRAGMA page_size").fetchone()[0]:
+        raise _damaged(path)
+    db.execute("SELECT 1 FROM sqlite_master LIMIT 1").fetchall()
+    return version
+
+
+def _upgrade(db: sqlite3.Connection, path: Path) -> None:
+    if not _writable(path):
+        raise InputError(f"{path} has an older format and is read-only. Copy it to where it can be upgraded.")
+    begin_writing(db)
+    # Another process may have upgraded it while this one waited.
+    version = _checked_version(db, path)
+    if version < len(schema.MIGRATIONS):
+        with closing(connect(path)) as old, closing(connect(beside(path, f".v{version}.bak"), "")) as backup:
+            old.backup(backup)
+        schema.migrate(db)
+    db.execute("COMMIT")
+
+
+def begin_writing(db: sqlite3.Connection) -> None:
+    """Wait for other writers, however long they take, in short spells so that the wait can be stopped."""
+    db.execute("PRAGMA busy_timeout = 100")
+    while not db.in_transaction:
+        current_meter().check()
+        try:
+            db.execute("BEGIN IMMEDIATE")
+        except sqlite3.OperationalError as error:
+            if _code(error) != sqlite3.SQLITE_BUSY:
+                raise
+    db.execute("PRAGMA busy_timeout = 5000")
+
+
+@contextmanager
+def cancellable(db: sqlite3.Connection) -> Iterator[None]:
+    """Let the current meter, or Ctrl-C, stop a statement that is running."""
+    db.set_progress_handler(current_meter().cancel.is_set, _STEPS_BETWEEN_CHECKS)
+    try:
+        yield
+    finally:
+        db.set_progress_handler(None, 0)
+
+
+@contextmanager
+def explained(path: Path) -> Iterator[None]:
+    """Turn SQLite's errors into ours."""
+    try:
+        yield
+    except (sqlite3.ProgrammingError, sqlite3.IntegrityError):
+        raise
+    except sqlite3.DatabaseError as error:
+        if _code(error) == sqlite3.SQLITE_INTERRUPT:
+            current_meter().check()
+            # Ctrl-C was raised inside the progress handler, where sqlite3 swallows exceptions.
+            raise KeyboardInterrupt from None
+        raise _explanation(error, path) from error
+
+
+def _code(error: sqlite3.Error) -> int:
+    return int(getattr(error, "sqlite_errorcode", 0)) & 0xFF
+
+
+def _explanation(error: sqlite3.Error, path: Path) -> FactwalkError:
+    match _code(error):
+        case sqlite3.SQLITE_NOTADB:
+            return _not_a_store(path)
+        case sqlite3.SQLITE_CORRUPT:
+            return _damaged(path)
+        case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_PERM:
+            return InputError(
+                f"Cannot use {path}: {error}. Check the permissions of the file and its folder."
+            )
+        case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
+            return ServiceError(
+                f"The disk failed under {path}: {error}. Nothing was changed. "
+                "Free some space there and in the temporary folder, then try again."
+            )
+    return ServiceError(f"The store {path} failed: {error}. Nothing was changed.")
+
+
+def _not_a_store(path: Path) -> InputError:
+    return InputError(f"{path} is not a factwalk store. Name a store, or a new file to import into.")
+
+
+def _damaged(path: Path) -> InputError:
+    return InputError(f"{path} is damaged or cut off. Restore it, or import its files into a new store.")

@@ -1,0 +1,237 @@
+"""The store as a `Graph`."""
+
+import threading
+from abc import abstractmethod
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+
+from factwalk.graphs import plans
+from factwalk.graphs.base import Graph, Match, Offer, Result, Stats
+from factwalk.graphs.plans import Direction, Follow, Plan, SetPlan, Start
+from factwalk.graphs.store.database import cancellable, explained, open_store
+from factwalk.graphs.store.indexing import index_key, key_hash
+from factwalk.graphs.store.offers import offers, relation_runs
+from factwalk.graphs.store.query import ENDS, Query
+from factwalk.graphs.store.reader import Reader
+from factwalk.graphs.store.schema import LITERAL, NODE, NUMBER
+from factwalk.graphs.store.search import Search, word_counts
+from factwalk.graphs.terms import Fact, Literal, Node, Relation, Term
+from factwalk.metering import current_meter
+
+_PAGE = 2000
+_LOOKUP_LIMIT = 10_000
+_IDLE_READERS = 4
+_CACHE_KIB = 64 * 1024
+
+
+class _SqlGraph(Graph):
+    """Every query. A subclass says which transaction it runs in."""
+
+    path: Path
+
+    @abstractmethod
+    def _transaction(self) -> AbstractContextManager[Reader]: ...
+
+    @contextmanager
+    def _call(self) -> Iterator[Reader]:
+        current_meter().count_graph_call()
+        with self._transaction() as reader, explained(self.path), cancellable(reader.db):
+            reader.trim()
+            yield reader
+
+    def search(self, text: str, limit: int = 20) -> list[Match]:
+        with self._call() as reader:
+            return Search(reader, text).ranked(limit)
+
+    def find(self, question: str, phrases: Sequence[str]) -> list[Match]:
+        with self._call() as reader:
+            return Search(reader, question).mentions(phrases)
+
+    def word_counts(self, words: Sequence[str]) -> Mapping[str, int]:
+        with self._call() as reader:
+            counts = word_counts(reader, words)
+        return {word: sum(counts.get(word, ())) for word in words}
+
+    def nodes(self, ids: Sequence[str]) -> list[Node]:
+        with self._call() as reader:
+            return reader.nodes([row for id in ids if (row := reader.row_of(Node(id))) is not None])
+
+    def lookup(self, value: str) -> list[Node]:
+        with self._call() as reader:
+            if (row := reader.row_of(Node(value))) is not None:
+                return reader.nodes([row])
+            rows = reader.column(
+                f"""SELECT term FROM texts WHERE key_hash = :hash AND role != {LITERAL} AND text = :value
+                UNION ALL SELECT f.subject FROM terms v CROSS JOIN facts f ON f.object = v.id
+                WHERE v.text = :value AND v.kind != {NODE} LIMIT {_LOOKUP_LIMIT}""",
+                {"hash": key_hash(index_key(value)), "value": value},
+            )
+            return reader.nodes(list(dict.fromkeys(rows)))
+
+    def relations(self, terms: Sequence[Term]) -> list[tuple[Relation, Direction]]:
+        with self._call() as reader:
+            query = Query(reader)
+            members = query.members(Start(tuple(terms)))
+            steps = [
+                (reader.relations[row], Direction.BOTH if row in reader.undirected else direction)
+                for direction in (Direction.OUT, Direction.IN)
+                for near, _ in ENDS[direction]
+                for (row,) in query.run(
+                    f"SELECT DISTINCT relation FROM {relation_runs(query, members, near)} ORDER BY relation"
+                )
+            ]
+        return list(dict.fromkeys(steps))
+
+    def follow(self, terms: Sequence[Term], relation: Relation, direction: Direction) -> list[Fact]:
+        return self.facts(Follow(Start(tuple(terms)), relation, direction), 2**62)
+
+    def facts(self, step: Follow, limit: int = 10_000) -> list[Fact]:
+        with self._call() as reader:
+            query = Query(reader)
+            return reader.facts(query.first(f"SELECT DISTINCT fact FROM {query.followed(step)}", limit))
+
+    def evaluate(self, plan: Plan, limit: int = 10_000) -> Result:
+        with self._call() as reader:
+            query = Query(reader)
+            if isinstance(plan, plans.Count | plans.Exists | plans.Total):
+                return Result(_computed(query, plan))
+            members = query.members(plan)
+            rows = members.rows
+            if rows is None:
+                rows = query.first(f"SELECT id FROM {members.table}", limit + 1)
+            return Result(tuple(reader.terms(rows[:limit])), complete=len(rows) <= limit)
+
+    def offers(self, plan: SetPlan, samples: int = 3) -> list[Offer]:
+        with self._call() as reader:
+            return offers(Query(reader), plan, samples)
+
+    def types(self) -> Mapping[str, int]:
+        with self._call() as reader:
+            return _types(reader)
+
+    def members(self, type: str) -> Iterator[Node]:
+        return self._pages("SELECT node FROM node_types WHERE type = ? AND node > ? ORDER BY node", type)
+
+    def all_nodes(self) -> Iterator[Node]:
+        return self._pages("SELECT id FROM nodes WHERE id > ? ORDER BY id")
+
+    def _pages(self, select: str, *parameters: str) -> Iterator[Node]:
+        last = 0
+        while True:
+            with self._call() as reader:
+                rows = reader.column(f"{select} LIMIT {_PAGE}", (*parameters, last))
+                page = reader.nodes(rows)
+            yield from page
+            if len(rows) < _PAGE:
+                return
+            last = rows[-1]
+
+    def stats(self) -> Stats:
+        with self._call() as reader:
+            rows = reader.rows("SELECT name, edges, properties FROM relations ORDER BY id")
+            relations = Counter[str]()
+            for name, edges, properties in rows:
+                relations[name] += edges + properties
+            return Stats(
+                nodes=reader.number("SELECT count(*) FROM nodes"),
+                edges=sum(row[1] for row in rows),
+                properties=sum(row[2] for row in rows),
+                relations=dict(relations.most_common()),
+                types=_types(reader),
+            )
+
+
+def _types(reader: Reader) -> dict[str, int]:
+    return dict(reader.rows("SELECT name, nodes FROM types ORDER BY nodes DESC, name"))
+
+
+def _computed(query: Query, plan: plans.Count | plans.Exists | plans.Total) -> tuple[Literal, ...]:
+    if isinstance(plan, plans.Total):
+        [(total, count)] = query.run(
+            f"""SELECT total(magnitude), count(magnitude) FROM {query.readings(plan.source, plan.measure)}
+            WHERE kind = {NUMBER}"""
+        )
+        return (Literal.of_number(total / count if plan.average else total),) if count else ()
+    members = query.members(plan.source)
+    if isinstance(plan, plans.Exists):
+        return (plans.NO if members.rows == [] else plans.YES,)
+    return (Literal.of_number(query.count(members.table) if members.rows is None else len(members.rows)),)
+
+
+class _Snapshot(_SqlGraph):
+    def __init__(self, store: "Store", reader: Reader) -> None:
+        self.name, self.path = store.name, store.path
+        self.reader: Reader | None = reader
+
+    def _transaction(self) -> AbstractContextManager[Reader]:
+        if self.reader is None:
+            raise RuntimeError("This snapshot has ended.")
+        return nullcontext(self.reader)
+
+
+class Store(_SqlGraph):
+    """A store's file, for reading. Any number of threads may share it.
+
+    with Store(Path("films.db")) as store, store.snapshot() as graph:
+        print(graph.search("casablanca"))
+
+    `name_property` names the nodes that have it, in place of the names chosen at import.
+    """
+
+    def __init__(self, path: Path, name_property: str | None = None) -> None:
+        self.path = Path(path)
+        self.name = self.path.stem
+        self._name_property = name_property
+        self._idle: list[Reader] = []
+        self._lock = threading.Lock()
+        self._closed = False
+        # A bad file or property is reported now, not at the first question.
+        with self._transaction():
+            pass
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Graph]:
+        with self._transaction() as reader:
+            view = _Snapshot(self, reader)
+            try:
+                yield view
+            finally:
+                view.reader = None
+
+    def close(self) -> None:
+        with self._lock:
+            idle, self._idle, self._closed = self._idle, [], True
+        for reader in idle:
+            reader.db.close()
+
+    @contextmanager
+    def _transaction(self) -> Iterator[Reader]:
+        reader = self._borrow()
+        try:
+            with explained(self.path):
+                reader.begin()
+        except BaseException:
+            reader.db.close()
+            raise
+        try:
+            yield reader
+        finally:
+            self._give_back(reader)
+
+    def _borrow(self) -> Reader:
+        with self._lock:
+            if self._idle:
+                return self._idle.pop()
+        db = open_store(self.path)
+        db.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
+        return Reader(db, self._name_property)
+
+    def _give_back(self, reader: Reader) -> None:
+        reader.db.rollback()
+        with self._lock:
+            if not self._closed and len(self._idle) < _IDLE_READERS:
+                self._idle.append(reader)
+                return
+        reader.db.close()

@@ -1,0 +1,101 @@
+"""The relations that carry names, aliases and types, and how an id reads when there are none."""
+
+import json
+import re
+import sqlite3
+from collections.abc import Iterable
+from urllib.parse import unquote
+
+from factwalk.errors import InputError
+from factwalk.text import printable
+
+_SKOS = "http://www.w3.org/2004/02/skos/core#"
+
+LABELS = (
+    "http://www.w3.org/2000/01/rdf-schema#label",
+    _SKOS + "prefLabel",
+    "http://schema.org/name",
+    "https://schema.org/name",
+    "http://xmlns.com/foaf/0.1/name",
+)
+ALTERNATIVE_LABELS = (
+    _SKOS + "altLabel",
+    "http://schema.org/alternateName",
+    "https://schema.org/alternateName",
+)
+INSTANCE_OF = ("http://www.w3.org/1999/02/22-rdf-syntax-ns#type", "http://www.wikidata.org/prop/direct/P31")
+DIRECT_CLAIM = "http://wikiba.se/ontology#directClaim"
+
+NAME_PROPERTIES = ("name", "title", "label")
+ALIAS_PROPERTIES = ("alias", "aliases")
+TYPE_PROPERTIES = ("entity_type", "type")
+
+# SQL for how well the language of fact `f` suits a name: 0 is best.
+LANGUAGE_RANK = """(SELECT min(CASE
+        WHEN g.key = '@en' THEN 0 WHEN g.key LIKE '@en-%' THEN 1 WHEN g.key = '@mul' THEN 2
+        WHEN g.key LIKE '@%' THEN 4 ELSE 3 END)
+    FROM origins o LEFT JOIN tags g ON g.id = o.tag WHERE o.fact = f.id)"""
+
+_IRI = re.compile(r"(?:[a-z][a-z0-9+.-]*://|urn:)\S+", re.IGNORECASE)
+
+
+def is_iri(text: str) -> bool:
+    return _IRI.fullmatch(text) is not None
+
+
+def last_part(key: str) -> str:
+    """What follows an IRI's namespace, decoded. Other text stays as it is."""
+    if not is_iri(key):
+        return key
+    separators = "[:/#]" if key.lower().startswith("urn:") else "[/#]"
+    return unquote(re.split(separators, key.rstrip("/#"))[-1]) or key
+
+
+def unquoted(text: str) -> str:
+    return text[1:-1] if len(text) > 2 and text[0] == text[-1] == '"' else text
+
+
+def name_from_id(id: str) -> str:
+    return last_part(id).replace("_", " ") if is_iri(id) else unquoted(id)
+
+
+class Vocabulary:
+    """A store's relations, by what they are called. Each method gives row ids."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._rows = db.execute("SELECT id, key, name, properties FROM relations ORDER BY id").fetchall()
+
+    def keyed(self, keys: Iterable[str]) -> list[int]:
+        return [row for wanted in keys for row, key, _, _ in self._rows if key == wanted]
+
+    def called(self, names: Iterable[str], *, iris: bool = True) -> list[int]:
+        """Properties with one of these lower-case names, in any letter case or namespace."""
+        return [
+            row
+            for wanted in names
+            for row, key, _, properties in self._rows
+            if properties and (last_part(key) if iris else key).lower() == wanted
+        ]
+
+    def aliases(self) -> str:
+        """The relations whose values all find their subject, as JSON."""
+        return json.dumps(self.keyed(LABELS + ALTERNATIVE_LABELS) + self.called(ALIAS_PROPERTIES))
+
+    def chosen(self, name_property: str) -> list[int]:
+        """The property that a user means: spelled exactly, else by its label or last part in any case."""
+        properties = [(row, key, name) for row, key, name, count in self._rows if count]
+        wanted = name_property.casefold()
+        return [row for row, key, _ in properties if key == name_property] or [
+            row for row, key, name in properties if wanted in (name.casefold(), last_part(key).casefold())
+        ]
+
+    def required(self, name_property: str) -> list[int]:
+        if found := self.chosen(name_property):
+            return found
+        commonest = sorted(self._rows, key=lambda row: -row[3])
+        names = list(dict.fromkeys(printable(name) for _, _, name, count in commonest if count))
+        listed = ", ".join(names[:40]) + (", …" if len(names) > 40 else "")
+        advice = (
+            f"Give --name one of: {listed}." if names else "This graph has no properties: leave --name out."
+        )
+        raise InputError(f"No node has the property {name_property!r}. {advice}")
