@@ -16,16 +16,7 @@ _KINDS = {
     "boolean": Kind.BOOLEAN,
 }
 # In order of preference. The keys that lose stay qualifiers.
-_RELATION_KEYS = (
-    "labele",
-    "relation",
-    "predicate",
-    "relationship",
-    "label",
-    "type",
-    "edge_type",
-    "interaction",
-)
+_RELATION_KEYS = ("labele", "relation", "predicate", "relationship", "label", "type", "edge_type")
 _ONLY_TYPE_KEYS = ("labels", "labelv", "entity_type")
 _ALSO_TYPE_KEYS = ("type", "node_type")
 _NAME_KEYS = ("name", "title", "label")
@@ -42,7 +33,7 @@ class GraphMLReader:
         self._node_keys: set[str] = set()
         self._extracted = False
         self._named = False
-        self._keep_quotes: set[str] = set()
+        self._names: set[str] = set()  # the declared ids that are no serial numbers
 
     def records(self) -> Iterator[Record]:
         self._survey()
@@ -53,22 +44,19 @@ class GraphMLReader:
                 yield self._edge(element)
 
     def _survey(self) -> None:
-        entities: set[str] = set()
         for element in read_elements(self._file, 0.0, 0.3):
+            if element.tag == "node":
+                self._node_keys.update(key.name for key in element.data)
+                if not _is_serial(node := composed(element.attributes["id"])):
+                    self._names.add(node)
             for key, text in element.data.items():
                 column = self._columns.get(key) or self._add_column(key)
-                if element.tag == "node":
-                    self._node_keys.add(key.name)
-                    if key.name == "entity_type":
-                        entities.add(element.attributes["id"])
-                if column.spellings:
-                    for value in self._values(key, text):
-                        column.see(value, element.line)
+                for value in self._values(key, text):
+                    column.see(value, element.line)
         for column in self._columns.values():
             column.settle()
         self._extracted = {"entity_type", "source_id"} <= self._node_keys
         self._named = any(name.lower() in _NAME_KEYS for name in self._node_keys)
-        self._keep_quotes = {node for node in entities if node != _unquoted(node) in entities}
 
     def _add_column(self, key: Key) -> Column:
         declared = _KINDS.get(key.type)
@@ -76,13 +64,12 @@ class GraphMLReader:
         return self._columns.setdefault(key, column)
 
     def _ref(self, node: str) -> Ref:
-        """An id is a name, and so global, if the file has no other names and the id is no serial number."""
-        if self._extracted and node not in self._keep_quotes:
-            node = _unquoted(node) or node
+        """An IRI is global. So is an id that serves as the node's name, in a file that has no other names."""
         node = composed(node)
-        if _IRI.fullmatch(node) or not (self._named or (len(node) < 40 and _SERIAL.fullmatch(node))):
-            return Ref(node)
-        return Ref(node, True, self._scope)
+        is_name = not self._named and node in self._names
+        if self._extracted and (bare := _unquoted(node)) and bare not in self._names:
+            node = bare
+        return Ref(node) if is_name or _IRI.fullmatch(node) else Ref(node, True, self._scope)
 
     def _values(self, key: Key, text: str) -> list[str]:
         if key.is_list:
@@ -133,6 +120,10 @@ class GraphMLReader:
             element.line,
             element.undirected,
         )
+
+
+def _is_serial(node: str) -> bool:
+    return len(node) < 40 and bool(_SERIAL.fullmatch(node))
 
 
 def _labels(text: str) -> list[str]:

@@ -2,14 +2,16 @@
 
 import hashlib
 import time
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 
 from factwalk.errors import ServiceError
 from factwalk.formats.reading import GRAPH_EXTENSIONS, extension, recognise
 from factwalk.formats.textfile import TextFile, bad_file, check_text
 from factwalk.graphs.store import Added, importing
+from factwalk.metering import current_meter
 from factwalk.progress import OnProgress, Progress, ignore_progress
 
 # Raise this when the same file comes to be read differently, so that caches are made anew.
@@ -45,23 +47,13 @@ def cached_store(
     content = _short_hash([str(_READER_VERSION), *(file.digest for file in files)])
     store = folder / f"{slot}-{content}.db"
 
-    from filelock import FileLock
-
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(folder / f"{slot}.lock")
-        with suppress(TimeoutError):
-            lock.acquire(timeout=0)
-        if not lock.is_locked:
-            progress(Progress(f"Waiting for another process to import {path.name}"))
-        with lock:
-            try:
-                if not store.exists():
-                    _build(files, store, name_property, progress)
-                _remove(old for old in folder.glob(f"{slot}-*") if not old.name.startswith(store.name))
-                (folder / f"{slot}.stamp").write_text(f"{stamp} {content}", "ascii")
-            finally:
-                lock.release(force=True)
+        with _turn(folder / f"{slot}.lock", path, progress):
+            if not store.exists():  # a store gets its name only once it is whole
+                _import(files, store, name_property, progress)
+            _remove(old for old in folder.glob(f"{slot}-*") if not old.name.startswith(store.name))
+            (folder / f"{slot}.stamp").write_text(f"{stamp} {content}", "ascii")
     except OSError as error:
         advice = "Free some space, or set FACTWALK_HOME to another folder."
         raise ServiceError(f"The cache in {folder} cannot be written ({error.strerror}). {advice}") from error
@@ -69,17 +61,17 @@ def cached_store(
 
 
 def _import(files: list[TextFile], store: Path, name_property: str | None, progress: OnProgress) -> Added:
-    meter = _Meter(files, progress)
+    counter = _ByteCount(files, progress)
     graphs = recognise(files)
     # Every local id carries the scope of its own file, so the import's is only a fallback.
     with importing(store, _short_hash(sorted(file.digest for file in files)), name_property) as batch:
         for graph in graphs:
             batch.add(graph.file.path.name, graph.digest, graph.records())
-            meter.advance(graph.file, 1.0)
+            counter.advance(graph.file, 1.0)
     return batch.added
 
 
-class _Meter:
+class _ByteCount:
     """One count of bytes over all files, however many passes each takes."""
 
     def __init__(self, files: list[TextFile], progress: OnProgress) -> None:
@@ -148,15 +140,22 @@ def _remembered(folder: Path, slot: str, stamp: str) -> Path | None:
     return None
 
 
-def _build(files: list[TextFile], store: Path, name_property: str | None, progress: OnProgress) -> None:
-    """Imports beside the final name, so that a store in the cache is always whole."""
-    partial = store.with_suffix(".partial.db")
-    _remove(store.parent.glob(f"{store.stem}.*"))
+@contextmanager
+def _turn(lock_file: Path, path: Path, progress: OnProgress) -> Iterator[None]:
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(lock_file)
+    for attempt in count():
+        with suppress(Timeout):
+            lock.acquire(timeout=0.2)
+            break
+        current_meter().check()
+        if not attempt:
+            progress(Progress(f"Waiting for another process to import {path.name}"))
     try:
-        _import(files, partial, name_property, progress)
-        partial.replace(store)
+        yield
     finally:
-        _remove(store.parent.glob(f"{partial.name}*"))
+        lock.release()
 
 
 def _remove(paths: Iterable[Path]) -> None:

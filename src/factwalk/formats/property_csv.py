@@ -58,9 +58,7 @@ def _split(cell: str) -> list[str]:
 
 
 def is_property_header(cells: list[str]) -> bool:
-    # A header split at the wrong delimiter can still end in ":ID".
-    fields = [_Field.parse(cell) for cell in cells if not re.search(r"[\t|;,]", cell.partition(":")[0])]
-    return any(f.role in ("id", "start_id", "end_id") and not re.search(r"[\t|;,]", f.name) for f in fields)
+    return any(_Field.parse(cell).role in ("id", "start_id", "end_id") for cell in cells)
 
 
 class PropertyTable:
@@ -125,9 +123,8 @@ class PropertyTable:
                 raise self.file.error(
                     f"column {at + 1} has a value but no name. Name it in the header.", line
                 )
-            if column.spellings:
-                for value in self._fields[at].values(cells[at]):
-                    column.see(value, line)
+            for value in self._fields[at].values(cells[at]):
+                column.see(value, line)
 
     def _properties(self, cells: list[str]) -> list[tuple[str, Literal]]:
         return [

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from factwalk.formats.textfile import TextFile, composed
-from factwalk.graphs.records import FactRecord, Record, Ref
+from factwalk.graphs.records import FactRecord, NodeRecord, Record, Ref
 from factwalk.graphs.terms import Kind, Literal
 from factwalk.text import shorten
 
@@ -47,8 +47,12 @@ def read_rdf(file: TextFile) -> Iterator[Record]:
             for quad in ox.parse(stream, ox.RdfFormat.TURTLE, base_iri=_NO_BASE):
                 subject, target = ref(quad.subject), quad.object
                 relation = quad.predicate.value.removeprefix(_NO_BASE)
+                if subject.local:  # RDF declares a node by using it
+                    yield NodeRecord(subject)
                 if not isinstance(target, ox.Literal):
-                    yield FactRecord(subject, relation, ref(target))
+                    if (node := ref(target)).local:
+                        yield NodeRecord(node)
+                    yield FactRecord(subject, relation, node)
                 elif language := target.language:
                     yield FactRecord(subject, relation, Literal(composed(target.value)), tag=f"@{language}")
                 else:

@@ -7,12 +7,17 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
+from typing import TYPE_CHECKING, Final
 
 from factwalk.formats.textfile import MAX_LINE, TextFile, composed
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 Row = tuple[int, list[str]]  # the line on which it starts, and its cells
 
 _DELIMITERS = "\t|;,"  # the rarer in prose, the earlier
+_OFTEN_UNQUOTED = "\t|"
 _EXCEL_HINT = re.compile(r"sep=(.)\n", re.I)
 _SAMPLE_ROWS = 200
 _TITLE_ROWS = 20
@@ -58,7 +63,7 @@ class Table:
                 for raw in reader:
                     cells = [cell.strip() for cell in raw]
                     following = self.skip + reader.line_num + 1
-                    if following > line + 1:
+                    if following > line + 1 and self.delimiter in _OFTEN_UNQUOTED:
                         self._require_one_row(raw, line)
                     if any(cells) and cells[:width] != self.header:
                         yield line, cells if len(cells) == width else self._fitted(cells, line)
@@ -78,7 +83,8 @@ class Table:
     def _require_one_row(self, cells: list[str], line: int) -> None:
         """Two stray quotes would swallow the rows between them."""
         lines = self.delimiter.join(cells).split("\n")
-        if all(text.count(self.delimiter) == self.width - 1 for text in lines):
+        holds_row = any("\n" in cell and cell.count(self.delimiter) >= self.width - 1 for cell in cells)
+        if holds_row and all(text.count(self.delimiter) == self.width - 1 for text in lines):
             problem = (
                 'a quote opens here and takes in the rows below. Close it, or write it as "" inside quotes.'
             )
@@ -90,7 +96,7 @@ class Table:
                 "a quote opens here and never closes. Close it, or copy the file again if it is cut off."
             )
             return self.file.error(problem, line)
-        if self.delimiter in "\t|":  # such files are often written with no quoting at all
+        if self.delimiter in _OFTEN_UNQUOTED:
             return _StrayQuote()
         return self.file.error('text follows a closing quote. Write a quote inside quotes as "".', line)
 
@@ -99,12 +105,16 @@ def find_table(file: TextFile, is_header: Callable[[list[str]], bool]) -> Table 
     """The table in a file, or None if no delimiter gives it a known header or three columns."""
     hint = _EXCEL_HINT.match(file.head)
     samples = {d: _sample(file.head, d)[1 if hint else 0 :] for d in (hint[1] if hint else _DELIMITERS)}
+    headed = []
     for delimiter, rows in samples.items():
         for end, cells in rows[:_TITLE_ROWS]:
             if is_header(cells):
-                return Table(file, delimiter, cells, len(cells), skip=end)
+                headed.append(Table(file, delimiter, cells, len(cells), skip=end))
+                break
             if len(cells) > 2 and all(cells[:3]):
                 break  # data, not a title
+    if headed:  # split at the wrong delimiter, a header can still end in ":ID"
+        return max(headed, key=lambda table: (table.width, table.delimiter == ","))
 
     best: tuple[int, Table] | None = None
     for delimiter, rows in samples.items():
@@ -118,9 +128,9 @@ def find_table(file: TextFile, is_header: Callable[[list[str]], bool]) -> Table 
     return best[1] if best else None
 
 
-def _reader(lines: Iterable[str], delimiter: str, quoted: bool = True, strict: bool = True):  # type: ignore[no-untyped-def]
+def _reader(lines: Iterable[str], delimiter: str, quoted: bool = True, strict: bool = True) -> "Reader":
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    quoting: Final = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     return csv.reader(lines, delimiter=delimiter, quoting=quoting, strict=strict, skipinitialspace=True)
 
 

@@ -40,7 +40,8 @@ _NOT_TEXT = (
 )
 _XML_ENCODING = re.compile(rb"""\s*<\?xml[^>]*encoding=["']([\w.-]+)["']""")
 _ESCAPED_BYTES = re.compile("[\udc80-\udcff]+")
-_DECODED = re.compile("[^\0-\x7f\udc80-\udcff]")
+# Leaves out what Windows-1252 forms by chance: "ß" or "É" before punctuation, "é" before a no-break space.
+_DECODED = re.compile("[^\0-\x7f\udc80-\udcff\u07c0-\u07ff\u0240-\u027f\u9800-\u983f]")
 
 
 def bad_file(path: Path, problem: str, line: int = 0) -> InputError:
@@ -91,7 +92,12 @@ class TextFile:
             self.on_read(start + (end - start) * min(position / self.size, 1.0))
 
         with _unpacked(self.path, report) as stream:
-            yield io.TextIOWrapper(stream, self.encoding)
+            try:
+                yield io.TextIOWrapper(stream, self.encoding)
+            except (UnicodeDecodeError, EOFError, zlib.error) as error:
+                raise self.error(
+                    "the file changed while it was read. Try again when it is complete."
+                ) from error
 
 
 @contextmanager
@@ -250,4 +256,4 @@ def _ends_inside_character(path: Path) -> bool:
         except UnicodeDecodeError:
             return False
     rest = decoder.getstate()[0]
-    return len(rest) > 1 or (rest < b"\xe0" and rest != b"\xdf") or rest == b"\xe2"
+    return bool(rest) and rest.decode("latin-1") not in set("Éßàáäçèéêëìíîïñòóô")

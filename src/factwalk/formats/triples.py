@@ -112,8 +112,8 @@ class TripleReader:
             numeric = subject[0].isdigit() and subject[-1].isdigit()
             if numeric:
                 self._numeric_subjects.add(subject)
+            objects.column.see(target, line)
             if objects.column.spellings:
-                objects.column.see(target, line)
                 objects.from_numbers &= numeric
                 if len(objects.sample) < _SAMPLED_OBJECTS:
                     objects.sample.add(target)

@@ -1,0 +1,80 @@
+import gzip
+
+import pytest
+
+from factwalk.errors import InputError
+from factwalk.formats import textfile
+from factwalk.formats.textfile import check_text, open_text
+
+TEXT = "Zoë’s café\nStraße – 5 €\n"
+
+
+def read(path):
+    with open_text(path) as stream:
+        return stream.read()
+
+
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+)
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_every_way_of_saving_gives_the_same_text_and_digest(files, encoding, line_end, pack):
+    path = files.write(pack(TEXT.replace("\n", line_end).encode(encoding)))
+    assert read(path) == TEXT
+    assert check_text(path).digest == check_text(files.write(TEXT, "clean.txt")).digest
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["plain\n" * 400_000 + "é!\n", "a|in|café", "„Spaß“ «\xa0été\xa0»\n"],
+    ids=["late", "last", "pairs"],
+)
+def test_windows_1252_is_told_from_utf_8(files, text):
+    assert read(files.write(text.encode("cp1252"))) == text
+
+
+def test_an_xml_declaration_names_the_encoding(files):
+    text = '<?xml version="1.0" encoding="windows-1251"?><a>Москва</a>'
+    assert read(files.write(text.encode("cp1251"))) == text
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"", "empty"),
+        (b"\xef\xbb\xbf \r\n\n", "empty"),
+        (gzip.compress(b""), "empty"),
+        (gzip.compress(TEXT.encode() * 50)[:-12], "gzip data is cut off"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\1\0\0\0\1\0", "binary"),
+        (b"line\n" * 2000 + b"\0\0\0", "line 2001: there is binary data"),
+        (b"PK\x03\x04abc", "zip archive or a workbook"),
+        (TEXT.encode("utf-16")[:-1], "UTF-16 text is damaged or cut off"),
+        ("a\nZoë, café".encode()[:-1], "line 2: the UTF-8 text is cut off"),
+        ("a\ncafé".encode()[:-1], "line 2: the UTF-8 text is cut off"),
+        ("Zoë\n".encode() + "café\n".encode("cp1252"), "line 2: .* mixed with another encoding"),
+        ("a\nМосква|столица|Россия\n".encode("cp1251"), "line 2: .* Save it as UTF-8"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_is_not_whole_text_is_refused(files, content, message):
+    with pytest.raises(InputError, match=message):
+        read(files.write(content))
+
+
+def test_a_missing_file_and_a_folder_are_refused(tmp_path):
+    with pytest.raises(InputError, match=r"absent\.csv: there is no such file"):
+        read(tmp_path / "absent.csv")
+    with pytest.raises(InputError, match="this is a folder"):
+        read(tmp_path)
+
+
+def test_the_limit_on_a_line_is_stated(files):
+    with pytest.raises(InputError, match=r"line 2: .* limit of 16,000,000 characters"):
+        read(files.write("short\n" + "x" * (textfile.MAX_LINE + 1) + "\n"))
+
+
+def test_unpacking_is_bounded(files, monkeypatch):
+    monkeypatch.setattr(textfile, "_ALWAYS_UNPACKED", 1000)
+    with pytest.raises(InputError, match="unpacks to over 500 times"):
+        read(files.write(gzip.compress(b"\n" * 2_000_000)))
