@@ -4,7 +4,6 @@ import pytest
 
 from factwalk import InputError, ServiceError, addresses, open_graph, open_model
 from factwalk.formats.importing import import_files
-from factwalk.graphs.store import Store
 
 
 def test_demo_is_the_default_and_is_cached_in_the_home(factwalk_home):
@@ -25,8 +24,7 @@ def test_file_is_imported_again_when_it_changes(address):
 
 def test_store():
     Path("pets.txt").write_text("Ada|owns|Rex\n")
-    with Store(Path("pets.DB")) as store:
-        import_files([Path("pets.txt")], store)
+    import_files([Path("pets.txt")], Path("pets.DB"))
     with open_graph("pets.DB") as graph:
         assert graph.stats().relations == {"owns": 1}
 

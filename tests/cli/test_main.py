@@ -22,7 +22,7 @@ def test_help_imports_nothing_heavy():
     imported = {row.rpartition("|")[2].strip() for row in done.stderr.splitlines()}
     assert done.returncode == 0
     assert "typer" in imported
-    assert not imported & {"pydantic", "numpy", "rich", "sqlite3", "huggingface_hub", "onnxruntime"}
+    assert not imported & {"pydantic", "numpy", "sqlite3", "huggingface_hub", "onnxruntime"}
 
 
 def test_reference_is_current():

@@ -1,3 +1,7 @@
+from functools import partial
+from itertools import count
+from types import SimpleNamespace
+
 from factwalk.cli.progress import showing_progress
 from factwalk.progress import Progress
 
@@ -10,14 +14,17 @@ def report():
         progress(Progress("Importing", 1200, None, "rows"))
 
 
-def test_log_is_short_and_on_standard_error(capsys):
+def test_log_is_short_and_on_standard_error(capsys, monkeypatch):
+    clock = SimpleNamespace(monotonic=partial(next, count(step=1 / 16)))
+    monkeypatch.setattr("factwalk.cli.progress.time", clock)
     report()
     out, err = capsys.readouterr()
     assert out == ""
     assert err.splitlines() == [
         "Fetching [red]3 GB\ufffd",
-        "Downloading [red]: 10.0 MB of 3.0 GB",
-        "Importing: 1,200 rows",
+        "Downloading [red]…",
+        "Downloading [red]: 1.6 GB of 3.0 GB",
+        "Importing…",
     ]
 
 

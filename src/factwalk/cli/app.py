@@ -7,6 +7,7 @@ import typer
 import factwalk
 from factwalk.cli.ask import ask
 from factwalk.cli.chat import chat
+from factwalk.cli.evaluate import evaluate
 from factwalk.cli.graphs import import_, info
 from factwalk.cli.options import DebugOption
 
@@ -42,3 +43,4 @@ app.command("ask")(ask)
 app.command("chat")(chat)
 app.command("import")(import_)
 app.command("info")(info)
+app.command("eval")(evaluate)

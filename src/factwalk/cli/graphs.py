@@ -1,7 +1,6 @@
 """The `import` and `info` commands."""
 
 from collections.abc import Mapping
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -15,7 +14,7 @@ _MOST_ROWS = 40
 
 
 def import_(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Graph files, or folders of them.")],
+    files: Annotated[list[Path], typer.Argument(metavar="FILE", help="Graph files, or folders of them.")],
     graph: Annotated[
         str | None,
         typer.Option("--graph", metavar="STORE.db", help="The store to add to. It is made if it is new."),
@@ -29,16 +28,15 @@ def import_(
     from factwalk.cli.progress import showing_progress
     from factwalk.cli.terminal import console, plain, print_json
     from factwalk.formats.importing import import_files
-    from factwalk.graphs.store import Store
 
     settings = load_settings(graph=graph, name=name)
     if (path := store_path(settings.graph)) is None:
         with settings.naming_source("graph"):
             raise InputError("Files are imported into a store. Give one as --graph NAME.db.")
-    with showing_progress() as progress, Store(path, name_property=settings.name) as store:
-        added = import_files(files, store, name_property=settings.name, progress=progress)
+    with showing_progress() as progress:
+        added = import_files(files, path, name_property=settings.name, progress=progress)
     if as_json:
-        print_json(asdict(added))
+        print_json({"nodes": added.nodes, "edges": added.edges, "properties": added.properties})
     elif added.nodes or added.edges or added.properties:
         console().print(plain(f"Added {_sizes(added.nodes, added.edges, added.properties)} to {path}."))
     else:

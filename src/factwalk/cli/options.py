@@ -19,8 +19,7 @@ GraphOption = Annotated[
     typer.Option(
         "--graph",
         metavar="GRAPH",
-        help="demo, a store (*.db), or a graph file or folder.",
-        show_default=Settings.graph,
+        help=f"demo, a store (*.db), or a graph file or folder. Default: {Settings.graph}.",
     ),
 ]
 NameOption = Annotated[
@@ -34,22 +33,22 @@ NameOption = Annotated[
 ]
 ModelOption = Annotated[
     str | None,
-    typer.Option("--model", metavar="MODEL", help="local:REPO_OR_FOLDER.", show_default=Settings.model),
+    typer.Option("--model", metavar="MODEL", help=f"local:REPO_OR_FOLDER. Default: {Settings.model}."),
 ]
 MethodOption = Annotated[
     str | None,
     typer.Option(
-        "--method", metavar="METHOD", help="walk, io, cot, tog or formatog.", show_default=Settings.method
+        "--method", metavar="METHOD", help=f"walk, io, cot, tog or formatog. Default: {Settings.method}."
     ),
 ]
 DepthOption = Annotated[
     int | None,
-    typer.Option("--depth", metavar="N", help="How many steps to take.", show_default=str(Settings.depth)),
+    typer.Option("--depth", metavar="N", help=f"How many steps to take. Default: {Settings.depth}."),
 ]
 WidthOption = Annotated[
     int | None,
     typer.Option(
-        "--width", metavar="N", help="How many plans to keep at each step.", show_default=str(Settings.width)
+        "--width", metavar="N", help=f"How many plans to keep at each step. Default: {Settings.width}."
     ),
 ]
 SeedOption = Annotated[

@@ -4,15 +4,17 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
-import rich.progress
 from rich.console import Console
 from rich.filesize import decimal
-from rich.table import Column
 
 from factwalk.cli.terminal import console, plain
 from factwalk.progress import OnProgress, Progress
 from factwalk.text import printable
+
+if TYPE_CHECKING:
+    import rich.progress
 
 _SECONDS_BETWEEN_LOG_LINES = 10
 
@@ -45,6 +47,9 @@ class _Bar:
         self._task = ""
 
     def update(self, progress: Progress) -> None:
+        import rich.progress
+        from rich.table import Column
+
         if self._bar is None or progress.task != self._task:
             self.finish()
             self._task = progress.task
@@ -77,7 +82,8 @@ class _Log:
         last, now = self._written.get(progress.task), time.monotonic()
         if last is None or now - last >= _SECONDS_BETWEEN_LOG_LINES:
             self._written[progress.task] = now
-            self._screen.print(plain(f"{progress.task}: {_amount(progress)}"))
+            # Quick work gets only the first line, where a count would read as if it had stalled.
+            self._screen.print(plain(progress.task + ("…" if last is None else f": {_amount(progress)}")))
 
     def finish(self) -> None:
         """A log has nothing to take down."""

@@ -86,7 +86,8 @@ def _describe(event: Event) -> tuple[str, list[Text]]:
             return "Start", [_link(link) for link in links] or [plain("nothing found in the graph", "dim")]
         case Offered(depth, options):
             texts = listed([line(option.text, 60).plain for option in options], _SHOWN, " · ")
-            return f"Step {depth}", [plain(counted(len(options), "option") + (texts and f": {texts}"), "dim")]
+            row = plain(counted(len(options), "option") + (texts and f": {texts}"), "dim")
+            return f"Step {depth}" if depth else "Search", [row]
         case Chosen(_, options, reason):
             rows = [_kept(option) for option in options] or [plain("✗ none of them", "dim")]
             return "", [*rows, line(reason, 300, "dim italic")] if reason else rows
