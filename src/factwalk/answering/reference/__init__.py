@@ -1,0 +1,7 @@
+"""The published methods that the walk is measured against. Each is a `Method`."""
+
+from factwalk.answering.reference.closed_book import cot, io
+from factwalk.answering.reference.formatted_search import formatog
+from factwalk.answering.reference.scored_search import tog
+
+__all__ = ["cot", "formatog", "io", "tog"]

@@ -1,0 +1,209 @@
+"""Every prompt of the reference methods. Each is a fixed prefix, to which `posed` adds the request."""
+
+import json
+from dataclasses import replace
+from typing import Any
+
+from factwalk.answering.question import Question
+from factwalk.models.base import Prompt, Schema
+from factwalk.text import shorten
+
+_TURNS_REMEMBERED = 3
+
+
+def posed(prefix: Prompt, question: Question, *lines: str) -> Prompt:
+    """The prefix, then the end of the conversation, the question and `lines`."""
+    earlier = [
+        f"Earlier question: {shorten(turn.question, 200)}\nIts answer: {shorten(turn.answer, 300)}"
+        for turn in question.history[-_TURNS_REMEMBERED:]
+    ]
+    return replace(prefix, user="\n".join([*earlier, f"Question: {question.text}", *lines]))
+
+
+IO = Prompt(
+    "",
+    "Answer the question in its own language. Give only the answer, such as a name, a number, a date, yes or "
+    "no, with no explanation. Separate several answers with semicolons.",
+)
+
+COT = Prompt(
+    "",
+    "Reason step by step in a few short sentences. Then end with the answer in curly braces, in the language "
+    "of the question. Separate several answers with semicolons.",
+    (
+        (
+            "Question: Which element is named after the discoverer of X-rays?",
+            "First, X-rays were discovered by Wilhelm Röntgen. Second, element 111 was named in his honour. "
+            "The answer is {roentgenium}.",
+        ),
+        (
+            "Question: Which moons orbit the fourth planet from the Sun?",
+            "First, the fourth planet is Mars. Second, Mars has two moons. The answer is {Phobos; Deimos}.",
+        ),
+        (
+            "Question: Does a spider have more legs than an ant?",
+            "First, a spider has eight legs. Second, an ant has six. The answer is {yes}.",
+        ),
+    ),
+)
+
+_SCORING = (
+    "Rate how much each helps to answer the question, from 0 to 1, so that the scores add up to 1. Write one "
+    "line for each, with its name copied exactly, in the form {name (Score: 0.5)}."
+)
+
+SCORE_RELATIONS = Prompt(
+    "",
+    f"You search a knowledge graph. Select the most useful of an entity's relations. {_SCORING}",
+    (
+        (
+            "Question: Where does the plant that gives us vanilla grow wild?\nEntity: vanilla\nRelations:\n"
+            "colour\nharvested_from\ninverse of flavoured_with\nprice_per_kilo\nSelect up to 2.",
+            "{harvested_from (Score: 0.9)}\n{inverse of flavoured_with (Score: 0.1)}",
+        ),
+        (
+            "Question: Which minerals contain beryllium?\nEntity: beryllium\nRelations:\n"
+            "atomic number\ndiscovered in\nmelting point\noccurs with\ninverse of has element\n"
+            "Select up to 3.",
+            "{inverse of has element (Score: 0.7)}\n{occurs with (Score: 0.2)}\n{discovered in (Score: 0.1)}",
+        ),
+    ),
+)
+
+SCORE_ENTITIES = Prompt(
+    "",
+    f"You search a knowledge graph. Select the most useful of the entities behind a relation. {_SCORING}",
+    (
+        (
+            "Question: Which moon of Saturn has lakes?\nFrom: Saturn\nRelation: inverse of orbits\n"
+            "Entities:\n"
+            "Mimas\nEnceladus\nTitan\nRhea\nSelect up to 2.",
+            "{Titan (Score: 0.8)}\n{Enceladus (Score: 0.2)}",
+        ),
+        (
+            "Question: Which herbs go into green sauce?\nFrom: green sauce\nRelation: ingredient\nEntities:\n"
+            "sorrel\negg\nchervil\nsalt\nchives\nSelect up to 3.",
+            "{sorrel (Score: 0.34)}\n{chervil (Score: 0.33)}\n{chives (Score: 0.33)}",
+        ),
+    ),
+)
+
+_VANILLA = "Question: Where does the plant that gives us vanilla grow wild?"
+_ONE_STEP = f"{_VANILLA}\nTriples:\nvanilla | harvested_from | flat-leaved orchid"
+_TWO_STEPS = (
+    f"{_ONE_STEP}\nflat-leaved orchid | native_to | Mexico\nflat-leaved orchid | native_to | Belize\n"
+    "flat-leaved orchid | growth_form | vine"
+)
+_TIN = (
+    "Question: At what temperature does tin melt?\nTriples:\ntin | symbol | Sn\ntin | melting point | 232 °C"
+)
+
+JUDGE_PATHS = Prompt(
+    "",
+    "Decide whether the triples from a knowledge graph are enough to answer the question. "
+    "Begin with {Yes} or "
+    "{No}, then give the reason in one sentence.",
+    (
+        (_TIN, "{Yes}. A triple gives the melting point of tin."),
+        (_ONE_STEP, "{No}. The triples name the plant, but not where it grows."),
+        (_TWO_STEPS, "{Yes}. The triples name the plant and where it is native."),
+    ),
+)
+
+ANSWER_FROM_PATHS = Prompt(
+    "",
+    "Answer the question from the triples, in the language of the question. Put the answer in curly braces, "
+    "copied exactly and in full from the triples. Separate several answers with semicolons.",
+    (
+        (_TIN, "Tin melts at {232 °C}."),
+        (_TWO_STEPS, "Vanilla comes from the flat-leaved orchid, which is native to {Mexico; Belize}."),
+    ),
+)
+
+_TEXT = {"type": "string"}
+_TEXTS = {"type": "array", "items": _TEXT}
+
+
+def _reasoned(**fields: Any) -> Schema:
+    # The bound keeps a small model from spending its whole reply on the reason.
+    properties = {"reason": {**_TEXT, "maxLength": 400}, **fields}
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
+
+
+def list_schema(key: str, most: int) -> Schema:
+    return _reasoned(**{key: {**_TEXTS, "minItems": 1, "maxItems": most}})
+
+
+VERDICT_SCHEMA = _reasoned(sufficient={"type": "boolean"}, machine_answer=_TEXTS, human_answer=_TEXT)
+
+
+def _formatted(task: str, constraints: str, schema: str, request: str, **reply: Any) -> Prompt:
+    system = (
+        "Role: You answer questions by searching a knowledge graph, one step at a time.\n"
+        f"Task: {task}\n"
+        f"Constraints: {constraints} The reason is one short sentence. Reply with JSON only.\n"
+        f'Schema: {{"reason": string, {schema}}}'
+    )
+    return Prompt("", system, ((request, json.dumps(reply, ensure_ascii=False)),))
+
+
+_COPYING = "Copy each pick exactly from the rows, best first. Never pick what is not listed."
+
+WRITE_SEARCH_TERMS = _formatted(
+    "Write search terms that find the entities which the question starts from.",
+    "Each term is the name of one thing that the question mentions, spelled as there. "
+    "Do not guess the answer.",
+    '"terms": [string]',
+    "Question: Which minerals contain both beryllium and aluminium?\nWrite up to 3 terms.",
+    reason="The question names two elements.",
+    terms=["beryllium", "aluminium"],
+)
+
+PICK_SEEDS = _formatted(
+    "Pick the entities that the question mentions.",
+    _COPYING,
+    '"picks": [string]',
+    f"{_VANILLA}\nRows (entity):\nvanilla sugar\nvanilla\npower plant\nwild rice\nPick up to 3.",
+    reason="The question starts from vanilla itself.",
+    picks=["vanilla"],
+)
+
+PICK_RELATIONS = _formatted(
+    "Pick the rows whose relation most likely leads from its entity towards the answer.",
+    _COPYING,
+    '"picks": [string]',
+    f"{_VANILLA}\nRows (entity | relation):\nvanilla | colour\nvanilla | grown_in\nvanilla | harvested_from\n"
+    "vanilla | price_per_kilo\nPick up to 3.",
+    reason="The plant is needed first, and then its home.",
+    picks=["vanilla | harvested_from", "vanilla | grown_in"],
+)
+
+PICK_TRIPLES = _formatted(
+    "Pick the triples that answer the question or lead towards the answer.",
+    _COPYING,
+    '"picks": [string]',
+    "Question: Which herbs go into green sauce?\nRows (head | relation | tail):\n"
+    "green sauce | ingredient | egg\ngreen sauce | ingredient | sorrel\ngreen sauce | served_with | potato\n"
+    "green sauce | ingredient | chervil\nPick up to 3.",
+    reason="Sorrel and chervil are the herbs among the ingredients.",
+    picks=["green sauce | ingredient | sorrel", "green sauce | ingredient | chervil"],
+)
+
+JUDGE_TRIPLES = _formatted(
+    "Decide whether the triples are enough to answer the question. If they are, answer it.",
+    "Use only the triples. machine_answer lists just the answers, each copied exactly and in full from the "
+    "triples, or a number, yes or no. human_answer is a sentence in the language of the question. "
+    "If a needed "
+    "fact is missing, sufficient is false and both answers are empty.",
+    '"sufficient": boolean, "machine_answer": [string], "human_answer": string',
+    _TWO_STEPS,
+    reason="The triples name the plant and where it is native.",
+    sufficient=True,
+    machine_answer=["Mexico", "Belize"],
+    human_answer="The vanilla plant grows wild in Mexico and Belize.",
+)

@@ -1,0 +1,85 @@
+import pytest
+
+from factwalk.answering.reference import formatog
+from factwalk.events import Offered
+
+LIGHT = ["Skerry Light"]
+NOT_YET = {"sufficient": False, "machine_answer": [], "human_answer": ""}
+
+
+def picks(*rows):
+    return {"picks": list(rows)}
+
+
+def enough(*values, sentence="There it is."):
+    return {"sufficient": True, "machine_answer": list(values), "human_answer": sentence}
+
+
+def test_the_model_finds_its_seeds_and_short_lists_need_no_call(ask):
+    replies = [{"terms": ["skerry light"]}, picks("Skerry Light | has keeper"), NOT_YET, enough("tromso")]
+    answer, _, prompts = ask(formatog, "Where was its keeper born?", replies)
+    assert (answer.values, answer.answer, answer.grounded) == (["Tromsø"], "There it is.", True)
+    assert "Ingrid Holm | since: 1961" in prompts[-1].user
+    assert all(part in prompts[1].system for part in ("Role:", "Task:", "Constraints:", "Schema:"))
+
+
+def test_evidence_keeps_its_stored_direction(ask):
+    answer, _, _ = ask(formatog, "What does she keep?", [enough("Skerry Light")], ["Ingrid Holm"])
+    assert answer.plan == "Ingrid Holm ← HAS_KEEPER"
+    assert ("Skerry Light", "Ingrid Holm") in [(str(f.subject), str(f.object)) for f in answer.evidence]
+
+
+@pytest.mark.parametrize("length", [60, 1000])
+def test_a_long_text_is_read_whole_and_comes_back_whole(ask, long_text, length):
+    replies = [picks("Skerry Light | history"), enough(long_text[:length], sentence=long_text)]
+    answer, _, prompts = ask(formatog, "What is its story?", replies, LIGHT)
+    assert long_text in prompts[-1].user and answer.values == [long_text]
+
+
+def test_a_hub_is_shortlisted_by_the_question_and_says_so(ask):
+    replies = [picks("Puffin | moored_at | Great Harbour"), enough("yes")]
+    answer, events, _ = ask(formatog, "Is Puffin there?", replies, ["Great Harbour"])
+    offered = [event for event in events if isinstance(event, Offered)][-1]
+    assert len(offered.options) < 100 and offered.options[0].text.startswith("Puffin")
+    assert answer.grounded and not answer.complete and "did not fit" in answer.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("replies", "errors"),
+    [
+        ([picks("Skerry Light | owner")], 1),
+        (["not JSON", "{}"], 2),
+        ([picks("Skerry Light | height"), enough(sentence="")], 1),
+    ],
+)
+def test_an_instruction_error_ends_in_a_marked_answer_from_memory(ask, replies, errors):
+    answer, _, _ = ask(formatog, "Who owns it?", [*replies, "the state"], LIGHT)
+    assert (answer.values, answer.grounded, answer.usage.instruction_errors) == (["the state"], False, errors)
+
+
+@pytest.mark.parametrize(
+    ("said", "values", "grounded"),
+    [
+        ("The tower is painted white all over", ["white"], True),
+        ("white, 31", ["31", "white"], True),
+        ("Yes, it is.", ["yes"], True),
+        ("2", ["2"], True),
+        ("1850", ["1850"], False),
+        ("white gold", ["white gold"], False),
+    ],
+)
+def test_only_what_the_triples_bear_out_is_grounded(ask, said, values, grounded):
+    replies = [picks("Skerry Light | height", "Skerry Light | colour"), enough(said)]
+    answer, _, _ = ask(formatog, "What is it like?", replies, LIGHT)
+    assert (answer.values, answer.grounded, bool(answer.evidence)) == (values, grounded, grounded)
+
+
+def test_strict_drops_a_value_from_memory(ask):
+    replies = [picks("Skerry Light | colour"), enough("white", "red", sentence="White and red.")]
+    answer, _, _ = ask(formatog, "Which colours?", replies, LIGHT, strict=True)
+    assert (answer.values, answer.answer) == (["white"], "white")
+
+
+def test_search_terms_without_hits_decline_under_strict(ask):
+    answer, _, _ = ask(formatog, "Who is Zzyzx?", [{"terms": ["Zzyzx"]}], strict=True)
+    assert not answer.values and not answer.grounded
