@@ -1,0 +1,126 @@
+"""`factwalk eval`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from rich import box
+from rich.table import Table
+
+from factwalk.cli import options
+from factwalk.cli.progress import showing_progress
+from factwalk.cli.terminal import console, counted, plain, print_json
+from factwalk.errors import ServiceError
+from factwalk.settings import Settings, load_settings
+
+
+def evaluate(
+    questions: Annotated[
+        Path, typer.Argument(metavar="QUESTIONS", help="JSON Lines, CSV, or the JSON of QALD-10 or CWQ.")
+    ],
+    out: Annotated[
+        Path, typer.Option("--out", metavar="DIR", help="The run's folder. The same command resumes there.")
+    ],
+    graph: options.GraphOption = None,
+    name: options.NameOption = None,
+    methods: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--method",
+            metavar="METHOD",
+            help="walk, io, cot, tog, formatog or a plugin's. Repeatable.",
+            show_default=Settings.method,
+        ),
+    ] = None,
+    models: Annotated[
+        list[str] | None,
+        typer.Option("--model", metavar="MODEL", help="As for ask. Repeatable.", show_default=Settings.model),
+    ] = None,
+    depth: options.DepthOption = None,
+    width: options.WidthOption = None,
+    strict: options.StrictOption = None,
+    use_seeds: Annotated[bool, typer.Option("--use-seeds", help="Start at each question's seeds.")] = False,
+    repeats: Annotated[int, typer.Option("--repeats", metavar="N", help="Ask each question N times.")] = 1,
+    limit: Annotated[
+        int | None, typer.Option("--limit", metavar="N", help="Only the first N questions.")
+    ] = None,
+    as_json: options.JsonOption = False,
+    debug: options.DebugOption = False,
+) -> None:
+    """Score methods and models on a set of questions, and write a report."""
+    from factwalk.evaluation.folder import REPORT, RESULTS
+    from factwalk.evaluation.manifest import RunSettings
+    from factwalk.evaluation.runner import run_evaluation
+
+    settings = load_settings(graph=graph, name=name, depth=depth, width=width, strict=strict)
+    run = RunSettings(
+        methods=tuple(dict.fromkeys(methods or [settings.method])),
+        models=tuple(dict.fromkeys(models or [settings.model])),
+        name=settings.name,
+        depth=settings.depth,
+        width=settings.width,
+        strict=settings.strict,
+        use_seeds=use_seeds,
+        repeats=repeats,
+        limit=limit,
+    )
+    with showing_progress() as progress:
+        summary = run_evaluation(questions, settings.graph, out, run, progress)
+    if as_json:
+        print_json(summary)
+    else:
+        console().print(_table(summary["groups"]))
+        console().print(plain(f"Report: {out / REPORT}"))
+    messages = console(stderr=True)
+    if lacking := max(group["missing_seeds"] for group in summary["groups"]):
+        messages.print(
+            plain(f"The graph lacks seeds of {counted(lacking, 'question')}, which ran without those.")
+        )
+    if summary["failed"]:
+        messages.print(
+            plain(
+                f"{summary['failed']:,} of {counted(summary['results'], 'answer')} failed and scored zero. "
+                f"The errors are in {out / RESULTS}. The same command tries them again.",
+                "red",
+            )
+        )
+        raise typer.Exit(ServiceError.exit_status)
+
+
+def _table(groups: list[dict[str, Any]]) -> Table:
+    """Measures run down the page, so that it fits a terminal."""
+    from factwalk.evaluation.report import format_estimate
+
+    share = "{:.0%}"
+    several_models = len({group["model"] for group in groups}) > 1
+    table = Table(
+        "", box=box.SIMPLE_HEAD, pad_edge=False, caption="95% intervals in brackets", caption_justify="left"
+    )
+    columns = []
+    for group in groups:
+        table.add_column(
+            plain(group["method"] + (f"\n{group['model']}" if several_models else "")), overflow="fold"
+        )
+        scores, cost = group["scores"], group["cost"]
+        columns.append(
+            {
+                "questions": f"{group['questions']:,}",
+                "failed": f"{group['failed']:,}",
+                "token F1": format_estimate(scores["token_f1"]),
+                "set F1": format_estimate(scores["set_f1"]),
+                "exact match": format_estimate(scores["exact_match"], share),
+                "first value right": format_estimate(scores["first_right"], share),
+                "grounded": format_estimate(group["grounded"], share),
+                "grounded but wrong": format_estimate(scores["grounded_wrong"], share),
+                "near misses grounded": format_estimate(group["near_misses_grounded"], share),
+                "instruction errors": f"{group['instruction_errors']:,}",
+                "median model calls": format_estimate(cost["model_calls"]["median"], "{:.3g}"),
+                "median uncached tokens": format_estimate(cost["uncached_tokens"]["median"], "{:,.0f}"),
+                "median seconds": format_estimate(cost["seconds"]["median"], "{:,.1f}"),
+            }
+        )
+    for measure in columns[0]:
+        cells = [column[measure] for column in columns]
+        if set(cells) != {format_estimate(None)}:
+            table.add_row(measure, *cells)
+    return table

@@ -1,0 +1,1 @@
+"""Measures methods and models on a set of questions."""

@@ -1,0 +1,117 @@
+"""A run's folder: one process at a time, and files that survive a kill."""
+
+import json
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from factwalk.errors import InputError, ServiceError
+
+# One line of results.jsonl.
+Result = dict[str, Any]
+
+MANIFEST, RESULTS, SUMMARY, REPORT = "manifest.json", "results.jsonl", "summary.json", "report.html"
+_KEYS = {"id", "method", "model", "repeat", "gold", "scores", "error", "usage", "events"}
+
+
+class Folder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        lock = FileLock(self.path / ".lock")
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            lock.acquire(timeout=0)
+        except Timeout:
+            raise InputError(
+                f"Another eval is writing to {self.path}. Wait for it, or give another --out."
+            ) from None
+        except OSError as error:
+            raise InputError(
+                f"Cannot use {self.path} as a folder: {error.strerror}. Give another --out."
+            ) from error
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def manifest(self) -> dict[str, Any] | None:
+        """The manifest of the run that is here already, if there is one."""
+        content = self._read(MANIFEST)
+        if content is None:
+            if foreign := [name for name in (RESULTS, SUMMARY, REPORT) if (self.path / name).exists()]:
+                raise InputError(f"{self.path} has a {foreign[0]} but no {MANIFEST}. Give another --out.")
+            return None
+        try:
+            manifest: dict[str, Any] = json.loads(content)
+            if all(isinstance(manifest[key], dict) for key in ("versions", "settings", "graph", "questions")):
+                return manifest
+        except (ValueError, TypeError, KeyError):
+            pass
+        raise InputError(f"{self.path / MANIFEST} is damaged or not from an eval. Give another --out.")
+
+    def results(self) -> list[Result]:
+        """The results so far, without a last line that a kill cut short."""
+        lines = (self._read(RESULTS) or b"").rstrip().split(b"\n")
+        results = []
+        for number, line in enumerate(lines, 1):
+            try:
+                result = json.loads(line)
+            except ValueError:
+                result = None
+            if isinstance(result, dict) and result.keys() >= _KEYS:
+                results.append(result)
+            elif line.strip() and number < len(lines):
+                raise InputError(
+                    f"{self.path / RESULTS}, line {number} is damaged. Delete that line to resume."
+                )
+        return results
+
+    def keep_only(self, results: Sequence[Result]) -> None:
+        self.write(RESULTS, "".join(json.dumps(result) + "\n" for result in results))
+
+    def append(self, result: Result) -> None:
+        with self._writing(RESULTS):
+            _write_through(self.path / RESULTS, "ab", json.dumps(result) + "\n")
+
+    def write_json(self, name: str, value: object) -> None:
+        self.write(name, json.dumps(value, indent=2) + "\n")
+
+    def write(self, name: str, text: str) -> None:
+        """Replace a file whole or not at all."""
+        partial = self.path / f".{name}.partial"
+        with self._writing(name):
+            _write_through(partial, "wb", text)
+            partial.replace(self.path / name)
+
+    def _read(self, name: str) -> bytes | None:
+        try:
+            return (self.path / name).read_bytes()
+        except FileNotFoundError:
+            return None
+        except OSError as error:
+            raise InputError(
+                f"Cannot read {self.path / name}: {error.strerror}. Give another --out."
+            ) from error
+
+    @contextmanager
+    def _writing(self, name: str) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise ServiceError(
+                f"Cannot write {self.path / name}: {error.strerror}. Fix that, and the same command resumes."
+            ) from error
+
+
+def _write_through(path: Path, mode: str, text: str) -> None:
+    with path.open(mode) as file:
+        file.write(text.encode("utf-8", "replace"))
+        file.flush()
+        os.fsync(file.fileno())

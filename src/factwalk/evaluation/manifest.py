@@ -1,0 +1,136 @@
+"""What a run was made from, so that it can be repeated and is never resumed as another."""
+
+import hashlib
+import json
+import os
+import platform
+import re
+import sqlite3
+import tempfile
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import factwalk
+from factwalk.errors import InputError, ServiceError
+from factwalk.evaluation import intervals
+from factwalk.evaluation.folder import Folder, Result
+from factwalk.evaluation.questions import Case
+from factwalk.formats.reading import GRAPH_EXTENSIONS, extension
+
+_PACKAGES = ("factwalk", "onnxruntime", "onnxruntime-genai", "tokenizers", "numpy", "rapidfuzz")
+
+
+@dataclass(frozen=True)
+class RunSettings:
+    """Everything but the graph and the questions that decides a run's results. Each is a flag of `eval`."""
+
+    methods: tuple[str, ...]
+    models: tuple[str, ...]
+    name: str | None = None
+    depth: int = 3
+    width: int = 3
+    strict: bool = False
+    use_seeds: bool = False
+    repeats: int = 1
+    limit: int | None = None
+
+
+def describe(settings: RunSettings, questions: Path, cases: Sequence[Case], graph: str) -> dict[str, Any]:
+    versions = {"python": platform.python_version(), "sqlite": sqlite3.sqlite_version}
+    for package in _PACKAGES:
+        with suppress(metadata.PackageNotFoundError):
+            versions[package] = metadata.version(package)
+    digest = hashlib.sha256(json.dumps([asdict(case) for case in cases]).encode()).hexdigest()
+    return {
+        "started": datetime.now(UTC).isoformat(timespec="seconds"),
+        "versions": versions,
+        "machine": {"system": platform.platform(), "cores": os.cpu_count()},
+        "settings": {**asdict(settings), "methods": list(settings.methods), "models": list(settings.models)},
+        "graph": _describe_graph(graph),
+        "questions": {"file": str(questions), "count": len(cases), "sha256": digest},
+        "bootstrap": {"resamples": intervals.RESAMPLES, "seed": intervals.SEED},
+    }
+
+
+def require_same_run(
+    old: dict[str, Any], new: dict[str, Any], results: Sequence[Result], folder: Folder
+) -> None:
+    """Refuse to add to `results` unless they are what the new run would have produced."""
+    before, now = old["settings"], new["settings"]
+    changed = {key for key in now if before.get(key) != now[key]}
+    count = new["questions"]["count"]
+    if min(now["limit"] or count, count) >= min(before.get("limit") or count, count):
+        changed.discard("limit")
+    # A misspelt second model shows only after the first has run.
+    used = {result["model"] for result in results}
+    if len(before.get("models", ())) == len(now["models"]) and used <= set(now["models"]):
+        changed.discard("models")
+    differences = [
+        f"{_flag(key)} was {_shown(before.get(key))} and is now {_shown(now[key])}"
+        for key in now
+        if key in changed
+    ]
+    was, is_now = old["graph"], new["graph"]
+    if (was.get("sha256") or was.get("address")) != (is_now["sha256"] or is_now["address"]):
+        differences.append(f"the graph differs from {was.get('address')} as it was then")
+    if old["questions"].get("sha256") != new["questions"]["sha256"]:
+        differences.append(f"the questions differ from {old['questions'].get('file')} as it was then")
+    if (version := old["versions"].get("factwalk")) != new["versions"].get("factwalk"):
+        differences.append(f"it was made by factwalk {version}")
+    if differences:
+        raise InputError(
+            f"{folder.path} holds a run with other settings: {'; '.join(differences)}. "
+            "Use the same settings to resume it, or give another --out."
+        )
+
+
+def _flag(setting: str) -> str:
+    return "--" + {"methods": "method", "models": "model"}.get(setting, setting).replace("_", "-")
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, list):
+        return ", ".join(value)
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return "not given" if value is None else str(value)
+
+
+def _describe_graph(address: str) -> dict[str, Any]:
+    demo = Path(factwalk.__file__).with_name("demo")
+    path = demo if address.lower() == "demo" else Path(os.path.expanduser(address))  # noqa: PTH111
+    if not os.path.exists(path):  # noqa: PTH110
+        # A server's content cannot be hashed, and its address may hold a password or a key.
+        return {"address": re.sub(r"(?<=//).*@|\?.*", "", address), "sha256": None}
+    try:
+        return {"address": address, "sha256": _hash_graph(path)}
+    except (OSError, sqlite3.Error) as error:
+        raise ServiceError(f"Cannot hash {address}: {error}. Check it and the temporary folder.") from error
+
+
+def _hash_graph(path: Path) -> str:
+    if path.is_dir():
+        files = (
+            file for file in sorted(path.iterdir()) if file.is_file() and extension(file) in GRAPH_EXTENSIONS
+        )
+        return hashlib.sha256("".join(_hash_file(file) for file in files).encode()).hexdigest()
+    if path.suffix.lower() != ".db":
+        return _hash_file(path)
+    # A store's latest pages may still be in its log, and its header counts checkpoints.
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = Path(scratch, "copy.db")
+        uri = f"{path.absolute().as_uri()}?mode=ro"
+        with closing(sqlite3.connect(uri, uri=True)) as store, closing(sqlite3.connect(copy)) as target:
+            store.backup(target)
+        return _hash_file(copy, skip=100)
+
+
+def _hash_file(path: Path, skip: int = 0) -> str:
+    with path.open("rb") as file:
+        file.seek(skip)
+        return hashlib.file_digest(file, "sha256").hexdigest()

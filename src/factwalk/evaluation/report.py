@@ -1,0 +1,120 @@
+"""report.html: one file that needs no network. The template escapes all data."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import jinja2
+
+from factwalk.evaluation.folder import Result
+from factwalk.evaluation.intervals import Estimate
+from factwalk.text import printable, shorten
+
+_Group = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class _Chart:
+    title: str
+    explanation: str
+    read: Callable[[_Group], Estimate | None]
+    form: str = "{:.2f}"
+    # The end of the axis. Costs have none, and are drawn to the largest.
+    top: float | None = 1.0
+
+
+def _median(cost: str, title: str, form: str) -> _Chart:
+    return _Chart(title, "median per question", lambda group: group["cost"][cost]["median"], form, None)
+
+
+_SHARE = "{:.0%}"
+_SECTIONS = {
+    "Accuracy": (
+        _Chart("Token F1", "overlap of words with the expected answers", lambda g: g["scores"]["token_f1"]),
+        _Chart("Set F1", "overlap of whole values", lambda g: g["scores"]["set_f1"]),
+        _Chart(
+            "Exact match", "all expected values and no other", lambda g: g["scores"]["exact_match"], _SHARE
+        ),
+        _Chart(
+            "First value right", "the best value is expected", lambda g: g["scores"]["first_right"], _SHARE
+        ),
+    ),
+    "Reliability": (
+        _Chart("Grounded", "answered from the graph", lambda g: g["grounded"], _SHARE),
+        _Chart("Grounded but wrong", "with no right value", lambda g: g["scores"]["grounded_wrong"], _SHARE),
+        _Chart(
+            "Instruction errors", "questions with one or more", lambda g: g["instruction_error_rate"], _SHARE
+        ),
+        _Chart(
+            "Near misses grounded", "the graph has no answer", lambda g: g["near_misses_grounded"], _SHARE
+        ),
+    ),
+    "Cost": (
+        _median("seconds", "Seconds", "{:,.2f}"),
+        _median("model_calls", "Model calls", "{:,.3g}"),
+        _median("uncached_tokens", "Uncached input tokens", "{:,.0f}"),
+        _median("output_tokens", "Output tokens", "{:,.0f}"),
+    ),
+}
+
+
+def render_report(summary: dict[str, Any], results: Sequence[Result]) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("factwalk.evaluation"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"estimate": format_estimate, "shorten": shorten, "outcome": outcome}
+    groups = summary["groups"]
+    sections = {
+        title: [drawn for chart in charts if (drawn := _draw(chart, groups))]
+        for title, charts in _SECTIONS.items()
+    }
+    page = environment.get_template("report.html").render(
+        summary=summary,
+        manifest=summary["manifest"],
+        sections=sections,
+        results=results,
+        methods=list(dict.fromkeys(group["method"] for group in groups)),
+        models=list(dict.fromkeys(group["model"] for group in groups)),
+    )
+    return printable(page)
+
+
+def format_estimate(estimate: Estimate | None, form: str = "{:.2f}") -> str:
+    """Such as "0.71 (0.58 to 0.83)"."""
+    if estimate is None:
+        return "–"
+    return f"{form} ({form} to {form})".format(estimate["value"], estimate["low"], estimate["high"])
+
+
+def outcome(result: Result) -> str:
+    if result["error"] is not None:
+        return "failed"
+    if result["scores"] is None:
+        return "unscored"
+    if result["scores"]["exact_match"]:
+        return "right"
+    return "partly" if result["scores"]["set_f1"] else "wrong"
+
+
+def _draw(chart: _Chart, groups: Sequence[_Group]) -> dict[str, Any] | None:
+    """A bar for each group that has the figure, with lengths in percent of the axis."""
+    figures = [(group, figure) for group in groups if (figure := chart.read(group))]
+    if not figures:
+        return None
+    top = chart.top or max(figure["high"] for _, figure in figures) or 1
+    bars = [
+        {
+            "group": group,
+            "text": chart.form.format(figure["value"]),
+            "detail": f"{format_estimate(figure, chart.form)}, n = {figure['n']}",
+            "length": round(100 * figure["value"] / top, 2),
+            "low": round(100 * figure["low"] / top, 2),
+            "high": round(100 * figure["high"] / top, 2),
+        }
+        for group, figure in figures
+    ]
+    return {"chart": chart, "bars": bars, "axis": (chart.form.format(0), chart.form.format(top))}

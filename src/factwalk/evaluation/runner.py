@@ -1,0 +1,131 @@
+"""Runs questions × methods × models × repeats into a folder, and resumes there."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import product
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from factwalk.addresses import open_graph, open_model
+from factwalk.answering.methods import find_method
+from factwalk.answering.question import Method, Question
+from factwalk.errors import FactwalkError, InputError
+from factwalk.evaluation.folder import MANIFEST, REPORT, SUMMARY, Folder, Result
+from factwalk.evaluation.manifest import RunSettings, describe, require_same_run
+from factwalk.evaluation.questions import read_cases
+from factwalk.evaluation.report import render_report
+from factwalk.evaluation.summary import summarize
+from factwalk.evaluation.trial import Trial, attempt, result_key
+from factwalk.graphs.base import Graph
+from factwalk.progress import OnProgress, Progress, ignore_progress
+
+
+def run_evaluation(
+    questions: Path, graph: str, out: Path, settings: RunSettings, progress: OnProgress = ignore_progress
+) -> dict[str, Any]:
+    """Run what `out` lacks, failed questions included, and return the summary that is written there."""
+    _check(settings)
+    cases = read_cases(questions)
+    methods = {name: find_method(name) for name in settings.methods}
+    if settings.use_seeds and not any(case.seeds for case in cases):
+        progress(Progress(f"No question in {questions} has seeds, so --use-seeds changes nothing."))
+    # One method at a time keeps its prompt's prefix in the model's cache, as it is in use.
+    grid = product(settings.models, settings.methods, range(1, settings.repeats + 1), cases[: settings.limit])
+    trials = [Trial(case, method, model, repeat) for model, method, repeat, case in grid]
+    folder = Folder(out)
+    with open_graph(graph, name=settings.name, progress=progress) as opened, folder.locked():
+        manifest = describe(settings, questions, cases, graph)
+        done = _resume(folder, manifest)
+        if done:
+            progress(Progress(f"Resuming: {len(done):,} of {len(trials):,} results are in {out}."))
+
+        def write_summary() -> dict[str, Any]:
+            results = [done[trial.key] for trial in trials if trial.key in done]
+            summary = {"expected": len(trials), **summarize(results), "manifest": manifest}
+            folder.write_json(SUMMARY, summary)
+            folder.write(REPORT, render_report(summary, results))
+            return summary
+
+        try:
+            for result in _run_missing(trials, done, methods, opened, settings, progress):
+                folder.append(result)
+                done[result_key(result)] = result
+        except BaseException:
+            with suppress(FactwalkError):
+                write_summary()
+            raise
+        return write_summary()
+
+
+def _check(settings: RunSettings) -> None:
+    Question("?", depth=settings.depth, width=settings.width)
+    for flag, number in (("--repeats", settings.repeats), ("--limit", settings.limit)):
+        if number is not None and number < 1:
+            raise InputError(f"{flag} is {number}. Give 1 or more.")
+
+
+def _resume(folder: Folder, manifest: dict[str, Any]) -> dict[tuple[str, str, str, int], Result]:
+    earlier, results = folder.manifest(), folder.results()
+    if earlier and results:
+        require_same_run(earlier, manifest, results, folder)
+        manifest["started"] = earlier.get("started")
+    done = {result_key(result): result for result in results if result["error"] is None}
+    folder.write_json(MANIFEST, manifest)
+    folder.keep_only(list(done.values()))
+    return done
+
+
+def _run_missing(
+    trials: Sequence[Trial],
+    done: Mapping[tuple[str, str, str, int], Result],
+    methods: Mapping[str, Method],
+    graph: Graph,
+    settings: RunSettings,
+    progress: OnProgress,
+) -> Iterator[Result]:
+    missing = [trial for trial in trials if trial.key not in done]
+    clock = _Clock(missing, list(done.values()))
+    for address in dict.fromkeys(trial.model for trial in missing):
+        with open_model(address, progress=progress) as model:
+            for trial in (trial for trial in missing if trial.model == address):
+                progress(clock.progress(trial))
+                result = attempt(trial, methods[trial.method], graph, model, settings)
+                clock.record(result)
+                yield result
+                if result["error"] is not None:
+                    progress(Progress(f"{trial.method} failed on {trial.case.id}: {result['error']}"))
+        del model  # Or its memory would still be held while the next one loads.
+
+
+class _Clock:
+    """Estimates the time left from each method's own pace, since methods differ many times over."""
+
+    def __init__(self, missing: Sequence[Trial], done: Sequence[Result]) -> None:
+        self._total = len(missing) + len(done)
+        self._left = Counter((trial.method, trial.model) for trial in missing)
+        self._seconds: dict[tuple[str, str], list[float]] = defaultdict(list)
+        for result in done:
+            self._seconds[result["method"], result["model"]].append(result["usage"]["seconds"])
+
+    def record(self, result: Result) -> None:
+        group = result["method"], result["model"]
+        self._left[group] -= 1
+        self._seconds[group].append(result["usage"]["seconds"])
+
+    def progress(self, trial: Trial) -> Progress:
+        unit = "answers"
+        if paces := {group: fmean(seconds) for group, seconds in self._seconds.items()}:
+            usual = fmean(paces.values())
+            left = sum(count * paces.get(group, usual) for group, count in self._left.items())
+            unit += f", about {_duration(left)} left"
+        return Progress(
+            f"{trial.method} on {trial.model}", self._total - self._left.total(), self._total, unit
+        )
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(seconds, 1):.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"

@@ -1,0 +1,122 @@
+"""Sums up results by method and model. The question is the unit: its repeats are averaged first."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from itertools import combinations
+from statistics import fmean
+from typing import Any
+
+from factwalk.evaluation import intervals
+from factwalk.evaluation.folder import Result
+from factwalk.evaluation.metrics import ACCURACY, MISLEADING
+
+_Reading = Callable[[Result], float | None]
+_COSTS = (
+    "model_calls",
+    "input_tokens",
+    "uncached_tokens",
+    "output_tokens",
+    "graph_calls",
+    "seconds",
+)
+
+
+def summarize(results: Sequence[Result]) -> dict[str, Any]:
+    """One group for each method and model, and the differences of groups that share one of the two."""
+    groups: dict[tuple[str, str], list[Result]] = defaultdict(list)
+    for result in results:
+        groups[result["method"], result["model"]].append(result)
+    return {
+        "results": len(results),
+        "failed": sum(result["error"] is not None for result in results),
+        "groups": [summarize_group(group) for group in groups.values()],
+        "differences": [
+            _difference(groups[a], groups[b])
+            for a, b in combinations(groups, 2)
+            if a[0] == b[0] or a[1] == b[1]
+        ],
+    }
+
+
+def summarize_group(results: Sequence[Result]) -> dict[str, Any]:
+    answerable = [result for result in results if result["gold"]]
+    near_misses = [result for result in results if result["gold"] == []]
+    kinds = sorted({result["kind"] for result in results} - {""})
+    peaks = [result["peak_memory_mb"] for result in results if result["peak_memory_mb"] is not None]
+    return {
+        **_names(results),
+        "questions": len({result["id"] for result in results}),
+        "failed": sum(result["error"] is not None for result in results),
+        "missing_seeds": len({result["id"] for result in results if result["missing_seeds"]}),
+        "scores": _means(results, (*ACCURACY, *MISLEADING)),
+        "answerable": _means(answerable, ACCURACY),
+        "kinds": {kind: _means([r for r in results if r["kind"] == kind], ACCURACY) for kind in kinds},
+        "grounded": _mean(results, lambda result: result["grounded"]),
+        "near_misses_grounded": _mean(near_misses, lambda r: None if r["error"] else r["grounded"]),
+        "instruction_errors": sum(result["usage"]["instruction_errors"] for result in results),
+        "instruction_error_rate": _mean(results, lambda result: result["usage"]["instruction_errors"] > 0),
+        "cost": {
+            name: {"mean": intervals.mean(spent), "median": intervals.median(spent)}
+            for name in _COSTS
+            for spent in [list(_by_question(results, _cost(name)).values())]
+        },
+        "peak_memory_mb": max(peaks, default=None),
+    }
+
+
+def _difference(first: Sequence[Result], second: Sequence[Result]) -> dict[str, Any]:
+    """First minus second, on the questions that both have."""
+
+    def pairs(reading: _Reading) -> list[tuple[float, float]]:
+        mine, theirs = _by_question(first, reading), _by_question(second, reading)
+        return [(mine[question], theirs[question]) for question in mine if question in theirs]
+
+    def gap(reading: _Reading) -> intervals.Estimate | None:
+        return intervals.mean([mine - theirs for mine, theirs in pairs(reading)])
+
+    seconds = pairs(_cost("seconds"))
+    return {
+        "first": _names(first),
+        "second": _names(second),
+        "scores": {name: gap(_score(name)) for name in (*ACCURACY, *MISLEADING)},
+        "cost": {name: gap(_cost(name)) for name in _COSTS},
+        "times_faster": intervals.ratio_of_medians([b for _, b in seconds], [a for a, _ in seconds]),
+    }
+
+
+def _names(results: Sequence[Result]) -> dict[str, str]:
+    return {"method": results[0]["method"], "model": results[0]["model"]}
+
+
+def _score(name: str) -> _Reading:
+    return lambda result: result["scores"][name] if result["scores"] else None
+
+
+def _cost(name: str) -> _Reading:
+    def read(result: Result) -> float | None:
+        # A question that failed at once would make its method look cheap.
+        if result["error"] is not None:
+            return None
+        usage = result["usage"]
+        return float(
+            usage["input_tokens"] - usage["cached_tokens"] if name == "uncached_tokens" else usage[name]
+        )
+
+    return read
+
+
+def _means(results: Sequence[Result], names: Iterable[str]) -> dict[str, intervals.Estimate | None]:
+    return {name: _mean(results, _score(name)) for name in names}
+
+
+def _mean(results: Sequence[Result], reading: _Reading) -> intervals.Estimate | None:
+    return intervals.mean(list(_by_question(results, reading).values()))
+
+
+def _by_question(results: Sequence[Result], reading: _Reading) -> dict[str, float]:
+    """Sorted by id, so that a resumed run has the intervals of an unbroken one."""
+    readings: dict[str, list[float]] = defaultdict(list)
+    for result in results:
+        if (value := reading(result)) is not None:
+            readings[result["id"]].append(value)
+    return {question: fmean(readings[question]) for question in sorted(readings)}

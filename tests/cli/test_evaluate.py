@@ -1,0 +1,40 @@
+import json
+from pathlib import Path
+
+import pytest
+
+pytestmark = pytest.mark.usefixtures("scripted")
+
+
+@pytest.fixture(autouse=True)
+def questions():
+    Path("q.csv").write_text("question,answers\nWhere?,Zürich\nfail,Bern\n", encoding="utf-8")
+
+
+def test_a_plugins_method_runs_beside_ours(cli):
+    done = cli(
+        "eval", "q.csv", "--out", "run", "--method", "recite", "--method", "io", "--limit", 1, "--json"
+    )
+    groups = json.loads(done.out)["groups"]
+    assert done.status == 0 and "of 2 answers" in done.err
+    assert [(g["method"], g["scores"]["set_f1"]["value"], g["grounded"]["value"]) for g in groups] == [
+        ("recite", 1, 1),
+        ("io", 1, 0),
+    ]
+
+
+def test_a_failed_question_shows_in_the_status_after_everything_is_written(cli):
+    done = cli("eval", "q.csv", "--out", "run")
+    assert done.status == 1 and "1 of 2 answers failed" in done.err
+    assert "0.50 (0.00 to 1.00)" in done.out and Path("run/report.html").exists()
+
+
+@pytest.mark.parametrize("flags", [("--limit", 0), ("--repeats", 0), ("--depth", 99), ("--method", "nope")])
+def test_bad_flags_leave_no_folder(cli, flags):
+    assert cli("eval", "q.csv", "--out", "run", *flags).status == 2
+    assert not Path("run").exists()
+
+
+def test_a_file_is_no_folder(cli):
+    done = cli("eval", "q.csv", "--out", "q.csv")
+    assert done.status == 2 and "another --out" in done.err

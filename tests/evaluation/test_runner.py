@@ -1,0 +1,200 @@
+import json
+import re
+import sqlite3
+from contextlib import closing
+from dataclasses import replace
+from html.parser import HTMLParser
+from pathlib import Path
+
+import pytest
+
+from factwalk.errors import InputError, ServiceError
+from factwalk.evaluation import runner
+from factwalk.evaluation.folder import Folder
+from factwalk.evaluation.manifest import RunSettings, describe
+from factwalk.events import Answer, Remark
+
+QUESTIONS, OUT = Path("questions.jsonl"), Path("out")
+SETTINGS = RunSettings(("recite",), ("scripted:Bern",))
+
+
+def write(*questions):
+    QUESTIONS.write_text("".join(json.dumps(question) + "\n" for question in questions), encoding="utf-8")
+
+
+def evaluate(graph="tiny", progress=lambda progress: None, **changes):
+    return runner.run_evaluation(QUESTIONS, graph, OUT, replace(SETTINGS, **changes), progress)
+
+
+def results():
+    return [json.loads(line) for line in (OUT / "results.jsonl").read_text().splitlines()]
+
+
+@pytest.fixture(autouse=True)
+def questions(plugin):
+    write(
+        {"id": "right", "question": "Where?", "answers": ["Bern"], "seeds": ["ada", "nobody"]},
+        {"id": "wrong", "question": "And now?", "answers": ["Basel"]},
+        {"id": "near", "question": "Why?", "answers": []},
+        {"id": "open", "question": "How?"},
+    )
+
+
+@pytest.fixture
+def method(monkeypatch):
+    """Puts a function in the place of every method."""
+    return lambda function: monkeypatch.setattr(runner, "find_method", lambda name: function)
+
+
+def test_every_combination_is_recorded_and_summed_up():
+    summary = evaluate(models=("scripted:Bern", "scripted:Chur"), repeats=2)
+    assert len({(r["id"], r["model"], r["repeat"]) for r in results()}) == summary["results"] == 16
+    assert [event["event"] for event in results()[0]["events"]][:3] == ["linked", "offered", "chosen"]
+    bern, chur = summary["groups"]
+    assert bern["scores"]["set_f1"]["n"] == 3
+    assert bern["scores"]["set_f1"]["value"] == pytest.approx(1 / 3, abs=1e-5)
+    assert (bern["answerable"]["set_f1"]["value"], chur["answerable"]["set_f1"]["value"]) == (0.5, 0)
+    assert bern["near_misses_grounded"]["value"] == 1
+    assert bern["cost"]["uncached_tokens"]["median"]["value"] == 10
+    assert summary["differences"][0]["scores"]["set_f1"]["value"] == pytest.approx(1 / 3, abs=1e-5)
+    assert json.loads((OUT / "summary.json").read_text()) == summary
+
+
+def test_a_method_sees_no_gold_and_seeds_only_when_asked(method):
+    seen = []
+    method(lambda question, graph, model: seen.append(question) or iter([Answer(question.text, "")]))
+    evaluate()
+    assert not seen[0].seeds and "Basel" not in repr(seen)
+    (OUT / "results.jsonl").unlink()
+    summary = evaluate(use_seeds=True)
+    assert [node.id for node in seen[4].seeds] == ["ada"]
+    assert results()[0]["missing_seeds"] == ["nobody"] and summary["groups"][0]["missing_seeds"] == 1
+
+
+def test_wikidata_seeds_are_found_by_their_iri():
+    Path("g.nt").write_text(
+        "<http://www.wikidata.org/entity/Q5> <http://example.org/p> <http://example.org/o> .\n"
+    )
+    write({"question": "What?", "answer": "x", "qid_topic_entity": {"Q5": "five"}})
+    evaluate("g.nt", use_seeds=True)
+    assert "seeds=['http://www.wikidata.org/entity/Q5']" in results()[0]["notes"]
+
+
+def test_failures_score_zero_and_are_tried_again_on_resume(method):
+    texts = ("fail", "crash", "x" * 3000, "fine")
+    write(*({"question": text, "answers": [] if text == "fail" else ["Bern"]} for text in texts))
+    summary = evaluate()
+    assert summary["failed"] == 3 and summary["groups"][0]["scores"]["set_f1"]["value"] == 0.25
+    assert [r["error"] for r in results()[:2]] == ["The model is down.", "KeyError: 'oops'"]
+    assert results()[0]["usage"]["model_calls"] == 1
+    method(lambda question, graph, model: iter([Answer(question.text, "again")]))
+    assert evaluate()["failed"] == 1
+    assert [r["answer"] for r in results()] == ["She lives in Bern.", "again", "again", ""]
+
+
+def test_a_plugins_bad_answer_fails_only_its_question(method):
+    method(lambda question, graph, model: iter([Answer("", "", [3] if question.text == "Why?" else ["x"])]))
+    assert evaluate()["failed"] == 1
+
+
+def test_resume_after_a_torn_line_runs_only_what_is_missing(plugin):
+    whole = evaluate()
+    lines = (OUT / "results.jsonl").read_bytes().splitlines(keepends=True)
+    (OUT / "results.jsonl").write_bytes(lines[0] + lines[1] + lines[2][:50])
+    told = []
+    resumed = evaluate(progress=told.append)
+    assert [progress.done for progress in told if progress.unit] == [2, 3]
+    assert told[-1].unit.endswith("left")
+    assert [r["id"] for r in results()] == ["right", "wrong", "near", "open"]
+    assert resumed["groups"][0]["scores"] == whole["groups"][0]["scores"]
+    plugin.opened.clear()
+    evaluate()
+    assert not any(isinstance(part, plugin.ScriptedModel) for part in plugin.opened)
+
+
+def test_an_interrupted_run_keeps_its_results_and_says_it_is_unfinished(method):
+    def tiring(question, graph, model):
+        if question.text == "Why?":
+            assert len(results()) == 2
+            raise KeyboardInterrupt
+        yield Answer(question.text, "")
+
+    method(tiring)
+    with pytest.raises(KeyboardInterrupt):
+        evaluate()
+    assert "unfinished: 2 of 4" in (OUT / "report.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"depth": 2}, "--depth was 3 and is now 2"),
+        ({"use_seeds": True}, "--use-seeds was off and is now on"),
+        ({"methods": ("recite", "io")}, "--method was recite and is now recite, io"),
+        ({"models": ("scripted:Chur",)}, "--model was"),
+        ({"limit": 1}, "--limit was not given"),
+        ({"graph": "tiny:other"}, "the graph differs"),
+    ],
+)
+def test_other_settings_are_refused_and_nothing_is_touched(change, message):
+    evaluate()
+    before = {file: file.read_bytes() for file in OUT.glob("[!.]*")}
+    with pytest.raises(InputError, match=message):
+        evaluate(**change)
+    assert {file: file.read_bytes() for file in OUT.glob("[!.]*")} == before
+
+
+def test_an_edited_graph_or_question_is_refused():
+    Path("g.txt").write_text("a|likes|b\nb|likes|c\n")
+    evaluate("g.txt")
+    Path("g.txt").write_text("a|likes|b\nb|likes|d\n")
+    write({"question": "Other?"})
+    with pytest.raises(InputError, match=r"the graph differs.*the questions differ"):
+        evaluate("g.txt")
+
+
+def test_a_stores_hash_follows_its_content_and_not_its_log():
+    def digest():
+        return describe(SETTINGS, QUESTIONS, [], "g.db")["graph"]["sha256"]
+
+    with closing(sqlite3.connect("g.db")) as store:
+        store.executescript("pragma journal_mode = wal; create table t (x); insert into t values (1)")
+        first = digest()
+        store.executescript("insert into t values (2)")
+        second = digest()
+    assert first != second == digest()
+
+
+def test_a_servers_secrets_stay_out_of_the_manifest():
+    evaluate("tiny://ada:hunter2@example.org/db?key=hunter2")
+    assert not any(b"hunter2" in file.read_bytes() for file in OUT.iterdir())
+
+
+def test_a_trial_run_can_be_extended_and_an_unused_model_corrected():
+    with pytest.raises(ServiceError):
+        evaluate(limit=2, models=("scripted:Bern", "broken:x"))
+    assert evaluate(models=("scripted:Bern", "scripted:Chur"))["results"] == 8
+
+
+def test_a_folder_in_use_or_with_other_files_is_refused():
+    with Folder(OUT).locked(), pytest.raises(InputError, match="Another eval"):
+        evaluate()
+    (OUT / "results.jsonl").write_text("mine")
+    with pytest.raises(InputError, match=r"no manifest\.json"):
+        evaluate()
+
+
+def test_the_report_needs_no_network_and_keeps_data_as_text(method):
+    markup = "\"'><img src=x></script><script>alert(1)</script>{{ 7*7 }}\ud800"
+    write({"id": markup, "question": markup, "answers": [markup + "x"], "kind": markup})
+    method(lambda question, graph, model: iter([Remark(markup), Answer(markup, markup, [markup], True)]))
+    evaluate(models=(f"scripted:{markup}", "scripted:b"))
+    page, tags = (OUT / "report.html").read_text(encoding="utf-8"), []
+    parser = HTMLParser()
+    parser.handle_starttag = lambda tag, attributes: tags.append((tag, dict(attributes)))
+    parser.feed(page)
+    names = [tag for tag, _ in tags]
+    assert names.count("script") == 1 and "img" not in names and "svg" in names
+    assert not any({"src", "href"} & set(attributes) for _, attributes in tags)
+    assert not re.search(r"url\(|@import", page) and "{{ 7*7 }}" in page
+    assert [a["data-tags"] for tag, a in tags if tag == "details"] == ["wrong failure misleading"] * 2
