@@ -1,27 +1,34 @@
-"""Turns a Llama-family checkpoint into an 8-bit ONNX GenAI model, without torch and in little memory."""
+"""Turns a Llama-family checkpoint into an 8-bit ONNX GenAI model, without torch and in little memory.
+
+Weights have one scale per row and activations one per token, so that each layer is a plain integer matrix
+product. That is the runtime's fastest kernel, but a few huge activations would crush the rest. So both sides
+are first multiplied by the same Hadamard matrix, which spreads the outliers and leaves the product as it was.
+"""
 
 import json
 import math
-import os
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
 from factwalk.metering import current_meter
+from factwalk.models import runtime
 from factwalk.models.checkpoint import Architecture, Weights
 
 _DATA_FILE = "model.onnx.data"
 # Tensors start where every system can map them into memory.
 _ALIGNMENT = 1 << 16
-_LARGEST_BLOCK = int(os.environ.get("X_BLOCK", 128))
-_ZERO_POINT = 128
+_LARGEST_BLOCK = 128
+_TINY = 1e-20
 _EMBEDDINGS = "model.embed_tokens.weight"
 _MICROSOFT = "com.microsoft"
-_HALF = os.environ.get("X_HALF") == "1"
+# Half the memory of full precision: 197 kB a token for a 1.7B model.
+_CACHE_TYPE = TensorProto.FLOAT16
 
 
 def convert(
@@ -40,11 +47,31 @@ def convert(
     (folder / "genai_config.json").write_text(json.dumps(_settings(shape, end_tokens), indent=2), "utf-8")
 
 
+@cache
+def signed_weights_are_exact() -> bool:
+    """Whether this CPU can use signed weights, the faster kind. On x86 without VNNI their sums overflow."""
+    size, value = 64, helper.make_tensor_value_info
+    graph = helper.make_graph(
+        [helper.make_node("MatMulInteger", ["a", "b"], ["product"])],
+        "probe",
+        [value("a", TensorProto.UINT8, [size, size])],
+        [value("product", TensorProto.INT32, [size, size])],
+        [numpy_helper.from_array(np.full((size, size), 127, np.int8), "b")],
+    )
+    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 21)], ir_version=10)
+    ort = runtime.onnxruntime()
+    options = ort.SessionOptions()
+    options.intra_op_num_threads = 1
+    session = ort.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
+    (product,) = session.run(None, {"a": np.full((size, size), 255, np.uint8)})
+    return bool((product == size * 255 * 127).all())
+
+
 def converted_size(shape: Architecture) -> int:
     """About how many bytes `convert` writes."""
     attention = 2 * (shape.heads + shape.kv_heads) * shape.head_size
-    rows = shape.layers * (attention + 3 * shape.intermediate) + shape.vocabulary * (1 if shape.tied else 2)
-    return int(rows * shape.hidden * 1.07)
+    rows = shape.layers * (attention + 3 * shape.intermediate) + 3 * shape.vocabulary
+    return int(rows * shape.hidden * 1.02)
 
 
 def _settings(shape: Architecture, end_tokens: Sequence[int]) -> dict[str, Any]:
@@ -76,6 +103,14 @@ def _settings(shape: Architecture, end_tokens: Sequence[int]) -> dict[str, Any]:
         "decoder": decoder,
     }
     return {"model": model, "search": {"past_present_share_buffer": True, "max_length": shape.context}}
+
+
+class _Levels(NamedTuple):
+    """Rotated activations in 8 bits, and the largest magnitude in each token."""
+
+    levels: str
+    peak: str
+    width: int
 
 
 class _Graph:
@@ -118,26 +153,18 @@ class _Graph:
         self.tensors.append(tensor)
         return tensor.name
 
-    def alias(self, name: str) -> str:
-        """A second tensor on the same bytes. The runtime frees a matrix once packed, unless it is shared."""
-        twin = TensorProto()
-        twin.CopyFrom(next(tensor for tensor in self.tensors if tensor.name == name))
-        twin.name = f"{name}_alias"
-        self.tensors.append(twin)
-        return twin.name
-
 
 class _Llama(_Graph):
     def __init__(self, shape: Architecture, weights: Weights, data: BinaryIO) -> None:
         super().__init__(data)
         self._shape = shape
         self._weights = weights
-        self._cache_type = TensorProto.FLOAT16 if _HALF else TensorProto.FLOAT
+        self._rotations: dict[int, str] = {}
+        self._step, self._zero = self.constant(1 / 127, np.float32), self.constant(128, np.uint8)
 
     def build(self, done: Callable[[int], None]) -> Any:
         shape = self._shape
-        table = self._quantised(shape.hidden, {_EMBEDDINGS: shape.vocabulary})
-        state = self._embed(*table)
+        state = self._embed()
         positions = self._positions()
         for layer in range(shape.layers):
             done(layer)
@@ -146,11 +173,8 @@ class _Llama(_Graph):
                 # Only the last position's logits are ever read, so the others can stop here.
                 state = self.op("Gather", state, self.constant([-1]), axis=1)
             state = self.op("Add", state, self._feed_forward(layer, state))
-        if shape.tied:
-            head = self.alias(table[0]), self.alias(table[1])
-        else:
-            head = self._quantised(shape.hidden, {"lm_head.weight": shape.vocabulary})
-        logits = self._multiply(self._norm(state, "model.norm.weight"), head, shape.hidden, shape.vocabulary)
+        normal = self._levels(self._norm(state, "model.norm.weight"), shape.hidden)
+        logits = self._linear(normal, {_EMBEDDINGS if shape.tied else "lm_head.weight": shape.vocabulary})
         self.op("Identity", logits, output="logits")
         done(shape.layers)
         return helper.make_graph(self.nodes, "llama", *self._interface(), self.tensors)
@@ -165,17 +189,14 @@ class _Llama(_Graph):
         for values, time in ((inputs, "past"), (outputs, "present")):
             sizes: list[str | int] = ["batch", shape.kv_heads, time, shape.head_size]
             for layer in range(shape.layers):
-                values += [
-                    value(f"{time}.{layer}.{part}", self._cache_type, sizes) for part in ("key", "value")
-                ]
+                values += [value(f"{time}.{layer}.{part}", _CACHE_TYPE, sizes) for part in ("key", "value")]
         return inputs, outputs
 
-    def _embed(self, table: str, scales: str) -> str:
-        """Only the rows looked up are expanded, and the rest of the table stays on disk."""
-        rows = self.op("Cast", self.op("Gather", table, "input_ids"), to=TensorProto.FLOAT)
-        centred = self.op("Sub", rows, self.constant(_ZERO_POINT, np.float32))
-        scale = self.op("Unsqueeze", self.op("Gather", scales, "input_ids"), self.constant([-1]))
-        return self.op("Reshape", self.op("Mul", centred, scale), self.constant([0, 0, self._shape.hidden]))
+    def _embed(self) -> str:
+        """Only the rows looked up are read: the rest of the table stays on disk."""
+        slices = self._weights.rows(_EMBEDDINGS, (self._shape.vocabulary, self._shape.hidden))
+        table = self.store(values.astype(np.float16) for values in slices)
+        return self.op("Cast", self.op("Gather", table, "input_ids"), to=TensorProto.FLOAT)
 
     def _positions(self) -> list[str]:
         """What attention takes after the cache: the last position, the length, and the rotary tables."""
@@ -185,7 +206,7 @@ class _Llama(_Graph):
         total = self.op("Gather", self.op("Shape", "attention_mask"), self.constant(1))
         frequencies = shape.rope_theta ** -(np.arange(0, shape.head_size, 2) / shape.head_size)
         angles = np.outer(np.arange(shape.context), frequencies)
-        dtype = helper.tensor_dtype_to_np_dtype(self._cache_type)
+        dtype = helper.tensor_dtype_to_np_dtype(_CACHE_TYPE)
         lengths = [self.op("Cast", length, to=TensorProto.INT32) for length in (last, total)]
         return lengths + [self.store([wave(angles).astype(dtype)]) for wave in (np.cos, np.sin)]
 
@@ -194,11 +215,10 @@ class _Llama(_Graph):
         width, kv_width = shape.heads * shape.head_size, shape.kv_heads * shape.head_size
         parts = {"q": width, "k": kv_width, "v": kv_width}
         packed = self._linear(
-            self._norm(state, f"{name}.input_layernorm.weight"),
-            shape.hidden,
+            self._levels(self._norm(state, f"{name}.input_layernorm.weight"), shape.hidden),
             {f"{name}.self_attn.{part}_proj.weight": rows for part, rows in parts.items()},
         )
-        packed = self.op("Cast", packed, to=self._cache_type)
+        packed = self.op("Cast", packed, to=_CACHE_TYPE)
         attended = self.op(
             "GroupQueryAttention",
             *(packed, "", "", f"past.{layer}.key", f"past.{layer}.value", *positions),
@@ -209,50 +229,58 @@ class _Llama(_Graph):
         )
         self.nodes[-1].output.extend([f"present.{layer}.key", f"present.{layer}.value"])
         attended = self.op("Cast", attended, to=TensorProto.FLOAT)
-        return self._linear(attended, width, {f"{name}.self_attn.o_proj.weight": shape.hidden})
+        return self._linear(self._levels(attended, width), {f"{name}.self_attn.o_proj.weight": shape.hidden})
 
     def _feed_forward(self, layer: int, state: str) -> str:
         shape, name = self._shape, f"model.layers.{layer}"
-        normal = self._norm(state, f"{name}.post_attention_layernorm.weight")
-        gate = self._linear(normal, shape.hidden, {f"{name}.mlp.gate_proj.weight": shape.intermediate})
-        up = self._linear(normal, shape.hidden, {f"{name}.mlp.up_proj.weight": shape.intermediate})
+        normal = self._levels(self._norm(state, f"{name}.post_attention_layernorm.weight"), shape.hidden)
+        gate = self._linear(normal, {f"{name}.mlp.gate_proj.weight": shape.intermediate})
+        up = self._linear(normal, {f"{name}.mlp.up_proj.weight": shape.intermediate})
         gated = self.op("Mul", self.op("Mul", gate, self.op("Sigmoid", gate)), up)
-        return self._linear(gated, shape.intermediate, {f"{name}.mlp.down_proj.weight": shape.hidden})
+        return self._linear(
+            self._levels(gated, shape.intermediate), {f"{name}.mlp.down_proj.weight": shape.hidden}
+        )
 
     def _norm(self, state: str, name: str) -> str:
         gain = self.constant(next(self._weights.rows(name, (self._shape.hidden,))), np.float32)
         return self.op("SimplifiedLayerNormalization", state, gain, axis=-1, epsilon=self._shape.epsilon)
 
-    def _linear(self, state: str, columns: int, matrices: dict[str, int]) -> str:
-        return self._multiply(state, self._quantised(columns, matrices), columns, sum(matrices.values()))
+    def _levels(self, state: str, width: int) -> _Levels:
+        rotation = _rotation(width)
+        blocks = self.op("Reshape", state, self.constant([0, 0, -1, len(rotation)]))
+        if len(rotation) not in self._rotations:
+            self._rotations[len(rotation)] = self.constant(rotation, np.float32)
+        turned = self.op("MatMul", blocks, self._rotations[len(rotation)])
+        turned = self.op("Reshape", turned, self.constant([0, 0, width]))
+        peak = self.op("ReduceMax", self.op("Abs", turned), self.constant([-1]))
+        peak = self.op("Add", peak, self.constant(_TINY, np.float32))
+        levels = self.op("QuantizeLinear", self.op("Div", turned, peak), self._step, self._zero)
+        return _Levels(levels, peak, width)
 
-    def _multiply(self, state: str, matrix: tuple[str, str], columns: int, rows: int) -> str:
-        sizes: dict[str, Any] = {"K": columns, "N": rows, "bits": 8, "block_size": _block(columns)}
-        # Level 4 multiplies in 8-bit integers, which is the fast path.
-        return self.op(
-            "MatMulNBits",
-            state,
-            *matrix,
-            domain=_MICROSOFT,
-            accuracy_level=int(os.environ.get("X_ACC", 4)),
-            **sizes,
-        )
-
-    def _quantised(self, columns: int, matrices: dict[str, int]) -> tuple[str, str]:
-        """The named matrices, each with so many rows, stacked: their bytes, and a scale per block."""
-        scales: list[NDArray[np.float32]] = []
-
-        def quantise(values: NDArray[np.float32]) -> NDArray[np.uint8]:
-            blocks = values.reshape(len(values), -1, _block(columns))
-            scales.append(np.maximum(np.abs(blocks).max(axis=2) / 127, np.float32(1e-30)))
-            levels: NDArray[np.float32] = np.rint(blocks / scales[-1][..., None]) + _ZERO_POINT
-            return levels.astype(np.uint8)
-
-        slices = (
-            part for name, rows in matrices.items() for part in self._weights.rows(name, (rows, columns))
-        )
-        return self.store(map(quantise, slices)), self.store(scales)
+    def _linear(self, state: _Levels, matrices: dict[str, int]) -> str:
+        """The product with the named matrices, each with so many rows, stacked."""
+        rotation = _rotation(state.width)
+        levels, scales = [], []
+        for name, rows in matrices.items():
+            for values in self._weights.rows(name, (rows, state.width)):
+                current_meter().check()
+                turned = (values.reshape(-1, len(rotation)) @ rotation).reshape(values.shape)
+                scales.append(np.abs(turned).max(axis=1) / 127 + np.float32(_TINY))
+                levels.append(np.rint(turned / scales[-1][:, None]).astype(np.int8).T)
+        matrix, zeros = np.concatenate(levels, axis=1), [self._zero]
+        if not signed_weights_are_exact():
+            matrix, zeros = matrix.view(np.uint8) ^ np.uint8(128), [self._zero, self._zero]
+        inputs = (state.levels, self.store([matrix]), self._step, self.store(scales), *zeros)
+        return self.op("Mul", self.op("MatMulIntegerToFloat", *inputs, domain=_MICROSOFT), state.peak)
 
 
-def _block(columns: int) -> int:
-    return math.gcd(columns, _LARGEST_BLOCK)
+@cache
+def _rotation(width: int) -> NDArray[np.float32]:
+    """An orthogonal matrix for blocks of a vector of this width."""
+    size = math.gcd(width, _LARGEST_BLOCK)
+    matrix = np.ones((1, 1))
+    while len(matrix) < size:
+        matrix = np.block([[matrix, matrix], [matrix, -matrix]])
+    # Without mixed signs, a vector of equal values would turn into a single peak.
+    signs = np.random.default_rng(0).choice([-1, 1], (size, 1))
+    return np.asarray(signs * matrix / math.sqrt(size), np.float32)

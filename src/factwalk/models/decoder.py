@@ -1,7 +1,9 @@
 """Forward passes over a few key-value caches, so that each kind of prompt keeps its prefix."""
 
 import json
+import math
 import os
+import time
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -17,13 +19,14 @@ from factwalk.models.checkpoint import read_json
 
 _LARGEST_CONTEXT = 4096
 # The caches together hold at most this many tokens, unless one prompt needs more.
-_POOL_TOKENS = 3328
+_POOL_TOKENS = 5120
 _POOL_CACHES = 8
 # Room after a fixed prefix, so that a longer request of the same kind need not start again.
-_TAIL_TOKENS = 576
+_TAIL_TOKENS = 704
 _GRAIN = 64
-# Tokens per pass. Cancellation is noticed between passes.
-_CHUNK = int(os.environ.get("X_CHUNK", 128))
+# Cancellation is noticed between passes, so a pass reads as many tokens as take about this long.
+_PASS_SECONDS = 1.0
+_SMALLEST_PASS, _LARGEST_PASS = 16, 128
 
 
 @dataclass(eq=False)
@@ -55,6 +58,7 @@ class Decoder:
                 "If factwalk made that folder, delete it to have it made again."
             ) from error
         self._caches: list[_Cache] = []  # the most recently used comes last
+        self._pass_size = _SMALLEST_PASS
 
     def next_logits(self, tokens: list[int], fixed: int, length: int) -> tuple[NDArray[np.float32], int]:
         """The logits of what follows `tokens`, and how many of those did not have to be read again.
@@ -64,11 +68,13 @@ class Decoder:
         try:
             cache = self._cache_for(tokens, fixed, length)
             reused = min(common_length(cache.tokens, tokens), len(tokens) - 1)
-            passes = -(-(len(tokens) - reused) // _CHUNK)
-            bounds = [reused + (len(tokens) - reused) * index // passes for index in range(passes + 1)]
-            for start, end in zip(bounds, bounds[1:], strict=False):  # noqa: RUF007
+            position = reused
+            while position < len(tokens):
                 current_meter().check()
-                self._read(cache, start, tokens[start:end])
+                passes = math.ceil((len(tokens) - position) / self._pass_size)
+                size = math.ceil((len(tokens) - position) / passes)
+                self._read(cache, position, tokens[position : position + size])
+                position += size
             return np.array(cache.generator.get_logits(), np.float32).reshape(-1), reused
         except (RuntimeError, MemoryError) as error:
             self._caches.clear()
@@ -85,8 +91,12 @@ class Decoder:
         del cache.tokens[position:]
         if cache.generator.token_count() != position:
             cache.generator.rewind_to(position)
+        started = time.perf_counter()
         cache.generator.append_tokens(np.array(tokens, np.int32))
         cache.tokens += tokens
+        if 2 * len(tokens) >= self._pass_size:
+            affordable = int(_PASS_SECONDS * len(tokens) / (time.perf_counter() - started))
+            self._pass_size = min(max(affordable, _SMALLEST_PASS), _LARGEST_PASS)
 
     def _cache_for(self, tokens: list[int], fixed: int, length: int) -> _Cache:
         cache = self._take(tokens, length) or self._allocate(max(length, fixed + _TAIL_TOKENS))
@@ -105,7 +115,7 @@ class Decoder:
         return best
 
     def _allocate(self, length: int) -> _Cache:
-        capacity = min(-(-length // _GRAIN) * _GRAIN, self.context_size)
+        capacity = min(math.ceil(length / _GRAIN) * _GRAIN, self.context_size)
         while self._caches and (
             len(self._caches) >= _POOL_CACHES
             or capacity + sum(cache.capacity for cache in self._caches) > _POOL_TOKENS

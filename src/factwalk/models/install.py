@@ -9,13 +9,14 @@ from pathlib import Path, PurePosixPath
 from factwalk.errors import InputError, ServiceError
 from factwalk.models.chat import ChatFormat
 from factwalk.models.checkpoint import Architecture, Weights, read_json
+from factwalk.models.convert import convert, converted_size, signed_weights_are_exact
 from factwalk.models.embedder import MiniLMFiles
 from factwalk.models.hub import Repository, announce, place, readable
 from factwalk.models.staging import build_once
 from factwalk.progress import OnProgress, Progress, ignore_progress
 
 # Part of a converted folder's name. Raise it when the converter's output changes.
-_FORMAT = 1
+_FORMAT = 2
 _READY = "genai_config.json"
 _WEIGHTS = "model.safetensors"
 _SHARDS = "model.safetensors.index.json"
@@ -52,7 +53,9 @@ def install(source: str, home: Path, progress: OnProgress) -> Path:
 
 def _target(home: Path, name: str, identity: str) -> Path:
     digest = hashlib.sha256(identity.encode("utf-8", "replace")).hexdigest()[:8]
-    return home / "models" / f"{re.sub(r'[^A-Za-z0-9._-]', '-', name)[-60:]}-{digest}-v{_FORMAT}"
+    # Machines that share a home may need different weights.
+    kind = "s8" if signed_weights_are_exact() else "u8"
+    return home / "models" / f"{re.sub(r'[^A-Za-z0-9._-]', '-', name)[-60:]}-{digest}-{kind}-v{_FORMAT}"
 
 
 class _Fetch:
@@ -82,8 +85,6 @@ class _Fetch:
         return [*found, *weights] if templated and all(map(self._hub.cached, weights)) else []
 
     def _checkpoint(self, names: Sequence[str]) -> None:
-        from factwalk.models.convert import converted_size
-
         source = self._hub.name
         # A few kilobytes say whether the gigabytes are worth fetching.
         settings = [name for name in ("config.json", _SHARDS) if name in names]
@@ -117,8 +118,6 @@ class _Fetch:
 
 
 def _from_folder(source: str, files: Mapping[str, Path], draft: Path, progress: OnProgress) -> None:
-    from factwalk.models.convert import converted_size
-
     shape = _architecture(source, list(files), files)
     _require_space(draft.parent, converted_size(shape))
     _convert(source, shape, files, draft, progress)
@@ -143,8 +142,6 @@ def _weight_files(files: Mapping[str, Path]) -> list[str]:
 def _convert(
     source: str, shape: Architecture, files: Mapping[str, Path], draft: Path, progress: OnProgress
 ) -> None:
-    from factwalk.models.convert import convert
-
     for name in (*_REQUIRED, *_OPTIONAL):
         if name in files and name != _SHARDS:
             place(files[name], draft / name)
