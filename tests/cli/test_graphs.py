@@ -28,6 +28,14 @@ def test_import_json(cli):
     assert json.loads(out) == {"nodes": 4, "edges": 3, "properties": 0}
 
 
+def test_import_warns_of_undeclared_nodes(cli):
+    Path("nodes.csv").write_text("~id,~label,name\n1,person,Ada\n")
+    Path("edges.csv").write_text("~id,~from,~to,~label\n7,1,99,knows\n")
+    result = cli("import", "nodes.csv", "edges.csv", "--graph", "people.db")
+    assert result.status == 0
+    assert "1 node that no file declares, such as '99' (edges.csv, line 2)" in result.err
+
+
 def test_info_of_a_file(cli):
     assert cli("info", "--graph", "pets.txt").out.splitlines() == [
         "pets.txt: 4 nodes, 3 edges and 0 properties",

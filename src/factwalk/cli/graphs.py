@@ -26,7 +26,7 @@ def import_(
     """Add graph files to a store, all of them or none."""
     from factwalk.addresses import store_path
     from factwalk.cli.progress import showing_progress
-    from factwalk.cli.terminal import console, plain, print_json
+    from factwalk.cli.terminal import console, counted, plain, print_json
     from factwalk.formats.importing import import_files
 
     settings = load_settings(graph=graph, name=name)
@@ -35,6 +35,13 @@ def import_(
             raise InputError("Files are imported into a store. Give one as --graph NAME.db.")
     with showing_progress() as progress:
         added = import_files(files, path, name_property=settings.name, progress=progress)
+    if added.undeclared.count:
+        examples = ", ".join(f"{id!r} ({file}, line {row})" for id, file, row in added.undeclared.examples)
+        warning = (
+            f"Warning: edges name {counted(added.undeclared.count, 'node')} that no file declares, such as "
+            f"{examples}. Each was added without a name or properties. Check that no node file is missing."
+        )
+        console(stderr=True).print(plain(warning, "yellow"))
     if as_json:
         print_json({"nodes": added.nodes, "edges": added.edges, "properties": added.properties})
     elif added.nodes or added.edges or added.properties:
