@@ -13,6 +13,8 @@ FACTS = [("Ada", "born in", "London"), ("Ada", "born", ("1815", "number"))]
         "# people\nAda|born in|London\nAda|born|1815\n",
         " Subject , PREDICATE ,Object\nAda,born in,London\nAda,born,1815\n",
         "People,,\n,,\nhead,tail,relation\nAda,London,born in\nAda,1815,born\n",
+        "Subjekt;Prädikat;Objekt\nAda;born in;London\nAda;born;1815\n",
+        "source_id,target_id,relationship_type\nAda,London,born in\nAda,1815,born\n",
         "person,relation,thing\nAda,born in,London\nperson,relation,thing\nAda,born,1815\n",
     ],
 )
@@ -25,6 +27,14 @@ def test_names_are_global_and_rows_know_their_line(files):
     assert (first.object.id, first.line, second.line) == ("two\nlines", 1, 4)
     assert second.object == first.subject
     assert not first.subject.local
+
+
+def test_a_first_row_that_may_be_an_unknown_header_is_mentioned(files):
+    rows = "".join(f"a{n},knows,b\n" for n in range(5))
+    assert len(files.facts(rows)) == 5
+    assert not files.notices
+    assert len(files.facts("who,does,whom\n" + rows)) == 6
+    assert "the first row was read as a fact" in files.notices[0]
 
 
 def test_commas_in_names_do_not_make_a_comma_file(files):

@@ -19,7 +19,7 @@ _KINDS = {
     **dict.fromkeys(("bool", "boolean"), Kind.BOOLEAN),
     **dict.fromkeys(("string", "char", "time", "localtime", "duration", "point"), Kind.TEXT),
 }
-_HEADER = re.compile(r"(.*?)\s*(?<!\\):\s*(\w+)\s*(?:\(([^)]*)\))?\s*(?:\{[^}]*\})?\s*(\[\])?", re.S)
+_HEADER = re.compile(r"(.*?)(?<!\\):\s*+(\w++)\s*+(?:\(([^)]*+)\))?\s*+(?:\{[^}]*+\})?\s*+(\[\])?", re.S)
 _ARRAY_SEPARATOR = re.compile(r"(?<!\\);")
 
 
@@ -38,7 +38,7 @@ class _Field:
         if role := _GREMLIN_ROLES.get(cell.lower()):
             return cls("", role)
         if match := _HEADER.fullmatch(cell):
-            name, word = match[1].replace("\\:", ":"), match[2].lower()
+            name, word = match[1].strip().replace("\\:", ":"), match[2].lower()
             if word == "ignore":
                 return cls(name, "ignore")
             if word in _KINDS:

@@ -56,16 +56,16 @@ class Table:
         return self._rows(0.25, 1.0)
 
     def _rows(self, start: float, end: float) -> Iterator[Row]:
-        width, line = self.width, self.skip + 1
+        header, width, line = self.header, self.width, self.skip + 1
         with self.file.open(start, end) as stream:
             reader = _reader(map(composed, islice(stream, self.skip, None)), self.delimiter, self.quoted)
             try:
                 for raw in reader:
-                    cells = [cell.strip() for cell in raw]
+                    cells = [*map(str.strip, raw)]
                     following = self.skip + reader.line_num + 1
                     if following > line + 1 and self.delimiter in _OFTEN_UNQUOTED:
                         self._require_one_row(raw, line)
-                    if any(cells) and cells[:width] != self.header:
+                    if any(cells) and not (header and cells[:width] == header):
                         yield line, cells if len(cells) == width else self._fitted(cells, line)
                     line = following
             except csv.Error as error:

@@ -11,6 +11,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO, TextIO, cast
 
@@ -49,9 +50,8 @@ def bad_file(path: Path, problem: str, line: int = 0) -> InputError:
     return InputError(f"{path}, line {line}: {problem}" if line else f"{path}: {problem}")
 
 
-def composed(text: str) -> str:
-    """Text with its accents in one piece, as most systems write them and macOS often does not."""
-    return unicodedata.normalize("NFC", text)
+# Text with its accents in one piece, as most systems write them and macOS often does not.
+composed = partial(unicodedata.normalize, "NFC")
 
 
 def _ignore(_: object) -> None:

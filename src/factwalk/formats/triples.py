@@ -1,5 +1,6 @@
 """Delimited triples: subject, relation and object in a row, with qualifiers under further headers."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -12,10 +13,11 @@ from factwalk.text import spoken, words
 UNTYPED_RELATION = "related to"
 
 # In order of preference: beside "subject", a column named "source" is a qualifier.
-_SUBJECTS = words("subject subj head headentity entity1 node1 from src source sourcenode start s h")
-_OBJECTS = words("object obj tail tailentity entity2 node2 to dst target targetnode destination end o t")
-_SURELY_RELATIONS = words("relation predicate relationship relationtype relationshiptype pred rel")
+_SUBJECTS = words("subject subjekt sujet sujeto subj head entity1 node1 from src source start s h")
+_OBJECTS = words("object objekt objet objeto obj tail entity2 node2 to dst target destination end o t")
+_SURELY_RELATIONS = words("relation predicate pradikat predicat predicado relationship relationtype pred rel")
 _RELATIONS = [*_SURELY_RELATIONS, "property", "attribute", "edge", "edgetype", "label", "type", "p", "r"]
+_FILLER = re.compile(r"(?<=..)(?:id|name|node|entity)$|(?<=relationship)type$")  # as in "source_id"
 _RECORD_KEYS = {"id", "name", "title", "key", "code", "date", "firstname"}
 _MEASURES = {"year", "date", "age", "count", "price", "amount", "rating", "score", "population"}
 _SAMPLED_OBJECTS = 5000
@@ -28,8 +30,9 @@ def is_triple_header(cells: list[str]) -> bool:
 def _positions(header: list[str]) -> tuple[int, int | None, int] | None:
     """Where a header puts the subject, the relation and the object."""
     names = ["".join(words(cell)) for cell in header]
+    stems = [_FILLER.sub("", name) for name in names]
     subject, relation, target = (
-        next((names.index(name) for name in known if name in names), None)
+        next((found.index(name) for found in (names, stems) for name in known if name in found), None)
         for known in (_SUBJECTS, _RELATIONS, _OBJECTS)
     )
     if subject is not None and target is not None:
@@ -142,6 +145,9 @@ class TripleReader:
             )
         if sum(counts) >= 50 and len(counts) > 0.9 * sum(counts):
             raise self._not_triples("its second column hardly ever repeats, as relations do")
+        if counts[0] == 1 and min(counts[1:], default=0) >= 5:
+            advice = "If it is a header, name the columns subject, relation and object."
+            self._file.on_notice(f"{self._file.path}: the first row was read as a fact. {advice}")
 
     def _not_triples(self, reason: str) -> Exception:
         return self._file.error(

@@ -11,6 +11,7 @@ from factwalk.text import shorten, words
 
 # No leading zero, no plus sign and at most 15 digits: anything else is a code, a phone number or an id.
 _WHOLE = r"-?(?:0|[1-9]\d{0,14})"
+_WHOLE_NUMBER = re.compile(_WHOLE, re.ASCII)
 _POINT = re.compile(rf"{_WHOLE}(?:\.\d+(?:[eE][+-]?\d+)?|[eE][+-]\d+)?|-?\.\d+", re.ASCII)
 _DECLARED = re.compile(r"[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|nan|inf(?:inity)?)", re.ASCII | re.I)
 _COMMA = re.compile(rf"(?:{_WHOLE}|-?[1-9]\d{{0,2}}(?:[. \xa0\u202f]\d{{3}}){{1,4}})(?:,\d+)?", re.ASCII)
@@ -76,6 +77,7 @@ class _Spelling(NamedTuple):
 _PLAIN = _Spelling(Kind.NUMBER, _as_is(_POINT))
 _PLAIN_DECLARED = _Spelling(Kind.NUMBER, _as_is(_DECLARED))
 _ISO_DATE = _Spelling(Kind.DATE, _as_is(_ISO))
+_STORED_AS_IS = (_PLAIN, _PLAIN_DECLARED, _ISO_DATE)
 _LOCAL_NUMBERS = (_Spelling(Kind.NUMBER, _decimal_comma), _Spelling(Kind.NUMBER, _grouped))
 _LAYOUTS = ("D.M.Y", "D/M/Y", "M/D/Y", "D-M-Y", "M-D-Y", "Y/M/D", "D N Y", "N D Y")
 _DATES = (_ISO_DATE, *(_Spelling(Kind.DATE, _calendar(layout)) for layout in _LAYOUTS))
@@ -115,6 +117,7 @@ class Column:
         self._decimal_commas = decimal_commas
         self._seen: set[str] = set()
         self._only_digits = True
+        self._takes_whole_numbers = False
         self._misfit: tuple[str, int] | None = None
         self._disputed: dict[frozenset[_Spelling], tuple[str, int]] = {}
         self._inferred = not (declared or dates_only)
@@ -124,13 +127,17 @@ class Column:
             if len(self._seen) < _TEXT_SAMPLE:
                 self._seen.add(text)
             return
-        if text in self._seen:
+        if text in self._seen or (self._takes_whole_numbers and _WHOLE_NUMBER.fullmatch(text)):
             return
         if len(self._seen) < _REMEMBERED:
             self._seen.add(text)
         self._only_digits = self._only_digits and text.isdigit()
         readings = {spelling: value for spelling in self.spellings if (value := spelling.read(text))}
         self.spellings = tuple(readings)
+        # Once only numbers are left and the sample is full, a whole number can change nothing.
+        self._takes_whole_numbers = len(self._seen) >= _TEXT_SAMPLE and all(
+            s.kind is Kind.NUMBER for s in readings
+        )
         if not readings:
             if self._declared:
                 raise self._error(f"is not a {self._declared}", self._declared, text, line)
@@ -160,7 +167,8 @@ class Column:
     def literal(self, text: str) -> Literal:
         if self.kind is Kind.TEXT:
             return Literal(text)
-        return Literal(self.spellings[0].read(text) or text, self.kind)
+        spelling = self.spellings[0]
+        return Literal(text if spelling in _STORED_AS_IS else spelling.read(text) or text, self.kind)
 
     def _mention_misfit(self) -> None:
         """One "n/a" costs a column its order and its sums, which its owner should know."""
