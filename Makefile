@@ -6,7 +6,7 @@ PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11 python; do \
 BIN = .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
 
-.PHONY: demo test lint docs
+.PHONY: demo test lint lint-code lint-format lint-types lint-layers docs
 
 demo: .venv/has-factwalk
 	$(BIN)/factwalk ask "Where did Barack Obama's spouse study?" --graph demo
@@ -14,10 +14,14 @@ demo: .venv/has-factwalk
 test: .venv/has-test
 	$(BIN)/python -m pytest
 
-lint: .venv/has-dev
+lint: lint-code lint-format lint-types lint-layers
+lint-code: .venv/has-dev
 	$(BIN)/ruff check .
+lint-format: .venv/has-dev
 	$(BIN)/ruff format --check .
+lint-types: .venv/has-dev
 	$(BIN)/mypy src
+lint-layers: .venv/has-dev
 	$(BIN)/lint-imports
 
 docs: .venv/has-factwalk
