@@ -16,7 +16,7 @@ class MemoryGraph(Graph):
 
     MemoryGraph([Fact(Node("ada", "Ada Lovelace"), Relation("born"), Literal("1815", Kind.DATE))])
 
-    `nodes` adds nodes that have no facts. A node's name and types are those of its first mention, `nodes` first.
+    `nodes` adds nodes that have no facts. A node's first mention gives its name and types, `nodes` first.
     """
 
     name = "memory"

@@ -105,7 +105,9 @@ class _SqlGraph(Graph):
 
     def offers(self, plan: SetPlan, samples: int = 3) -> list[Offer]:
         with self._call() as reader:
-            return offers(Query(reader), plan, samples)
+            if (plan, samples) not in reader.known_offers:
+                reader.known_offers[plan, samples] = offers(Query(reader), plan, samples)
+            return list(reader.known_offers[plan, samples])
 
     def types(self) -> Mapping[str, int]:
         with self._call() as reader:

@@ -40,7 +40,8 @@ def index_changes(db: sqlite3.Connection) -> None:
 
     db.execute(
         f"""INSERT OR IGNORE INTO changed_literals SELECT v.id FROM changed c
-        CROSS JOIN facts f ON f.subject = c.term AND +f.relation IN (SELECT id FROM relations WHERE properties)
+        CROSS JOIN facts f ON f.subject = c.term
+            AND +f.relation IN (SELECT id FROM relations WHERE properties)
         CROSS JOIN terms v ON v.id = f.object AND v.kind = {TEXT}"""
     )
     # A literal that only ever names its own subject is found as that node instead.

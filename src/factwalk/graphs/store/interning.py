@@ -48,6 +48,12 @@ class Interner:
             self._qualifier_set, lambda pairs: sum(_ENTRY_BYTES + len(v.text) for _, v in pairs), small
         )
 
+    def close(self) -> None:
+        """Free the memory now: the caches refer back to this object, so it would wait for the collector."""
+        self._cursor.close()
+        for cache in (self.nodes, self.literals, self.qualifier_sets):
+            cache.clear()
+
     def _keyed(self, table: str, key: str) -> int:
         self._cursor.execute(f"INSERT OR IGNORE INTO {table} (key) VALUES (?)", (key,))
         return int(self._cursor.execute(f"SELECT id FROM {table} WHERE key = ?", (key,)).fetchone()[0])

@@ -25,8 +25,10 @@ _UNQUOTED = """CASE WHEN {0} GLOB '"?*"' THEN substr({0}, 2, length({0}) - 2) EL
 _FIRST_TYPE = "coalesce((SELECT type FROM node_types WHERE node = c.term ORDER BY position LIMIT 1), '')"
 
 
-def describe_changes(db: sqlite3.Connection, last_term: int, name_property: str | None) -> None:
-    """Terms after `last_term` are new. Nodes that change as a consequence are added to `changed`."""
+def describe_changes(
+    db: sqlite3.Connection, last_term: int, last_fact: int, name_property: str | None
+) -> None:
+    """Later terms and facts than these are new. Nodes that change as a consequence join `changed`."""
     _add_nodes(db, last_term)
     _settle_ids(db, last_term)
     relations = Vocabulary(db)
@@ -39,7 +41,9 @@ def describe_changes(db: sqlite3.Connection, last_term: int, name_property: str 
     _assign_types(db, relations)
     for position, name in enumerate(vocabulary.NAME_PROPERTIES):
         for relation in relations.called([name]):
-            _name_where_telling(db, relation, _PROPERTY_RANK + 10 * position, strict=name == "label")
+            _name_where_telling(
+                db, relation, last_fact, _PROPERTY_RANK + 10 * position, strict=name == "label"
+            )
     if classifiers := relations.keyed(vocabulary.INSTANCE_OF):
         db.execute(
             """INSERT OR IGNORE INTO changed SELECT f.subject FROM changed c CROSS JOIN facts f
@@ -108,29 +112,30 @@ def _name_by_choice(db: sqlite3.Connection, relations: Vocabulary, name_property
             _name_by(db, relation, f"{-10 * turn} + {LANGUAGE_RANK}")
 
 
-def _name_where_telling(db: sqlite3.Connection, relation: int, rank: int, *, strict: bool) -> None:
-    """Use a property for the types whose nodes it tells apart. `strict` is for one that often holds a type."""
+def _name_where_telling(
+    db: sqlite3.Connection, relation: int, last_fact: int, rank: int, *, strict: bool
+) -> None:
+    """Use a property for the types whose nodes it tells apart. `strict` suits one that may hold a type."""
 
     def telling(nodes: int, values: int) -> bool:
         return nodes - values <= 1 or values >= nodes * (0.7 if strict else 0.5)
 
+    # What an earlier import judged stays judged.
+    new = f"f.id > {last_fact}"
     groups = db.execute(
         f"""SELECT {_FIRST_TYPE} AS type, count(DISTINCT c.term), count(DISTINCT v.id) FROM {_VALUES}
-        GROUP BY type""",
+        WHERE {new} GROUP BY type""",
         {"relation": relation},
     ).fetchall()
-    overall = telling(
-        *db.execute(
-            f"SELECT count(DISTINCT c.term), count(DISTINCT v.id) FROM {_VALUES}", {"relation": relation}
-        ).fetchone()
-    )
+    types = [type for type, nodes, values in groups if telling(nodes, values)]
     # One or two nodes cannot show that a value is a type, so the whole import speaks for them.
-    types = [
-        type
-        for type, nodes, values in groups
-        if (telling(nodes, values) if nodes > 2 or not strict else overall)
-    ]
-    only = f"{_FIRST_TYPE} IN (SELECT value FROM json_each(:types))"
+    if strict and (few := {type for type, nodes, _ in groups if nodes <= 2}):
+        overall = f"SELECT count(DISTINCT c.term), count(DISTINCT v.id) FROM {_VALUES} WHERE {new}"
+        if not telling(*db.execute(overall, {"relation": relation}).fetchone()):
+            types = [type for type in types if type not in few]
+    only = new
+    if len(types) < len(groups):
+        only += f" AND {_FIRST_TYPE} IN (SELECT value FROM json_each(:types))"
     if strict:
         only += (
             " AND NOT EXISTS (SELECT 1 FROM node_types WHERE node = c.term AND lower(type) = lower(v.text))"
@@ -153,7 +158,8 @@ def _assign_types(db: sqlite3.Connection, relations: Vocabulary) -> None:
         )
     for relation in relations.called(vocabulary.TYPE_PROPERTIES, iris=False):
         db.execute(
-            f"""INSERT OR IGNORE INTO node_types SELECT c.term, {_UNQUOTED.format("v.text")}, f.id FROM {_VALUES}
+            f"""INSERT OR IGNORE INTO node_types
+            SELECT c.term, {_UNQUOTED.format("v.text")}, f.id FROM {_VALUES}
             WHERE v.kind = {TEXT} AND v.text != '""'
             AND NOT EXISTS (SELECT 1 FROM node_types WHERE node = c.term)""",
             {"relation": relation},
@@ -186,7 +192,8 @@ def _name_relations(db: sqlite3.Connection, relations: Vocabulary) -> None:
 def _values(db: sqlite3.Connection, node: int, relations: str) -> list[str]:
     rows = db.execute(
         f"""SELECT v.text FROM facts f CROSS JOIN terms v ON v.id = f.object AND v.kind != {NODE}
-        WHERE f.subject = ? AND f.relation IN (SELECT value FROM json_each(?)) ORDER BY {LANGUAGE_RANK}, f.id""",
+        WHERE f.subject = ? AND f.relation IN (SELECT value FROM json_each(?))
+        ORDER BY {LANGUAGE_RANK}, f.id""",
         (node, relations),
     )
     return [text for (text,) in rows]

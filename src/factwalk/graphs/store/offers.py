@@ -8,6 +8,7 @@ from factwalk.graphs.store.query import ENDS, Members, Query
 
 # A small set with more facts than this is counted range by range, since grouping would sort them all.
 _HUB = 3000
+_HUB_PER_MEMBER = 50
 # The counting pass also lists the first facts of each relation, in this many characters.
 _LISTED = 400
 
@@ -59,16 +60,21 @@ def relation_runs(query: Query, members: Members, near: str) -> str:
 def _tallies(query: Query, members: Members, direction: Direction) -> dict[int, _Tally]:
     [(near, far)] = ENDS[direction]
     around = f"{members.table} s CROSS JOIN facts f ON f.{near} = s.id"
-    if members.rows is not None and query.count(around, hub := _HUB + 50 * len(members.rows)) == hub:
+    if (
+        members.rows is not None
+        and query.count(around, hub := _HUB + _HUB_PER_MEMBER * len(members.rows)) == hub
+    ):
         counts = query.run(
-            f"""SELECT relation, sum((SELECT count(*) FROM facts WHERE {near} = r.id AND relation = r.relation))
+            f"""SELECT relation,
+                sum((SELECT count(*) FROM facts WHERE {near} = r.id AND relation = r.relation))
             FROM {relation_runs(query, members, near)} r GROUP BY relation ORDER BY relation"""
         )
         return {relation: _Tally(count, {}, False) for relation, count in counts}
     tallies = {}
     for relation, count, alike, ids, ends in query.run(
         f"""SELECT f.relation, count(*), min(f.{far}) = max(f.{far}),
-            substr(group_concat(f.id) || ',', 1, {_LISTED}), substr(group_concat(f.{far}) || ',', 1, {_LISTED})
+            substr(group_concat(f.id) || ',', 1, {_LISTED}),
+            substr(group_concat(f.{far}) || ',', 1, {_LISTED})
         FROM {around} GROUP BY f.relation ORDER BY f.relation"""
     ):
         listed = list(zip(ends.split(",")[:-1], ids.split(",")[:-1], strict=False))

@@ -7,7 +7,7 @@ and is remembered. A large one stays a subquery, and its members never leave the
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, assert_never
 
 from factwalk.graphs import plans
@@ -15,7 +15,7 @@ from factwalk.graphs.evaluator import followed_step
 from factwalk.graphs.plans import Condition, Direction, Follow, Measure, SetPlan
 from factwalk.graphs.store.reader import Reader
 from factwalk.graphs.store.schema import NUMBER
-from factwalk.graphs.terms import Literal
+from factwalk.graphs.terms import Literal, Relation
 
 SMALL = 1000
 # Up to this many (source, target) pairs are looked up one by one.
@@ -86,13 +86,13 @@ class Query:
         known = self.reader.known_sets
         if isinstance(plan, plans.Start) and plan not in known:
             known[plan] = self.reader.held(plan.terms)
-        rows = known.get(plan)
-        if rows is None:
+        if (rows := known.get(plan)) is None:
             table = self.table(self._select(plan))
-            if plan in known or len(rows := self.first(f"SELECT id FROM {table}", SMALL + 1)) > SMALL:
+            found = None if plan in known else self.first(f"SELECT id FROM {table}", SMALL + 1)
+            if found is None or len(found) > SMALL:
                 known[plan] = None
                 return Members(plan, table, None)
-            rows = known[plan] = rows if isinstance(plan, plans.Top) else sorted(rows)
+            rows = known[plan] = found if isinstance(plan, plans.Top) else sorted(found)
         return Members(plan, self.table(self._listed(rows)), rows)
 
     def _listed(self, rows: Sequence[int]) -> str:
@@ -118,10 +118,14 @@ class Query:
                 return f"SELECT DISTINCT q.value FROM {self._qualifiers(plan.source, plan.key)}"
             case plans.Intersect():
                 few, many = sorted((self.members(plan.left), self.members(plan.right)), key=_size)
-                return self._kept(few, self._contains(many, "m.id", few.rows is not None))
+                if few.rows is not None and many.rows is None and (narrowed := _within(few.plan, many.plan)):
+                    return f"SELECT id FROM {self.members(narrowed).table}"
+                return f"SELECT m.id FROM {few.table} m WHERE {self._contains(many, 'm.id')}"
             case plans.Subtract():
                 left, right = self.members(plan.left), self.members(plan.right)
-                return self._kept(left, "NOT " + self._contains(right, "m.id", left.rows is not None))
+                if left.rows is not None and right.rows is None:
+                    right = self.members(plans.Intersect(plan.left, plan.right))
+                return f"SELECT m.id FROM {left.table} m WHERE NOT {self._contains(right, 'm.id')}"
             case plans.Unite():
                 left, right = self.members(plan.left), self.members(plan.right)
                 return f"""SELECT DISTINCT id FROM (
@@ -132,9 +136,6 @@ class Query:
             case plans.Top():
                 return self._top(plan)
         assert_never(plan)
-
-    def _kept(self, members: Members, test: str) -> str:
-        return f"SELECT m.id FROM {members.table} m WHERE {test}"
 
     def _top(self, plan: plans.Top) -> str:
         best = self.table(
@@ -151,41 +152,29 @@ class Query:
     def _relation(self, step: Follow | plans.Reach | plans.Property | plans.Degree) -> str:
         return self.bind(self.reader.relation_rows.get(step.relation.id, 0))
 
-    def _contains(self, members: Members, term: str, seldom: bool) -> str:
-        """A test for membership. One that runs `seldom` looks at the term's own facts, not at a large set."""
+    def _contains(self, members: Members, term: str) -> str:
         plan = members.plan
         if members.rows is None and isinstance(plan, plans.OfType):
             return f"EXISTS (SELECT 1 FROM node_types WHERE node = {term} AND type = {self.bind(plan.type)})"
-        if members.rows is None and seldom and isinstance(plan, Follow):
-            source = self.members(plan.source)
-            if source.rows is not None or isinstance(source.plan, plans.OfType):
-                return self._is_reached(plan, source, term)
         # The plus keeps SQLite from driving the join by this set.
         return f"(+{term} IN {members.table})"
 
-    def _is_reached(self, step: Follow, source: Members, term: str) -> str:
-        fact = f"r{len(self._parameters)}"
-        relation, where = self._relation(step), self._qualified(step, fact)
-        ways = " OR ".join(
-            f"""EXISTS (SELECT 1 FROM facts {fact} WHERE {fact}.{far} = {term} AND {fact}.relation = {
-                relation
-            }
-            AND {where} AND {
-                f"{fact}.{near} IN {source.table}"
-                if _size(source) <= 20
-                else self._contains(source, f"{fact}.{near}", False)
-            })"""
-            for near, far in ENDS[step.direction]
-        )
-        wanted = "1" if step.target is None else self._contains(self.members(step.target), term, True)
-        return f"(({ways}) AND {wanted})"
+    def _next_to(self, few: Members, many: Members, relation: Relation, direction: Direction) -> Members:
+        """Cut a large set down to the neighbours of a small one, if those are few too."""
+        if few.rows is None or many.rows is not None:
+            return many
+        neighbours = self.members(Follow(few.plan, relation, direction))
+        return many if neighbours.rows is None else self.members(plans.Intersect(neighbours.plan, many.plan))
 
     def followed(self, step: Follow) -> str:
         """A subquery of the facts that a step follows, once for each far end: (fact, far, qualifier_set)."""
         source = self.members(step.source)
         target = None if step.target is None else self.members(step.target)
-        relation, where = self._relation(step), self._qualified(step, "f")
-        selects = []
+        if target is not None:
+            source = self._next_to(target, source, step.relation, step.direction.reverse)
+            target = self._next_to(source, target, step.relation, step.direction)
+        relation, where = self._relation(step), self._qualified(step)
+        selects: list[str] = []
         for near, far in ENDS[step.direction]:
             joins = self._join(source, near, target, far, relation)
             # Followed both ways, a loop would come up twice.
@@ -207,14 +196,14 @@ class Query:
             ((target, far), (source, near)), key=lambda side: _size(side[0])
         )
         facts = self.count(around(driver, start), _FEW_FACTS) if driver.rows is not None else _FEW_FACTS
-        if facts > SMALL and (rival := self.count(around(other, end), facts)) < facts:
-            driver, start, other, end, facts = other, end, driver, start, rival
-        return f"{around(driver, start)} AND {self._contains(other, f'f.{end}', facts <= SMALL)}"
+        if facts > SMALL and self.count(around(other, end), facts) < facts:
+            driver, start, other, end = other, end, driver, start
+        return f"{around(driver, start)} AND {self._contains(other, f'f.{end}')}"
 
-    def _qualified(self, step: Follow, fact: str) -> str:
+    def _qualified(self, step: Follow) -> str:
         tests = [
             f"""EXISTS (SELECT 1 FROM qualifiers q CROSS JOIN terms v ON v.id = q.value
-            WHERE q.qualifier_set = {fact}.qualifier_set AND q.key = {self.bind(key)}
+            WHERE q.qualifier_set = f.qualifier_set AND q.key = {self.bind(key)}
             AND {self._meets([c for k, c in step.where if k == key], "v.id", "v.magnitude")})"""
             for key in dict(step.where)
         ]
@@ -255,8 +244,9 @@ class Query:
                 select = f"""SELECT e.far, {value} FROM {self._qualifiers(followed_step(source), measure.key)}
                     CROSS JOIN terms v ON v.id = q.value"""
             case plans.Degree():
+                relation = self._relation(measure)
                 ends = " UNION ALL ".join(
-                    f"SELECT {far} AS far FROM facts WHERE {near} = s.id AND relation = {self._relation(measure)}"
+                    f"SELECT {far} AS far FROM facts WHERE {near} = s.id AND relation = {relation}"
                     for near, far in ENDS[measure.direction]
                 )
                 select = f"""SELECT s.id, NULL, {NUMBER}, (SELECT count(DISTINCT far) FROM ({ends}))
@@ -264,6 +254,21 @@ class Query:
             case _:
                 assert_never(measure)
         return self.table(select, "member, term, kind, magnitude")
+
+
+def _within(few: SetPlan, plan: SetPlan) -> SetPlan | None:
+    """`Intersect(few, plan)` with `few` moved inside, so that the rest of `plan` is never worked out."""
+    match plan:
+        case Follow(target=target):
+            return replace(plan, target=few if target is None else plans.Intersect(few, target))
+        case plans.Filter(source, measure):
+            inner = (
+                _within(few, source) if isinstance(measure, plans.EdgeValue) else plans.Intersect(few, source)
+            )
+            return inner and replace(plan, source=inner)
+        case plans.Intersect(left, right) | plans.Unite(left, right) | plans.Subtract(left, right):
+            return type(plan)(plans.Intersect(few, left), plans.Intersect(few, right))
+    return None
 
 
 def _size(members: Members) -> int:

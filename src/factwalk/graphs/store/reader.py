@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from factwalk.graphs.base import Offer
 from factwalk.graphs.plans import SetPlan
 from factwalk.graphs.store.schema import KIND_CODES, KINDS, NODE
 from factwalk.graphs.store.vocabulary import LANGUAGE_RANK, Vocabulary
@@ -13,6 +14,7 @@ from factwalk.graphs.terms import Fact, Literal, Node, Relation, Term
 
 _CACHED_TERMS = 50_000
 _CACHED_PLANS = 2_000
+_CACHED_OFFERS = 500
 
 
 class Reader:
@@ -30,6 +32,7 @@ class Reader:
         self.naming: list[int] = []
         # The rows of each plan's members, or None where they are too many to hold.
         self.known_sets: dict[SetPlan, list[int] | None] = {}
+        self.known_offers: dict[tuple[SetPlan, int], list[Offer]] = {}
         # The vocabulary's words without digits, by length.
         self.spellings: dict[int, list[str]] = {}
 
@@ -50,7 +53,7 @@ class Reader:
         self.undirected = {row[0] for row in rows if row[-1]}
         if self._name_property is not None:
             self.naming = Vocabulary(self.db).required(self._name_property)
-        self._terms, self.known_sets, self.spellings = {}, {}, {}
+        self._terms, self.known_sets, self.known_offers, self.spellings = {}, {}, {}, {}
 
     def trim(self) -> None:
         """Bound the caches. Call it between queries."""
@@ -58,6 +61,8 @@ class Reader:
             self._terms.clear()
         if len(self.known_sets) > _CACHED_PLANS:
             self.known_sets.clear()
+        if len(self.known_offers) > _CACHED_OFFERS:
+            self.known_offers.clear()
 
     def rows(self, sql: str, parameters: Sequence[object] | dict[str, object] = ()) -> list[Any]:
         try:
@@ -103,7 +108,8 @@ class Reader:
     def _load_terms(self, rows: str) -> None:
         types = defaultdict(list)
         for node, type in self.rows(
-            "SELECT node, t.type FROM json_each(?) j CROSS JOIN node_types t ON node = j.value ORDER BY position",
+            """SELECT node, t.type FROM json_each(?) j CROSS JOIN node_types t ON node = j.value
+            ORDER BY position""",
             (rows,),
         ):
             types[node].append(type)

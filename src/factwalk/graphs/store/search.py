@@ -80,7 +80,7 @@ class Search:
         return list(best.values())[:limit]
 
     def mentions(self, phrases: Sequence[str]) -> list[Match]:
-        """Whatever equals one of the phrases, then the best texts for the rarer words and their respellings."""
+        """Whatever equals one of the phrases, then the best texts for the rarer words and near spellings."""
         keys = list(dict.fromkeys(map(index_key, phrases)))
         hits = self._exact(keys + self._corrected(keys), _NAMESAKES)
         # Names chosen at opening are in the index as literals.
@@ -111,7 +111,8 @@ class Search:
     def _words_of_length(self, length: int) -> list[str]:
         if length not in self._reader.spellings:
             [joined] = self._reader.column(
-                "SELECT group_concat(word, ' ') FROM words WHERE length(word) = ? AND word NOT GLOB '*[0-9]*'",
+                """SELECT group_concat(word, ' ') FROM words
+                WHERE length(word) = ? AND word NOT GLOB '*[0-9]*' """,
                 (length,),
             )
             self._reader.spellings[length] = (joined or "").split()
@@ -140,7 +141,7 @@ class Search:
         return [hit for hit in map(_Hit._make, rows) if hit.key in wanted]
 
     def _with_any(self, wanted: Sequence[str], column: int, limit: int) -> list[_Hit]:
-        """The best texts with one of these words. The index shortlists by the rare ones, then all words count."""
+        """The best texts with one of these words. The rare ones make a shortlist, which all then rank."""
         present = sorted(
             (w for w in wanted if self._counts[w][column]), key=lambda w: self._counts[w][column]
         )
@@ -199,7 +200,8 @@ class Search:
             return [hit.term]
         naming = "(SELECT value FROM json_each(:naming))"
         return self._reader.column(
-            f"""SELECT * FROM (SELECT subject FROM facts WHERE object = :term AND relation IN {naming} LIMIT :n)
+            f"""SELECT * FROM (
+                SELECT subject FROM facts WHERE object = :term AND relation IN {naming} LIMIT :n)
             UNION ALL SELECT :term WHERE EXISTS (
                 SELECT 1 FROM facts WHERE object = :term AND relation NOT IN {naming})""",
             {"term": hit.term, "naming": json.dumps(self._reader.naming), "n": _NAMESAKES},
@@ -211,7 +213,8 @@ class Search:
         return self._reader.rows(
             f"""SELECT f.subject, v.text FROM json_each(?) j
             CROSS JOIN terms v ON v.text = j.value AND v.kind > {TEXT}
-            CROSS JOIN facts f ON f.object = v.id AND f.relation IN (SELECT value FROM json_each(?)) LIMIT ?""",
+            CROSS JOIN facts f ON f.object = v.id AND f.relation IN (SELECT value FROM json_each(?))
+            LIMIT ?""",
             (json.dumps(numeric), json.dumps(self._reader.naming), 4 * _NAMESAKES),
         )
 

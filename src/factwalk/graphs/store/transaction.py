@@ -24,8 +24,12 @@ def importing(path: Path, scope: str, name_property: str | None = None) -> Itera
 
     Local ids mean the same node wherever they share a `scope`. A second import waits for the first.
     """
-    with explained(path), _writing(path) as db, cancellable(db):
-        batch = Batch(db, scope, name_property)
+    with (
+        explained(path),
+        _writing(path) as db,
+        cancellable(db),
+        closing(Batch(db, scope, name_property)) as batch,
+    ):
         yield batch
         batch.finish()
 
@@ -39,12 +43,15 @@ def _writing(path: Path) -> Iterator[sqlite3.Connection]:
             db = stack.enter_context(_draft(path))
         else:
             db = stack.enter_context(closing(open_store(path, writing=True)))
+            # Closing alone would keep the lock for as long as a traceback holds one of the cursors.
+            stack.callback(db.rollback)
         db.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
+        db.execute(f"PRAGMA temp.cache_size = -{_CACHE_KIB // 4}")
+        db.execute("PRAGMA threads = 2")
         begin_writing(db)
         if schema.format_version(db) == 0:
             schema.migrate(db)
         yield db
-        # Closing without this rolls back.
         db.execute("COMMIT")
 
 

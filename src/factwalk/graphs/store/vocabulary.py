@@ -31,10 +31,10 @@ ALIAS_PROPERTIES = ("alias", "aliases")
 TYPE_PROPERTIES = ("entity_type", "type")
 
 # SQL for how well the language of fact `f` suits a name: 0 is best.
-LANGUAGE_RANK = """(SELECT min(CASE
+LANGUAGE_RANK = """CASE WHEN NOT EXISTS (SELECT 1 FROM tags) THEN 3 ELSE (SELECT min(CASE
         WHEN g.key = '@en' THEN 0 WHEN g.key LIKE '@en-%' THEN 1 WHEN g.key = '@mul' THEN 2
         WHEN g.key LIKE '@%' THEN 4 ELSE 3 END)
-    FROM origins o LEFT JOIN tags g ON g.id = o.tag WHERE o.fact = f.id)"""
+    FROM origins o LEFT JOIN tags g ON g.id = o.tag WHERE o.fact = f.id) END"""
 
 _IRI = re.compile(r"(?:[a-z][a-z0-9+.-]*://|urn:)\S+", re.IGNORECASE)
 

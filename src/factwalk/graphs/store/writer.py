@@ -12,7 +12,8 @@ from factwalk.graphs.store.schema import FACTS_BY_OBJECT, NODE, run_script
 from factwalk.metering import current_meter
 from factwalk.text import printable
 
-_ROWS_AT_ONCE = 20_000
+_VALUES_PER_STATEMENT = 7 * 100
+_VALUES_AT_ONCE = 100 * _VALUES_PER_STATEMENT
 _EXAMPLES = 5
 
 _SCRATCH = """
@@ -100,8 +101,12 @@ class Batch:
         if not self._last_fact:
             self._db.execute(FACTS_BY_OBJECT)
         self._added = self.added
-        naming.describe_changes(self._db, self._last_term, self._name_property)
+        self.close()
+        naming.describe_changes(self._db, self._last_term, self._last_fact, self._name_property)
         indexing.index_changes(self._db)
+
+    def close(self) -> None:
+        self._ids.close()
 
     def _number(self, sql: str, *parameters: object) -> int:
         return int(self._db.execute(sql, parameters).fetchone()[0] or 0)
@@ -109,7 +114,7 @@ class Batch:
     def _stage(self, source: int, source_name: str, records: Iterable[Record]) -> None:
         ids = self._ids
         nodes, literals, relations = ids.nodes, ids.literals, ids.relations
-        facts: list[tuple[int, ...]] = []
+        facts: list[int] = []
         declarations: list[tuple[int, int, str, int, int]] = []
         for record in records:
             try:
@@ -119,7 +124,7 @@ class Batch:
                         declarations.append((nodes[record.ref], source, type, position, record.line))
                 else:
                     subject, relation, end, qualifiers, line, undirected, tag = record
-                    facts.append(
+                    facts.extend(
                         (
                             nodes[subject],
                             relations[relation],
@@ -132,17 +137,19 @@ class Batch:
                     )
             except UnicodeEncodeError as error:
                 raise InputError(
-                    f"{source_name}, line {record.line}: the text is not valid Unicode. Save the file as UTF-8."
+                    f"{source_name}, line {record.line}: this is not valid Unicode. Save the file as UTF-8."
                 ) from error
-            if len(facts) + len(declarations) >= _ROWS_AT_ONCE:
+            if len(facts) + len(declarations) >= _VALUES_AT_ONCE:
                 self._flush(facts, declarations)
         self._flush(facts, declarations)
 
-    def _flush(
-        self, facts: list[tuple[int, ...]], declarations: list[tuple[int, int, str, int, int]]
-    ) -> None:
+    def _flush(self, facts: list[int], declarations: list[tuple[int, int, str, int, int]]) -> None:
         current_meter().check()
-        self._db.executemany("INSERT INTO staged VALUES (?, ?, ?, ?, ?, ?, ?)", facts)
+        # `facts` is flat, seven values to a row. Many rows to a statement are much faster than one.
+        for start in range(0, len(facts), _VALUES_PER_STATEMENT):
+            values = facts[start : start + _VALUES_PER_STATEMENT]
+            rows = ",".join(["(?,?,?,?,?,?,?)"] * (len(values) // 7))
+            self._db.execute(f"INSERT INTO staged VALUES {rows}", values)
         self._db.executemany("INSERT OR IGNORE INTO declarations VALUES (?, ?, ?, ?, ?)", declarations)
         self._db.executemany("INSERT OR IGNORE INTO changed VALUES (?)", [row[:1] for row in declarations])
         facts.clear()
@@ -155,7 +162,8 @@ class Batch:
             run_script(db, _ALIGN_UNDIRECTED)
         # Both statements read in the order of the indexes that they write.
         db.execute(
-            "CREATE INDEX temp.in_order ON staged (subject, relation, object, qualifier_set, undirected, line, tag)"
+            """CREATE INDEX temp.in_order
+            ON staged (subject, relation, object, qualifier_set, undirected, line, tag)"""
         )
         db.execute(
             """INSERT OR IGNORE INTO facts (subject, relation, object, qualifier_set, undirected)
@@ -177,12 +185,13 @@ class Batch:
     def _count_facts(self, after: int) -> None:
         counts = self._db.execute(
             f"""SELECT sum(t.kind = {NODE}), sum(t.kind != {NODE}), sum(f.undirected), f.relation
-            FROM facts f NOT INDEXED CROSS JOIN terms t ON t.id = f.object WHERE f.id > ? GROUP BY f.relation""",
+            FROM facts f NOT INDEXED CROSS JOIN terms t ON t.id = f.object
+            WHERE f.id > ? GROUP BY f.relation""",
             (after,),
         ).fetchall()
         self._db.executemany(
-            """UPDATE relations SET edges = edges + ?, properties = properties + ?, undirected = undirected + ?
-            WHERE id = ?""",
+            """UPDATE relations
+            SET edges = edges + ?, properties = properties + ?, undirected = undirected + ? WHERE id = ?""",
             counts,
         )
         self._edges += sum(row[0] for row in counts)
