@@ -6,13 +6,16 @@ PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11 python; do \
 BIN = .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
 
-.PHONY: demo test lint lint-code lint-format lint-types lint-layers docs
+.PHONY: demo test servers lint lint-code lint-format lint-types lint-layers docs
 
 demo: .venv/has-factwalk
 	$(BIN)/factwalk ask "Where did Barack Obama's spouse study?" --graph demo
 
 test: .venv/has-test
 	$(BIN)/python -m pytest
+
+# Real servers for the tests of the back ends, which are skipped without them.
+servers: .venv/has-servers .venv/ollama/bin/ollama
 
 lint: lint-code lint-format lint-types lint-layers
 lint-code: .venv/has-dev
@@ -41,3 +44,13 @@ docs: .venv/has-factwalk
 .venv/has-test .venv/has-dev: .venv/has-%: pyproject.toml | .venv/has-pip
 	$(INSTALL) ".[$*]"
 	@touch $@ .venv/has-factwalk .venv/has-test
+
+.venv/has-servers: pyproject.toml | .venv/has-pip
+	$(INSTALL) ".[servers]"
+	@touch $@
+
+.venv/ollama/bin/ollama: | .venv/has-pip
+	@command -v micromamba >/dev/null || { \
+		echo "Ollama is installed with micromamba, which was not found. Install either; the tests also look on PATH."; \
+		exit 1; } >&2
+	micromamba create --yes --quiet --prefix "$(CURDIR)/.venv/ollama" --override-channels --channel conda-forge 'ollama=*=cpu*'

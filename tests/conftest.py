@@ -1,6 +1,7 @@
 import importlib
 import os
 import shutil
+import socket
 from pathlib import Path
 
 import pytest
@@ -27,6 +28,33 @@ def factwalk_home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("FACTWALK_HOME", str(home))
     monkeypatch.chdir(tmp_path_factory.mktemp("cwd"))
     return home
+
+
+@pytest.fixture(scope="session")
+def needs_server():
+    """`needs_server(name, available, how_to_install)` skips tests whose server is missing, or fails in CI."""
+
+    def require(name, available, how_to_install="run `make servers`"):
+        if available:
+            return
+        message = f"{name} is not installed. To test against it, {how_to_install}."
+        if os.environ.get("CI", "").lower() in ("true", "1"):
+            pytest.fail(message, pytrace=False)
+        pytest.skip(message)
+
+    return require
+
+
+@pytest.fixture(scope="session")
+def free_port():
+    """`free_port()` is a loopback port that nothing listens on."""
+
+    def find():
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            return probe.getsockname()[1]
+
+    return find
 
 
 @pytest.fixture
