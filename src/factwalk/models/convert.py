@@ -24,6 +24,7 @@ _DATA_FILE = "model.onnx.data"
 # Tensors start where every system can map them into memory.
 _ALIGNMENT = 1 << 16
 _LARGEST_BLOCK = 128
+_WEIGHT_PEAK = 127
 _TINY = 1e-20
 _EMBEDDINGS = "model.embed_tokens.weight"
 _MICROSOFT = "com.microsoft"
@@ -54,8 +55,8 @@ def signed_weights_are_exact() -> bool:
     graph = helper.make_graph(
         [helper.make_node("MatMulInteger", ["a", "b"], ["product"])],
         "probe",
-        [value("a", TensorProto.UINT8, [size, size])],
-        [value("product", TensorProto.INT32, [size, size])],
+        [value("a", TensorProto.UINT8, ["rows", size])],
+        [value("product", TensorProto.INT32, ["rows", size])],
         [numpy_helper.from_array(np.full((size, size), 127, np.int8), "b")],
     )
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 21)], ir_version=10)
@@ -63,8 +64,8 @@ def signed_weights_are_exact() -> bool:
     options = ort.SessionOptions()
     options.intra_op_num_threads = 1
     session = ort.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
-    (product,) = session.run(None, {"a": np.full((size, size), 255, np.uint8)})
-    return bool((product == size * 255 * 127).all())
+    products = (session.run(None, {"a": np.full((rows, size), 255, np.uint8)})[0] for rows in (1, size))
+    return all((product == size * 255 * 127).all() for product in products)
 
 
 def converted_size(shape: Architecture) -> int:
@@ -265,7 +266,7 @@ class _Llama(_Graph):
             for values in self._weights.rows(name, (rows, state.width)):
                 current_meter().check()
                 turned = (values.reshape(-1, len(rotation)) @ rotation).reshape(values.shape)
-                scales.append(np.abs(turned).max(axis=1) / 127 + np.float32(_TINY))
+                scales.append(np.abs(turned).max(axis=1) / _WEIGHT_PEAK + np.float32(_TINY))
                 levels.append(np.rint(turned / scales[-1][:, None]).astype(np.int8).T)
         matrix, zeros = np.concatenate(levels, axis=1), [self._zero]
         if not signed_weights_are_exact():

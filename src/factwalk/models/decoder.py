@@ -2,7 +2,6 @@
 
 import json
 import math
-import os
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -44,8 +43,12 @@ class Decoder:
     def __init__(self, folder: Path) -> None:
         self._genai = runtime.genai()
         settings = read_json(folder / "genai_config.json")
-        options = {"intra_op_num_threads": runtime.available_cores(), "log_severity_level": 4}
-        options.update(json.loads(os.environ.get("X_OPTS", "{}")))
+        options = {
+            "intra_op_num_threads": runtime.available_cores(),
+            # Spinning threads halve the speed as soon as anything else wants a core.
+            "session.intra_op.allow_spinning": "0",
+            "log_severity_level": 4,
+        }
         try:
             self.context_size = min(int(settings["model"]["context_length"]), _LARGEST_CONTEXT)
             self.vocabulary_size = int(settings["model"]["vocab_size"])

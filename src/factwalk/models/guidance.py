@@ -14,8 +14,9 @@ from factwalk.errors import InputError, InvalidReply
 from factwalk.models.base import Schema
 from factwalk.models.chat import ChatFormat
 
-# Free whitespace lets a small model fill its budget with it.
-_COMPACT = {"whitespace_flexible": False, "item_separator": ",", "key_separator": ":"}
+# Free whitespace lets a small model fill its budget with it. With no space after a colon, though, the model
+# cannot open a string with its usual token, and takes a rare one that spoils the value.
+_COMPACT = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
 
 
 class Guide:
@@ -48,7 +49,7 @@ class Guides:
 
     def __init__(self, chat: ChatFormat, vocabulary_size: int) -> None:
         self._vocabulary = llguidance.LLTokenizer(
-            chat.tokenizer_file.read_text("utf-8"), n_vocab=vocabulary_size, eos_token=min(chat.end_tokens)
+            chat.tokenizer_file.read_text("utf-8"), n_vocab=vocabulary_size, eos_token=sorted(chat.end_tokens)
         )
 
     def start(self, schema: Schema) -> Guide:

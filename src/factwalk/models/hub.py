@@ -140,7 +140,7 @@ class Repository:
         ):
             response.raise_for_status()
             offset = start if response.status_code == 206 else 0
-            for piece in response.iter_bytes(1 << 20):
+            for piece in response.iter_bytes(1 << 18):
                 yield offset, piece
                 offset += len(piece)
 
@@ -156,7 +156,7 @@ class Repository:
             if status in (401, 403, 404):
                 raise InputError(
                     f"The model hub has no model {self.name!r} that you may read (HTTP {status}). "
-                    "Check the name, or set HF_TOKEN if the model is private or gated."
+                    "Check the name or the folder's path, or set HF_TOKEN if the model is private or gated."
                 ) from error
             cause = f"HTTP {status}" if status else str(error).partition("\n")[0] or type(error).__name__
             raise ServiceError(

@@ -27,17 +27,12 @@ _REPOSITORY = re.compile(r"(?!.*(?:--|\.\.))(?:\w(?:[\w.-]{0,94}\w)?/)?\w(?:[\w.
 
 def install(source: str, home: Path, progress: OnProgress) -> Path:
     """The loadable folder for `source`, fetched and converted under `home` if it is not there yet."""
-    local = Path(source).expanduser()
-    if source and local.is_dir():
-        if (local / _READY).is_file():
-            return local
-        files = {path.name: path for path in local.iterdir() if path.is_file()}
-        stamps = [
-            (name, path.stat().st_size, path.stat().st_mtime_ns) for name, path in sorted(files.items())
-        ]
-        used = [stamp for stamp in stamps if stamp[0].endswith((".json", ".jinja", ".safetensors"))]
-        target = _target(home, local.resolve().name, f"{local.resolve()} {used}")
-        return build_once(target, lambda draft, _: _from_folder(source, files, draft, progress), progress)
+    try:
+        local = Path(source).expanduser().resolve()
+        if source and local.is_dir():
+            return _install_folder(source, local, home, progress)
+    except (OSError, RuntimeError, ValueError) as error:
+        raise InputError(f"Cannot read the model in {source!r}: {error}. Check the path.") from error
     if not _REPOSITORY.fullmatch(source):
         raise InputError(
             f"{source!r} is neither a folder nor the name of a model on the hub. "
@@ -49,6 +44,22 @@ def install(source: str, home: Path, progress: OnProgress) -> Path:
         _Fetch(Repository(source), embedder, draft, downloads, progress).run()
 
     return build_once(_target(home, source, source), build, progress)
+
+
+def _install_folder(source: str, folder: Path, home: Path, progress: OnProgress) -> Path:
+    if (folder / _READY).is_file():
+        return folder
+    used = (".json", ".jinja", ".safetensors")
+    files = {path.name: path for path in sorted(folder.iterdir()) if path.suffix in used and path.is_file()}
+    shape = _architecture(source, list(files), files)
+
+    def build(draft: Path, downloads: Path) -> None:
+        _require_space(draft.parent, converted_size(shape))
+        _convert(source, shape, _place_settings(source, files, draft), files, draft, progress)
+
+    # A checkpoint that has changed is converted again.
+    stamps = [(name, path.stat().st_size, path.stat().st_mtime_ns) for name, path in files.items()]
+    return build_once(_target(home, folder.name, f"{folder} {stamps}"), build, progress)
 
 
 def _target(home: Path, name: str, identity: str) -> Path:
@@ -90,8 +101,11 @@ class _Fetch:
         settings = [name for name in ("config.json", _SHARDS) if name in names]
         files = self._hub.fetch(settings, self._downloads, ignore_progress)
         shape = _architecture(source, names, files)
-        wanted = [name for name in (*_REQUIRED, *_OPTIONAL) if name in names] + _weight_files(files)
-        _convert(source, shape, self._fetch(wanted, converted_size(shape)), self._draft, self._progress)
+        small, weights = [name for name in (*_REQUIRED, *_OPTIONAL) if name in names], _weight_files(files)
+        self._prepare(small + weights, converted_size(shape))
+        files = self._hub.fetch(small, self._downloads, ignore_progress)
+        ends = _place_settings(source, files, self._draft)
+        _convert(source, shape, ends, files | self._fetch(weights), self._draft, self._progress)
 
     def _ready_made(self, names: Sequence[str], builds: list[PurePosixPath]) -> None:
         usable = [build for build in builds if not build.name or "cpu" in str(build).lower()]
@@ -103,24 +117,22 @@ class _Fetch:
         build = min(usable or builds, key=lambda path: (len(path.parts), str(path)))
         paths = [path for path in map(PurePosixPath, names) if path.parent == build]
         wanted = [str(path) for path in paths if path.suffix not in (".safetensors", ".gguf", ".md")]
-        for name, path in self._fetch(wanted, None).items():
+        self._prepare(wanted, None)
+        for name, path in self._fetch(wanted).items():
             place(path, self._draft / PurePosixPath(name).name)
         ChatFormat(self._draft, self._hub.name)
 
-    def _fetch(self, names: Sequence[str], result_size: int | None) -> dict[str, Path]:
+    def _prepare(self, names: Sequence[str], result_size: int | None) -> None:
+        """Check the space and announce the download. Without a size, the result is a copy of it."""
         own = self._hub.bytes_to_download(names, self._downloads)
         sizes = {self._hub.name: own, self._embedder.name: self._embedder.bytes_to_download()}
         total, folder = sum(sizes.values()), self._draft.parent
         _require_space(folder, total + (own if result_size is None else result_size))
         announce([name for name, size in sizes.items() if size], total, folder, self._progress)
+
+    def _fetch(self, names: Sequence[str]) -> dict[str, Path]:
         self._embedder.install(self._progress, announced=True)
         return self._hub.fetch(names, self._downloads, self._progress)
-
-
-def _from_folder(source: str, files: Mapping[str, Path], draft: Path, progress: OnProgress) -> None:
-    shape = _architecture(source, list(files), files)
-    _require_space(draft.parent, converted_size(shape))
-    _convert(source, shape, files, draft, progress)
 
 
 def _architecture(source: str, names: Sequence[str], files: Mapping[str, Path]) -> Architecture:
@@ -139,19 +151,28 @@ def _weight_files(files: Mapping[str, Path]) -> list[str]:
     return sorted(set(map(str, shards.values()))) if shards and isinstance(shards, dict) else [_WEIGHTS]
 
 
-def _convert(
-    source: str, shape: Architecture, files: Mapping[str, Path], draft: Path, progress: OnProgress
-) -> None:
+def _place_settings(source: str, files: Mapping[str, Path], draft: Path) -> list[int]:
+    """Copy and check the tokenizer and chat template. Returns the tokens that end a reply."""
     for name in (*_REQUIRED, *_OPTIONAL):
         if name in files and name != _SHARDS:
             place(files[name], draft / name)
-    end_tokens = ChatFormat(draft, source).end_tokens
+    return sorted(ChatFormat(draft, source).end_tokens)
+
+
+def _convert(
+    source: str,
+    shape: Architecture,
+    ends: list[int],
+    files: Mapping[str, Path],
+    draft: Path,
+    progress: OnProgress,
+) -> None:
     weights = Weights([files[name] for name in _weight_files(files)], source)
 
     def done(layers: int) -> None:
         progress(Progress(f"Converting {source} to 8 bits", layers, shape.layers, "layers"))
 
-    convert(shape, weights, sorted(end_tokens), draft, done)
+    convert(shape, weights, ends, draft, done)
 
 
 def _require_space(folder: Path, size: int) -> None:

@@ -130,5 +130,5 @@ class LocalModel(Model):
         if len(prompt.tokens) + reply > self.context_size:
             raise InputError(
                 f"The prompt has {len(prompt.tokens):,} tokens, which leaves no room for a reply in the "
-                f"{self.context_size:,} that {self.name} can read. Shorten it, or use a model with more context."
+                f"{self.context_size:,} that {self.name} can read. Shorten it, or use another model."
             )

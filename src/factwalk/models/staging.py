@@ -16,10 +16,11 @@ def build_once(target: Path, build: Callable[[Path, Path], None], progress: OnPr
 
     `downloads` outlives a failure, so that the next attempt resumes, and is deleted after a success.
     """
-    if target.is_dir():
-        return target
     draft, downloads = target.with_name(f"{target.name}.draft"), downloads_of(target)
     try:
+        if target.is_dir():
+            shutil.rmtree(downloads, ignore_errors=True)  # left by a process killed just after the rename
+            return target
         target.parent.mkdir(parents=True, exist_ok=True)
         with _locked(target.with_name(f"{target.name}.lock"), progress):
             if target.is_dir():

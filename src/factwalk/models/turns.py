@@ -13,7 +13,7 @@ _POLL = 0.01
 
 
 class Turns:
-    """A call is a series of steps. Steps never overlap, and a call's steps stay together while it is active."""
+    """A call is a series of steps. Steps never overlap, and an active call's steps stay together."""
 
     def __init__(self) -> None:
         self._lock = threading.RLock()
