@@ -16,7 +16,7 @@ def test_a_plugins_method_runs_beside_ours(cli):
         "eval", "q.csv", "--out", "run", "--method", "recite", "--method", "io", "--limit", 1, "--json"
     )
     groups = json.loads(done.out)["groups"]
-    assert done.status == 0 and "of 2 answers" in done.err
+    assert done.status == 0 and "io on scripted:Zürich" in done.err
     assert [(g["method"], g["scores"]["set_f1"]["value"], g["grounded"]["value"]) for g in groups] == [
         ("recite", 1, 1),
         ("io", 1, 0),

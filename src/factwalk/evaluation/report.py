@@ -72,13 +72,18 @@ def render_report(summary: dict[str, Any], results: Sequence[Result]) -> str:
         title: [drawn for chart in charts if (drawn := _draw(chart, groups))]
         for title, charts in _SECTIONS.items()
     }
+    models = list(dict.fromkeys(group["model"] for group in groups))
+    ends = [model.rpartition("/")[2] for model in models]
     page = environment.get_template("report.html").render(
         summary=summary,
         manifest=summary["manifest"],
         sections=sections,
         results=results,
         methods=list(dict.fromkeys(group["method"] for group in groups)),
-        models=list(dict.fromkeys(group["model"] for group in groups)),
+        models=models,
+        short_names=dict(
+            zip(models, ends if all(ends) and len(set(ends)) == len(ends) else models, strict=True)
+        ),
     )
     return printable(page)
 

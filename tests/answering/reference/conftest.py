@@ -45,6 +45,7 @@ def graph():
             _fact("Skerry Light", "height", Literal("31")),
             _fact("Skerry Light", "history", Literal(HISTORY)),
             _fact("Skerry Light", "colour", "white"),
+            _fact("Ingrid Holm", "name", Literal("Ingrid Holm")),
             _fact("Ingrid Holm", "born_in", "Tromsø"),
             *(_fact(f"Boat number {n} of the fleet", "moored_at", "Great Harbour") for n in range(400)),
             _fact("Puffin", "moored_at", "Great Harbour"),

@@ -8,7 +8,7 @@ from factwalk.answering.question import Question
 from factwalk.events import Option
 from factwalk.graphs.base import Graph
 from factwalk.graphs.plans import Direction, Follow, Start
-from factwalk.graphs.terms import Fact, Relation, Term
+from factwalk.graphs.terms import Fact, Literal, Relation, Term
 from factwalk.models.base import Model, Prompt
 from factwalk.text import shorten, spoken, words
 
@@ -76,12 +76,18 @@ class Trail:
         self.frontier = {hop.end: hop.route for hop in hops}
 
     def branches(self, entity: Term) -> list[Branch]:
-        """The entity's relations, apart from those that lead only along facts already kept."""
+        """The entity's relations, apart from those that lead only to its own name or along kept facts."""
         kept = set(self.facts)
+
+        def is_known(fact: Fact) -> bool:
+            return fact in kept or (
+                isinstance(fact.object, Literal) and fact.object.text == str(fact.subject)
+            )
+
         return [
             Branch(entity, offer.relation, offer.direction, offer.count, self.frontier[entity])
             for offer in self.graph.offers(Start((entity,)))
-            if not offer.samples or offer.count > len(offer.samples) or not kept.issuperset(offer.samples)
+            if not offer.samples or offer.count > len(offer.samples) or not all(map(is_known, offer.samples))
         ]
 
     def follow(self, branch: Branch) -> list[Hop]:
