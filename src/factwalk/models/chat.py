@@ -40,7 +40,7 @@ class ChatFormat:
         self.tokenizer_file = folder / "tokenizer.json"
         try:
             self._controls = {token["content"]: token["id"] for token in definition.get("added_tokens", [])}
-            plain = {**definition, "added_tokens": [], "truncation": None, "padding": None}
+            plain: dict[str, Any] = {**definition, "added_tokens": [], "truncation": None, "padding": None}
             self._tokenizer = Tokenizer.from_str(json.dumps(plain))
         except Exception as error:  # the library raises nothing narrower
             raise self._unusable(f"its tokenizer.json is malformed ({error})") from error
