@@ -130,6 +130,10 @@ class Graph(ABC):
 
         return stats(self)
 
+    def advice(self) -> list[str]:
+        """What the graph's owner could do to make it work better, for `factwalk doctor`."""
+        return []
+
     @contextmanager
     def snapshot(self) -> Iterator["Graph"]:
         """A view for one question, which writers do not change. One thread uses it at a time."""
