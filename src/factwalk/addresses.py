@@ -43,9 +43,15 @@ def open_graph(
 
 
 def open_model(address: Address = DEFAULT_MODEL, *, progress: OnProgress = ignore_progress) -> Model:
-    """Open "local:REPO_OR_FOLDER" or a plugin's "SCHEME:NAME". A `Path` is a local model's folder."""
+    """Open "local:REPO_OR_FOLDER", or a provider's or plugin's "SCHEME:NAME". A `Path` is a local folder."""
     opener, source = _model_opener(address)
-    return _call(opener, source, Model, home=load_settings().home, progress=progress)
+    home = load_settings().home
+    model = _call(opener, source, Model, home=home, progress=progress)
+    if model.embedder is None and model.wants_embedder:
+        from factwalk.models.embedder import embedder_if_available
+
+        model.embedder = embedder_if_available(home, progress)
+    return model
 
 
 def store_path(address: str) -> Path | None:
@@ -82,15 +88,69 @@ def _open_path(address: str, name: str | None, home: Path, progress: OnProgress)
     return graph
 
 
+def _open_neo4j(address: str, name: str | None, home: Path, progress: OnProgress) -> Graph:
+    if ":" not in address:
+        return _open_path(address, name, home, progress)
+    from factwalk.graphs.neo4j import Neo4jGraph
+
+    return Neo4jGraph(address, name, timeout=load_settings().graph_timeout, progress=progress)
+
+
+def _open_sparql(address: str, name: str | None) -> Graph:
+    from factwalk.graphs.sparql import open_sparql
+
+    settings = load_settings()
+    return open_sparql(address, name=name, language=settings.language, timeout=settings.graph_timeout)
+
+
+def _open_wikidata(address: str, name: str | None) -> Graph:
+    if address.lower() != "wikidata":
+        raise InputError("Write the graph as wikidata. For a mirror, set wikidata_endpoint to its URL.")
+    if name is not None:
+        raise InputError("Wikidata's items are named by their labels. Leave --name out, or set the language.")
+    from factwalk.graphs.wikidata import open_wikidata
+
+    return open_wikidata(load_settings())
+
+
 def _open_local_model(source: str, home: Path, progress: OnProgress) -> Model:
     from factwalk.models.local import LocalModel
 
     return LocalModel(source, home, progress)
 
 
+def _open_ollama(name: str, progress: OnProgress) -> Model:
+    from factwalk.models.ollama import OllamaModel
+
+    return OllamaModel(name, load_settings(), progress)
+
+
+def _open_gemini(name: str, progress: OnProgress) -> Model:
+    from factwalk.models.gemini import GeminiModel
+
+    return GeminiModel(name, load_settings(), progress)
+
+
+def _open_openai(name: str, progress: OnProgress) -> Model:
+    from factwalk.models.openai import OpenAIModel
+
+    return OpenAIModel(name, load_settings(), progress)
+
+
 # A graph's opener gets the whole address, a model's the part after the scheme.
-GRAPH_OPENERS: dict[str, Callable[..., Graph]] = {"demo": _open_demo}
-MODEL_OPENERS: dict[str, Callable[..., Model]] = {"local": _open_local_model}
+GRAPH_OPENERS: dict[str, Callable[..., Graph]] = {
+    "demo": _open_demo,
+    **{scheme + tls: _open_neo4j for scheme in ("neo4j", "bolt") for tls in ("", "+s", "+ssc")},
+    "sparql+http": _open_sparql,
+    "sparql+https": _open_sparql,
+    "wikidata": _open_wikidata,
+}
+MODEL_OPENERS: dict[str, Callable[..., Model]] = {
+    "local": _open_local_model,
+    "ollama": _open_ollama,
+    "gemini": _open_gemini,
+    "openai": _open_openai,
+}
 
 
 def _model_opener(address: Address) -> tuple[Callable[..., Model], str]:

@@ -27,7 +27,16 @@ class Settings:
 
     graph: str = "demo"
     name: str | None = None
+    graph_timeout: int = 60
+    language: str = "en"
+    wikidata_endpoint: str | None = None
+    wikidata_api: str | None = None
+    wikidata_contact: str | None = None
+    wikidata_cache_hours: int = 24
     model: str = DEFAULT_MODEL
+    model_context: int | None = None
+    model_concurrency: int | None = None
+    model_timeout: int = 120
     method: str = "walk"
     depth: int = 3
     width: int = 3
@@ -71,7 +80,7 @@ def load_settings(**flags: object) -> Settings:
 
 
 def _checked(setting: str, value: object, source: str | None) -> object:
-    kind = SETTING_TYPES[setting]
+    kind = int if SETTING_TYPES[setting] == int | None else SETTING_TYPES[setting]
     what = f"The {setting} setting" + (f" from {source}" if source else "")
     if isinstance(value, os.PathLike):
         value = os.fspath(value)

@@ -5,19 +5,10 @@ from collections.abc import Iterator
 
 from factwalk.formats.textfile import TextFile, composed
 from factwalk.graphs.records import FactRecord, NodeRecord, Record, Ref
-from factwalk.graphs.terms import Kind, Literal
+from factwalk.graphs.terms import Literal
+from factwalk.graphs.xsd import XSD, typed_literal
 from factwalk.text import shorten
 
-_XSD = "http://www.w3.org/2001/XMLSchema#"
-_NUMBERS = (
-    "integer decimal double float long int short byte nonNegativeInteger positiveInteger "
-    "nonPositiveInteger negativeInteger unsignedLong unsignedInt unsignedShort unsignedByte"
-)
-_KINDS = {
-    **{_XSD + name: Kind.NUMBER for name in _NUMBERS.split()},
-    **{_XSD + name: Kind.DATE for name in ("date", "dateTime", "dateTimeStamp", "gYear", "gYearMonth")},
-}
-_BOOLEANS = {"true": "true", "1": "true", "false": "false", "0": "false"}
 # Stands in for a missing @base, so that a relative IRI does not depend on where the file lies.
 _NO_BASE = "factwalk-relative:/"
 _RANDOM_LABEL = re.compile(r"[0-9a-f]{24,32}")
@@ -57,8 +48,8 @@ def read_rdf(file: TextFile) -> Iterator[Record]:
                     yield FactRecord(subject, relation, Literal(composed(target.value)), tag=f"@{language}")
                 else:
                     datatype = target.datatype.value
-                    tag = "" if datatype == _XSD + "string" else datatype
-                    yield FactRecord(subject, relation, _typed(target.value, datatype), tag=tag)
+                    tag = "" if datatype == XSD + "string" else datatype
+                    yield FactRecord(subject, relation, typed_literal(target.value, datatype), tag=tag)
         except SyntaxError as error:
             reason = shorten(_POSITION.sub("", error.msg), 200)
             problem = f"this is not valid Turtle or N-Triples ({reason})"
@@ -66,14 +57,3 @@ def read_rdf(file: TextFile) -> Iterator[Record]:
             raise file.error(f"{problem}. {advice}", error.lineno or 0) from error
         except MemoryError as error:  # how the parser reports the limit of its buffer
             raise file.error("one term is longer than the limit of 16 MB. Shorten it.") from error
-
-
-def _typed(text: str, datatype: str) -> Literal:
-    """A value that does not fit its datatype is legal RDF, and stays text."""
-    if kind := _KINDS.get(datatype):
-        literal = Literal(text.strip(), kind)
-        if literal.magnitude is not None:
-            return literal
-    elif datatype == _XSD + "boolean" and text in _BOOLEANS:
-        return Literal(_BOOLEANS[text], Kind.BOOLEAN)
-    return Literal(composed(text))

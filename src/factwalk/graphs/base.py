@@ -28,12 +28,16 @@ class Result:
 
 @dataclass(frozen=True)
 class Offer:
-    """A step that a set can take: `count` facts, of which `samples` are a few with different far ends."""
+    """A step that a set can take: `count` facts, of which `samples` are a few with different far ends.
+
+    `complete` is false when a bound stopped the counting, so that there may be more.
+    """
 
     relation: Relation
     direction: Direction
     count: int
     samples: tuple[Fact, ...]
+    complete: bool = True
 
 
 @dataclass(frozen=True)

@@ -47,9 +47,15 @@ FACTS = (
 
 
 class GraphContract:
-    """Set `has_qualifiers` to false for a back end whose facts carry none."""
+    """Set `has_qualifiers` to false for a back end whose facts carry none.
+
+    Set `has_years` to false for one that cannot hold a date that is only a year.
+    Set `types_are_nodes` for one in which, as in RDF, a type is a node and an edge leads to it.
+    """
 
     has_qualifiers = True
+    has_years = True
+    types_are_nodes = False
     plans_per_graph = 90
 
     @pytest.fixture
@@ -119,7 +125,8 @@ class GraphContract:
         assert graph.types() == Counter(type for node in NODES for type in node.types)
         assert set(graph.members("Person")) == {ADA, BRUNO, ODD}
         stats = graph.stats()
-        assert (stats.nodes, stats.edges, stats.types) == (6, 4, graph.types())
+        nodes, edges = (6 + 5, 4 + 7) if self.types_are_nodes else (6, 4)
+        assert (stats.nodes, stats.edges, stats.types) == (nodes, edges, graph.types())
         assert stats.relations.items() >= Counter(fact.relation.name for fact in FACTS).items()
         assert stats.edges + stats.properties == sum(stats.relations.values())
 
@@ -141,7 +148,7 @@ class GraphContract:
     @pytest.mark.parametrize("seed", range(6))
     def test_random_plans_mean_what_a_naive_evaluation_says(self, make_graph: MakeGraph, seed: int) -> None:
         random = Random(seed)
-        sample = random_graph(random, qualifiers=self.has_qualifiers)
+        sample = random_graph(random, qualifiers=self.has_qualifiers, years=self.has_years)
         naive = Naive(sample)
         generator = RandomPlans(random, sample, naive.evaluate)
         with make_graph(sample.facts, sample.nodes) as graph:
@@ -159,7 +166,7 @@ class GraphContract:
     @pytest.mark.parametrize("seed", range(6, 9))
     def test_random_steps_follow_and_offer_the_right_facts(self, make_graph: MakeGraph, seed: int) -> None:
         random = Random(seed)
-        sample = random_graph(random, qualifiers=self.has_qualifiers)
+        sample = random_graph(random, qualifiers=self.has_qualifiers, years=self.has_years)
         naive = Naive(sample)
         generator = RandomPlans(random, sample, naive.evaluate)
         with make_graph(sample.facts, sample.nodes) as graph:

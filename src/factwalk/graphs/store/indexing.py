@@ -3,7 +3,8 @@
 import sqlite3
 import zlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import Any
 
 from factwalk.graphs.store.schema import ALIAS, LITERAL, NAME, NODE, TEXT, run_script
@@ -12,6 +13,8 @@ from factwalk.text import fold, printable, search_key
 
 _TEXTS_AT_ONCE = 50_000
 _CHARACTERS_AT_ONCE = 5_000_000
+_WANTED = """CREATE TEMP TABLE IF NOT EXISTS wanted (
+    term INT, text TEXT, role INT, PRIMARY KEY (term, text)) WITHOUT ROWID"""
 
 
 def index_key(text: str) -> str:
@@ -24,11 +27,7 @@ def key_hash(key: str) -> int:
 
 
 def index_changes(db: sqlite3.Connection) -> None:
-    run_script(
-        db,
-        """CREATE TEMP TABLE wanted (term INT, text TEXT, role INT, PRIMARY KEY (term, text)) WITHOUT ROWID;
-        CREATE TEMP TABLE changed_literals (term INTEGER PRIMARY KEY)""",
-    )
+    run_script(db, f"{_WANTED};\nCREATE TEMP TABLE changed_literals (term INTEGER PRIMARY KEY)")
     db.execute(f"INSERT INTO wanted SELECT id, name, {NAME} FROM nodes WHERE id IN changed")
     db.execute(
         f"""INSERT OR IGNORE INTO wanted SELECT c.term, v.text, {ALIAS} FROM changed c
@@ -52,6 +51,14 @@ def index_changes(db: sqlite3.Connection) -> None:
             AND NOT EXISTS (SELECT 1 FROM texts x WHERE x.term = f.subject AND x.text = v.text))"""
     )
     _apply(db, "changed_literals")
+
+
+def index_texts(db: sqlite3.Connection, texts: Iterable[tuple[int, str, int]]) -> None:
+    """Index (term, text, role) rows in a store that holds nothing else, to search texts from elsewhere."""
+    run_script(db, f"{_WANTED};\nCREATE TEMP TABLE IF NOT EXISTS changed (term INTEGER PRIMARY KEY)")
+    for _, group in groupby(sorted(texts, key=lambda row: row[2] == LITERAL), lambda row: row[2] == LITERAL):
+        db.executemany("INSERT OR IGNORE INTO wanted VALUES (?, ?, ?)", group)
+        _apply(db, "changed")
 
 
 def _apply(db: sqlite3.Connection, terms: str) -> None:

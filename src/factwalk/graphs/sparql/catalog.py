@@ -1,0 +1,300 @@
+"""What an endpoint's nodes and predicates are called, and how its facts carry qualifiers."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+from factwalk.errors import InputError
+from factwalk.graphs.sparql.endpoint import Endpoint, integer
+from factwalk.graphs.sparql.spellings import Spellings
+from factwalk.graphs.sparql.syntax import BLANK, IRI, LITERAL, RDF, Rdf, Row, iri, is_text, one_of, values
+from factwalk.graphs.store import vocabulary
+from factwalk.graphs.store.vocabulary import last_part, name_from_id
+from factwalk.graphs.terms import Node, Relation, Term
+from factwalk.graphs.xsd import typed_literal
+from factwalk.text import printable
+
+_T = TypeVar("_T")
+
+# The properties of a larger graph are judged by this many of its literals.
+LITERALS_SAMPLED = 200_000
+_MOST_CLASSES = 2000
+_TERMS_AT_ONCE = 499
+_SUBJECT, _PREDICATE, _OBJECT = (f"<{RDF}{part}>" for part in ("subject", "predicate", "object"))
+
+
+@dataclass(frozen=True)
+class _Usage:
+    """Of one predicate, in the sample of literals."""
+
+    literals: int
+    texts: int
+    subjects: int
+    values: int
+
+
+@dataclass(frozen=True)
+class Description:
+    name: str | None
+    aliases: tuple[str, ...]
+    classes: tuple[Rdf, ...]
+
+
+def batches(items: Sequence[_T], size: int = _TERMS_AT_ONCE) -> Iterator[Sequence[_T]]:
+    return (items[start : start + size] for start in range(0, len(items), size))
+
+
+class Catalog:
+    """Remembers what it has asked. Threads may share it: at worst two of them ask the same."""
+
+    # The most members of a set that one step reads, where the graph is too large to read them all.
+    bound: int | None = None
+    classifiers: tuple[str, ...] = vocabulary.INSTANCE_OF
+
+    def __init__(self, endpoint: Endpoint, spellings: Spellings, language: str, name: str | None) -> None:
+        self.endpoint, self.spellings, self.language = endpoint, spellings, language.lower()
+        self._name_property = name
+        self._descriptions: dict[Rdf, Description] = {}
+        self._relations: dict[str, Relation] = {}
+
+    def select(self, query: str, *nodes: str) -> list[Row]:
+        """`nodes` are the variables that may hold a blank node of the graph."""
+        return self.spellings.blanks.select(query, nodes)
+
+    def terms(self, found: Iterable[Rdf]) -> dict[Rdf, Term]:
+        found = list(dict.fromkeys(found))
+        nodes = self._describe([term for term in found if term.kind != LITERAL])
+        classes = self._describe([kind for node in nodes.values() for kind in node.classes])
+
+        def node(term: Rdf) -> Node:
+            types = (classes[kind].name or self.unnamed(kind) for kind in nodes[term].classes)
+            return Node(term.value, nodes[term].name or self.unnamed(term), tuple(dict.fromkeys(types)))
+
+        return {term: node(term) if term in nodes else self.spellings.literal(term) for term in found}
+
+    def objects(self, triples: Sequence[tuple[Rdf, Rdf, Rdf]]) -> Mapping[tuple[Rdf, Rdf, Rdf], Term]:
+        """The objects that read differently in these triples than they do alone."""
+        return {}
+
+    def has_described(self, term: Rdf) -> bool:
+        return term in self._descriptions
+
+    def relations(self, predicates: Iterable[str]) -> dict[str, Relation]:
+        """Predicates that are not to be shown are left out."""
+        predicates = list(dict.fromkeys(predicates))
+        for some in batches([p for p in predicates if p not in self._relations]):
+            naming = one_of("?p", map(iri, (*vocabulary.LABELS, *vocabulary.ALTERNATIVE_LABELS)))
+            wanted = values("?x", map(iri, some))
+            rows = self.select(
+                f"""SELECT ?x ?p ?v {{ {{ {wanted} ?x ?p ?v }}
+                UNION {{ {wanted} ?property {iri(vocabulary.DIRECT_CLAIM)} ?x . ?property ?p ?v }}
+                FILTER({naming} && {self.readable("?v")}) }}"""
+            )
+            stated = _grouped(rows)
+            for predicate in some:
+                described = _description(self, stated[predicate])
+                name = described.name or last_part(predicate)
+                self._relations[predicate] = Relation(predicate, name, described.aliases)
+        return {predicate: self._relations[predicate] for predicate in predicates}
+
+    @cached_property
+    def usage(self) -> Mapping[str, _Usage]:
+        rows = self.select(
+            f"""SELECT ?p (COUNT(*) AS ?n) (SUM(IF({is_text("?o")}, 1, 0)) AS ?texts)
+            (COUNT(DISTINCT ?s) AS ?subjects) (COUNT(DISTINCT ?o) AS ?values)
+            {{ {{ SELECT ?s ?p ?o {{ ?s ?p ?o FILTER(isLiteral(?o)) }} LIMIT {LITERALS_SAMPLED} }} }}
+            GROUP BY ?p"""
+        )
+        return {
+            row["p"].value: _Usage(*(integer(row, name) for name in ("n", "texts", "subjects", "values")))
+            for row in sorted((row for row in rows if "p" in row), key=lambda row: row["p"])
+        }
+
+    @cached_property
+    def chosen(self) -> tuple[str, ...]:
+        """The predicates that `--name` stands for."""
+        if (wanted := self._name_property) is None:
+            return ()
+        if vocabulary.is_iri(wanted) and self.endpoint.exists(f"?s {iri(wanted)} ?o"):
+            return (wanted,)
+        names = {predicate: relation.name for predicate, relation in self.relations(self.usage).items()}
+        if found := [p for p in names if wanted.casefold() in (names[p].casefold(), last_part(p).casefold())]:
+            return tuple(found)
+        commonest = dict.fromkeys(names[p] for p in sorted(names, key=lambda p: -self.usage[p].literals))
+        listed = printable(", ".join(list(commonest)[:40]))
+        raise InputError(f"No node has the property {wanted!r}. Give --name its IRI, or one of: {listed}.")
+
+    @cached_property
+    def fallbacks(self) -> tuple[str, ...]:
+        """Predicates called name, title or label that tell nodes apart, for nodes without a label."""
+        return tuple(
+            predicate
+            for predicate in self._called(vocabulary.NAME_PROPERTIES)
+            if (usage := self.usage[predicate]).subjects - usage.values <= 1
+            or usage.values >= usage.subjects * (0.7 if last_part(predicate).lower() == "label" else 0.5)
+        )
+
+    @cached_property
+    def aliases(self) -> tuple[str, ...]:
+        """The predicates whose values all find their subject."""
+        own = self._called(vocabulary.ALIAS_PROPERTIES)
+        return (*vocabulary.LABELS, *vocabulary.ALTERNATIVE_LABELS, *own)
+
+    @property
+    def naming(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys((*self.chosen, *vocabulary.LABELS, *self.fallbacks)))
+
+    def name(self, properties: Iterable[tuple[str, Rdf]]) -> str | None:
+        return self.description(properties).name
+
+    @cached_property
+    def _classes(self) -> Mapping[str, Mapping[Rdf, int]]:
+        rows = self.select(
+            f"""SELECT ?c (COUNT(DISTINCT ?x) AS ?n) {{ ?x {self._classifier} ?c
+            FILTER(isIRI(?c) && ?c != <{RDF}Statement>) }} GROUP BY ?c ORDER BY DESC(?n) ?c
+            LIMIT {_MOST_CLASSES}"""
+        )
+        counts = {row["c"]: integer(row, "n") for row in rows if "c" in row}
+        classes = defaultdict[str, dict[Rdf, int]](dict)
+        for kind, described in self._describe(list(counts)).items():
+            classes[described.name or self.unnamed(kind)][kind] = counts[kind]
+        return dict(classes)
+
+    def types(self) -> Mapping[str, int]:
+        counts = Counter({name: sum(kinds.values()) for name, kinds in sorted(self._classes.items())})
+        return dict(counts.most_common())
+
+    def instances(self, type: str, node: str, kind: str) -> str:
+        return f"{values(kind, sorted(self._classes.get(type, ())))} {node} {self._classifier} {kind} ."
+
+    def edge(self, subject: str, predicate: str, object: str) -> str:
+        return f"{subject} {iri(predicate)} {object} ."
+
+    def visible(self, subject: str, predicate: str, object: str) -> str:
+        """A filter that leaves only the triples that are facts."""
+        parts = one_of(predicate, (_SUBJECT, _PREDICATE, _OBJECT))
+        return f"FILTER(!({parts})) {self.is_node(subject)}" if self.qualified else ""
+
+    def searched(self, subject: str, predicate: str, object: str) -> str:
+        """A filter that leaves the triples whose text can be searched for."""
+        return self.is_node(subject)
+
+    def is_node(self, variable: str) -> str:
+        """A filter that leaves out statements."""
+        return f"FILTER NOT EXISTS {{ {variable} {_SUBJECT} {variable}_about }}" if self.qualified else ""
+
+    def readable(self, variable: str) -> str:
+        """A test for the literals that are worth fetching as names."""
+        return f"isLiteral({variable})"
+
+    @cached_property
+    def qualified(self) -> bool:
+        """Whether any fact has a statement, on which its qualifiers hang."""
+        return self.endpoint.exists(f"?statement {_SUBJECT} ?s")
+
+    def statement(self, subject: str, predicate: str, object: str, statement: str) -> str:
+        """`predicate` is an IRI, or a variable that is bound already."""
+        relation = predicate if predicate.startswith("?") else iri(predicate)
+        return (
+            f"{statement} {_SUBJECT} {subject} . {statement} {_OBJECT} {object} . "
+            f"{statement} {_PREDICATE} {relation} ."
+        )
+
+    def asserted(self, subject: str, predicate: str, object: str, *, selected: bool) -> str:
+        """A filter for statements that count. `selected` says that their qualifiers were asked for."""
+        return f"FILTER EXISTS {{ {self.edge(subject, predicate, object)} }}"
+
+    def qualifiers(self, statement: str, key: str, value: str) -> str:
+        """It matches at least once, so that a statement without qualifiers shows too."""
+        return f"{statement} {key} {value} FILTER(!({one_of(key, (_SUBJECT, _OBJECT, f'<{RDF}type>'))}))"
+
+    def keys(self, predicates: Iterable[str]) -> dict[str, str]:
+        """The names of the predicates that are qualifiers."""
+        found = self.relations(p for p in predicates if p != RDF + "predicate")
+        return {predicate: relation.name for predicate, relation in found.items()}
+
+    def predicates_of_key(self, key: str) -> list[str]:
+        return [predicate for predicate, name in self._keys.items() if name == key]
+
+    @cached_property
+    def _keys(self) -> Mapping[str, str]:
+        statements = f"?statement {_SUBJECT} ?s . {self.qualifiers('?statement', '?k', '?v')}"
+        rows = self.select(f"SELECT DISTINCT ?k {{ {statements} }}") if self.qualified else []
+        return self.keys(sorted(row["k"].value for row in rows))
+
+    def language_rank(self, language: str) -> int:
+        """0 is best. For English this is the store's order."""
+        tag = language.lower()
+        main, wanted = tag.partition("-")[0], self.language.partition("-")[0]
+        tests = (tag == self.language, main == wanted, tag == "mul", not tag, tag == "en", main == "en", True)
+        return tests.index(True)
+
+    @property
+    def _classifier(self) -> str:
+        return f"({'|'.join(map(iri, self.classifiers))})"
+
+    def _called(self, names: Sequence[str]) -> list[str]:
+        others = [predicate for predicate in self.usage if predicate not in vocabulary.LABELS]
+        return [predicate for name in names for predicate in others if last_part(predicate).lower() == name]
+
+    def unnamed(self, node: Rdf) -> str:
+        return node.value if node.kind == BLANK else name_from_id(node.value)
+
+    def stated(self, nodes: str, predicates: str) -> Mapping[str, list[tuple[str, Rdf]]]:
+        """The predicates and objects of each node, given patterns for ?x and ?p."""
+        # With both bound, a hub's other facts are never read.
+        pairs = f"{{ SELECT ?x ?p {{ {nodes} {predicates} }} }}"
+        wanted = f"FILTER(isIRI(?v) || {self.readable('?v')})"
+        return _grouped(self.select(f"SELECT ?x ?p ?v {{ {pairs} ?x ?p ?v {wanted} }}"))
+
+    def description(self, properties: Iterable[tuple[str, Rdf]]) -> Description:
+        return _description(self, properties, self.chosen, self.fallbacks)
+
+    def _describe(self, nodes: Sequence[Rdf]) -> dict[Rdf, Description]:
+        missing = [node for node in dict.fromkeys(nodes) if node not in self._descriptions]
+        stated = {n.value: self.spellings.blanks.properties(n.value) for n in missing if n.kind == BLANK}
+        for some in batches([node for node in missing if node.kind == IRI]):
+            predicates = (*self.naming, *self.classifiers)
+            stated |= self.stated(values("?x", some), values("?p", map(iri, predicates)))
+        for node in missing:
+            self._descriptions[node] = self.description(stated.get(node.value, ()))
+        return {node: self._descriptions[node] for node in nodes}
+
+
+def _description(
+    catalog: Catalog,
+    properties: Iterable[tuple[str, Rdf]],
+    chosen: Sequence[str] = (),
+    fallbacks: Sequence[str] = (),
+) -> Description:
+    names, aliases, classes = [], [], []
+    for predicate, value in properties:
+        if value.kind == IRI and predicate in catalog.classifiers:
+            classes.append(value)
+        elif value.kind == LITERAL and value.value.strip():
+            text, rank = (
+                typed_literal(value.value, value.datatype).text,
+                catalog.language_rank(value.language),
+            )
+            if predicate in chosen:
+                names.append((0, rank, 0, text))
+            elif predicate in vocabulary.LABELS:
+                names.append((1, rank, vocabulary.LABELS.index(predicate), text))
+            elif predicate in fallbacks:
+                names.append((2, fallbacks.index(predicate), rank, text))
+            elif predicate in vocabulary.ALTERNATIVE_LABELS:
+                aliases.append((rank, text))
+    return Description(
+        min(names)[-1] if names else None,
+        tuple(dict.fromkeys(text for _, text in sorted(aliases))),
+        tuple(sorted(set(classes), key=lambda kind: kind.order)),
+    )
+
+
+def _grouped(rows: Iterable[Row]) -> defaultdict[str, list[tuple[str, Rdf]]]:
+    stated = defaultdict[str, list[tuple[str, Rdf]]](list)
+    for row in rows:
+        stated[row["x"].value].append((row["p"].value, row["v"]))
+    return stated

@@ -1,0 +1,279 @@
+"""An endpoint as a `Graph`."""
+
+import base64
+import copy
+import os
+import time
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from urllib.parse import unquote, urlsplit
+
+from factwalk.errors import InputError
+from factwalk.graphs import plans
+from factwalk.graphs.base import Graph, Match, Offer, Result, Stats
+from factwalk.graphs.plans import Direction, Follow, Plan, SetPlan, Start
+from factwalk.graphs.sparql import steps
+from factwalk.graphs.sparql.blanks import Blanks
+from factwalk.graphs.sparql.catalog import Catalog
+from factwalk.graphs.sparql.endpoint import ACCEPT, Endpoint, integer
+from factwalk.graphs.sparql.patterns import Patterns
+from factwalk.graphs.sparql.service import Service, user_agent, without_secrets
+from factwalk.graphs.sparql.spellings import Spellings
+from factwalk.graphs.sparql.syntax import (
+    BLANK,
+    Rdf,
+    is_language,
+    number,
+    order_key,
+    union,
+    values,
+)
+from factwalk.graphs.sparql.texts import SCANNED, Texts
+from factwalk.graphs.terms import Fact, Kind, Literal, Node, Relation, Term
+from factwalk.metering import current_meter
+
+# For how many seconds names, types and the search index are trusted.
+_FRESH = 300
+# A known set is written into later queries if it is no larger.
+_LISTED = 1000
+_LOOKUP_LIMIT = 10_001
+_ALL = 2**31 - 2
+
+
+@dataclass
+class Session:
+    """What one question, or one call outside a question, has learned."""
+
+    catalog: Catalog
+    texts: Texts
+    known: dict[SetPlan, Sequence[Rdf]] = field(default_factory=dict)
+    offers: dict[tuple[SetPlan, int], list[Offer]] = field(default_factory=dict)
+
+    def patterns(self) -> Patterns:
+        return Patterns(self.catalog, self.known)
+
+
+class SparqlGraph(Graph):
+    """Any number of threads may share it. An endpoint has no transactions, so a snapshot only remembers."""
+
+    catalog_type = Catalog
+
+    def __init__(self, endpoint: Endpoint, language: str = "en", name_property: str | None = None) -> None:
+        if not is_language(language):
+            raise InputError(f"The language setting is {language!r}. Give a code such as en or pt-BR.")
+        self._endpoint, self._language, self._name_property = endpoint, language, name_property
+        self._spellings = Spellings(Blanks(endpoint), language.lower())
+        self._question: Session | None = None
+        self._renew()
+
+    def _renew(self) -> None:
+        catalog = self.catalog_type(self._endpoint, self._spellings, self._language, self._name_property)
+        self._shared, self._expiry = (catalog, Texts(catalog)), time.monotonic() + _FRESH
+
+    def session(self) -> Session:
+        current_meter().check()
+        if self._question:
+            return self._question
+        if time.monotonic() > self._expiry:
+            self._renew()
+        return Session(*self._shared)
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Graph]:
+        session, view = self.session(), copy.copy(self)
+        view._question = session
+        yield view
+
+    def close(self) -> None:
+        if not self._question:
+            self._endpoint.service.close()
+
+    def advice(self) -> list[str]:
+        if not self.session().texts.whole_names_only:
+            return []
+        return [
+            f"The endpoint has over {SCANNED:,} triples, so only whole names are found. For parts of names "
+            "and typos, add ?default-graph-uri=IRI to read less of it, or import its data into a store."
+        ]
+
+    def search(self, text: str, limit: int = 20) -> list[Match]:
+        return self.session().texts.search(text, limit)
+
+    def find(self, question: str, phrases: Sequence[str]) -> list[Match]:
+        return self.session().texts.find(question, phrases)
+
+    def word_counts(self, words: Sequence[str]) -> Mapping[str, int]:
+        return self.session().texts.word_counts(words)
+
+    def nodes(self, ids: Sequence[str]) -> list[Node]:
+        held = {term: term for term in self.evaluate(Start(tuple(map(Node, ids))), _ALL).terms}
+        return [node for id in ids if isinstance(node := held.get(Node(id)), Node)]
+
+    def lookup(self, value: str) -> list[Node]:
+        if found := self.nodes([value]):
+            return found
+        catalog = self.session().catalog
+        named = [match.term for match in self.search(value, 50) if match.text == value]
+        spelled = values("?o", (term for kind in Kind for term in self._spellings.of(Literal(value, kind))))
+        rows = catalog.select(
+            f"SELECT DISTINCT ?s {{ {spelled} ?s ?p ?o {catalog.visible('?s', '?p', '?o')} }} "
+            f"LIMIT {_LOOKUP_LIMIT}",
+            "s",
+        )
+        owners = catalog.terms(sorted((row["s"] for row in rows), key=lambda node: node.order)).values()
+        return [term for term in dict.fromkeys([*named, *owners]) if isinstance(term, Node)]
+
+    def relations(self, terms: Sequence[Term]) -> list[tuple[Relation, Direction]]:
+        plan = Start(tuple(terms))
+        offers = self.session().offers.get((plan, 3)) or self.offers(plan, 0)
+        return [(offer.relation, offer.direction) for offer in offers]
+
+    def follow(self, terms: Sequence[Term], relation: Relation, direction: Direction) -> list[Fact]:
+        return self.facts(Follow(Start(tuple(terms)), relation, direction), _ALL)
+
+    def facts(self, step: Follow, limit: int = 10_000) -> list[Fact]:
+        return steps.followed_facts(self.session().patterns(), step, limit)
+
+    def offers(self, plan: SetPlan, samples: int = 3) -> list[Offer]:
+        session = self.session()
+        if (plan, samples) not in session.offers:
+            empty = session.patterns().listed(plan) == []
+            session.offers[plan, samples] = [] if empty else self._offers(session, plan, samples)
+        return list(session.offers[plan, samples])
+
+    def _offers(self, session: Session, plan: SetPlan, samples: int) -> list[Offer]:
+        patterns = session.patterns()
+        return steps.offers(patterns, plan, steps.tallies(patterns, plan), samples)
+
+    def evaluate(self, plan: Plan, limit: int = 10_000) -> Result:
+        session = self.session()
+        patterns = session.patterns()
+        if isinstance(plan, plans.Count | plans.Exists | plans.Total):
+            value = self._computed(patterns, plan)
+            return Result(value, value == (plans.YES,) or self._within_bounds(patterns))
+        found = (
+            session.known[plan] if plan in session.known else _members(patterns, plan, min(limit, _ALL) + 1)
+        )
+        if len(found) < (session.catalog.bound or 0):
+            patterns.bounded.pop(plan, None)
+        complete = len(found) <= limit and self._within_bounds(patterns)
+        # Blank nodes that nothing tells apart share an id, so a list of them could lose some.
+        if complete and len(found) <= _LISTED and all(term.kind != BLANK for term in found):
+            session.known[plan] = found
+        return Result(tuple(dict.fromkeys(self._read(session, plan, found[:limit]))), complete)
+
+    def _read(self, session: Session, plan: SetPlan, members: Sequence[Rdf]) -> list[Term]:
+        return list(session.catalog.terms(members).values())
+
+    def _computed(
+        self, patterns: Patterns, plan: plans.Count | plans.Exists | plans.Total
+    ) -> tuple[Term, ...]:
+        if isinstance(plan, plans.Exists):
+            return (plans.YES if self._endpoint.exists(patterns.members(plan.source, "?x")) else plans.NO,)
+        if isinstance(plan, plans.Count):
+            # A text is one member, in however many languages it is tagged.
+            member = 'DISTINCT IF(isLiteral(?x) && LANG(?x) != "", STR(?x), ?x)'
+            return (Literal.of_number(self._endpoint.count(patterns.distinct(plan.source, "?x"), member)),)
+        rows = self._endpoint.select(
+            f"""SELECT (SUM(?n) AS ?sum) (COUNT(?n) AS ?count) {{
+            {patterns.readings(plan.source, plan.measure, "?x", "?value")}
+            BIND({number("?value")} AS ?n) FILTER(BOUND(?n)) }}"""
+        )
+        if not rows or not (count := integer(rows[0], "count")):
+            return ()
+        return (Literal.of_number(float(rows[0]["sum"].value) / (count if plan.average else 1)),)
+
+    def _within_bounds(self, patterns: Patterns) -> bool:
+        if not patterns.bounded:
+            return True
+        sizes = union(f"SELECT (COUNT(*) AS ?n) {{ {{ {select} }} }}" for select in patterns.bounded.values())
+        return not self._endpoint.exists(f"{sizes} FILTER(?n > {patterns.catalog.bound})")
+
+    def types(self) -> Mapping[str, int]:
+        return self.session().catalog.types()
+
+    def members(self, type: str) -> list[Node]:
+        return [term for term in self.evaluate(plans.OfType(type), _ALL).terms if isinstance(term, Node)]
+
+    def stats(self) -> Stats:
+        catalog = self.session().catalog
+        triples = f"?s ?p ?o {catalog.visible('?s', '?p', '?o')}"
+        rows = self._endpoint.select(
+            f"""SELECT ?p (COUNT(*) AS ?n) (SUM(IF(isLiteral(?o), 1, 0)) AS ?literals)
+            {{ {{ SELECT DISTINCT ?s ?p ?o {{ {triples} }} }} }} GROUP BY ?p"""
+        )
+        counted = {row["p"].value: row for row in rows if "p" in row}
+        relations, properties = Counter[str](), 0
+        for predicate, relation in catalog.relations(sorted(counted)).items():
+            relations[relation.name] += integer(counted[predicate], "n")
+            properties += integer(counted[predicate], "literals")
+        ends = union(f"{triples} BIND({end} AS ?x)" for end in ("?s", "?o"))
+        nodes = self._endpoint.count(f"{ends} FILTER(!isLiteral(?x))", "DISTINCT ?x")
+        return Stats(
+            nodes, relations.total() - properties, properties, dict(relations.most_common()), self.types()
+        )
+
+
+def _members(patterns: Patterns, plan: SetPlan, limit: int) -> list[Rdf]:
+    catalog, first = patterns.catalog, f"{order_key('?x')} DATATYPE(?x) LIMIT {limit}"
+    if isinstance(plan, plans.Top):
+        top = patterns.top(plan, "?x", "?score")
+        rows = catalog.select(
+            f"SELECT ?x ?score {{ {top} }} ORDER BY DESC(?score) {first}",
+            "x",
+        )
+        return [
+            row["x"] for row in sorted(rows, key=lambda row: (-float(row["score"].value), row["x"].order))
+        ]
+    if isinstance(plan, Start):
+        given = list(dict.fromkeys(patterns.listed(plan) or ()))
+        if all(map(catalog.has_described, given)):
+            return given
+        held = {row["x"] for row in catalog.select(f"SELECT ?x {{ {patterns.distinct(plan, '?x')} }}", "x")}
+        return [term for term in given if term in held]
+    members = patterns.distinct(plan, "?x")
+    rows = catalog.select(f"SELECT ?x {{ {members} }} ORDER BY {first}", "x")
+    return sorted((row["x"] for row in rows), key=lambda term: term.order)
+
+
+def open_sparql(address: str, *, name: str | None = None, language: str = "en", timeout: float = 60) -> Graph:
+    """Open "sparql+https://host/path". A wrong address, password or `name` is reported now."""
+    url = address.partition("+")[2]
+    authorization, secrets = _credentials(url)
+    service = Service(
+        "The SPARQL endpoint",
+        url,
+        timeout=timeout,
+        headers={"Accept": ACCEPT, "User-Agent": user_agent()} | authorization,
+        secrets=secrets,
+        denied_advice="Set SPARQL_USERNAME and SPARQL_PASSWORD, or SPARQL_TOKEN, to what it accepts.",
+    )
+    try:
+        endpoint = Endpoint(service)
+        graph = SparqlGraph(endpoint, language, name)
+        graph.name = without_secrets(url).partition("://")[2]
+        endpoint.include_named_graphs()
+        _ = graph.session().catalog.chosen
+    except BaseException:
+        service.close()
+        raise
+    return graph
+
+
+def _credentials(url: str) -> tuple[dict[str, str], list[str]]:
+    """The header, and the secrets in it. The address wins over the variables, and a token over a password."""
+    user, password = os.environ.get("SPARQL_USERNAME"), os.environ.get("SPARQL_PASSWORD", "")
+    token = os.environ.get("SPARQL_TOKEN", "").strip()
+    with suppress(ValueError):  # `Service` reports a bad URL
+        if (parts := urlsplit(url)).username:
+            user, password, token = unquote(parts.username), unquote(parts.password or "") or password, ""
+    if token:
+        if not (token.isascii() and token.isprintable()):
+            raise InputError("SPARQL_TOKEN holds characters that a token cannot have. Set it again.")
+        return {"Authorization": f"Bearer {token}"}, [token]
+    if not user:
+        return {}, []
+    encoded = base64.b64encode(f"{user}:{password}".encode(errors="surrogateescape")).decode()
+    return {"Authorization": f"Basic {encoded}"}, [encoded, password]

@@ -1,0 +1,220 @@
+"""Requests to a JSON service: within a deadline, cancellable, and patient with rate limits."""
+
+import json
+import threading
+import time
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future, wait
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from importlib.metadata import version
+from typing import Any, Protocol
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+import httpx2
+
+from factwalk.errors import InputError, ServiceError
+from factwalk.metering import current_meter
+from factwalk.text import printable, shorten
+
+Parameters = Sequence[tuple[str, str]]
+
+_ATTEMPTS = 4
+_LONGEST_WAIT = 120
+_LONGEST_TIMEOUT = 86_400
+_LONGEST_URL = 2000
+_POLL = 0.05
+
+
+class Cache(Protocol):
+    def get(self, key: str) -> str | None: ...
+
+    def put(self, key: str, value: str) -> None: ...
+
+
+class Rejected(ServiceError):
+    """The service did not accept this request, though it may accept others."""
+
+
+class Busy(Exception):
+    """Raised by the reader of a reply that asks for another try later."""
+
+
+def user_agent(contact: str | None = None) -> str:
+    details = f" ({contact})" if contact else ""
+    return f"factwalk/{version('factwalk')}{details} httpx2/{httpx2.__version__}"
+
+
+def without_secrets(url: str) -> str:
+    scheme, _, rest = url.partition("://")
+    return printable(f"{scheme}://{rest.rpartition('@')[2].partition('?')[0]}")
+
+
+def pause(seconds: float) -> None:
+    meter = current_meter()
+    meter.cancel.wait(max(seconds, 0))
+    meter.check()
+
+
+class Service:
+    """One URL. Any number of threads may share it; `at_once` of them are served at a time."""
+
+    def __init__(
+        self,
+        title: str,
+        url: str,
+        *,
+        timeout: float,
+        headers: Mapping[str, str],
+        secrets: Sequence[str] = (),
+        denied_advice: str = "Check the address.",
+        at_once: int = 8,
+        cache: Cache | None = None,
+    ) -> None:
+        self.title = f"{title} {without_secrets(url)}"
+        if not 0 < timeout <= _LONGEST_TIMEOUT:
+            raise InputError(f"The graph_timeout setting is {timeout}. Give 1 to {_LONGEST_TIMEOUT} seconds.")
+        try:
+            parts = urlsplit(url)
+            if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+                raise ValueError
+            host = parts.netloc.rpartition("@")[2]
+            self._url = str(httpx2.URL(f"{parts.scheme}://{host}{parts.path}"))
+            self.parameters = parse_qsl(parts.query, keep_blank_values=True)
+        except (ValueError, httpx2.InvalidURL):
+            raise InputError(
+                f"{self.title} is not a usable URL. Write it like https://host:port/path, and percent-encode "
+                "any password in it."
+            ) from None
+        # What the server calls itself.
+        self.software = ""
+        # Where a client keeps to an allowance, it waits here.
+        self.before_request: Callable[[], None] = lambda: None
+        self._timeout, self._denied_advice, self._cache = timeout, denied_advice, cache
+        self._secrets = [*secrets, *(value for _, value in self.parameters if not value.startswith("http"))]
+        self._client = httpx2.Client(headers=dict(headers), timeout=timeout)
+        self._turns = threading.Semaphore(at_once)
+        self._not_before = 0.0
+
+    def close(self) -> None:
+        self._client.close()
+
+    def get(self, parameters: Parameters, read: Callable[[Any], Any]) -> Any:
+        """What `read` makes of the JSON reply. Only a reply that it accepts is cached."""
+        current_meter().check()
+        form = urlencode(parameters)
+        key = f"{self._url}?{urlencode(self.parameters)}&{form}"
+        if self._cache and (kept := self._cache.get(key)) is not None:
+            return read(json.loads(kept))
+        for attempt in range(_ATTEMPTS):
+            self._wait_for_turn()
+            current_meter().count_graph_call()
+            response = self._send(form)
+            try:
+                result = self._read(response, read)
+            except Busy:
+                self._not_before = time.monotonic() + _delay(response.headers.get("retry-after"), attempt)
+            else:
+                if self._cache:
+                    self._cache.put(key, response.text)
+                return result
+        raise ServiceError(f"{self.title} is still busy after {_ATTEMPTS} tries. Try again later.")
+
+    def _wait_for_turn(self) -> None:
+        """A delay that the server asked for holds for every thread and every later question."""
+        if (delay := self._not_before - time.monotonic()) > _LONGEST_WAIT:
+            raise ServiceError(f"{self.title} asks for a pause of {delay:.0f} s. Try again after that.")
+        pause(delay)
+        self.before_request()
+
+    def _send(self, form: str) -> httpx2.Response:
+        """Runs in a thread, since neither a cancellation nor a deadline can interrupt a socket."""
+        meter, reply = current_meter(), Future[httpx2.Response]()
+
+        def send() -> None:
+            try:
+                reply.set_result(self._request(form))
+            except Exception as error:
+                reply.set_exception(error)
+            finally:
+                self._turns.release()
+
+        slow = ServiceError(
+            f"{self.title} did not answer within {self._timeout:g} s. Ask a narrower question, or raise the "
+            "graph_timeout setting."
+        )
+        deadline = time.monotonic() + self._timeout
+
+        def wait_until(ready: Callable[[], object]) -> None:
+            while not ready():
+                meter.check()
+                if time.monotonic() > deadline:
+                    raise slow
+
+        wait_until(lambda: self._turns.acquire(timeout=_POLL))
+        threading.Thread(target=send, daemon=True).start()
+        wait_until(lambda: wait([reply], _POLL).done)
+        try:
+            return reply.result()
+        except httpx2.TimeoutException:
+            raise slow from None
+        except (httpx2.ConnectError, httpx2.ProxyError) as error:
+            raise ServiceError(
+                f"{self.title} cannot be reached ({self._shown(str(error))}). Check the address, and that "
+                "the server is running."
+            ) from None
+        except httpx2.HTTPError as error:
+            raise self._broken(str(error)) from None
+
+    def _request(self, form: str) -> httpx2.Response:
+        url = f"{self._url}?{urlencode(self.parameters)}"
+        if len(whole := f"{url}{'&' if self.parameters else ''}{form}") <= _LONGEST_URL:
+            return self._client.get(whole)
+        headers = {"Content-Type": "application/x-www-form-urlencoded"}
+        return self._client.post(url.removesuffix("?"), content=form, headers=headers)
+
+    def _read(self, response: httpx2.Response, read: Callable[[Any], Any]) -> Any:
+        status, self.software = response.status_code, response.headers.get("server", "")
+        if status in (429, 503):
+            raise Busy
+        if status in (401, 403):
+            raise ServiceError(f"{self.title} denied access (HTTP {status}). {self._denied_advice}")
+        if response.has_redirect_location:
+            target = self._shown(without_secrets(str(response.url.join(response.headers["location"]))))
+            raise ServiceError(f"{self.title} has moved to {target}. If you trust that address, use it.")
+        if status in (404, 405) or (status == 200 and response.text.lstrip().startswith("<")):
+            raise ServiceError(f"{self.title} does not answer queries (HTTP {status}). Check its path.")
+        if status != 200:
+            raise Rejected(
+                f"{self.title} failed with HTTP {status}: {self._shown(response.text)}. Check its log, or "
+                "try again later."
+            )
+        # Virtuoso marks a result that its own time-out cut short.
+        if response.headers.get("x-sql-state"):
+            raise self._broken("the server ran out of time")
+        try:
+            return read(json.loads(response.text))
+        except json.JSONDecodeError:
+            raise self._broken("its JSON is incomplete, as after a time-out on the server") from None
+        except (LookupError, TypeError, AttributeError):
+            raise ServiceError(f"{self.title} replied in an unknown form. Check the address.") from None
+
+    def _broken(self, reason: str) -> ServiceError:
+        return ServiceError(
+            f"{self.title} broke off its reply ({self._shown(reason)}). Try again, or narrow the question."
+        )
+
+    def _shown(self, text: str) -> str:
+        for secret in sorted(filter(None, self._secrets), key=len, reverse=True):
+            text = text.replace(secret, "…")
+        return shorten(printable(text), 200).rstrip(".") or "no reason given"
+
+
+def _delay(header: str | None, attempt: int) -> float:
+    """Retry-After is seconds or a date."""
+    if header and header.strip().isdecimal():
+        return float(header)
+    try:
+        return (parsedate_to_datetime(header or "") - datetime.now(UTC)).total_seconds()
+    except (ValueError, TypeError):
+        return 2.0**attempt
