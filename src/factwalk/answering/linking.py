@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
-from factwalk.answering.language.lexicon import concepts, stem
+from factwalk.answering.language.lexicon import concepts, singulars, stem
 from factwalk.answering.language.tokens import Sentence, Token, tokenize
 from factwalk.graphs.base import Graph, Match
 from factwalk.graphs.terms import Node, Term
@@ -18,7 +18,9 @@ _MOST_MENTIONS = 10
 _MOST_TERMS = 200
 # Beyond this many words a name is really a text, and one word of it names nothing.
 _LONG_TEXT = 22
-_RARE = 4
+_SHORT_NAME = 4
+# Beside a real name, a match this poor is chance.
+_FAINT = 0.55
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,8 @@ class Mention:
     corrected: bool
     # It looks like a name, so its words are not the question's own and an answer must use it.
     firm: bool
+    # Where the name has another word than the question, as "Red" in "Red Lion" for "White Lion".
+    rivals: tuple[int, ...] = ()
 
 
 class _Fit(NamedTuple):
@@ -41,6 +45,7 @@ class _Fit(NamedTuple):
     quality: float
     whole: bool
     corrected: bool
+    rivals: tuple[int, ...] = ()
 
 
 def link(text: str, graph: Graph) -> list[Mention]:
@@ -59,12 +64,25 @@ def link(text: str, graph: Graph) -> list[Mention]:
 
     for match in graph.find(text, _phrases(sentence)):
         consider(match)
-    for mention in _best(sentence, groups):
-        # A part that several names share may be in more of them than the first search returned.
-        if not mention.whole and len(mention.terms) > 3:
-            for match in graph.search(mention.text, _MOST_TERMS):
-                consider(match)
+    # The first search favours long matches, so it misses some names that hold only a word or two.
+    mentions = _best(sentence, groups)
+    linked = {i for mention in mentions for i in mention.span}
+    stray = [
+        t.text
+        for i, t in enumerate(sentence.tokens)
+        if i not in linked and _is_capitalised(t) and not t.function
+    ]
+    parts = [
+        mention.text for mention in mentions if not mention.whole and len(mention.span) <= _LONGEST_PHRASE
+    ]
+    for part in (parts + stray)[:_MOST_MENTIONS]:
+        for match in graph.search(part, _MOST_TERMS):
+            consider(match)
     return _best(sentence, groups)
+
+
+def _is_capitalised(token: Token) -> bool:
+    return token.named or token.text[0].isupper()
 
 
 def _phrases(sentence: Sentence) -> list[str]:
@@ -77,23 +95,26 @@ def _phrases(sentence: Sentence) -> list[str]:
             if any(token.named or not token.function for token in run):
                 likeness = sum(1.0 if token.named else -1.0 if token.function else -0.1 for token in run)
                 ranked.append((-likeness, sentence.quote(range(start, stop))))
-    singulars = [form for token in tokens if not token.function for form in _singulars(token.key)]
-    return list(dict.fromkeys([phrase for _, phrase in sorted(ranked)] + singulars))
-
-
-def _singulars(word: str) -> list[str]:
-    endings = (("ies", "y"), ("es", ""), ("s", ""), ("en", ""), ("e", ""), ("n", ""))
-    return [word.removesuffix(old) + new for old, new in endings if word.endswith(old) and len(word) > 4]
+    forms = [form for token in tokens if not token.function for form in singulars(token.key)]
+    return list(dict.fromkeys([phrase for _, phrase in sorted(ranked)] + forms))
 
 
 def _fits(sentence: Sentence, match: Match, counts: Mapping[str, int]) -> list[_Fit]:
     name = words(match.text)
     vocabulary = set(name)
     spelled = [_as_in_name(token, vocabulary, sentence, counts) for token in sentence.tokens]
-    whole = [range(i, i + len(name)) for i in range(len(spelled)) if name and spelled[i : i + len(name)] == name]
+    whole = [
+        range(i, i + len(name)) for i in range(len(spelled)) if name and spelled[i : i + len(name)] == name
+    ]
     fits = [_whole_fit(sentence, span, name, match) for span in whole]
+    # A few words of a descriptive property do not name its owner.
+    described = not isinstance(match.term, Node) and len(name) > _SHORT_NAME
     if not any(fits):
-        fits = [_part_fit(sentence, span, spelled, name, counts) for span in _runs(sentence, spelled, name)]
+        fits = [
+            _part_fit(sentence, span, spelled, name)
+            for span in _runs(sentence, spelled, name)
+            if len(span) > 3 * described
+        ]
     return [fit for fit in fits if fit and not _splits_code(sentence, fit.span)]
 
 
@@ -112,14 +133,16 @@ def _as_in_name(token: Token, name: set[str], sentence: Sentence, counts: Mappin
 
 
 def _is_inflection(token: Token, word: str, sentence: Sentence) -> bool:
-    if word in _singulars(token.key):
+    if word in singulars(token.key):
         return token.key == word + "s" or stem(word, sentence.language) == stem(token.key, sentence.language)
     return False
 
 
 def _is_typo(sentence: Sentence, span: range, spelled: Sequence[str | None]) -> bool:
     pairs = zip((sentence.tokens[i] for i in span), spelled, strict=True)
-    return any(word and token.key != word and not _is_inflection(token, word, sentence) for token, word in pairs)
+    return any(
+        word and token.key != word and not _is_inflection(token, word, sentence) for token, word in pairs
+    )
 
 
 def _whole_fit(sentence: Sentence, span: range, name: list[str], match: Match) -> _Fit | None:
@@ -154,9 +177,7 @@ def _runs(sentence: Sentence, spelled: Sequence[str | None], name: list[str]) ->
     return [range(run[0], run[-1] + 1) for run in solid if run]
 
 
-def _part_fit(
-    sentence: Sentence, span: range, spelled: Sequence[str | None], name: list[str], counts: Mapping[str, int]
-) -> _Fit | None:
+def _part_fit(sentence: Sentence, span: range, spelled: Sequence[str | None], name: list[str]) -> _Fit | None:
     content = [sentence.tokens[i] for i in span if not sentence.tokens[i].function]
     part = list(spelled[span.start : span.stop])
     corrected = _is_typo(sentence, span, part)
@@ -164,17 +185,28 @@ def _part_fit(
         return None
     if len(content) == 1:
         token = content[0]
-        rare = counts.get(part[0] or "", 0) <= _RARE and len(name) <= _RARE and not concepts(token.key)
-        capital = token.named or (token.text[0].isupper() and not concepts(token.key))
-        if not (capital or (rare and not corrected)) or len(name) > _LONG_TEXT:
+        common = concepts(token.key) or sentence.language.roles((token.key,))
+        telling = len(name) <= _SHORT_NAME and not common and not corrected
+        capital = token.named or (_is_capitalised(token) and not common)
+        if not (capital or telling) or len(name) > _LONG_TEXT:
             return None
     in_order = [i for i in range(len(name)) if name[i : i + len(part)] == part]
     quality = 0.5 + 0.3 * min(len(part) / len(name), 1) + 0.06 * bool(in_order) + 0.08 * (0 in in_order)
     quality -= 0.15 * corrected + 0.1 * (len(name) > _LONG_TEXT)
-    if not any(token.text[0].isupper() or token.named for token in content) and sentence.text[1:].lower() != sentence.text[1:]:
+    if not any(map(_is_capitalised, content)) and sentence.text[1:].lower() != sentence.text[1:]:
         # The asker capitalises names, and did not capitalise this.
         quality -= 0.25
-    return _Fit(span, quality, False, corrected)
+    return _Fit(span, quality, False, corrected, _rivals(sentence, span, name.index(part[0] or "") > 0))
+
+
+def _rivals(sentence: Sentence, span: range, name_starts_earlier: bool) -> tuple[int, ...]:
+    tokens, before = sentence.tokens, span.start - 1
+    if before < 0 or not name_starts_earlier or tokens[before].function or sentence.language.capital_nouns:
+        return ()
+    adjective = before > 0 and "article" in sentence.language.roles((tokens[before - 1].key,))
+    return (
+        (before,) if _is_capitalised(tokens[before]) or (adjective and not tokens[span.start].named) else ()
+    )
 
 
 def _splits_code(sentence: Sentence, span: range) -> bool:
@@ -182,7 +214,9 @@ def _splits_code(sentence: Sentence, span: range) -> bool:
     return tokens[span.start].continues or (span.stop < len(tokens) and tokens[span.stop].continues)
 
 
-def _best(sentence: Sentence, groups: Mapping[tuple[range, bool, bool], Mapping[Term, _Fit]]) -> list[Mention]:
+def _best(
+    sentence: Sentence, groups: Mapping[tuple[range, bool, bool], Mapping[Term, _Fit]]
+) -> list[Mention]:
     mentions = sorted(
         (_mention(sentence, fits) for fits in groups.values()), key=lambda m: -mention_weight(sentence, m)
     )
@@ -190,21 +224,32 @@ def _best(sentence: Sentence, groups: Mapping[tuple[range, bool, bool], Mapping[
     for mention in mentions:
         if not any(_hides(sentence, other, mention) for other in kept):
             kept.append(mention)
-    return kept[:_MOST_MENTIONS]
+    floor = _FAINT if any(mention.firm for mention in kept) else 0.0
+    return [mention for mention in kept if mention.quality >= floor][:_MOST_MENTIONS]
 
 
 def _mention(sentence: Sentence, fits: Mapping[Term, _Fit]) -> Mention:
     ranked = sorted(fits, key=lambda term: -fits[term].quality)
     best = fits[ranked[0]]
     # An exact name shuts out typos of it, but namesakes stay.
-    terms = [term for term in ranked if fits[term].quality >= best.quality - (0.12 if best.whole else 0.2)]
+    terms = [term for term in ranked if fits[term].quality >= best.quality - (0.12 if best.whole else 0.14)]
     run = [sentence.tokens[i] for i in best.span]
     content = [token for token in run if not token.function] or run
     firm = all(token.named or token.key.isdigit() for token in content) and any(t.named for t in content)
-    opens_capitalised = best.span.start == 0 and all(token.text[0].isupper() for token in content)
-    firm = firm or len(content) >= 4 or (best.whole and (len(content) >= 2 or opens_capitalised))
+    capitalised = all(map(_is_capitalised, content))
+    firm = firm or len(content) >= 4 or (len(content) >= 2 and (best.whole or capitalised))
+    firm = firm or (best.whole and capitalised and best.span.start == 0)
     text = sentence.quote(best.span)
-    return Mention(text, tuple(terms[:_MOST_TERMS]), best.span, best.quality, best.whole, best.corrected, firm)
+    return Mention(
+        text,
+        tuple(terms[:_MOST_TERMS]),
+        best.span,
+        best.quality,
+        best.whole,
+        best.corrected,
+        firm,
+        best.rivals,
+    )
 
 
 def token_weight(token: Token) -> float:

@@ -13,7 +13,19 @@ from factwalk.graphs.plans import Comparison, Condition
 _LONGEST_CUE = 6
 _COMPARISONS = (">", "<", ">=", "<=")
 # Cues that only steer the search. Their words never name a relation.
-_STEERING = (*QUESTION_WORDS, "overview", "request", "instead", "and", "or", "both", "than", "he", "she", "they")
+_STEERING = (
+    *QUESTION_WORDS,
+    "overview",
+    "request",
+    "instead",
+    "and",
+    "or",
+    "both",
+    "than",
+    "he",
+    "she",
+    "they",
+)
 
 
 @dataclass(frozen=True)
@@ -80,7 +92,11 @@ class Reading:
     @cached_property
     def rankings(self) -> list[Cue]:
         bounded = _positions(bound.span for bound in self.bounds)
-        return [c for c in self.cues if c.ranks and c.span.start not in bounded and c.span.start not in self.ignored]
+        return [
+            c
+            for c in self.cues
+            if c.ranks and c.span.start not in bounded and c.span.start not in self.ignored
+        ]
 
     @cached_property
     def question_cue(self) -> Cue | None:
@@ -95,7 +111,8 @@ class Reading:
         opening = next(iter(self.find("whether", "request")), None)
         if opening and "whether" in opening.roles and self._opens_clause(opening.span.start):
             asked = self.question_cue
-            if not asked or (asked.span.start > opening.span.start and not self._opens_clause(asked.span.start)):
+            # A question word inside such a question only opens a relative clause.
+            if not asked or (opening.span.start == 0 and not self._opens_clause(asked.span.start)):
                 return "either" if self.find("or") else "whether"
         if not self.question_cue:
             return "what"
@@ -107,28 +124,55 @@ class Reading:
         """The words that a plan should account for."""
         steering = _positions(cue.span for cue in self.cues if not cue.roles.isdisjoint(_STEERING))
         tokens = enumerate(self.sentence.tokens)
-        return tuple(i for i, token in tokens if not token.function and i not in steering and i not in self.ignored)
+        return tuple(
+            i for i, token in tokens if not token.function and i not in steering and i not in self.ignored
+        )
 
     @cached_property
-    def focus(self) -> int | None:
-        """The word that names the answer: "cities" in "which cities …", "wrote" in "who wrote …"."""
+    def focus(self) -> range:
+        """The words that name the answer: "cities" in "which cities …", "wrote" in "who wrote …"."""
+        operators = _positions(
+            c.span for c in self.cues if c.ranks or c.roles & {"same", "sum", "average", "not"}
+        )
+        operators |= _positions(bound.span for bound in self.bounds) | self.names
+        free = [i for i in self.content if i not in operators]
+        first = (
+            self._focus_word(free)
+            if free and self.wish in ("what", "who", "count", "how", "amount")
+            else None
+        )
+        if first is None:
+            return range(0)
+        stop = first + 1
+        while stop in free and stop < first + 3 and not self.sentence.language.capital_nouns:
+            stop += 1
+        return range(first, stop)
+
+    def _focus_word(self, free: list[int]) -> int | None:
         cue, tokens = self.question_cue, self.sentence.tokens
-        if self.wish not in ("what", "who", "count", "how", "amount"):
-            return None
-        operators = _positions(c.span for c in self.cues if c.ranks or c.roles & {"same", "sum", "average", "not"})
-        operators |= _positions(bound.span for bound in self.bounds)
         if cue and cue.span.stop == len(tokens):
-            return next((i for i in reversed(self.content) if i not in self.names), None)
+            return free[-1]
         start = cue.span.stop if cue else 0
-        first = next((i for i in self.content if i >= start and i not in operators), None)
-        if first is None or first in self.names:
-            # "Who is X's teacher?"
-            later = [i for i in self.content if i not in self.names and i not in operators]
-            return later[-1] if later and self.sentence.tokens[later[-1] - 1].key == "s" else None
-        if cue and any(token.key in ("do", "does", "did") for token in tokens[start:first]):
+        first = next((i for i in free if i >= start), None)
+        if first is None:
             return None
-        owned = first + 2 < len(tokens) and tokens[first + 1].key == "s"
-        return first + 2 if owned else first
+        if self.sentence.language.capital_nouns and self.wish != "who":
+            return next((i for i in (first, first + 1) if i in free and tokens[i].text[0].isupper()), None)
+        skipped = range(start, first)
+        trailing = free[-1] > max(self.names, default=len(tokens))
+        if (
+            cue
+            and skipped
+            and trailing
+            and tokens[free[-1]].key.endswith("ed")
+            and self.has_role(start, "whether")
+        ):
+            # "Who is the author of X married to?"
+            return free[-1]
+        if not self.names.isdisjoint(skipped) or (first + 2 in free and tokens[first + 1].key == "s"):
+            # "Who is X's teacher's son?"
+            return free[-1] if tokens[free[-1] - 1].key == "s" else None
+        return None if cue and any(tokens[i].key in ("do", "does", "did") for i in skipped) else first
 
     def _is_preposition(self, cue: Cue) -> bool:
         """ "About" asks for the topic only where nothing follows it."""
@@ -145,8 +189,9 @@ class Reading:
 
 def read(sentence: Sentence, mentions: Sequence[Mention]) -> Reading:
     names = _positions(mention.span for mention in mentions if mention.firm)
+    named = frozenset(i for i, token in enumerate(sentence.tokens) if token.named and not token.function)
     quoted = frozenset(i for i, token in enumerate(sentence.tokens) if token.quoted)
-    cues = _cues(sentence, names | quoted)
+    cues = _cues(sentence, names | named | quoted)
     return Reading(sentence, cues, _bounds(sentence, cues, names), names)
 
 

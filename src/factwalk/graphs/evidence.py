@@ -55,7 +55,9 @@ def support(graph: Graph, plan: SetPlan, members: Sequence[Term], limit: int) ->
         case Reach():
             return _chain(graph, plan, members, limit)
         case Qualifier(step, key):
-            carrying = [f for f in graph.facts(step) if any(k == key and v in members for k, v in f.qualifiers)]
+            carrying = [
+                f for f in graph.facts(step) if any(k == key and v in members for k, v in f.qualifiers)
+            ]
             near = [end for fact in carrying[:limit] for end in _ends(fact, step.direction)]
             return support(graph, step.source, list(dict.fromkeys(near)), limit) + carrying[:limit]
         case Intersect(left, right):
@@ -120,7 +122,9 @@ def _checked(graph: Graph, empty: SetPlan) -> list[Fact]:
             return evidence(graph, replace(empty, target=None, where=()), _CHECKED_SHOWN)
         case Filter(source, measure, _) | Top(source, measure, _, _):
             members = graph.evaluate(source, _CHECKED_SHOWN).terms
-            return evidence(graph, source, _CHECKED_SHOWN) + _readings(graph, measure, members, _CHECKED_SHOWN)
+            return evidence(graph, source, _CHECKED_SHOWN) + _readings(
+                graph, measure, members, _CHECKED_SHOWN
+            )
         case Intersect(left, Follow(_, relation, direction) | Reach(_, relation, direction)):
             # What the members have in place of the value that was asked for.
             instead = Follow(left, relation, direction.reverse)

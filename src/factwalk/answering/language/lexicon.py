@@ -58,7 +58,9 @@ def languages() -> list[Language]:
 def _language(document: dict[str, Any]) -> Language:
     numbers = document["numbers"]
     lists = {**document["cues"], **document["comparisons"]}
-    lists |= {f"{end}.{concept}": text for end, by in document["ranks"].items() for concept, text in by.items()}
+    lists |= {
+        f"{end}.{concept}": text for end, by in document["ranks"].items() for concept, text in by.items()
+    }
     lists |= {f"x{factor}": text for factor, text in numbers.items() if factor.isdigit()}
     closed: dict[Phrase, frozenset[str]] = {}
     open_ended: dict[Phrase, frozenset[str]] = {}
@@ -82,10 +84,14 @@ def _language(document: dict[str, Any]) -> Language:
 
 def detect(keys: Sequence[str]) -> Language:
     """The language that most of these folded words are grammar in. Question words count double."""
-    return max(
-        languages(),
-        key=lambda language: sum(2 if language.asks_with(k) else k in language.function_words for k in keys),
-    )
+    english = languages()[0].function_words
+
+    def evidence(language: Language) -> int:
+        return sum(
+            1 + (k not in english) if language.asks_with(k) else k in language.function_words for k in keys
+        )
+
+    return max(languages(), key=evidence)
 
 
 @cache
@@ -98,10 +104,19 @@ def _concept_table() -> Mapping[str, frozenset[str]]:
     return {word: frozenset(concepts) for word, concepts in table.items()}
 
 
+@lru_cache(maxsize=20_000)
 def concepts(word: str) -> frozenset[str]:
     """The everyday ideas that a folded word stands for in any language: "wife" and "esposa" give "spouse"."""
     table = _concept_table()
-    return table.get(word) or table.get(word.removesuffix("s"), frozenset())
+    # A compound means what its last part does: a "songwriter" is a writer.
+    forms = (form[i:] for form in (word, word.removesuffix("s")) for i in (0, *range(4, len(form) - 3)))
+    return next((table[form] for form in forms if form in table), frozenset())
+
+
+def singulars(word: str) -> list[str]:
+    """What a folded word may be the plural of."""
+    endings = (("ies", "y"), ("es", ""), ("s", ""), ("en", ""), ("e", ""), ("n", ""))
+    return [word.removesuffix(old) + new for old, new in endings if word.endswith(old) and len(word) > 3]
 
 
 @lru_cache(maxsize=20_000)

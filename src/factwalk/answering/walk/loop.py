@@ -1,0 +1,76 @@
+"""The walk's main loop."""
+
+from collections.abc import Generator, Iterator, Sequence
+
+from factwalk.answering.memory import from_memory
+from factwalk.answering.question import Question
+from factwalk.answering.walk.choosing import Candidate, choose
+from factwalk.answering.walk.drafts import Draft
+from factwalk.answering.walk.open_questions import connection, connection_ends, overview, overview_subject
+from factwalk.answering.walk.results import result
+from factwalk.answering.walk.search import Search
+from factwalk.answering.walk.subjects import understand
+from factwalk.answering.walk.survey import Survey
+from factwalk.events import Chosen, Event, Linked, Offered, Option
+from factwalk.graphs.base import Graph
+from factwalk.graphs.plan_text import describe
+from factwalk.graphs.terms import Node
+from factwalk.models.base import Model
+
+# Drafts cost no model call, so several stand behind each plan of the width.
+_DRAFTS_PER_PLAN = 3
+_OFFERS_SHOWN = 20
+
+
+def walk(question: Question, graph: Graph, model: Model) -> Iterator[Event]:
+    """Link, propose, choose, compute. Or say that the graph has no answer."""
+    survey = Survey(graph)
+    subject = understand(question, survey, model)
+    yield Linked(subject.links)
+    if not subject.starts:
+        yield from from_memory(question, model, "Nothing that the question mentions is in the graph.")
+        return
+    if about := overview_subject(subject):
+        yield from overview(question, about, survey, model)
+        return
+    if (ends := connection_ends(subject)) and (
+        answer := (yield from connection(question, ends, survey, model))
+    ):
+        yield answer
+        return
+
+    verdicts: list[Candidate | str] = []
+    for part in subject.parts:
+        search = Search(part, subject.starts, survey, model.embedder, question.width * _DRAFTS_PER_PLAN)
+        yield from _explore(search, question)
+        verdicts.append((yield from choose(search, model)))
+    chosen = [verdict for verdict in verdicts if isinstance(verdict, Candidate)]
+    reasons = [verdict for verdict in verdicts if isinstance(verdict, str)]
+
+    if not chosen:
+        yield from from_memory(question, model, reasons[0])
+    elif subject.reading.find("overview") and _is_one_node(chosen[0].draft):
+        yield from overview(question, chosen[0].draft, survey, model)
+    else:
+        yield (yield from result(question, chosen, reasons, graph, model))
+
+
+def _explore(search: Search, question: Question) -> Generator[Event, None, None]:
+    frontier = search.begin()
+    for depth in range(1, question.depth + 1):
+        if not (proposed := search.propose(frontier)):
+            return
+        yield Offered(depth, _options(proposed[:_OFFERS_SHOWN]))
+        frontier = search.keep(proposed)
+        yield Chosen(depth, _options(frontier[: question.width]))
+
+
+def _options(drafts: Sequence[Draft]) -> tuple[Option, ...]:
+    return tuple(
+        Option(describe(draft.plan), draft.hops[-1].facts if draft.hops else None, draft.sample)
+        for draft in drafts
+    )
+
+
+def _is_one_node(draft: Draft) -> bool:
+    return len(draft.members) == 1 and isinstance(draft.members[0], Node) and not draft.ending

@@ -1,0 +1,233 @@
+"""Steps that compute: bounds, comparisons, rankings, counts and totals."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from factwalk.answering.reading import Bound, Cue, Reading
+from factwalk.answering.walk.drafts import Draft, Role, Step
+from factwalk.answering.walk.hops import hop_step
+from factwalk.answering.walk.labels import is_date, is_number, is_time, label_of
+from factwalk.answering.walk.survey import Survey
+from factwalk.graphs.plans import (
+    Comparison,
+    Condition,
+    Count,
+    Degree,
+    Direction,
+    EdgeValue,
+    Exists,
+    Filter,
+    Follow,
+    Intersect,
+    Itself,
+    Measure,
+    Property,
+    SetPlan,
+    Start,
+    Top,
+    Total,
+)
+from factwalk.graphs.terms import Literal, Node, Term
+
+_CLOCK = re.compile(r"(\d\d?):(\d\d)\b")
+
+
+@dataclass(frozen=True)
+class _Scale:
+    """Something that the members can be measured by, with one reading as a sample."""
+
+    measure: Measure
+    step: Step | None
+    sample: Term
+
+    @property
+    def is_time(self) -> bool:
+        named = self.step is None or not self.step.label.concepts.isdisjoint(
+            {"time", "start", "end", "birth", "death"}
+        )
+        return is_date(self.sample) or (is_time(self.sample) and named)
+
+    def called_for(self, anchor: range, implied: float = 0.0) -> Step | None:
+        return self.step and replace(self.step, anchor=anchor, implied=implied)
+
+
+def operators(draft: Draft, starts: Sequence[Draft], reading: Reading, survey: Survey) -> Iterator[Draft]:
+    bounds = [bound for bound in reading.bounds if draft.used.isdisjoint(bound.span)]
+    rankings = [cue for cue in reading.rankings if draft.used.isdisjoint(cue.span)]
+    if not bounds and not rankings and not reading.find(">", "<"):
+        return
+    scales = list(_scales(draft, survey))
+    for bound in bounds:
+        yield from _bounded(draft, bound, scales, reading)
+        yield from _during(draft, bound, scales)
+    for cue in rankings:
+        if not any(than.span.start > cue.span.start for than in reading.find("than")) or reading.find("or"):
+            yield from _ranked(draft, cue, scales, bounds)
+            yield from _ranked_by_name(draft, cue, survey)
+    for other in starts:
+        if other.echoes and draft.used.isdisjoint(other.used):
+            yield from _compared(draft, other, rankings, scales, reading, survey)
+
+
+def endings(draft: Draft, reading: Reading, survey: Survey) -> Iterator[Draft]:
+    """The ways to turn a draft into the kind of answer that the question wants."""
+    totals = [cue for cue in reading.find("sum", "average") if draft.used.isdisjoint(cue.span)]
+    if reading.wish == "whether":
+        if draft.hops or len(draft.mentions) > 1 or draft.operators:
+            yield replace(draft, ending=Exists(draft.plan), echoes=False)
+        return
+    numeric = bool(draft.members) and is_number(draft.members[0])
+    if reading.wish != "count" or numeric:
+        yield draft
+    if reading.wish == "count" and not numeric:
+        counted = draft.operators.union(*(cue.span for cue in [*reading.find("count"), *reading.find("sum")]))
+        yield replace(draft, ending=Count(draft.plan), operators=counted)
+    if totals and draft.members and not numeric and (draft.hops or len(draft.members) > 1):
+        average = any("average" in cue.roles for cue in totals)
+        scales = [scale for scale in _scales(draft, survey) if is_number(scale.sample) and not scale.is_time]
+        figures = [scale for scale in scales if not isinstance(scale.measure, Degree)]
+        for scale in scales if average else figures:
+            step = scale.called_for(totals[0].span, 0.6 * (figures == [scale]))
+            total = draft.then(draft.plan, step, *(cue.span for cue in totals), echoes=False)
+            yield replace(total, ending=Total(draft.plan, scale.measure, average), settled=draft.settled)
+
+
+def _scales(draft: Draft, survey: Survey) -> Iterator[_Scale]:
+    first = draft.members[0]
+    if isinstance(first, Literal):
+        if first.magnitude is not None:
+            yield _Scale(Itself(), None, first)
+        return
+    for offer in survey.offers(draft.plan):
+        step = replace(hop_step(draft, offer, survey), role=Role.MEASURE, profile="", implied=0.0)
+        sample = offer.samples[0].object
+        if offer.direction is Direction.OUT and (is_number(sample) or is_date(sample)):
+            yield _Scale(Property(offer.relation), step, sample)
+        elif isinstance(sample, Node):
+            yield _Scale(Degree(offer.relation, offer.direction), step, Literal.of_number(1))
+    if isinstance(draft.plan, Follow):
+        for key, value in dict(
+            pair for fact in survey.qualified(draft.plan) for pair in fact.qualifiers
+        ).items():
+            if is_number(value) or is_date(value):
+                yield _Scale(EdgeValue(key), Step(Role.MEASURE, label_of(key)), value)
+
+
+def _sense(cue: Cue, scale: _Scale) -> tuple[bool, float] | None:
+    """Whether a ranking word wants more of this scale, and how surely it means this scale."""
+    ranks = cue.ranks
+    ideas = scale.step.label.concepts if scale.step else frozenset()
+    if scale.is_time:
+        return (ranks["time"], 0.8 if ideas & {"birth", "start"} else 0.6) if "time" in ranks else None
+    if isinstance(scale.measure, Degree):
+        return (ranks["any"], 0.0) if "any" in ranks else (ranks["size"], 0.1) if "size" in ranks else None
+    if meant := sorted(ideas & ranks.keys()):
+        return ranks[meant[0]], 0.9
+    return next(
+        ((largest, 0.0) for concept, largest in ranks.items() if concept not in ("time", "age")), None
+    )
+
+
+def _filter(plan: SetPlan, measure: Measure, conditions: tuple[Condition, ...]) -> SetPlan:
+    """A bound on a qualifier narrows the facts themselves, so that later steps read only those."""
+    if isinstance(measure, EdgeValue) and isinstance(plan, Follow):
+        return replace(plan, where=plan.where + tuple((measure.key, condition) for condition in conditions))
+    return Filter(plan, measure, conditions)
+
+
+def _bounded(draft: Draft, bound: Bound, scales: Sequence[_Scale], reading: Reading) -> Iterator[Draft]:
+    spans = [bound.span]
+    flipped = reading.cue_before(bound.span, "not", reach=2)
+    for scale in scales:
+        comparison, implied = bound.comparison, 0.0
+        if scale.is_time != bool(bound.quantity.end) and (scale.is_time or is_date(bound.quantity.value)):
+            continue
+        if bound.rank:
+            if not (sense := _sense(bound.rank, scale)):
+                continue
+            comparison, implied = ">" if sense[0] else "<", sense[1]
+        elif scale.is_time:
+            implied = 0.55
+        if flipped and comparison in (">", "<"):
+            comparison, spans = {">": "<=", "<": ">="}[comparison], [bound.span, flipped.span]
+        conditions = bound.conditions(comparison, periods=is_date(scale.sample))
+        yield draft.then(
+            _filter(draft.plan, scale.measure, conditions), scale.called_for(bound.span, implied), *spans
+        )
+
+
+def _during(draft: Draft, bound: Bound, scales: Sequence[_Scale]) -> Iterator[Draft]:
+    """ "In 2010" also holds for a fact that started before and ended after."""
+    edges = [scale for scale in scales if isinstance(scale.measure, EdgeValue) and scale.is_time]
+    opens = next((s.measure for s in edges if s.step and "start" in s.step.label.concepts), None)
+    closes = next((s.measure for s in edges if s.step and "end" in s.step.label.concepts), None)
+    if opens and closes and bound.comparison == "=" and bound.quantity.end:
+        started = _filter(draft.plan, opens, (Condition(Comparison.LESS, bound.quantity.end),))
+        plan = _filter(started, closes, (Condition(Comparison.AT_LEAST, bound.quantity.value),))
+        yield draft.then(plan, None, bound.span)
+
+
+def _ranked(draft: Draft, cue: Cue, scales: Sequence[_Scale], bounds: Sequence[Bound]) -> Iterator[Draft]:
+    if len(draft.members) == 1 and draft.echoes:
+        return
+    n, spans = 1, [cue.span]
+    for bound in bounds:
+        beside = -2 <= bound.span.start - cue.span.start <= len(cue.span)
+        if (
+            beside
+            and bound.comparison == "="
+            and bound.quantity.value.text.isdigit()
+            and not bound.quantity.end
+        ):
+            n, spans = max(int(bound.quantity.value.text), 1), [cue.span, bound.span]
+    for scale in scales:
+        if sense := _sense(cue, scale):
+            plan = Top(draft.plan, scale.measure, sense[0], n)
+            yield draft.then(plan, scale.called_for(cue.span, sense[1]), *spans, echoes=False)
+
+
+def _ranked_by_name(draft: Draft, cue: Cue, survey: Survey) -> Iterator[Draft]:
+    """Times of day are text to a graph, so their order is worked out here."""
+    if "time" not in cue.ranks or not all(_CLOCK.match(str(member)) for member in draft.members):
+        return
+    everything = survey.graph.evaluate(draft.plan)
+    clocks = {term: _CLOCK.match(str(term)) for term in everything.terms}
+    minutes = {term: int(clock[1]) * 60 + int(clock[2]) for term, clock in clocks.items() if clock}
+    if everything.complete and len(minutes) == len(clocks):
+        best = (max if cue.ranks["time"] else min)(minutes.values())
+        plan = Intersect(draft.plan, Start(tuple(term for term in minutes if minutes[term] == best)))
+        note = f"The {len(minutes)} times were ordered by the clock time that they begin with."
+        yield draft.then(
+            plan, None, cue.span, notes=(*draft.notes, note), liberty=draft.liberty - 0.1 * (len(minutes) > 1)
+        )
+
+
+def _compared(
+    draft: Draft,
+    other: Draft,
+    rankings: Sequence[Cue],
+    scales: Sequence[_Scale],
+    reading: Reading,
+    survey: Survey,
+) -> Iterator[Draft]:
+    """ "Taller than X" and "before X" take their bound from X."""
+    cue = reading.cue_before(other.mentions[0].span, "than", ">", "<")
+    if not cue or len(other.members) != 1:
+        return
+    for scale in scales:
+        if not isinstance(scale.measure, Property):
+            continue
+        sense: tuple[bool, float] | None = (">" in cue.roles, 0.5 * scale.is_time)
+        spans = [cue.span]
+        if "than" in cue.roles:
+            sense, spans = (
+                (_sense(rankings[0], scale), [cue.span, rankings[0].span]) if rankings else (None, [])
+            )
+        facts = survey.graph.facts(Follow(other.plan, scale.measure.relation), 1) if sense else []
+        if sense and facts:
+            condition = Condition(Comparison.GREATER if sense[0] else Comparison.LESS, facts[0].object)
+            both = draft.with_mention(replace(other, premises=(*other.premises, facts[0])))
+            yield both.then(
+                Filter(draft.plan, scale.measure, (condition,)), scale.called_for(cue.span, sense[1]), *spans
+            )

@@ -1,0 +1,218 @@
+"""The cheap ranking that shortlists drafts before the model sees them."""
+
+import math
+import re
+from collections.abc import Sequence
+
+from factwalk.answering.linking import mention_weight, token_weight
+from factwalk.answering.reading import Reading
+from factwalk.answering.walk.alignment import Aligner, Alignment
+from factwalk.answering.walk.drafts import Draft, Role, Step
+from factwalk.answering.walk.hops import nests
+from factwalk.answering.walk.labels import Label, is_date, is_number, is_opaque, is_prose, is_time
+from factwalk.answering.walk.similarity import Similarity
+from factwalk.graphs.plans import Count, Direction, Exists
+from factwalk.graphs.terms import Node
+
+# What a draft earns or pays for each trait, in units of one word accounted for.
+WEIGHTS = {
+    "names": 1.0,
+    "common_names": 0.7,
+    "operators": 1.1,
+    "words": 1.0,
+    "hops": -0.25,
+    "blind_hops": -0.7,
+    "blind_fanout": -0.15,
+    "blind_conditions": -0.25,
+    "blind_in_test": -0.6,
+    "idle_conditions": -0.8,
+    "blind_measures": -1.0,
+    "unnamed_label_words": -0.2,
+    "inward": -0.05,
+    "disorder": -0.5,
+    "backwards": -0.8,
+    "liberty": -1.0,
+    "empty": -0.7,
+    # These judge a draft as an answer, so they do not count while it is on its way.
+    "focus": 0.8,
+    "wish": 0.7,
+    "echo": -2.0,
+}
+_FINAL = ("focus", "wish", "echo")
+
+
+class Scorer:
+    def __init__(self, reading: Reading, similarity: Similarity, starts: Sequence[Draft]) -> None:
+        self._worth = {
+            i: mention.quality * token_weight(reading.sentence.tokens[i])
+            for mention in sorted(
+                (start.mentions[0] for start in starts), key=lambda mention: mention.quality
+            )
+            for i in mention.span
+        }
+        self.reading = reading
+        self.similarity = similarity
+        self._aligner = Aligner(reading, similarity)
+        self._alignments: dict[object, Alignment] = {}
+
+    def promise(self, draft: Draft) -> float:
+        """How good a start the draft is."""
+        earned = sum(
+            WEIGHTS[name] * value for name, value in self.traits(draft).items() if name not in _FINAL
+        )
+        # Mentions that it has yet to use may still be tied in, so it is not behind for lacking them.
+        used, credit = draft.used, self.alignment(draft).credit
+        return earned + sum(
+            0.7 * worth * (1 - credit.get(i, 0.0)) for i, worth in self._worth.items() if i not in used
+        )
+
+    def score(self, draft: Draft) -> float:
+        """How good an answer it is."""
+        return sum(WEIGHTS[name] * value for name, value in self.traits(draft).items())
+
+    def alignment(self, draft: Draft) -> Alignment:
+        key = (draft.steps, draft.used, draft.origin_kinds, draft.origin_profile, draft.ending is None)
+        if key not in self._alignments:
+            self._alignments[key] = self._aligner.align(draft)
+        return self._alignments[key]
+
+    def support(self, draft: Draft) -> list[float]:
+        """For each step, how clearly the question calls for it."""
+        alignment, hops = self.alignment(draft), draft.hops
+        typed = {i for mention in draft.mentions[1:] if not mention.firm for i in mention.span}
+        supports = []
+        for step, naming, typing in zip(draft.steps, alignment.naming, alignment.typing, strict=True):
+            last = bool(hops) and step is hops[-1]
+            if last and typed.intersection(self.reading.focus):
+                typing = 1.0
+            wished = (
+                0.7 * self.wish(draft) if last and self.reading.wish in ("where", "when", "topic") else 0.0
+            )
+            if last and self.reading.wish in ("count", "amount") and "quantity" in step.label.concepts:
+                wished = 0.7
+            # Parts and wholes, and the step that lands on a second mention, often go without saying.
+            tacit = 0.5 * (nests(step) or (last and self._lands(draft)))
+            supports.append(max(naming, 0.6 * typing, wished, step.implied, tacit))
+        # "Through A but not B" names the relation once for both.
+        return [
+            max(
+                support
+                for other, support in zip(draft.steps, supports, strict=True)
+                if other.label == step.label
+            )
+            if step.role is Role.CONDITION
+            and self.reading.cue_before(step.anchor, "and", "both", "not", "except")
+            else own
+            for step, own in zip(draft.steps, supports, strict=True)
+        ]
+
+    def traits(self, draft: Draft) -> dict[str, float]:
+        alignment, tokens = self.alignment(draft), self.reading.sentence.tokens
+        blind = {role: 0.0 for role in Role}
+        fanout = 0.0
+        for step, support in zip(draft.steps, self.support(draft), strict=True):
+            blind[step.role] += 1 - support
+            if step.role is Role.HOP and len(draft.hops) > 1:
+                fanout += (1 - support) * math.log(step.facts or 1)
+        weights = [(m.firm or not m.terms, mention_weight(self.reading.sentence, m)) for m in draft.mentions]
+        return {
+            "names": sum(weight for firm, weight in weights if firm),
+            "common_names": sum(weight for firm, weight in weights if not firm),
+            "operators": sum(max(token_weight(tokens[i]), 0.5) for i in draft.operators),
+            "words": sum(credit * token_weight(tokens[i]) for i, credit in alignment.credit.items()),
+            "hops": len(draft.hops),
+            "blind_hops": blind[Role.HOP],
+            "blind_fanout": fanout,
+            "blind_conditions": blind[Role.CONDITION],
+            "blind_in_test": (blind[Role.HOP] + blind[Role.CONDITION]) * (self.reading.wish == "whether"),
+            "idle_conditions": sum(step.idle for step in draft.steps),
+            "blind_measures": blind[Role.MEASURE],
+            "unnamed_label_words": sum(
+                self.unnamed(step) * naming
+                for step, naming in zip(draft.steps, alignment.naming, strict=True)
+            ),
+            "inward": sum(step.direction is Direction.IN and not step.returns for step in draft.hops),
+            "disorder": alignment.disorder,
+            "backwards": alignment.backwards,
+            "liberty": draft.liberty,
+            "empty": not draft.members,
+            "focus": alignment.focus,
+            "wish": self.wish(draft),
+            "echo": draft.echoes and not (draft.hops and self.reading.wish == "either"),
+        }
+
+    def unnamed(self, step: Step) -> float:
+        """The share of a label's words that the question has nothing for."""
+        if step.description or len(step.label.words) < 2:
+            return 0.0
+        content = self.reading.content[:30]
+        fits = [
+            max((self.similarity.to_word(i, word) for i in content), default=0.0) for word in step.label.words
+        ]
+        return 1 - sum(fits) / len(fits)
+
+    def wish(self, draft: Draft) -> float:
+        """From -1 to 1: whether the members are the kind of thing that the question word asks for."""
+        wish, hops = self.reading.wish, draft.hops
+        if isinstance(draft.ending, Count):
+            # Figures are looked up, and things are counted only if the question names them.
+            return max(0.3, self.alignment(draft).focus if self.reading.focus else 1.0)
+        if draft.ending:
+            return float(isinstance(draft.ending, Exists) or wish in ("count", "amount"))
+        if not draft.members:
+            return 0.0
+        member = draft.members[0]
+        kinds = hops[-1].kinds if hops else draft.origin_kinds
+        outward = hops and (hops[-1].direction is not Direction.IN)
+        figure = is_number(member) or is_date(member)
+        if is_opaque(member):
+            return -1.0
+        match wish:
+            case "either":
+                return 1.0 if draft.echoes or draft.operators else -1.0
+            case "when":
+                return 1.0 if is_time(member) else -1.0
+            case "count" | "amount":
+                return 1.0 if is_number(member) else 0.5 if re.search(r"\d", str(member)[:20]) else -1.0
+            case "how":
+                return 0.5 * is_number(member) + 0.3 * is_date(member)
+            case "topic":
+                labels = (*kinds, *(hop.label for hop in hops[-1:]))
+                return 1.0 if any("about" in label.concepts for label in labels) else 0.2 * is_prose(member)
+            case "where":
+                labels = (*kinds, hops[-1].label) if outward else kinds
+                if figure or is_time(member):
+                    return -1.0
+                # "Where did X study?" may want an institution as well as a place.
+                place = max(
+                    self._is(labels, "place"), 0.7 * self._last_naming(draft) * isinstance(member, Node)
+                )
+                return place - self._is(kinds, "person")
+            case "who":
+                names = [_looks_like_person(str(other)) for other in draft.members]
+                person = self._is(kinds, "person") if kinds else 0.4 * sum(names) / len(names)
+                return (
+                    -1.0
+                    if figure
+                    else person - 0.5 * self._is(kinds, "place") - 0.3 * (not isinstance(member, Node))
+                )
+        # Without a word for it, a figure or a text is less likely meant than a thing.
+        return -0.3 * (not isinstance(member, Node) and self._last_naming(draft) < 0.5)
+
+    def _last_naming(self, draft: Draft) -> float:
+        naming = zip(draft.steps, self.alignment(draft).naming, strict=True)
+        return [0.0, *(score for step, score in naming if step.role is Role.HOP)][-1]
+
+    def _is(self, labels: tuple[Label, ...], concept: str) -> float:
+        if any(concept in label.concepts for label in labels):
+            return 1.0
+        closest = max((self.similarity.cosine(label.text, concept) for label in labels), default=0.0)
+        return min(max((closest - 0.35) * 3, 0.0), 0.6)
+
+    def _lands(self, draft: Draft) -> bool:
+        return len(draft.mentions) > 1 and bool(draft.members) and self.reading.wish in ("whether", "either")
+
+
+def _looks_like_person(name: str) -> bool:
+    parts = name.split()
+    return 2 <= len(parts) <= 3 and all(part[0].isupper() for part in parts) and parts[0] not in ("The", "A")
