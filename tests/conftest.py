@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+# With these, a test could reach the developer's own server or spend their key.
+_SETTING_PREFIXES = ("FACTWALK_", "OLLAMA_", "OPENAI_", "GEMINI_", "GOOGLE_")
 # Rich and Typer would colour or wrap captured output under these.
 _TERMINAL_VARIABLES = ("FORCE_COLOR", "NO_COLOR", "TTY_COMPATIBLE", "TTY_INTERACTIVE", "COLUMNS", "LINES")
 
@@ -15,7 +17,7 @@ def _settings_of_the_session(tmp_path_factory):
     """Keeps fixtures of wider scope, too, away from the developer's own settings and home."""
     with pytest.MonkeyPatch.context() as patch:
         for variable in list(os.environ):
-            if variable.startswith("FACTWALK_") or variable in _TERMINAL_VARIABLES:
+            if variable.startswith(_SETTING_PREFIXES) or variable in _TERMINAL_VARIABLES:
                 patch.delenv(variable)
         patch.setenv("FACTWALK_HOME", str(tmp_path_factory.mktemp("session-home")))
         yield

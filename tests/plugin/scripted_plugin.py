@@ -44,6 +44,8 @@ class TinyGraph(Graph):
 class ScriptedModel(Model):
     """Says its own name, unless the question tells it to hang or to fail."""
 
+    wants_embedder = False
+
     def __init__(self, name="Zürich"):
         self.name = name
         opened.append(self)

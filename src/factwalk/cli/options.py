@@ -33,7 +33,11 @@ NameOption = Annotated[
 ]
 ModelOption = Annotated[
     str | None,
-    typer.Option("--model", metavar="MODEL", help=f"local:REPO_OR_FOLDER. Default: {Settings.model}."),
+    typer.Option(
+        "--model",
+        metavar="MODEL",
+        help=f"local:REPO_OR_FOLDER, ollama:NAME, gemini:NAME or openai:NAME. Default: {Settings.model}.",
+    ),
 ]
 MethodOption = Annotated[
     str | None,

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
-from factwalk.errors import InvalidReply
+from factwalk.errors import InputError, InvalidReply
 from factwalk.metering import current_meter
+from factwalk.models.replies import as_json_choice, asking_for, parse
 
 if TYPE_CHECKING:
     from factwalk.models.embedder import Embedder
@@ -63,12 +64,16 @@ class Model(ABC):
     concurrency: int = 1
     # How many prompt tokens one choice can make good use of. Shortlists grow with it.
     reading_budget: int = 1500
-    # What the walk ranks relations with.
+    # What the walk ranks relations with. `open_model` supplies one, unless `wants_embedder` is false.
     embedder: "Embedder | None" = None
+    wants_embedder: bool = True
 
     @abstractmethod
     def generate(self, prompt: Prompt, max_tokens: int, schema: Schema | None) -> Iterator[str]:
-        """Yield the reply in pieces, held to `schema` where there is one."""
+        """Yield the reply in pieces, held to `schema` where there is one.
+
+        Raise `InvalidReply` for a reply that was blocked, and `ServiceError` if the service failed.
+        """
 
     def count_tokens(self, text: str) -> int:
         """An estimate on the high side, unless the back end has its tokenizer."""
@@ -83,29 +88,37 @@ class Model(ABC):
         import jsonschema
 
         for attempt in range(_ATTEMPTS):
-            # The usual cause is a reply that ran out of tokens.
-            reply = "".join(self._call(prompt, max_tokens << attempt, schema))
             try:
-                value = json.loads(reply)
-                jsonschema.validate(value, schema)
-            except (ValueError, jsonschema.ValidationError):
-                current_meter().usage.instruction_errors += 1
+                # The usual cause is a reply that ran out of tokens.
+                reply = "".join(self._call(prompt, max_tokens << attempt, schema))
+            except InvalidReply as error:
+                problem = str(error)
             else:
-                return value
-        raise InvalidReply(
-            f"{self.name} did not reply in the form asked for. Its last reply began {reply[:80]!r}."
-        )
+                try:
+                    value = parse(reply)
+                    jsonschema.validate(value, schema)
+                    return value
+                except (ValueError, jsonschema.ValidationError) as error:
+                    problem = f"{self.name} did not reply in the form asked for. It began {reply[:80]!r}."
+                    cut_off = isinstance(error, ValueError) and reply.lstrip().startswith(("{", "[", '"'))
+                    # At temperature 0 the same prompt would get the same reply.
+                    prompt = prompt if cut_off else asking_for(prompt, schema)
+            current_meter().usage.instruction_errors += 1
+        raise InvalidReply(problem)
 
     def choose(self, prompt: Prompt, options: Sequence[str]) -> Choice:
-        """Pick one of `options`, which must differ, as the whole reply."""
+        """Pick one of `options`, which must differ, as the whole reply. Example replies are bare text."""
+        if not options:
+            raise InputError("There is nothing to choose from. Give at least one option.")
+        prompt, labels = as_json_choice(prompt, options)
         schema = {
             "type": "object",
-            "properties": {"answer": {"type": "string", "enum": list(options)}},
+            "properties": {"answer": {"type": "string", "enum": labels}},
             "required": ["answer"],
             "additionalProperties": False,
         }
-        budget = 24 + max(self.count_tokens(json.dumps(option)) for option in options)
-        return Choice(options.index(self.fill(prompt, schema, budget)["answer"]))
+        budget = 24 + max(self.count_tokens(json.dumps(label)) for label in labels)
+        return Choice(labels.index(self.fill(prompt, schema, budget)["answer"]))
 
     def close(self) -> None:  # noqa: B027 (most back ends hold nothing)
         """Release memory and connections."""

@@ -9,12 +9,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from factwalk.errors import ServiceError
+from factwalk.errors import InputError, ServiceError
 from factwalk.metering import current_meter
 from factwalk.models import runtime
 from factwalk.models.hub import Repository, announce, place
 from factwalk.models.staging import build_once, downloads_of
-from factwalk.progress import OnProgress, ignore_progress
+from factwalk.progress import OnProgress, Progress, ignore_progress
 
 if TYPE_CHECKING:
     import numpy as np
@@ -123,6 +123,15 @@ class MiniLM(Embedder):
         states: Any = self._session.run(None, feed)[0]
         sums = (states[index, : len(row)].sum(axis=0) for index, row in enumerate(rows))
         return [vector / np.linalg.norm(vector) for vector in sums]
+
+
+def embedder_if_available(home: Path, progress: OnProgress) -> Embedder | None:
+    """MiniLM, or None and a notice, since a model on a server is of use without it."""
+    try:
+        return MiniLM(home, progress)
+    except (InputError, ServiceError) as error:
+        progress(Progress(f"Going on without the embedder, so the walk ranks by shared words only. {error}"))
+        return None
 
 
 def _batches(tokens: dict[str, list[int]]) -> Iterator[list[str]]:

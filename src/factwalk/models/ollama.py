@@ -1,0 +1,92 @@
+"""`ollama:NAME`: a model on an Ollama server, through its native API."""
+
+import os
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import ollama
+
+from factwalk.errors import InputError
+from factwalk.models.remote.endpoint import Endpoint
+from factwalk.models.remote.exchange import http_options
+from factwalk.models.remote.model import Form, Part, RemoteModel, Request, Tokens
+from factwalk.models.remote.schemas import for_ollama
+from factwalk.progress import OnProgress, ignore_progress
+from factwalk.settings import Settings
+
+# The server takes memory for the whole context, so a model's own limit is often too much to ask for.
+_DEFAULT_CONTEXT = 8192
+_SMALL_MODEL_PARAMETERS = 3e9
+
+
+class _Client(ollama.Client):
+    def chat_untruncated(self, **body: Any) -> Iterator[ollama.ChatResponse]:
+        """`chat` has no way to say that a prompt which is too long must fail instead of being cut."""
+        body |= {"stream": True, "truncate": False, "shift": False}
+        return self._request(ollama.ChatResponse, "POST", "/api/chat", json=body, stream=True)
+
+
+class OllamaModel(RemoteModel):
+    """The server is at OLLAMA_HOST. Opening asks it about the model, so that a wrong name fails at once."""
+
+    how_to_start = "Start it with `ollama serve`, or set OLLAMA_HOST."
+
+    def __init__(self, model: str, settings: Settings, progress: OnProgress = ignore_progress) -> None:
+        endpoint = Endpoint.of(
+            "Ollama", _url(os.environ.get("OLLAMA_HOST", "")), "OLLAMA_HOST", "OLLAMA_API_KEY"
+        )
+        super().__init__("ollama", model, endpoint, settings, progress)
+        self.where_models_are = "Fetch it with `ollama pull`, or pick one from `ollama list`."
+        headers = {"authorization": f"Bearer {endpoint.key}"} if endpoint.key else {}
+        self._client = _Client(
+            endpoint.url, timeout=self._http_timeout, headers=headers, **http_options(endpoint)
+        )
+        shown = self._look_up(lambda: self._client.show(model)) or ollama.ShowResponse(model_info={})
+        if shown.capabilities and "completion" not in shown.capabilities:
+            self.close()
+            raise InputError(f"{self.name} cannot write text. Pick a chat model from `ollama list`.")
+        facts = shown.modelinfo or {}
+        in_modelfile = re.search(r"^num_ctx\s+(\d+)", shown.parameters or "", re.MULTILINE)
+        wanted = settings.model_context or (int(in_modelfile[1]) if in_modelfile else _DEFAULT_CONTEXT)
+        most = facts.get(f"{facts.get('general.architecture')}.context_length") or wanted
+        small = 0 < facts.get("general.parameter_count", 0) < _SMALL_MODEL_PARAMETERS
+        self._set_limits(context_size=min(wanted, most), concurrency=1, reading_budget=500 if small else 1500)
+
+    def close(self) -> None:
+        self._client.close()  # type: ignore[no-untyped-call]
+
+    def _send(self, request: Request) -> Iterator[Part]:
+        held_to = for_ollama(request.schema) if request.form is Form.SCHEMA else "json"
+        chunks = self._client.chat_untruncated(
+            model=self._model,
+            messages=request.messages,
+            think=False,
+            options={
+                "num_ctx": self.context_size,
+                "num_predict": request.max_tokens,
+                "temperature": 0,
+                # The default penalty works against copying a name from the prompt.
+                "repeat_penalty": 1,
+            },
+            **({} if request.form is Form.TEXT else {"format": held_to}),
+        )
+        for chunk in chunks:
+            counted = chunk.done and chunk.prompt_eval_count
+            yield Part(
+                chunk.message.content or "",
+                thinking=bool(chunk.message.thinking),
+                finished=bool(chunk.done),
+                cut=chunk.done_reason == "length",
+                tokens=Tokens(chunk.prompt_eval_count or 0, chunk.eval_count or 0) if counted else None,
+            )
+
+
+def _url(host: str) -> str:
+    """OLLAMA_HOST as Ollama's own programs read it. It may be the address that the server listens on."""
+    scheme, _, rest = host.strip().rpartition("://")
+    place, slash, path = rest.partition("/")
+    if not scheme and not re.search(r":\d+$", place):
+        place += ":11434"
+    place = re.sub(r"^(?:0\.0\.0\.0|\[::\]|)(?=:\d+$|$)", "127.0.0.1", place)
+    return f"{scheme or 'http'}://{place}{slash}{path}"
