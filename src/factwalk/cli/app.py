@@ -7,6 +7,7 @@ import typer
 import factwalk
 from factwalk.cli.ask import ask
 from factwalk.cli.chat import chat
+from factwalk.cli.doctor import doctor
 from factwalk.cli.evaluate import evaluate
 from factwalk.cli.graphs import import_, info
 from factwalk.cli.options import DebugOption
@@ -44,3 +45,4 @@ app.command("chat")(chat)
 app.command("import")(import_)
 app.command("info")(info)
 app.command("eval")(evaluate)
+app.command("doctor")(doctor)

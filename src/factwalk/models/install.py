@@ -46,6 +46,13 @@ def install(source: str, home: Path, progress: OnProgress) -> Path:
     return build_once(_target(home, source, source), build, progress)
 
 
+def awaits_download(source: str, home: Path) -> bool:
+    """Whether `source` is a model that the hub has and `home` has not. Raises if the hub lacks it too."""
+    if not _REPOSITORY.fullmatch(source) or Path(source).is_dir() or _target(home, source, source).is_dir():
+        return False
+    return bool(Repository(source).files)
+
+
 def _install_folder(source: str, folder: Path, home: Path, progress: OnProgress) -> Path:
     if (folder / _READY).is_file():
         return folder
