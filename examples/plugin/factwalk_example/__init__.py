@@ -1,0 +1,1 @@
+"""A graph back end and a model for factwalk, to copy from."""
