@@ -47,10 +47,11 @@ def install(source: str, home: Path, progress: OnProgress) -> Path:
 
 
 def awaits_download(source: str, home: Path) -> bool:
-    """Whether `source` is a model that the hub has and `home` has not. Raises if the hub lacks it too."""
+    """Whether `source` is a model on the hub that this machine lacks. Raises if the hub lacks it too."""
     if not _REPOSITORY.fullmatch(source) or Path(source).is_dir() or _target(home, source, source).is_dir():
         return False
-    return bool(Repository(source).files)
+    hub = Repository(source)
+    return not hub.cached(_WEIGHTS) and bool(hub.files)
 
 
 def _install_folder(source: str, folder: Path, home: Path, progress: OnProgress) -> Path:

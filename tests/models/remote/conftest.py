@@ -151,6 +151,8 @@ class Handler(BaseHTTPRequestHandler):
         chat = read_chat(server.scheme, body)
         server.chats.append(chat)
         reply = server.rule(chat) or (server.script.pop(0) if server.script else own_reply(chat))
+        if isinstance(reply, bytes):
+            return self.send(200, reply)
         return self.refuse(reply) if isinstance(reply, Refusal) else self.stream(reply)
 
     do_GET = do_POST

@@ -153,11 +153,15 @@ def test_a_reply_that_breaks_off_is_never_taken_for_a_whole_one(provider, end):
     fails(provider, lambda: choose(model), "broke off")
 
 
+def test_a_page_in_place_of_a_reply_is_the_servers_failure(provider):
+    provider.script.append(b"<html>Sign in to this network</html>")
+    fails(provider, lambda: choose(provider.open()), f"cannot read.*{provider.url_variable}")
+
+
 def test_a_silent_server_times_out(provider, monkeypatch):
-    model = provider.open()
-    object.__setattr__(model._settings, "model_timeout", 0.2)
+    monkeypatch.setenv("FACTWALK_MODEL_TIMEOUT", "1")
     provider.reply(end="hang")
-    fails(provider, lambda: choose(model), "timed out.*FACTWALK_MODEL_TIMEOUT")
+    fails(provider, lambda: choose(provider.open()), "timed out.*FACTWALK_MODEL_TIMEOUT")
 
 
 def test_waiting_for_the_server_can_be_cancelled(provider):

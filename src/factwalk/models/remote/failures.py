@@ -83,7 +83,8 @@ class Failure(Exception):
         """The error that the user sees."""
         facts = [f"HTTP {self.status}" if self.status else "", self.detail.rstrip(".")]
         why = f" ({': '.join(filter(None, facts))})" if any(facts) else ""
-        check_url = f"Check {endpoint.url_variable}."
+        hint = ", which usually ends in /v1" if endpoint.url_variable == "OPENAI_BASE_URL" else ""
+        check_url = f"Check {endpoint.url_variable}{hint}."
         match self.cause:
             case Cause.UNREACHABLE:
                 return ServiceError(f"Cannot reach {endpoint}{why}. {how_to_start}")
