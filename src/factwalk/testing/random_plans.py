@@ -23,9 +23,11 @@ RELATIONS = (*EDGES, SIZE, DETAIL)
 _TYPES = ("Red", "Green", "Blue")
 _KEYS = ("since", "weight")
 _NUMBERS = tuple(Literal(text, Kind.NUMBER) for text in ("-2", "0", "2.5", "3", "10", "1999"))
+_YEAR = Literal("1999", Kind.DATE)
 _VALUES = (
     *_NUMBERS,
-    *(Literal(text, Kind.DATE) for text in ("1999", "1999-05-01", "2004-02-29T12:00:00Z")),
+    _YEAR,
+    *(Literal(text, Kind.DATE) for text in ("1999-05-01", "2004-02-29T12:00:00Z")),
     *(Literal(text) for text in ("10", "calm", 'it\'s "{odd}" \\')),
     Literal("true", Kind.BOOLEAN),
 )
@@ -39,7 +41,9 @@ class Sample:
     nodes: tuple[Node, ...]
 
 
-def random_graph(random: Random, *, qualifiers: bool = True) -> Sample:
+def random_graph(random: Random, *, qualifiers: bool = True, years: bool = True) -> Sample:
+    """Without `years`, every date has a month and a day."""
+    values = [v if years or v != _YEAR else Literal("1999-01-01", Kind.DATE) for v in _VALUES]
     nodes = [
         Node(f"{NAMESPACE}n{n}", f"Thing {n % 9}", tuple(random.sample(_TYPES, random.randint(0, 2))))
         for n in range(random.randint(4, 14))
@@ -48,10 +52,10 @@ def random_graph(random: Random, *, qualifiers: bool = True) -> Sample:
     for _ in range(7 * len(nodes)):
         kind = random.choice(RELATIONS)
         ends: list[Term] = (
-            [*nodes] if kind in EDGES else [*_NUMBERS] if kind == SIZE else [*_VALUES, *nodes[:2]]
+            [*nodes] if kind in EDGES else [*_NUMBERS] if kind == SIZE else [*values, *nodes[:2]]
         )
         count = random.choice((0, 1, 2, 3)) if qualifiers and kind in EDGES else 0
-        pairs = {(random.choice(_KEYS), random.choice(_VALUES)) for _ in range(count)}
+        pairs = {(random.choice(_KEYS), random.choice(values)) for _ in range(count)}
         ordered = tuple(sorted(pairs, key=lambda pair: (pair[0], pair[1].text, pair[1].kind)))
         # The last node has no facts.
         end = random.choice([end for end in ends if end != nodes[-1]])

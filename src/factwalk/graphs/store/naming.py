@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from functools import partial
 
 from factwalk.graphs.store import vocabulary
 from factwalk.graphs.store.schema import NODE, TEXT, run_script
@@ -116,10 +117,7 @@ def _name_where_telling(
     db: sqlite3.Connection, relation: int, last_fact: int, rank: int, *, strict: bool
 ) -> None:
     """Use a property for the types whose nodes it tells apart. `strict` suits one that may hold a type."""
-
-    def telling(nodes: int, values: int) -> bool:
-        return nodes - values <= 1 or values >= nodes * (0.7 if strict else 0.5)
-
+    telling = partial(vocabulary.tells_apart, strict=strict)
     # What an earlier import judged stays judged.
     new = f"f.id > {last_fact}"
     groups = db.execute(

@@ -41,6 +41,11 @@ def word_counts(reader: Reader, wanted: Iterable[str]) -> dict[str, tuple[int, i
     return {word: (names, literals) for word, names, literals in rows}
 
 
+def may_be_misspelt(word: str) -> bool:
+    """Short words, codes and numbers match only exactly."""
+    return len(word) >= 4 and word.isalpha()
+
+
 class Search:
     """One text's words, with what the vocabulary knows about them."""
 
@@ -50,7 +55,7 @@ class Search:
         self._words = list(dict.fromkeys(words(text)))
         self._counts = word_counts(reader, self._words)
         self._known = [word for word in self._words if word in self._counts]
-        unknown = [w for w in self._words if w not in self._counts and len(w) >= 4 and w.isalpha()]
+        unknown = [w for w in self._words if w not in self._counts and may_be_misspelt(w)]
         self._near = {word: near for word in unknown[:_MISSPELT_WORDS] if (near := self._spellings(word))}
         total = reader.number("SELECT coalesce(max(id), 0) FROM texts")
         self._rarity = {word: math.log(1 + total / sum(counts)) for word, counts in self._counts.items()}

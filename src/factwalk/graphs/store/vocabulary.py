@@ -59,6 +59,18 @@ def name_from_id(id: str) -> str:
     return last_part(id).replace("_", " ") if is_iri(id) else unquoted(id)
 
 
+def tells_apart(nodes: int, values: int, *, strict: bool) -> bool:
+    """Whether so many different values can name so many nodes. `strict` is for what may hold a type."""
+    return nodes - values <= 1 or values >= nodes * (0.7 if strict else 0.5)
+
+
+def no_such_property(name_property: str, known: Iterable[str]) -> InputError:
+    names = list(dict.fromkeys(map(printable, known)))
+    listed = ", ".join(names[:40]) + (", …" if len(names) > 40 else "")
+    advice = f"Give --name one of: {listed}." if names else "This graph has no properties: leave --name out."
+    return InputError(f"No node has the property {name_property!r}. {advice}")
+
+
 class Vocabulary:
     """A store's relations, by what they are called. Each method gives row ids."""
 
@@ -93,9 +105,4 @@ class Vocabulary:
         if found := self.chosen(name_property):
             return found
         commonest = sorted(self._rows, key=lambda row: -row[3])
-        names = list(dict.fromkeys(printable(name) for _, _, name, count in commonest if count))
-        listed = ", ".join(names[:40]) + (", …" if len(names) > 40 else "")
-        advice = (
-            f"Give --name one of: {listed}." if names else "This graph has no properties: leave --name out."
-        )
-        raise InputError(f"No node has the property {name_property!r}. {advice}")
+        raise no_such_property(name_property, (name for _, _, name, count in commonest if count))

@@ -1,0 +1,226 @@
+"""What a database holds, from its listings and a sample of each label: keys, names, ids and indexes."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from factwalk.graphs.neo4j.connection import Connection
+from factwalk.graphs.neo4j.cypher import Parameters
+from factwalk.graphs.store.vocabulary import (
+    ALIAS_PROPERTIES,
+    NAME_PROPERTIES,
+    last_part,
+    name_from_id,
+    no_such_property,
+    tells_apart,
+)
+from factwalk.graphs.terms import Node
+from factwalk.text import printable
+
+# Up to this many nodes, reading them all is an acceptable way to find a few.
+SCANNED_NODES = 200_000
+# Stands for the nodes without a label.
+UNLABELLED = ""
+
+_SAMPLED_NODES = 2000
+_LABELS_AT_ONCE = 25
+_ID_PROPERTIES = ("id", "uuid", "uri", "uid")
+# A list of at least this many floats is an embedding, which states no fact.
+_VECTOR_LENGTH = 32
+
+
+class Key(NamedTuple):
+    """A property among the sampled nodes of one label."""
+
+    nodes: int
+    distinct: int
+    has_text: bool
+    has_lists: bool
+
+
+class TextIndex(NamedTuple):
+    name: str
+    labels: list[str]
+    keys: list[str]
+
+
+@dataclass
+class Catalog:
+    nodes: int = 0
+    labels: dict[str, int] = field(default_factory=dict)
+    edge_types: list[str] = field(default_factory=list)
+    keys: dict[str, dict[str, Key]] = field(default_factory=dict)
+    vectors: list[str] = field(default_factory=list)
+    text_indexes: list[TextIndex] = field(default_factory=list)
+    # (label, key) of each index that finds nodes by a value.
+    value_indexes: set[tuple[str, str]] = field(default_factory=set)
+    # The property that tells all nodes apart, else for some labels one under a uniqueness constraint.
+    id_key: str | None = None
+    unique_keys: dict[str, str] = field(default_factory=dict)
+    # The properties that name nodes, best first, each with its labels. None is any label.
+    names: dict[str, set[str] | None] = field(default_factory=dict)
+    read_at: float = field(default_factory=time.monotonic)
+
+    @property
+    def is_small(self) -> bool:
+        return self.nodes <= SCANNED_NODES
+
+    def all_keys(self) -> list[str]:
+        return list(dict.fromkeys(key for keys in self.keys.values() for key in keys))
+
+    def called(self, name: str) -> list[str]:
+        return [key for key in self.all_keys() if last_part(key).casefold() == name.casefold()]
+
+    def aliases(self) -> list[str]:
+        return [key for name in ALIAS_PROPERTIES for key in self.called(name)]
+
+    def identifying(self) -> list[str]:
+        """The properties that `node` needs."""
+        ids = [self.id_key] if self.id_key else self.unique_keys.values()
+        return list(dict.fromkeys([*self.names, *ids]))
+
+    def node(self, element: str, labels: Sequence[str], properties: dict[str, str]) -> Node:
+        id = fallback = element
+        if self.id_key in properties:
+            id = fallback = properties[self.id_key]
+        elif keyed := [label for label in sorted(labels) if self.unique_keys.get(label) in properties]:
+            fallback = properties[self.unique_keys[keyed[0]]]
+            id = f"{keyed[0]}:{fallback}"
+        names = (
+            name
+            for key, named in self.names.items()
+            if (name := properties.get(key, "")).strip()
+            and (named is None or not named.isdisjoint(labels or [UNLABELLED]))
+            and not (named and key.lower() == "label" and name.lower() in map(str.lower, labels))
+        )
+        return Node(id, next(names, None) or name_from_id(fallback), tuple(labels))
+
+    def unindexed(self, label: str) -> list[str]:
+        """A label's text properties that no full-text index covers."""
+        return [
+            key for key, seen in self.keys[label].items() if seen.has_text and key not in self.indexed(label)
+        ]
+
+    def indexed(self, label: str) -> list[str]:
+        return [key for index in self.text_indexes if label in index.labels for key in index.keys]
+
+    def advice(self) -> list[str]:
+        notes = []
+        if labels := [label for label in self.labels if self.unindexed(label)]:
+            keys = dict.fromkeys(key for label in labels for key in self.unindexed(label))
+            name = "factwalk_text" + (f"_{len(self.text_indexes) + 1}" if self.text_indexes else "")
+            left_out = [
+                label for label in labels if self.labels[label] > SCANNED_NODES and self.indexed(label)
+            ]
+            effect = "so a search reads their nodes one by one"
+            if left_out:
+                effect += f", and leaves them out for {', '.join(left_out)}"
+            notes.append(
+                f"No full-text index covers some text properties, {effect}. This would create one: "
+                f"CREATE FULLTEXT INDEX {name} FOR (n:{'|'.join(map(_spelled, labels))}) "
+                f"ON EACH [{', '.join('n.' + _spelled(key) for key in keys)}]"
+            )
+        if self.nodes and not self.names:
+            notes.append(
+                "No name, title or label property tells the nodes apart, so they are shown by their ids. "
+                "Give --name PROPERTY, or a property for each label under [overlay.names] in factwalk.toml."
+            )
+        return list(map(printable, notes))
+
+
+def read_catalog(connection: Connection, name_property: str | None) -> Catalog:
+    catalog = Catalog(nodes=connection.rows("MATCH (n) RETURN count(n)")[0][0])
+    labels = [label for (label,) in connection.rows("CALL db.labels()")]
+    counts = _for_each(connection, labels, lambda nodes: f"{nodes} WITH count(n) AS found")
+    catalog.labels = {label: n for label, n in sorted(counts, key=lambda row: (-row[1], row[0])) if n}
+    catalog.edge_types = [type for (type,) in connection.rows("CALL db.relationshipTypes()")]
+    _sample(connection, catalog)
+    _read_indexes(connection, catalog)
+    _choose_ids(connection, catalog)
+    _choose_names(catalog, name_property)
+    return catalog
+
+
+def _for_each(connection: Connection, labels: Sequence[str], query: Callable[[str], str]) -> Iterator[Any]:
+    """(label, found) rows of a query that starts from a label's nodes, `n`."""
+    for start in range(0, len(labels), _LABELS_AT_ONCE):
+        parameters = Parameters()
+        parts = [
+            f"{query(_nodes(label, parameters))} RETURN {parameters.bind(label)} AS label, found"
+            for label in labels[start : start + _LABELS_AT_ONCE]
+        ]
+        yield from connection.rows(" UNION ALL ".join(parts), parameters)
+
+
+def _nodes(label: str, parameters: Parameters) -> str:
+    if label == UNLABELLED:
+        return f"MATCH (n) WITH n LIMIT {SCANNED_NODES} WITH n WHERE size(labels(n)) = 0"
+    return parameters.labelled("n", label)
+
+
+def _sample(connection: Connection, catalog: Catalog) -> None:
+    def query(nodes: str) -> str:
+        return f"""{nodes} WITH n LIMIT {_SAMPLED_NODES} UNWIND keys(n) AS key
+            WITH key, head([] + n[key]) AS first, size([] + n[key]) AS length
+            WITH key, count(*) AS nodes, count(DISTINCT first) AS different, max(length) AS longest,
+                count(CASE WHEN first IS :: STRING THEN first END) AS texts,
+                count(CASE WHEN first IS :: FLOAT THEN first END) AS floats
+            WITH [key, nodes, different, longest, texts, floats] AS found"""
+
+    catalog.keys = {label: {} for label in [*catalog.labels, UNLABELLED]}
+    for label, (key, nodes, distinct, longest, texts, floats) in _for_each(
+        connection, [*catalog.keys], query
+    ):
+        if floats == nodes and longest >= _VECTOR_LENGTH:
+            catalog.vectors.append(key)
+        else:
+            catalog.keys[label][key] = Key(nodes, distinct, texts > 0, longest > 1)
+
+
+def _read_indexes(connection: Connection, catalog: Catalog) -> None:
+    listing = "SHOW INDEXES YIELD name, state, type, entityType, labelsOrTypes, properties"
+    for name, state, type, entity, labels, keys in connection.optional_rows(listing):
+        if (state, entity) != ("ONLINE", "NODE"):
+            continue
+        if type == "FULLTEXT":
+            catalog.text_indexes.append(TextIndex(name, labels, keys))
+        elif type == "RANGE" and len(keys) == 1:
+            catalog.value_indexes.add((labels[0], keys[0]))
+
+
+def _choose_ids(connection: Connection, catalog: Catalog) -> None:
+    """Element ids may change, so a unique property is better for the ids that answers keep."""
+    if catalog.is_small:
+        for key in (key for name in _ID_PROPERTIES for key in catalog.called(name)):
+            check = "MATCH (n) RETURN count(DISTINCT toStringOrNull(n[$key])) = count(n)"
+            if connection.rows(check, {"key": key})[0][0]:
+                catalog.id_key = key
+                return
+    listing = "SHOW CONSTRAINTS YIELD type, entityType, labelsOrTypes, properties"
+    for type, entity, labels, keys in sorted(connection.optional_rows(listing)):
+        if entity == "NODE" and len(keys) == 1 and type.endswith(("UNIQUENESS", "KEY")):
+            catalog.unique_keys.setdefault(labels[0], keys[0])
+
+
+def _choose_names(catalog: Catalog, name_property: str | None) -> None:
+    if name_property is not None:
+        chosen = [name_property] if name_property in catalog.all_keys() else catalog.called(name_property)
+        if not chosen:
+            raise no_such_property(name_property, catalog.all_keys())
+        catalog.names = dict.fromkeys(chosen)
+    for name in NAME_PROPERTIES:
+        strict = name == "label"
+        for key in catalog.called(name):
+            seen = {label: keys[key] for label, keys in catalog.keys.items() if key in keys}
+            if labels := {
+                label for label, k in seen.items() if tells_apart(k.nodes, k.distinct, strict=strict)
+            }:
+                catalog.names.setdefault(key, labels)
+
+
+def _spelled(name: str) -> str:
+    """A name as it would be typed. The statement is only shown, never run."""
+    if name.isidentifier():
+        return name
+    return "`" + name.replace("\\u", "\\u005Cu").replace("`", "``") + "`"

@@ -1,0 +1,154 @@
+"""The address, the credentials, and read queries that end in time or say why they did not."""
+
+import logging
+import os
+import threading
+import time
+from collections.abc import Mapping
+from concurrent.futures import Future, wait
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+import neo4j
+from neo4j.exceptions import DriverError, Neo4jError, ServiceUnavailable, SessionExpired
+
+from factwalk.errors import FactwalkError, InputError, ServiceError
+from factwalk.metering import current_meter
+from factwalk.text import printable, shorten
+
+_CONNECT_SECONDS = 10.0
+# The server has this long to report its own time-out before it is given up on.
+_GRACE_SECONDS = 1.0
+_POLL_SECONDS = 0.05
+_FORM = "Give it as neo4j://HOST:PORT/DATABASE, where the port and the database are optional."
+
+# Failures are raised, so the driver need not also print them.
+logging.getLogger("neo4j").addHandler(logging.NullHandler())
+
+
+class Connection:
+    """A pool of Bolt connections to one database. Any number of threads may share it."""
+
+    def __init__(self, address: str, timeout: float) -> None:
+        uri, database = _parse(address)
+        self._database = database or os.environ.get("NEO4J_DATABASE") or None
+        self.name = f"{uri}/{self._database}" if self._database else uri
+        self._timeout = timeout
+        self._auth = _credentials()
+        try:
+            self._driver = neo4j.GraphDatabase.driver(
+                uri,
+                auth=self._auth,
+                connection_timeout=min(timeout, _CONNECT_SECONDS),
+                telemetry_disabled=True,
+                notifications_min_severity="OFF",
+            )
+        except (DriverError, ValueError) as error:
+            raise InputError(f"The Neo4j address cannot be used: {self._said(error)}. {_FORM}") from None
+
+    def close(self) -> None:
+        self._driver.close()
+
+    def rows(self, cypher: str, parameters: Mapping[str, object] | None = None) -> list[Any]:
+        """All rows of a query, as lists. It counts as one graph call."""
+        meter = current_meter()
+        meter.count_graph_call()
+        # The driver's calls cannot be interrupted, and not every server keeps to a time-out.
+        reply: Future[list[Any]] = Future()
+        threading.Thread(target=self._ask, args=(cypher, dict(parameters or {}), reply), daemon=True).start()
+        deadline = time.monotonic() + self._timeout + _GRACE_SECONDS
+        while not wait([reply], _POLL_SECONDS).done:
+            meter.check()
+            if time.monotonic() > deadline:
+                raise self._too_slow()
+        if error := reply.exception():
+            raise self._explained(error) from None
+        return reply.result()
+
+    def optional_rows(self, cypher: str) -> list[Any]:
+        """For a listing that this user may be forbidden to see."""
+        try:
+            return self.rows(cypher)
+        except Forbidden:
+            return []
+
+    def _ask(self, cypher: str, parameters: dict[str, Any], reply: Future[list[Any]]) -> None:
+        try:
+            try:
+                reply.set_result(self._read(cypher, parameters))
+            except (ServiceUnavailable, SessionExpired):
+                # A pooled connection may have gone stale, and a read is safe to repeat.
+                reply.set_result(self._read(cypher, parameters))
+        except Exception as error:
+            reply.set_exception(error)
+
+    def _read(self, cypher: str, parameters: dict[str, Any]) -> list[Any]:
+        with self._driver.session(
+            database=self._database, default_access_mode=neo4j.READ_ACCESS, fetch_size=-1
+        ) as session:
+            return session.run(neo4j.Query(cypher, timeout=self._timeout), parameters).values()
+
+    def _explained(self, error: BaseException) -> FactwalkError:
+        code = (error.code or "") if isinstance(error, Neo4jError) else ""
+        server, said = f"Neo4j at {self.name}", self._said(error)
+        if "TransactionTimedOut" in code:
+            return self._too_slow()
+        if code.endswith("Security.Forbidden"):
+            return Forbidden(f"{server} does not let this user read: {said}. Grant it, or use another user.")
+        if ".Security." in code:
+            what = f"refused the login: {said}" if self._auth else "wants a login"
+            return InputError(f"{server} {what}. Set NEO4J_USERNAME and NEO4J_PASSWORD.")
+        if code.endswith("DatabaseNotFound"):
+            what = f"database {self._database!r}" if self._database else "default database"
+            return InputError(f"{server} has no {what}. End the address with /DATABASE.")
+        if code.endswith("SyntaxError"):
+            return ServiceError(f"{server} rejected a query: {said}. factwalk needs Neo4j 5.17 or later.")
+        if code:
+            return ServiceError(f"{server} failed: {said}. Check the server's log, and try again.")
+        return ServiceError(
+            f"{server} cannot be reached, or broke off: {said}. Check that it runs, the Bolt port, "
+            "and whether it wants encryption (a scheme that ends in +s)."
+        )
+
+    def _too_slow(self) -> ServiceError:
+        return ServiceError(
+            f"Neo4j at {self.name} did not answer within {self._timeout:g} s. Raise FACTWALK_GRAPH_TIMEOUT, "
+            "or run `factwalk doctor` to see whether an index is missing."
+        )
+
+    def _said(self, error: BaseException) -> str:
+        text = (
+            (error.message if isinstance(error, Neo4jError) else None) or str(error) or type(error).__name__
+        )
+        if self._auth and self._auth[1]:
+            text = text.replace(self._auth[1], "…")
+        return shorten(printable(text), 300).rstrip(".")
+
+
+class Forbidden(ServiceError):
+    """The user lacks a privilege."""
+
+
+def _parse(address: str) -> tuple[str, str]:
+    """The server's URI and the database. No message repeats the address, which may hold a password."""
+    if "@" in address or "?" in address:
+        raise InputError(
+            "A Neo4j address takes no login or options. Set NEO4J_USERNAME and NEO4J_PASSWORD instead."
+        )
+    try:
+        parts = urlsplit(address)
+        database = unquote(parts.path.strip("/"))
+        usable = parts.hostname and parts.port != 0 and "/" not in database and not parts.fragment
+    except ValueError:
+        usable = False
+    if not usable:
+        raise InputError(f"The Neo4j address cannot be read. {_FORM}")
+    return f"{parts.scheme}://{parts.netloc}", database
+
+
+def _credentials() -> tuple[str, str] | None:
+    if password := os.environ.get("NEO4J_PASSWORD"):
+        return os.environ.get("NEO4J_USERNAME") or os.environ.get("NEO4J_USER") or "neo4j", password
+    # The form that Neo4j's container image takes: "USER/PASSWORD" or "none".
+    user, _, password = os.environ.get("NEO4J_AUTH", "").partition("/")
+    return (user, password) if password else None

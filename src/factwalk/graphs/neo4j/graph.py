@@ -1,0 +1,228 @@
+"""A Neo4j database as a `Graph`."""
+
+import threading
+import time
+from abc import abstractmethod
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import cached_property
+
+from factwalk.graphs import plans
+from factwalk.graphs.base import Graph, Match, Offer, Result, Stats
+from factwalk.graphs.neo4j import cypher
+from factwalk.graphs.neo4j.catalog import Catalog, read_catalog
+from factwalk.graphs.neo4j.connection import Connection
+from factwalk.graphs.neo4j.offers import offers
+from factwalk.graphs.neo4j.query import Query
+from factwalk.graphs.neo4j.reader import Reader
+from factwalk.graphs.neo4j.search import Texts
+from factwalk.graphs.plans import Direction, Follow, OfType, Plan, SetPlan, Start
+from factwalk.graphs.store.vocabulary import last_part
+from factwalk.graphs.terms import Fact, Kind, Literal, Node, Relation, Term
+from factwalk.metering import current_meter
+from factwalk.progress import OnProgress, Progress, ignore_progress
+
+_ALL = 2**31 - 1
+_LOOKUP_LIMIT = 10_000
+_CATALOG_SECONDS = 300
+
+
+class _Reading(Reader):
+    """A reader, with the texts and offers that it has fetched."""
+
+    def __init__(self, connection: Connection, catalog: Catalog) -> None:
+        super().__init__(connection, catalog)
+        self.offers: dict[tuple[SetPlan, int], list[Offer]] = {}
+
+    @cached_property
+    def texts(self) -> Texts:
+        return Texts(self)
+
+    def close(self) -> None:
+        if "texts" in vars(self):
+            self.texts.close()
+
+
+class _CypherGraph(Graph):
+    """Every query. A subclass says how long what it reads is remembered."""
+
+    @abstractmethod
+    def _reading(self) -> AbstractContextManager[_Reading]: ...
+
+    def _call(self) -> AbstractContextManager[_Reading]:
+        current_meter().check()
+        return self._reading()
+
+    def search(self, text: str, limit: int = 20) -> list[Match]:
+        with self._call() as reader:
+            return reader.texts.search(text, limit)
+
+    def find(self, question: str, phrases: Sequence[str]) -> list[Match]:
+        with self._call() as reader:
+            return reader.texts.find(question, phrases)
+
+    def word_counts(self, words: Sequence[str]) -> Mapping[str, int]:
+        with self._call() as reader:
+            return reader.texts.word_counts(words)
+
+    def nodes(self, ids: Sequence[str]) -> list[Node]:
+        with self._call() as reader:
+            return reader.nodes(ids)
+
+    def lookup(self, value: str) -> list[Node]:
+        with self._call() as reader:
+            if found := reader.nodes([value]):
+                return found
+            query = Query(reader)
+            values = query.listed(Literal(value, kind) for kind in Kind)
+            rows = query.run(
+                f"""{reader.properties_in(values, query)} WITH DISTINCT far
+                WITH far ORDER BY {cypher.order("far")} LIMIT {_LOOKUP_LIMIT}
+                RETURN {reader.shown("far", query)}"""
+            )
+            return sorted((reader.node(shown) for (shown,) in rows), key=lambda node: node.name != value)
+
+    def relations(self, terms: Sequence[Term]) -> list[tuple[Relation, Direction]]:
+        return [(offer.relation, offer.direction) for offer in self.offers(Start(tuple(terms)), 0)]
+
+    def follow(self, terms: Sequence[Term], relation: Relation, direction: Direction) -> list[Fact]:
+        return self.facts(Follow(Start(tuple(terms)), relation, direction), _ALL)
+
+    def facts(self, step: Follow, limit: int = 10_000) -> list[Fact]:
+        with self._call() as reader:
+            query = Query(reader)
+            rows = query.run(
+                f"""{query.followed(step).text}
+                WITH {{near: near, far: far, edge: edge}} AS hop, forward
+                WITH DISTINCT CASE WHEN forward THEN hop.near ELSE hop.far END AS subject,
+                    CASE WHEN forward THEN hop.far ELSE hop.near END AS object, hop.edge AS edge
+                WITH subject, object, edge ORDER BY {_fact_order(step.direction)}
+                {query.parameters.limit(limit)}
+                RETURN {reader.shown("subject", query)}, {reader.shown("object", query)},
+                    {reader.shown_edge("edge")}"""
+            )
+            return [reader.fact(subject, step.relation.id, end, edge) for subject, end, edge in rows[:limit]]
+
+    def evaluate(self, plan: Plan, limit: int = 10_000) -> Result:
+        with self._call() as reader:
+            if isinstance(plan, plans.Count | plans.Exists | plans.Total):
+                return Result(_computed(Query(reader), plan))
+            terms = reader.members(plan, limit + 1)
+            return Result(terms[:limit], complete=len(terms) <= limit)
+
+    def offers(self, plan: SetPlan, samples: int = 3) -> list[Offer]:
+        with self._call() as reader:
+            if (plan, samples) not in reader.offers:
+                reader.offers[plan, samples] = offers(reader, plan, samples)
+            return list(reader.offers[plan, samples])
+
+    def types(self) -> Mapping[str, int]:
+        with self._call() as reader:
+            return dict(reader.catalog.labels)
+
+    def members(self, type: str) -> list[Node]:
+        return [term for term in self.evaluate(OfType(type), _ALL).terms if isinstance(term, Node)]
+
+    def all_nodes(self) -> list[Node]:
+        with self._call() as reader:
+            query = Query(reader)
+            return [
+                reader.node(shown) for (shown,) in query.run(f"MATCH (n) RETURN {reader.shown('n', query)}")
+            ]
+
+    def stats(self) -> Stats:
+        with self._call() as reader:
+            edges = reader.connection.rows("MATCH ()-[edge]->() RETURN type(edge), count(*)")
+            query = Query(reader)
+            properties = query.run(
+                f"""MATCH (n) UNWIND {reader.keys("n", query)} AS key
+                RETURN key, sum(size({cypher.values("n[key]")}))"""
+            )
+            relations = Counter[str]()
+            for id, count in edges + properties:
+                relations[last_part(id)] += count
+            return Stats(
+                nodes=reader.connection.rows("MATCH (n) RETURN count(n)")[0][0],
+                edges=sum(count for _, count in edges),
+                properties=sum(count for _, count in properties),
+                relations=dict((+relations).most_common()),
+                types=dict(reader.catalog.labels),
+            )
+
+    def advice(self) -> list[str]:
+        with self._call() as reader:
+            return reader.catalog.advice()
+
+
+def _fact_order(direction: Direction) -> str:
+    ends = ("object", "subject") if direction is Direction.IN else ("subject", "object")
+    return ", ".join([*map(cypher.order, ends), "elementId(edge)"])
+
+
+def _computed(query: Query, plan: plans.Count | plans.Exists | plans.Total) -> tuple[Literal, ...]:
+    if isinstance(plan, plans.Total):
+        [(total, count)] = query.run(
+            f"""{query.readings(plan.source, plan.measure).text} WITH value WHERE {cypher.is_number("value")}
+            RETURN sum(toFloatOrNull(value)), count(value)"""
+        )
+        return (Literal.of_number(total / count if plan.average else total),) if count else ()
+    [(count,)] = query.run(f"RETURN size({query.members(plan.source).name})")
+    if isinstance(plan, plans.Exists):
+        return (plans.YES if count else plans.NO,)
+    return (Literal.of_number(count),)
+
+
+class _Snapshot(_CypherGraph):
+    def __init__(self, name: str, reader: _Reading) -> None:
+        self.name, self._reader = name, reader
+
+    def _reading(self) -> AbstractContextManager[_Reading]:
+        return nullcontext(self._reader)
+
+
+class Neo4jGraph(_CypherGraph):
+    """A database at an address such as "neo4j://localhost/films". Any number of threads may share it.
+
+    The login comes from NEO4J_USERNAME and NEO4J_PASSWORD. `timeout` is the seconds that each query may take.
+    """
+
+    def __init__(
+        self,
+        address: str,
+        name_property: str | None = None,
+        *,
+        timeout: float = 60,
+        progress: OnProgress = ignore_progress,
+    ) -> None:
+        self._connection = Connection(address, timeout)
+        self.name = self._connection.name
+        self._name_property = name_property
+        self._lock = threading.Lock()
+        try:
+            self._catalog = read_catalog(self._connection, name_property)
+        except BaseException:
+            self.close()
+            raise
+        for note in self._catalog.advice():
+            progress(Progress(note))
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Graph]:
+        """Neo4j has no snapshots: the view remembers what it has read, and sees later commits elsewhere."""
+        with self._reading() as reader:
+            yield _Snapshot(self.name, reader)
+
+    def close(self) -> None:
+        self._connection.close()
+
+    @contextmanager
+    def _reading(self) -> Iterator[_Reading]:
+        with self._lock:
+            if time.monotonic() - self._catalog.read_at > _CATALOG_SECONDS:
+                self._catalog = read_catalog(self._connection, self._name_property)
+            reader = _Reading(self._connection, self._catalog)
+        try:
+            yield reader
+        finally:
+            reader.close()

@@ -1,0 +1,272 @@
+"""Turns a plan into one Cypher query. Each set is a list, made by a subquery from the lists before it."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, Protocol, assert_never
+
+from factwalk.graphs import plans
+from factwalk.graphs.evaluator import followed_step
+from factwalk.graphs.neo4j import cypher
+from factwalk.graphs.neo4j.catalog import Catalog
+from factwalk.graphs.neo4j.connection import Connection
+from factwalk.graphs.plans import Comparison, Condition, Direction, Follow, Measure, SetPlan, Start
+from factwalk.graphs.terms import Literal, Node, Relation, Term
+
+_NO_HOPS = "UNWIND [] AS near WITH near, null AS far, null AS edge, true AS forward"
+_HOP = "near, far, edge, forward"
+
+
+class Context(Protocol):
+    """What a query needs to know beforehand."""
+
+    connection: Connection
+    catalog: Catalog
+    results: dict[SetPlan, tuple[Term, ...]]
+
+    def elements(self, nodes: Iterable[Node]) -> list[str]: ...
+
+    def held(self, terms: Sequence[Term]) -> tuple[Term, ...]: ...
+
+    def waypoints(self, plan: plans.Reach) -> tuple[Term, ...]: ...
+
+
+class Members(NamedTuple):
+    """The variable of a list without repeats, and what it may hold."""
+
+    name: str
+    nodes: bool
+    values: bool
+
+
+class Rows(NamedTuple):
+    """Clauses that make rows from the lists in `uses`, and what the rows' far ends or members may be."""
+
+    text: str
+    uses: tuple[Members, ...]
+    nodes: bool = False
+    values: bool = False
+
+    def scoped(self) -> str:
+        """The clauses as the start of a subquery."""
+        names = ", ".join(dict.fromkeys(members.name for members in self.uses))
+        return f"WITH {names} {self.text}" if names else self.text
+
+
+class Query:
+    """Collects the subqueries and the parameters of one round trip."""
+
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.parameters = cypher.Parameters()
+        self.bind = self.parameters.bind
+        self._calls: list[str] = []
+        self._members: dict[tuple[SetPlan, bool], Members] = {}
+
+    def run(self, ending: str) -> list[Any]:
+        return self.context.connection.rows("\n".join([*self._calls, ending]), self.parameters)
+
+    def define(self, rows: Rows, listed: str) -> Members:
+        """Name the list that the expression `listed` makes of the rows."""
+        name = f"set{len(self._calls)}"
+        self._calls.append(f"CALL {{ {rows.scoped()} RETURN {listed} AS {name} }}")
+        return Members(name, rows.nodes, rows.values)
+
+    def members(self, plan: SetPlan, *, checked: bool = True) -> Members:
+        """Unless `checked`, the list may have values that the graph lacks, which saves looking for them."""
+        if (plan, checked) not in self._members:
+            if (known := self.context.results.get(plan)) is not None:
+                members = self.listed(known)
+            elif isinstance(plan, Start):
+                members = self.listed(self.context.held(plan.terms) if checked else plan.terms)
+            else:
+                members = self._defined(plan, checked)
+            self._members[plan, checked] = members
+        return self._members[plan, checked]
+
+    def listed(self, terms: Iterable[Term]) -> Members:
+        terms = list(dict.fromkeys(terms))
+        elements = self.context.elements(term for term in terms if isinstance(term, Node))
+        values = [
+            v for term in terms if isinstance(term, Literal) and (v := cypher.value_of(term)) is not None
+        ]
+        if not elements:
+            return self.define(Rows("", (), False, bool(values)), self.bind(values))
+        found = f"UNWIND {self.bind(elements)} AS element MATCH (n) WHERE elementId(n) = element"
+        return self.define(
+            Rows(found, (), True, bool(values)), "collect(n)" + (f" + {self.bind(values)}" if values else "")
+        )
+
+    def _defined(self, plan: SetPlan, checked: bool) -> Members:
+        match plan:
+            case Start():
+                return self.members(plan, checked=checked)
+            case plans.OfType():
+                return self.define(Rows(self.parameters.labelled("n", plan.type), (), True), "collect(n)")
+            case Follow():
+                return self.define(self.followed(plan), "collect(DISTINCT far)")
+            case plans.Reach():
+                passed = plans.Unite(plan.source, Start(self.context.waypoints(plan)))
+                return self.members(Follow(passed, plan.relation, plan.direction))
+            case plans.Qualifier():
+                readings = self.readings(plan.source, plans.EdgeValue(plan.key))
+                return self.define(readings._replace(nodes=False, values=True), "collect(DISTINCT value)")
+            case plans.Intersect() | plans.Unite() | plans.Subtract():
+                return self._combined(plan, checked)
+            case plans.Filter():
+                rows = self.readings(plan.source, plan.measure)
+                text = f"{rows.text} WITH member, value WHERE {self._meets('value', plan.conditions)}"
+                return self.define(rows._replace(text=text), "collect(DISTINCT member)")
+            case plans.Top():
+                return self._top(plan)
+        assert_never(plan)
+
+    def _combined(self, plan: plans.Intersect | plans.Unite | plans.Subtract, checked: bool) -> Members:
+        """By grouping, since testing each member of one long list against another takes quadratic time."""
+        left = self.members(plan.left, checked=checked)
+        right = self.members(plan.right, checked=checked and isinstance(plan, plans.Unite))
+        sides, nodes, values = "> 0", left.nodes or right.nodes, left.values or right.values
+        if isinstance(plan, plans.Intersect):
+            sides, nodes, values = "= 3", left.nodes and right.nodes, left.values and right.values
+        elif isinstance(plan, plans.Subtract):
+            sides, nodes, values = "= 1", left.nodes, left.values
+        text = f"""UNWIND [x IN {left.name} | {{term: x, side: 1}}]
+                + [x IN {right.name} | {{term: x, side: 2}}] AS entry
+            WITH entry.term AS member, sum(entry.side) AS sides WHERE sides {sides}"""
+        return self.define(Rows(text, (left, right), nodes, values), "collect(member)")
+
+    def _top(self, plan: plans.Top) -> Members:
+        if plan.n <= 0:
+            return self.listed(())
+        rows = self.readings(plan.source, plan.measure)
+        text = f"""{rows.text}
+            WITH member, max({1 if plan.largest else -1} * {cypher.magnitude("value")} + 0.0) AS score
+            WHERE score IS NOT NULL WITH member, score ORDER BY score DESC, {cypher.order("member")}
+            WITH collect({{term: member, score: score}}) AS ranked
+            WITH ranked, last(ranked[..{self.bind(min(plan.n, 2**31 - 1))}]) AS worst"""
+        return self.define(rows._replace(text=text), "[x IN ranked WHERE x.score >= worst.score | x.term]")
+
+    def readings(self, source: SetPlan, measure: Measure) -> Rows:
+        """One row of `member` and `value` for each reading."""
+        if isinstance(measure, plans.EdgeValue):
+            rows = self.followed(followed_step(source))
+            text = f"""{rows.text} WITH DISTINCT far AS member, edge
+                UNWIND {self._qualifier(measure.key)} AS value WITH DISTINCT member, edge, value"""
+            return rows._replace(text=text)
+        members = self.members(source, checked=not isinstance(measure, plans.Property))
+        each = f"UNWIND {members.name} AS member"
+        if isinstance(measure, plans.Itself):
+            text = f"{each} WITH member, member AS value"
+        elif isinstance(measure, plans.Property):
+            hops = self.hops(members, measure.relation, Direction.OUT)
+            text = f"{hops.text} WITH DISTINCT near AS member, far AS value"
+        else:
+            hops = self.hops(members, measure.relation, measure.direction)
+            text = f"""CALL {{ {hops.scoped()} RETURN near AS member, far
+                    UNION ALL WITH {members.name} {each} RETURN member, null AS far }}
+                WITH member, count(DISTINCT far) AS value"""
+        return Rows(text, (members,), members.nodes, members.values)
+
+    def followed(self, step: Follow) -> Rows:
+        """The hops that a step takes."""
+        rows = self.hops(self.members(step.source, checked=False), step.relation, step.direction)
+        for key in dict(step.where):
+            meets = self._meets("value", [condition for name, condition in step.where if name == key])
+            test = f"any(value IN {self._qualifier(key)} WHERE {meets})"
+            rows = rows._replace(text=f"{rows.text} WITH {_HOP} WHERE {test}")
+        if step.target is None:
+            return rows
+        target = self.members(step.target, checked=False)
+        text = f"""CALL {{
+                {rows.scoped()} RETURN far, {{near: near, edge: edge, forward: forward}} AS hop, 0 AS wanted
+                UNION ALL WITH {target.name} UNWIND {target.name} AS far
+                RETURN far, null AS hop, 1 AS wanted }}
+            WITH far, collect(hop) AS hops, max(wanted) AS wanted WHERE wanted = 1 UNWIND hops AS hop
+            WITH hop.near AS near, far, hop.edge AS edge, hop.forward AS forward"""
+        return Rows(text, (*rows.uses, target), rows.nodes and target.nodes, rows.values and target.values)
+
+    def hops(self, source: Members, relation: Relation, direction: Direction) -> Rows:
+        """One row of `near`, `far`, `edge` and `forward` for each fact. A property has no edge."""
+        catalog = self.context.catalog
+        # A name that the catalog has not seen may be either.
+        is_key, is_type = relation.id in catalog.all_keys(), relation.id in catalog.edge_types
+        edges, properties = is_type or not is_key, is_key or not is_type
+        name, key = cypher.quoted(relation.id), self.bind(cypher.sendable(relation.id))
+        edge, test = (f"[edge:{name}]", "") if name else ("[edge]", f"WHERE type(edge) = {key}")
+        parts = []
+        for forward in (True, False):
+            if direction is (Direction.IN if forward else Direction.OUT):
+                continue
+            if edges and source.nodes:
+                pattern = f"(near)-{edge}->(far)" if forward else f"(near)<-{edge}-(far)"
+                text = f"""{each_node(source)} MATCH {pattern} {test}
+                    WITH near, far, edge, {str(forward).lower()} AS forward"""
+                parts.append(Rows(text, (source,), nodes=True))
+            if properties and forward and source.nodes:
+                text = f"""{each_node(source)} UNWIND {cypher.values(f"near[{key}]")} AS far
+                    WITH near, far, null AS edge, true AS forward"""
+                parts.append(Rows(text, (source,), values=True))
+            if properties and not forward and source.values:
+                text = f"""{self._holders(source, relation.id)} UNWIND {cypher.values(f"far[{key}]")} AS near
+                    WITH near, far, null AS edge, false AS forward WHERE near IN {source.name}"""
+                parts.append(Rows(text, (source,), nodes=True))
+        return united(parts, _HOP) if parts else Rows(_NO_HOPS, ())
+
+    def _holders(self, values: Members, key: str) -> str:
+        """Nodes, as `far`, among which are those that have one of the values under `key`."""
+        catalog = self.context.catalog
+        labels = {label: keys[key] for label, keys in catalog.keys.items() if key in keys}
+        # An index cannot find an item of a list, or a temporal value by its string.
+        seekable = all(
+            (label, key) in catalog.value_indexes and seen.has_text and not seen.has_lists
+            for label, seen in labels.items()
+        )
+        if labels and seekable and not catalog.is_small:
+            return self.sought(values, {label: [key] for label in labels})
+        return "MATCH (far)"
+
+    def sought(self, values: Members, keys: Mapping[str, Sequence[str]]) -> str:
+        """The nodes, as `far`, that the indexes on these keys of these labels have under the values."""
+        seeks = []
+        for label, indexed in keys.items():
+            for key in indexed:
+                stored = f"far.{name}" if (name := cypher.quoted(key)) else f"far[{self.bind(key)}]"
+                seeks.append(
+                    f"""WITH {values.name} UNWIND {values.name} AS value
+                    {self.parameters.labelled("far", label)}
+                    {"WHERE" if cypher.quoted(label) else "AND"} {stored} = value RETURN far"""
+                )
+        return f"CALL {{ {' UNION '.join(seeks)} }}" if seeks else "UNWIND [] AS far"
+
+    def _qualifier(self, key: str) -> str:
+        return cypher.values(f"edge[{self.bind(cypher.sendable(key))}]")
+
+    def _meets(self, term: str, conditions: Iterable[Condition]) -> str:
+        return " AND ".join(self._holds(term, condition) for condition in conditions) or "true"
+
+    def _holds(self, term: str, condition: Condition) -> str:
+        value = condition.value
+        if isinstance(value, Literal) and value.magnitude is not None:
+            return f"({cypher.magnitude(term)}) {condition.comparison} {self.bind(value.magnitude)}"
+        if condition.comparison is not Comparison.EQUAL:
+            return "false"
+        if isinstance(value, Literal):
+            return f"{term} = {self.bind(cypher.value_of(value))}"
+        elements = self.bind(self.context.elements([value]))
+        return f"({cypher.element_id(term)}) IN {elements}"
+
+
+def each_node(members: Members) -> str:
+    """The nodes of a set, as `near`."""
+    if members.values:
+        return f"UNWIND [x IN {members.name} WHERE (x IS :: NODE) | {cypher.untyped('x')}] AS near"
+    return f"UNWIND {members.name} AS near"
+
+
+def united(parts: Sequence[Rows], columns: str) -> Rows:
+    if len(parts) == 1:
+        return parts[0]
+    return Rows(
+        "CALL { " + " UNION ALL ".join(f"{part.scoped()} RETURN {columns}" for part in parts) + " }",
+        tuple(members for part in parts for members in part.uses),
+        any(part.nodes for part in parts),
+        any(part.values for part in parts),
+    )

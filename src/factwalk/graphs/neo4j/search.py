@@ -1,0 +1,179 @@
+"""Finds names and text values. The server picks out the texts that have a question's words, and the store's
+own search ranks them, so that the same data gives the same matches in both."""
+
+import sqlite3
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from factwalk.graphs.base import Match
+from factwalk.graphs.neo4j import catalog as limits
+from factwalk.graphs.neo4j import cypher
+from factwalk.graphs.neo4j.catalog import UNLABELLED
+from factwalk.graphs.neo4j.patterns import Word, folded, present
+from factwalk.graphs.neo4j.query import Query
+from factwalk.graphs.neo4j.reader import Reader
+from factwalk.graphs.store import reader as store
+from factwalk.graphs.store.indexing import index_key, index_texts
+from factwalk.graphs.store.schema import ALIAS, LITERAL, NAME, create_tables
+from factwalk.graphs.store.search import Search, may_be_misspelt, word_counts
+from factwalk.graphs.terms import Kind, Literal, Term
+from factwalk.text import words
+
+# For each combination of the words, the server sends this many of the shortest texts that have it.
+_TEXTS_PER_COMBINATION = 200
+_INDEX_HITS = 20_000
+_WORDS_AT_ONCE = 64
+_MOST_WORDS = 256
+_LONGEST_WORD = 64
+
+
+class _Shortlist(store.Reader):
+    """The texts fetched so far, indexed as a store would index them."""
+
+    def __init__(self, all_texts: int) -> None:
+        super().__init__(sqlite3.connect(":memory:", check_same_thread=False), None)
+        create_tables(self.db)
+        # The ranking takes the last text's id for the size of the graph.
+        self.db.execute("INSERT INTO texts VALUES (?, 0, 0, '', '', 0)", (all_texts,))
+        self._found: list[Term] = []
+        self._seen: set[tuple[Term, str]] = set()
+
+    def terms(self, rows: Sequence[int]) -> list[Term]:
+        return [self._found[row] for row in rows]
+
+    def add(self, texts: Iterable[tuple[Term, int, str]]) -> None:
+        rows = []
+        for term, role, text in texts:
+            if (term, text) not in self._seen:
+                self._seen.add((term, text))
+                rows.append((len(self._found), text, role))
+                self._found.append(term)
+        index_texts(self.db, rows)
+        self.spellings.clear()
+
+    def count(self, word: str, names: int, literals: int) -> None:
+        """Record how many texts on the server have a word, which may be more than were sent."""
+        self.db.execute(
+            """UPDATE words SET names = max(names, ? * (names > 0)),
+            literals = max(literals, ? * (literals > 0)) WHERE word = ?""",
+            (names, literals, word),
+        )
+
+
+class Texts:
+    """Each word is looked for once, however many searches of a question have it."""
+
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+        self._asked: set[Word] = set()
+        catalog = reader.catalog
+        self._shortlist = _Shortlist(
+            sum(
+                catalog.labels.get(label, key.nodes) * key.distinct // key.nodes
+                for label, keys in catalog.keys.items()
+                for key in keys.values()
+                if key.has_text
+            )
+        )
+
+    def close(self) -> None:
+        self._shortlist.db.close()
+
+    def search(self, text: str, limit: int) -> list[Match]:
+        self._cover(text, ())
+        return Search(self._shortlist, text).ranked(limit)
+
+    def find(self, question: str, phrases: Sequence[str]) -> list[Match]:
+        self._cover(question, phrases)
+        return Search(self._shortlist, question).mentions(phrases)
+
+    def word_counts(self, wanted: Sequence[str]) -> Mapping[str, int]:
+        self._fetch(map(Word, wanted))
+        counts = word_counts(self._shortlist, wanted)
+        return {word: sum(counts.get(word, ())) for word in wanted}
+
+    def _cover(self, text: str, phrases: Sequence[str]) -> None:
+        counts = self.word_counts(words(text) or [index_key(text)])
+        misspelt = [
+            Word(word, near=True) for word, count in counts.items() if not count and may_be_misspelt(word)
+        ]
+        self._fetch([*misspelt, *(Word(word) for phrase in phrases for word in words(phrase))])
+
+    def _fetch(self, wanted: Iterable[Word]) -> None:
+        new = [w for w in dict.fromkeys(wanted) if w not in self._asked and 0 < len(w.text) <= _LONGEST_WORD]
+        new = [word for word in new if cypher.sendable(word.text)][:_MOST_WORDS]
+        for start in range(0, len(new), _WORDS_AT_ONCE):
+            some = new[start : start + _WORDS_AT_ONCE]
+            counts = Counter[tuple[Word, bool]]()
+            hits = []
+            for naming, positions, count, texts in self._candidates(some):
+                counts.update({(some[position], naming): count for position in positions})
+                hits += texts
+            hits.sort(key=lambda hit: (len(hit[0]), hit[0]))
+            self._shortlist.add(text for hit in hits if (text := self._classified(*hit[1:])))
+            for word in some:
+                if not word.near:
+                    self._shortlist.count(word.text, counts[word, True], counts[word, False])
+            self._asked.update(some)
+
+    def _classified(self, text: str, owner: Any, key: str | None) -> tuple[Term, int, str] | None:
+        if owner is not None:
+            node = self._reader.node(owner)
+            if node.name == text:
+                return node, NAME, text
+            if key in self._reader.catalog.aliases():
+                return node, ALIAS, text
+        literal = Literal(text)
+        if cypher.literal_of(text).kind is not Kind.TEXT:
+            return None
+        self._reader.stored[literal] = True
+        return literal, LITERAL, text
+
+    def _candidates(self, some: Sequence[Word]) -> list[Any]:
+        """Rows of: whether they are names, positions in `some`, how many have just those, the shortest."""
+        reader, query = self._reader, Query(self._reader)
+        naming = query.bind(reader.catalog.identifying() + reader.catalog.aliases())
+        pieces = query.bind(list({piece for word in some for piece in word.pieces()}))
+        owner = f"CASE WHEN x.owner IS NOT NULL THEN {reader.shown('x.owner', query)} END"
+        return query.run(
+            f"""{self._properties(some, query)} UNWIND [] + n[key] AS raw
+            WITH n, key, raw, key IN {naming} AS naming WHERE naming OR raw IS :: STRING
+            WITH naming, CASE WHEN naming THEN n END AS owner, CASE WHEN naming THEN key END AS key,
+                toStringOrNull(raw) AS text, elementId(n) AS element WHERE text IS NOT NULL
+            WITH naming, owner, key, text, head(collect(element)) AS element
+            WITH naming, owner, key, text, element, {folded("text", some, query.parameters)} AS plain
+            WHERE any(piece IN {pieces} WHERE plain CONTAINS piece)
+            WITH naming, {{owner: owner, key: key, text: text, element: element}} AS hit,
+                {present("plain", some, query.parameters)} AS present WHERE size(present) > 0
+            WITH naming, hit, present ORDER BY size(hit.text), size(hit.element), hit.element
+            WITH naming, present, collect(hit) AS hits
+            RETURN naming, present, size(hits),
+                [x IN hits[..{_TEXTS_PER_COMBINATION}] | [x.element, x.text, {owner}, x.key]]"""
+        )
+
+    def _properties(self, some: Sequence[Word], query: Query) -> str:
+        """A row of node `n` and `key` for each property worth a look: from the indexes, and what they lack."""
+        catalog = self._reader.catalog
+        keys = self._reader.keys("n", query)
+        clauses = [word.lucene() for word in some]
+        if not catalog.text_indexes or (None in clauses and catalog.is_small):
+            return f"MATCH (n) UNWIND {keys} AS key"
+        lucene = " ".join(filter(None, clauses))
+        parts = [
+            f"""CALL db.index.fulltext.queryNodes({query.bind(index.name)}, {query.bind(lucene)},
+                {{limit: {_INDEX_HITS}}}) YIELD node
+            WITH node AS n UNWIND {query.bind(index.keys)} AS key"""
+            for index in catalog.text_indexes
+            if lucene
+        ]
+        for label in catalog.keys:
+            indexed = catalog.indexed(label)
+            if not catalog.unindexed(label) or (indexed and catalog.labels[label] > limits.SCANNED_NODES):
+                continue
+            nodes = "MATCH (n) WHERE size(labels(n)) = 0"
+            if label != UNLABELLED:
+                nodes = query.parameters.labelled("n", label)
+            parts.append(f"{nodes} UNWIND [other IN {keys} WHERE NOT other IN {query.bind(indexed)}] AS key")
+        united = " UNION ALL ".join(f"{part} RETURN n, key" for part in parts)
+        return f"CALL {{ {united or 'UNWIND [] AS n RETURN n, null AS key'} }}"
