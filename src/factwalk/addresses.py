@@ -8,6 +8,7 @@ import inspect
 import os
 import re
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -16,7 +17,7 @@ from factwalk.graphs.base import Graph
 from factwalk.models.base import Model
 from factwalk.plugins import load_plugin, plugin_names
 from factwalk.progress import OnProgress, ignore_progress
-from factwalk.settings import DEFAULT_MODEL, load_settings
+from factwalk.settings import DEFAULT_MODEL, SETTINGS_FILE, load_settings
 
 Address = str | os.PathLike[str]
 _Part = TypeVar("_Part")
@@ -32,6 +33,7 @@ def open_graph(
     """Open "demo", a store (*.db), a graph file or folder, or a plugin's address. The caller closes it.
 
     `name` is the node property to show as the name. A `Path` always means a file.
+    The overlay in factwalk.toml, if there is one, is laid over the graph.
     """
     text = os.fspath(address)
     if not text.strip():
@@ -39,7 +41,16 @@ def open_graph(
     opener = None
     if isinstance(address, str) and (scheme := _scheme(text)):
         opener = GRAPH_OPENERS.get(scheme) or load_plugin("factwalk.graphs", scheme)
-    return _call(opener or _open_path, text, Graph, name=name, home=load_settings().home, progress=progress)
+    settings = load_settings()
+    opening = partial(
+        _call, opener or _open_path, text, Graph, name=name, home=settings.home, progress=progress
+    )
+    if settings.overlay is None:
+        return opening()
+    from factwalk.graphs.overlay import OverlaidGraph, Overlay
+
+    overlay = Overlay.from_table(settings.overlay, str(SETTINGS_FILE.absolute()))
+    return OverlaidGraph(opening(), overlay)
 
 
 def open_model(address: Address = DEFAULT_MODEL, *, progress: OnProgress = ignore_progress) -> Model:

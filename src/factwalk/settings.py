@@ -42,6 +42,8 @@ class Settings:
     width: int = 3
     strict: bool = False
     home: Path = field(default_factory=_default_home)
+    # The [overlay] table as it was parsed. Only the file can give it.
+    overlay: object = field(default=None, compare=False, repr=False)
     # The variable or file behind each value that came from one.
     sources: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
 
@@ -56,7 +58,9 @@ class Settings:
             raise InputError(f"{error} (The {setting} is set by {self.sources[setting]}.)") from error
 
 
-SETTING_TYPES: dict[str, Any] = {f.name: f.type for f in fields(Settings) if f.name != "sources"}
+SETTING_TYPES: dict[str, Any] = {
+    f.name: f.type for f in fields(Settings) if f.name not in ("overlay", "sources")
+}
 
 
 def load_settings(**flags: object) -> Settings:
@@ -76,7 +80,7 @@ def load_settings(**flags: object) -> Settings:
             else:
                 continue
         values[setting] = _checked(setting, value, sources.get(setting))
-    return Settings(**values, sources=sources)
+    return Settings(**values, overlay=in_file.get("overlay"), sources=sources)
 
 
 def _checked(setting: str, value: object, source: str | None) -> object:
@@ -115,7 +119,7 @@ def _read_file(path: Path) -> dict[str, Any]:
     except ValueError as error:
         raise InputError(f"{path.absolute()} is not TOML in UTF-8: {error}. Fix or remove it.") from error
     for key in values:
-        if key not in SETTING_TYPES:
+        if key not in SETTING_TYPES and key != "overlay":
             raise InputError(
                 f"{path.absolute()} has the unknown setting {key!r}. Use one of: {', '.join(SETTING_TYPES)}."
             )

@@ -1,0 +1,81 @@
+"""The `[overlay]` table of factwalk.toml."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+
+from factwalk.errors import InputError
+from factwalk.graphs.store.vocabulary import last_part
+from factwalk.graphs.terms import Node, Relation
+
+
+@dataclass(frozen=True)
+class Overlay:
+    """Relations, properties and types go by their id, name or IRI's last part, in any letter case."""
+
+    hidden: tuple[str, ...] = ()
+    # A relation → the words that people use for it.
+    wording: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    # A name or value as stored → what else it is called.
+    synonyms: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    # A type → the properties that name its nodes, best first.
+    names: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+    @classmethod
+    def from_table(cls, table: object, source: str) -> "Overlay":
+        """Check a parsed table. `source` is the file, for messages."""
+        if not isinstance(table, dict):
+            raise InputError(f"The overlay in {source} is not a table. Start it with the line [overlay].")
+        known = [part.name for part in fields(cls)]
+        parts = {}
+        for key, value in table.items():
+            if key not in known:
+                raise InputError(
+                    f"[overlay] in {source} has the unknown key {key!r}. Use {', '.join(known)}."
+                )
+            if key == "hidden":
+                continue
+            if not isinstance(value, dict):
+                raise InputError(f"overlay.{key} in {source} is not a table. Start it with [overlay.{key}].")
+            if "hidden" in value:
+                # TOML puts a key in the last table above it, where this one would silently hide nothing.
+                raise InputError(
+                    f"`hidden` is under [overlay.{key}] in {source}. Move it up under [overlay]."
+                )
+            parts[key] = {
+                name: _texts(v, f"{name!r} under [overlay.{key}]", source) for name, v in value.items()
+            }
+        overlay = cls(_texts(table.get("hidden", []), "overlay.hidden", source), **parts)
+        for type, properties in overlay.names.items():
+            if clash := [name for name in properties if overlay.hides(name)]:
+                raise InputError(
+                    f"{clash[0]!r} both names {type!r} and is hidden in {source}. Drop one of them."
+                )
+        return overlay
+
+    def hides(self, relation: Relation | str) -> bool:
+        return any(means(name, relation) for name in self.hidden)
+
+    def aliases(self, relation: Relation) -> list[str]:
+        tables = (*self.wording.items(), *self.synonyms.items())
+        return [text for name, texts in tables if means(name, relation) for text in texts]
+
+    def naming(self, node: Node) -> list[str]:
+        return [
+            key
+            for type, keys in self.names.items()
+            if any(means(type, t) for t in node.types)
+            for key in keys
+        ]
+
+
+def means(name: str, relation: Relation | str) -> bool:
+    """Whether a name in the overlay stands for a relation, or for a key or type given as text."""
+    id, label = (relation, relation) if isinstance(relation, str) else (relation.id, str(relation))
+    return name.casefold() in (id.casefold(), label.casefold(), last_part(id).casefold())
+
+
+def _texts(value: object, what: str, source: str) -> tuple[str, ...]:
+    texts = value if isinstance(value, list) else [value]
+    if not all(isinstance(text, str) and text.strip() for text in texts):
+        raise InputError(f"{what} in {source} cannot be used. Give text in quotes, or a list of such texts.")
+    return tuple(texts)
