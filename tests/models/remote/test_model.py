@@ -257,7 +257,7 @@ def test_the_embedder_is_added_or_its_absence_said_once(provider, hub, monkeypat
     assert provider.open().embedder.embed(["grass"]).shape == (1, 384)
 
 
-@pytest.mark.parametrize("method", ["io", "formatog"])
+@pytest.mark.parametrize("method", ["walk", "io", "formatog"])
 def test_the_command_line_exits_with_1_and_no_answer(provider, method, capsys):
     provider.reply("{", end="drop")
     model = f"{provider.scheme}:{provider.model}"
