@@ -119,6 +119,14 @@ def test_in_a_graph_too_large_to_scan_whole_names_are_found_and_the_advice_says_
     assert "only whole names" in graph.advice()[0]
 
 
+def test_a_class_that_every_node_has_is_not_offered(graph_of):
+    def offered(data):
+        return {offer.relation.name for offer in graph_of(data).offers(start("a"))}
+
+    assert offered(":a a :Node ; :knows :b . :b a :Node .") == {"knows"}
+    assert offered(":a a :Node ; :knows :b .") == {"knows", "type"}
+
+
 def test_blank_nodes_can_be_walked_through_and_from(graph_of, oxigraph, web_server):
     graph_of(""":ada :address [ :street "Elm" ; :geo [ :lat 1 ] ],
         [ :street "Elm" ; :floor 3 ; :geo [ :lat 2 ] ],
@@ -164,13 +172,18 @@ def test_plans_over_a_hub_move_a_handful_of_rows(oxigraph, web_server):
     server = web_server(oxigraph.relay)
     members, size = follow(start("hub"), "joined", Direction.IN), plans.Property(Relation(EX + "size"))
     large = Condition(Comparison.GREATER, Literal("2999", Kind.NUMBER))
+
+    def most_rows():
+        return max(len(json.loads(request.reply)["results"]["bindings"]) for request in server.requests)
+
     with open_graph("sparql+" + server.url) as graph:
         assert shown(graph, plans.Count(members)) == ["3001"]
         assert shown(graph, plans.Filter(members, size, (large,))) == ["m3000", "m3001"]
         assert shown(graph, plans.Top(members, size, n=2)) == ["m3001", "m3000"]
         assert shown(graph, plans.Total(members, size, average=True)) == ["1501"]
+        assert most_rows() < 10
         assert [offer.count for offer in graph.offers(members)] == [3001, 3001]
-    assert max(len(json.loads(request.reply)["results"]["bindings"]) for request in server.requests) < 10
+        assert most_rows() < 50
 
 
 def test_a_result_that_the_server_cuts_silently_is_fetched_in_pages(oxigraph, web_server):

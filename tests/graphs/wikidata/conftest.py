@@ -71,7 +71,7 @@ def wikibase(oxigraph, web_server, monkeypatch):
         lines = [f"@prefix {prefix}: <{iri}> ." for prefix, iri in PREFIXES.items()]
         lines += [
             f"""wd:{p} rdfs:label "{label}"@en ; wikibase:propertyType wikibase:{kind} ;
-            wikibase:directClaim wdt:{p} ; wikibase:claim p:{p} ; wikibase:statementProperty ps:{p} ."""
+            wikibase:directClaim wdt:{p} ."""
             for p, (label, kind) in PROPERTIES.items()
         ]
         oxigraph.load("\n".join([*lines, ITEMS, more]))

@@ -6,7 +6,8 @@ from factwalk.graphs.evidence import evidence
 from factwalk.graphs.plans import Comparison, Condition, Direction, Follow, Start
 from factwalk.graphs.terms import Kind, Literal, Node, Relation
 from factwalk.graphs.wikidata import graph as graph_module
-from factwalk.graphs.wikidata.catalog import DIRECT, ENTITY, WikidataCatalog
+from factwalk.graphs.wikidata.catalog import WikidataCatalog
+from factwalk.graphs.wikidata.claims import DIRECT, ENTITY
 
 
 def items(*ids):

@@ -1,4 +1,4 @@
-"""What an endpoint's nodes and predicates are called, and how its facts carry qualifiers."""
+"""What an endpoint's nodes and predicates are called."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -6,23 +6,34 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
-from factwalk.errors import InputError
 from factwalk.graphs.sparql.endpoint import Endpoint, integer
 from factwalk.graphs.sparql.spellings import Spellings
-from factwalk.graphs.sparql.syntax import BLANK, IRI, LITERAL, RDF, Rdf, Row, iri, is_text, one_of, values
+from factwalk.graphs.sparql.statements import PREDICATE, SUBJECT, Statements
+from factwalk.graphs.sparql.syntax import (
+    BLANK,
+    IRI,
+    LITERAL,
+    RDF,
+    Rdf,
+    Row,
+    iri,
+    is_text,
+    one_of,
+    union,
+    values,
+)
 from factwalk.graphs.store import vocabulary
 from factwalk.graphs.store.vocabulary import last_part, name_from_id
 from factwalk.graphs.terms import Node, Relation, Term
 from factwalk.graphs.xsd import typed_literal
-from factwalk.text import printable
 
 _T = TypeVar("_T")
 
 # The properties of a larger graph are judged by this many of its literals.
 LITERALS_SAMPLED = 200_000
+_EDGES_SAMPLED = 2000
 _MOST_CLASSES = 2000
 _TERMS_AT_ONCE = 499
-_SUBJECT, _PREDICATE, _OBJECT = (f"<{RDF}{part}>" for part in ("subject", "predicate", "object"))
 
 
 @dataclass(frozen=True)
@@ -52,9 +63,11 @@ class Catalog:
     # The most members of a set that one step reads, where the graph is too large to read them all.
     bound: int | None = None
     classifiers: tuple[str, ...] = vocabulary.INSTANCE_OF
+    statements_type = Statements
 
     def __init__(self, endpoint: Endpoint, spellings: Spellings, language: str, name: str | None) -> None:
         self.endpoint, self.spellings, self.language = endpoint, spellings, language.lower()
+        self.statements = self.statements_type(endpoint, self.relations)
         self._name_property = name
         self._descriptions: dict[Rdf, Description] = {}
         self._relations: dict[str, Relation] = {}
@@ -122,9 +135,8 @@ class Catalog:
         names = {predicate: relation.name for predicate, relation in self.relations(self.usage).items()}
         if found := [p for p in names if wanted.casefold() in (names[p].casefold(), last_part(p).casefold())]:
             return tuple(found)
-        commonest = dict.fromkeys(names[p] for p in sorted(names, key=lambda p: -self.usage[p].literals))
-        listed = printable(", ".join(list(commonest)[:40]))
-        raise InputError(f"No node has the property {wanted!r}. Give --name its IRI, or one of: {listed}.")
+        commonest = sorted(names, key=lambda predicate: -self.usage[predicate].literals)
+        raise vocabulary.no_such_property(wanted, (names[predicate] for predicate in commonest))
 
     @cached_property
     def fallbacks(self) -> tuple[str, ...]:
@@ -132,8 +144,11 @@ class Catalog:
         return tuple(
             predicate
             for predicate in self._called(vocabulary.NAME_PROPERTIES)
-            if (usage := self.usage[predicate]).subjects - usage.values <= 1
-            or usage.values >= usage.subjects * (0.7 if last_part(predicate).lower() == "label" else 0.5)
+            if vocabulary.tells_apart(
+                self.usage[predicate].subjects,
+                self.usage[predicate].values,
+                strict=last_part(predicate).lower() == "label",
+            )
         )
 
     @cached_property
@@ -166,6 +181,13 @@ class Catalog:
         counts = Counter({name: sum(kinds.values()) for name, kinds in sorted(self._classes.items())})
         return dict(counts.most_common())
 
+    @cached_property
+    def has_one_type(self) -> bool:
+        """Whether all nodes are of the same class, as in some exports. That class says nothing of them."""
+        edges = f"SELECT ?o {{ ?s ?p ?o FILTER(isIRI(?o) && ?p != <{RDF}type> && ?p != {PREDICATE}) }}"
+        untyped = f"{{ {edges} LIMIT {_EDGES_SAMPLED} }} FILTER NOT EXISTS {{ ?o a ?class }}"
+        return len(self.types()) == 1 and not self.endpoint.exists(untyped)
+
     def instances(self, type: str, node: str, kind: str) -> str:
         return f"{values(kind, sorted(self._classes.get(type, ())))} {node} {self._classifier} {kind} ."
 
@@ -174,55 +196,21 @@ class Catalog:
 
     def visible(self, subject: str, predicate: str, object: str) -> str:
         """A filter that leaves only the triples that are facts."""
-        parts = one_of(predicate, (_SUBJECT, _PREDICATE, _OBJECT))
-        return f"FILTER(!({parts})) {self.is_node(subject)}" if self.qualified else ""
+        return self.statements.hiding(subject, predicate)
 
     def searched(self, subject: str, predicate: str, object: str) -> str:
         """A filter that leaves the triples whose text can be searched for."""
-        return self.is_node(subject)
+        return self.visible(subject, predicate, object)
 
-    def is_node(self, variable: str) -> str:
-        """A filter that leaves out statements."""
-        return f"FILTER NOT EXISTS {{ {variable} {_SUBJECT} {variable}_about }}" if self.qualified else ""
+    def fact_ends(self, variable: str) -> str:
+        """A pattern for every node that has an IRI."""
+        objects = f"?s ?p {variable} FILTER(isIRI({variable}) && ?p != {PREDICATE})"
+        subjects = f"SELECT {variable} {{ {variable} ?p ?o FILTER(isIRI({variable})) }} GROUP BY {variable}"
+        return union((objects, f"{{ {subjects} }} MINUS {{ {variable} {SUBJECT} ?about }}"))
 
     def readable(self, variable: str) -> str:
         """A test for the literals that are worth fetching as names."""
         return f"isLiteral({variable})"
-
-    @cached_property
-    def qualified(self) -> bool:
-        """Whether any fact has a statement, on which its qualifiers hang."""
-        return self.endpoint.exists(f"?statement {_SUBJECT} ?s")
-
-    def statement(self, subject: str, predicate: str, object: str, statement: str) -> str:
-        """`predicate` is an IRI, or a variable that is bound already."""
-        relation = predicate if predicate.startswith("?") else iri(predicate)
-        return (
-            f"{statement} {_SUBJECT} {subject} . {statement} {_OBJECT} {object} . "
-            f"{statement} {_PREDICATE} {relation} ."
-        )
-
-    def asserted(self, subject: str, predicate: str, object: str, *, selected: bool) -> str:
-        """A filter for statements that count. `selected` says that their qualifiers were asked for."""
-        return f"FILTER EXISTS {{ {self.edge(subject, predicate, object)} }}"
-
-    def qualifiers(self, statement: str, key: str, value: str) -> str:
-        """It matches at least once, so that a statement without qualifiers shows too."""
-        return f"{statement} {key} {value} FILTER(!({one_of(key, (_SUBJECT, _OBJECT, f'<{RDF}type>'))}))"
-
-    def keys(self, predicates: Iterable[str]) -> dict[str, str]:
-        """The names of the predicates that are qualifiers."""
-        found = self.relations(p for p in predicates if p != RDF + "predicate")
-        return {predicate: relation.name for predicate, relation in found.items()}
-
-    def predicates_of_key(self, key: str) -> list[str]:
-        return [predicate for predicate, name in self._keys.items() if name == key]
-
-    @cached_property
-    def _keys(self) -> Mapping[str, str]:
-        statements = f"?statement {_SUBJECT} ?s . {self.qualifiers('?statement', '?k', '?v')}"
-        rows = self.select(f"SELECT DISTINCT ?k {{ {statements} }}") if self.qualified else []
-        return self.keys(sorted(row["k"].value for row in rows))
 
     def language_rank(self, language: str) -> int:
         """0 is best. For English this is the store's order."""

@@ -14,10 +14,11 @@ from factwalk.errors import InputError
 from factwalk.graphs import plans
 from factwalk.graphs.base import Graph, Match, Offer, Result, Stats
 from factwalk.graphs.plans import Direction, Follow, Plan, SetPlan, Start
-from factwalk.graphs.sparql import steps
 from factwalk.graphs.sparql.blanks import Blanks
 from factwalk.graphs.sparql.catalog import Catalog
 from factwalk.graphs.sparql.endpoint import ACCEPT, Endpoint, integer
+from factwalk.graphs.sparql.facts import followed_facts
+from factwalk.graphs.sparql.offers import HEAD, Step, Tally, offers, tallies
 from factwalk.graphs.sparql.patterns import Patterns
 from factwalk.graphs.sparql.service import Service, user_agent, without_secrets
 from factwalk.graphs.sparql.spellings import Spellings
@@ -41,6 +42,8 @@ _LISTED = 1000
 _LOOKUP_LIMIT = 10_001
 _ALL = 2**31 - 2
 
+_Offers = dict[tuple[SetPlan, int], list[Offer]]
+
 
 @dataclass
 class Session:
@@ -48,8 +51,12 @@ class Session:
 
     catalog: Catalog
     texts: Texts
+    # These cost the most and recur, so they last as long as the catalog.
+    type_offers: _Offers
     known: dict[SetPlan, Sequence[Rdf]] = field(default_factory=dict)
-    offers: dict[tuple[SetPlan, int], list[Offer]] = field(default_factory=dict)
+    # The first members of each set that was too large to return.
+    heads: dict[SetPlan, Sequence[Rdf]] = field(default_factory=dict)
+    offers: _Offers = field(default_factory=dict)
 
     def patterns(self) -> Patterns:
         return Patterns(self.catalog, self.known)
@@ -70,7 +77,7 @@ class SparqlGraph(Graph):
 
     def _renew(self) -> None:
         catalog = self.catalog_type(self._endpoint, self._spellings, self._language, self._name_property)
-        self._shared, self._expiry = (catalog, Texts(catalog)), time.monotonic() + _FRESH
+        self._shared, self._expiry = (catalog, Texts(catalog), _Offers()), time.monotonic() + _FRESH
 
     def session(self) -> Session:
         current_meter().check()
@@ -127,25 +134,31 @@ class SparqlGraph(Graph):
 
     def relations(self, terms: Sequence[Term]) -> list[tuple[Relation, Direction]]:
         plan = Start(tuple(terms))
-        offers = self.session().offers.get((plan, 3)) or self.offers(plan, 0)
-        return [(offer.relation, offer.direction) for offer in offers]
+        found = self.session().offers.get((plan, 3)) or self.offers(plan, 0)
+        return [(offer.relation, offer.direction) for offer in found]
 
     def follow(self, terms: Sequence[Term], relation: Relation, direction: Direction) -> list[Fact]:
         return self.facts(Follow(Start(tuple(terms)), relation, direction), _ALL)
 
     def facts(self, step: Follow, limit: int = 10_000) -> list[Fact]:
-        return steps.followed_facts(self.session().patterns(), step, limit)
+        return followed_facts(self.session().patterns(), step, limit)
 
     def offers(self, plan: SetPlan, samples: int = 3) -> list[Offer]:
         session = self.session()
-        if (plan, samples) not in session.offers:
+        remembered = session.type_offers if isinstance(plan, plans.OfType) else session.offers
+        if (plan, samples) not in remembered:
             empty = session.patterns().listed(plan) == []
-            session.offers[plan, samples] = [] if empty else self._offers(session, plan, samples)
-        return list(session.offers[plan, samples])
+            remembered[plan, samples] = [] if empty else self._offers(session, plan, samples)
+        return list(remembered[plan, samples])
 
     def _offers(self, session: Session, plan: SetPlan, samples: int) -> list[Offer]:
-        patterns = session.patterns()
-        return steps.offers(patterns, plan, steps.tallies(patterns, plan), samples)
+        patterns, head = session.patterns(), None
+        if samples and patterns.listed(plan) is None:
+            head = session.heads.get(plan) or _members(patterns, plan, HEAD)
+        return offers(patterns, plan, head, self._tallies(patterns, plan), samples)
+
+    def _tallies(self, patterns: Patterns, plan: SetPlan) -> dict[Step, Tally]:
+        return tallies(patterns, plan)
 
     def evaluate(self, plan: Plan, limit: int = 10_000) -> Result:
         session = self.session()
@@ -162,6 +175,8 @@ class SparqlGraph(Graph):
         # Blank nodes that nothing tells apart share an id, so a list of them could lose some.
         if complete and len(found) <= _LISTED and all(term.kind != BLANK for term in found):
             session.known[plan] = found
+        elif len(found) >= HEAD:
+            session.heads[plan] = found[:HEAD]
         return Result(tuple(dict.fromkeys(self._read(session, plan, found[:limit]))), complete)
 
     def _read(self, session: Session, plan: SetPlan, members: Sequence[Rdf]) -> list[Term]:

@@ -123,14 +123,14 @@ class Patterns:
         if statement is None and not step.where:
             return f"{source} {catalog.edge(subject, predicate, object)} {target}"
         statement = statement or self.variable()
-        tests = []
+        about, tests = catalog.statements.about(subject, predicate, object, statement), []
         for key in dict(step.where):
             value = self.variable()
             conditions = [condition for name, condition in step.where if name == key]
             tests.append(f"{self._qualifier(statement, key, value)} {self._meets(conditions, value)}")
         return (
-            f"{source} {catalog.statement(subject, predicate, object, statement)} {target} {' '.join(tests)} "
-            f"{catalog.asserted(subject, predicate, object, selected=bool(step.where))}"
+            f"{source} {about} {target} {' '.join(tests)} "
+            f"{catalog.statements.asserted(subject, predicate, object, selected=bool(step.where))}"
         )
 
     def readings(self, source: SetPlan, measure: Measure, x: str, value: str) -> str:
@@ -186,7 +186,7 @@ class Patterns:
         )
 
     def _qualifier(self, statement: str, key: str, value: str) -> str:
-        path = "|".join(map(iri, self.catalog.predicates_of_key(key)))
+        path = "|".join(map(iri, self.catalog.statements.predicates_of_key(key)))
         return f"{statement} {path} {value} ." if path else NOTHING
 
     def _meets(self, conditions: Sequence[Condition], value: str) -> str:

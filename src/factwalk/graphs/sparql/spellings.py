@@ -51,7 +51,7 @@ class Spellings:
 
     def listed(self, terms: Iterable[Rdf], variable: str) -> str:
         """A pattern that binds the variable to each of the terms."""
-        terms = list(terms)
+        terms = list(dict.fromkeys(terms))
         written = values(variable, (term for term in terms if term.kind != BLANK))
         blanks = [self.blanks.pattern(term.value, variable) for term in terms if term.kind == BLANK]
         return union([written, *blanks]) if blanks else written

@@ -14,6 +14,7 @@ NOTHING = "FILTER(1 = 0)"
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"})
 _SURROGATES = re.compile("[\ud800-\udfff]")
 _LANGUAGE = re.compile(r"[a-zA-Z]+(-[a-zA-Z0-9]+)*")
+_KEY_BASE = 100_000_000
 _DOUBLE = f"<{XSD}double>"
 
 
@@ -87,7 +88,12 @@ def union(patterns: Iterable[str]) -> str:
 
 def order_key(variable: str) -> str:
     """Shorter first, so that numbered IRIs come in the order of their numbers."""
-    return f"CONCAT(STR(100000000 + STRLEN(STR({variable}))), STR({variable}))"
+    return f"CONCAT(STR({_KEY_BASE} + STRLEN(STR({variable}))), STR({variable}))"
+
+
+def unkeyed(key: str) -> str:
+    """The text that `order_key` was given."""
+    return key[len(str(_KEY_BASE)) :]
 
 
 def is_text(variable: str) -> str:

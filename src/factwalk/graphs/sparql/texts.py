@@ -12,7 +12,7 @@ from functools import cache, cached_property
 from factwalk.graphs.base import Match
 from factwalk.graphs.sparql.catalog import LITERALS_SAMPLED, Catalog
 from factwalk.graphs.sparql.index import TextIndex
-from factwalk.graphs.sparql.syntax import LITERAL, Rdf, Row, iri, is_text, one_of, string, union, values
+from factwalk.graphs.sparql.syntax import LITERAL, Rdf, Row, iri, string, union, values
 from factwalk.graphs.store import schema
 from factwalk.graphs.store.search import Search, word_counts
 from factwalk.graphs.store.vocabulary import name_from_id
@@ -67,9 +67,10 @@ class Texts:
             return None
         if len(self._unlabelled) > FETCHED_WHOLE:
             return None
-        naming = one_of("?p", map(iri, (*catalog.naming, *catalog.aliases)))
+        naming = (*catalog.naming, *catalog.aliases)
+        predicates = values("?p", (iri(p) for p, used in catalog.usage.items() if used.texts or p in naming))
         rows = catalog.select(
-            f"""SELECT ?s ?p ?o {{ ?s ?p ?o FILTER({is_text("?o")} || (isLiteral(?o) && {naming}))
+            f"""SELECT ?s ?p ?o {{ {predicates} ?s ?p ?o FILTER(isLiteral(?o))
             {catalog.searched("?s", "?p", "?o")} }}""",
             "s",
         )
@@ -83,11 +84,9 @@ class Texts:
         catalog = self._catalog
         test = f"FILTER(REGEX(?text, {string(pattern)}))" if pattern else ""
         rows = catalog.select(
-            f"""SELECT ?x {{
-            {{ SELECT DISTINCT ?x {{ {union(("?x ?p ?o", "?s ?p ?x"))} FILTER(isIRI(?x)) }} }}
-            BIND(LCASE(REPLACE(STR(?x), "^.*[/#]", "")) AS ?text) {test}
-            FILTER NOT EXISTS {{ ?x {"|".join(map(iri, catalog.naming))} ?name }}
-            {catalog.is_node("?x")} }} {order} LIMIT {limit}"""
+            f"""SELECT ?x {{ {{ SELECT DISTINCT ?x {{ {catalog.fact_ends("?x")} }} }}
+            MINUS {{ ?x {"|".join(map(iri, catalog.naming))} ?name }}
+            BIND(LCASE(REPLACE(STR(?x), "^.*[/#]", "")) AS ?text) {test} }} {order} LIMIT {limit}"""
         )
         return {row["x"] for row in rows}
 

@@ -1,4 +1,4 @@
-"""Wikibase's shape of RDF: truthy triples, statements with qualifiers, and properties that have labels."""
+"""Wikibase's shape of RDF: truthy triples, and properties that are described as entities."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -6,14 +6,11 @@ from functools import cached_property
 
 from factwalk.graphs.sparql.catalog import Catalog, batches
 from factwalk.graphs.sparql.endpoint import integer
-from factwalk.graphs.sparql.syntax import LITERAL, NOTHING, Rdf, iri, one_of, string, values
+from factwalk.graphs.sparql.syntax import LITERAL, Rdf, iri, one_of, string, values
 from factwalk.graphs.store import vocabulary
 from factwalk.graphs.terms import Kind, Literal, Relation, Term
+from factwalk.graphs.wikidata.claims import DIRECT, ENTITY, STATEMENT, WIKIBASE, Claims, property_id
 
-ENTITY = "http://www.wikidata.org/entity/"
-CLAIM = "http://www.wikidata.org/prop/"
-DIRECT, QUALIFIER, STATEMENT = CLAIM + "direct/", CLAIM + "qualifier/", CLAIM + "statement/"
-WIKIBASE = "http://wikiba.se/ontology#"
 LABEL, ALIAS = vocabulary.LABELS[0], vocabulary.ALTERNATIVE_LABELS[0]
 
 _DESCRIPTION = Relation("http://schema.org/description", "description")
@@ -29,6 +26,7 @@ def may_be_rounded(term: Rdf) -> bool:
 class WikidataCatalog(Catalog):
     bound = 100_000
     classifiers = (DIRECT + "P31",)
+    statements_type = Claims
     chosen = fallbacks = ()
     naming = (LABEL,)
     aliases = (LABEL, ALIAS)
@@ -45,7 +43,7 @@ class WikidataCatalog(Catalog):
 
     def relations(self, predicates: Iterable[str]) -> dict[str, Relation]:
         predicates = list(dict.fromkeys(predicates))
-        self._read_properties([_number(p) for p in predicates if p.startswith(DIRECT)])
+        self._read_properties([property_id(p) for p in predicates if p.startswith(DIRECT)])
         found = {p: _DESCRIPTION if p == _DESCRIPTION.id else self._properties.get(p) for p in predicates}
         return {predicate: relation for predicate, relation in found.items() if relation}
 
@@ -85,46 +83,11 @@ class WikidataCatalog(Catalog):
         naming = one_of(predicate, map(iri, self.aliases))
         return f"{self.is_node(subject)} FILTER({naming} && {self.readable(object)})"
 
+    def fact_ends(self, variable: str) -> str:
+        return f"{variable} {iri(self.classifiers[0])} ?kind {self.is_node(variable)}"
+
     def is_node(self, variable: str) -> str:
         return f"FILTER(STRSTARTS(STR({variable}), {string(ENTITY + 'Q')}))"
-
-    @cached_property
-    def qualified(self) -> bool:
-        return self.endpoint.exists(f"?statement <{WIKIBASE}rank> ?rank")
-
-    def statement(self, subject: str, predicate: str, object: str, statement: str) -> str:
-        if predicate.startswith("?"):
-            owner, claim, value = (f"{statement}_{part}" for part in ("property", "claim", "value"))
-            links = f"""{owner} <{WIKIBASE}directClaim> {predicate} ; <{WIKIBASE}claim> {claim} ;
-                <{WIKIBASE}statementProperty> {value} ."""
-        elif predicate.startswith(DIRECT):
-            links, claim, value = "", iri(CLAIM + _number(predicate)), iri(STATEMENT + _number(predicate))
-        else:
-            return NOTHING
-        return f"""{links} {subject} {claim} {statement} . {statement} {value} {object} .
-            FILTER NOT EXISTS {{ {statement} <{WIKIBASE}rank> <{WIKIBASE}DeprecatedRank> }}"""
-
-    def asserted(self, subject: str, predicate: str, object: str, *, selected: bool) -> str:
-        """What held in some year is seldom of the best rank."""
-        return "" if selected else super().asserted(subject, predicate, object, selected=selected)
-
-    def qualifiers(self, statement: str, key: str, value: str) -> str:
-        kinds = " || ".join(f"STRSTARTS(STR({key}), {string(kind + 'P')})" for kind in (QUALIFIER, STATEMENT))
-        return f"{statement} {key} {value} FILTER({kinds})"
-
-    def keys(self, predicates: Iterable[str]) -> dict[str, str]:
-        found = self.relations(DIRECT + _number(p) for p in predicates if p.startswith(QUALIFIER))
-        return {QUALIFIER + _number(predicate): relation.name for predicate, relation in found.items()}
-
-    def predicates_of_key(self, key: str) -> list[str]:
-        def known() -> list[str]:
-            relations = list(self._properties.values())
-            return [QUALIFIER + _number(r.id) for r in relations if r and r.name == key]
-
-        if not known():
-            rows = self.select(f"SELECT ?p {{ {self._labelled('?x', key)} ?x <{WIKIBASE}directClaim> ?p }}")
-            self.relations(row["p"].value for row in rows)
-        return known()
 
     def objects(self, triples: Sequence[tuple[Rdf, Rdf, Rdf]]) -> Mapping[tuple[Rdf, Rdf, Rdf], Term]:
         found: dict[tuple[Rdf, Rdf, Rdf], Term] = {}
@@ -138,12 +101,13 @@ class WikidataCatalog(Catalog):
 
     def rounded_dates(self, subjects: str, predicate: str, grouped_by: str) -> dict[tuple[Rdf, ...], Literal]:
         """The dates ?o of `subjects`, ?s, that are known only to the year or month, spelled so."""
-        if not self.qualified or not predicate.startswith(DIRECT):
+        if not self.statements.may_describe(predicate):
             return {}
-        number = _number(predicate)
+        number = property_id(predicate)
         rows = self.select(
             f"""SELECT {grouped_by} (MAX(?digits) AS ?precision) {{ {subjects}
-            {self.statement("?s", predicate, "?o", "?st")} ?st {iri(f"{STATEMENT}value/{number}")} ?time .
+            {self.statements.about("?s", predicate, "?o", "?st")}
+            ?st {iri(f"{STATEMENT}value/{number}")} ?time .
             ?time <{WIKIBASE}timePrecision> ?digits }} GROUP BY {grouped_by}
             HAVING(MAX(?digits) <= {_MONTH})"""
         )
@@ -158,8 +122,3 @@ class WikidataCatalog(Catalog):
     def _labelled(self, variable: str, label: str) -> str:
         spellings = values(f"{variable}_label", (Rdf(LITERAL, label, "", tag) for tag in self.languages))
         return f"{spellings} {variable} {iri(LABEL)} {variable}_label ."
-
-
-def _number(predicate: str) -> str:
-    """Such as P31."""
-    return predicate.rpartition("/")[2]

@@ -2,20 +2,22 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from factwalk.errors import InputError
 from factwalk.graphs import plans
 from factwalk.graphs.base import Graph, Match, Offer, Stats
 from factwalk.graphs.plans import Direction, Follow, SetPlan, Start
-from factwalk.graphs.sparql import steps
-from factwalk.graphs.sparql.endpoint import ACCEPT, Endpoint, integer
+from factwalk.graphs.sparql.endpoint import ACCEPT, Endpoint
 from factwalk.graphs.sparql.graph import Session, SparqlGraph
+from factwalk.graphs.sparql.offers import Step, Tally, count_steps, read_tallies
 from factwalk.graphs.sparql.patterns import Patterns, oriented, ways
 from factwalk.graphs.sparql.service import Service, user_agent
-from factwalk.graphs.sparql.syntax import Rdf, union
+from factwalk.graphs.sparql.syntax import Rdf
 from factwalk.graphs.terms import Node, Term
 from factwalk.graphs.wikidata.cache import DiskCache
-from factwalk.graphs.wikidata.catalog import ENTITY, WIKIBASE, WikidataCatalog, may_be_rounded
+from factwalk.graphs.wikidata.catalog import WikidataCatalog, may_be_rounded
+from factwalk.graphs.wikidata.claims import ENTITY, WIKIBASE
 from factwalk.graphs.wikidata.search import Allowance, ItemSearch
 from factwalk.settings import Settings
 
@@ -82,30 +84,23 @@ class WikidataGraph(SparqlGraph):
         if listed is None or len(listed) > _MEMBERS_SURVEYED:
             result = self.evaluate(plan, _MEMBERS_SURVEYED)
             plan, whole = Start(result.terms), result.complete
-        patterns = session.patterns()
-        counted = self._tallies(patterns, plan)
-        for tally in counted.values():
-            tally.complete &= whole
-        return steps.offers(patterns, plan, counted, samples)
+        return [replace(o, complete=o.complete and whole) for o in super()._offers(session, plan, samples)]
 
-    def _tallies(self, patterns: Patterns, plan: SetPlan) -> dict[steps.Step, steps.Tally]:
+    def _tallies(self, patterns: Patterns, plan: SetPlan) -> dict[Step, Tally]:
         catalog = patterns.catalog
-        counts = union(
-            f"""{{ SELECT ?p (COUNT(*) AS ?n) {{ {{ SELECT ?p {{
-            {patterns.ends(plan, oriented(way, "?s", "?o")[0])} ?s ?p ?o
-            {catalog.visible("?s", "?p", "?o")} }} LIMIT {_FACTS_COUNTED} }} }} GROUP BY ?p }}
-            BIND("{way}" AS ?way)"""
-            for way in ways(Direction.BOTH)
-        )
-        rows = [row for row in catalog.select(f"SELECT * {{ {counts} }}") if "p" in row]
-        tallies: dict[steps.Step, steps.Tally] = {}
+
+        def counting(way: Direction) -> str:
+            members = patterns.ends(plan, oriented(way, "?s", "?o")[0])
+            triples = f"{members} ?s ?p ?o {catalog.visible('?s', '?p', '?o')}"
+            return count_steps(way, f"SELECT ?s ?p ?o {{ {triples} }} LIMIT {_FACTS_COUNTED}")
+
+        counted = read_tallies(catalog, list(map(counting, ways(Direction.BOTH))))
         for way in ways(Direction.BOTH):
-            own = {row["p"].value: integer(row, "n") for row in rows if row["way"].value == way}
-            complete = sum(own.values()) < _FACTS_COUNTED
-            if not complete:
+            own = {predicate: t.triples for (predicate, direction), t in counted.items() if direction is way}
+            if sum(own.values()) >= _FACTS_COUNTED:
                 own = dict.fromkeys(_probed(patterns, plan, way), 1) | own
-            tallies |= {(predicate, way): steps.Tally(n, n, complete) for predicate, n in own.items()}
-        return tallies
+                counted |= {(predicate, way): Tally(n, n, complete=False) for predicate, n in own.items()}
+        return counted
 
     def _read(self, session: Session, plan: SetPlan, members: Sequence[Rdf]) -> list[Term]:
         terms = session.catalog.terms(members)
