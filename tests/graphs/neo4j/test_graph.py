@@ -116,6 +116,8 @@ def test_a_hub_is_counted_filtered_and_ranked_exactly_in_a_few_rows(graph_of, tr
     assert names(graph, plans.Count(plans.Filter(members, size, (large,)))) == ["10"]
     assert names(graph, Follow(plans.Top(members, size, n=2), size.relation)) == ["49999", "50000"]
     assert [len(rows) for _, rows in traffic] == [1, 1, 2]
+    joined = graph.offers(OfType("Club"))[-1]
+    assert (joined.relation, joined.count, len(joined.samples)) == (members.relation, 50000, 3)
 
 
 def test_a_large_set_is_offered_its_rare_steps_too(graph_of):
@@ -126,6 +128,11 @@ def test_a_large_set_is_offered_its_rare_steps_too(graph_of):
     )
     offers = {offer.relation.id: (offer.count, len(offer.samples)) for offer in graph.offers(OfType("Tree"))}
     assert offers == {"name": (40, 3), "kind": (40, 2), "NESTS_IN": (1, 1)}
+    for step in (
+        Follow(OfType("Tree"), Relation("kind")),
+        Follow(OfType("Tree"), Relation("NESTS_IN"), Direction.IN),
+    ):
+        assert graph.facts(step, 3) == graph.facts(step)[:3] != []
 
 
 def test_the_routing_scheme_and_the_database_variable_reach_the_command_line(server, monkeypatch):

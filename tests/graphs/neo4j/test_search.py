@@ -2,7 +2,7 @@
 
 import pytest
 
-from factwalk.graphs.neo4j import Neo4jGraph
+from factwalk.graphs.neo4j import Neo4jGraph, search
 from factwalk.graphs.neo4j.connection import Connection
 from factwalk.graphs.records import FactRecord, NodeRecord, Ref
 from factwalk.graphs.store import Store, importing
@@ -75,8 +75,13 @@ def texts(matches):
     return [(type(match.term), str(match.term), match.text) for match in matches]
 
 
-@pytest.mark.parametrize("indexed", [(), ("name",), ("name", "code", "alias")], ids=len)
-def test_matches_are_those_of_the_store(opened, store, indexed):
+@pytest.mark.parametrize(
+    ("indexed", "few_texts"),
+    [((), 100), ((), 0), (("name", "alias"), 100)],
+    ids=["sent whole", "scanned", "partly indexed"],
+)
+def test_matches_are_those_of_the_store(opened, store, monkeypatch, indexed, few_texts):
+    monkeypatch.setattr(search, "FEW_TEXTS", few_texts)
     with opened(indexed)[0] as graph:
         for typed, stored in SEARCHES.items():
             assert texts(graph.search(typed)) == texts(store.search(typed)), typed
@@ -101,7 +106,7 @@ def test_a_complete_index_is_used_and_each_word_is_asked_for_once(opened, monkey
     monkeypatch.setattr(Connection, "rows", lambda self, *query: sent.append(query[0]) or rows(self, *query))
     with graph, graph.snapshot() as view:
         assert view.search("Sao Paulo")[0].text == view.search("Paulo")[0].text == "São Paulo"
-    [query] = sent
-    assert "db.index.fulltext.queryNodes" in query
-    assert "MATCH" not in query
+        assert view.search("example")[0].text == SEARCHES["example"]
+    assert len(sent) == 2
+    assert all("db.index.fulltext.queryNodes" in query and "MATCH" not in query for query in sent)
     assert notices == []

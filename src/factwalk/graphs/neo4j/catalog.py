@@ -69,6 +69,16 @@ class Catalog:
     def all_keys(self) -> list[str]:
         return list(dict.fromkeys(key for keys in self.keys.values() for key in keys))
 
+    def texts(self) -> int:
+        """About how many different text values there are."""
+        unlabelled = max(self.nodes - sum(self.labels.values()), 1)
+        return sum(
+            self.labels.get(label, unlabelled) * key.distinct // key.nodes
+            for label, keys in self.keys.items()
+            for key in keys.values()
+            if key.has_text
+        )
+
     def called(self, name: str) -> list[str]:
         return [key for key in self.all_keys() if last_part(key).casefold() == name.casefold()]
 

@@ -70,9 +70,13 @@ def value_of(literal: Literal) -> Value | None:
 
 def values(stored: str) -> str:
     """The list of the values in a property, which is null where the property is missing."""
-    plain = " OR ".join(f"raw IS :: {kind}" for kind in ("STRING", "INTEGER", "FLOAT", "BOOLEAN"))
-    every = f"[raw IN [] + {stored} | CASE WHEN {plain} THEN raw ELSE toStringOrNull(raw) END]"
+    every = f"[raw IN [] + {stored} | CASE WHEN {is_plain('raw')} THEN raw ELSE toStringOrNull(raw) END]"
     return f"[kept IN {every} WHERE kept IS NOT NULL]"
+
+
+def is_plain(stored: str) -> str:
+    """Whether a property is one value as it stands."""
+    return " OR ".join(f"{stored} IS :: {kind}" for kind in ("STRING", "INTEGER", "FLOAT", "BOOLEAN"))
 
 
 def is_number(term: str) -> str:

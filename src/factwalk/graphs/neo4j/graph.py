@@ -6,6 +6,7 @@ from abc import abstractmethod
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import replace
 from functools import cached_property
 
 from factwalk.graphs import plans
@@ -24,6 +25,7 @@ from factwalk.metering import current_meter
 from factwalk.progress import OnProgress, Progress, ignore_progress
 
 _ALL = 2**31 - 1
+_FEW_FACTS, _FIRST_MEMBERS = 100, 5
 _LOOKUP_LIMIT = 10_000
 _CATALOG_SECONDS = 300
 
@@ -91,18 +93,14 @@ class _CypherGraph(Graph):
 
     def facts(self, step: Follow, limit: int = 10_000) -> list[Fact]:
         with self._call() as reader:
-            query = Query(reader)
-            rows = query.run(
-                f"""{query.followed(step).text}
-                WITH {{near: near, far: far, edge: edge}} AS hop, forward
-                WITH DISTINCT CASE WHEN forward THEN hop.near ELSE hop.far END AS subject,
-                    CASE WHEN forward THEN hop.far ELSE hop.near END AS object, hop.edge AS edge
-                WITH subject, object, edge ORDER BY {_fact_order(step.direction)}
-                {query.parameters.limit(limit)}
-                RETURN {reader.shown("subject", query)}, {reader.shown("object", query)},
-                    {reader.shown_edge("edge")}"""
-            )
-            return [reader.fact(subject, step.relation.id, end, edge) for subject, end, edge in rows[:limit]]
+            if limit <= _FEW_FACTS and _comes_in_order(step):
+                # The first members of a large set may give all that is asked for.
+                first = reader.members(step.source, _FIRST_MEMBERS + 1)
+                if len(first) > _FIRST_MEMBERS:
+                    facts = _facts(reader, replace(step, source=Start(first[:_FIRST_MEMBERS])), limit)
+                    if len(facts) == limit:
+                        return facts
+            return _facts(reader, step, limit)
 
     def evaluate(self, plan: Plan, limit: int = 10_000) -> Result:
         with self._call() as reader:
@@ -153,6 +151,27 @@ class _CypherGraph(Graph):
     def advice(self) -> list[str]:
         with self._call() as reader:
             return reader.catalog.advice()
+
+
+def _comes_in_order(step: Follow) -> bool:
+    """Whether the step's facts are in the order of its source's members, and nothing else narrows them."""
+    ranked = isinstance(step.source, Start | plans.Top)
+    return not ranked and step.direction is not Direction.BOTH and step.target is None
+
+
+def _facts(reader: Reader, step: Follow, limit: int) -> list[Fact]:
+    query = Query(reader)
+    rows = query.run(
+        f"""{query.followed(step).text}
+        WITH {{near: near, far: far, edge: edge}} AS hop, forward
+        WITH DISTINCT CASE WHEN forward THEN hop.near ELSE hop.far END AS subject,
+            CASE WHEN forward THEN hop.far ELSE hop.near END AS object, hop.edge AS edge
+        WITH subject, object, edge ORDER BY {_fact_order(step.direction)}
+        {query.parameters.limit(limit)}
+        RETURN {reader.shown("subject", query)}, {reader.shown("object", query)},
+            {reader.shown_edge("edge")}"""
+    )
+    return [reader.fact(subject, step.relation.id, end, edge) for subject, end, edge in rows[:limit]]
 
 
 def _fact_order(direction: Direction) -> str:

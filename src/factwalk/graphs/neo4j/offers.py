@@ -1,18 +1,21 @@
 """The steps that a set can take, counted and sampled in Cypher."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
 from dataclasses import replace
 
 from factwalk.graphs.base import Offer
 from factwalk.graphs.neo4j import cypher
-from factwalk.graphs.neo4j.query import Members, Query, Rows, each_node, united
+from factwalk.graphs.neo4j.query import Query
 from factwalk.graphs.neo4j.reader import Reader
-from factwalk.graphs.plans import Direction, SetPlan, Start
+from factwalk.graphs.neo4j.rows import Rows, each_node, united
+from factwalk.graphs.plans import Direction, Follow, SetPlan, Start
 from factwalk.graphs.store.vocabulary import last_part
 from factwalk.graphs.terms import Relation
 
-# Sampling sorts facts, so a larger set is sampled from its first members and only counted in full.
-_SMALL_SET, _FIRST_MEMBERS = 30, 8
+# Sampling sorts facts in the server's memory. So it looks at a large set's first members and at a hub's
+# first facts, and only the counting sees everything.
+_SMALL_SET, _FIRST_MEMBERS = 30, 5
+_SAMPLED_FACTS, _SAMPLED_OF_ONE_STEP = 5000, 1000
 _COLUMNS = "relation, forward, near, far, edge"
 
 # A relation's id, and whether it leads out.
@@ -21,21 +24,27 @@ _Step = tuple[str, bool]
 
 def offers(reader: Reader, plan: SetPlan, samples: int) -> list[Offer]:
     members = plan.terms if isinstance(plan, Start) else reader.members(plan, _SMALL_SET + 1)
-    if samples and len(members) <= _SMALL_SET:
-        found = _sampled(reader, Start(members), samples)
-    else:
-        first = _sampled(reader, Start(members[:_FIRST_MEMBERS]), samples) if samples else {}
-        found = {
-            step: replace(first.get(step) or _offer(step), count=count)
-            for step, count in _counted(reader, plan).items()
-        }
-        lacking = [step for step, offer in found.items() if len(offer.samples) < min(samples, offer.count)]
-        if lacking:
-            found |= _sampled(reader, plan, samples, lacking)
+    small = len(members) <= _SMALL_SET
+    found: dict[_Step, Offer] = {}
+    if samples:
+        query = Query(reader)
+        if around := _around(reader, query, Start(members if small else members[:_FIRST_MEMBERS])):
+            found = _sampled(reader, query, f"{around} WITH {_COLUMNS} LIMIT {_SAMPLED_FACTS}", samples)
+    if not (samples and small and sum(offer.count for offer in found.values()) < _SAMPLED_FACTS):
+        counts = _counted(reader, plan)
+        shown = {step: len(offer.samples) for step, offer in found.items()}
+        if lacking := [step for step, count in counts.items() if shown.get(step, 0) < min(samples, count)]:
+            query = Query(reader)
+            more = _sampled(reader, query, _first_facts(query, plan, lacking), samples)
+            found |= {step: offer for step, offer in more.items() if len(offer.samples) > shown.get(step, 0)}
+        found = {step: replace(found.get(step) or _offer(step), count=n) for step, n in counts.items()}
+    for offer in found.values():
+        if offer.count == len(offer.samples):
+            ends = [f.object if offer.direction is Direction.OUT else f.subject for f in offer.samples]
+            reader.remember(Follow(plan, offer.relation, offer.direction), ends)
     ranks = {id: n for n, id in enumerate(reader.catalog.all_keys() + reader.catalog.edge_types)}
-    return [
-        found[step] for step in sorted(found, key=lambda s: (not s[1], ranks.get(s[0], len(ranks)), s[0]))
-    ]
+    order = sorted(found, key=lambda step: (not step[1], ranks.get(step[0], len(ranks)), step[0]))
+    return [found[step] for step in order]
 
 
 def _offer(step: _Step) -> Offer:
@@ -44,25 +53,21 @@ def _offer(step: _Step) -> Offer:
 
 def _counted(reader: Reader, plan: SetPlan) -> dict[_Step, int]:
     query = Query(reader)
-    if not (around := _around(reader, query, query.members(plan, checked=False))):
+    if not (around := _around(reader, query, plan)):
         return {}
     return {(id, out): n for id, out, n in query.run(f"{around} RETURN relation, forward, count(*)")}
 
 
-def _sampled(
-    reader: Reader, plan: SetPlan, samples: int, only: Collection[_Step] | None = None
-) -> dict[_Step, Offer]:
-    query = Query(reader)
-    if not (around := _around(reader, query, query.members(plan, checked=False), only)):
-        return {}
-    shown = (
-        f"[{reader.shown('x.near', query)}, {reader.shown('x.far', query)}, {reader.shown_edge('x.edge')}]"
-    )
+def _sampled(reader: Reader, query: Query, facts: str, samples: int) -> dict[_Step, Offer]:
+    # The first WITH drops the sets, which a server may otherwise keep with each row that it sorts.
+    ends = f"{reader.shown('x.near', query)}, {reader.shown('x.far', query)}"
     rows = query.run(
-        f"""{around} WITH {_COLUMNS} ORDER BY {cypher.order("near")}, {cypher.order("far")}, elementId(edge)
+        f"""{facts} WITH {_COLUMNS}
+        WITH {_COLUMNS} ORDER BY {cypher.order("near")}, {cypher.order("far")}, elementId(edge)
         WITH relation, forward, far, collect({{near: near, far: far, edge: edge}}) AS hops
         WITH relation, forward, sum(size(hops)) AS facts, collect(head(hops)) AS firsts
-        RETURN relation, forward, facts, [x IN firsts[..{query.bind(samples)}] | {shown}]"""
+        RETURN relation, forward, facts,
+            [x IN firsts[..{query.bind(samples)}] | [{ends}, {reader.shown_edge("x.edge")}]]"""
     )
     return {
         (id, out): replace(
@@ -77,45 +82,37 @@ def _sampled(
     }
 
 
-def _around(reader: Reader, query: Query, members: Members, only: Collection[_Step] | None = None) -> str:
+def _first_facts(query: Query, plan: SetPlan, steps: Sequence[_Step]) -> str:
+    members, parts = query.members(plan, checked=False), []
+    for offer in map(_offer, steps):
+        hops = query.hops(members, offer.relation, offer.direction)
+        relation = f"{query.bind(offer.relation.id)} AS relation"
+        text = f"{hops.text} WITH {relation}, forward, near, far, edge LIMIT {_SAMPLED_OF_ONE_STEP}"
+        parts.append(hops._replace(text=text))
+    return united(parts, _COLUMNS).text
+
+
+def _around(reader: Reader, query: Query, plan: SetPlan) -> str:
     """A row for each fact at a member. It is empty text where there can be none."""
-
-    def among(relation: str, forward: bool) -> str:
-        ids = [id for id, out in only or () if out is forward]
-        return "true" if only is None else f"{relation} IN {query.bind(ids)}"
-
-    texts = []
+    members, texts = query.members(plan, checked=False), []
     if members.nodes:
-        for forward, pattern in ((True, "(near)-[edge]->(far)"), (False, "(near)<-[edge]-(far)")):
-            if only is None or any(out is forward and id not in _only_keys(reader) for id, out in only):
-                texts.append(
-                    f"""{each_node(members)} MATCH {pattern} WHERE {among("type(edge)", forward)}
-                    WITH type(edge) AS relation, {str(forward).lower()} AS forward, near, far, edge"""
-                )
         texts.append(
             f"""{each_node(members)} UNWIND {reader.keys("near", query)} AS relation
-            WITH near, relation WHERE {among("relation", True)}
             UNWIND {cypher.values("near[relation]")} AS far
             WITH DISTINCT relation, true AS forward, near, far, null AS edge"""
         )
+        for forward, pattern in (("true", "(near)-[edge]->(far)"), ("false", "(near)<-[edge]-(far)")):
+            texts.append(
+                f"""{each_node(members)} MATCH {pattern}
+                WITH type(edge) AS relation, {forward} AS forward, near, far, edge"""
+            )
     if members.values:
+        owners = "MATCH (far)"
+        if not reader.catalog.is_small:
+            # In a large graph, only an index can offer the way back from a value.
+            owners = query.sought(members, sorted(reader.catalog.value_indexes))
         texts.append(
-            f"""{reader.properties_in(members, query, _owners(reader, query, members))}
-            AND {among("relation", False)}
+            f"""{reader.properties_in(members, query, owners)}
             WITH DISTINCT relation, false AS forward, near, far, null AS edge"""
         )
     return united([Rows(text, (members,)) for text in texts], _COLUMNS).text if texts else ""
-
-
-def _only_keys(reader: Reader) -> set[str]:
-    return set(reader.catalog.all_keys()) - set(reader.catalog.edge_types)
-
-
-def _owners(reader: Reader, query: Query, values: Members) -> str:
-    """In a large graph, only an index can offer the way back from a value."""
-    if reader.catalog.is_small:
-        return "MATCH (far)"
-    keys: dict[str, list[str]] = {}
-    for label, key in sorted(reader.catalog.value_indexes):
-        keys.setdefault(label, []).append(key)
-    return query.sought(values, keys)

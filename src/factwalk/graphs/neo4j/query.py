@@ -1,13 +1,15 @@
 """Turns a plan into one Cypher query. Each set is a list, made by a subquery from the lists before it."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple, Protocol, assert_never
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any, Protocol, assert_never
 
 from factwalk.graphs import plans
 from factwalk.graphs.evaluator import followed_step
 from factwalk.graphs.neo4j import cypher
 from factwalk.graphs.neo4j.catalog import Catalog
 from factwalk.graphs.neo4j.connection import Connection
+from factwalk.graphs.neo4j.rows import Members, Rows, each_node, ending_in, united
 from factwalk.graphs.plans import Comparison, Condition, Direction, Follow, Measure, SetPlan, Start
 from factwalk.graphs.terms import Literal, Node, Relation, Term
 
@@ -27,28 +29,6 @@ class Context(Protocol):
     def held(self, terms: Sequence[Term]) -> tuple[Term, ...]: ...
 
     def waypoints(self, plan: plans.Reach) -> tuple[Term, ...]: ...
-
-
-class Members(NamedTuple):
-    """The variable of a list without repeats, and what it may hold."""
-
-    name: str
-    nodes: bool
-    values: bool
-
-
-class Rows(NamedTuple):
-    """Clauses that make rows from the lists in `uses`, and what the rows' far ends or members may be."""
-
-    text: str
-    uses: tuple[Members, ...]
-    nodes: bool = False
-    values: bool = False
-
-    def scoped(self) -> str:
-        """The clauses as the start of a subquery."""
-        names = ", ".join(dict.fromkeys(members.name for members in self.uses))
-        return f"WITH {names} {self.text}" if names else self.text
 
 
 class Query:
@@ -167,21 +147,30 @@ class Query:
 
     def followed(self, step: Follow) -> Rows:
         """The hops that a step takes."""
-        rows = self.hops(self.members(step.source, checked=False), step.relation, step.direction)
+        source = self.members(step.source, checked=False)
+        if step.target is None:
+            return self._qualified(self.hops(source, step.relation, step.direction), step)
+        target = self.members(step.target, checked=False)
+        if target.values or self._size(step.target) >= self._size(step.source):
+            return ending_in(self._qualified(self.hops(source, step.relation, step.direction), step), target)
+        # It is less work to go back from the smaller end.
+        back = ending_in(
+            self._qualified(self.hops(target, step.relation, step.direction.reverse), step), source
+        )
+        text = f"""{back.text} WITH far AS origin, near AS goal, edge, NOT forward AS onward
+            WITH origin AS near, goal AS far, edge, onward AS forward"""
+        return Rows(text, back.uses, nodes=target.nodes)
+
+    def _size(self, plan: SetPlan) -> float:
+        known = plan.terms if isinstance(plan, Start) else self.context.results.get(plan)
+        return math.inf if known is None else len(known)
+
+    def _qualified(self, hops: Rows, step: Follow) -> Rows:
         for key in dict(step.where):
             meets = self._meets("value", [condition for name, condition in step.where if name == key])
             test = f"any(value IN {self._qualifier(key)} WHERE {meets})"
-            rows = rows._replace(text=f"{rows.text} WITH {_HOP} WHERE {test}")
-        if step.target is None:
-            return rows
-        target = self.members(step.target, checked=False)
-        text = f"""CALL {{
-                {rows.scoped()} RETURN far, {{near: near, edge: edge, forward: forward}} AS hop, 0 AS wanted
-                UNION ALL WITH {target.name} UNWIND {target.name} AS far
-                RETURN far, null AS hop, 1 AS wanted }}
-            WITH far, collect(hop) AS hops, max(wanted) AS wanted WHERE wanted = 1 UNWIND hops AS hop
-            WITH hop.near AS near, far, hop.edge AS edge, hop.forward AS forward"""
-        return Rows(text, (*rows.uses, target), rows.nodes and target.nodes, rows.values and target.values)
+            hops = hops._replace(text=f"{hops.text} WITH {_HOP} WHERE {test}")
+        return hops
 
     def hops(self, source: Members, relation: Relation, direction: Direction) -> Rows:
         """One row of `near`, `far`, `edge` and `forward` for each fact. A property has no edge."""
@@ -220,20 +209,18 @@ class Query:
             for label, seen in labels.items()
         )
         if labels and seekable and not catalog.is_small:
-            return self.sought(values, {label: [key] for label in labels})
+            return self.sought(values, [(label, key) for label in labels])
         return "MATCH (far)"
 
-    def sought(self, values: Members, keys: Mapping[str, Sequence[str]]) -> str:
-        """The nodes, as `far`, that the indexes on these keys of these labels have under the values."""
+    def sought(self, values: Members, indexes: Iterable[tuple[str, str]]) -> str:
+        """The nodes, as `far`, that the indexes on these labels and keys have under the values."""
         seeks = []
-        for label, indexed in keys.items():
-            for key in indexed:
-                stored = f"far.{name}" if (name := cypher.quoted(key)) else f"far[{self.bind(key)}]"
-                seeks.append(
-                    f"""WITH {values.name} UNWIND {values.name} AS value
-                    {self.parameters.labelled("far", label)}
-                    {"WHERE" if cypher.quoted(label) else "AND"} {stored} = value RETURN far"""
-                )
+        for label, key in indexes:
+            stored = f"far.{name}" if (name := cypher.quoted(key)) else f"far[{self.bind(key)}]"
+            seeks.append(
+                f"""WITH {values.name} UNWIND {values.name} AS value {self.parameters.labelled("far", label)}
+                {"WHERE" if cypher.quoted(label) else "AND"} {stored} = value RETURN far"""
+            )
         return f"CALL {{ {' UNION '.join(seeks)} }}" if seeks else "UNWIND [] AS far"
 
     def _qualifier(self, key: str) -> str:
@@ -252,21 +239,3 @@ class Query:
             return f"{term} = {self.bind(cypher.value_of(value))}"
         elements = self.bind(self.context.elements([value]))
         return f"({cypher.element_id(term)}) IN {elements}"
-
-
-def each_node(members: Members) -> str:
-    """The nodes of a set, as `near`."""
-    if members.values:
-        return f"UNWIND [x IN {members.name} WHERE (x IS :: NODE) | {cypher.untyped('x')}] AS near"
-    return f"UNWIND {members.name} AS near"
-
-
-def united(parts: Sequence[Rows], columns: str) -> Rows:
-    if len(parts) == 1:
-        return parts[0]
-    return Rows(
-        "CALL { " + " UNION ALL ".join(f"{part.scoped()} RETURN {columns}" for part in parts) + " }",
-        tuple(members for part in parts for members in part.uses),
-        any(part.nodes for part in parts),
-        any(part.values for part in parts),
-    )

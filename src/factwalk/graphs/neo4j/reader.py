@@ -7,7 +7,8 @@ from factwalk.graphs import plans
 from factwalk.graphs.neo4j import cypher
 from factwalk.graphs.neo4j.catalog import Catalog
 from factwalk.graphs.neo4j.connection import Connection
-from factwalk.graphs.neo4j.query import Members, Query
+from factwalk.graphs.neo4j.query import Query
+from factwalk.graphs.neo4j.rows import Members
 from factwalk.graphs.plans import Comparison, Condition, Follow, SetPlan, Start
 from factwalk.graphs.store.vocabulary import last_part
 from factwalk.graphs.terms import Fact, Kind, Literal, Node, Relation, Term
@@ -27,6 +28,7 @@ class Reader:
         self.stored: dict[Literal, bool] = {}
         self._identifying = catalog.identifying()
         self._nodes: dict[str, tuple[str, Node] | None] = {}
+        self._first: dict[SetPlan, tuple[Term, ...]] = {}
         self._waypoints: dict[plans.Reach, tuple[Term, ...]] = {}
 
     def shown(self, term: str, query: Query) -> str:
@@ -77,7 +79,7 @@ class Reader:
         for label, key in self.catalog.unique_keys.items():
             if texts := [id.removeprefix(f"{label}:") for id in ids if id.startswith(f"{label}:")]:
                 values = query.listed(Literal(text, kind) for text in texts for kind in Kind)
-                ways.append(f"WITH {values.name} {query.sought(values, {label: [key]})}")
+                ways.append(f"WITH {values.name} {query.sought(values, [(label, key)])}")
         found = " UNION ".join(f"{way} RETURN far" for way in ways)
         for (shown,) in query.run(f"CALL {{ {found} }} RETURN {self.shown('far', query)}"):
             self.node(shown)
@@ -100,7 +102,9 @@ class Reader:
     def properties_in(self, values: Members, query: Query, nodes: str = "MATCH (far)") -> str:
         """A row of the node `far`, the key `relation` and the value `near`, wherever a value is stored."""
         return f"""{nodes} UNWIND {self.keys("far", query)} AS relation
-            UNWIND {cypher.values("far[relation]")} AS near
+            WITH {values.name}, far, relation, far[relation] AS stored
+            WHERE stored IN {values.name} OR NOT ({cypher.is_plain("stored")})
+            UNWIND {cypher.values("stored")} AS near
             WITH near, far, relation WHERE near IN {values.name}"""
 
     def members(self, plan: SetPlan, limit: int) -> tuple[Term, ...]:
@@ -109,17 +113,32 @@ class Reader:
             return self.held(plan.terms)[:limit]
         if plan in self.results:
             return self.results[plan][:limit]
+        if len(first := self._first.get(plan, ())) >= limit:
+            return first[:limit]
         query = Query(self)
         members = query.members(plan)
         order = "" if isinstance(plan, plans.Top) else f"ORDER BY {cypher.order('member')}"
         rows = query.run(
-            f"""UNWIND {members.name} AS member WITH member {order} {query.parameters.limit(limit)}
+            f"""UNWIND {members.name} AS member WITH member
+            WITH member {order} {query.parameters.limit(limit)}
             RETURN {self.shown("member", query) if members.nodes else "member"}"""
         )
         terms = tuple(self.term(shown) for (shown,) in rows[:limit])
         if len(terms) < min(limit, _REMEMBERED_MEMBERS):
             self.results[plan] = terms
+        else:
+            self._first[plan] = terms[:_REMEMBERED_MEMBERS]
         return terms
+
+    def remember(self, plan: SetPlan, members: Sequence[Term]) -> None:
+        """Keep a set that has come whole with some other reply, if its order is plain."""
+        elements = {t: found[0] for t in members if isinstance(t, Node) and (found := self._nodes.get(t.id))}
+        if len(members) == 1:
+            self.results.setdefault(plan, tuple(members))
+        elif len(elements) == len(members):
+            self.results.setdefault(
+                plan, tuple(sorted(elements, key=lambda t: (len(elements[t]), elements[t])))
+            )
 
     def waypoints(self, plan: plans.Reach) -> tuple[Term, ...]:
         """What is reached and leads on, level by level. Dead ends stay in the database.

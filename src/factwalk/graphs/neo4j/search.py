@@ -20,6 +20,8 @@ from factwalk.graphs.store.search import Search, may_be_misspelt, word_counts
 from factwalk.graphs.terms import Kind, Literal, Term
 from factwalk.text import words
 
+# Without an index, up to this many texts are quicker to send than to search on the server.
+FEW_TEXTS = 30_000
 # For each combination of the words, the server sends this many of the shortest texts that have it.
 _TEXTS_PER_COMBINATION = 200
 _INDEX_HITS = 20_000
@@ -67,15 +69,12 @@ class Texts:
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
         self._asked: set[Word] = set()
+        self._aliases = reader.catalog.aliases()
+        self._naming = reader.catalog.identifying() + self._aliases
         catalog = reader.catalog
-        self._shortlist = _Shortlist(
-            sum(
-                catalog.labels.get(label, key.nodes) * key.distinct // key.nodes
-                for label, keys in catalog.keys.items()
-                for key in keys.values()
-                if key.has_text
-            )
-        )
+        self._takes_all = catalog.is_small and not catalog.text_indexes and catalog.texts() <= FEW_TEXTS
+        self._shortlist = _Shortlist(0 if self._takes_all else catalog.texts())
+        self._has_all = False
 
     def close(self) -> None:
         self._shortlist.db.close()
@@ -101,6 +100,13 @@ class Texts:
         self._fetch([*misspelt, *(Word(word) for phrase in phrases for word in words(phrase))])
 
     def _fetch(self, wanted: Iterable[Word]) -> None:
+        if not self._takes_all:
+            self._fetch_with(wanted)
+        elif not self._has_all:
+            self._add(self._all_texts())
+            self._has_all = True
+
+    def _fetch_with(self, wanted: Iterable[Word]) -> None:
         new = [w for w in dict.fromkeys(wanted) if w not in self._asked and 0 < len(w.text) <= _LONGEST_WORD]
         new = [word for word in new if cypher.sendable(word.text)][:_MOST_WORDS]
         for start in range(0, len(new), _WORDS_AT_ONCE):
@@ -110,19 +116,40 @@ class Texts:
             for naming, positions, count, texts in self._candidates(some):
                 counts.update({(some[position], naming): count for position in positions})
                 hits += texts
-            hits.sort(key=lambda hit: (len(hit[0]), hit[0]))
-            self._shortlist.add(text for hit in hits if (text := self._classified(*hit[1:])))
+            self._add(sorted(hits, key=lambda hit: (len(hit[0]), hit[0])))
             for word in some:
                 if not word.near:
                     self._shortlist.count(word.text, counts[word, True], counts[word, False])
             self._asked.update(some)
+
+    def _add(self, hits: Iterable[Sequence[Any]]) -> None:
+        """Each hit is an element id, a text, and for a name the node and the key."""
+        self._shortlist.add(text for hit in hits if (text := self._classified(*hit[1:])))
+
+    def _all_texts(self) -> list[Sequence[Any]]:
+        reader, query = self._reader, Query(self._reader)
+        naming = query.bind(self._naming)
+        names = query.run(
+            f"""MATCH (n) RETURN {reader.shown("n", query)},
+            [key IN {naming} | [raw IN [] + n[key] | toStringOrNull(raw)]]"""
+        )
+        [(others,)] = query.run(
+            f"""MATCH (n) UNWIND [key IN {reader.keys("n", query)} WHERE NOT key IN {naming}] AS key
+            UNWIND [] + n[key] AS raw WITH raw WHERE raw IS :: STRING RETURN collect(DISTINCT raw)"""
+        )
+        return [
+            (owner[0], text, owner, key)
+            for owner, lists in sorted(names, key=lambda row: (len(row[0][0]), row[0][0]))
+            for key, texts in zip(self._naming, lists, strict=True)
+            for text in filter(None, texts or ())
+        ] + [("", text, None, None) for text in others]
 
     def _classified(self, text: str, owner: Any, key: str | None) -> tuple[Term, int, str] | None:
         if owner is not None:
             node = self._reader.node(owner)
             if node.name == text:
                 return node, NAME, text
-            if key in self._reader.catalog.aliases():
+            if key in self._aliases:
                 return node, ALIAS, text
         literal = Literal(text)
         if cypher.literal_of(text).kind is not Kind.TEXT:
@@ -133,7 +160,7 @@ class Texts:
     def _candidates(self, some: Sequence[Word]) -> list[Any]:
         """Rows of: whether they are names, positions in `some`, how many have just those, the shortest."""
         reader, query = self._reader, Query(self._reader)
-        naming = query.bind(reader.catalog.identifying() + reader.catalog.aliases())
+        naming = query.bind(self._naming)
         pieces = query.bind(list({piece for word in some for piece in word.pieces()}))
         owner = f"CASE WHEN x.owner IS NOT NULL THEN {reader.shown('x.owner', query)} END"
         return query.run(
@@ -153,7 +180,7 @@ class Texts:
         )
 
     def _properties(self, some: Sequence[Word], query: Query) -> str:
-        """A row of node `n` and `key` for each property worth a look: from the indexes, and what they lack."""
+        """A row of `n` and `key` for each property that an index finds, or that no index covers."""
         catalog = self._reader.catalog
         keys = self._reader.keys("n", query)
         clauses = [word.lucene() for word in some]
