@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any, ClassVar
 
+from factwalk.graphs.plan_json import plan_to_json
 from factwalk.graphs.plans import Plan
 from factwalk.graphs.terms import Fact, Node, Term
 from factwalk.metering import Usage
@@ -110,6 +111,7 @@ class Answer:
             "evidence": [fact_json(fact) for fact in self.evidence],
             "citations": [asdict(citation) for citation in self.citations],
             "usage": asdict(self.usage),
+            "program": plan_to_json(self.program) if self.program else None,
         }
 
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
@@ -20,7 +21,7 @@ _MOST_TERMS = 200
 _LONG_TEXT = 22
 _SHORT_NAME = 4
 # Beside a real name, a match this poor is chance.
-_FAINT = 0.55
+_FAINT = 0.44
 
 
 @dataclass(frozen=True)
@@ -149,6 +150,13 @@ def _whole_fit(sentence: Sentence, span: range, name: list[str], match: Match) -
     run = [sentence.tokens[i] for i in span]
     typed = sentence.quote(span)
     corrected = _is_typo(sentence, span, name)
+    if (
+        len(run) == 1
+        and typed.islower()
+        and not match.text.islower()
+        and sentence.language.roles((run[0].key,))
+    ):
+        return None
     if all(token.function for token in run) and not (typed == match.text and any(t.named for t in run)):
         return None
     if corrected and len(run) == 1 and len(typed) < (5 if run[0].named else 6):
@@ -162,8 +170,8 @@ def _whole_fit(sentence: Sentence, span: range, name: list[str], match: Match) -
 
 
 def _runs(sentence: Sentence, spelled: Sequence[str | None], name: list[str]) -> list[range]:
-    """Stretches of the question that are made of the name's words. In a long text they must keep its order."""
-    pairs = set(zip(name, name[1:], strict=False)) if len(name) > _LONG_TEXT else None
+    """Stretches of the question made of the name's words. In a long text they must keep its order."""
+    pairs = set(pairwise(name)) if len(name) > _LONG_TEXT else None
     runs: list[list[int]] = []
     for i, word in enumerate(spelled):
         if word is None:
@@ -186,7 +194,7 @@ def _part_fit(sentence: Sentence, span: range, spelled: Sequence[str | None], na
     if len(content) == 1:
         token = content[0]
         common = concepts(token.key) or sentence.language.roles((token.key,))
-        telling = len(name) <= _SHORT_NAME and not common and not corrected
+        telling = len(name) <= _SHORT_NAME + 2 * (name[0] == part[0]) and not common and not corrected
         capital = token.named or (_is_capitalised(token) and not common)
         if not (capital or telling) or len(name) > _LONG_TEXT:
             return None
@@ -268,6 +276,14 @@ def _hides(sentence: Sentence, better: Mention, other: Mention) -> bool:
     shared = set(better.span) & set(other.span)
     if not shared:
         return False
+    if (
+        len(better.span) <= _SHORT_NAME
+        and other.whole
+        and not isinstance(better.terms[0], Node)
+        and other.firm
+    ):
+        # A phrase that happens to be some property's value leaves the names in it standing.
+        return not isinstance(other.terms[0], Node) and other.span != better.span
     outside = [i for i in other.span if i not in shared and not sentence.tokens[i].function]
     if better.span == other.span:
         return better.whole and not other.whole and (better.firm or not better.corrected)

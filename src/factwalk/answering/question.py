@@ -30,7 +30,8 @@ class Question:
             raise InputError('The question is empty. Ask something, such as "Where was Barack Obama born?"')
         if len(self.text) > MAX_QUESTION_LENGTH:
             raise InputError(
-                f"The question has {len(self.text):,} characters. Shorten it to {MAX_QUESTION_LENGTH:,} or fewer."
+                f"The question has {len(self.text):,} characters. "
+                f"Shorten it to {MAX_QUESTION_LENGTH:,} or fewer."
             )
         for name, value, most in (("depth", self.depth, MAX_DEPTH), ("width", self.width, MAX_WIDTH)):
             if not 1 <= value <= most:

@@ -1,4 +1,4 @@
-"""What a question asks for, as far as its own words tell: the kind of answer, bounds, rankings and negations."""
+"""What a question asks for, by its own words: the kind of answer, bounds, rankings and negations."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -17,6 +17,7 @@ _STEERING = (
     *QUESTION_WORDS,
     "overview",
     "request",
+    "happens",
     "instead",
     "and",
     "or",
@@ -76,7 +77,14 @@ class Reading:
     ignored: frozenset[int] = frozenset()
 
     def find(self, *roles: str) -> list[Cue]:
-        return [c for c in self.cues if not c.roles.isdisjoint(roles) and c.span.start not in self.ignored]
+        if roles not in self._found:
+            cues = (cue for cue in self.cues if cue.span.start not in self.ignored)
+            self._found[roles] = [cue for cue in cues if not cue.roles.isdisjoint(roles)]
+        return self._found[roles]
+
+    @cached_property
+    def _found(self) -> dict[tuple[str, ...], list[Cue]]:
+        return {}
 
     def has_role(self, position: int, *roles: str) -> bool:
         return any(position in cue.span for cue in self.find(*roles))
@@ -92,10 +100,9 @@ class Reading:
     @cached_property
     def rankings(self) -> list[Cue]:
         bounded = _positions(bound.span for bound in self.bounds)
+        nouns = {i for i, token in enumerate(self.sentence.tokens) if i and token.text.istitle()}
         return [
-            c
-            for c in self.cues
-            if c.ranks and c.span.start not in bounded and c.span.start not in self.ignored
+            cue for cue in self.cues if cue.ranks and cue.span.start not in bounded | nouns | self.ignored
         ]
 
     @cached_property
@@ -159,6 +166,8 @@ class Reading:
         if self.sentence.language.capital_nouns and self.wish != "who":
             return next((i for i in (first, first + 1) if i in free and tokens[i].text[0].isupper()), None)
         skipped = range(start, first)
+        if any(self.has_role(i, "they") for i in skipped):
+            return None
         trailing = free[-1] > max(self.names, default=len(tokens))
         if (
             cue
@@ -207,7 +216,11 @@ def _cues(sentence: Sentence, names: frozenset[int]) -> tuple[Cue, ...]:
         if cues and start < cues[-1].span.stop:
             continue
         for stop in range(min(start + _LONGEST_CUE, len(keys)), start, -1):
-            if roles := sentence.language.roles(keys[start:stop]):
+            roles = sentence.language.roles(keys[start:stop])
+            if stop - start == 1 and start > 0 and keys[start - 1] not in sentence.language.function_words:
+                # "Describe X" is a request, but not in "which words describe X?".
+                roles -= {"overview"}
+            if roles:
                 cues.append(Cue(range(start, stop), roles))
                 break
     return tuple(cues)

@@ -28,6 +28,7 @@ from factwalk.graphs.terms import Fact, Term
 
 _LONGEST_CHAIN = 20
 _CHECKED_SHOWN = 50
+_RIVALS_SHOWN = 8
 
 
 def evidence(graph: Graph, plan: Plan, limit: int = 1000) -> list[Fact]:
@@ -39,11 +40,16 @@ def evidence(graph: Graph, plan: Plan, limit: int = 1000) -> list[Fact]:
     facts = support(graph, source, members, limit)
     if isinstance(plan, Total):
         facts += _readings(graph, plan.measure, members, limit)
+    if isinstance(plan, Top):
+        # What the winner was compared with.
+        facts += _readings(
+            graph, plan.measure, graph.evaluate(plan.source, _RIVALS_SHOWN).terms, _CHECKED_SHOWN
+        )
     return list(dict.fromkeys(facts))
 
 
 def support(graph: Graph, plan: SetPlan, members: Sequence[Term], limit: int) -> list[Fact]:
-    """The facts that put `members` into the plan's result, in walking order. A `limit` of 1 gives one path."""
+    """The facts that put `members` into the result, in walking order. A `limit` of 1 gives one path."""
     if not members:
         return []
     wanted = Start(tuple(members))

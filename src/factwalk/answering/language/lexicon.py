@@ -6,9 +6,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
+from itertools import chain
 from typing import Any
 
-from factwalk.text import words
+from factwalk.text import fold, words
 
 Phrase = tuple[str, ...]
 
@@ -29,6 +30,7 @@ class Language:
     numbers: Sequence[str]
     months: Sequence[str]
     decimal_mark: str
+    expansions: Mapping[str, Sequence[str]]
     phrases: Mapping[str, str]
 
     def roles(self, phrase: Phrase) -> frozenset[str]:
@@ -78,6 +80,7 @@ def _language(document: dict[str, Any]) -> Language:
         numbers=words(numbers["values"]),
         months=words(numbers["months"]),
         decimal_mark=numbers["decimal"],
+        expansions={fold(word): words(text) for word, text in document.get("expansions", {}).items()},
         phrases=document["phrases"],
     )
 
@@ -110,12 +113,17 @@ def concepts(word: str) -> frozenset[str]:
     table = _concept_table()
     # A compound means what its last part does: a "songwriter" is a writer.
     forms = (form[i:] for form in (word, word.removesuffix("s")) for i in (0, *range(4, len(form) - 3)))
-    return next((table[form] for form in forms if form in table), frozenset())
+    # An abbreviation means what the full word does: "popul" stands for a population.
+    longer = (
+        full for full in table if len(word) >= 4 and len(full) - len(word) >= 4 and full.startswith(word)
+    )
+    return next((table[form] for form in chain(forms, longer) if form in table), frozenset())
 
 
 def singulars(word: str) -> list[str]:
     """What a folded word may be the plural of."""
-    endings = (("ies", "y"), ("es", ""), ("s", ""), ("en", ""), ("e", ""), ("n", ""))
+    endings: tuple[tuple[str, str], ...] = (("people", "person"), ("ren", ""), ("men", "man"), ("ies", "y"))
+    endings += (("es", ""), ("s", ""), ("en", ""), ("e", ""), ("n", ""))
     return [word.removesuffix(old) + new for old, new in endings if word.endswith(old) and len(word) > 3]
 
 

@@ -58,7 +58,11 @@ def tokenize(text: str) -> Sentence:
         grammar = key in language.function_words or language.asks_with(key)
         function = grammar and not (case_tells and len(key) > 1 and word[0].isupper()) and not in_code[i]
         continues = in_code[i] and i > 0 and bool(_JOINER.fullmatch(gaps[i]))
-        tokens.append(Token(word[0], key, word.start(), word.end(), named, quoted[i], function, continues))
+        for part in (None if named else language.expansions.get(key)) or [key]:
+            is_grammar = function or part == "s"
+            tokens.append(
+                Token(word[0], part, word.start(), word.end(), named, quoted[i], is_grammar, continues)
+            )
     return Sentence(text, tuple(tokens), language)
 
 

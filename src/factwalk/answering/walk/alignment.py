@@ -34,7 +34,8 @@ class Alignment:
 
 
 class Aligner:
-    def __init__(self, reading: Reading, similarity: Similarity) -> None:
+    def __init__(self, reading: Reading, similarity: Similarity, type_words: set[int]) -> None:
+        self._type_words = type_words
         self._reading = reading
         self._similarity = similarity
         self._tokens = reading.sentence.tokens
@@ -74,7 +75,9 @@ class Aligner:
         return self._similarity.to_profile(position, profile) if profile else 0.0
 
     def _names(self, position: int, step: Step) -> float:
-        return 0.0 if step.description else self._similarity.to_label(position, step.label)
+        score = 0.0 if step.description else self._similarity.to_label(position, step.label)
+        # "Cities" means the type, and not a relation such as "capital" that has to do with it.
+        return 0.0 if position in self._type_words and score <= 0.8 else score
 
     def _heads(self, steps: tuple[Step, ...], open_words: list[int]) -> list[int | None]:
         """The best way to give each step a word of its own."""
@@ -138,6 +141,13 @@ class Aligner:
         sets = [(step.kinds, step.profile) for step in draft.steps]
         typing = [0.0] * (len(sets) + 1)
         taken: set[int] = set()
+        # In "the novel X", "novel" is what X is.
+        before = draft.mentions[0].span.start - 1
+        if before in credit and before not in heads and before not in self._reading.focus:
+            fit = self.describes(before, draft.origin_kinds, draft.origin_profile)
+            if fit > _FAINT and self._reading.has_role(before - 1, "article"):
+                credit[before] = max(0.9 * fit, 0.6)
+                taken.add(before)
         for place, (kinds, profile) in reversed(
             list(enumerate([(draft.origin_kinds, draft.origin_profile), *sets]))
         ):
@@ -192,12 +202,12 @@ class Aligner:
 
     def _backwards(self, step: Step, head: int | None, draft: Draft) -> float:
         """Whether the wording points the other way along a relation between like things."""
-        if step.direction is Direction.BOTH or step.role is Role.KEY or step.returns:
+        if step.direction is Direction.BOTH or step.role is Role.KEY:
             return 0.0
         converse = head is not None and self._similarity.is_converse(head, step.label)
         reading, anchor = self._reading, step.anchor
         asks_for_doer = head is not None and reading.has_role(head - 1, "who") and step.role is Role.HOP
-        if not (step.reversible or converse or (asks_for_doer and not step.kinds)):
+        if not (((step.reversible or converse) and not step.returns) or (asks_for_doer and not step.kinds)):
             return 0.0
         first = step.role is Role.CONDITION or step is next(iter(draft.hops), None)
         if (

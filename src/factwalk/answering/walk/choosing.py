@@ -1,11 +1,11 @@
-"""The model's choice: it reads one sample of each plan and names the answer, held to those samples' values."""
+"""The model's choice: it reads a sample of each plan and names the answer, held to those samples' values."""
 
 import math
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 
 from factwalk.answering.walk import prompts
-from factwalk.answering.walk.doubts import Doubts, doubts
+from factwalk.answering.walk.doubts import ONLY_NEAR, Doubts, doubts
 from factwalk.answering.walk.drafts import Draft
 from factwalk.answering.walk.passages import Writer
 from factwalk.answering.walk.search import Search
@@ -45,7 +45,10 @@ def choose(search: Search, model: Model) -> Generator[Event, None, Candidate | s
     # A larger model reads more plans, from further down, and is believed more.
     scale = min(max(model.reading_budget / _SMALLEST_BUDGET, 1.0), 4.0)
     scorer = search.scorer
-    ranked = [Candidate(d, scorer.score(d), doubts(d, scorer)) for d in search.finalists(round(8 * scale))]
+    ranked = [
+        Candidate(d, scorer.score(d), doubts(d, scorer, search.survey.labels))
+        for d in search.finalists(round(8 * scale))
+    ]
     if not ranked:
         return "The graph has no facts to follow from there."
     reach = _CLOSE * scale * (2 if ranked[0].doubts.unsure else 1)
@@ -64,7 +67,7 @@ def choose(search: Search, model: Model) -> Generator[Event, None, Candidate | s
         )
         return leader
     if not leader.draft.members and not leader.draft.ending:
-        return "No facts answer the question itself, only ones near it."
+        return ONLY_NEAR
 
     writer = _writer(leader.draft, scale)
     samples = _samples([c for c in sound if c.draft.members or c is leader], search, writer, model)
@@ -88,7 +91,7 @@ def _writer(leader: Draft, scale: float) -> Writer:
 
 
 def _samples(candidates: Sequence[Candidate], search: Search, writer: Writer, model: Model) -> list[_Sample]:
-    """One path through each plan, ending in a value of its own, for as many plans as the model should read."""
+    """One path through each plan, ending in a value of its own, for as many as the model should read."""
     samples: list[_Sample] = []
     graph = search.survey.graph
     for candidate in candidates:

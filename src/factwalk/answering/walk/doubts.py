@@ -1,15 +1,23 @@
 """Why a plan may not be what was asked. A true fact that is merely near the question is the worst answer."""
 
+from collections.abc import Set
 from dataclasses import dataclass
-from itertools import pairwise
 
+from factwalk.answering.language.lexicon import concepts
 from factwalk.answering.reading import Reading
 from factwalk.answering.walk.drafts import Draft, Role
+from factwalk.answering.walk.hops import nests
+from factwalk.answering.walk.labels import Label
 from factwalk.answering.walk.scoring import Scorer
+from factwalk.answering.walk.similarity import SEXES
+from factwalk.graphs.plans import Count, Exists
 
 _EXPLAINED = 0.45
 _CALLED_FOR = 0.3
 _CLEARLY_NAMED = 0.6
+_SAME_WORD = 0.85
+ONLY_NEAR = "No facts answer the question itself, only ones near it."
+_RELATIVES = ("that", "who", "which", "whose", "with")
 
 
 @dataclass(frozen=True)
@@ -22,10 +30,12 @@ class Doubts:
     unsure: bool
 
 
-def doubts(draft: Draft, scorer: Scorer) -> Doubts:
+def doubts(draft: Draft, scorer: Scorer, known: Set[Label]) -> Doubts:
     reading, alignment = scorer.reading, scorer.alignment(draft)
     # A word such as "also" or "in total" often changes nothing.
     optional = {i for cue in reading.find("same", "sum", "chain", "connection") for i in cue.span}
+    # So does the unit after a figure.
+    optional |= {bound.span.stop for bound in reading.bounds if draft.used.issuperset(bound.span)}
     left = [i for i, credit in alignment.credit.items() if credit < _EXPLAINED and i not in optional]
     named = zip(draft.steps, alignment.naming, alignment.typing, strict=True)
     vague = any(
@@ -33,9 +43,23 @@ def doubts(draft: Draft, scorer: Scorer) -> Doubts:
         for step, naming, typing in named
         if step.role is Role.HOP and not (draft.ending and len(draft.mentions) > 1)
     )
-    objection = _unmet_words(draft, reading, left) or _uncalled_steps(draft, scorer, left)
-    unused = tuple(reading.sentence.quote(run) for run in _runs(left))
+    objection = _unmet_words(draft, reading, left) or _missing_relation(scorer, known, left if vague else [])
+    if not objection and (_answers_nothing(draft, scorer, left) or _has_uncalled_step(draft, scorer, left)):
+        objection = ONLY_NEAR
+    unused = tuple(reading.sentence.quote(run) for run in _runs(left)) + _unchecked_sex(draft, scorer)
     return Doubts(objection, unused, unsure=vague or bool(left) or any(hop.description for hop in draft.hops))
+
+
+def _unchecked_sex(draft: Draft, scorer: Scorer) -> tuple[str, ...]:
+    """A relation such as "child" does not tell sons from daughters."""
+    tokens = scorer.reading.sentence.tokens
+    pairs = zip(draft.steps, scorer.alignment(draft).heads, strict=True)
+    named = [(step, tokens[head]) for step, head in pairs if head is not None and len(draft.members) > 1]
+    return tuple(
+        t.text
+        for step, t in named
+        if concepts(t.key) & SEXES - step.label.concepts and "spouse" not in step.label.concepts
+    )
 
 
 def _unmet_words(draft: Draft, reading: Reading, left: list[int]) -> str:
@@ -43,10 +67,10 @@ def _unmet_words(draft: Draft, reading: Reading, left: list[int]) -> str:
     alternative = reading.wish == "either"
     names = [i for i in left if sentence.tokens[i].named and not alternative]
     names += [i for mention in draft.mentions for i in mention.rivals if i in left]
-    for run in _runs(sorted(set(names))):
-        if not reading.names.issuperset(run):
-            return f"Nothing in the graph matches “{sentence.quote(_whole_name(run, draft, reading))}”."
-        return f"No facts tie “{sentence.quote(run)}” to the rest of the question."
+    if runs := _runs(sorted(set(names))):
+        if reading.names.issuperset(runs[0]):
+            return f"No facts tie “{sentence.quote(runs[0])}” to the rest of the question."
+        return f"Nothing in the graph matches “{sentence.quote(_whole_name(runs[0], draft))}”."
     spans = [bound.span for bound in reading.bounds] + [cue.span for cue in reading.rankings]
     spans += [cue.span for cue in reading.find("average")]
     unmet = [span for span in spans if any(i in left for i in span)]
@@ -60,7 +84,7 @@ def _unmet_words(draft: Draft, reading: Reading, left: list[int]) -> str:
     return f"The graph has nothing to check “{sentence.quote(unmet[0])}” against." if unmet else ""
 
 
-def _whole_name(run: range, draft: Draft, reading: Reading) -> range:
+def _whole_name(run: range, draft: Draft) -> range:
     """An unknown word together with the mention that it touches, as "II" does "Rocky"."""
     for span in (mention.span for mention in draft.mentions):
         if span and (span.stop == run.start or span.start == run.stop):
@@ -76,53 +100,60 @@ def _trailing_condition(draft: Draft, reading: Reading, left: list[int]) -> rang
     tokens = reading.sentence.tokens
     accounted = max({*draft.used, *(i for i in reading.content if i not in left)}, default=len(tokens))
     tail = [i for i in left if i > accounted]
-    if (
-        not tail
-        or reading.sentence.language.capital_nouns
-        or (len(tail) == 1 and tail[0] - 1 in draft.operators)
-    ):
+    if not tail or reading.sentence.language.capital_nouns:
         return None
-    first_name = min((mention.span.start for mention in draft.mentions if mention.terms), default=0)
-    inverted = any(cue.span.start < first_name for cue in reading.find("whether"))
-    relative = any(
-        tokens[i].key in ("that", "who", "which", "whose", "with") for i in range(accounted + 1, tail[0])
+    spans = [mention.span for mention in draft.mentions if mention.terms and mention.span]
+    first = min((span.start for span in spans), default=len(tokens))
+    last = max((span.start for span in spans), default=0)
+    helpers = [cue.span.start for cue in reading.find("whether")]
+    inverted = any(at < last or tokens[at].key.startswith("d") for at in helpers)
+    new_clause = any(tokens[i].key in _RELATIVES for i in range(accounted + 1, tail[0]))
+    # "… the books that X wrote", "… X's teacher"
+    belongs = tokens[tail[0] - 1].key == "s" or (
+        tail[0] == accounted + 1 and tokens[last - 1].key in _RELATIVES
     )
-    owned = tokens[tail[0] - 1].key == "s"
-    if (
-        reading.question_cue
-        and not owned
-        and (relative or not inverted)
-        and reading.question_cue.span.start < first_name
-    ):
+    asked_first = reading.question_cue and reading.question_cue.span.start < first
+    told = any(hop.description and hop.implied >= _CLEARLY_NAMED for hop in draft.hops)
+    if asked_first and not belongs and not told and (new_clause or not inverted):
         return range(tail[0], tail[-1] + 1)
     return None
 
 
-def _uncalled_steps(draft: Draft, scorer: Scorer, left: list[int]) -> str:
-    reading = scorer.reading
-    nothing = "No facts answer the question itself, only ones near it."
-    if draft.echoes and not (draft.steps or len(draft.mentions) > 1) or scorer.wish(draft) <= -1:
-        return nothing
-    if not draft.steps and left and not draft.is_class:
-        return nothing
+def _missing_relation(scorer: Scorer, known: Set[Label], left: list[int]) -> str:
+    """The graph has the very relation that is asked for, only not for this subject."""
+    names = [label.words[0] for label in known if len(label.words) == 1]
+    for i in left:
+        if any(scorer.similarity.literally(i, name) >= _SAME_WORD for name in names):
+            return f"The graph records nothing under “{scorer.reading.sentence.tokens[i].text}” for this."
+    return ""
+
+
+def _answers_nothing(draft: Draft, scorer: Scorer, left: list[int]) -> bool:
+    """It repeats the question, gives the wrong kind of thing, or tests or counts what was not asked."""
+    if not draft.steps and len(draft.mentions) == 1 and (draft.echoes or (left and not draft.is_class)):
+        return True
+    if isinstance(draft.ending, Exists) and len(draft.mentions) == 1 and left:
+        return True
+    return scorer.wish(draft) <= (_CALLED_FOR if isinstance(draft.ending, Count) and left else -1)
+
+
+def _has_uncalled_step(draft: Draft, scorer: Scorer, left: list[int]) -> bool:
     supports = list(zip(draft.steps, scorer.support(draft), strict=True))
     if any(step.role is Role.MEASURE and support < _CALLED_FOR for step, support in supports):
-        return nothing
-    if reading.wish == "whether" and len(draft.mentions) == 1 and left:
-        return nothing
-    moves = [(step, support) for step, support in supports if step.role is Role.HOP]
+        return True
+    tacit = [step for step, support in supports if support <= 0.5 and step.role is not Role.KEY]
+    meets = any(step.role is Role.CONDITION and not nests(step) for step in tacit)
+    if isinstance(draft.ending, Exists) and len(tacit) > 1 and meets:
+        # Two things that merely have something in common.
+        return True
     kinds = draft.origin_kinds
-    for (step, support), _ in pairwise(moves):
+    for step, support in [pair for pair in supports if pair[0].role is Role.HOP][:-1]:
         # A detour through another thing of the same kind answers for that thing instead.
-        if (
-            support < _CALLED_FOR
-            and not left
-            and (set(step.kinds) & set(kinds) or not kinds)
-            and not step.description
-        ):
-            return nothing
+        alike = not kinds or not set(kinds).isdisjoint(step.kinds)
+        if support < _CALLED_FOR and alike and not left and not step.description:
+            return True
         kinds = step.kinds
-    return ""
+    return False
 
 
 def _is_described(draft: Draft) -> bool:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from enum import Enum
+from functools import cached_property
 from typing import Any
 
 from factwalk.answering.linking import Mention
@@ -42,7 +43,7 @@ class Step:
     description: str = ""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Draft:
     plan: SetPlan
     # Some of the plan's members. Once `settled` they come from the graph, and `complete` says if that is all.
@@ -78,11 +79,11 @@ class Draft:
         """Whether it sets out from all things of a type."""
         return not self.origin
 
-    @property
+    @cached_property
     def hops(self) -> list[Step]:
         return [step for step in self.steps if step.role is Role.HOP]
 
-    @property
+    @cached_property
     def used(self) -> frozenset[int]:
         return self.operators.union(*(mention.span for mention in self.mentions))
 
@@ -91,6 +92,12 @@ class Draft:
         steps = (*self.steps, step) if step else self.steps
         operators = self.operators.union(*spans)
         return replace(self, plan=plan, steps=steps, operators=operators, settled=False, **changes)
+
+    def with_last_hop(self, **changes: Any) -> "Draft":
+        last = self.hops[-1]
+        return replace(
+            self, steps=tuple(replace(step, **changes) if step is last else step for step in self.steps)
+        )
 
     def with_mention(self, other: "Draft") -> "Draft":
         """This draft after it has taken in another starting point."""

@@ -1,4 +1,4 @@
-"""How a question builds on the last answer: by a pronoun, by leaving its subject out, or by "what about X?"."""
+"""How a question builds on the last answer: by a pronoun, by having no subject, or by "what about X?"."""
 
 from collections.abc import Sequence
 from dataclasses import replace

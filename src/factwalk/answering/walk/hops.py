@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import combinations
 
+from factwalk.answering.language.lexicon import concepts
 from factwalk.answering.reading import Reading
 from factwalk.answering.walk.drafts import Draft, Role, Step
 from factwalk.answering.walk.labels import is_opaque, is_prose, label_of, relation_label
-from factwalk.answering.walk.similarity import Similarity
+from factwalk.answering.walk.similarity import SEXES, Similarity
 from factwalk.answering.walk.survey import Survey, far_end
 from factwalk.graphs.base import Offer
-from factwalk.graphs.plans import Direction, Follow, Qualifier, Reach, Start
+from factwalk.graphs.plans import Direction, Follow, Qualifier, Reach, Start, Unite
 from factwalk.graphs.terms import Fact, Literal, Node
 from factwalk.text import words
 
@@ -24,6 +26,7 @@ def hops(draft: Draft, reading: Reading, survey: Survey, similarity: Similarity)
         return
     offers = survey.offers(draft.plan)
     similarity.prepare(relation_label(offer.relation) for offer in offers)
+    yield from _either_sex(draft, offers, survey)
     for offer in offers:
         if _is_described(offer):
             yield from _single_facts(draft, offer, reading, survey, similarity)
@@ -47,6 +50,15 @@ def hops(draft: Draft, reading: Reading, survey: Survey, similarity: Similarity)
         if draft.echoes and draft.hops:
             # Going on from a mention makes the way there count for nothing.
             moved = replace(moved, liberty=moved.liberty + 0.7)
+        subject = draft.mentions[0]
+        if (
+            not draft.hops
+            and offer.direction is Direction.IN
+            and not subject.whole
+            and len(draft.origin) < len(subject.terms)
+        ):
+            # "What is in the east wing?" means every room whose name has those words.
+            moved = replace(moved, liberty=moved.liberty + 0.25)
         yield moved
         chain = [cue.span for cue in reading.find("chain")]
         if isinstance(ends[0], Node) and not from_values and not step.returns and (chain or nests(step)):
@@ -56,9 +68,29 @@ def hops(draft: Draft, reading: Reading, survey: Survey, similarity: Similarity)
             yield moved.then(reach, None, *chain, liberty=moved.liberty + liberty)
 
 
+def _either_sex(draft: Draft, offers: list[Offer], survey: Survey) -> Iterator[Draft]:
+    """Where a graph has "mother" and "father", the two together are the parents."""
+    sexed = [
+        o for o in offers if relation_label(o.relation).concepts & SEXES and o.direction is not Direction.BOTH
+    ]
+    for first, second in combinations(sexed, 2):
+        shared = relation_label(first.relation).concepts & relation_label(second.relation).concepts
+        if first.direction is second.direction and len(shared) == 1 and not shared & SEXES:
+            step = replace(
+                hop_step(draft, first, survey), label=label_of(*shared), facts=first.count + second.count
+            )
+            left, right = (Follow(draft.plan, offer.relation, offer.direction) for offer in (first, second))
+            ends = tuple(
+                far_end(offer.samples[0], offer.direction, draft.members) for offer in (first, second)
+            )
+            yield draft.then(Unite(left, right), step, members=ends, echoes=False, sample=first.samples[:1])
+
+
 def nests(step: Step) -> bool:
     """Whether the relation is one of parts and wholes, such as "located in"."""
-    return "within" in step.label.concepts and "nation" not in step.label.concepts
+    return "within" in concepts(step.label.words[0]) or (
+        len(step.label.words) == 1 and "area" in step.label.concepts
+    )
 
 
 def hop_step(draft: Draft, offer: Offer, survey: Survey) -> Step:
@@ -69,9 +101,9 @@ def hop_step(draft: Draft, offer: Offer, survey: Survey) -> Step:
     alike = any(survey.kinds([fact.subject, fact.object]) for fact in offer.samples)
     returns = returns and offer.direction is not Direction.BOTH
     ways = [other for other in survey.offers(draft.plan) if not is_opaque(other.samples[0].object)]
-    only_way = not draft.hops and [
-        other for other in ways if not relation_label(other.relation).gives_type
-    ] == [offer]
+    only_way = [other for other in ways if not relation_label(other.relation).gives_type] == [offer]
+    # A tag leads only to what has it.
+    only_way &= not draft.hops and offer.direction is Direction.IN
     return Step(
         Role.HOP,
         label,

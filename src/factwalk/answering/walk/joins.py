@@ -19,14 +19,18 @@ from factwalk.graphs.plans import (
     Reach,
     SetPlan,
     Subtract,
+    Top,
 )
 from factwalk.graphs.terms import Literal, Node
 from factwalk.text import words
 
 
 def joins(draft: Draft, starts: Sequence[Draft], reading: Reading, survey: Survey) -> Iterator[Draft]:
+    if isinstance(draft.plan, Top):
+        # "The longest river in X" ranks what is left after every condition.
+        return
     for other in starts:
-        if draft.used & other.used or not other.members:
+        if draft.used & other.used or not other.used:
             continue
         both = draft.with_mention(other)
         if isinstance(draft.members[0], Node):
@@ -60,7 +64,9 @@ def _conditions(draft: Draft, other: Draft, reading: Reading, survey: Survey) ->
         return draft.then(Intersect(draft.plan, condition), step)
 
     if other.is_class:
-        yield narrowed(other.plan, None)
+        typed = narrowed(other.plan, None)
+        # The type calls for the step that led here.
+        yield typed.with_last_hop(implied=max(draft.hops[-1].implied, 0.75)) if draft.hops else typed
         return
     arrivals = {(offer.relation, offer.direction.reverse) for offer in survey.offers(draft.plan)}
     for offer in survey.offers(other.plan):
@@ -88,7 +94,8 @@ def _by_identity(draft: Draft, other: Draft, reading: Reading) -> Iterator[Draft
         )
     plan = draft.plan
     pinned = replace(plan, target=other.plan) if isinstance(plan, Follow) and not plan.target else None
-    yield draft.then(pinned or Intersect(plan, other.plan), members=other.members, echoes=True)
+    arrived = draft.then(pinned or Intersect(plan, other.plan), members=other.members, echoes=True)
+    yield arrived.with_last_hop(implied=max(draft.hops[-1].implied, 0.5), facts=1)
 
 
 def _by_qualifier(draft: Draft, reading: Reading, survey: Survey) -> Iterator[Draft]:

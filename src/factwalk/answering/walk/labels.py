@@ -1,7 +1,7 @@
 """What the name of a relation, and the look of a value, say about them."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 from factwalk.answering.language.lexicon import concepts, languages
@@ -20,9 +20,9 @@ class Label:
     """A relation, qualifier key or type as words. `words` are those that carry its meaning."""
 
     text: str
-    words: tuple[str, ...]
-    concepts: frozenset[str]
-    aliases: tuple[str, ...] = ()
+    words: tuple[str, ...] = field(compare=False)
+    concepts: frozenset[str] = field(compare=False)
+    aliases: tuple[str, ...] = field(default=(), compare=False)
 
     @property
     def gives_type(self) -> bool:
@@ -39,16 +39,16 @@ class Label:
     @property
     def subject_acts(self) -> bool:
         """True for "teaches" and "teacher of"; false for "teacher", "has teacher" and "taught by"."""
-        first, *_, last = (self.text + " " + self.text).split()
+        first, *_, last = (self.text.split() or [""]) * 2
         if last == "by" or first in ("has", "hat"):
             return False
-        return last in _PREPOSITIONS or (first.endswith(("s", "ed")) and not first.endswith("ss"))
+        return last in _PREPOSITIONS or (self.text == first and bool(re.search(r"([^s]s|ed)$", first)))
 
 
 @lru_cache(maxsize=10_000)
 def label_of(name: str, aliases: tuple[str, ...] = ()) -> Label:
     text = spoken(name)
-    all_words = words(text)
+    all_words = words(text) or [text]
     grammar = languages()[0].function_words | {
         "hat",
         "ist",

@@ -27,7 +27,10 @@ def overview_subject(subject: Subject) -> Draft | None:
     """The thing asked about, if the question is "tell me about X", "who is X?" or just "X"."""
     reading = subject.reading
     named = [start for start in subject.starts if start.origin and isinstance(start.origin[0], Node)]
-    whole = [start for start in named if set(reading.content) <= start.used and len(start.origin) == 1]
+    types = {i for start in subject.starts if start.is_class and reading.find("overview") for i in start.used}
+    whole = [
+        start for start in named if set(reading.content) <= start.used | types and len(start.origin) == 1
+    ]
     if not whole:
         return None
     best = min(whole, key=lambda start: start.liberty - start.mentions[0].quality)

@@ -78,9 +78,13 @@ def endings(draft: Draft, reading: Reading, survey: Survey) -> Iterator[Draft]:
             yield replace(draft, ending=Exists(draft.plan), echoes=False)
         return
     numeric = bool(draft.members) and is_number(draft.members[0])
-    if reading.wish != "count" or numeric:
+    # A stated number may be text, such as "about 50".
+    stated = numeric or (
+        len(draft.members) == 1 and any("quantity" in hop.label.concepts for hop in draft.hops[-1:])
+    )
+    if reading.wish != "count" or stated:
         yield draft
-    if reading.wish == "count" and not numeric:
+    else:
         counted = draft.operators.union(*(cue.span for cue in [*reading.find("count"), *reading.find("sum")]))
         yield replace(draft, ending=Count(draft.plan), operators=counted)
     if totals and draft.members and not numeric and (draft.hops or len(draft.members) > 1):

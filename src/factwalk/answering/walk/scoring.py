@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from functools import cache
 
 from factwalk.answering.linking import mention_weight, token_weight
 from factwalk.answering.reading import Reading
@@ -17,7 +18,7 @@ from factwalk.graphs.terms import Node
 # What a draft earns or pays for each trait, in units of one word accounted for.
 WEIGHTS = {
     "names": 1.0,
-    "common_names": 0.7,
+    "common_names": 0.8,
     "operators": 1.1,
     "words": 1.0,
     "hops": -0.25,
@@ -38,6 +39,7 @@ WEIGHTS = {
     "wish": 0.7,
     "echo": -2.0,
 }
+_COORDINATORS = ("and", "both", "not", "except")
 _FINAL = ("focus", "wish", "echo")
 
 
@@ -52,10 +54,15 @@ class Scorer:
         }
         self.reading = reading
         self.similarity = similarity
-        self._aligner = Aligner(reading, similarity)
+        self._aligner = Aligner(
+            reading, similarity, {i for start in starts if start.is_class for i in start.used}
+        )
         self._alignments: dict[object, Alignment] = {}
+        self.promise = cache(self._promise)
+        self.traits = cache(self._traits)
+        self._unnamed = cache(self._unnamed_share)
 
-    def promise(self, draft: Draft) -> float:
+    def _promise(self, draft: Draft) -> float:
         """How good a start the draft is."""
         earned = sum(
             WEIGHTS[name] * value for name, value in self.traits(draft).items() if name not in _FINAL
@@ -78,37 +85,36 @@ class Scorer:
 
     def support(self, draft: Draft) -> list[float]:
         """For each step, how clearly the question calls for it."""
-        alignment, hops = self.alignment(draft), draft.hops
-        typed = {i for mention in draft.mentions[1:] if not mention.firm for i in mention.span}
-        supports = []
-        for step, naming, typing in zip(draft.steps, alignment.naming, alignment.typing, strict=True):
-            last = bool(hops) and step is hops[-1]
-            if last and typed.intersection(self.reading.focus):
-                typing = 1.0
-            wished = (
-                0.7 * self.wish(draft) if last and self.reading.wish in ("where", "when", "topic") else 0.0
-            )
-            if last and self.reading.wish in ("count", "amount") and "quantity" in step.label.concepts:
-                wished = 0.7
-            # Parts and wholes, and the step that lands on a second mention, often go without saying.
-            tacit = 0.5 * (nests(step) or (last and self._lands(draft)))
-            supports.append(max(naming, 0.6 * typing, wished, step.implied, tacit))
-        # "Through A but not B" names the relation once for both.
-        return [
-            max(
-                support
-                for other, support in zip(draft.steps, supports, strict=True)
-                if other.label == step.label
-            )
-            if step.role is Role.CONDITION
-            and self.reading.cue_before(step.anchor, "and", "both", "not", "except")
-            else own
-            for step, own in zip(draft.steps, supports, strict=True)
+        alignment = self.alignment(draft)
+        supports = [
+            max(naming, 0.75 * typing, step.implied, self._tacit(draft, step))
+            for step, naming, typing in zip(draft.steps, alignment.naming, alignment.typing, strict=True)
         ]
+        for place, step in enumerate(draft.steps):
+            # "Through A but not B" names the relation once for both.
+            if step.role is Role.CONDITION and self.reading.cue_before(step.anchor, *_COORDINATORS):
+                twins = (i for i, other in enumerate(draft.steps) if other.label == step.label)
+                supports[place] = max(supports[i] for i in twins)
+        return supports
 
-    def traits(self, draft: Draft) -> dict[str, float]:
+    def _tacit(self, draft: Draft, step: Step) -> float:
+        """How far a step goes without saying: the question word implies it, or it joins part and whole."""
+        wish, hops = self.reading.wish, draft.hops
+        last = bool(hops) and step is hops[-1]
+        wished = 0.7 * self.wish(draft) if last and wish in ("where", "when", "topic") else 0.0
+        if last and wish in ("count", "amount") and "quantity" in step.label.concepts:
+            return 0.7
+        if step.role is Role.MEASURE or not nests(step):
+            return wished
+        if last and len(hops) > 1 and step.direction is Direction.OUT and wish != "whether":
+            # Nobody means the wider place without saying so.
+            return wished / 2
+        beside_mention = step.role is Role.CONDITION or (bool(hops) and step is hops[0])
+        return 0.95 if beside_mention and self.reading.cue_before(step.anchor, "in") else max(wished, 0.5)
+
+    def _traits(self, draft: Draft) -> dict[str, float]:
         alignment, tokens = self.alignment(draft), self.reading.sentence.tokens
-        blind = {role: 0.0 for role in Role}
+        blind = dict.fromkeys(Role, 0.0)
         fanout = 0.0
         for step, support in zip(draft.steps, self.support(draft), strict=True):
             blind[step.role] += 1 - support
@@ -128,7 +134,7 @@ class Scorer:
             "idle_conditions": sum(step.idle for step in draft.steps),
             "blind_measures": blind[Role.MEASURE],
             "unnamed_label_words": sum(
-                self.unnamed(step) * naming
+                self._unnamed(step.label) * naming
                 for step, naming in zip(draft.steps, alignment.naming, strict=True)
             ),
             "inward": sum(step.direction is Direction.IN and not step.returns for step in draft.hops),
@@ -138,17 +144,22 @@ class Scorer:
             "empty": not draft.members,
             "focus": alignment.focus,
             "wish": self.wish(draft),
-            "echo": draft.echoes and not (draft.hops and self.reading.wish == "either"),
+            "echo": self._echo(draft),
         }
 
-    def unnamed(self, step: Step) -> float:
+    def _echo(self, draft: Draft) -> float:
+        """An answer that the question already has is none, unless it was offered or only hinted at."""
+        if not draft.echoes or (draft.hops and self.reading.wish == "either"):
+            return 0.0
+        hinted = not draft.hops and not draft.mentions[0].whole and self.alignment(draft).focus > 0.9
+        return 0.25 if hinted else 1.0
+
+    def _unnamed_share(self, label: Label) -> float:
         """The share of a label's words that the question has nothing for."""
-        if step.description or len(step.label.words) < 2:
+        if len(label.words) < 2:
             return 0.0
         content = self.reading.content[:30]
-        fits = [
-            max((self.similarity.to_word(i, word) for i in content), default=0.0) for word in step.label.words
-        ]
+        fits = [max((self.similarity.to_word(i, word) for i in content), default=0.0) for word in label.words]
         return 1 - sum(fits) / len(fits)
 
     def wish(self, draft: Draft) -> float:
@@ -156,7 +167,12 @@ class Scorer:
         wish, hops = self.reading.wish, draft.hops
         if isinstance(draft.ending, Count):
             # Figures are looked up, and things are counted only if the question names them.
-            return max(0.3, self.alignment(draft).focus if self.reading.focus else 1.0)
+            counts_name = any(
+                self.reading.cue_before(m.span, "count")
+                for m in draft.mentions[:1]
+                if m.terms and m.firm and draft.hops
+            )
+            return 0.0 if counts_name else self.alignment(draft).focus if self.reading.focus else 1.0
         if draft.ending:
             return float(isinstance(draft.ending, Exists) or wish in ("count", "amount"))
         if not draft.members:
@@ -169,9 +185,14 @@ class Scorer:
             return -1.0
         match wish:
             case "either":
-                return 1.0 if draft.echoes or draft.operators else -1.0
+                offered = any(
+                    self.reading.cue_before(m.span, "or") or self.reading.has_role(m.span.stop, "or")
+                    for m in draft.mentions[1:]
+                )
+                return 1.0 if (draft.echoes and offered) or draft.operators else -1.0
             case "when":
-                return 1.0 if is_time(member) else -1.0
+                clock_for_day = self.reading.find("day") and not re.search(r"\d{4}", str(member))
+                return -1.0 if not is_time(member) else 0.0 if clock_for_day else 1.0
             case "count" | "amount":
                 return 1.0 if is_number(member) else 0.5 if re.search(r"\d", str(member)[:20]) else -1.0
             case "how":
@@ -208,9 +229,6 @@ class Scorer:
             return 1.0
         closest = max((self.similarity.cosine(label.text, concept) for label in labels), default=0.0)
         return min(max((closest - 0.35) * 3, 0.0), 0.6)
-
-    def _lands(self, draft: Draft) -> bool:
-        return len(draft.mentions) > 1 and bool(draft.members) and self.reading.wish in ("whether", "either")
 
 
 def _looks_like_person(name: str) -> bool:

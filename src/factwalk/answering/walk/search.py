@@ -9,16 +9,18 @@ from factwalk.answering.walk.hops import hops, qualifiers
 from factwalk.answering.walk.joins import joins
 from factwalk.answering.walk.operators import endings, operators
 from factwalk.answering.walk.scoring import Scorer
+from factwalk.answering.walk.settling import settle
 from factwalk.answering.walk.similarity import Similarity
 from factwalk.answering.walk.survey import Survey
-from factwalk.graphs.base import Result
-from factwalk.graphs.plans import Follow, Intersect, Reach, Start, Subtract
+from factwalk.graphs.plans import Follow
 from factwalk.graphs.terms import Node
 from factwalk.models.embedder import Embedder
 
 # A draft this far behind the best of its round is not worth a query.
 _MARGIN = 2.5
 _MOST_NARROWINGS = 6
+# A poorer match may narrow a plan, but not start one.
+_FAINT = 0.55
 
 
 class Search:
@@ -36,7 +38,16 @@ class Search:
         self._seen: list[Draft] = []
 
     def begin(self) -> list[Draft]:
-        return self.keep(self._starts)
+        """A type or a common word is where to start only if there is no name, or the name is ruled out."""
+        named = [start for start in self._starts if start.origin and start.mentions[0].firm]
+        if not named or self.reading.find("not", "except", "than", ">", "<"):
+            return self.keep(self._starts)
+        common = [
+            start
+            for start in self._starts
+            if start.origin and start not in named and start.mentions[0].quality > _FAINT
+        ]
+        return self.keep(named + [replace(start, liberty=start.liberty + 0.4) for start in common])
 
     def propose(self, frontier: Iterable[Draft]) -> list[Draft]:
         """Each draft's next steps, the most promising first."""
@@ -45,13 +56,13 @@ class Search:
         return sorted(drafts, key=self.scorer.promise, reverse=True)
 
     def keep(self, proposed: Sequence[Draft]) -> list[Draft]:
-        """The best of `proposed`, after narrowing them by the question's other mentions, bounds and rankings."""
+        """The best of `proposed`, narrowed by the question's other mentions, bounds and rankings."""
         self._seen += proposed
+        proposed = [draft for draft in proposed if not _reaches_owner(draft)]
         kept = fresh = self._best(proposed, self.scorer.promise, self._beam)
         # A step that nothing names is still worth taking if it may arrive at another mention.
-        fresh = fresh + self._best(
-            [d for d in proposed if self._may_arrive(d)], self.scorer.promise, self._beam
-        )
+        arriving = [draft for draft in proposed if self._may_arrive(draft)]
+        fresh = fresh + self._best(arriving, self.scorer.promise, self._beam)
         for _ in range(_MOST_NARROWINGS):
             narrowed = [narrow for draft in fresh if draft.members for narrow in self._narrowings(draft)]
             fresh = self._best(narrowed, self.scorer.promise, self._beam)
@@ -109,108 +120,22 @@ class Search:
         for draft in sorted(drafts, key=merit, reverse=True)[: 4 * count]:
             if merit(draft) < leader - _MARGIN or sum(bool(kept.members) for kept in found.values()) >= count:
                 break
-            if not (settled := self._settle(draft)):
+            if not (settled := settle(draft, self.reading, self.survey)):
                 continue
             if settled.members:
                 leader = max(leader, merit(settled))
-            labels = tuple((hop.label, hop.direction) for hop in settled.hops)
-            identity = settled.members if settled.complete and settled.members else settled.plan
-            found.setdefault(
-                (
-                    identity,
-                    settled.used,
-                    labels,
-                    type(settled.ending),
-                    settled.steps[-1:] if settled.ending else (),
-                ),
-                settled,
-            )
+            found.setdefault(_identity(settled), settled)
         return sorted(found.values(), key=merit, reverse=True)
 
-    def _settle(self, draft: Draft) -> Draft | None:
-        """The draft with its true members, or nothing if it is pointless."""
-        if draft.settled:
-            return draft
-        plan = draft.plan
-        result = self.survey.result(plan)
-        if plain := _without_reach(draft):
-            if self.survey.result(plain) == result and not self.reading.find("chain"):
-                return None
-        if self._is_needless(draft, result):
-            return None
-        if (
-            isinstance(plan, Follow)
-            and len(draft.hops) > 1
-            and not draft.echoes
-            and self._leaves_origin_out(draft)
-        ):
-            origin = Start(draft.origin)
-            if (
-                self.survey.result(Intersect(origin, plan)).terms
-                if not result.complete
-                else set(result.terms) & set(draft.origin)
-            ):
-                plan = Subtract(plan, origin)
-                result = self.survey.result(plan)
-                if not result.terms:
-                    return None
-        if not result.terms and not self._may_be_empty(draft):
-            return None
-        if isinstance(plan, Subtract) and result.complete and self.survey.result(plan.left) == result:
-            draft = replace(draft, liberty=draft.liberty + 0.2)
-        ending = draft.ending and replace(draft.ending, source=plan)
-        return replace(
-            draft, plan=plan, ending=ending, members=result.terms, settled=True, complete=result.complete
-        )
 
-    def _is_needless(self, draft: Draft, result: Result) -> bool:
-        """A type or an exception that removes nothing only clutters the plan."""
-        plan, mention = draft.plan, draft.mentions[-1]
-        if (
-            not isinstance(plan, Intersect | Subtract)
-            or self.reading.wish == "whether"
-            or len(draft.mentions) < 2
-        ):
-            return False
-        if isinstance(plan, Subtract):
-            stated = mention.firm and self.reading.cue_before(mention.span, "except", "not", reach=1)
-            return (
-                isinstance(plan.right, Start)
-                and not stated
-                and not self.survey.result(Intersect(plan.right, plan.left)).terms
-            )
-        return (
-            not mention.terms
-            and result.complete
-            and self.survey.result(plan.left) == result
-            and bool(self.survey.kinds(result.terms))
-        )
-
-    def _leaves_origin_out(self, draft: Draft) -> bool:
-        """A path that comes back means the others, unless it is being counted or ranked."""
-        whole_set = (
-            self.reading.wish == "count" or self.reading.rankings or self.reading.find("sum", "average")
-        )
-        from_nodes = bool(draft.origin) and isinstance(draft.origin[0], Node)
-        return from_nodes and (bool(self.reading.find("same")) or not whole_set)
-
-    def _may_be_empty(self, draft: Draft) -> bool:
-        """ "None" is an answer only if a clear condition led to it."""
-        if self.reading.wish == "whether":
-            return True
-        return (
-            not draft.echoes
-            and all(m.firm or not m.terms for m in draft.mentions)
-            and bool(draft.steps)
-            and (bool(draft.operators) or any(m.firm for m in draft.mentions[1:]))
-        )
+def _reaches_owner(draft: Draft) -> bool:
+    """From a code to the one node that has it. That node is a start of its own, and goes on from there."""
+    by_value = bool(draft.origin) and not isinstance(draft.origin[0], Node) and draft.mentions[0].whole
+    return by_value and [hop.facts for hop in draft.hops] == [1]
 
 
-def _without_reach(draft: Draft) -> Follow | Intersect | Subtract | None:
-    """The same plan with its last transitive step taken once."""
-    match draft.plan:
-        case Reach(source, relation, direction):
-            return Follow(source, relation, direction)
-        case Intersect(right=Reach() as reach) | Subtract(right=Reach() as reach):
-            return replace(draft.plan, right=Follow(reach.source, reach.relation, reach.direction))
-    return None
+def _identity(draft: Draft) -> object:
+    """Drafts are alike if they reach the same members by the same steps from the same words."""
+    members = draft.members if draft.complete and draft.members else draft.plan
+    route = tuple((hop.label, hop.direction) for hop in draft.hops)
+    return members, draft.used, route, draft.ending and (type(draft.ending), draft.steps[-1:])

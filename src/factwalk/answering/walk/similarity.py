@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from os.path import commonprefix
+from functools import cache
 from typing import TYPE_CHECKING
+
+from rapidfuzz.distance import Prefix
 
 from factwalk.answering.language.lexicon import concepts, languages, stem
 from factwalk.answering.reading import Reading
@@ -17,7 +19,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 # Concepts so wide that two words in one need not mean the same: a city is no country.
-_LOOSE = frozenset({"place", "time", "within", "mutual", "size", "quantity", "person"})
+_LOOSE = frozenset({"place", "time", "within", "area", "mutual", "size", "quantity", "person"})
 # Concepts that embeddings confuse, although a word of one never means another.
 _RIVALS = (
     frozenset({"birth", "death", "home", "education", "work"}),
@@ -26,6 +28,7 @@ _RIVALS = (
     frozenset({"start", "end"}),
     frozenset({"seller", "buyer"}),
 )
+SEXES = frozenset({"female", "male"})
 _CONVERSE = frozenset({"child", "parent"})
 
 
@@ -37,25 +40,25 @@ class Similarity:
         self._tokens = reading.sentence.tokens
         self._embedder = embedder
         self._vectors: dict[str, NDArray[np.float32]] = {}
-        self._scores: dict[tuple[int, Label], float] = {}
+        # Thousands of drafts ask about the same few words.
+        self.to_label = cache(self._to_label)
+        self.to_word = cache(self._to_word)
+        self.to_profile = cache(self._to_profile)
+        self.literally = cache(self._literally)
+        self.cosine = cache(self._cosine)
         self.prepare(label_of(self._tokens[i].key) for i in reading.content[:60])
 
     def prepare(self, labels: Iterable[Label]) -> None:
         """Embeds in one batch what `to_label` will need."""
         self._embed(text for label in labels for text in (label.text, *label.words))
 
-    def to_label(self, position: int, label: Label) -> float:
-        if (position, label) not in self._scores:
-            self._scores[position, label] = self._to_label(position, label)
-        return self._scores[position, label]
-
-    def to_word(self, position: int, word: str) -> float:
+    def _to_word(self, position: int, word: str) -> float:
         key = self._tokens[position].key
         return max(
             self.literally(position, word), 0.0 if _are_rivals(key, word) else self._meaning(position, word)
         )
 
-    def to_profile(self, position: int, profile: str) -> float:
+    def _to_profile(self, position: int, profile: str) -> float:
         """For a noun such as "books" and the relations of an untyped node, such as "author, pages"."""
         key = self._tokens[position].key
         if self._tokens[position].named or any(self.spelling(key, word) >= 0.7 for word in words(profile)):
@@ -67,11 +70,14 @@ class Similarity:
         best = max((self.literally(position, word) for word in text), default=0.0)
         return best if best > 0.6 else 0.0
 
-    def literally(self, position: int, word: str) -> float:
+    def _literally(self, position: int, word: str) -> float:
         """By spelling or as a listed synonym."""
         key = self._tokens[position].key
-        shared = concepts(key) & concepts(word)
+        shared = (concepts(key) & concepts(word)) - SEXES
         listed = 0.85 if shared - _LOOSE else 0.45 if shared else 0.0
+        if concepts(word) & SEXES - concepts(key):
+            # A father is one of the parents, and no mother.
+            listed *= 0.0 if concepts(key) & SEXES else 0.6
         return max(self.spelling(key, word), listed)
 
     def spelling(self, first: str, second: str) -> float:
@@ -80,7 +86,7 @@ class Similarity:
         short, long = sorted((first, second), key=len)
         if len(short) < 3 or not long.isalpha():
             return 0.0
-        shared = len(commonprefix((first, second)))
+        shared = Prefix.similarity(first, second)
         language = self._reading.sentence.language
         if shared >= 3:
             stems = sorted((stem(first, language), stem(second, language)), key=len)
@@ -98,9 +104,11 @@ class Similarity:
     def is_converse(self, position: int, label: Label) -> bool:
         """Whether the word names the label's other end, as "parents" does for "child"."""
         ideas = concepts(self._tokens[position].key) & _CONVERSE
-        return bool(ideas and label.concepts & _CONVERSE and not ideas & label.concepts)
+        return bool(
+            ideas and label.concepts & _CONVERSE and not ideas & label.concepts and not label.concepts & SEXES
+        )
 
-    def cosine(self, first: str, second: str) -> float:
+    def _cosine(self, first: str, second: str) -> float:
         self._embed((first, second))
         return float(self._vectors[first] @ self._vectors[second]) if self._embedder else 0.0
 
@@ -111,7 +119,7 @@ class Similarity:
     def _to_label(self, position: int, label: Label) -> float:
         key = self._tokens[position].key
         if self.is_converse(position, label):
-            return 0.8
+            return 0.7 if concepts(key) & SEXES else 0.8
         score = max((self.to_word(position, word) for word in label.words), default=0.0)
         if len(label.text.split()) > 1 and not any(_are_rivals(key, word) for word in label.words):
             score = max(score, self._meaning(position, label.text))
@@ -139,4 +147,6 @@ class Similarity:
 
 def _are_rivals(first: str, second: str) -> bool:
     ours, theirs = concepts(first) - _LOOSE, concepts(second) - _LOOSE
-    return not ours & theirs and any(ours & group and theirs & group for group in _RIVALS)
+    if ours & SEXES and theirs & SEXES - ours:
+        return True
+    return not (ours & theirs) - SEXES and any(ours & group and theirs & group for group in _RIVALS)

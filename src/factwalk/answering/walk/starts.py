@@ -16,11 +16,15 @@ from factwalk.text import shorten, words
 
 _NAMESAKES_TRIED = 4
 _NAMESAKES_COMPARED = 8
+_TYPES_TRIED = 8
+# With fewer words, matching a description is chance.
+_QUOTATION = 5
 
 
 def starts(mentions: Sequence[Mention], reading: Reading, survey: Survey) -> list[Draft]:
     named = [draft for mention in mentions for draft in _from_mention(mention, survey)]
-    return [*named, *_alternatives(named, reading), *_types(reading, survey)]
+    found = [*named, *_alternatives(named, reading), *_types(reading, survey)]
+    return found or list(_any_type(reading, survey))
 
 
 def start_at(plan: SetPlan, mention: Mention, survey: Survey) -> Draft:
@@ -64,6 +68,20 @@ def _from_mention(mention: Mention, survey: Survey) -> Iterator[Draft]:
     for rank, term in enumerate(terms[:_NAMESAKES_TRIED]):
         draft = start_at(Start((term,)), mention, survey)
         yield replace(draft, liberty=0.05 * rank, notes=tuple(_naming_notes(mention, term)))
+        yield from _spelled_out(draft, survey)
+
+
+def _spelled_out(draft: Draft, survey: Survey) -> Iterator[Draft]:
+    """An acronym that is a node with a single edge stands for the other end."""
+    edges = [
+        fact for offer in survey.offers(draft.plan) for fact in offer.samples if isinstance(fact.object, Node)
+    ]
+    if str(draft.members[0]).isupper() and len(edges) == 1 and edges[0].subject == draft.members[0]:
+        initials = iter(word[0] for word in words(str(edges[0].object)))
+        if all(letter in initials for letter in str(draft.members[0]).lower()):
+            yield replace(
+                start_at(Start((edges[0].object,)), draft.mentions[0], survey), premises=(edges[0],)
+            )
 
 
 def _naming_notes(mention: Mention, term: Term) -> Iterator[str]:
@@ -82,6 +100,9 @@ def _identify(term: Term) -> str:
 def _from_values(mention: Mention, survey: Survey) -> Iterator[Draft]:
     """The value itself, and each node that it identifies."""
     value = start_at(Start(mention.terms), mention, survey)
+    described = all("about" in relation_label(offer.relation).concepts for offer in survey.offers(value.plan))
+    if described and len(mention.span) < _QUOTATION:
+        return
     corrected = tuple(_naming_notes(mention, mention.terms[0])) if len(mention.terms) == 1 else ()
     yield replace(value, liberty=0.1, notes=corrected)
     for offer in survey.offers(value.plan):
@@ -134,6 +155,19 @@ def _types(reading: Reading, survey: Survey) -> Iterator[Draft]:
                     sentence.quote(span), (), span, 1.0, whole=True, corrected=False, firm=False
                 )
                 yield start_at(OfType(name), mention, survey)
+
+
+def _any_type(reading: Reading, survey: Survey) -> Iterator[Draft]:
+    """ "Who was born before 1900?" names nothing, so it ranges over whole types."""
+    if reading.question_cue and (reading.bounds or reading.rankings):
+        people = [
+            name for name in survey.types if "person" in label_of(name).concepts and reading.wish == "who"
+        ]
+        span = reading.question_cue.span
+        for name in people or list(survey.types)[:_TYPES_TRIED]:
+            yield start_at(
+                OfType(name), Mention(name, (), span, 1.0, whole=False, corrected=False, firm=False), survey
+            )
 
 
 def _instances(nodes: Start, survey: Survey) -> SetPlan | None:

@@ -54,7 +54,7 @@ class Subject:
         return [reading]
 
     def _is_attribute(self, position: int) -> bool:
-        mentioned = any(position in start.mentions[0].span for start in self.starts)
+        mentioned = any(position in start.used for start in self.starts if not start.is_class)
         return (
             position in self.reading.content
             and not mentioned

@@ -1,0 +1,43 @@
+import pytest
+
+
+@pytest.fixture
+def chat(ask, model):
+    model.prefer = lambda prompt: ["he" if prompt.user.startswith("Barack") else "she"]
+
+    def converse(*questions):
+        history = ()
+        for question in questions:
+            history += (ask(question, history=history, strict=True),)
+        return history[-1]
+
+    return converse
+
+
+@pytest.mark.parametrize(
+    ("questions", "values"),
+    [
+        (["Who is Barack Obama's spouse?", "and where was she born?"], {"Chicago"}),
+        (["Who is Barack Obama's spouse?", "and where was he born?"], {"Honolulu"}),
+        (["Where did Barack Obama's spouse study?", "and where was she born?"], {"Chicago"}),
+        (["Who are Barack Obama's children?", "which of them is the oldest?"], {"Malia Obama"}),
+        (["Who are Barack Obama's children?", "How many are there?"], {"2"}),
+        (["Where was Marie Curie born?", "What about Pablo Picasso?"], {"Málaga"}),
+        (["Where was Marie Curie born?", "What about Pablo Picasso?", "And Barack Obama?"], {"Honolulu"}),
+        (["Where was Marie Curie born?", "Which country is it in?"], {"Poland"}),
+        (["Tell me about Marie Curie", "When did she die?"], {"1934-07-04"}),
+        (["Which rivers flow through Spain?", "which of those flow through Portugal?"], {"Tagus", "Douro"}),
+    ],
+)
+def test_a_follow_up_builds_on_the_last_answer(chat, questions, values):
+    answer = chat(*questions)
+    assert set(answer.values) == values, answer.plan
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["Where was Pablo Picasso born?", "Which mountain is the highest?", "Where was Zebulon Quirk born?"],
+)
+def test_a_new_topic_does_not(chat, question):
+    alone, after = chat(question), chat("Who are Barack Obama's children?", question)
+    assert (after.values, after.plan) == (alone.values, alone.plan)

@@ -1,0 +1,29 @@
+"""From an empty home to an answer, with the real 135M model."""
+
+import json
+import os
+import subprocess
+import sys
+
+MODEL = "local:HuggingFaceTB/SmolLM2-135M-Instruct"
+
+
+def ask(question, **environment):
+    command = [sys.executable, "-m", "factwalk", "ask", question, "--model", MODEL, "--json"]
+    done = subprocess.run(command, env=os.environ | environment, capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout), done.stderr
+
+
+def test_download_convert_answer_and_then_work_offline(tmp_path, free_port):
+    empty_cache = {"HF_HUB_CACHE": str(tmp_path / "hub")}
+    answer, progress = ask("Where did Barack Obama's spouse study?", **empty_cache)
+    assert " MB" in progress
+    assert (set(answer["values"]), answer["grounded"]) == (
+        {"Princeton University", "Harvard Law School"},
+        True,
+    )
+
+    answer, _ = ask("Tell me about Marie Curie", HF_ENDPOINT=f"http://127.0.0.1:{free_port()}", **empty_cache)
+    assert answer["grounded"]
+    assert answer["usage"]["output_tokens"] > 0
