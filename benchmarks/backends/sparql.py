@@ -3,6 +3,7 @@
 python benchmarks/backends/sparql.py STORE.db          # or a Turtle file, such as slice.ttl.gz
 """
 
+import signal
 import socket
 import subprocess
 import sys
@@ -116,6 +117,7 @@ def _term(term: Term) -> ox.NamedNode | ox.Literal:
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the server is stopped too
     source = Path(sys.argv[1])
     with suppress(KeyboardInterrupt), (serve if source.suffix == ".db" else serve_file)(source) as address:
         print(address if source.suffix == ".db" else f"{address}/query", flush=True)
