@@ -41,7 +41,7 @@ server = arcadedb.ArcadeDBServer(
     root_password=sys.stdin.readline().strip(),
     config={"host": "127.0.0.1", "http_port": int(sys.argv[1]), "bolt_port": int(sys.argv[2]),
             "server_plugins": "Bolt:com.arcadedb.bolt.BoltProtocolPlugin"},
-    jvm_kwargs={"heap_size": "2g", "jvm_args": ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]},
+    jvm_kwargs={"heap_size": "2g", "jvm_args": ["-XX:+UseSerialGC", *sys.argv[3:]]},
 )
 server.start()
 open("ready", "w").close()
@@ -114,13 +114,13 @@ class Server:
 
 
 @contextmanager
-def running() -> Iterator[Server]:
+def running(*jvm_options: str) -> Iterator[Server]:
     with socket.socket() as one, socket.socket() as other:
         for probe in (one, other):
             probe.bind(("127.0.0.1", 0))
         ports = one.getsockname()[1], other.getsockname()[1]
     password = secrets.token_hex(12)
-    command = [sys.executable, "-c", _SERVER, *map(str, ports)]
+    command = [sys.executable, "-c", _SERVER, *map(str, ports), *jvm_options]
     with (
         tempfile.TemporaryDirectory() as folder,
         (log := Path(folder, "output")).open("wb") as output,

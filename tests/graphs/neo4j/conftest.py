@@ -19,7 +19,8 @@ def tools():
 def arcadedb(needs_server, tools):
     """A real server that speaks Bolt and Cypher."""
     needs_server("ArcadeDB", find_spec("arcadedb_embedded"))
-    with tools.running() as server:
+    # Only the quick compiler: the tests are over before the thorough one would pay.
+    with tools.running("-XX:TieredStopAtLevel=1") as server:
         yield server
 
 

@@ -10,6 +10,7 @@ from factwalk.errors import InputError
 from factwalk.graphs import plans
 from factwalk.graphs.neo4j import Neo4jGraph, catalog
 from factwalk.graphs.neo4j.connection import Connection
+from factwalk.graphs.overlay import OverlaidGraph, Overlay
 from factwalk.graphs.plans import Comparison, Condition, Direction, Follow, OfType, Start
 from factwalk.graphs.terms import Kind, Literal, Node, Relation
 
@@ -152,6 +153,19 @@ def test_the_routing_scheme_and_the_database_variable_reach_the_command_line(ser
     done = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)
     assert json.loads(done.stdout)["relations"] == {"name": 2, "NEAR": 1}
     assert done.stderr.count("FULLTEXT") == 1
+
+
+def test_an_overlay_hides_a_property_that_is_the_id_and_names_a_label(graph_of):
+    stored = graph_of(
+        "CREATE CONSTRAINT FOR (n:Clerk) REQUIRE n.badge IS UNIQUE",
+        "CREATE (:Clerk {badge: 'QX-71', nick: 'Ada'})-[:AT {bonus: 5551}]->(:Desk {name: 'Window'})",
+    )
+    with OverlaidGraph(stored, Overlay(("badge", "bonus"), names={"Clerk": ("nick",)})).snapshot() as graph:
+        [match] = graph.search("ada")
+        facts = graph.facts(Follow(Start((match.term,)), Relation("AT")))
+        assert [(str(fact.subject), str(fact.object)) for fact in facts] == [("Ada", "Window")]
+        seen = repr([facts, graph.search("QX"), graph.offers(OfType("Clerk")), graph.stats()])
+    assert not re.search("QX|badge|bonus|5551", seen)
 
 
 def test_a_later_question_sees_what_has_been_written_since(server):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
+from typing import Any
 
 from factwalk.errors import InputError
 from factwalk.graphs.store.vocabulary import last_part
@@ -75,7 +76,7 @@ def means(name: str, relation: Relation | str) -> bool:
 
 
 def _texts(value: object, what: str, source: str) -> tuple[str, ...]:
-    texts = value if isinstance(value, list) else [value]
+    texts: list[Any] = value if isinstance(value, list) else [value]
     if not all(isinstance(text, str) and text.strip() for text in texts):
         raise InputError(f"{what} in {source} cannot be used. Give text in quotes, or a list of such texts.")
     return tuple(texts)
