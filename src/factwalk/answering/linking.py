@@ -204,7 +204,10 @@ def _part_fit(sentence: Sentence, span: range, spelled: Sequence[str | None], na
     if not any(map(_is_capitalised, content)) and sentence.text[1:].lower() != sentence.text[1:]:
         # The asker capitalises names, and did not capitalise this.
         quality -= 0.25
-    return _Fit(span, quality, False, corrected, _rivals(sentence, span, name.index(part[0] or "") > 0))
+    rivals = _rivals(sentence, span, name.index(part[0] or "") > 0)
+    if name[-1] != part[-1] and any(token.named for token in sentence.tokens[span.stop : span.stop + 1]):
+        rivals += (span.stop,)
+    return _Fit(span, quality, False, corrected, rivals)
 
 
 def _rivals(sentence: Sentence, span: range, name_starts_earlier: bool) -> tuple[int, ...]:

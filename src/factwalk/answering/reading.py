@@ -151,7 +151,8 @@ class Reading:
         if first is None:
             return range(0)
         stop = first + 1
-        while stop in free and stop < first + 3 and not self.sentence.language.capital_nouns:
+        tokens, nouns_only = self.sentence.tokens, self.sentence.language.capital_nouns
+        while stop in free and stop < first + 3 and not (nouns_only and tokens[stop].text.islower()):
             stop += 1
         return range(first, stop)
 

@@ -185,9 +185,12 @@ class Aligner:
         if not places:
             return self.describes(focus, draft.origin_kinds, draft.origin_profile)
         last = draft.steps[places[-1]]
-        if draft.is_class and draft.mentions[0].span.start in self._reading.focus:
-            # It has walked away from the very things that were asked for.
-            return self.describes(draft.mentions[0].span[-1], last.kinds, last.profile)
+        if not set(last.typed_as).isdisjoint(self._reading.focus):
+            return 1.0
+        for mention in draft.mentions:
+            if not mention.terms and mention.span.start in self._reading.focus:
+                # It has walked on from the very things that were asked for.
+                return self.describes(mention.span[-1], last.kinds, last.profile) - 0.5
         named = self._names(focus, last) * (1.0 if heads[places[-1]] == focus else 0.7)
         if (
             last.direction is Direction.IN

@@ -4,6 +4,7 @@ import math
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 
+from factwalk.answering.language.lexicon import languages
 from factwalk.answering.walk import prompts
 from factwalk.answering.walk.doubts import ONLY_NEAR, Doubts, doubts
 from factwalk.answering.walk.drafts import Draft
@@ -19,11 +20,12 @@ from factwalk.text import shorten
 
 # How far behind the leader a plan may be and still be put to the smallest model. A plan that leads by
 # more than this is right more often than that model's choice is.
-_CLOSE = 0.6
+_CLOSE = 0.55
 _SMALLEST_BUDGET = 350
 # How much the model's log-probability counts beside the cheap ranking.
 _TRUST = 0.35
-_REFUSAL = 0.5
+# The share of belief in "unknown" that rejects a plan. A small model says it too readily outside English.
+_REFUSAL, _FIRM_REFUSAL = 0.5, 0.8
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,8 @@ def choose(search: Search, model: Model) -> Generator[Event, None, Candidate | s
         yield Remark(f"Stepping back from {describe(ranked[0].draft.program)}. {ranked[0].doubts.objection}")
     leader = sound[0]
     depth = len(leader.draft.hops)
-    if isinstance(leader.draft.ending, Exists) or not leader.draft.members:
+    if isinstance(leader.draft.ending, Exists) or not leader.draft.members or search.reading.find("not"):
+        # Samples show what holds, so they cannot tell apart plans about what does not.
         sound = [leader]
     if not leader.doubts.unsure and len(sound) == 1 and (scale == 1 or not leader.draft.members):
         yield Chosen(
@@ -73,8 +76,11 @@ def choose(search: Search, model: Model) -> Generator[Event, None, Candidate | s
     samples = _samples([c for c in sound if c.draft.members or c is leader], search, writer, model)
     yield Offered(depth, tuple(Option(describe(s.candidate.draft.program), sample=s.path) for s in samples))
     shares = _ask(samples, search, writer, model)
+    english = search.reading.sentence.language is languages()[0]
     best = max(samples, key=lambda s: s.candidate.score + _TRUST * scale * math.log(shares[s.value] + 0.02))
-    if shares[prompts.UNKNOWN] > _REFUSAL and (best.candidate.doubts.unsure or scale > 1):
+    if _rejects(shares[prompts.UNKNOWN], best.candidate.doubts, english) and (
+        best.candidate.doubts.unsure or scale > 1
+    ):
         yield Chosen(depth, (), "The model finds the answer in none of these.")
         return "The graph has facts near the question, but none that answers it."
     option = Option(
@@ -82,6 +88,10 @@ def choose(search: Search, model: Model) -> Generator[Event, None, Candidate | s
     )
     yield Chosen(depth, (option,))
     return best.candidate
+
+
+def _rejects(unknown: float, doubts: Doubts, english: bool) -> bool:
+    return unknown > (_REFUSAL if doubts.loose and english else _FIRM_REFUSAL)
 
 
 def _writer(leader: Draft, scale: float) -> Writer:

@@ -2,6 +2,7 @@
 
 from collections.abc import Set
 from dataclasses import dataclass
+from itertools import pairwise
 
 from factwalk.answering.language.lexicon import concepts
 from factwalk.answering.reading import Reading
@@ -10,10 +11,11 @@ from factwalk.answering.walk.hops import nests
 from factwalk.answering.walk.labels import Label
 from factwalk.answering.walk.scoring import Scorer
 from factwalk.answering.walk.similarity import SEXES
-from factwalk.graphs.plans import Count, Exists
+from factwalk.graphs.plans import Count, Direction, Exists
 
 _EXPLAINED = 0.45
 _CALLED_FOR = 0.3
+_FAINTLY_CALLED_FOR = 0.2
 _CLEARLY_NAMED = 0.6
 _SAME_WORD = 0.85
 ONLY_NEAR = "No facts answer the question itself, only ones near it."
@@ -28,26 +30,42 @@ class Doubts:
     unused: tuple[str, ...]
     # Whether it takes the model to tell that the plan means what the question does.
     unsure: bool
+    # Nothing but the model's word would tie the plan to the question.
+    loose: bool
 
 
 def doubts(draft: Draft, scorer: Scorer, known: Set[Label]) -> Doubts:
     reading, alignment = scorer.reading, scorer.alignment(draft)
     # A word such as "also" or "in total" often changes nothing.
     optional = {i for cue in reading.find("same", "sum", "chain", "connection") for i in cue.span}
-    # So does the unit after a figure.
+    # Nor does the unit after a figure, or the noun of "the longest side" where a length was found.
     optional |= {bound.span.stop for bound in reading.bounds if draft.used.issuperset(bound.span)}
+    optional |= {
+        step.anchor.stop for step in draft.steps if step.role is Role.MEASURE and step.implied >= _SAME_WORD
+    }
     left = [i for i, credit in alignment.credit.items() if credit < _EXPLAINED and i not in optional]
     named = zip(draft.steps, alignment.naming, alignment.typing, strict=True)
     vague = any(
-        max(naming, step.implied) < _CLEARLY_NAMED and (typing < 0.9 or bool(left))
+        max(naming, step.implied) < _CLEARLY_NAMED and ((typing < 0.9 and not step.typed_as) or bool(left))
         for step, naming, typing in named
         if step.role is Role.HOP and not (draft.ending and len(draft.mentions) > 1)
     )
+    # A bare "where is X?" says all there is to say with its question word.
+    implied = (
+        not left
+        and len(draft.hops) <= 2
+        and reading.wish in ("where", "when", "topic")
+        and scorer.wish(draft) == 1
+    )
+    vague = vague and not implied
     objection = _unmet_words(draft, reading, left) or _missing_relation(scorer, known, left if vague else [])
     if not objection and (_answers_nothing(draft, scorer, left) or _has_uncalled_step(draft, scorer, left)):
         objection = ONLY_NEAR
     unused = tuple(reading.sentence.quote(run) for run in _runs(left)) + _unchecked_sex(draft, scorer)
-    return Doubts(objection, unused, unsure=vague or bool(left) or any(hop.description for hop in draft.hops))
+    described = any(hop.description for hop in draft.hops)
+    return Doubts(
+        objection, unused, unsure=vague or bool(left) or described, loose=described or (vague and bool(left))
+    )
 
 
 def _unchecked_sex(draft: Draft, scorer: Scorer) -> tuple[str, ...]:
@@ -66,9 +84,11 @@ def _unmet_words(draft: Draft, reading: Reading, left: list[int]) -> str:
     sentence, used = reading.sentence, draft.used
     alternative = reading.wish == "either"
     names = [i for i in left if sentence.tokens[i].named and not alternative]
-    names += [i for mention in draft.mentions for i in mention.rivals if i in left]
+    # Half of one name beside half of another is a third name.
+    halves = {i for mention in draft.mentions if not mention.whole for i in mention.span}
+    names += [i for mention in draft.mentions for i in mention.rivals if i in left or i in halves]
     if runs := _runs(sorted(set(names))):
-        if reading.names.issuperset(runs[0]):
+        if reading.names.issuperset(runs[0]) and not any(mention.rivals for mention in draft.mentions):
             return f"No facts tie “{sentence.quote(runs[0])}” to the rest of the question."
         return f"Nothing in the graph matches “{sentence.quote(_whole_name(runs[0], draft))}”."
     spans = [bound.span for bound in reading.bounds] + [cue.span for cue in reading.rankings]
@@ -134,6 +154,9 @@ def _answers_nothing(draft: Draft, scorer: Scorer, left: list[int]) -> bool:
         return True
     if isinstance(draft.ending, Exists) and len(draft.mentions) == 1 and left:
         return True
+    alignment = scorer.alignment(draft)
+    if scorer.reading.focus and alignment.disorder >= 1 and alignment.focus < _CALLED_FOR:
+        return True
     return scorer.wish(draft) <= (_CALLED_FOR if isinstance(draft.ending, Count) and left else -1)
 
 
@@ -146,6 +169,14 @@ def _has_uncalled_step(draft: Draft, scorer: Scorer, left: list[int]) -> bool:
     if isinstance(draft.ending, Exists) and len(tacit) > 1 and meets:
         # Two things that merely have something in common.
         return True
+    alignment = scorer.alignment(draft)
+    named = [(s, max(n, t)) for s, n, t in zip(draft.steps, alignment.naming, alignment.typing, strict=True)]
+    for (out, first), (back, second) in pairwise(pair for pair in named if pair[0].role is Role.HOP):
+        # "Whatever shares something with X" is never meant without a word for both halves.
+        turns = (out.direction, back.direction) == (Direction.OUT, Direction.IN)
+        called = min(max(first, bool(out.typed_as)), max(second, bool(back.typed_as))) >= _FAINTLY_CALLED_FOR
+        if turns and not called and not (back.returns and back.implied):
+            return True
     kinds = draft.origin_kinds
     for step, support in [pair for pair in supports if pair[0].role is Role.HOP][:-1]:
         # A detour through another thing of the same kind answers for that thing instead.

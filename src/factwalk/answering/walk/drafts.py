@@ -31,6 +31,8 @@ class Step:
     kinds: tuple[Label, ...] = ()
     profile: str = ""
     facts: int = 1
+    # The words that name the type which the reached set was held to.
+    typed_as: range = range(0)
     # Both ends are things of one kind, so only the wording can tell the direction.
     reversible: bool = False
     # It walks the previous step backwards, to things that have the same.

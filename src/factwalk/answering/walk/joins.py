@@ -66,7 +66,7 @@ def _conditions(draft: Draft, other: Draft, reading: Reading, survey: Survey) ->
     if other.is_class:
         typed = narrowed(other.plan, None)
         # The type calls for the step that led here.
-        yield typed.with_last_hop(implied=max(draft.hops[-1].implied, 0.75)) if draft.hops else typed
+        yield typed.with_last_hop(typed_as=span) if draft.hops else typed
         return
     arrivals = {(offer.relation, offer.direction.reverse) for offer in survey.offers(draft.plan)}
     for offer in survey.offers(other.plan):

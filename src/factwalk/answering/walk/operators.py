@@ -30,6 +30,7 @@ from factwalk.graphs.plans import (
 )
 from factwalk.graphs.terms import Literal, Node, Term
 
+_MEANT = 0.9
 _CLOCK = re.compile(r"(\d\d?):(\d\d)\b")
 
 
@@ -49,6 +50,9 @@ class _Scale:
         return is_date(self.sample) or (is_time(self.sample) and named)
 
     def called_for(self, anchor: range, implied: float = 0.0) -> Step | None:
+        if isinstance(self.measure, EdgeValue) and implied >= _MEANT:
+            # Where both have a length, "the longest link" is about the edge and not its far end.
+            implied = 1.0
         return self.step and replace(self.step, anchor=anchor, implied=implied)
 
 
@@ -56,6 +60,9 @@ def operators(draft: Draft, starts: Sequence[Draft], reading: Reading, survey: S
     bounds = [bound for bound in reading.bounds if draft.used.isdisjoint(bound.span)]
     rankings = [cue for cue in reading.rankings if draft.used.isdisjoint(cue.span)]
     if not bounds and not rankings and not reading.find(">", "<"):
+        return
+    if draft.echoes and len(draft.members) == 1 and not draft.hops and reading.wish != "whether":
+        # One named thing needs no narrowing.
         return
     scales = list(_scales(draft, survey))
     for bound in bounds:
@@ -127,7 +134,7 @@ def _sense(cue: Cue, scale: _Scale) -> tuple[bool, float] | None:
     if isinstance(scale.measure, Degree):
         return (ranks["any"], 0.0) if "any" in ranks else (ranks["size"], 0.1) if "size" in ranks else None
     if meant := sorted(ideas & ranks.keys()):
-        return ranks[meant[0]], 0.9
+        return ranks[meant[0]], _MEANT
     return next(
         ((largest, 0.0) for concept, largest in ranks.items() if concept not in ("time", "age")), None
     )
@@ -185,10 +192,12 @@ def _ranked(draft: Draft, cue: Cue, scales: Sequence[_Scale], bounds: Sequence[B
             and not bound.quantity.end
         ):
             n, spans = max(int(bound.quantity.value.text), 1), [cue.span, bound.span]
-    for scale in scales:
-        if sense := _sense(cue, scale):
-            plan = Top(draft.plan, scale.measure, sense[0], n)
-            yield draft.then(plan, scale.called_for(cue.span, sense[1]), *spans, echoes=False)
+    senses = [(scale, sense) for scale in scales if (sense := _sense(cue, scale))]
+    # "The longest" is about a length where there is one, whatever word comes next.
+    meant = [pair for pair in senses if pair[1][1] >= _MEANT and "any" not in cue.ranks]
+    for scale, (largest, sure) in meant or senses:
+        plan = Top(draft.plan, scale.measure, largest, n)
+        yield draft.then(plan, scale.called_for(cue.span, sure), *spans, echoes=False)
 
 
 def _ranked_by_name(draft: Draft, cue: Cue, survey: Survey) -> Iterator[Draft]:

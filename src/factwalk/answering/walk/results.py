@@ -58,7 +58,7 @@ def result(
         text,
         [str(term) for term in terms],
         grounded=bool(terms),
-        complete=not cut and not unanswered,
+        complete=not cut,
         plan="; ".join(map(describe, plans)),
         notes=list(dict.fromkeys(notes)),
         evidence=facts,

@@ -38,9 +38,10 @@ WEIGHTS = {
     "focus": 0.8,
     "wish": 0.7,
     "echo": -2.0,
+    "several_times": -0.2,
 }
 _COORDINATORS = ("and", "both", "not", "except")
-_FINAL = ("focus", "wish", "echo")
+_FINAL = ("focus", "wish", "echo", "several_times")
 
 
 class Scorer:
@@ -87,7 +88,7 @@ class Scorer:
         """For each step, how clearly the question calls for it."""
         alignment = self.alignment(draft)
         supports = [
-            max(naming, 0.75 * typing, step.implied, self._tacit(draft, step))
+            max(naming, 0.75 * max(typing, bool(step.typed_as)), step.implied, self._tacit(draft, step))
             for step, naming, typing in zip(draft.steps, alignment.naming, alignment.typing, strict=True)
         ]
         for place, step in enumerate(draft.steps):
@@ -103,6 +104,13 @@ class Scorer:
         last = bool(hops) and step is hops[-1]
         wished = 0.7 * self.wish(draft) if last and wish in ("where", "when", "topic") else 0.0
         if last and wish in ("count", "amount") and "quantity" in step.label.concepts:
+            return 0.7
+        if (
+            step.reversible
+            and step is next(iter(hops), None)
+            and self.reading.cue_before(step.anchor, "from")
+        ):
+            # "From X" leads to things of X's own kind.
             return 0.7
         if step.role is Role.MEASURE or not nests(step):
             return wished
@@ -145,6 +153,7 @@ class Scorer:
             "focus": alignment.focus,
             "wish": self.wish(draft),
             "echo": self._echo(draft),
+            "several_times": self.reading.wish == "when" and len(draft.members) > 1 and len(draft.hops) == 1,
         }
 
     def _echo(self, draft: Draft) -> float:
@@ -199,7 +208,11 @@ class Scorer:
                 return 0.5 * is_number(member) + 0.3 * is_date(member)
             case "topic":
                 labels = (*kinds, *(hop.label for hop in hops[-1:]))
-                return 1.0 if any("about" in label.concepts for label in labels) else 0.2 * is_prose(member)
+                return (
+                    1.0
+                    if any("about" in label.concepts for label in labels)
+                    else 0.3 * is_prose(member) - 0.6
+                )
             case "where":
                 labels = (*kinds, hops[-1].label) if outward else kinds
                 if figure or is_time(member):
@@ -208,6 +221,8 @@ class Scorer:
                 place = max(
                     self._is(labels, "place"), 0.7 * self._last_naming(draft) * isinstance(member, Node)
                 )
+                if hops and hops[-1].reversible and self.reading.cue_before(hops[-1].anchor, "from"):
+                    place = 1.0
                 return place - self._is(kinds, "person")
             case "who":
                 names = [_looks_like_person(str(other)) for other in draft.members]

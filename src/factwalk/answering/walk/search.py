@@ -88,11 +88,11 @@ class Search:
         mention = start.mentions[0]
         if mention.firm or start.is_class or len(start.mentions) > 1 or not self.reading.names:
             return False
-        token = self.reading.sentence.tokens[mention.span[-1]]
-        spelled = (
-            self.similarity.spelling(token.key, word) for label in self.survey.labels for word in label.words
+        last = mention.span[-1]
+        likeness = (
+            self.similarity.literally(last, word) for label in self.survey.labels for word in label.words
         )
-        return token.text.islower() and max(spelled, default=0.0) >= 0.7
+        return mention.text.islower() and max(likeness, default=0.0) >= 0.7
 
     def _may_arrive(self, draft: Draft) -> bool:
         plan = draft.plan

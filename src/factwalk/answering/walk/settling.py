@@ -50,6 +50,9 @@ def _is_pointless(draft: Draft, reading: Reading, survey: Survey) -> bool:
             return _same_members(_once(plan), plan, survey)
         case Intersect() | Subtract() if isinstance(plan.right, Reach):
             return _same_members(replace(plan, right=_once(plan.right)), plan, survey)
+        case Follow(source=Follow(source=before)) if draft.hops[-1].returns and len(draft.hops) > 2:
+            # There and back again, with nothing gained.
+            return survey.result(plan) == survey.result(before)
         case Top(measure=Degree(), n=n):
             return len(survey.result(plan).terms) > n + _MOST_TIES
         case Subtract(right=Start()) if _removes_nothing(plan, survey):

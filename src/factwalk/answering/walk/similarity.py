@@ -121,6 +121,10 @@ class Similarity:
         if self.is_converse(position, label):
             return 0.7 if concepts(key) & SEXES else 0.8
         score = max((self.to_word(position, word) for word in label.words), default=0.0)
+        if len(label.words) > 2 and self.to_word(position, label.words[0]) < score:
+            # A long label is not named by one of its later words alone.
+            others = (i for i in self._reading.content if i != position)
+            score *= 1.0 if any(self.to_word(i, label.words[0]) >= 0.7 for i in others) else 0.6
         if len(label.text.split()) > 1 and not any(_are_rivals(key, word) for word in label.words):
             score = max(score, self._meaning(position, label.text))
         for alias in label.aliases:

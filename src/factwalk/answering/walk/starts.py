@@ -104,7 +104,9 @@ def _from_values(mention: Mention, survey: Survey) -> Iterator[Draft]:
     if described and len(mention.span) < _QUOTATION:
         return
     corrected = tuple(_naming_notes(mention, mention.terms[0])) if len(mention.terms) == 1 else ()
-    yield replace(value, liberty=0.1, notes=corrected)
+    # A value that identifies its nodes usually stands for them.
+    identifies = all(offer.count == 1 for offer in survey.offers(value.plan))
+    yield replace(value, liberty=0.45 if identifies else 0.1, notes=corrected)
     for offer in survey.offers(value.plan):
         if offer.count == 1 and (mention.whole or mention.firm):
             fact = offer.samples[0]

@@ -43,7 +43,11 @@ class Survey:
         if known and known.complete:
             plan = Start(known.terms)
         if plan not in self._offers:
-            offers = _join_mutual([offer for offer in self.graph.offers(plan) if not _repeats_name(offer)])
+            # In one order on every back end, so that ties fall alike.
+            offered = sorted(
+                self.graph.offers(plan), key=lambda o: (o.direction is Direction.IN, str(o.relation))
+            )
+            offers = _join_mutual([offer for offer in offered if not _repeats_name(offer)])
             self._offers[plan] = offers
             self.labels.update(relation_label(offer.relation) for offer in offers)
             self._qualified.update(o.relation for o in offers if any(fact.qualifiers for fact in o.samples))
