@@ -42,6 +42,8 @@ class Offered:
     event: ClassVar[str] = "offered"
     depth: int
     options: tuple[Option, ...]
+    # The options are whole plans, and the model's choice among them ends the search.
+    final: bool = False
 
 
 @dataclass(frozen=True)

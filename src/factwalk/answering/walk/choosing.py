@@ -74,7 +74,8 @@ def choose(search: Search, model: Model) -> Generator[Event, None, Candidate | s
 
     writer = _writer(leader.draft, scale)
     samples = _samples([c for c in sound if c.draft.members or c is leader], search, writer, model)
-    yield Offered(depth, tuple(Option(describe(s.candidate.draft.program), sample=s.path) for s in samples))
+    options = tuple(Option(describe(s.candidate.draft.program), sample=s.path) for s in samples)
+    yield Offered(depth, options, final=True)
     shares = _ask(samples, search, writer, model)
     english = search.reading.sentence.language is languages()[0]
     best = max(samples, key=lambda s: s.candidate.score + _TRUST * scale * math.log(shares[s.value] + 0.02))
@@ -107,6 +108,7 @@ def _samples(candidates: Sequence[Candidate], search: Search, writer: Writer, mo
     for candidate in candidates:
         draft = candidate.draft
         others = {member for other in candidates if other is not candidate for member in other.draft.members}
+        others |= {term for mention in draft.mentions for term in mention.terms}
         member = min(draft.members, key=lambda m: m in others, default=None)
         path = tuple(
             evidence(graph, draft.plan)[:3] if member is None else support(graph, draft.plan, [member], 1)

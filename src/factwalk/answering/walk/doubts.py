@@ -10,7 +10,7 @@ from factwalk.answering.walk.drafts import Draft, Role
 from factwalk.answering.walk.hops import nests
 from factwalk.answering.walk.labels import Label
 from factwalk.answering.walk.scoring import Scorer
-from factwalk.answering.walk.similarity import SEXES
+from factwalk.answering.walk.similarity import KINSHIP, SEXES
 from factwalk.graphs.plans import Count, Direction, Exists
 
 _EXPLAINED = 0.45
@@ -62,10 +62,15 @@ def doubts(draft: Draft, scorer: Scorer, known: Set[Label]) -> Doubts:
     if not objection and (_answers_nothing(draft, scorer, left) or _has_uncalled_step(draft, scorer, left)):
         objection = ONLY_NEAR
     unused = tuple(reading.sentence.quote(run) for run in _runs(left)) + _unchecked_sex(draft, scorer)
-    described = any(hop.description for hop in draft.hops)
-    return Doubts(
-        objection, unused, unsure=vague or bool(left) or described, loose=described or (vague and bool(left))
-    )
+    if closeness := [hop.implied for hop in draft.hops if hop.description]:
+        # A description tells a fact in its own words, so some of the question's are always left over.
+        loose = min(closeness) < _CLEARLY_NAMED or (
+            reading.wish == "what" and not set(reading.focus).isdisjoint(left)
+        )
+        # A kinship would have been found under any of its words.
+        loose = loose or any(concepts(reading.sentence.tokens[i].key) & KINSHIP for i in left)
+        return Doubts(objection, unused, unsure=loose, loose=loose and bool(left))
+    return Doubts(objection, unused, unsure=vague or bool(left), loose=vague and bool(left))
 
 
 def _unchecked_sex(draft: Draft, scorer: Scorer) -> tuple[str, ...]:
@@ -155,6 +160,12 @@ def _answers_nothing(draft: Draft, scorer: Scorer, left: list[int]) -> bool:
     if isinstance(draft.ending, Exists) and len(draft.mentions) == 1 and left:
         return True
     alignment = scorer.alignment(draft)
+    describes = (
+        any("about" in hop.label.concepts for hop in draft.hops[-1:]) and scorer.reading.wish != "topic"
+    )
+    if describes and left and max(alignment.naming) < _CLEARLY_NAMED:
+        # A whole description is not the one thing in it that was asked for.
+        return True
     if scorer.reading.focus and alignment.disorder >= 1 and alignment.focus < _CALLED_FOR:
         return True
     return scorer.wish(draft) <= (_CALLED_FOR if isinstance(draft.ending, Count) and left else -1)

@@ -61,7 +61,8 @@ def referents(
     """What of the last answer this question may be about. A new topic gets nothing."""
     last = history[-1] if history else None
     pronoun = _pronoun(reading)
-    elliptic = not reading.names and (not has_starts or reading.has_role(0, "and"))
+    names_something = any(token.named for token in reading.sentence.tokens) or bool(reading.names)
+    elliptic = not names_something and (not has_starts or reading.has_role(0, "and"))
     if last is None or not (pronoun or elliptic):
         return []
     span = pronoun.span if pronoun else range(0)

@@ -10,7 +10,7 @@ from factwalk.answering.walk.labels import is_opaque, relation_label
 from factwalk.answering.walk.passages import Writer
 from factwalk.answering.walk.subjects import Subject
 from factwalk.answering.walk.survey import Survey
-from factwalk.answering.walk.wording import written
+from factwalk.answering.walk.wording import is_eloquent, written
 from factwalk.events import Answer, Chosen, Event, Option
 from factwalk.graphs.evidence import evidence
 from factwalk.graphs.plan_text import describe
@@ -112,7 +112,10 @@ def connection(
     stops = dict.fromkeys(end for fact in facts for end in (fact.subject, fact.object))
     between = [stop for stop in stops if stop not in first.members + second.members]
     values = [str(stop) for stop in between] or list(dict.fromkeys(str(fact.relation) for fact in facts))
-    text = yield from _from_facts(question, facts, between, model)
+    # A small model mixes up who is what to whom, in words that are all in the facts.
+    text = " ".join(Writer(_NAME_LENGTH).sentences(facts))
+    if is_eloquent(model):
+        text = yield from _from_facts(question, facts, between, model)
     notes = [*first.notes, *second.notes]
     return Answer(
         question.text, text, values, True, plan=describe(plan), notes=notes, evidence=facts, program=plan

@@ -1,6 +1,7 @@
 """Facts as the plain sentences that a model reads."""
 
 from collections.abc import Iterable, Mapping
+from string import capwords
 
 from factwalk.answering.walk.hops import description
 from factwalk.answering.walk.labels import is_date, label_of, relation_label
@@ -20,6 +21,9 @@ class Writer:
 
     def name(self, term: Term) -> str:
         text = str(term).removesuffix("T00:00:00Z") if is_date(term) else str(term)
+        if text.isupper() and len(text) > 3 and not any(map(str.isdigit, text)):
+            # A model does not answer in capitals, so it would pass over such a name.
+            text = capwords(text)
         return self._masks.get(term) or shorten(text, self._name_length) or "(blank)"
 
     def sentence(self, fact: Fact) -> str:
@@ -41,4 +45,10 @@ class Writer:
         return f"The {'average' if ending.average else 'total'} {label}"
 
     def sentences(self, facts: Iterable[Fact]) -> list[str]:
-        return list(dict.fromkeys(self.sentence(fact) for fact in facts))
+        """One for each fact, and one only for a fact that is stored both ways."""
+        told: dict[object, str] = {}
+        for fact in facts:
+            ends = frozenset((fact.subject, fact.object))
+            mutual = "mutual" in relation_label(fact.relation).concepts and not description(fact)
+            told.setdefault((fact.relation, ends) if mutual else fact, self.sentence(fact))
+        return list(dict.fromkeys(told.values()))

@@ -8,7 +8,7 @@ from factwalk.answering.language.tokens import tokenize
 from factwalk.answering.question import Question
 from factwalk.answering.walk.choosing import Candidate
 from factwalk.answering.walk.passages import Writer
-from factwalk.answering.walk.wording import listed, written
+from factwalk.answering.walk.wording import is_eloquent, listed, written
 from factwalk.events import Answer, Event
 from factwalk.graphs.base import Graph
 from factwalk.graphs.evidence import evidence
@@ -18,8 +18,7 @@ from factwalk.models.base import Model
 
 MOST_VALUES = 10_000
 _MOST_FACTS_A_STEP = 1000
-# A small model would double the time of an answer to word it, and a long list reads best as a list.
-_WORDING_BUDGET = 1000
+# A longer list reads best as a list.
 _MOST_VALUES_WORDED = 5
 
 
@@ -48,7 +47,7 @@ def result(
     language = tokenize(question.text).language
     text = listed(terms, language) if terms else language.phrases["none"]
     plain = any(candidate.draft.ending for candidate in chosen) or len(facts) > 4 * _MOST_VALUES_WORDED
-    if 0 < len(terms) <= _MOST_VALUES_WORDED and not plain and model.reading_budget >= _WORDING_BUDGET:
+    if 0 < len(terms) <= _MOST_VALUES_WORDED and not plain and is_eloquent(model):
         text = (yield from written(question.text, Writer(200).sentences(facts), terms, model, 120)) or text
     program: Plan = plans[0]
     if not any(candidate.draft.ending for candidate in chosen):

@@ -112,6 +112,8 @@ class Scorer:
         ):
             # "From X" leads to things of X's own kind.
             return 0.7
+        if wish == "where" and self.reading.cue_before(step.anchor, "from"):
+            wished /= 2
         if step.role is Role.MEASURE or not nests(step):
             return wished
         if last and len(hops) > 1 and step.direction is Direction.OUT and wish != "whether":

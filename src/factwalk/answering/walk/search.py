@@ -49,8 +49,10 @@ class Search:
         ]
         return self.keep(named + [replace(start, liberty=start.liberty + 0.4) for start in common])
 
-    def propose(self, frontier: Iterable[Draft]) -> list[Draft]:
-        """Each draft's next steps, the most promising first."""
+    def propose(self, frontier: Sequence[Draft]) -> list[Draft]:
+        """Each draft's next steps, the most promising first; none once the best draft is complete."""
+        if not frontier or not self._has_more_to_do(max(frontier, key=self.scorer.score)):
+            return []
         open_drafts = [draft for draft in frontier if self._has_more_to_do(draft)]
         drafts = [step for d in open_drafts for step in hops(d, self.reading, self.survey, self.similarity)]
         return sorted(drafts, key=self.scorer.promise, reverse=True)

@@ -5,7 +5,18 @@ from dataclasses import replace
 from factwalk.answering.reading import Reading
 from factwalk.answering.walk.drafts import Draft
 from factwalk.answering.walk.survey import Survey
-from factwalk.graphs.plans import Count, Degree, Follow, Intersect, Reach, SetPlan, Start, Subtract, Top
+from factwalk.graphs.plans import (
+    Count,
+    Degree,
+    Direction,
+    Follow,
+    Intersect,
+    Reach,
+    SetPlan,
+    Start,
+    Subtract,
+    Top,
+)
 from factwalk.graphs.terms import Node
 
 # A count on which more members tie than this ranks nothing.
@@ -19,6 +30,10 @@ def settle(draft: Draft, reading: Reading, survey: Survey) -> Draft | None:
     if _is_pointless(draft, reading, survey):
         return None
     plan, liberty = draft.plan, draft.liberty
+    if isinstance(plan, Follow) and plan.direction is Direction.BOTH and not plan.target:
+        # A relation that is stored both ways need be walked only one way.
+        outward = replace(plan, direction=Direction.OUT)
+        plan = outward if _same_members(outward, plan, survey) else plan
     if isinstance(plan, Subtract) and _removes_nothing(plan, survey):
         liberty += 0.2
     elif isinstance(plan, Intersect) and _ends_in_type(draft) and reading.wish != "whether":

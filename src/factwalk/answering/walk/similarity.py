@@ -20,10 +20,11 @@ if TYPE_CHECKING:
 
 # Concepts so wide that two words in one need not mean the same: a city is no country.
 _LOOSE = frozenset({"place", "time", "within", "area", "mutual", "size", "quantity", "person"})
+KINSHIP = frozenset({"spouse", "child", "parent", "sibling"})
 # Concepts that embeddings confuse, although a word of one never means another.
 _RIVALS = (
     frozenset({"birth", "death", "home", "education", "work"}),
-    frozenset({"spouse", "child", "parent", "sibling"}),
+    KINSHIP,
     frozenset({"height", "weight", "length", "price", "speed", "people", "age"}),
     frozenset({"start", "end"}),
     frozenset({"seller", "buyer"}),
