@@ -84,10 +84,10 @@ def _describe(event: Event) -> tuple[str, list[Text]]:
     match event:
         case Linked(links):
             return "Start", [_link(link) for link in links] or [plain("nothing found in the graph", "dim")]
-        case Offered(depth, options):
+        case Offered(depth, options, final):
             texts = listed([line(option.text, 60).plain for option in options], _SHOWN, " · ")
             row = plain(counted(len(options), "option") + (texts and f": {texts}"), "dim")
-            return f"Step {depth}" if depth else "Search", [row]
+            return "Choose" if final else f"Step {depth}" if depth else "Search", [row]
         case Chosen(_, options, reason):
             rows = [_kept(option) for option in options] or [plain("✗ none of them", "dim")]
             return "", [*rows, line(reason, 300, "dim italic")] if reason else rows
