@@ -153,6 +153,13 @@ def test_an_edited_graph_or_question_is_refused():
         evaluate("g.txt")
 
 
+def test_a_new_overlay_is_refused():
+    evaluate()
+    Path("factwalk.toml").write_text("[overlay]\nhidden = ['pay']")
+    with pytest.raises(InputError, match="the overlay"):
+        evaluate()
+
+
 def test_a_stores_hash_follows_its_content_and_not_its_log():
     def digest():
         return describe(SETTINGS, QUESTIONS, [], "g.db")["graph"]["sha256"]

@@ -4,6 +4,7 @@ import pytest
 
 from factwalk.addresses import open_graph
 from factwalk.answering.linking import link
+from factwalk.answering.walk.passages import Writer
 from factwalk.errors import InputError
 from factwalk.graphs import plans
 from factwalk.graphs.evidence import evidence
@@ -156,7 +157,14 @@ def test_wording_is_an_alias_and_evidence_keeps_the_stored_spelling(overlaid):
     start = Start((Node("ada"),))
     [offer] = [offer for offer in graph.offers(start) if offer.relation == WORKS_AT]
     assert offer.relation.aliases == ("works at", "is based in")
-    assert [str(fact.relation) for fact in evidence(graph, Follow(start, offer.relation))] == ["WRK_AT"]
+    [fact] = evidence(graph, Follow(start, offer.relation))
+    assert str(fact.relation) == "WRK_AT"
+    assert " works at " in Writer(40).sentence(fact)
+
+
+def test_a_misspelt_hidden_name_is_reported(overlaid):
+    [note] = overlaid("[overlay]\nhidden = ['WRK_AT', 'slary']").advice()
+    assert "'slary'" in note
 
 
 def test_a_synonym_links_to_the_stored_name_or_value(overlaid):

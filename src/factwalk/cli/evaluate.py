@@ -1,15 +1,11 @@
 """`factwalk eval`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
-from rich import box
-from rich.table import Table
 
 from factwalk.cli import options
-from factwalk.cli.progress import showing_progress
-from factwalk.cli.terminal import console, counted, plain, print_json
 from factwalk.errors import ServiceError
 from factwalk.settings import Settings, load_settings
 
@@ -48,6 +44,9 @@ def evaluate(
     debug: options.DebugOption = False,
 ) -> None:
     """Score methods and models on a set of questions, and write a report."""
+    from factwalk.cli.progress import showing_progress
+    from factwalk.cli.scores import score_table
+    from factwalk.cli.terminal import console, counted, plain, print_json
     from factwalk.evaluation.folder import REPORT, RESULTS
     from factwalk.evaluation.manifest import RunSettings
     from factwalk.evaluation.runner import run_evaluation
@@ -69,7 +68,7 @@ def evaluate(
     if as_json:
         print_json(summary)
     else:
-        console().print(_table(summary["groups"]))
+        console().print(score_table(summary["groups"]))
         console().print(plain(f"Report: {out / REPORT}"))
     messages = console(stderr=True)
     if lacking := max(group["missing_seeds"] for group in summary["groups"]):
@@ -85,42 +84,3 @@ def evaluate(
             )
         )
         raise typer.Exit(ServiceError.exit_status)
-
-
-def _table(groups: list[dict[str, Any]]) -> Table:
-    """Measures run down the page, so that it fits a terminal."""
-    from factwalk.evaluation.report import format_estimate
-
-    share = "{:.0%}"
-    several_models = len({group["model"] for group in groups}) > 1
-    table = Table(
-        "", box=box.SIMPLE_HEAD, pad_edge=False, caption="95% intervals in brackets", caption_justify="left"
-    )
-    columns = []
-    for group in groups:
-        table.add_column(
-            plain(group["method"] + (f"\n{group['model']}" if several_models else "")), overflow="fold"
-        )
-        scores, cost = group["scores"], group["cost"]
-        columns.append(
-            {
-                "questions": f"{group['questions']:,}",
-                "failed": f"{group['failed']:,}",
-                "token F1": format_estimate(scores["token_f1"]),
-                "set F1": format_estimate(scores["set_f1"]),
-                "exact match": format_estimate(scores["exact_match"], share),
-                "first value right": format_estimate(scores["first_right"], share),
-                "grounded": format_estimate(group["grounded"], share),
-                "grounded but wrong": format_estimate(scores["grounded_wrong"], share),
-                "near misses grounded": format_estimate(group["near_misses_grounded"], share),
-                "instruction errors": f"{group['instruction_errors']:,}",
-                "median model calls": format_estimate(cost["model_calls"]["median"], "{:.3g}"),
-                "median uncached tokens": format_estimate(cost["uncached_tokens"]["median"], "{:,.0f}"),
-                "median seconds": format_estimate(cost["seconds"]["median"], "{:,.1f}"),
-            }
-        )
-    for measure in columns[0]:
-        cells = [column[measure] for column in columns]
-        if set(cells) != {format_estimate(None)}:
-            table.add_row(measure, *cells)
-    return table

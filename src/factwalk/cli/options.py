@@ -19,7 +19,8 @@ GraphOption = Annotated[
     typer.Option(
         "--graph",
         metavar="GRAPH",
-        help=f"demo, a store (*.db), or a graph file or folder. Default: {Settings.graph}.",
+        help="demo, a store (*.db), a graph file or folder, neo4j://HOST, sparql+https://HOST/PATH or "
+        f"wikidata. Default: {Settings.graph}.",
     ),
 ]
 NameOption = Annotated[

@@ -21,6 +21,7 @@ from factwalk.evaluation import intervals
 from factwalk.evaluation.folder import Folder, Result
 from factwalk.evaluation.questions import Case
 from factwalk.formats.reading import GRAPH_EXTENSIONS, extension
+from factwalk.settings import load_settings
 
 _PACKAGES = ("factwalk", "onnxruntime", "onnxruntime-genai", "tokenizers", "numpy", "rapidfuzz")
 
@@ -45,13 +46,15 @@ def describe(settings: RunSettings, questions: Path, cases: Sequence[Case], grap
     for package in _PACKAGES:
         with suppress(metadata.PackageNotFoundError):
             versions[package] = metadata.version(package)
-    digest = hashlib.sha256(json.dumps([asdict(case) for case in cases]).encode()).hexdigest()
+    digest = _hash_json([asdict(case) for case in cases])
     return {
         "started": datetime.now(UTC).isoformat(timespec="seconds"),
         "versions": versions,
         "machine": {"system": platform.platform(), "cores": os.cpu_count()},
         "settings": {**asdict(settings), "methods": list(settings.methods), "models": list(settings.models)},
         "graph": _describe_graph(graph),
+        # Only its hash, since what an overlay hides should not be written down.
+        "overlay": _hash_json(overlay) if (overlay := load_settings().overlay) else None,
         "questions": {"file": str(questions), "count": len(cases), "sha256": digest},
         "bootstrap": {"resamples": intervals.RESAMPLES, "seed": intervals.SEED},
     }
@@ -78,6 +81,8 @@ def require_same_run(
     was, is_now = old["graph"], new["graph"]
     if (was.get("sha256") or was.get("address")) != (is_now["sha256"] or is_now["address"]):
         differences.append(f"the graph differs from {was.get('address')} as it was then")
+    if old.get("overlay") != new["overlay"]:
+        differences.append("the overlay in factwalk.toml differs")
     if old["questions"].get("sha256") != new["questions"]["sha256"]:
         differences.append(f"the questions differ from {old['questions'].get('file')} as it was then")
     if (version := old["versions"].get("factwalk")) != new["versions"].get("factwalk"):
@@ -87,6 +92,10 @@ def require_same_run(
             f"{folder.path} holds a run with other settings: {'; '.join(differences)}. "
             "Use the same settings to resume it, or give another --out."
         )
+
+
+def _hash_json(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, default=str).encode()).hexdigest()
 
 
 def _flag(setting: str) -> str:

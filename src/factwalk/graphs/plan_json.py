@@ -12,7 +12,7 @@ _PARTS: dict[str, type] = {
     part.__name__: part for part in (*get_args(Plan), *get_args(Measure), Condition, Node, Literal, Relation)
 }
 # They describe a term and do not identify it.
-_LEFT_OUT = ("types", "aliases")
+_LEFT_OUT = ("types", "aliases", "wording")
 
 
 def plan_to_json(plan: Plan) -> dict[str, Any]:

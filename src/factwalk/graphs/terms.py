@@ -77,6 +77,8 @@ class Relation:
     id: str
     name: str = field(default="", compare=False)
     aliases: tuple[str, ...] = field(default=(), compare=False)
+    # What a model reads in place of a cryptic name.
+    wording: str = field(default="", compare=False)
 
     def __str__(self) -> str:
         return self.name or self.id

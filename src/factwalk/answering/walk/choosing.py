@@ -24,7 +24,6 @@ _CLOSE = 0.55
 _SMALLEST_BUDGET = 350
 # How much the model's log-probability counts beside the cheap ranking.
 _TRUST = 0.35
-# The share of belief in "unknown" that rejects a plan. A small model says it too readily outside English.
 _REFUSAL, _FIRM_REFUSAL = 0.5, 0.8
 
 
@@ -61,27 +60,28 @@ def choose(search: Search, model: Model) -> Generator[Event, None, Candidate | s
         yield Remark(f"Stepping back from {describe(ranked[0].draft.program)}. {ranked[0].doubts.objection}")
     leader = sound[0]
     depth = len(leader.draft.hops)
-    if isinstance(leader.draft.ending, Exists) or not leader.draft.members or search.reading.find("not"):
-        # Samples show what holds, so they cannot tell apart plans about what does not.
+    # Samples show what holds, so they cannot tell apart plans about what does not.
+    negative = (
+        isinstance(leader.draft.ending, Exists) or not leader.draft.members or search.reading.find("not")
+    )
+    if negative:
         sound = [leader]
-    if not leader.doubts.unsure and len(sound) == 1 and (scale == 1 or not leader.draft.members):
+    if leader.doubts.unsure and not leader.draft.members and not leader.draft.ending:
+        return ONLY_NEAR
+    if len(sound) == 1 and _veto(leader.doubts, search, scale > 1 and not negative) is None:
         yield Chosen(
             depth, (Option(describe(leader.draft.program)),), "The only plan that fits the question."
         )
         return leader
-    if not leader.draft.members and not leader.draft.ending:
-        return ONLY_NEAR
 
     writer = _writer(leader.draft, scale)
     samples = _samples([c for c in sound if c.draft.members or c is leader], search, writer, model)
     options = tuple(Option(describe(s.candidate.draft.program), sample=s.path) for s in samples)
     yield Offered(depth, options, final=True)
     shares = _ask(samples, search, writer, model)
-    english = search.reading.sentence.language is languages()[0]
     best = max(samples, key=lambda s: s.candidate.score + _TRUST * scale * math.log(shares[s.value] + 0.02))
-    if _rejects(shares[prompts.UNKNOWN], best.candidate.doubts, english) and (
-        best.candidate.doubts.unsure or scale > 1
-    ):
+    veto = _veto(best.candidate.doubts, search, scale > 1)
+    if veto is not None and shares[prompts.UNKNOWN] > veto:
         yield Chosen(depth, (), "The model finds the answer in none of these.")
         return "The graph has facts near the question, but none that answers it."
     option = Option(
@@ -91,8 +91,15 @@ def choose(search: Search, model: Model) -> Generator[Event, None, Candidate | s
     return best.candidate
 
 
-def _rejects(unknown: float, doubts: Doubts, english: bool) -> bool:
-    return unknown > (_REFUSAL if doubts.loose and english else _FIRM_REFUSAL)
+def _veto(doubts: Doubts, search: Search, trusted: bool) -> float | None:
+    """The share of belief in "unknown" that rejects a plan, if the model may reject it at all.
+
+    A small model says "unknown" too readily, above all outside English.
+    """
+    english = search.reading.sentence.language is languages()[0]
+    if trusted or (doubts.loose and english):
+        return _REFUSAL
+    return _FIRM_REFUSAL if doubts.loose or (doubts.unsure and english) else None
 
 
 def _writer(leader: Draft, scale: float) -> Writer:

@@ -67,7 +67,7 @@ def label_of(name: str, aliases: tuple[str, ...] = ()) -> Label:
 
 
 def relation_label(relation: Relation) -> Label:
-    return label_of(str(relation), relation.aliases)
+    return label_of(relation.wording or str(relation), relation.aliases)
 
 
 def is_number(term: Term) -> bool:

@@ -149,6 +149,13 @@ class OverlaidGraph(Graph):
             for type in overlay.names
             if types and not any(means(type, other) for other in types)
         ]
+        relations = self._graph.stats().relations if overlay.hidden else {}
+        notes += [
+            f"The overlay hides {name!r}, which is no relation or node property. "
+            "Unless it is an edge property, check its spelling."
+            for name in overlay.hidden
+            if last_part(name) == name and not any(means(name, other) for other in relations)
+        ]
         return notes + [
             f"The overlay gives synonyms for {stored!r}, which is no name or text value in the graph."
             for stored in overlay.synonyms
@@ -224,9 +231,9 @@ class OverlaidGraph(Graph):
         return [nodes[node] for node in found]
 
     def _worded(self, relation: Relation) -> Relation:
-        return replace(
-            relation, aliases=tuple(dict.fromkeys([*self._overlay.aliases(relation), *relation.aliases]))
-        )
+        given = list(self._overlay.aliases(relation))
+        aliases = tuple(dict.fromkeys([*given, *relation.aliases]))
+        return replace(relation, aliases=aliases, wording=given[0] if given else relation.wording)
 
     def _fact(self, fact: Fact, nodes: ShownNodes) -> Fact:
         qualifiers = tuple((k, _term(v, nodes)) for k, v in fact.qualifiers if not self._overlay.hides(k))
