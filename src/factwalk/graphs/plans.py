@@ -167,7 +167,7 @@ class Count:
 
 @dataclass(frozen=True)
 class Total:
-    """The sum or the average of all readings that are numbers. Equal readings each count; with none it is empty."""
+    """The sum or average of the readings that are numbers. Equal ones each count; with none it is empty."""
 
     source: "SetPlan"
     measure: Measure
