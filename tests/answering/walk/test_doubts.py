@@ -6,6 +6,7 @@ import pytest
     [
         ("Where was Zebulon Quirk born?", "Nothing that the question mentions"),
         ("Where was Gerald Obama born?", "Gerald"),
+        ("Where was Mrs. Quirk Obama born?", "Quirk"),
         ("Who painted Guernica II?", "Guernica II"),
         ("Which of Barack Obama's children play chess?", "play chess"),
         ("Which of Barack Obama's children studied in Atlantis?", "Atlantis"),

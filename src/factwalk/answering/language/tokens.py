@@ -51,7 +51,13 @@ def tokenize(text: str) -> Sentence:
     case_tells = any(word[0][0].islower() for word in found) or len(found) < 4
     tokens = []
     for i, (word, key) in enumerate(zip(found, keys, strict=True)):
-        opens = i == 0 or bool(re.search(r"[.?!]\s|\n", gaps[i]) and len(keys[i - 1]) > 2)
+        # The full stop of "Mrs." or "J." ends no sentence.
+        abbreviated = (
+            i > 0 and len(keys[i - 1]) <= 4 and found[i - 1][0].istitle() and gaps[i].startswith(".")
+        )
+        opens = i == 0 or (
+            bool(re.search(r"[.?!]\s|\n", gaps[i])) and (not abbreviated or language.asks_with(key))
+        )
         capital = word[0][0].isupper() and not opens and not language.capital_nouns and key != "i"
         marked = case_tells and (capital or any(letter.isupper() for letter in word[0][1:]))
         named = quoted[i] or marked or (in_code[i] and not key.isdigit())

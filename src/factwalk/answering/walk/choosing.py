@@ -22,8 +22,8 @@ from factwalk.text import shorten
 # more than this is right more often than that model's choice is.
 _CLOSE = 0.55
 _SMALLEST_BUDGET = 350
-# How much the model's log-probability counts beside the cheap ranking.
-_TRUST = 0.35
+# How much the model's log-probability counts beside the cheap ranking: more where words tell little.
+_TRUST, _TRUST_WHEN_LOOSE = 0.15, 0.35
 _REFUSAL, _FIRM_REFUSAL = 0.5, 0.8
 
 
@@ -79,7 +79,8 @@ def choose(search: Search, model: Model) -> Generator[Event, None, Candidate | s
     options = tuple(Option(describe(s.candidate.draft.program), sample=s.path) for s in samples)
     yield Offered(depth, options, final=True)
     shares = _ask(samples, search, writer, model)
-    best = max(samples, key=lambda s: s.candidate.score + _TRUST * scale * math.log(shares[s.value] + 0.02))
+    trust = scale * (_TRUST_WHEN_LOOSE if leader.doubts.loose or scale > 1 else _TRUST)
+    best = max(samples, key=lambda s: s.candidate.score + trust * math.log(shares[s.value] + 0.02))
     veto = _veto(best.candidate.doubts, search, scale > 1)
     if veto is not None and shares[prompts.UNKNOWN] > veto:
         yield Chosen(depth, (), "The model finds the answer in none of these.")

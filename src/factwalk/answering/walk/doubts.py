@@ -138,7 +138,9 @@ def _trailing_condition(draft: Draft, reading: Reading, left: list[int]) -> rang
         tail[0] == accounted + 1 and tokens[last - 1].key in _RELATIVES
     )
     asked_first = reading.question_cue and reading.question_cue.span.start < first
-    told = any(hop.description and hop.implied >= _CLEARLY_NAMED for hop in draft.hops)
+    told = not any(accounted < at < tail[0] for at in helpers) and any(
+        hop.description and hop.implied >= _CLEARLY_NAMED for hop in draft.hops
+    )
     if asked_first and not belongs and not told and (new_clause or not inverted):
         return range(tail[0], tail[-1] + 1)
     return None
@@ -163,7 +165,7 @@ def _answers_nothing(draft: Draft, scorer: Scorer, left: list[int]) -> bool:
     describes = (
         any("about" in hop.label.concepts for hop in draft.hops[-1:]) and scorer.reading.wish != "topic"
     )
-    if describes and left and max(alignment.naming) < _CLEARLY_NAMED:
+    if describes and left and alignment.naming[-1] < _CLEARLY_NAMED:
         # A whole description is not the one thing in it that was asked for.
         return True
     if scorer.reading.focus and alignment.disorder >= 1 and alignment.focus < _CALLED_FOR:

@@ -23,7 +23,7 @@ _LOOSE = frozenset({"place", "time", "within", "area", "mutual", "size", "quanti
 KINSHIP = frozenset({"spouse", "child", "parent", "sibling"})
 # Concepts that embeddings confuse, although a word of one never means another.
 _RIVALS = (
-    frozenset({"birth", "death", "home", "education", "work"}),
+    frozenset({"birth", "death", "burial", "home", "education", "work"}),
     KINSHIP,
     frozenset({"height", "weight", "length", "price", "speed", "people", "age"}),
     frozenset({"start", "end"}),
@@ -97,6 +97,8 @@ class Similarity:
                 return 0.85
         if long.startswith(short) and (len(short) >= 4 or (short == second and len(long) >= 6)):
             # An abbreviation such as "elev", or the head of a compound.
+            if short == second and concepts(first) & concepts(second):
+                return 0.95
             return 0.8 if short == second or language.capital_nouns else 0.6
         if (len(short) >= 4 or language.capital_nouns) and long.endswith(short):
             return 0.8 if len(long) - len(short) >= 4 else 0.0
