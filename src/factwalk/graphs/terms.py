@@ -37,7 +37,7 @@ class Literal:
 
     @property
     def magnitude(self) -> float | None:
-        """What numbers and dates are ordered by. A date is its year plus a fraction, to compare with years."""
+        """What numbers and dates are ordered by. A date is its year plus a fraction, like a decimal year."""
         if self.kind is Kind.DATE:
             return _date_magnitude(self.text)
         if self.kind is not Kind.NUMBER:
