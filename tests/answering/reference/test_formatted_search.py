@@ -23,6 +23,12 @@ def test_the_model_finds_its_seeds_and_short_lists_need_no_call(ask):
     assert all(part in prompts[1].system for part in ("Role:", "Task:", "Constraints:", "Schema:"))
 
 
+def test_one_bad_pick_is_counted_and_the_others_go_on(ask):
+    replies = [picks("Skerry Light | owner", "Skerry Light | colour"), enough("white")]
+    answer, _, _ = ask(formatog, "What colour is it?", replies, LIGHT)
+    assert (answer.values, answer.grounded, answer.usage.instruction_errors) == (["white"], True, 1)
+
+
 def test_evidence_keeps_its_stored_direction(ask):
     answer, _, _ = ask(formatog, "What does she keep?", [enough("Skerry Light")], ["Ingrid Holm"])
     assert answer.plan == "Ingrid Holm ← HAS_KEEPER"

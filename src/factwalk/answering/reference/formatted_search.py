@@ -139,20 +139,24 @@ def _pick(
         reply = trail.model.fill(
             prompts.posed(prefix, question, *lines), prompts.list_schema("picks", width), budget
         )
-        picked = dict.fromkeys(_row_index(pick, shown) for pick in reply["picks"])
-        rows, reason = [shown[index] for index in picked], reply["reason"]
+        rows, reason = _picked(reply["picks"], shown), reply["reason"]
     yield Chosen(depth, tuple(map(option, rows)), reason)
     # A row can stand for any number of namesakes.
     trail.cut |= any(len(row.items) > 2 * width for row in rows)
     return [item for row in rows for item in row.items[: 2 * width]]
 
 
-def _row_index(pick: str, rows: list[_Row[T]]) -> int:
-    lines = [row.line for row in rows]
-    index = lines.index(pick) if pick in lines else match_label(pick, [row.label for row in rows])
-    if index is None:
-        raise _instruction_error(f"The model picked “{label(pick)}”, which was not offered.")
-    return index
+def _picked(picks: list[str], rows: list[_Row[T]]) -> list[_Row[T]]:
+    """A pick that was not offered is an instruction error, but ends the search only if no other is left."""
+    lines, labels = [row.line for row in rows], [row.label for row in rows]
+    found = [lines.index(pick) if pick in lines else match_label(pick, labels) for pick in picks]
+    if None in found:
+        error = _instruction_error(
+            f"The model picked “{label(picks[found.index(None)])}”, which was not offered."
+        )
+        if all(index is None for index in found):
+            raise error
+    return [rows[index] for index in dict.fromkeys(found) if index is not None]
 
 
 def _instruction_error(message: str) -> InvalidReply:
