@@ -33,6 +33,10 @@ class Language:
     expansions: Mapping[str, Sequence[str]]
     phrases: Mapping[str, str]
 
+    @property
+    def is_english(self) -> bool:
+        return self is languages()[0]
+
     def roles(self, phrase: Phrase) -> frozenset[str]:
         found = self.cues.get(phrase, frozenset())
         for stem, roles in self.open_cues.items():

@@ -4,7 +4,6 @@ import math
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 
-from factwalk.answering.language.lexicon import languages
 from factwalk.answering.walk import prompts
 from factwalk.answering.walk.doubts import ONLY_NEAR, Doubts, doubts
 from factwalk.answering.walk.drafts import Draft
@@ -97,7 +96,7 @@ def _veto(doubts: Doubts, search: Search, trusted: bool) -> float | None:
 
     A small model says "unknown" too readily, above all outside English.
     """
-    english = search.reading.sentence.language is languages()[0]
+    english = search.reading.sentence.language.is_english
     if trusted or (doubts.loose and english):
         return _REFUSAL
     return _FIRM_REFUSAL if doubts.loose or (doubts.unsure and english) else None

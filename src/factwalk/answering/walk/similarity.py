@@ -144,7 +144,7 @@ class Similarity:
         if token.named or not token.key.isalpha():
             return 0.0
         score = min(max((self.cosine(token.key, text) - 0.3) / 0.55, 0.0), 0.8)
-        return score if self._reading.sentence.language is languages()[0] else score * 0.5
+        return score if self._reading.sentence.language.is_english else score * 0.5
 
     def _embed(self, texts: Iterable[str]) -> None:
         missing = [text for text in dict.fromkeys(texts) if text not in self._vectors]

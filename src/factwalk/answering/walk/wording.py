@@ -3,7 +3,7 @@
 import re
 from collections.abc import Generator, Sequence
 
-from factwalk.answering.language.lexicon import Language, concepts, languages, stem
+from factwalk.answering.language.lexicon import Language, concepts, stem
 from factwalk.answering.language.tokens import tokenize
 from factwalk.answering.walk import prompts
 from factwalk.events import Event, Wrote
@@ -57,7 +57,7 @@ def written(
 
 def _keeps_to(sentence: str, known: set[str], language: Language) -> bool:
     parsed = tokenize(sentence)
-    if parsed.language is not language and language is not languages()[0]:
+    if parsed.language is not language and not language.is_english:
         return False
     stems = {stem(word, language) for word in known}
     ideas = {idea for word in known for idea in concepts(word)}
