@@ -1,0 +1,139 @@
+"""The source interface: a query in, passages that can be cited out."""
+
+import hashlib
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any, Self
+
+from factwalk.events import Citation
+from factwalk.sources.sentences import split_sentences
+
+
+def digest_of(*parts: object) -> str:
+    """A short id that depends on `parts` alone."""
+    joined = "\0".join(map(str, parts)).encode("utf-8", "replace")
+    return hashlib.sha256(joined).hexdigest()[:20]
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A paragraph or a few, in the document's own words.
+
+    `source` is the file's path or the page's URL. `document` is the id that `Source.read` takes, and `heading`
+    the headings above the passage, joined by " › ". A `score` can be compared only within one search.
+    """
+
+    text: str
+    title: str
+    source: str
+    heading: str = ""
+    page: int | None = None
+    document: str = ""
+    score: float = field(default=0.0, compare=False)
+
+    @property
+    def id(self) -> str:
+        """The same in every search and run."""
+        return digest_of(self.source, self.title, self.heading, self.page, self.text)
+
+    def sentences(self) -> list[str]:
+        """Each is an exact substring of `text`. A row of a table or an item of a list counts as one."""
+        return split_sentences(self.text)
+
+    def cite(self, quote: str) -> Citation:
+        """A citation of `quote`, which must be part of `text`."""
+        if not quote or quote not in self.text:
+            raise ValueError(f"{quote!r} is not in the passage.")
+        return Citation(self.title, self.source, quote)
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Self:
+        return cls(**{f.name: data[f.name] for f in fields(cls) if f.name in data})
+
+
+@dataclass(frozen=True)
+class Hyperlink:
+    """`target` is an absolute URL or path, without a fragment. `Source.find` says which document it is."""
+
+    target: str
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class DocumentInfo:
+    """A document without its text. `digest` changes when its content does."""
+
+    id: str
+    title: str
+    source: str
+    digest: str = ""
+
+
+@dataclass(frozen=True)
+class Document(DocumentInfo):
+    """A whole document. `references` are the entries of its bibliography, as written."""
+
+    passages: tuple[Passage, ...] = ()
+    links: tuple[Hyperlink, ...] = ()
+    references: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """A file or page that was not read, and why."""
+
+    source: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.source}: {self.reason}"
+
+
+class Source(ABC):
+    """Turns a query into passages. A back end supplies `search`, which several threads may call at once."""
+
+    name: str = "source"
+
+    @abstractmethod
+    def search(self, query: str, limit: int = 5) -> list[Passage]:
+        """The best passages first. An empty list means that nothing matches: a failure is a `ServiceError`."""
+
+    def fingerprint(self) -> str:
+        """Changes when a search would read other material, so that a resumed run can tell."""
+        return digest_of(self.name)
+
+    def documents(self) -> list[DocumentInfo]:
+        """Every document, where the source can list them."""
+        return []
+
+    def read(self, document: str) -> Document | None:
+        """The document with that id, or None if the source has none."""
+        return None
+
+    def search_in(self, document: str, query: str, limit: int = 5) -> list[Passage]:
+        """The best passages of one document."""
+        from factwalk.sources.ranking import rank
+
+        whole = self.read(document)
+        return rank(query, whole.passages)[:limit] if whole else []
+
+    def find(self, reference: str) -> DocumentInfo | None:
+        """The document that a path, a URL, a title or an entry of a bibliography stands for."""
+        return None
+
+    def skipped(self) -> list[Skipped]:
+        """What could not be read so far."""
+        return []
+
+    def close(self) -> None:  # noqa: B027 (many sources hold nothing)
+        """Release files and connections."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()

@@ -1,0 +1,80 @@
+"""Opens the sources that the user named."""
+
+import inspect
+import os
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+from factwalk.errors import InputError, ServiceError
+from factwalk.models.embedder import Embedder
+from factwalk.plugins import load_plugin, plugin_names
+from factwalk.progress import OnProgress, ignore_progress
+from factwalk.settings import load_settings
+from factwalk.sources.base import Source
+from factwalk.sources.mixing import MixedSource
+
+Location = str | os.PathLike[str]
+
+
+def open_sources(
+    docs: Location | Sequence[Location] | None = None,
+    *,
+    web: bool | None = None,
+    searxng: str | None = None,
+    allow_hosts: Sequence[str] | None = None,
+    plugins: Sequence[str] | None = None,
+    also: Sequence[Source] = (),
+    embedder: Embedder | None = None,
+    progress: OnProgress = ignore_progress,
+) -> Source:
+    """One source over files, folders and sites, the web, plugins' addresses and `also`. The caller closes it.
+
+    Without `embedder`, passages are ranked by their words alone. Closing the result closes `also` too.
+
+        with open_sources("papers/", embedder=model.embedder) as source:
+            passages = source.search("how do glaciers move?")
+    """
+    settings = load_settings()
+    locations = [docs] if isinstance(docs, str | os.PathLike) else list(docs or ())
+    if searxng and web is None:
+        web = True
+    if not (locations or web or plugins or also):
+        raise InputError(
+            "There is no source to read. Pass --docs with a file, a folder or a site, --web, or --graph."
+        )
+    hosts = list(allow_hosts or getattr(settings, "allow_hosts", None) or ())
+    parts: list[Source] = []
+    with ExitStack() as on_failure:
+        if locations:
+            from factwalk.sources.corpus import Corpus
+
+            corpus = Corpus(locations, settings.home, embedder=embedder, allow_hosts=hosts, progress=progress)
+            parts.append(on_failure.enter_context(corpus))
+        for address in plugins or ():
+            parts.append(on_failure.enter_context(_open_plugin(address, settings.home, progress)))
+        if web:
+            from factwalk.sources.web import open_web
+
+            address = searxng or getattr(settings, "searxng", None)
+            parts.append(open_web(address, allow_hosts=hosts, embedder=embedder))
+        on_failure.pop_all()
+    parts += also
+    return parts[0] if len(parts) == 1 else MixedSource(parts)
+
+
+def _open_plugin(address: str, home: Path, progress: OnProgress) -> Source:
+    scheme = address.partition(":")[0].lower()
+    opener = load_plugin("factwalk.sources", scheme)
+    if opener is None:
+        names = ", ".join(plugin_names("factwalk.sources"))
+        choices = f"Installed are: {names}." if names else "No plugin supplies one. For files, pass --docs."
+        raise InputError(f"Unknown source {scheme!r}. {choices}")
+    declared = list(inspect.signature(opener).parameters)[1:]
+    offered = {"home": home, "progress": progress}
+    source = opener(address, **{key: value for key, value in offered.items() if key in declared})
+    if not isinstance(source, Source):
+        raise ServiceError(
+            f"The plugin {scheme!r} returned a {type(source).__name__}, not a factwalk.Source. Tell its author."
+        )
+    return source
