@@ -12,6 +12,7 @@ from factwalk.errors import InputError
 DEFAULT_MODEL = "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"
 SETTINGS_FILE = Path("factwalk.toml")
 
+_TEXTS = tuple[str, ...]
 _EXPECTED = {int: "a whole number", bool: "true or false", Path: "a folder's path"}
 
 
@@ -41,6 +42,9 @@ class Settings:
     depth: int = 3
     width: int = 3
     strict: bool = False
+    searxng: str | None = None
+    allow_hosts: tuple[str, ...] = ()
+    site_pages: int = 1000
     home: Path = field(default_factory=_default_home)
     # The [overlay] table as it was parsed. Only the file can give it.
     overlay: object = field(default=None, compare=False, repr=False)
@@ -86,6 +90,8 @@ def load_settings(**flags: object) -> Settings:
 def _checked(setting: str, value: object, source: str | None) -> object:
     kind = int if SETTING_TYPES[setting] == int | None else SETTING_TYPES[setting]
     what = f"The {setting} setting" + (f" from {source}" if source else "")
+    if kind == _TEXTS:
+        return _texts(value, what)
     if isinstance(value, os.PathLike):
         value = os.fspath(value)
     if isinstance(value, str) and not value.strip():
@@ -105,6 +111,14 @@ def _checked(setting: str, value: object, source: str | None) -> object:
         # An address in the wrong form may still hold a password.
         shown = repr(value) if kind in _EXPECTED else f"of type {type(value).__name__}"
         raise InputError(f"{what} is {shown}. Give {_EXPECTED.get(kind, 'text in quotes')}.") from None
+
+
+def _texts(value: object, what: str) -> tuple[str, ...]:
+    """A list, which a variable gives with commas."""
+    items = value.split(",") if isinstance(value, str) else value
+    if not isinstance(items, list | tuple) or not all(isinstance(item, str) for item in items):
+        raise InputError(f'{what} is of type {type(value).__name__}. Give a list such as ["a", "b"].')
+    return tuple(item.strip() for item in items if item.strip())
 
 
 def _read_file(path: Path) -> dict[str, Any]:
