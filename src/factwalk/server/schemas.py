@@ -1,0 +1,268 @@
+"""What the HTTP API takes and gives. The OpenAPI document is made from these."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from factwalk.answering.question import MAX_QUESTION_LENGTH
+
+MAX_BODY_BYTES = 1_000_000
+MAX_SEEDS = 20
+MAX_TITLE_LENGTH = 200
+
+
+class Body(BaseModel):
+    """A misspelt key is an error, so that `strict` is never dropped in silence."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class Problem(BaseModel):
+    message: str
+    type: Literal["input", "unauthorized", "forbidden", "not_found", "busy", "stopped", "service"]
+
+
+class Failure(BaseModel):
+    error: Problem
+
+
+class Health(BaseModel):
+    status: Literal["ok"] = "ok"
+
+
+class Named(BaseModel):
+    """Something that the operator configured. The id is opaque, and the same after a restart."""
+
+    id: str
+    label: str
+
+
+class Choices(BaseModel):
+    graph: str
+    model: str
+    method: str
+    depth: int
+    width: int
+    strict: bool
+
+
+class Limits(BaseModel):
+    question_length: int
+    depth: int
+    width: int
+    body_bytes: int
+    queue: int
+
+
+class ResearchConfig(BaseModel):
+    sources: list[Named]
+    budget: int = Field(description="The most that one request may ask for.")
+
+
+class Config(BaseModel):
+    version: str
+    graphs: list[Named]
+    models: list[Named]
+    methods: list[str]
+    defaults: Choices
+    strict_locked: bool
+    limits: Limits
+    research: ResearchConfig | None = Field(description="Null unless the operator configured sources.")
+
+
+class Progress(BaseModel):
+    """`done` of `total` units. With no unit it is only a notice."""
+
+    task: str
+    done: int
+    total: int | None
+    unit: str
+
+
+class ModelStatus(BaseModel):
+    id: str
+    state: Literal["idle", "loading", "ready", "failed"]
+    progress: Progress | None
+    error: str | None
+    running: int
+    waiting: int
+
+
+class Status(BaseModel):
+    models: list[ModelStatus]
+
+
+class Fact(BaseModel):
+    subject: str
+    relation: str
+    object: str
+    subject_id: str
+    object_id: str | None = Field(description="Null for a literal.")
+    qualifiers: dict[str, str]
+
+
+class Overview(BaseModel):
+    """The counts are null where the graph cannot be counted."""
+
+    id: str
+    name: str
+    nodes: int | None
+    edges: int | None
+    properties: int | None
+    types: dict[str, int]
+    relations: dict[str, int]
+    sample: list[Fact] = Field(description="A few edges around well-connected nodes.")
+
+
+class Suggestions(BaseModel):
+    questions: list[str]
+
+
+class Node(BaseModel):
+    id: str
+    name: str
+    types: list[str]
+    description: str = Field(description="A few facts that tell it from its namesakes.")
+
+
+class Origin(BaseModel):
+    """Where facts were stated: a file and its lines, or a document and a quote."""
+
+    source: str
+    lines: list[int]
+    quote: str
+
+
+class Facts(BaseModel):
+    """A page of the `count` facts of one relation at one node."""
+
+    relation: str
+    relation_id: str
+    direction: Literal["out", "in", "both"]
+    count: int
+    complete: bool = Field(description="False when a limit stopped the counting.")
+    facts: list[Fact]
+
+
+class NodeDetails(BaseModel):
+    id: str
+    name: str
+    types: list[str]
+    properties: list[Facts] = Field(description="Relations that end in literals.")
+    relations: list[Facts] = Field(description="Relations that lead to nodes.")
+    origins: list[Origin]
+
+
+class FactPage(BaseModel):
+    facts: list[Fact]
+    next: int | None = Field(description="The offset of the next page, if there is one.")
+
+
+class Ask(Body):
+    """What is left out comes from the server's settings, and the graph from the conversation."""
+
+    question: str = Field(description=f"At most {MAX_QUESTION_LENGTH:,} characters.")
+    conversation: str | None = Field(None, description="The id that an earlier answer carried.")
+    graph: str | None = Field(None, description="An id from /api/config.")
+    model: str | None = Field(None, description="An id from /api/config.")
+    method: str | None = None
+    depth: int | None = None
+    width: int | None = None
+    strict: bool | None = None
+    seeds: list[str] = Field([], max_length=MAX_SEEDS, description="Ids of nodes to start at.")
+    retry: bool = Field(False, description="Take the place of the conversation's last turn.")
+
+
+class Namesake(Node):
+    used: bool = Field(description="Whether the answer rests on this node.")
+
+
+class Namesakes(BaseModel):
+    """Words of the question that fit several nodes. Ask again with one of them in `seeds`."""
+
+    mention: str
+    total: int
+    choices: list[Namesake]
+
+
+class Citation(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+    title: str
+    source: str
+    quote: str
+
+
+class Answer(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+    question: str
+    answer: str
+    values: list[str]
+    grounded: bool
+    complete: bool
+    plan: str
+    notes: list[str]
+    evidence: list[Fact]
+    citations: list[Citation]
+    usage: dict[str, int | float]
+    program: dict[str, Any] | None
+    namesakes: list[Namesakes]
+    conversation: str
+    turn: int
+
+
+class Turn(Choices):
+    id: int
+    question: str
+    seeds: list[str]
+    asked: str = Field(description="ISO 8601, in UTC.")
+    status: Literal["running", "answered", "failed", "stopped"]
+    events: list[dict[str, Any]] = Field(description="The steps before the answer, as they were streamed.")
+    answer: Answer | None
+    error: Problem | None
+
+
+class ConversationSummary(BaseModel):
+    id: str
+    title: str
+    updated: str = Field(description="ISO 8601, in UTC.")
+
+
+class Conversation(ConversationSummary):
+    turns: list[Turn]
+
+
+class Rename(Body):
+    title: str = Field(pattern=r"\S", max_length=MAX_TITLE_LENGTH)
+
+
+RunKind = Literal["tree", "matrix", "map"]
+
+
+class StartRun(Body):
+    """The same request again resumes its run, and a larger budget takes it further."""
+
+    kind: RunKind
+    question: str = Field(description="The question of a tree, or the topic of a matrix or map.")
+    sources: list[str] | None = Field(None, description="Ids from /api/config. All of them by default.")
+    model: str | None = None
+    budget: int | None = Field(None, ge=1)
+
+
+class RunSummary(BaseModel):
+    id: str
+    kind: RunKind
+    question: str
+    sources: list[str]
+    model: str
+    budget: int | None
+    status: Literal["waiting", "running", "done", "stopped", "failed"]
+    progress: Progress | None
+    error: Problem | None
+    updated: str
+    graph: str = Field(description="The id under which /api/ask and /api/graphs read what the run found.")
+
+
+class Run(RunSummary):
+    view: dict[str, Any] | None = Field(description="The tree, matrix or map so far.")
