@@ -1,0 +1,1 @@
+"""Deep research: jobs that build a map of a subject in a graph, and answer from it."""
