@@ -68,12 +68,23 @@ def test_bad_file_is_named(monkeypatch, text, cause):
         load_settings()
 
 
-def test_file_encodings():
-    write_settings('name = "Größe"', "utf-8-sig")
-    assert load_settings().name == "Größe"
-    write_settings('name = "Größe"', "utf-16")
-    with pytest.raises(InputError, match="UTF-8"):
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+def test_the_file_may_be_saved_in_other_encodings(encoding):
+    write_settings('name = "Größe"\r\nGraph-Timeout = 5', encoding)
+    assert (load_settings().name, load_settings().graph_timeout) == ("Größe", 5)
+
+
+def test_a_windows_path_in_double_quotes_is_explained():
+    write_settings(r'graph = "C:\Users\films.db"')
+    with pytest.raises(InputError, match="single quotes"):
         load_settings()
+
+
+def test_lists_come_from_the_file_a_variable_or_a_repeated_flag(monkeypatch):
+    write_settings('map = ["a.b=text", "a.c=d"]')
+    monkeypatch.setenv("FACTWALK_ALLOW_HOSTS", "wiki, docs")
+    assert load_settings(map=[]).map == "a.b=text; a.c=d"
+    assert load_settings().allow_hosts == ("wiki", "docs")
 
 
 def test_later_errors_name_the_source(monkeypatch):

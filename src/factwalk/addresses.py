@@ -7,7 +7,8 @@ scheme. Of the keywords `name`, `home` and `progress`, an opener is given those 
 import inspect
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -17,7 +18,7 @@ from factwalk.graphs.base import Graph
 from factwalk.models.base import Model
 from factwalk.plugins import load_plugin, plugin_names
 from factwalk.progress import OnProgress, ignore_progress
-from factwalk.settings import DEFAULT_MODEL, SETTINGS_FILE, load_settings
+from factwalk.settings import DEFAULT_MODEL, SETTINGS_FILE, Settings, load_settings
 
 Address = str | os.PathLike[str]
 _Part = TypeVar("_Part")
@@ -28,23 +29,38 @@ _SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+._-]+)(?::|$)")
 
 
 def open_graph(
-    address: Address = "demo", *, name: str | None = None, progress: OnProgress = ignore_progress
+    address: Address = "demo",
+    *,
+    name: str | None = None,
+    dates: str | None = None,
+    decimal: str | None = None,
+    map: str | Sequence[str] | None = None,
+    progress: OnProgress = ignore_progress,
 ) -> Graph:
     """Open "demo", a store (*.db), a graph file or folder, or a plugin's address. The caller closes it.
 
-    `name` is the node property to show as the name. A `Path` always means a file.
-    The overlay in factwalk.toml, if there is one, is laid over the graph.
+    `name` is the node property to show as the name. `dates`, `decimal` and `map` say how to read a file.
+    A `Path` always means a file. The overlay in factwalk.toml, if there is one, is laid over the graph.
     """
+    settings = replace(load_settings(dates=dates, decimal=decimal, map=map), name=name)
+    return open_graph_with(settings, address, progress)
+
+
+def open_graph_with(
+    settings: Settings, address: Address | None = None, progress: OnProgress = ignore_progress
+) -> Graph:
+    """The graph at `address`, or else the settings' own, opened as the settings say."""
+    address = settings.graph if address is None else address
     text = os.fspath(address)
     if not text.strip():
         raise InputError(f"The graph's address is empty. {_graph_choices()}")
     opener = None
     if isinstance(address, str) and (scheme := _scheme(text)):
         opener = GRAPH_OPENERS.get(scheme) or load_plugin("factwalk.graphs", scheme)
-    settings = load_settings()
-    opening = partial(
-        _call, opener or _open_path, text, Graph, name=name, home=settings.home, progress=progress
-    )
+    offered = {"name": settings.name, "home": settings.home, "progress": progress}
+    if opener is None or opener in GRAPH_OPENERS.values():
+        offered["settings"] = settings
+    opening = partial(_call, opener or _open_path, text, Graph, **offered)
     if settings.overlay is None:
         return opening()
     from factwalk.graphs.overlay import OverlaidGraph, Overlay
@@ -76,16 +92,16 @@ def _path(address: str) -> Path:
     return Path(os.path.expanduser(address))  # noqa: PTH111
 
 
-def _open_demo(address: str, name: str | None, home: Path, progress: OnProgress) -> Graph:
+def _open_demo(address: str, settings: Settings, progress: OnProgress) -> Graph:
     if address.lower() != "demo":
-        return _open_path(address, name, home, progress)
-    graph = _open_path(str(_DEMO_FOLDER), name, home, progress)
+        return _open_path(address, settings, progress)
+    graph = _open_path(str(_DEMO_FOLDER), Settings(name=settings.name, home=settings.home), progress)
     graph.name = "demo"
     return graph
 
 
-def _open_path(address: str, name: str | None, home: Path, progress: OnProgress) -> Graph:
-    path = _path(address)
+def _open_path(address: str, settings: Settings, progress: OnProgress) -> Graph:
+    path, name = _path(address), settings.name
     if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises for a name that is too long)
         raise _no_such_graph(address)
     from factwalk.graphs.store import Store
@@ -94,34 +110,36 @@ def _open_path(address: str, name: str | None, home: Path, progress: OnProgress)
         return Store(path, name_property=name)
     from factwalk.formats.importing import cached_store
 
-    graph = Store(cached_store(path, home, name_property=name, progress=progress), name_property=name)
+    cached = cached_store(path, settings.home, name_property=name, progress=progress)
+    graph = Store(cached, name_property=name)
     graph.name = path.absolute().name
     return graph
 
 
-def _open_neo4j(address: str, name: str | None, home: Path, progress: OnProgress) -> Graph:
+def _open_neo4j(address: str, settings: Settings, progress: OnProgress) -> Graph:
     if ":" not in address:
-        return _open_path(address, name, home, progress)
+        return _open_path(address, settings, progress)
     from factwalk.graphs.neo4j import Neo4jGraph
 
-    return Neo4jGraph(address, name, timeout=load_settings().graph_timeout, progress=progress)
+    return Neo4jGraph(address, settings.name, timeout=settings.graph_timeout, progress=progress)
 
 
-def _open_sparql(address: str, name: str | None) -> Graph:
+def _open_sparql(address: str, settings: Settings) -> Graph:
     from factwalk.graphs.sparql import open_sparql
 
-    settings = load_settings()
-    return open_sparql(address, name=name, language=settings.language, timeout=settings.graph_timeout)
+    return open_sparql(
+        address, name=settings.name, language=settings.language, timeout=settings.graph_timeout
+    )
 
 
-def _open_wikidata(address: str, name: str | None) -> Graph:
+def _open_wikidata(address: str, settings: Settings) -> Graph:
     if address.lower() != "wikidata":
         raise InputError("Write the graph as wikidata. For a mirror, set wikidata_endpoint to its URL.")
-    if name is not None:
+    if settings.name is not None:
         raise InputError("Wikidata's items are named by their labels. Leave --name out, or set the language.")
     from factwalk.graphs.wikidata import open_wikidata
 
-    return open_wikidata(load_settings())
+    return open_wikidata(settings)
 
 
 def _open_local_model(source: str, home: Path, progress: OnProgress) -> Model:

@@ -1,6 +1,8 @@
 """Settings: a flag wins over a FACTWALK_* variable, that over factwalk.toml, and that over the default."""
 
+import json
 import os
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, fields
@@ -28,6 +30,9 @@ class Settings:
 
     graph: str = "demo"
     name: str | None = None
+    dates: str | None = None
+    decimal: str | None = None
+    map: str | None = None
     graph_timeout: int = 60
     language: str = "en"
     wikidata_endpoint: str | None = None
@@ -76,7 +81,7 @@ def load_settings(**flags: object) -> Settings:
     sources: dict[str, str] = {}
     for setting in SETTING_TYPES:
         variable = f"FACTWALK_{setting.upper()}"
-        if (value := flags.get(setting)) is None:
+        if (value := flags.get(setting)) in (None, [], ()):
             if value := os.environ.get(variable):
                 sources[setting] = variable
             elif (value := in_file.get(setting)) is not None:
@@ -90,6 +95,8 @@ def load_settings(**flags: object) -> Settings:
 def _checked(setting: str, value: object, source: str | None) -> object:
     kind = int if SETTING_TYPES[setting] == int | None else SETTING_TYPES[setting]
     what = f"The {setting} setting" + (f" from {source}" if source else "")
+    if setting == "map" and isinstance(value, list | tuple):
+        value = "; ".join(_texts(value, what))
     if kind == _TEXTS:
         return _texts(value, what)
     if isinstance(value, os.PathLike):
@@ -121,17 +128,34 @@ def _texts(value: object, what: str) -> tuple[str, ...]:
     return tuple(item.strip() for item in items if item.strip())
 
 
+def _as_text(data: bytes) -> str:
+    """TOML asks for UTF-8, but Windows editors and shells also write UTF-16 and Windows-1252."""
+    try:
+        # JSON's test goes by the byte-order mark or the zero bytes of an ASCII start, which suits TOML too.
+        return data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError:
+        return data.decode("cp1252")
+
+
 def _read_file(path: Path) -> dict[str, Any]:
     if not path.exists():
         return {}
     import tomllib
 
     try:
-        values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        written = tomllib.loads(_as_text(path.read_bytes()))
     except OSError as error:
         raise InputError(f"Cannot read {path.absolute()}: {error.strerror}. Fix or remove it.") from error
-    except ValueError as error:
-        raise InputError(f"{path.absolute()} is not TOML in UTF-8: {error}. Fix or remove it.") from error
+    except (ValueError, RecursionError) as error:
+        hint = (
+            "Write a Windows path in single quotes."
+            if re.search(r"\\|hex", str(error))
+            else "Fix or remove it."
+        )
+        raise InputError(f"{path.absolute()} is not TOML: {error}. {hint}") from error
+    values = {re.sub(r"[- ]", "_", key.strip().lower()): value for key, value in written.items()}
+    if len(values) < len(written):
+        raise InputError(f"{path.absolute()} gives one setting twice, in different spellings. Remove one.")
     for key in values:
         if key not in SETTING_TYPES and key != "overlay":
             raise InputError(

@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from factwalk.addresses import Address, open_graph, open_model
+from factwalk.addresses import Address, open_graph_with, open_model
 from factwalk.answering.conversation import Conversation
 from factwalk.answering.methods import find_method
 from factwalk.answering.question import Method, Question
@@ -50,7 +50,7 @@ def open_conversation(
             method = find_method(settings.method) if method is None else method
         if not isinstance(graph, Graph):
             with settings.naming_source("graph"):
-                opened = open_graph(graph or settings.graph, name=settings.name, progress=progress)
+                opened = open_graph_with(settings, graph, progress)
             graph = stack.enter_context(opened)
         nodes = resolve_seeds(graph, [_decoded(seed, "seed") for seed in seeds])
         if not isinstance(model, Model):

@@ -14,6 +14,9 @@ def ask(
     question: Annotated[str, typer.Argument(metavar="QUESTION", help="The question, in quotes.")],
     graph: options.GraphOption = None,
     name: options.NameOption = None,
+    dates: options.DatesOption = None,
+    decimal: options.DecimalOption = None,
+    rules: options.MapOption = None,
     model: options.ModelOption = None,
     method: options.MethodOption = None,
     depth: options.DepthOption = None,
@@ -31,7 +34,16 @@ def ask(
     from factwalk.cli.terminal import console, print_json
 
     settings = load_settings(
-        graph=graph, name=name, model=model, method=method, depth=depth, width=width, strict=strict
+        graph=graph,
+        name=name,
+        dates=dates,
+        decimal=decimal,
+        map=rules,
+        model=model,
+        method=method,
+        depth=depth,
+        width=width,
+        strict=strict,
     )
     asked = make_question(question, settings)
     with ExitStack() as stack:

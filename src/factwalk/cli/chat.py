@@ -11,6 +11,9 @@ from factwalk.settings import load_settings
 def chat(
     graph: options.GraphOption = None,
     name: options.NameOption = None,
+    dates: options.DatesOption = None,
+    decimal: options.DecimalOption = None,
+    rules: options.MapOption = None,
     model: options.ModelOption = None,
     method: options.MethodOption = None,
     depth: options.DepthOption = None,
@@ -30,7 +33,16 @@ def chat(
     from factwalk.cli.terminal import console, print_json
 
     settings = load_settings(
-        graph=graph, name=name, model=model, method=method, depth=depth, width=width, strict=strict
+        graph=graph,
+        name=name,
+        dates=dates,
+        decimal=decimal,
+        map=rules,
+        model=model,
+        method=method,
+        depth=depth,
+        width=width,
+        strict=strict,
     )
     make_question("?", settings)  # A bad depth or width should not wait for the model and a question.
     with ExitStack() as stack:

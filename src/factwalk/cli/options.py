@@ -32,6 +32,26 @@ NameOption = Annotated[
         "tells nodes apart, else the id.",
     ),
 ]
+DatesOption = Annotated[
+    str | None,
+    typer.Option(
+        "--dates", metavar="ORDER", help="day-first or month-first: how to read 03/04/2025 in a file."
+    ),
+]
+DecimalOption = Annotated[
+    str | None,
+    typer.Option(
+        "--decimal", metavar="MARK", help="point or comma: the decimal mark, which settles 1,234 in a file."
+    ),
+]
+MapOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--map",
+        metavar="RULE",
+        help="Override how a table is read, as in orders.buyer=customers or orders.zip=text. Repeatable.",
+    ),
+]
 ModelOption = Annotated[
     str | None,
     typer.Option(
