@@ -2,8 +2,9 @@
 
 import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields
+from pathlib import Path
 from typing import Any, Self
 
 from factwalk.events import Citation
@@ -97,6 +98,8 @@ class Source(ABC):
     """Turns a query into passages. A back end supplies `search`, which several threads may call at once."""
 
     name: str = "source"
+    # The files on this machine that it reads, which no output may overwrite.
+    files: Sequence[Path] = ()
 
     @abstractmethod
     def search(self, query: str, limit: int = 5) -> list[Passage]:

@@ -13,6 +13,7 @@ class MixedSource(Source):
     def __init__(self, parts: Sequence[Source]) -> None:
         self.parts = tuple(parts)
         self.name = ", ".join(part.name for part in parts)
+        self.files = [path for part in parts for path in part.files]
 
     def search(self, query: str, limit: int = 5) -> list[Passage]:
         turns = chain.from_iterable(zip_longest(*(part.search(query, limit) for part in self.parts)))

@@ -43,21 +43,27 @@ def open_sources(
         raise InputError(
             "There is no source to read. Pass --docs with a file, a folder or a site, --web, or --graph."
         )
-    hosts = list(allow_hosts or getattr(settings, "allow_hosts", None) or ())
+    hosts = list(allow_hosts or settings.allow_hosts)
     parts: list[Source] = []
     with ExitStack() as on_failure:
         if locations:
             from factwalk.sources.corpus import Corpus
 
-            corpus = Corpus(locations, settings.home, embedder=embedder, allow_hosts=hosts, progress=progress)
+            corpus = Corpus(
+                locations,
+                settings.home,
+                embedder=embedder,
+                allow_hosts=hosts,
+                site_pages=settings.site_pages,
+                progress=progress,
+            )
             parts.append(on_failure.enter_context(corpus))
         for address in plugins or ():
             parts.append(on_failure.enter_context(_open_plugin(address, settings.home, progress)))
         if web:
             from factwalk.sources.web import open_web
 
-            address = searxng or getattr(settings, "searxng", None)
-            parts.append(open_web(address, allow_hosts=hosts, embedder=embedder))
+            parts.append(open_web(searxng or settings.searxng, allow_hosts=hosts, embedder=embedder))
         on_failure.pop_all()
     parts += also
     return parts[0] if len(parts) == 1 else MixedSource(parts)

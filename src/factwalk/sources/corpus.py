@@ -1,0 +1,173 @@
+"""Files, folders and sites as one source, over an index that rereads only what changed."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from factwalk.errors import InputError, ServiceError
+from factwalk.metering import current_meter
+from factwalk.models.embedder import Embedder
+from factwalk.progress import OnProgress, Progress, ignore_progress
+from factwalk.sources.base import Document, DocumentInfo, Passage, Skipped, Source, digest_of
+from factwalk.sources.content import Content, Reading, Unreadable
+from factwalk.sources.files import existing, find_files, shown
+from factwalk.sources.finding import find_document
+from factwalk.sources.index import FORMAT, Index, Origin
+from factwalk.sources.passages import document_from
+from factwalk.sources.ranking import rank
+from factwalk.sources.readers import read_file
+from factwalk.sources.searching import EMBED_ALL_UP_TO, Searcher
+
+_URL = re.compile(r"[a-z][a-z0-9+]+://", re.IGNORECASE)
+_FILES_PER_COMMIT = 200
+_BYTES_PER_COMMIT = 5_000_000
+_NAMED_IN_ERROR = 5
+
+
+class Corpus(Source):
+    """The documents at `locations`, as they are when it is opened."""
+
+    def __init__(
+        self,
+        locations: Sequence[str | os.PathLike[str]],
+        home: Path,
+        *,
+        embedder: Embedder | None = None,
+        embed_up_to: int = EMBED_ALL_UP_TO,
+        allow_hosts: Sequence[str] = (),
+        site_pages: int = 1000,
+        progress: OnProgress = ignore_progress,
+    ) -> None:
+        sites = [place for place in locations if isinstance(place, str) and _URL.match(place)]
+        roots = [existing(place) for place in locations if place not in sites]
+        self.name = ", ".join([*map(shown, roots), *(re.sub("//[^/]*@", "//", site) for site in sites)])
+        self._embedder = embedder
+        self._progress = progress
+        self.files, self._skipped = find_files(roots, home)
+        path = home / "documents" / f"{digest_of(FORMAT, *sorted({*map(shown, roots), *sites}))}.sqlite"
+        lock = self._lock_on(path)
+        try:
+            self._index = Index(path)
+            try:
+                self._update(sites, allow_hosts, site_pages)
+                self._searcher = Searcher(self._index, embedder, embed_up_to, progress)
+            except BaseException:
+                self._index.close()
+                raise
+        finally:
+            lock.release()
+
+    def search(self, query: str, limit: int = 5) -> list[Passage]:
+        current_meter().check()
+        return self._searcher.search(query, limit)
+
+    def search_in(self, document: str, query: str, limit: int = 5) -> list[Passage]:
+        whole = self.read(document)
+        return rank(query, whole.passages, self._embedder)[:limit] if whole else []
+
+    def fingerprint(self) -> str:
+        return self._fingerprint
+
+    def documents(self) -> list[DocumentInfo]:
+        return self._index.documents()
+
+    def content(self, document: str) -> Content | None:
+        """A document with its tables, fields and embedded data."""
+        return self._index.content(document)
+
+    def read(self, document: str) -> Document | None:
+        content, found = self.content(document), self._index.documents("id = ?", document)
+        return document_from(found[0], content) if content and found else None
+
+    def find(self, reference: str) -> DocumentInfo | None:
+        for path in self.files if os.path.isfile(reference) else ():  # noqa: PTH113 (it never raises)
+            if path.samefile(reference):
+                return find_document(self._index, shown(path))
+        return find_document(self._index, reference)
+
+    def skipped(self) -> list[Skipped]:
+        return list(self._skipped)
+
+    def close(self) -> None:
+        self._index.close()
+
+    def _lock_on(self, path: Path) -> FileLock:
+        """One process at a time brings an index up to date."""
+        lock, told = FileLock(path.with_suffix(".lock")), False
+        while True:
+            try:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                lock.acquire(timeout=1)
+            except Timeout:
+                current_meter().check()
+                if not told:
+                    self._progress(Progress("Waiting for another factwalk that is reading these documents."))
+                told = True
+            except OSError as error:
+                raise ServiceError(
+                    f"Cannot keep an index in {path.parent}: {error.strerror}. Set FACTWALK_HOME elsewhere."
+                ) from error
+            else:
+                return lock
+
+    def _update(self, sites: list[str], allow_hosts: Sequence[str], site_pages: int) -> None:
+        known = self._index.origins()
+        self._read_files(known)
+        present = set(map(shown, self.files))
+        for address in sites:
+            from factwalk.sources.web.site import Site
+
+            site = Site(address, self._index, known, allow_hosts, self._progress)
+            present |= site.crawl(site_pages)
+            self._skipped += site.skipped
+        self._index.drop([source for source in known if source not in present])
+        for source, origin in self._index.origins().items():
+            self._skipped += [Skipped(source, problem) for problem in origin.problems]
+        self._skipped.sort(key=lambda entry: entry.source)
+        versions = self._index.rows("select id || digest from documents order by id")
+        self._fingerprint = digest_of(*(row[0] for row in versions))
+        if not versions:
+            reasons = "".join(f"\n  {entry}" for entry in self._skipped[:_NAMED_IN_ERROR])
+            more = len(self._skipped) - _NAMED_IN_ERROR
+            raise InputError(
+                f"There is no readable document in {self.name}. Pass --docs text, Markdown, HTML, PDF or Word "
+                f'files, or JSON Lines with "title" and "text".{reasons}'
+                + (f"\n  … and {more:,} more." if more > 0 else "")
+            )
+
+    def _read_files(self, known: dict[str, Origin]) -> None:
+        stamps = {path: _stamp(path) for path in self.files}
+        changed = [
+            path
+            for path, (stamp, _) in stamps.items()
+            if not stamp or shown(path) not in known or known[shown(path)].stamp != stamp
+        ]
+        batch: list[tuple[str, str, Reading]] = []
+        waiting = 0
+        for done, path in enumerate(changed):
+            self._progress(Progress("Reading documents", done, len(changed), "files"))
+            current_meter().check()
+            stamp, size = stamps[path]
+            try:
+                reading = read_file(path)
+            except Unreadable as problem:
+                reading, stamp = Reading([], [str(problem)]), "" if problem.passing else stamp
+            batch.append((shown(path), stamp, reading))
+            waiting += size
+            if len(batch) == _FILES_PER_COMMIT or waiting > _BYTES_PER_COMMIT or path is changed[-1]:
+                self._index.put(batch)
+                batch, waiting = [], 0
+        if changed:
+            self._progress(Progress("Reading documents", len(changed), len(changed), "files"))
+
+
+def _stamp(path: Path) -> tuple[str, int]:
+    """What changes when a file does, and its size. The time of the last change can be set back; ctime not."""
+    try:
+        status = path.stat()
+    except OSError:
+        return "", 0
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}", status.st_size

@@ -1,0 +1,202 @@
+"""The cached index of a set of documents: a SQLite file that can always be built again."""
+
+import json
+import sqlite3
+import threading
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from factwalk.errors import ServiceError
+from factwalk.metering import current_meter
+from factwalk.sources.base import DocumentInfo, Passage, digest_of
+from factwalk.sources.content import Content, Reading
+from factwalk.sources.passages import cut
+from factwalk.sources.terms import FIELD_WEIGHTS, TOKENIZER, searchable, title_key
+
+# Part of the file's name. Raise it when the tables change, or when a reader gives other passages.
+FORMAT = 1
+
+_SCHEMA = f"""
+create table if not exists origins(
+    source text primary key, stamp text not null, problems text not null, exits text not null);
+create table if not exists documents(
+    number integer primary key, id text unique not null, source text not null, title text not null,
+    title_key text not null, digest text not null);
+create index if not exists documents_by_source on documents(source);
+create index if not exists documents_by_title on documents(title_key);
+create table if not exists contents(document integer primary key, content text not null);
+create table if not exists passages(
+    number integer primary key autoincrement, document integer not null, heading text not null, page integer,
+    text text not null);
+create index if not exists passages_by_document on passages(document);
+create virtual table if not exists words using fts5(title, heading, text, content='', tokenize='{TOKENIZER}');
+create table if not exists vectors(key text primary key, vector blob not null);
+"""
+_PASSAGES = """select p.number, p.text, d.title, d.source, p.heading, p.page, d.id
+    from passages p join documents d on d.number = p.document"""
+# Scoring a passage costs more than finding it, so only those that hold the rarer words are scored.
+_MOST_SCORED = 8000
+
+
+@dataclass(frozen=True)
+class Origin:
+    """A file or page as it was last read. `stamp` tells whether it has changed since."""
+
+    stamp: str
+    problems: list[str]
+    exits: list[str]
+
+
+class Index:
+    """Safe to share between threads."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._lock = threading.RLock()
+        try:
+            self._connection = self._connect()
+        except sqlite3.OperationalError as error:
+            raise self._failure(error) from error
+        except sqlite3.DatabaseError:
+            path.unlink()
+            self._connection = self._connect()
+
+    def _connect(self) -> sqlite3.Connection:
+        connection = sqlite3.connect(self.path, timeout=60, check_same_thread=False)
+        try:
+            connection.executescript(f"pragma synchronous = normal; pragma cache_size = -65536; {_SCHEMA}")
+        except sqlite3.Error:
+            connection.close()
+            raise
+        return connection
+
+    def _failure(self, error: Exception) -> ServiceError:
+        return ServiceError(f"The index {self.path} failed: {error}. Check the disk, or delete that file.")
+
+    @contextmanager
+    def using(self) -> Iterator[sqlite3.Connection]:
+        """The connection, for one thread and one transaction."""
+        with self._lock:
+            try:
+                with self._connection:
+                    yield self._connection
+            except sqlite3.DatabaseError as error:
+                raise self._failure(error) from error
+
+    def rows(self, query: str, *parameters: object) -> list[Any]:
+        with self.using() as connection:
+            return connection.execute(query, parameters).fetchall()
+
+    def close(self) -> None:
+        with self._lock:
+            self._connection.close()
+
+    def origins(self) -> dict[str, Origin]:
+        rows = self.rows("select source, stamp, problems, exits from origins order by source")
+        return {row[0]: Origin(row[1], json.loads(row[2]), json.loads(row[3])) for row in rows}
+
+    def put(self, readings: Sequence[tuple[str, str, Reading]]) -> None:
+        """Replace what each (source, stamp, reading) held. A document that is unchanged is left as it is."""
+        with self.using() as connection:
+            for source, stamp, reading in readings:
+                _replace(connection, source, reading)
+                exits = [url for content in reading.contents for url in content.exits]
+                row = (source, stamp, json.dumps(reading.problems), json.dumps(exits))
+                connection.execute("insert or replace into origins values (?, ?, ?, ?)", row)
+
+    def drop(self, sources: Sequence[str]) -> None:
+        with self.using() as connection:
+            for source in sources:
+                _replace(connection, source, Reading([]))
+                connection.execute("delete from origins where source = ?", (source,))
+
+    def documents(self, condition: str = "1", *parameters: object) -> list[DocumentInfo]:
+        query = f"select id, title, source, digest from documents where {condition} order by source, id"
+        return [DocumentInfo(*row) for row in self.rows(query, *parameters)]
+
+    def content(self, document: str) -> Content | None:
+        rows = self.rows(
+            "select content from contents join documents on number = document where id = ?", document
+        )
+        return Content.loads(rows[0][0]) if rows else None
+
+    def size(self) -> int:
+        return int(self.rows("select count(*) from passages")[0][0])
+
+    def passages(self, numbers: Sequence[int] | None = None) -> dict[int, Passage]:
+        chosen = "" if numbers is None else " where p.number in (select value from json_each(?))"
+        rows = self.rows(_PASSAGES + chosen, *([] if numbers is None else [json.dumps(list(numbers))]))
+        return {row[0]: Passage(*row[1:]) for row in rows}
+
+    def titled(self, keys: Sequence[str], limit: int) -> list[int]:
+        """The first passage of each document whose `title_key` is among `keys`."""
+        query = """select (select min(number) from passages where document = d.number) from documents d
+            where title_key in (select value from json_each(?)) order by length(title_key) desc, id limit ?"""
+        return [row[0] for row in self.rows(query, json.dumps(keys), limit) if row[0] is not None]
+
+    def matching(self, terms: Sequence[str], limit: int) -> dict[int, float]:
+        """The BM25 scores of the best passages that hold any of `terms`, which are quoted phrases."""
+        count = "select count(*) from (select 1 from words where words match ? limit ?)"
+        counts = {term: self.rows(count, term, _MOST_SCORED + 1)[0][0] for term in terms}
+        found = sorted((term for term in counts if counts[term]), key=counts.__getitem__)
+        if not found:
+            return {}
+        total = 0
+        rarer = [term for term in found if (total := total + counts[term]) <= _MOST_SCORED]
+        best = f"select rowid, -bm25(words, {FIELD_WEIGHTS}) as score from words where words match ?1"
+        order = "order by score desc, rowid limit ?2"
+        among = "and +rowid in (select rowid from words where words match ?3)"
+        every = " OR ".join(found)
+        if len(rarer) < len(found):
+            for narrower in (" OR ".join(rarer), " AND ".join(found)):
+                rows = self.rows(f"{best} {among} {order}", every, limit, narrower) if narrower else []
+                if len(rows) >= min(limit, 5):
+                    return dict(rows)
+        return dict(self.rows(f"{best} {order}", every, limit))
+
+
+def _replace(connection: sqlite3.Connection, source: str, reading: Reading) -> None:
+    query = "select id, number, digest, title from documents where source = ?"
+    old = {row[0]: row[1:] for row in connection.execute(query, (source,))}
+    titles = Counter[str]()
+    for content in reading.contents:
+        if not content.blocks and not content.data:
+            continue
+        current_meter().check()
+        titles[content.title] += 1
+        repeat = f"#{titles[content.title]}" if titles[content.title] > 1 else ""
+        document = f"{source}#{content.title.replace('#', '##')}{repeat}" if reading.records else source
+        stored = content.dumps()
+        digest = digest_of(stored)
+        if before := old.pop(document, None):
+            if before[1] == digest:
+                continue
+            _delete(connection, before[0], before[2])
+        row = (document, source, content.title, title_key(content.title), digest)
+        number = connection.execute("insert into documents values (null, ?, ?, ?, ?, ?)", row).lastrowid
+        connection.execute("insert into contents values (?, ?)", (number, stored))
+        for heading, page, text in cut(content):
+            added = connection.execute(
+                "insert into passages values (null, ?, ?, ?, ?)", (number, heading, page, text)
+            )
+            connection.execute(
+                "insert into words(rowid, title, heading, text) values (?, ?, ?, ?)",
+                (added.lastrowid, *map(searchable, (content.title, heading, text))),
+            )
+    for number, _, title in old.values():
+        _delete(connection, number, title)
+
+
+def _delete(connection: sqlite3.Connection, document: int, title: str) -> None:
+    rows = connection.execute("select number, heading, text from passages where document = ?", (document,))
+    connection.executemany(
+        "insert into words(words, rowid, title, heading, text) values ('delete', ?, ?, ?, ?)",
+        [(number, *map(searchable, (title, heading, text))) for number, heading, text in rows],
+    )
+    connection.execute("delete from passages where document = ?", (document,))
+    connection.execute("delete from contents where document = ?", (document,))
+    connection.execute("delete from documents where number = ?", (document,))

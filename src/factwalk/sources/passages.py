@@ -1,0 +1,116 @@
+"""Cuts a document into passages, and finds its links and its bibliography."""
+
+import re
+from collections.abc import Iterator
+
+from factwalk.sources.base import Document, DocumentInfo, Passage
+from factwalk.sources.content import Block, Content
+from factwalk.sources.sentences import split_sentences
+from factwalk.text import search_key
+
+# Short paragraphs are joined up to the first length, and a paragraph is cut only beyond the second.
+JOINED_LENGTH = 1000
+LONGEST = 1500
+HEADING_SEPARATOR = " › "
+
+_BIBLIOGRAPHY = re.compile(
+    r"(?:[\divx]+ )*(?:references?|bibliography|works cited|literature(?: cited)?|sources|citations|"
+    r"further reading|see also|literatur(?:verzeichnis)?|quellen|bibliographie|referencias|bibliografia)"
+)
+_ENTRY_MARK = re.compile(r"\s*(?:\[\w{1,12}\]|\d{1,3}[.)]|[-*•])\s+")
+_NEXT_ENTRY = re.compile(r"\s+(?=\[\d{1,3}\]\s)")
+
+
+def document_from(info: DocumentInfo, content: Content) -> Document:
+    passages = tuple(
+        Passage(text, info.title, info.source, heading, page, info.id) for heading, page, text in cut(content)
+    )
+    links = {link.target: link for block in content.blocks[::-1] for link in block.links[::-1]}
+    links.pop(info.source, None)
+    return Document(
+        info.id,
+        info.title,
+        info.source,
+        info.digest,
+        passages,
+        (*links.values(),)[::-1],
+        _references(content),
+    )
+
+
+def cut(content: Content) -> Iterator[tuple[str, int | None, str]]:
+    """The heading, page and text of each passage. None crosses a heading or a page."""
+    lines: list[str] = []
+    place: tuple[str, int | None] = ("", None)
+    length = 0
+    header: Block | None = None
+    for heading, block in _under_headings(content):
+        header = block if block.kind == "header" else header
+        for piece in _pieces(block.text):
+            if lines and ((heading, block.page) != place or length + len(piece) > JOINED_LENGTH):
+                yield *place, "\n".join(lines)
+                # A row says little without its column names.
+                continued = header and block.kind == "row" and block.level == header.level
+                lines = [header.text] if header and continued and len(header.text) < LONGEST // 3 else []
+                length = sum(map(len, lines))
+            place = (heading, block.page)
+            lines.append(piece)
+            length += len(piece) + 1
+    if lines:
+        yield *place, "\n".join(lines)
+
+
+def _under_headings(content: Content) -> Iterator[tuple[str, Block]]:
+    """The blocks of text. A heading with nothing under it is one, so that it can still be found."""
+    above: list[Block] = []
+    path = ""
+    for block, following in zip(content.blocks, [*content.blocks[1:], None], strict=False):
+        if block.kind != "heading":
+            yield path, block
+            continue
+        above = [heading for heading in above if heading.level < block.level]
+        if following is None or (following.kind == "heading" and following.level <= block.level):
+            yield HEADING_SEPARATOR.join(h.text for h in above if h.text != content.title), block
+        above.append(block)
+        path = HEADING_SEPARATOR.join(h.text for h in above if h.text != content.title)
+
+
+def _pieces(text: str) -> Iterator[str]:
+    """Parts of about equal length, cut between sentences where there are any."""
+    if len(text) <= LONGEST:
+        yield text
+        return
+    wanted = len(text) / -(-len(text) // JOINED_LENGTH)
+    start = end = 0
+    for sentence in split_sentences(text):
+        sentence_end = text.index(sentence, end) + len(sentence)
+        if end > start and (end - start >= wanted or sentence_end - start > LONGEST):
+            yield text[start:end].strip()
+            start = end
+        end = sentence_end
+        while end - start > LONGEST:
+            space = text.rfind(" ", start + JOINED_LENGTH // 2, start + JOINED_LENGTH)
+            stop = space if space > 0 else start + JOINED_LENGTH
+            if piece := text[start:stop].strip():
+                yield piece
+            start = stop
+    if rest := text[start:end].strip():
+        yield rest
+
+
+def _references(content: Content) -> tuple[str, ...]:
+    entries: list[str] = []
+    level = None
+    for block in content.blocks:
+        label, colon, rest = block.text.partition(":")
+        if len(label) < 30 and _BIBLIOGRAPHY.fullmatch(search_key(label)):
+            if colon and rest.strip():
+                entries += rest.split(";") if "[" not in rest else _NEXT_ENTRY.split(rest)
+                continue
+            level = block.level if block.kind == "heading" else 99
+        elif block.kind == "heading":
+            level = None if level is None or block.level <= level else level
+        elif level is not None:
+            entries += _NEXT_ENTRY.split(block.text)
+    bare = (entry[mark.end() :] if (mark := _ENTRY_MARK.match(entry)) else entry for entry in entries)
+    return tuple(dict.fromkeys(entry.strip() for entry in bare if entry.strip()))

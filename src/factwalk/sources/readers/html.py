@@ -1,0 +1,97 @@
+"""HTML: a page's title, its main part as blocks, and its links."""
+
+import re
+from dataclasses import replace
+
+import lxml.html
+from lxml import etree
+from lxml.html import HtmlElement
+
+from factwalk.sources.content import Block, Content, Unreadable, one_line
+from factwalk.sources.readers.html_blocks import BlockWriter, link_target
+from factwalk.sources.readers.html_data import embedded_data
+from factwalk.text import search_key
+
+_NEVER_TEXT = (
+    "//script|//style|//template|//noscript|//svg|//iframe|//object|//select|//textarea|//button|//dialog|"
+    "//nav|//*[@hidden and @hidden!='until-found']|//*[@role='navigation' or @role='banner' or "
+    "@role='contentinfo' or @role='search' or @role='dialog']"
+)
+_AROUND = "//*[self::header or self::footer or self::aside][not(ancestor::main|ancestor::article|ancestor::section)]"
+_HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_FURNITURE = re.compile(
+    r"(?:site-|main-|top-|page-)?(?:nav|navbar|navigation|footer|breadcrumbs?|pagination|skip-link)|"
+    r"cookie-?(?:banner|notice|consent|bar)|headerlink|mw-editsection|advert(?:isement)?"
+)
+_TITLE_PARTS = re.compile(r" [|·•–—»:-]+ ")
+# A shorter page has no surroundings worth the risk of losing text.
+_CLUTTERED_FROM = 2000
+
+
+def read_html(text: str, base: str, *, main_text: bool = False, wrapped: bool = False) -> Content:
+    """`wrapped` says that a line break may be an editor's rather than the author's."""
+    parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    try:
+        root = lxml.html.document_fromstring(text.encode("utf-8", "replace"), parser)
+    except etree.ParserError:
+        return Content("", [])
+    if any("depth" in error.message for error in parser.error_log):
+        raise Unreadable("it is nested too deeply to be read.")
+    for declared in root.xpath("//base/@href")[:1]:
+        base = link_target(base, declared, as_url=True) or base
+    robots = " ".join(root.xpath("//meta[@name='robots' or @name='ROBOTS']/@content")).lower()
+    hrefs = [] if "nofollow" in robots else root.xpath("//a/@href|//area/@href|//frame/@src|//iframe/@src")
+    exits = [target for href in hrefs if (target := link_target(base, href))]
+    data = embedded_data(root, base)
+    tab_title = one_line(root.findtext(".//title") or "")
+    _drop_furniture(root)
+    mains = root.xpath("//main|//*[@role='main']")
+    blocks = BlockWriter(base, wrapped).blocks_of(mains[0] if len(mains) == 1 else root)
+    if main_text and not mains and sum(len(block.text) for block in blocks) > _CLUTTERED_FROM:
+        blocks = _main_text(text, blocks)
+    title = _title(tab_title, blocks, first_is_title=wrapped)
+    blocks = [replace(b, level=0) if b.kind == "heading" and b.text == title else b for b in blocks]
+    return Content(title, blocks, data, list(dict.fromkeys(exits)), indexable="noindex" not in robots)
+
+
+def _drop_furniture(root: HtmlElement) -> None:
+    unwanted = root.xpath(_NEVER_TEXT)
+    unwanted += [e for e in root.xpath(_AROUND) if e.find(".//h1") is None and e.find(".//dl") is None]
+    unwanted += [e for e in root.xpath("//*[@style]") if _HIDDEN_STYLE.search(e.get("style"))]
+    for element in root.xpath("//body//*[@class or @id][not(self::main or .//h1 or .//main)]"):
+        names = f"{element.get('class', '')} {element.get('id', '')}".lower().split()
+        if element.tag not in ("section", "h1", "h2", "h3") and any(map(_FURNITURE.fullmatch, names)):
+            unwanted.append(element)
+    for element in unwanted:
+        if element.getparent() is not None and element.tag != "body":
+            element.drop_tree()
+
+
+def _main_text(page: str, blocks: list[Block]) -> list[Block]:
+    """Keeps the prose that trafilatura keeps, and all tables and fields, which it tends to lose."""
+    import trafilatura
+
+    kept = search_key(trafilatura.extract(page, favor_recall=True, include_comments=False, fast=True) or "")
+    if not kept:
+        return blocks
+    return [b for b in blocks if b.kind not in ("text", "item") or search_key(b.text)[:80] in kept]
+
+
+def _title(tab_title: str, blocks: list[Block], first_is_title: bool) -> str:
+    """The page's own name: the heading that the tab's title repeats, without the site's name."""
+    headings = [block for block in blocks if block.kind == "heading"]
+    parts = _TITLE_PARTS.split(tab_title)
+    repeated = [
+        h.text
+        for h in headings[:3]
+        if h.text in parts or (h.level == 1 and len(h.text) > 2 and h.text in tab_title)
+    ]
+    if repeated:
+        # A site's name heads every page, so the page's own heading comes after it.
+        return next((text for text in repeated if tab_title.startswith(text)), repeated[-1])
+    main = [heading.text for heading in headings if heading.level == 1]
+    if len(main) == 1 and (not tab_title or blocks[0].text == main[0]):
+        return main[0]
+    if not tab_title and first_is_title and main and blocks[0].text == main[0]:
+        return main[0]
+    return tab_title

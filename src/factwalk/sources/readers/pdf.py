@@ -1,0 +1,140 @@
+"""PDF: paragraphs by the gaps between lines, headings by their type size, without running heads."""
+
+import json
+import re
+import subprocess
+import sys
+import time
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from factwalk.metering import current_meter
+from factwalk.sources.base import Hyperlink
+from factwalk.sources.content import Block, Content, Reading, Unreadable, one_line
+from factwalk.sources.readers.plain import line_block, unwrapped
+
+MAX_SECONDS = 120
+_REASONS = {
+    "encrypted": "it is encrypted. Save a copy without a password.",
+    "broken": "it is damaged, or not a PDF. Copy or download it again.",
+}
+_LIGATURES = re.compile("[\ufb00-\ufb06]")
+_PAGE_NUMBER = re.compile(r"(?:page |seite |- ?)?(\d+)(?: ?-| ?(?:of|von|/) ?\d+)?", re.IGNORECASE)
+_FILE_NAME = re.compile(r"untitled|^microsoft word|\.\w{2,4}$", re.IGNORECASE)
+
+
+class _Line(NamedTuple):
+    text: str
+    size: float
+    height: float
+
+
+def read_pdf(path: Path) -> Reading:
+    found = _run_worker(path)
+    if "error" in found:
+        raise Unreadable(_REASONS[found["error"]])
+    pages = [[_line(*line) for line in page["lines"]] for page in found["pages"]]
+    pages = _without_running_heads([[line for line in page if line.text] for page in pages])
+    if not any(pages):
+        raise Unreadable("it has no text, so it is probably scanned. Run OCR on it first.")
+    sizes = Counter[float]()
+    for line in (line for page in pages for line in page):
+        sizes[line.size] += len(line.text)
+    body = sizes.most_common(1)[0][0]
+    larger = sorted((size for size in sizes if size > body * 1.12), reverse=True)
+    blocks: list[Block] = []
+    for number, (lines, page) in enumerate(zip(pages, found["pages"], strict=True), 1):
+        blocks += _blocks(lines, number, larger)
+        urls = [one_line(url).partition("#")[0] for url in page["links"] if url.startswith("http")]
+        if blocks and urls:
+            blocks[-1] = replace(blocks[-1], links=(*blocks[-1].links, *map(Hyperlink, urls)))
+    scanned = [str(number) for number, page in enumerate(found["pages"], 1) if page["scanned"]]
+    problem = (
+        f"no text on page {', '.join(scanned)}, which is a picture or a scan. Run OCR on it to have it read."
+    )
+    return Reading([Content(_title(one_line(found["title"]), blocks), blocks)], [problem] if scanned else [])
+
+
+def _run_worker(path: Path) -> Any:
+    # -P keeps this folder, whose html.py would hide the standard library's, off the script's path.
+    command = [sys.executable, "-P", str(Path(__file__).with_name("pdf_worker.py")), str(path)]
+    deadline = time.monotonic() + MAX_SECONDS
+    with subprocess.Popen(
+        command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+    ) as worker:
+        try:
+            while time.monotonic() < deadline:
+                current_meter().check()
+                try:
+                    output = worker.communicate(timeout=0.2)[0]
+                except subprocess.TimeoutExpired:
+                    continue
+                if worker.returncode:
+                    # It may as well have been killed, or have run out of memory.
+                    raise Unreadable(_REASONS["broken"], passing=True)
+                return json.loads(output)
+        finally:
+            worker.kill()
+    raise Unreadable(f"reading it took longer than the limit of {MAX_SECONDS} s. Split it.", passing=True)
+
+
+def _line(text: str, size: float, height: float) -> _Line:
+    return _Line(one_line(_LIGATURES.sub(lambda m: unicodedata.normalize("NFKC", m[0]), text)), size, height)
+
+
+def _without_running_heads(pages: list[list[_Line]]) -> list[list[_Line]]:
+    """Drops page numbers, and first or last lines that most pages repeat at the same height."""
+
+    def pattern(line: _Line, number: int) -> tuple[str, float, int]:
+        return re.sub(rf"\b{number}$|^{number}\b", "", line.text), line.size, round(line.height)
+
+    edges = [{*page[:1], *page[-1:]} if len(page) > 1 else set() for page in pages]
+    seen = Counter(pattern(line, number) for number, lines in enumerate(edges, 1) for line in lines)
+
+    def runs(line: _Line, number: int) -> bool:
+        numbered = _PAGE_NUMBER.fullmatch(line.text)
+        if numbered and numbered[1] == str(number):
+            return True
+        return number > 1 and seen[pattern(line, number)] > max(2, len(pages) * 0.4)
+
+    return [
+        [line for line in page if not (line in edge and runs(line, number))]
+        for number, (page, edge) in enumerate(zip(pages, edges, strict=True), 1)
+    ]
+
+
+def _blocks(lines: list[_Line], page: int, heading_sizes: list[float]) -> Iterator[Block]:
+    for paragraph in _paragraphs(lines):
+        texts = [line.text for line in paragraph]
+        if paragraph[0].size in heading_sizes and len(" ".join(texts)) <= 200:
+            yield Block("heading", " ".join(texts), heading_sizes.index(paragraph[0].size) + 1, page)
+        else:
+            yield from (line_block(text, page) for text in unwrapped(texts, widths=range(30, 400)))
+
+
+def _paragraphs(lines: list[_Line]) -> Iterator[list[_Line]]:
+    gaps = Counter(round(a.height - b.height) for a, b in zip(lines, lines[1:], strict=False))
+    usual = gaps.most_common(1)[0][0] if gaps else 0
+    paragraph: list[_Line] = []
+    for line in lines:
+        if paragraph:
+            before = paragraph[-1]
+            apart = before.height - line.height > max(usual * 1.25, line.size * 1.5)
+            # PDFium joins a hyphenated word's two lines, which looks like a gap.
+            if abs(before.size - line.size) > 0.6 or (apart and not line.text[0].islower()):
+                yield paragraph
+                paragraph = []
+        paragraph.append(line)
+    if paragraph:
+        yield paragraph
+
+
+def _title(declared: str, blocks: list[Block]) -> str:
+    if declared and not _FILE_NAME.search(declared):
+        return declared
+    largest = [block for block in blocks if block.kind == "heading" and block.level == 1]
+    return largest[0].text if len(largest) == 1 and largest[0].page == 1 else ""

@@ -1,0 +1,102 @@
+"""Plain text: finds its headings, and joins the lines that an editor wrapped."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from factwalk.sources.base import Hyperlink
+from factwalk.sources.content import Block, Content, clean
+
+_PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
+_RULE = re.compile(r"([-=~^*_#+])\1{2,}")
+_DECORATED = re.compile(r"(?P<mark>([~=*#_+-])\2{0,5}) ?(?P<text>\w.{0,100}?) ?(?P=mark)")
+_HASHED = re.compile(r"(#{1,6}) (.{1,200})")
+_NUMBERED = re.compile(r"(\d{1,2}(?:\.\d{1,2})*)\.? +\w")
+_DIVISION = re.compile(r"(chapter|part|book|section|stave|act|kapitel|chapitre|capítulo) +[\dIVXLC]+\b", re.I)
+ITEM = re.compile(r"(?:[-*•–▪◦·]|\d{1,3}[.)]|\[\d{1,3}\])\s")
+LABEL = re.compile(r"[^\W\d][\w'’/()&-]*(?: [\w'’/()&-]+){0,3} ?:\s")
+_STOPS = tuple(".!?…:;\"'”’)。！？")
+_URL = re.compile(r"https?://[^\s<>\"]*[^\s<>\".,;:!?)\]'’”]")
+_WRAPPED_AT = range(50, 133)
+
+
+def read_plain(text: str, *, titled: bool = False) -> Content:
+    """`titled` says that the title is known, and so that the first line is text like any other."""
+    paragraphs = [
+        lines
+        for part in _PARAGRAPH_BREAK.split(clean(text).replace("\r\n", "\n").replace("\r", "\n"))
+        if (lines := [line.strip() for line in part.split("\n") if line.strip()])
+    ]
+    styles: dict[str, int] = {}
+    blocks: list[Block] = []
+    for number, lines in enumerate(paragraphs):
+        last = number == len(paragraphs) - 1
+        while lines and (found := _heading(lines, stands_alone=len(lines) == 1 and not last)):
+            style, heading, length = found
+            if heading:
+                blocks.append(Block("heading", heading, styles.setdefault(style, len(styles) + 1)))
+            lines = lines[length:]
+        blocks += [line_block(line) for line in unwrapped(lines) if not _RULE.fullmatch(line)]
+    return Content("" if titled else _title(blocks), blocks)
+
+
+def line_block(line: str, page: int | None = None) -> Block:
+    links = (
+        tuple(Hyperlink(url.partition("#")[0], url) for url in _URL.findall(line)) if "://" in line else ()
+    )
+    return Block("item" if ITEM.match(line) else "text", line, page=page, links=links)
+
+
+def unwrapped(lines: Sequence[str], widths: range = _WRAPPED_AT) -> Iterator[str]:
+    """Joins a line to the one before where that one broke off for lack of room."""
+    width = max(map(len, lines), default=0)
+    joined: list[str] = []
+    for before, line in zip(["", *lines], lines, strict=False):
+        full = width in widths and len(before) + 1 + len(line.partition(" ")[0]) > width * 0.85
+        runs_on = not before.endswith(_STOPS) and (full or (line[0].islower() and " " in before))
+        if joined and not (
+            runs_on and not ITEM.match(line) and not (LABEL.match(line) and line[0].isupper())
+        ):
+            yield " ".join(joined)
+            joined = []
+        joined.append(line)
+    if joined:
+        yield " ".join(joined)
+
+
+def _heading(lines: list[str], stands_alone: bool) -> tuple[str, str, int] | None:
+    """The style and text of the heading that `lines` start with, and how many lines it takes."""
+    line = lines[0]
+    if len(line) > 200:
+        return None
+    if _RULE.fullmatch(line):
+        return "", "", 1
+    if len(lines) > 1 and _RULE.fullmatch(lines[1]):
+        return "under" + lines[1][0], line, 2
+    if match := _HASHED.fullmatch(line):
+        return match[1], match[2].strip("# "), 1
+    if (match := _DECORATED.fullmatch(line)) and match["mark"] not in match["text"]:
+        return match["mark"], match["text"], 1
+    if len(line) > 80 or line.endswith((*_STOPS, ",")):
+        return None
+    if match := _DIVISION.match(line):
+        return (match[1].lower(), line, 1) if stands_alone or len(line.split()) <= 2 else None
+    if not stands_alone or LABEL.match(line) or "://" in line:
+        return None
+    if match := _NUMBERED.match(line):
+        return f"numbered {match[1].count('.')}", line, 1
+    if line[0].isupper() and len(line.split()) <= 10:
+        return "capitals" if line.isupper() else "short", line, 1
+    return None
+
+
+def _title(blocks: list[Block]) -> str:
+    """The first line, if it is short and no sentence, and not just the first of several chapters."""
+    if len(blocks) < 2:
+        return ""
+    first = blocks[0]
+    if first.kind == "heading":
+        return "" if _DIVISION.match(first.text) or _NUMBERED.match(first.text) else first.text
+    if first.text.lower().startswith("title:"):
+        return first.text[6:].strip()
+    plain = first.kind == "text" and not first.text.endswith(_STOPS) and not LABEL.match(first.text)
+    return first.text if plain and len(first.text) <= 120 else ""
