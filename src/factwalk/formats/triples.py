@@ -24,10 +24,10 @@ _SAMPLED_OBJECTS = 5000
 
 
 def is_triple_header(cells: list[str]) -> bool:
-    return _positions(cells) is not None
+    return positions(cells) is not None
 
 
-def _positions(header: list[str]) -> tuple[int, int | None, int] | None:
+def positions(header: list[str]) -> tuple[int, int | None, int] | None:
     """Where a header puts the subject, the relation and the object."""
     names = ["".join(words(cell)) for cell in header]
     stems = [_FILLER.sub("", name) for name in names]
@@ -67,7 +67,7 @@ class TripleReader:
     def __init__(self, table: Table) -> None:
         self._table = table
         self._file = table.file
-        self._positions = _positions(table.header) or (0, 1, 2)
+        self._positions = positions(table.header) or (0, 1, 2)
         self._relations: dict[str, _Objects] = {}
         self._qualifiers: dict[int, Column] = {}
         self._numeric_subjects: set[str] = set()

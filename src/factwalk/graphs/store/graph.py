@@ -14,7 +14,7 @@ from factwalk.graphs.store.database import cancellable, explained, open_store
 from factwalk.graphs.store.indexing import index_key, key_hash
 from factwalk.graphs.store.offers import offers, relation_runs
 from factwalk.graphs.store.query import ENDS, Query
-from factwalk.graphs.store.reader import Reader
+from factwalk.graphs.store.reader import Origin, Reader
 from factwalk.graphs.store.schema import LITERAL, NODE, NUMBER
 from factwalk.graphs.store.search import Search, word_counts
 from factwalk.graphs.terms import Fact, Literal, Node, Relation, Term
@@ -108,6 +108,11 @@ class _SqlGraph(Graph):
             if (plan, samples) not in reader.known_offers:
                 reader.known_offers[plan, samples] = offers(Query(reader), plan, samples)
             return list(reader.known_offers[plan, samples])
+
+    def origins(self, facts: Sequence[Fact]) -> list[tuple[Origin, ...]]:
+        """Where each of this store's facts was stated: the first few places."""
+        with self._call() as reader:
+            return [reader.origins(fact) for fact in facts]
 
     def types(self) -> Mapping[str, int]:
         with self._call() as reader:

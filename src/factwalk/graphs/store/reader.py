@@ -4,7 +4,7 @@ import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from factwalk.graphs.base import Offer
 from factwalk.graphs.plans import SetPlan
@@ -15,6 +15,15 @@ from factwalk.graphs.terms import Fact, Literal, Node, Relation, Term
 _CACHED_TERMS = 50_000
 _CACHED_PLANS = 2_000
 _CACHED_OFFERS = 500
+_ORIGINS = 10
+
+
+class Origin(NamedTuple):
+    """Where a fact was stated. `line` is 0 and `quote` is empty where the source has none."""
+
+    source: str
+    line: int
+    quote: str
 
 
 class Reader:
@@ -136,6 +145,14 @@ class Reader:
                 (rows, json.dumps(self.naming)),
             )
         )
+
+    def origins(self, fact: Fact) -> tuple[Origin, ...]:
+        rows = self.rows(
+            f"""SELECT DISTINCT s.name, o.line, o.quote FROM origins o CROSS JOIN sources s ON s.id = o.source
+            WHERE o.fact = ? LIMIT {_ORIGINS}""",
+            (fact.id,),
+        )
+        return tuple(map(Origin._make, rows))
 
     def facts(self, ids: Sequence[int]) -> list[Fact]:
         rows = self.rows(

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Callable
 
+from factwalk.graphs.store.run_tables import RUN_TABLES
 from factwalk.graphs.terms import Kind
 
 APPLICATION_ID = int.from_bytes(b"fwlk", "big")
@@ -108,8 +109,25 @@ def create_tables(db: sqlite3.Connection) -> None:
         run_script(db, script)
 
 
+# Where each source was imported from, so that a later version of the file can take its place.
+_LOCATIONS = """
+CREATE TABLE locations (
+    path BLOB,
+    source INTEGER,
+    nearby BLOB NOT NULL,    -- the path from the store's folder, which holds when both move
+    batch INTEGER NOT NULL,  -- shared by files that were imported together
+    PRIMARY KEY (path, source)
+) WITHOUT ROWID
+"""
+
+
+def add_locations_and_runs(db: sqlite3.Connection) -> None:
+    for script in (_LOCATIONS, RUN_TABLES):
+        run_script(db, script)
+
+
 # A store's format version is the number of these that it has been through.
-MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [create_tables]
+MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [create_tables, add_locations_and_runs]
 
 
 def format_version(db: sqlite3.Connection) -> int:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from urllib.parse import unquote
 
 from factwalk.errors import InputError
-from factwalk.text import printable
+from factwalk.text import printable, spoken
 
 _SKOS = "http://www.w3.org/2004/02/skos/core#"
 
@@ -94,12 +94,16 @@ class Vocabulary:
         return json.dumps(self.keyed(LABELS + ALTERNATIVE_LABELS) + self.called(ALIAS_PROPERTIES))
 
     def chosen(self, name_property: str) -> list[int]:
-        """The property that a user means: spelled exactly, else by its label or last part in any case."""
+        """The property that a user means: spelled exactly, else by its label, last part or words."""
         properties = [(row, key, name) for row, key, name, count in self._rows if count]
         wanted = name_property.casefold()
-        return [row for row, key, _ in properties if key == name_property] or [
-            row for row, key, name in properties if wanted in (name.casefold(), last_part(key).casefold())
-        ]
+        return (
+            [row for row, key, _ in properties if key == name_property]
+            or [
+                row for row, key, name in properties if wanted in (name.casefold(), last_part(key).casefold())
+            ]
+            or [row for row, _, name in properties if spoken(name) == spoken(name_property)]
+        )
 
     def required(self, name_property: str) -> list[int]:
         if found := self.chosen(name_property):
