@@ -154,21 +154,21 @@ def test_a_read_only_store_is_read_without_writing_beside_it(path, add):
 
 
 def test_an_older_store_is_backed_up_and_then_migrated(path, add, monkeypatch):
-    def add_notes(db):
-        db.execute("CREATE TABLE notes (text)")
+    def add_later(db):
+        db.execute("CREATE TABLE later (text)")
 
     def fail(db):
         raise KeyboardInterrupt
 
     add(chain(3))
     released = schema.MIGRATIONS
-    monkeypatch.setattr(schema, "MIGRATIONS", [*released, add_notes, fail])
+    monkeypatch.setattr(schema, "MIGRATIONS", [*released, add_later, fail])
     with pytest.raises(KeyboardInterrupt):
         Store(path)
     assert execute(path, "PRAGMA user_version") == [(len(released),)]
 
-    monkeypatch.setattr(schema, "MIGRATIONS", [*released, add_notes])
+    monkeypatch.setattr(schema, "MIGRATIONS", [*released, add_later])
     assert edges(path) == 3
-    assert execute(path, "SELECT * FROM notes") == []
+    assert execute(path, "SELECT * FROM later") == []
     monkeypatch.undo()
     assert edges(path.with_name(f"{path.name}.v{len(released)}.bak")) == 3

@@ -15,6 +15,7 @@ _TEXTS_AT_ONCE = 50_000
 _CHARACTERS_AT_ONCE = 5_000_000
 _WANTED = """CREATE TEMP TABLE IF NOT EXISTS wanted (
     term INT, text TEXT, role INT, PRIMARY KEY (term, text)) WITHOUT ROWID"""
+CHANGED_LITERALS = "CREATE TEMP TABLE IF NOT EXISTS changed_literals (term INTEGER PRIMARY KEY)"
 
 
 def index_key(text: str) -> str:
@@ -27,7 +28,7 @@ def key_hash(key: str) -> int:
 
 
 def index_changes(db: sqlite3.Connection) -> None:
-    run_script(db, f"{_WANTED};\nCREATE TEMP TABLE changed_literals (term INTEGER PRIMARY KEY)")
+    run_script(db, f"{_WANTED};\n{CHANGED_LITERALS}")
     db.execute(f"INSERT INTO wanted SELECT id, name, {NAME} FROM nodes WHERE id IN changed")
     db.execute(
         f"""INSERT OR IGNORE INTO wanted SELECT c.term, v.text, {ALIAS} FROM changed c
@@ -46,7 +47,7 @@ def index_changes(db: sqlite3.Connection) -> None:
     # A literal that only ever names its own subject is found as that node instead.
     db.execute(
         f"""INSERT INTO wanted SELECT v.id, v.text, {LITERAL} FROM changed_literals c
-        CROSS JOIN terms v ON v.id = c.term WHERE EXISTS (
+        CROSS JOIN terms v ON v.id = c.term AND v.kind = {TEXT} WHERE EXISTS (
             SELECT 1 FROM facts f WHERE f.object = v.id
             AND NOT EXISTS (SELECT 1 FROM texts x WHERE x.term = f.subject AND x.text = v.text))"""
     )

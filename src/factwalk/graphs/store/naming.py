@@ -5,6 +5,7 @@ import sqlite3
 from functools import partial
 
 from factwalk.graphs.store import vocabulary
+from factwalk.graphs.store.bulk import interleaved, number, with_rows
 from factwalk.graphs.store.schema import NODE, TEXT, run_script
 from factwalk.graphs.store.vocabulary import (
     LANGUAGE_RANK,
@@ -22,6 +23,10 @@ _LABEL_RANK, _PROPERTY_RANK, _ID_RANK = 0, 1000, 2000
 _VALUES = f"""changed c CROSS JOIN facts f ON f.subject = c.term AND f.relation = :relation
     CROSS JOIN terms v ON v.id = f.object AND v.kind != {NODE} AND trim(v.text) != ''"""
 
+# The nodes that have lost the fact that named them.
+_UNNAMED = "CREATE TEMP TABLE IF NOT EXISTS unnamed (term INTEGER PRIMARY KEY)"
+_NODES_AT_ONCE = 20_000
+
 _UNQUOTED = """CASE WHEN {0} GLOB '"?*"' THEN substr({0}, 2, length({0}) - 2) ELSE {0} END"""
 _FIRST_TYPE = "coalesce((SELECT type FROM node_types WHERE node = c.term ORDER BY position LIMIT 1), '')"
 
@@ -30,6 +35,7 @@ def describe_changes(
     db: sqlite3.Connection, last_term: int, last_fact: int, name_property: str | None
 ) -> None:
     """Later terms and facts than these are new. Nodes that change as a consequence join `changed`."""
+    db.execute(_UNNAMED)
     _add_nodes(db, last_term)
     _settle_ids(db, last_term)
     relations = Vocabulary(db)
@@ -57,23 +63,39 @@ def describe_changes(
     )
 
 
+def forget_names(db: sqlite3.Connection, facts: str) -> None:
+    """Call it before deleting the facts whose ids are in that table. The nodes that they name are named anew."""
+    db.execute(_UNNAMED)
+    db.execute(
+        f"""INSERT OR IGNORE INTO unnamed SELECT n.id FROM facts f CROSS JOIN nodes n ON n.id = f.subject
+        CROSS JOIN terms v ON v.id = f.object AND v.kind != {NODE} AND v.text = n.name WHERE f.id IN {facts}"""
+    )
+    db.executemany(
+        f"UPDATE nodes SET name = ?, name_rank = {_ID_RANK} WHERE id = ?",
+        ((name_from_id(id), row) for row, id in db.execute("SELECT id, text FROM terms WHERE id IN unnamed")),
+    )
+
+
 def _add_nodes(db: sqlite3.Connection, last_term: int) -> None:
     new = db.execute(f"SELECT id, text FROM terms WHERE id > ? AND kind = {NODE}", (last_term,))
-    db.executemany(
-        f"INSERT INTO nodes (id, name, name_rank) VALUES (?, ?, {_ID_RANK})",
-        ((row, name_from_id(text)) for row, text in new),
-    )
+    while page := new.fetchmany(_NODES_AT_ONCE):
+        rows, ids = zip(*page, strict=True)
+        values = interleaved(rows, list(map(name_from_id, ids)))
+        with_rows(db, "INSERT OR FAIL INTO nodes VALUES {rows}", f"(?,?,{_ID_RANK},NULL)", values)
     db.execute("INSERT OR IGNORE INTO changed SELECT id FROM nodes WHERE id > ?", (last_term,))
 
 
 def _settle_ids(db: sqlite3.Connection, last_term: int) -> None:
     """A contested id goes to the global node, else to the oldest. The others get their scope in front."""
+    if not number(db, "SELECT count(*) FROM scopes"):
+        return
     db.execute(
         f"""CREATE TEMP TABLE displaced AS
         SELECT loser.id, (SELECT key FROM scopes WHERE id = loser.scope) || ':' || loser.text AS scoped_id
         FROM terms loser CROSS JOIN nodes n ON n.id = loser.id AND n.scoped_id IS NULL WHERE loser.id IN (
             SELECT id FROM terms new WHERE id > :last AND scope != 0 AND EXISTS (
-                SELECT 1 FROM terms old WHERE old.text = new.text AND old.kind = {NODE} AND old.id < new.id)
+                SELECT 1 FROM terms old CROSS JOIN nodes holder ON holder.id = old.id
+                WHERE old.text = new.text AND old.kind = {NODE} AND old.id < new.id AND holder.scoped_id IS NULL)
             UNION ALL SELECT local.id FROM terms new
             CROSS JOIN terms local ON local.text = new.text AND local.kind = {NODE} AND local.scope > 0
             WHERE new.id > :last AND new.kind = {NODE} AND new.scope = 0)
@@ -119,7 +141,7 @@ def _name_where_telling(
     """Use a property for the types whose nodes it tells apart. `strict` suits one that may hold a type."""
     telling = partial(vocabulary.tells_apart, strict=strict)
     # What an earlier import judged stays judged.
-    new = f"f.id > {last_fact}"
+    new = f"(f.id > {last_fact} OR +c.term IN unnamed)"
     groups = db.execute(
         f"""SELECT {_FIRST_TYPE} AS type, count(DISTINCT c.term), count(DISTINCT v.id) FROM {_VALUES}
         WHERE {new} GROUP BY type""",

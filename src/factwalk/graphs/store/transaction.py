@@ -28,7 +28,7 @@ def importing(path: Path, scope: str, name_property: str | None = None) -> Itera
         explained(path),
         _writing(path) as db,
         cancellable(db),
-        closing(Batch(db, scope, name_property)) as batch,
+        closing(Batch(db, path, scope, name_property)) as batch,
     ):
         yield batch
         batch.finish()
@@ -47,6 +47,7 @@ def _writing(path: Path) -> Iterator[sqlite3.Connection]:
             stack.callback(db.rollback)
         db.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
         db.execute(f"PRAGMA temp.cache_size = -{_CACHE_KIB // 4}")
+        db.execute("PRAGMA temp.secure_delete = OFF")
         db.execute("PRAGMA threads = 2")
         begin_writing(db)
         if schema.format_version(db) == 0:

@@ -1,42 +1,23 @@
-"""Turns records into rows: staged as integers, then merged set-wise."""
+"""One import: its sources are staged as integers and merged, and then the derived tables catch up."""
 
 import sqlite3
 from collections.abc import Iterable
-from dataclasses import dataclass
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from factwalk.errors import InputError
-from factwalk.graphs.records import NodeRecord, Record, Ref
+from factwalk.graphs.blocks import FactBlock
+from factwalk.graphs.records import Record
 from factwalk.graphs.store import indexing, naming
+from factwalk.graphs.store.bulk import drop_index, number
 from factwalk.graphs.store.interning import Interner
-from factwalk.graphs.store.schema import FACTS_BY_OBJECT, NODE, run_script
-from factwalk.metering import current_meter
+from factwalk.graphs.store.locations import Locations
+from factwalk.graphs.store.removal import Removed, remove_sources
+from factwalk.graphs.store.schema import NODE
 from factwalk.text import printable
 
-_VALUES_PER_STATEMENT = 7 * 100
-_VALUES_AT_ONCE = 100 * _VALUES_PER_STATEMENT
 _EXAMPLES = 5
-
-_SCRATCH = """
-CREATE TEMP TABLE staged (
-    subject INT, relation INT, object INT, qualifier_set INT, undirected INT, line INT, tag INT
-);
-CREATE TEMP TABLE changed (term INTEGER PRIMARY KEY)
-"""
-
-# An undirected edge takes the direction in which it was first written, so that it counts once.
-_ALIGN_UNDIRECTED = """
-CREATE INDEX temp.staged_undirected ON staged (subject, object, relation, qualifier_set) WHERE undirected;
-UPDATE staged AS s SET subject = object, object = subject WHERE rowid IN (
-    SELECT s.rowid FROM staged s WHERE s.undirected AND coalesce(
-        (SELECT min(f.subject != s.subject) FROM facts f WHERE f.undirected
-            AND f.subject IN (s.subject, s.object) AND f.relation = s.relation
-            AND f.object = s.subject + s.object - f.subject AND f.qualifier_set = s.qualifier_set),
-        (SELECT min(t.rowid) FROM staged t WHERE t.undirected AND t.subject = s.object
-            AND t.object = s.subject AND t.relation = s.relation AND t.qualifier_set = s.qualifier_set)
-        < (SELECT min(t.rowid) FROM staged t WHERE t.undirected AND t.subject = s.subject
-            AND t.object = s.object AND t.relation = s.relation AND t.qualifier_set = s.qualifier_set)));
-DROP INDEX staged_undirected
-"""
 
 
 @dataclass(frozen=True)
@@ -49,163 +30,111 @@ class Undeclared:
 
 @dataclass(frozen=True)
 class Added:
-    """What an import added that the store did not hold."""
+    """What an import added that the store did not hold, and what it took the place of.
+
+    `namesakes` are older sources that stay, though a new one has the same name.
+    """
 
     nodes: int
     edges: int
     properties: int
     undeclared: Undeclared
+    removed: Removed = field(default_factory=Removed)
+    namesakes: tuple[str, ...] = ()
 
 
 class Batch:
     """The files of one import. `importing` makes and finishes it."""
 
-    def __init__(self, db: sqlite3.Connection, scope: str, name_property: str | None) -> None:
+    def __init__(self, db: sqlite3.Connection, path: Path, scope: str, name_property: str | None) -> None:
+        # These need numpy, which a process that only reads a store should not wait for.
+        from factwalk.graphs.store.merging import Merger
+
         self._db = db
+        self._scope = scope
         self._name_property = name_property
-        self._ids = Interner(db, scope)
-        self._last_term = self._number("SELECT max(id) FROM terms")
-        self._last_fact = self._number("SELECT max(id) FROM facts")
-        self._edges = self._properties = 0
+        self._ids = Interner(db, scope, alone=True)
+        self._merger = Merger(db)
+        self._locations = Locations(db, path)
+        self._last_term = number(db, "SELECT max(id) FROM terms")
+        self._last_fact = number(db, "SELECT max(id) FROM facts")
+        self._sources: set[int] = set()
+        self._unwanted: set[int] = set()
+        self._dropped_index: str | None = None
         self._broken = False
         self._added: Added | None = None
-        run_script(db, _SCRATCH)
-        if not self._last_fact:
-            # Sorting once at the end is much faster than inserting all over an index.
-            db.execute("DROP INDEX facts_by_object")
+        db.execute("CREATE TEMP TABLE changed (term INTEGER PRIMARY KEY)")
 
-    def add(self, source_name: str, digest: str, records: Iterable[Record]) -> None:
-        """Add one file. `digest` stands for its content: the same digest is the same source."""
+    def add(
+        self, source_name: str, digest: str, records: Iterable[Record | FactBlock], path: Path | None = None
+    ) -> None:
+        """Add one source. `digest` stands for its content: the same digest is the same source.
+
+        With a `path`, what earlier imports took from there is removed, unless this one adds it again.
+        """
+        from factwalk.graphs.store.intake import Intake
+
         broken, self._broken, self._added = self._broken, True, None
-        self._db.execute(
+        db = self._db
+        db.execute(
             "INSERT OR IGNORE INTO sources (name, digest) VALUES (?, ?)", (printable(source_name), digest)
         )
-        source = self._number("SELECT id FROM sources WHERE digest = ?", digest)
-        self._stage(source, source_name, records)
-        self._merge(source)
+        source = number(db, "SELECT id FROM sources WHERE digest = ?", digest)
+        self._sources.add(source)
+        if path is not None:
+            self._locations.note(path, source)
+        with closing(Intake(db, self._ids, self._scope, source, source_name)) as intake:
+            intake.read(records)
+            for undirected, staging in ((False, intake.directed), (True, intake.undirected)):
+                if not self._dropped_index and staging.count > self._last_fact / 2:
+                    # Sorting once at the end is much faster than inserting all over an index.
+                    self._dropped_index = drop_index(db, "facts_by_object")
+                for rows in staging.ranges():
+                    self._merger.merge(source, rows, undirected=undirected)
+                self._merger.end_pass()
         self._broken = broken
+
+    def remove(self, source: int) -> None:
+        """Remove a source when the import ends, unless the import adds it again."""
+        self._unwanted.add(source)
 
     @property
     def added(self) -> Added:
         if self._added is None:
-            nodes = self._number(
-                f"SELECT count(*) FROM terms WHERE id > ? AND kind = {NODE}", self._last_term
-            )
-            self._added = Added(nodes, self._edges, self._properties, self._undeclared())
+            new = f"SELECT count(*) FROM terms NOT INDEXED WHERE id > ? AND kind = {NODE}"
+            nodes = number(self._db, new, self._last_term)
+            self._added = Added(nodes, self._merger.edges, self._merger.properties, self._undeclared())
         return self._added
 
     def finish(self) -> None:
-        """Work out ids, names, types and the search index for whatever changed."""
+        """Remove what was replaced, and work out ids, names, types and the search index for what changed."""
         if self._broken:
             raise InputError("A file of this import could not be read, so nothing was imported.")
-        if not self._last_fact:
-            self._db.execute(FACTS_BY_OBJECT)
-        self._added = self.added
         self.close()
+        if self._dropped_index:
+            self._db.execute(self._dropped_index)
+        added = self.added
+        outdated = (self._locations.settle() | self._unwanted) - self._sources
+        removed = remove_sources(self._db, sorted(outdated), successors=sorted(self._sources))
+        self._added = replace(added, removed=removed, namesakes=self._locations.namesakes(self._sources))
         naming.describe_changes(self._db, self._last_term, self._last_fact, self._name_property)
         indexing.index_changes(self._db)
 
     def close(self) -> None:
         self._ids.close()
 
-    def _number(self, sql: str, *parameters: object) -> int:
-        return int(self._db.execute(sql, parameters).fetchone()[0] or 0)
-
-    def _stage(self, source: int, source_name: str, records: Iterable[Record]) -> None:
-        ids = self._ids
-        nodes, literals, relations = ids.nodes, ids.literals, ids.relations
-        facts: list[int] = []
-        declarations: list[tuple[int, int, str, int, int]] = []
-        for record in records:
-            try:
-                if isinstance(record, NodeRecord):
-                    for position, type in enumerate(record.types or ("",)):
-                        type.encode()
-                        declarations.append((nodes[record.ref], source, type, position, record.line))
-                else:
-                    subject, relation, end, qualifiers, line, undirected, tag = record
-                    facts.extend(
-                        (
-                            nodes[subject],
-                            relations[relation],
-                            nodes[end] if isinstance(end, Ref) else literals[end.text, end.kind],
-                            ids.qualifier_sets[qualifiers] if qualifiers else 0,
-                            1 if undirected and isinstance(end, Ref) else 0,
-                            line,
-                            ids.tags[tag] if tag else 0,
-                        )
-                    )
-            except UnicodeEncodeError as error:
-                raise InputError(
-                    f"{source_name}, line {record.line}: this is not valid Unicode. Save the file as UTF-8."
-                ) from error
-            if len(facts) + len(declarations) >= _VALUES_AT_ONCE:
-                self._flush(facts, declarations)
-        self._flush(facts, declarations)
-
-    def _flush(self, facts: list[int], declarations: list[tuple[int, int, str, int, int]]) -> None:
-        current_meter().check()
-        # `facts` is flat, seven values to a row. Many rows to a statement are much faster than one.
-        for start in range(0, len(facts), _VALUES_PER_STATEMENT):
-            values = facts[start : start + _VALUES_PER_STATEMENT]
-            rows = ",".join(["(?,?,?,?,?,?,?)"] * (len(values) // 7))
-            self._db.execute(f"INSERT INTO staged VALUES {rows}", values)
-        self._db.executemany("INSERT OR IGNORE INTO declarations VALUES (?, ?, ?, ?, ?)", declarations)
-        self._db.executemany("INSERT OR IGNORE INTO changed VALUES (?)", [row[:1] for row in declarations])
-        facts.clear()
-        declarations.clear()
-
-    def _merge(self, source: int) -> None:
-        db = self._db
-        before = self._number("SELECT max(id) FROM facts")
-        if self._number("SELECT EXISTS (SELECT 1 FROM staged WHERE undirected)"):
-            run_script(db, _ALIGN_UNDIRECTED)
-        # Both statements read in the order of the indexes that they write.
-        db.execute(
-            """CREATE INDEX temp.in_order
-            ON staged (subject, relation, object, qualifier_set, undirected, line, tag)"""
-        )
-        db.execute(
-            """INSERT OR IGNORE INTO facts (subject, relation, object, qualifier_set, undirected)
-            SELECT subject, relation, object, qualifier_set, undirected FROM staged INDEXED BY in_order
-            ORDER BY subject, relation, object, qualifier_set"""
-        )
-        db.execute(
-            """INSERT OR IGNORE INTO origins (fact, source, line, tag)
-            SELECT f.id, ?, s.line, s.tag FROM staged s INDEXED BY in_order
-            CROSS JOIN facts f USING (subject, relation, object, qualifier_set)""",
-            (source,),
-        )
-        run_script(db, "DROP INDEX in_order;\nDELETE FROM staged")
-        db.execute(
-            "INSERT OR IGNORE INTO changed SELECT subject FROM facts NOT INDEXED WHERE id > ?", (before,)
-        )
-        self._count_facts(before)
-
-    def _count_facts(self, after: int) -> None:
-        counts = self._db.execute(
-            f"""SELECT sum(t.kind = {NODE}), sum(t.kind != {NODE}), sum(f.undirected), f.relation
-            FROM facts f NOT INDEXED CROSS JOIN terms t ON t.id = f.object
-            WHERE f.id > ? GROUP BY f.relation""",
-            (after,),
-        ).fetchall()
-        self._db.executemany(
-            """UPDATE relations
-            SET edges = edges + ?, properties = properties + ?, undirected = undirected + ? WHERE id = ?""",
-            counts,
-        )
-        self._edges += sum(row[0] for row in counts)
-        self._properties += sum(row[1] for row in counts)
-
     def _undeclared(self) -> Undeclared:
+        if not number(self._db, "SELECT count(*) FROM scopes"):
+            return Undeclared()
         missing = """FROM terms t WHERE t.id > ? AND t.scope != 0
             AND NOT EXISTS (SELECT 1 FROM declarations WHERE node = t.id)"""
-        new = (self._last_term,)
-        first = self._db.execute(f"SELECT t.id, t.text {missing} ORDER BY t.id LIMIT {_EXAMPLES}", new)
+        first = self._db.execute(
+            f"SELECT t.id, t.text {missing} ORDER BY t.id LIMIT {_EXAMPLES}", (self._last_term,)
+        )
         mention = """SELECT s.name, o.line FROM facts f CROSS JOIN origins o ON o.fact = f.id
             CROSS JOIN sources s ON s.id = o.source WHERE f.subject = :node OR f.object = :node
             ORDER BY s.id, o.line LIMIT 1"""
         examples = tuple(
             (text, *self._db.execute(mention, {"node": node}).fetchone()) for node, text in first.fetchall()
         )
-        return Undeclared(self._number(f"SELECT count(*) {missing}", *new), examples)
+        return Undeclared(number(self._db, f"SELECT count(*) {missing}", self._last_term), examples)

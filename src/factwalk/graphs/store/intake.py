@@ -1,0 +1,94 @@
+"""Turns one source's records into row ids: declarations are written, and facts are staged."""
+
+import sqlite3
+from collections.abc import Iterable
+
+import numpy as np
+
+from factwalk.errors import InputError
+from factwalk.graphs.blocks import FactBlock, key_of
+from factwalk.graphs.records import FactRecord, NodeRecord, Record
+from factwalk.graphs.store import merging
+from factwalk.graphs.store.bulk import interleaved, with_rows
+from factwalk.graphs.store.interning import Interner
+from factwalk.graphs.store.merging import FLIPPED, HIGH, LINE, LITERAL, LOW, QUALIFIERS, RELATION, TAG
+from factwalk.graphs.store.staging import Staging
+from factwalk.metering import current_meter
+
+_RECORDS_AT_ONCE = 2000
+
+
+class Intake:
+    def __init__(self, db: sqlite3.Connection, ids: Interner, scope: str, source: int, name: str) -> None:
+        self._db, self._ids, self._scope, self._source, self._name = db, ids, scope, source, name
+        self.directed, self.undirected = Staging(), Staging()
+
+    def read(self, records: Iterable[Record | FactBlock]) -> None:
+        waiting: list[Record] = []
+        for record in records:
+            if isinstance(record, FactBlock):
+                self._take(waiting)
+                self._stage(record)
+            else:
+                waiting.append(record)
+                if len(waiting) >= _RECORDS_AT_ONCE:
+                    self._take(waiting)
+        self._take(waiting)
+
+    def close(self) -> None:
+        self.directed.close()
+        self.undirected.close()
+
+    def _take(self, records: list[Record]) -> None:
+        """Process the records, and empty the list."""
+        if not records:
+            return
+        nodes = [record for record in records if isinstance(record, NodeRecord)]
+        facts = [record for record in records if isinstance(record, FactRecord)]
+        try:
+            self._declare(nodes)
+            if facts:
+                self._stage(FactBlock.of(facts, self._scope))
+        except UnicodeEncodeError as error:
+            # `repr` escapes a lone surrogate just as `ascii` does.
+            bad = ascii(error.object[error.start])[1:-1]
+            line = next((record.line for record in records if bad in repr(record)), 0)
+            raise InputError(
+                f"{self._name}, line {line}: this is not valid Unicode. Save the file as UTF-8."
+            ) from error
+        records.clear()
+
+    def _declare(self, nodes: list[NodeRecord]) -> None:
+        rows = self._ids.terms([key_of(node.ref, self._scope) for node in nodes])
+        values = [
+            value
+            for row, node in zip(rows, nodes, strict=True)
+            for position, type in enumerate(node.types or ("",))
+            for value in (row, self._source, type, position, node.line)
+        ]
+        with_rows(self._db, "INSERT OR IGNORE INTO declarations VALUES {rows}", "(?,?,?,?,?)", values)
+        with_rows(self._db, "INSERT OR IGNORE INTO changed VALUES {rows}", "(?)", rows)
+
+    def _stage(self, block: FactBlock) -> None:
+        current_meter().check()
+        ids = self._ids
+        rows = np.zeros((len(block.relations), merging.COLUMNS), np.int64)
+        ends = ids.terms(interleaved(block.subjects, block.objects))
+        rows[:, [LOW, HIGH]] = np.array(ends, np.int64).reshape(-1, 2)
+        rows[:, RELATION] = list(map(ids.relations.__getitem__, block.relations))
+        rows[:, LITERAL] = np.frombuffer(ids.is_literal, np.uint8)[rows[:, HIGH]]
+        if block.lines:
+            rows[:, LINE] = block.lines
+        if any(block.tags):
+            rows[:, TAG] = list(map(ids.tags.__getitem__, block.tags))
+        if any(block.qualifiers):
+            # Their values are added all at once, which is faster than set by set.
+            ids.terms([key_of(value) for pairs in block.qualifiers for _, value in pairs])
+            rows[:, QUALIFIERS] = list(map(ids.qualifier_sets.__getitem__, block.qualifiers))
+        if any(block.undirected):
+            both_ways = np.array(block.undirected, bool) & (rows[:, LITERAL] == 0)
+            edges, rows = rows[both_ways], rows[~both_ways]
+            edges[:, FLIPPED] = edges[:, LOW] > edges[:, HIGH]
+            edges[:, [LOW, HIGH]] = np.sort(edges[:, [LOW, HIGH]])
+            self.undirected.add(edges)
+        self.directed.add(rows)

@@ -1,0 +1,78 @@
+"""A store's sources, as its user sees them."""
+
+import os
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from factwalk.errors import InputError
+from factwalk.graphs.store.database import explained, open_store
+from factwalk.graphs.store.locations import known_locations, located
+from factwalk.graphs.store.run_tables import RUN_SOURCE
+
+
+@dataclass(frozen=True)
+class StoredSource:
+    """`facts` counts those that it states, alone or not. `from_run` is set if tasks wrote it, not an import."""
+
+    id: int
+    name: str
+    paths: tuple[Path, ...]
+    facts: int
+    from_run: bool
+
+
+def list_sources(store: Path) -> list[StoredSource]:
+    with closing(open_store(store)) as db, explained(store):
+        db.execute("BEGIN")
+        places = known_locations(db, store)
+        facts = dict(
+            db.execute(
+                "SELECT source, count(*) FROM (SELECT DISTINCT fact, source FROM origins) GROUP BY source"
+            )
+        )
+        return [
+            StoredSource(
+                id,
+                name,
+                tuple(place.path for place in places if place.source == id),
+                facts.get(id, 0),
+                digest.startswith(RUN_SOURCE),
+            )
+            for id, name, digest in db.execute("SELECT id, name, digest FROM sources ORDER BY id")
+        ]
+
+
+def choose_source(sources: Sequence[StoredSource], wanted: str) -> StoredSource:
+    """The imported source with this number, else this name, else this path."""
+    found = (
+        [source for source in sources if str(source.id) == wanted]
+        or [source for source in sources if source.name == wanted]
+        or [source for source in sources if "\0" not in wanted and located(Path(wanted)) in source.paths]
+    )
+    if not found:
+        raise InputError(
+            f"The store has no source {wanted!r}. `factwalk sources` lists their numbers and names."
+        )
+    if len(found) > 1:
+        numbers = ", ".join(str(source.id) for source in found)
+        raise InputError(f"Several sources are called {wanted!r}. Give the number of one: {numbers}.")
+    if found[0].from_run:
+        raise InputError(
+            f"{found[0].name!r} was written by a run, which keeps track of it. "
+            "Change or remove the document, and give that run's command again."
+        )
+    return found[0]
+
+
+def companions(store: Path, paths: Sequence[Path]) -> list[Path]:
+    """The other files that were imported together with any of these, and are still there."""
+    if not os.path.isfile(store) or not store.stat().st_size:  # noqa: PTH113 (Path.is_file can raise)
+        return []
+    with closing(open_store(store)) as db, explained(store):
+        places = known_locations(db, store)
+    given = set(map(located, paths))
+    batches = {place.batch for place in places if place.path in given}
+    others = {place.path for place in places if place.batch in batches} - given
+    return sorted(filter(os.path.isfile, others))
