@@ -37,7 +37,6 @@ class Corpus(Source):
         *,
         embedder: Embedder | None = None,
         embed_up_to: int = EMBED_ALL_UP_TO,
-        allow_hosts: Sequence[str] = (),
         site_pages: int = 1000,
         progress: OnProgress = ignore_progress,
     ) -> None:
@@ -52,7 +51,7 @@ class Corpus(Source):
         try:
             self._index = Index(path)
             try:
-                self._update(sites, allow_hosts, site_pages)
+                self._update(sites, site_pages)
                 self._searcher = Searcher(self._index, embedder, embed_up_to, progress)
             except BaseException:
                 self._index.close()
@@ -113,14 +112,14 @@ class Corpus(Source):
             else:
                 return lock
 
-    def _update(self, sites: list[str], allow_hosts: Sequence[str], site_pages: int) -> None:
+    def _update(self, sites: list[str], site_pages: int) -> None:
         known = self._index.origins()
         self._read_files(known)
         present = set(map(shown, self.files))
         for address in sites:
             from factwalk.sources.web.site import Site
 
-            site = Site(address, self._index, known, allow_hosts, self._progress)
+            site = Site(address, self._index, known, self._progress)
             present |= site.crawl(site_pages)
             self._skipped += site.skipped
         self._index.drop([source for source in known if source not in present])

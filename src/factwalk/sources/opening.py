@@ -53,7 +53,6 @@ def open_sources(
                 locations,
                 settings.home,
                 embedder=embedder,
-                allow_hosts=hosts,
                 site_pages=settings.site_pages,
                 progress=progress,
             )

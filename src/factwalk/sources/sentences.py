@@ -7,7 +7,9 @@ _END = re.compile(
     rf"[.!?…।؟]+[{_CLOSERS}]*(?:\[\d+(?:[,–-] ?\d+)*\])*(?=\s)|[。！？]+[」』{_CLOSERS}]*|\n",
 )
 _LAST_WORD = re.compile(r"[\w.]+$")
-_SPEAKER = re.compile(r" (?:[A-Z]\w+ ){1,2}(?:said|asked|cried|shouted|yelled|replied|exclaimed)(?: \w+)?[.,]")
+_SPEAKER = re.compile(
+    r" (?:[A-Z]\w+ ){1,2}(?:said|asked|cried|shouted|yelled|replied|exclaimed)(?: \w+)?[.,]"
+)
 _NEXT_WORD = re.compile(r"\s*[\"'“‘«(\[]*(\w*)(\.?)")
 # These come before a name or a number, so a capital after them starts no sentence.
 _TITLES = frozenset(
@@ -49,7 +51,7 @@ def _ends_sentence(text: str, start: int, end: re.Match[str]) -> bool:
     after = following[1]
     if after[:1].islower() and after.islower():
         return False
-    if end[0][0] in "!?" and end[0][-1] in "\"”’" and _SPEAKER.match(text, end.end()):
+    if end[0][0] in "!?" and end[0][-1] in '"”’' and _SPEAKER.match(text, end.end()):
         return False
     last = _LAST_WORD.search(text, max(start, end.start() - 30), end.start())
     if end[0] != "." or last is None:

@@ -1,0 +1,165 @@
+"""Fetches pages politely: by each site's robots.txt, and with every redirect checked like the first address."""
+
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import httpx2
+from protego import Protego
+
+from factwalk.metering import current_meter
+from factwalk.sources.content import Reading, Unreadable
+from factwalk.sources.readers import format_of, read_file
+from factwalk.sources.web.guard import Guard, web_url
+from factwalk.sources.web.transfer import AGENT, Reply, TooLarge, get
+
+_FORMATS = {
+    "text/html": "html",
+    "application/xhtml+xml": "html",
+    "text/plain": "text",
+    "text/markdown": "markdown",
+    "application/pdf": "pdf",
+    "application/vnd.openxmlformats-officedocument.wordprocessingml.document": "word",
+}
+_UNTYPED = ("", "application/octet-stream", "text/plain")
+_REDIRECTS = (301, 302, 303, 307, 308)
+_ROBOTS_BYTES = 512_000
+_LONGEST_WAIT = 30.0
+
+
+@dataclass(frozen=True)
+class Limits:
+    bytes: int = 20_000_000  # after unpacking
+    seconds: float = 30.0  # for each request, from the name's look-up to the last byte
+    redirects: int = 5
+
+
+@dataclass
+class _Host:
+    """One request at a time goes to a host, and none before `ready_at`."""
+
+    turn: threading.Lock = field(default_factory=threading.Lock)
+    robots: Protego | None = None
+    ready_at: float = 0.0
+
+
+class Fetcher:
+    """Raises `Unreadable` for a page that it cannot or may not fetch. Safe to share between threads."""
+
+    def __init__(self, guard: Guard, limits: Limits = Limits()) -> None:  # noqa: B008 (it is frozen)
+        self._guard = guard
+        self._limits = limits
+        self._hosts: dict[tuple[str, bytes], _Host] = {}
+
+    def fetch(
+        self,
+        address: str,
+        *,
+        headers: Mapping[str, str] | None = None,
+        may_follow: Callable[[httpx2.URL], bool] = lambda url: True,
+        any_type: bool = False,
+    ) -> Reply:
+        """A successful reply, or a 304 if `headers` asked for one."""
+
+        def request(url: httpx2.URL) -> Reply:
+            if not may_follow(url):
+                raise Unreadable(f"it redirects to another site, {url.netloc.decode()}.")
+            return self._politely(url, headers, any_type)
+
+        reply = self._following(web_url(address), request)
+        if reply.status >= 300 and not (reply.status == 304 and headers):
+            raise _status_error(reply.status, "the server")
+        return reply
+
+    def sitemaps(self, url: httpx2.URL) -> list[str]:
+        """Those that the site's robots.txt names."""
+        host = self._host(url)
+        with host.turn:
+            return list(self._robots(url, host).sitemaps)
+
+    def _following(self, url: httpx2.URL, request: Callable[[httpx2.URL], Reply]) -> Reply:
+        for _ in range(self._limits.redirects + 1):
+            if url.userinfo:
+                raise Unreadable("its address holds a user name or a password.")
+            reply = request(url)
+            if reply.status not in _REDIRECTS or "location" not in reply.headers:
+                return reply
+            try:
+                url = web_url(str(url.join(reply.headers["location"])))
+            except (httpx2.InvalidURL, ValueError, Unreadable) as error:
+                raise Unreadable("it redirects to something other than an http or https address.") from error
+        raise Unreadable(f"it redirects more than {self._limits.redirects} times.")
+
+    def _host(self, url: httpx2.URL) -> _Host:
+        return self._hosts.setdefault((url.scheme, url.netloc), _Host())
+
+    def _politely(self, url: httpx2.URL, headers: Mapping[str, str] | None, any_type: bool) -> Reply:
+        host, meter = self._host(url), current_meter()
+        with host.turn:
+            robots = self._robots(url, host)
+            if not robots.can_fetch(str(url), AGENT):
+                raise Unreadable("the site's robots.txt does not allow it.")
+            for _ in range(2):
+                if (pause := host.ready_at - time.monotonic()) > _LONGEST_WAIT:
+                    raise Unreadable(f"the site asks for a pause of {pause:.0f} s.", passing=True)
+                meter.cancel.wait(max(pause, 0))
+                meter.check()
+                reply = get(
+                    url,
+                    self._guard.addresses,
+                    max_bytes=self._limits.bytes,
+                    seconds=self._limits.seconds,
+                    headers=headers,
+                    wanted=lambda head: any_type or is_document(head),
+                )
+                asked = reply.headers.get("retry-after", "") if reply.status in (429, 503) else ""
+                retry_after = float(asked) if asked.isdecimal() else 0.0
+                host.ready_at = time.monotonic() + max(robots.crawl_delay(AGENT) or 0, retry_after)
+                if not asked:
+                    break
+        return reply
+
+    def _robots(self, url: httpx2.URL, host: _Host) -> Protego:
+        """By RFC 9309, a missing robots.txt allows everything, and one that is out of reach nothing."""
+
+        def request(place: httpx2.URL) -> Reply:
+            try:
+                return get(
+                    place, self._guard.addresses, max_bytes=_ROBOTS_BYTES, seconds=self._limits.seconds
+                )
+            except TooLarge as error:
+                return Reply(place, 200, httpx2.Headers(), error.start)
+
+        if host.robots is None:
+            reply = self._following(url.copy_with(raw_path=b"/robots.txt"), request)
+            if reply.status >= 500 or reply.status == 429:
+                raise _status_error(reply.status, "asked for robots.txt, the server")
+            host.robots = Protego.parse(reply.body.decode("utf-8-sig", "replace"))
+        return host.robots
+
+
+def _status_error(status: int, who: str) -> Unreadable:
+    answer = f"{status} {httpx2.codes.get_reason_phrase(status)}".strip()
+    return Unreadable(f"{who} answered {answer}.", passing=status >= 500 or status in (408, 429))
+
+
+def _format(reply: Reply) -> str | None:
+    by_name = format_of(reply.url.path) if reply.media_type in _UNTYPED else None
+    return by_name or _FORMATS.get(reply.media_type)
+
+
+def is_document(reply: Reply) -> bool:
+    return not reply.media_type or _format(reply) is not None
+
+
+def read_reply(reply: Reply, *, main_text: bool) -> Reading:
+    if not is_document(reply):
+        raise Unreadable(f"it is {reply.media_type}, not a document.")
+    with tempfile.TemporaryDirectory(prefix="factwalk-") as folder:
+        path = Path(folder, "download")
+        path.write_bytes(reply.body)
+        url = str(reply.url)
+        return read_file(path, url=url, format=_format(reply), charset=reply.charset, main_text=main_text)

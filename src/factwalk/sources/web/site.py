@@ -1,0 +1,165 @@
+"""Reads one site into an index, following its links and asking only for what changed."""
+
+import json
+import re
+from collections import deque
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+import httpx2
+
+from factwalk.errors import InputError, ServiceError
+from factwalk.progress import OnProgress, Progress
+from factwalk.sources.base import Skipped, digest_of
+from factwalk.sources.content import Reading, Unreadable
+from factwalk.sources.index import Index, Origin
+from factwalk.sources.web.fetcher import Fetcher, is_document, read_reply
+from factwalk.sources.web.guard import Guard, Resolver, port_of, resolve, web_url
+from factwalk.sources.web.transfer import Reply
+
+_NO_DOCUMENTS = frozenset(
+    ".png .jpg .jpeg .gif .webp .avif .svg .ico .css .js .json .xml .rss .ics .zip .gz .tar .exe .dmg .mp3 "
+    ".mp4 .webm .mov .woff .woff2".split()
+)
+_TRACKING = ("utm_", "fbclid", "gclid")
+_LOCATION = re.compile(r"<loc>\s*(?:<!\[CDATA\[)?([^<\s\]]+)")
+_MOST_SITEMAPS = 20
+# Of requests that bring nothing new, such as copies and broken links, so many are made for each page wanted.
+_REQUESTS_PER_PAGE = 3
+
+
+class Site:
+    """The pages on the host and port of `address` that links or its sitemap lead to.
+
+    The user named that host, so it may be private.
+    """
+
+    def __init__(
+        self,
+        address: str,
+        index: Index,
+        known: Mapping[str, Origin],
+        progress: OnProgress,
+        resolver: Resolver = resolve,
+    ) -> None:
+        try:
+            self._start = web_url(address)
+        except Unreadable:
+            raise InputError("The site's address is not an http or https URL. Check --docs.") from None
+        if self._start.userinfo:
+            raise InputError("A site's address cannot hold a password. Save its pages, and pass the folder.")
+        self._fetcher = Fetcher(Guard([self._start.netloc.decode()], resolver))
+        self._index = index
+        self._known = known
+        self._progress = progress
+        self._seen = {str(self._start)}
+        # Pages under the start's folder come first, in case the limit is reached.
+        self._near, self._far = deque([str(self._start)]), deque[str]()
+        self._pages: dict[str, str] = {}  # by the digest of their text
+        self._present: set[str] = set()
+        self.skipped: list[Skipped] = []
+
+    def crawl(self, most_pages: int) -> set[str]:
+        """Returns the addresses that are in the index now."""
+        requests = 0
+        while self._near or self._far:
+            waiting = len(self._near) + len(self._far)
+            if len(self._pages) >= most_pages or requests >= most_pages * _REQUESTS_PER_PAGE:
+                reason = f"stopped at the limit of {most_pages:,} pages, with {waiting:,} more known. Raise site_pages."
+                self.skipped.append(Skipped(str(self._start), reason))
+                break
+            self._progress(Progress("Reading the site", requests, requests + waiting, "pages"))
+            self._visit((self._near or self._far).popleft())
+            requests += 1
+            if requests == 1 and self._present:
+                self._add(self._from_sitemaps())
+        self._progress(Progress("Reading the site", requests, requests, "pages"))
+        return self._present
+
+    def _visit(self, url: str) -> None:
+        before = self._known.get(url)
+        stamp = json.loads(before.stamp) if before else {}
+        try:
+            reply = self._fetcher.fetch(url, headers=stamp.get("headers"), may_follow=self._holds)
+            if before and reply.status == 304:
+                self._keep(url, before)
+            elif is_document(reply):
+                self._store(reply)
+        except Unreadable as problem:
+            if problem.passing and url == str(self._start):
+                raise ServiceError(f"Could not read {url}: {problem} Check the address.") from problem
+            # A page that is out of reach for now is not gone.
+            kept = before if problem.passing else None
+            self.skipped.append(Skipped(url, f"{problem} Its last copy is used." if kept else str(problem)))
+            if kept:
+                self._keep(url, kept)
+
+    def _keep(self, url: str, origin: Origin) -> None:
+        self._pages.setdefault(json.loads(origin.stamp)["text"], url)
+        self._present.add(url)
+        self._add(origin.exits)
+
+    def _store(self, reply: Reply) -> None:
+        url = str(reply.url)
+        if url in self._present:
+            return
+        self._seen.add(url)
+        reading = read_reply(reply, main_text=False)
+        exits = [address for content in reading.contents for address in content.exits]
+        self._add(exits)
+        text = digest_of(
+            *(replace(c, blocks=[replace(b, links=()) for b in c.blocks]).dumps() for c in reading.contents)
+        )
+        if self._pages.setdefault(text, url) != url:
+            return  # such as /index.html beside /
+        if not all(content.indexable for content in reading.contents):
+            blank = [replace(content, blocks=[], data=[]) for content in reading.contents]
+            reading = Reading(blank, ["the page asks not to be indexed."])
+        elif not exits and not any(content.blocks or content.data for content in reading.contents):
+            reading.problems.append("it holds no text. Pages that need JavaScript cannot be read.")
+        # A date is exact only to the second, so it says nothing about a page that changed just now.
+        settled = reply.headers.get("last-modified") != reply.headers.get("date")
+        names = {"etag": "If-None-Match"} | ({"last-modified": "If-Modified-Since"} if settled else {})
+        headers = {
+            sent: reply.headers[got] for got, sent in names.items() if reply.headers.get(got, "é").isascii()
+        }
+        self._index.put([(url, json.dumps({"headers": headers, "text": text}), reading)])
+        self._present.add(url)
+
+    def _holds(self, url: httpx2.URL) -> bool:
+        """With or without "www.", and by http or https."""
+        start = self._start
+        same_port = port_of(url) == port_of(start) or (url.port is None and start.port is None)
+        return same_port and url.host.removeprefix("www.") == start.host.removeprefix("www.")
+
+    def _add(self, addresses: Iterable[str]) -> None:
+        folder = self._start.path.rpartition("/")[0] + "/"
+        for address in addresses:
+            try:
+                url = web_url(address)
+            except Unreadable:
+                continue
+            for name in [name for name in url.params if name.startswith(_TRACKING)]:
+                url = url.copy_remove_param(name)
+            wanted = self._holds(url) and PurePosixPath(url.path).suffix.lower() not in _NO_DOCUMENTS
+            if wanted and not url.userinfo and str(url) not in self._seen:
+                self._seen.add(str(url))
+                (self._near if url.path.startswith(folder) else self._far).append(str(url))
+
+    def _from_sitemaps(self) -> list[str]:
+        pages: list[str] = []
+        sitemaps = self._fetcher.sitemaps(self._start)
+        for number, address in enumerate(sitemaps):
+            try:
+                if number >= _MOST_SITEMAPS or not self._holds(web_url(address)):
+                    continue
+                body = self._fetcher.fetch(address, may_follow=self._holds, any_type=True).body
+            except Unreadable as problem:
+                self.skipped.append(Skipped(address, str(problem)))
+                # Otherwise the pages that only the sitemap names would count as gone.
+                pages += self._known if problem.passing else ()
+                continue
+            found = [url.replace("&amp;", "&") for url in _LOCATION.findall(body.decode("utf-8", "replace"))]
+            (sitemaps if b"<sitemapindex" in body else pages).extend(found)
+        return pages
