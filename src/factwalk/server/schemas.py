@@ -14,7 +14,8 @@ MAX_TITLE_LENGTH = 200
 class Body(BaseModel):
     """A misspelt key is an error, so that `strict` is never dropped in silence."""
 
-    model_config = ConfigDict(extra="forbid")
+    # Any limit on length also has lone surrogates refused, which no database takes.
+    model_config = ConfigDict(extra="forbid", str_max_length=MAX_BODY_BYTES)
 
 
 class Problem(BaseModel):

@@ -1,0 +1,144 @@
+"""The `serve` command."""
+
+import logging
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from factwalk.cli import options
+from factwalk.cli.mcp import LockStrictOption
+from factwalk.settings import Settings, load_settings
+
+GraphsOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--graph",
+        metavar="GRAPH",
+        help=f"A graph to offer, as for ask. Repeatable. Default: {Settings.graph}.",
+    ),
+]
+ModelsOption = Annotated[
+    list[str] | None,
+    typer.Option("--model", metavar="MODEL", help="A model to offer, as for ask. Repeatable."),
+]
+HostOption = Annotated[
+    str, typer.Option("--host", metavar="ADDRESS", help="Where to listen. Any but loopback needs a token.")
+]
+PortOption = Annotated[
+    int, typer.Option("--port", metavar="N", min=0, max=65535, help="The port, or 0 for any free one.")
+]
+PublicHostOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--public-host", metavar="NAME", help="A name by which clients or a proxy reach it. Repeatable."
+    ),
+]
+TokenOption = Annotated[
+    str | None,
+    typer.Option(
+        "--token",
+        metavar="TOKEN",
+        envvar="FACTWALK_TOKEN",
+        help="What clients must show. Where one is needed and none is given, one is made and printed.",
+    ),
+]
+QueueOption = Annotated[
+    int, typer.Option("--queue", metavar="N", min=0, help="How many questions may wait for each model.")
+]
+BrowserOption = Annotated[bool, typer.Option("--browser/--no-browser", help="Open the page in a browser.")]
+
+
+def serve(
+    graphs: GraphsOption = None,
+    name: options.NameOption = None,
+    dates: options.DatesOption = None,
+    decimal: options.DecimalOption = None,
+    rules: options.MapOption = None,
+    models: ModelsOption = None,
+    method: options.MethodOption = None,
+    depth: options.DepthOption = None,
+    width: options.WidthOption = None,
+    strict: options.StrictOption = None,
+    lock_strict: LockStrictOption = False,
+    host: HostOption = "127.0.0.1",
+    port: PortOption = 8000,
+    public_hosts: PublicHostOption = None,
+    token: TokenOption = None,
+    queue: QueueOption = 64,
+    browser: BrowserOption = True,
+    debug: options.DebugOption = False,
+) -> None:
+    """Serve the chat page, the HTTP API and an OpenAI-compatible API."""
+    import secrets
+    from contextlib import suppress
+
+    from factwalk.cli.progress import showing_progress
+    from factwalk.server.access import is_loopback
+    from factwalk.server.app import create_app
+    from factwalk.server.listening import Server, bind, url_of
+
+    settings = load_settings(
+        graph=graphs[0] if graphs else None,
+        name=name,
+        dates=dates,
+        decimal=decimal,
+        map=rules,
+        model=models[0] if models else None,
+        method=method,
+        depth=depth,
+        width=width,
+        strict=strict,
+    )
+    show_log(debug)
+    with bind(host, port) as listener, showing_progress() as progress:
+        hosts = public_hosts or ([] if is_loopback(listener.getsockname()[0]) else ["*"])
+        made = secrets.token_urlsafe(24) if hosts and token is None else None
+        app = create_app(
+            graphs=graphs or (),
+            models=models or (),
+            lock_strict=lock_strict,
+            token=made or token,
+            hosts=hosts,
+            queue=queue,
+            settings=settings,
+            progress=progress,
+        )
+        url = url_of(listener) + (f"/?token={made}" if made else "")
+
+        def announce() -> None:
+            print(f"factwalk is at {url}", flush=True)
+            if made:
+                print(
+                    "The token lasts until the server stops. Set FACTWALK_TOKEN to keep one.", file=sys.stderr
+                )
+            if browser:
+                _open_browser(url)
+
+        # Ctrl-C is how a server is meant to end.
+        with suppress(KeyboardInterrupt):
+            Server(app, announce).run([listener])
+
+
+def show_log(debug: bool) -> None:
+    """Failures go to standard error, and with a traceback only under --debug."""
+
+    def without_traceback(record: logging.LogRecord) -> bool:
+        record.exc_info = record.exc_info if debug else None
+        return True
+
+    handler = logging.StreamHandler()
+    handler.addFilter(without_traceback)
+    logging.basicConfig(level=logging.ERROR, format="Error: %(message)s", handlers=[handler])
+    logging.getLogger("factwalk.server").setLevel(logging.DEBUG if debug else logging.ERROR)
+
+
+def _open_browser(url: str) -> None:
+    import threading
+    import webbrowser
+
+    # Without a desktop, a text browser would take over the terminal.
+    desktop = sys.platform in ("darwin", "win32") or any(map(os.getenv, ("DISPLAY", "WAYLAND_DISPLAY")))
+    if desktop or os.getenv("BROWSER"):
+        threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()

@@ -1,0 +1,114 @@
+"""Puts the server together."""
+
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import ExitStack, asynccontextmanager
+
+from fastapi import FastAPI, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.exceptions import RequestValidationError
+from fastapi.middleware.gzip import GZipMiddleware
+from starlette.exceptions import HTTPException
+
+import factwalk
+from factwalk.addresses import Address
+from factwalk.answering.question import Method
+from factwalk.errors import FactwalkError, InputError
+from factwalk.graphs.base import Graph
+from factwalk.models.base import Model
+from factwalk.progress import OnProgress, ignore_progress
+from factwalk.server.access import Guard
+from factwalk.server.chatting import Chat
+from factwalk.server.conversations import Conversations
+from factwalk.server.database import Database
+from factwalk.server.failures import Busy, problem
+from factwalk.server.responses import failure
+from factwalk.server.routes.chat import chat_routes
+from factwalk.server.routes.graphs import graph_routes
+from factwalk.server.routes.openai import openai_routes
+from factwalk.server.routes.pages import add_pages
+from factwalk.server.routes.status import status_routes
+from factwalk.server.schemas import Failure
+from factwalk.server.service import DEFAULT_QUEUE, Service
+from factwalk.settings import Settings, load_settings
+from factwalk.text import shorten
+
+
+def create_app(
+    *,
+    graphs: Sequence[Graph | Address] = (),
+    models: Sequence[Model | Address] = (),
+    methods: Mapping[str, Method] | None = None,
+    lock_strict: bool = False,
+    token: str | None = None,
+    hosts: Sequence[str] = (),
+    queue: int = DEFAULT_QUEUE,
+    settings: Settings | None = None,
+    progress: OnProgress = ignore_progress,
+) -> FastAPI:
+    """The ASGI application. What is left out comes from the settings.
+
+    The first graph and model are the defaults, and `methods` adds to the installed ones. `hosts` are the
+    names that it answers to besides loopback's ("*" for any), and they need a `token`.
+    """
+    if hosts and not token:
+        raise InputError("A server that answers to other names than loopback's needs a token.")
+    if token is not None and not (token and token.isascii() and token.isprintable() and " " not in token):
+        raise InputError("The token must be ASCII letters, digits and punctuation, without spaces.")
+    settings = settings or load_settings()
+    with ExitStack() as stack:
+        database = Database(settings.home / "conversations.sqlite")
+        stack.callback(database.close)
+        service = Service(
+            settings, graphs, models, methods=methods, lock_strict=lock_strict, queue=queue, progress=progress
+        )
+        stack.callback(service.close)
+        resources = stack.pop_all()
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        service.warm_up()
+        try:
+            yield
+        finally:
+            await run_in_threadpool(resources.close)
+
+    app = FastAPI(
+        title="factwalk",
+        version=factwalk.__version__,
+        summary="Answers from a knowledge graph, with the facts behind them.",
+        docs_url=None,
+        redoc_url=None,
+        lifespan=lifespan,
+        responses={"4XX": {"model": Failure}, 503: {"model": Failure}},
+        generate_unique_id_function=lambda route: route.name,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+    )
+    app.include_router(chat_routes(Chat(service, Conversations(database, service.graphs))))
+    app.include_router(graph_routes(service))
+    app.include_router(openai_routes(service))
+    app.include_router(status_routes(service, None))
+    add_pages(app)
+    for kind in (FactwalkError, RequestValidationError, HTTPException, Exception):
+        app.add_exception_handler(kind, _refusal)
+    app.add_middleware(GZipMiddleware, minimum_size=2000, compresslevel=3)
+    app.add_middleware(Guard, token=token, hosts=hosts)
+    return app
+
+
+async def _refusal(request: Request, error: Exception) -> Response:
+    if isinstance(error, RequestValidationError):
+        return failure("input", _invalid(request, error))
+    if isinstance(error, HTTPException):
+        kind = "not_found" if error.status_code == 404 else "input"
+        return failure(kind, error.detail, error.headers, error.status_code)
+    headers = {"Retry-After": str(error.retry_after)} if isinstance(error, Busy) else None
+    return failure(**problem(error), headers=headers)
+
+
+def _invalid(request: Request, error: RequestValidationError) -> str:
+    """Names the fields, without sending their values back."""
+    found = error.errors()
+    if any(item["type"] == "json_invalid" or tuple(item["loc"]) == ("body",) for item in found):
+        return "The body must be a JSON object, sent with 'Content-Type: application/json'."
+    places = (shorten(".".join(map(str, item["loc"][1:])), 60) for item in found[:5])
+    return " ".join(f"{place}: {item['msg']}." for place, item in zip(places, found, strict=False))

@@ -1,0 +1,95 @@
+"""The server's own database: conversations, and the research that was started from the page."""
+
+import sqlite3
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+
+from factwalk.errors import InputError, ServiceError
+
+_APPLICATION_ID = int.from_bytes(b"fwch", "big")
+
+
+def _create_tables(db: sqlite3.Connection) -> None:
+    db.execute("CREATE TABLE conversations (id TEXT PRIMARY KEY, title TEXT NOT NULL, updated TEXT NOT NULL)")
+    db.execute("CREATE INDEX conversations_by_time ON conversations (updated)")
+    db.execute(
+        """CREATE TABLE turns (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            conversation TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE,
+            graph TEXT NOT NULL,
+            replaces INTEGER,  -- the turn that goes once this one has an answer
+            request TEXT NOT NULL,  -- this and the rest are JSON
+            error TEXT, memory TEXT, events TEXT, answer TEXT
+        )"""
+    )
+    db.execute("CREATE INDEX turns_by_conversation ON turns (conversation, graph)")
+    db.execute(
+        """CREATE TABLE runs (
+            id TEXT PRIMARY KEY, request TEXT NOT NULL, status TEXT NOT NULL, error TEXT,
+            updated TEXT NOT NULL
+        )"""
+    )
+
+
+# The format's version is the number of these that a file has been through. Never edit one: add another.
+MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [_create_tables]
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")
+
+
+class Database:
+    """Threads and processes may share it. It has no write-ahead log, since a home may be on NFS."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._lock = threading.Lock()
+        with self._explained():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.touch(0o600)
+            self._db = sqlite3.connect(path, timeout=10, isolation_level=None, check_same_thread=False)
+        try:
+            with self._explained():
+                self._db.row_factory = sqlite3.Row
+                self._db.execute("PRAGMA foreign_keys = ON")
+                self._db.execute("PRAGMA secure_delete = ON")
+            with self.transaction(writing=True) as db:
+                self._migrate(db)
+        except BaseException:
+            self._db.close()
+            raise
+
+    @contextmanager
+    def transaction(self, *, writing: bool = False) -> Iterator[sqlite3.Connection]:
+        with self._lock, self._explained(), self._db:
+            self._db.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
+            yield self._db
+
+    def close(self) -> None:
+        with self._lock:
+            self._db.close()
+
+    def _migrate(self, db: sqlite3.Connection) -> None:
+        version = db.execute("PRAGMA user_version").fetchone()[0]
+        is_ours = db.execute("PRAGMA application_id").fetchone()[0] == _APPLICATION_ID
+        if not is_ours and db.execute("SELECT 1 FROM sqlite_master").fetchone():
+            raise InputError(f"{self._path} does not hold factwalk's conversations. Move it away.")
+        if version > len(MIGRATIONS):
+            raise InputError(f"{self._path} was written by a newer factwalk. Upgrade factwalk to use it.")
+        for number, migration in enumerate(MIGRATIONS[version:], version + 1):
+            migration(db)
+            db.execute(f"PRAGMA user_version = {number}")
+            db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, OSError) as error:
+            damaged = getattr(error, "sqlite_errorcode", 0) in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT)
+            advice = "Move it away to start afresh." if damaged else "Check the disk, or set FACTWALK_HOME."
+            raise ServiceError(f"Cannot use the conversations in {self._path}: {error}. {advice}") from error

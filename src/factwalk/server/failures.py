@@ -1,0 +1,53 @@
+"""Errors as clients see them."""
+
+import logging
+from typing import Any
+
+from factwalk.errors import Cancelled, FactwalkError, InputError
+
+Json = dict[str, Any]
+
+log = logging.getLogger("factwalk.server")
+
+STATUSES = {
+    "input": 400,
+    "unauthorized": 401,
+    "forbidden": 403,
+    "not_found": 404,
+    "stopped": 409,
+    "busy": 429,
+    "service": 503,
+}
+
+
+class NotFound(InputError):
+    """An id that stands for nothing here."""
+
+
+class Busy(FactwalkError):
+    """The queue is full."""
+
+    def __init__(self, message: str, retry_after: int) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
+_TYPES = ((NotFound, "not_found"), (InputError, "input"), (Busy, "busy"), (Cancelled, "stopped"))
+
+
+def problem(error: BaseException) -> Json:
+    """An error's message and type. An unexpected one is logged instead, since its text may hold anything."""
+    if isinstance(error, FactwalkError):
+        message = str(error)
+    elif isinstance(error, MemoryError):
+        message = "The server is out of memory. Close other programs, or choose a smaller model."
+    elif isinstance(error, OSError) and error.strerror:
+        message = f"The server failed: {error.strerror}."
+    else:
+        log.error("Unexpected %s: %s", type(error).__name__, error, exc_info=_traceback(error))
+        message = f"Unexpected {type(error).__name__}. The server's log has the details."
+    return {"message": message, "type": next((t for kind, t in _TYPES if isinstance(error, kind)), "service")}
+
+
+def _traceback(error: BaseException) -> BaseException | None:
+    return error if log.isEnabledFor(logging.DEBUG) else None

@@ -1,0 +1,154 @@
+"""Where the synchronous core meets the event loop: a job runs on a thread, and waits in line for one."""
+
+import asyncio
+import math
+import threading
+import time
+from abc import ABC, abstractmethod
+from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
+
+from factwalk.errors import Cancelled, ServiceError
+from factwalk.metering import Meter
+from factwalk.server.failures import Busy, Json, problem
+
+_SECONDS_TO_WIND_UP = 3.0
+
+
+class Job(ABC):
+    """One request's work and its events. The last is what `work` returns, or an error.
+
+    Jobs with the same `key` run one after the other.
+    """
+
+    def __init__(self, loop: asyncio.AbstractEventLoop, key: str | None = None) -> None:
+        self.key = key
+        self.cancel = threading.Event()
+        self.position = 0
+        self.leave_line: Callable[[Job], None] | None = None
+        self._loop = loop
+        self._events = asyncio.Queue[Json]()
+
+    @abstractmethod
+    def work(self) -> Json: ...
+
+    def emit(self, event: Json) -> None:
+        # The loop is closed once the server has stopped.
+        with suppress(RuntimeError):
+            self._loop.call_soon_threadsafe(self._events.put_nowait, event)
+
+    def run(self) -> Json:
+        try:
+            with Meter(cancel=self.cancel).running():
+                return self.work()
+        except (Exception, SystemExit) as error:
+            return {"event": "error", **problem(error)}
+
+    def stop(self) -> None:
+        """The client hears of it at once, even if a back end is slow to let go."""
+        if not self.cancel.is_set():
+            self.cancel.set()
+            self.emit({"event": "error", **problem(Cancelled("Stopped."))})
+            if self.leave_line:
+                self.leave_line(self)
+
+    async def events(self) -> AsyncIterator[Json]:
+        while True:
+            event = await self._events.get()
+            yield event
+            if event["event"] in ("answer", "error"):
+                return
+
+    async def outcome(self) -> Json:
+        """The last event. If the wait is cancelled, so is the work."""
+        try:
+            return [event async for event in self.events()][-1]
+        finally:
+            self.stop()
+
+
+class Line:
+    """Runs `capacity()` jobs at once, and lets `length` more wait in order of arrival."""
+
+    def __init__(self, length: int, capacity: Callable[[], int]) -> None:
+        self._length, self._capacity = length, capacity
+        self._door, self._lock = threading.Lock(), threading.Lock()
+        self._waiting: list[Job] = []
+        self._running: dict[Job, threading.Thread] = {}
+        self._usual_seconds = 3.0
+        self._closed = False
+
+    @property
+    def running(self) -> int:
+        return len(self._running)
+
+    @property
+    def waiting(self) -> int:
+        return len(self._waiting)
+
+    def admit(self, make_job: Callable[[], Job]) -> Job:
+        """`make_job` is called only if there is room, so that a refused request leaves no trace."""
+        with self._door:
+            with self._lock:
+                if self._closed:
+                    raise ServiceError("The server is shutting down.")
+                if self.waiting + self.running >= self._length + self._capacity():
+                    seconds = min(math.ceil(self._usual_seconds), 60)
+                    raise Busy(f"The model is busy and its queue is full. Try again in {seconds} s.", seconds)
+            job = make_job()
+            with self._lock:
+                job.leave_line = self._leave
+                self._waiting.append(job)
+                self._advance()
+        return job
+
+    def jobs(self, key: str) -> list[Job]:
+        with self._lock:
+            return [job for job in (*self._running, *self._waiting) if job.key == key]
+
+    def close(self) -> bool:
+        """Stop every job, and tell whether they all ended."""
+        with self._lock:
+            self._closed = True
+            jobs, threads = [*self._waiting, *self._running], list(self._running.values())
+        for job in jobs:
+            job.stop()
+        deadline = time.monotonic() + _SECONDS_TO_WIND_UP
+        for thread in threads:
+            thread.join(max(deadline - time.monotonic(), 0))
+        return not self._running
+
+    def _leave(self, job: Job) -> None:
+        with self._lock:
+            if job in self._waiting:
+                self._waiting.remove(job)
+                self._advance()
+
+    def _advance(self) -> None:
+        for job in list(self._waiting):
+            if self.running >= self._capacity():
+                break
+            if job.key is None or all(job.key != other.key for other in self._running):
+                self._waiting.remove(job)
+                _place(job, 0)
+                thread = threading.Thread(target=self._run, args=(job,), name="factwalk-job", daemon=True)
+                self._running[job] = thread
+                thread.start()
+        for position, job in enumerate(self._waiting, 1):
+            _place(job, position)
+
+    def _run(self, job: Job) -> None:
+        began = time.monotonic()
+        last = job.run()
+        with self._lock:
+            del self._running[job]
+            self._usual_seconds += (time.monotonic() - began - self._usual_seconds) / 4
+            self._advance()
+        # Only now, so that a client that asks again at once finds its place free.
+        job.emit(last)
+
+
+def _place(job: Job, position: int) -> None:
+    if job.position != position:
+        job.position = position
+        job.emit({"event": "queued", "position": position})

@@ -1,0 +1,65 @@
+"""Looking around a graph."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+
+from factwalk.graphs.plans import Direction
+from factwalk.server import browsing, schemas
+from factwalk.server.responses import json_response
+from factwalk.server.service import Service
+from factwalk.server.suggesting import suggest
+
+# A model that is on the disk loads within this. A download is not waited for.
+_SECONDS_FOR_THE_MODEL = 6
+
+
+def graph_routes(service: Service) -> APIRouter:
+    router = APIRouter(prefix="/api/graphs/{graph}", tags=["graphs"])
+
+    @router.get("", response_model=schemas.Overview)
+    def describe_graph(graph: str) -> Response:
+        served = service.graph(graph)
+        overview = served.described("overview", browsing.overview)
+        return json_response({"id": served.id, "name": served.label, **overview})
+
+    @router.get("/suggestions", response_model=schemas.Suggestions)
+    def suggest_questions(graph: str) -> Response:
+        """Questions made from the graph, each tried with the walk."""
+        served, model = service.graph(graph), service.model()
+        if served.described("overview", browsing.overview)["nodes"] is None:
+            return json_response({"questions": []})
+        model.wait(_SECONDS_FOR_THE_MODEL)
+        embedder = model.model.embedder if model.model else None
+        questions = served.described(("questions", bool(embedder)), lambda view: suggest(view, embedder))
+        return json_response({"questions": questions})
+
+    @router.get("/search", response_model=list[schemas.Node])
+    def search_nodes(
+        graph: str,
+        q: Annotated[str, Query(pattern=r"\S", max_length=500)],
+        limit: Annotated[int, Query(ge=1, le=50)] = 10,
+    ) -> Response:
+        with service.graph(graph).current().snapshot() as view:
+            return json_response(browsing.search_nodes(view, q, limit))
+
+    @router.get("/node", response_model=schemas.NodeDetails)
+    def describe_node(graph: str, id: str) -> Response:
+        """A node's origins, and the first facts of each of its relations."""
+        with service.graph(graph).current().snapshot() as view:
+            return json_response(browsing.node_details(view, browsing.node_by_id(view, id)))
+
+    @router.get("/facts", response_model=schemas.FactPage)
+    def list_facts(
+        graph: str,
+        id: str,
+        relation: Annotated[str, Query(description="A `relation_id` of the node.")],
+        direction: Direction = Direction.OUT,
+        offset: Annotated[int, Query(ge=0, le=1_000_000)] = 0,
+        limit: Annotated[int, Query(ge=1, le=500)] = 50,
+    ) -> Response:
+        with service.graph(graph).current().snapshot() as view:
+            node = browsing.node_by_id(view, id)
+            return json_response(browsing.fact_page(view, node, relation, direction, offset, limit))
+
+    return router
