@@ -1,0 +1,57 @@
+"""The flags of the commands that run tasks."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from factwalk.tasks import Budget
+
+RunOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--run",
+        metavar="X.db",
+        help="The store that holds the run. The same command resumes it. Default: one under FACTWALK_HOME.",
+    ),
+]
+MaxUnitsOption = Annotated[
+    int | None,
+    typer.Option("--max-units", metavar="N", help="Stop after N units of work in the whole run."),
+]
+MaxCallsOption = Annotated[
+    int | None,
+    typer.Option("--max-calls", metavar="N", help="Stop after N model calls in the whole run."),
+]
+MaxTokensOption = Annotated[
+    int | None,
+    typer.Option("--max-tokens", metavar="N", help="Stop after N tokens, read or written, in the whole run."),
+]
+MaxSecondsOption = Annotated[
+    float | None, typer.Option("--max-seconds", metavar="N", help="Stop N seconds from now.")
+]
+ThreadsOption = Annotated[
+    int | None,
+    typer.Option("--threads", metavar="N", help="How many units of work run at once on this machine."),
+]
+ClusterOption = Annotated[
+    str | None,
+    typer.Option(
+        "--cluster", metavar="ADDRESS", help="Do the work on the Dask scheduler at tcp://HOST:PORT."
+    ),
+]
+RetryFailedOption = Annotated[
+    bool, typer.Option("--retry-failed", help="Try again the units of work that failed earlier.")
+]
+
+
+def budget_from(
+    max_units: int | None = None,
+    max_calls: int | None = None,
+    max_tokens: int | None = None,
+    max_seconds: float | None = None,
+) -> "Budget":
+    from factwalk.tasks import Budget
+
+    return Budget(Budget.units if max_units is None else max_units, max_calls, max_tokens, max_seconds)

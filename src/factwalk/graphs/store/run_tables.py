@@ -1,0 +1,39 @@
+"""The bookkeeping of a run of tasks. It is part of format 2, and none of it shows as facts."""
+
+# A source's digest starts with this when units of work wrote it, not a file.
+RUN_SOURCE = "run:"
+
+RUN_TABLES = """
+CREATE TABLE run (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE run_tasks (
+    position INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE,
+    done INTEGER NOT NULL, failed INTEGER NOT NULL, usage TEXT NOT NULL
+);
+CREATE TABLE units (
+    id INTEGER PRIMARY KEY, task TEXT NOT NULL, key TEXT NOT NULL,
+    attempts INTEGER NOT NULL, usage TEXT NOT NULL, source TEXT NOT NULL,
+    error TEXT,  -- NULL unless it failed
+    input TEXT,  -- kept to try it again
+    UNIQUE (task, key)
+);
+CREATE INDEX failed_units ON units (task, id) WHERE error IS NOT NULL;
+CREATE INDEX units_by_source ON units (source) WHERE source != '';
+CREATE TABLE unit_nodes (
+    node INTEGER, type TEXT, source INTEGER, unit TEXT, PRIMARY KEY (node, type, source, unit)
+) WITHOUT ROWID;
+CREATE INDEX unit_nodes_by_unit ON unit_nodes (unit);
+CREATE INDEX unit_nodes_by_source ON unit_nodes (source);
+CREATE TABLE claims (  -- every value that a unit has set, whether or not it prevailed
+    node INTEGER NOT NULL, key TEXT NOT NULL,
+    rank INTEGER NOT NULL, position INTEGER NOT NULL, unit TEXT NOT NULL,
+    source INTEGER NOT NULL, quote TEXT NOT NULL, digest INTEGER NOT NULL, value TEXT NOT NULL
+);
+CREATE INDEX claims_by_strength ON claims (node, key, rank, position, unit);
+CREATE INDEX claims_by_value ON claims (node, digest);
+CREATE INDEX claims_by_unit ON claims (unit);
+CREATE INDEX claims_by_source ON claims (source);
+CREATE TABLE notes (node INTEGER NOT NULL, key TEXT NOT NULL, value TEXT NOT NULL, UNIQUE (node, key));
+CREATE INDEX notes_by_value ON notes (key, substr(value, 1, 64));
+CREATE INDEX origins_by_unit ON origins (unit) WHERE unit != '';
+CREATE INDEX unit_origins_by_source ON origins (source) WHERE unit != ''
+"""

@@ -1,0 +1,96 @@
+"""A Dask cluster as an executor."""
+
+import logging
+import time
+from collections.abc import Callable
+from concurrent.futures import Executor, Future
+from contextlib import suppress
+from functools import partial
+from typing import Any, TypeVar
+
+from factwalk.errors import InputError, ServiceError
+from factwalk.models.base import Model
+from factwalk.tasks.working import once_per_process
+
+_T = TypeVar("_T")
+
+_SECONDS_TO_CONNECT = 10
+_SECONDS_BETWEEN_COUNTS = 1.0
+
+
+def worker_model(address: str) -> Model:
+    """The model at `address`, which each process loads once."""
+    from factwalk.addresses import open_model
+
+    return once_per_process(("model", address), lambda: open_model(address))
+
+
+class Cluster(Executor):
+    """A connection to the scheduler at `address`, which runs a dead worker's calls again elsewhere."""
+
+    def __init__(self, address: str) -> None:
+        try:
+            from distributed import Client
+        except ImportError as error:
+            raise InputError(
+                "A cluster needs Dask. Install it with: pip install 'factwalk[cluster]'"
+            ) from error
+        if not address.strip():
+            raise InputError("The cluster's address is empty. Give its scheduler's, as in tcp://HOST:8786.")
+        self.address = address
+        # What goes wrong is raised as our own errors, which Dask's tracebacks would bury.
+        logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
+        try:
+            self._client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)  # type: ignore[no-untyped-call]
+        except (ValueError, TypeError) as error:
+            raise InputError(
+                f"{address!r} is not the address of a Dask scheduler ({error}). Give one as tcp://HOST:8786."
+            ) from error
+        except OSError as error:
+            raise ServiceError(
+                f"No Dask scheduler answers at {address}. Check that, or start one with: dask scheduler"
+            ) from error
+        self._executor = self._client.get_executor(pure=False)  # type: ignore[no-untyped-call]
+        self._threads, self._counted = 0, float("-inf")
+
+    @property
+    def size(self) -> int:
+        """How many calls to keep under way. It follows the cluster as workers come and go."""
+        if time.monotonic() - self._counted > _SECONDS_BETWEEN_COUNTS:
+            self.check()
+            try:
+                self._threads = sum(self._client.nthreads().values())  # type: ignore[no-untyped-call]
+            except OSError as error:
+                raise self._lost() from error
+            self._counted = time.monotonic()
+        # With no worker yet, one call waits at the scheduler, where it makes an adaptive cluster grow.
+        return self._threads + 1
+
+    def check(self) -> None:
+        if self._client.status != "running":
+            raise self._lost()
+
+    def submit(self, fn: Callable[..., _T], /, *args: Any, **kwargs: Any) -> Future[_T]:
+        self.check()
+        # As arguments, lists and strings would be searched for Dask's own keys and tasks.
+        future: Future[_T] = self._executor.submit(_call, _Opaque(partial(fn, *args, **kwargs)))
+        return future
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        """Disconnect, which drops the calls that are left. The cluster stays up."""
+        with suppress(OSError):
+            self._client.close(timeout=_SECONDS_TO_CONNECT)  # type: ignore[no-untyped-call]
+
+    def _lost(self) -> ServiceError:
+        return ServiceError(
+            f"The Dask scheduler at {self.address} is gone. Nothing finished is lost: run this again."
+        )
+
+
+class _Opaque:
+    def __init__(self, call: Callable[[], Any]) -> None:
+        self.call = call
+
+
+def _call(opaque: _Opaque) -> Any:
+    return opaque.call()

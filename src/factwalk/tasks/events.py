@@ -1,0 +1,52 @@
+"""What an orchestrator yields while it works."""
+
+from dataclasses import dataclass
+
+from factwalk.metering import Usage
+from factwalk.tasks.changes import Changes
+from factwalk.tasks.status import Status
+from factwalk.tasks.task import Unit
+
+
+@dataclass(frozen=True)
+class UnitStarted:
+    task: str
+    unit: Unit
+    attempt: int
+
+
+@dataclass(frozen=True)
+class UnitDone:
+    """The unit's changes are committed, so any reader sees them."""
+
+    task: str
+    unit: Unit
+    changes: Changes
+    usage: Usage
+
+
+@dataclass(frozen=True)
+class UnitFailed:
+    """An attempt failed. Unless `retrying`, the unit is now on record as failed."""
+
+    task: str
+    unit: Unit
+    error: str
+    retrying: bool
+
+
+@dataclass(frozen=True)
+class Progressed:
+    """The first event, and then one several times a second, even while nothing finishes."""
+
+    status: Status
+
+
+@dataclass(frozen=True)
+class Finished:
+    """The last event."""
+
+    status: Status
+
+
+RunEvent = UnitStarted | UnitDone | UnitFailed | Progressed | Finished

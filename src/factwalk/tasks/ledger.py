@@ -1,0 +1,197 @@
+"""The orchestrator's side of the store: a unit's changes and the record of it go in together."""
+
+import json
+import sqlite3
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from factwalk.errors import InputError
+from factwalk.graphs.store import importing
+from factwalk.graphs.store.database import begin_writing, explained, open_store
+from factwalk.graphs.store.editing import NODE_ROW
+from factwalk.metering import Meter, Usage
+from factwalk.tasks.budget import Budget
+from factwalk.tasks.changes import Changes
+from factwalk.tasks.matching import StandingMatcher, visits
+from factwalk.tasks.runs import read_record, read_status, remember, sole_writer
+from factwalk.tasks.status import State, Status, total
+from factwalk.tasks.task import Unit
+from factwalk.tasks.values import storable, to_json
+from factwalk.tasks.writing import Writer
+from factwalk.text import shorten
+
+# The task that a run's starting changes are ascribed to.
+START = "start"
+
+
+@contextmanager
+def open_ledger(path: Path) -> Iterator["Ledger"]:
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name a file for the run, such as {path / 'run.db'}.")
+    with sole_writer(path):
+        if not path.exists() or not path.stat().st_size:
+            with importing(path, scope=""):
+                pass
+        with closing(open_store(path, writing=True)) as db, explained(path):
+            # A commit then survives any kill. A power cut may undo the latest ones, each as a whole.
+            db.execute("PRAGMA synchronous = NORMAL")
+            remember(path)
+            yield Ledger(db, path)
+
+
+class Ledger:
+    def __init__(self, db: sqlite3.Connection, path: Path) -> None:
+        self._db, self.path = db, path
+        self.matcher = StandingMatcher(db)
+        # How often units have been forgotten, which makes them due again.
+        self.retirements = 0
+        self._began = time.monotonic()
+        self._earlier = sum(read_record(db).get("clock", [0])[1:])
+        self._version = self._data_version()
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self._began
+
+    @contextmanager
+    def transaction(self) -> Iterator[Writer]:
+        try:
+            # Stopping a run still commits, whatever the caller's meter says.
+            with Meter().running():
+                begin_writing(self._db)
+            if (version := self._data_version()) != self._version:
+                self.matcher.forget()
+                self._version = version
+            yield (writer := Writer(self._db))
+            writer.finish()
+            self._put(clock=[time.time(), self.seconds, self._earlier])
+            self._db.execute("COMMIT")
+        finally:
+            self._db.rollback()
+        self.matcher.note(writer.touched)
+
+    def begin(
+        self,
+        tasks: Sequence[str],
+        kind: str,
+        title: str,
+        inputs: Mapping[str, Any],
+        budget: Budget,
+        start: Changes | None,
+    ) -> None:
+        """Start the run or take it up again."""
+        with self.transaction() as writer:
+            record = read_record(self._db)
+            if "state" in record:
+                self._refuse_other({"kind": record["kind"]}, {"kind": kind})
+                self._refuse_other(record["inputs"], json.loads(json.dumps(inputs)))
+            self._put(kind=kind, title=title, inputs=inputs, budget=asdict(budget), state=["running", ""])
+            self._db.executemany(
+                "INSERT OR IGNORE INTO run_tasks VALUES (NULL, ?, 0, 0, '[]')", [(name,) for name in tasks]
+            )
+            number, digest = record.get("start", [0, ""])
+            if start is not None and (new := Unit.of(repr(start)).key) != digest:
+                self._write(writer, start, START, 0, f"{number + 1:06}")
+                self._put(start=[number + 1, new])
+
+    def end(self, state: State, reason: str = "") -> None:
+        with self.transaction():
+            self._put(state=[state, reason])
+
+    def status(self) -> Status:
+        return read_status(self._db, self.path, alive=True)
+
+    def finished(self, task: str, key: str) -> bool:
+        return bool(
+            self._db.execute("SELECT 1 FROM units WHERE task = ? AND key = ?", (task, key)).fetchall()
+        )
+
+    def failed_units(self, task: str) -> Iterator[Unit]:
+        """Those that had failed when this was first read."""
+        failed = "FROM units INDEXED BY failed_units WHERE task = ? AND error IS NOT NULL"
+        for (id,) in self._db.execute(f"SELECT id {failed}", (task,)).fetchall():
+            for key, input in self._db.execute(
+                f"SELECT key, input {failed} AND id = ?", (task, id)
+            ).fetchall():
+                yield Unit(key, json.loads(input))
+
+    def charge(self, task: str, usage: Usage) -> None:
+        """Add the cost of one attempt, whatever came of it."""
+        [spent] = self._db.execute("SELECT usage FROM run_tasks WHERE name = ?", (task,)).fetchone()
+        spent = _packed(total([Usage(*json.loads(spent)), usage]))
+        self._db.execute("UPDATE run_tasks SET usage = ? WHERE name = ?", (spent, task))
+
+    def record(
+        self, writer: Writer, task: str, unit: Unit, attempts: int, usage: Usage, result: Changes | str
+    ) -> None:
+        """Put down a unit as done with these changes, or as failed with this error."""
+        self._forget(writer, "task = ? AND key = ?", task, unit.key)
+        if isinstance(result, Changes):
+            position = writer.one("SELECT position FROM run_tasks WHERE name = ?", task)
+            self._write(writer, result, task, position, unit.key)
+            counter, rest = "done", [storable(result.source), None, None]
+        else:
+            counter, rest = "failed", ["", storable(result), to_json(unit.input, "A unit's input")]
+        self._db.execute(
+            "INSERT INTO units VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
+            (task, unit.key, attempts, _packed(usage), *rest),
+        )
+        self._db.execute(f"UPDATE run_tasks SET {counter} = {counter} + 1 WHERE name = ?", (task,))
+        _note_visit(writer, task, unit.key)
+
+    def _write(self, writer: Writer, changes: Changes, task: str, position: int, key: str) -> None:
+        for source in changes.retired_sources:
+            writer.retire_source(source)
+            self.retirements += self._forget(writer, "source = ? AND source != ''", source)
+        for unit in changes.retired_units:
+            writer.retire_unit(unit)
+            self.retirements += self._forget(writer, "task = ? AND key = ?", *unit.partition(":")[::2])
+        writer.apply(changes, task, position, key)
+
+    def _forget(self, writer: Writer, which: str, *parameters: str) -> int:
+        """`done` is not counted down, so that redoing work for ever still reaches the budget."""
+        units = self._db.execute(
+            f"SELECT id, task, key, error FROM units WHERE {which}", parameters
+        ).fetchall()
+        for id, task, key, error in units:
+            self._db.execute("DELETE FROM units WHERE id = ?", (id,))
+            if error is not None:
+                self._db.execute("UPDATE run_tasks SET failed = failed - 1 WHERE name = ?", (task,))
+            _note_visit(writer, task, key)
+        return len(units)
+
+    def _refuse_other(self, old: Mapping[str, Any], new: Mapping[str, Any]) -> None:
+        differences = [
+            f"{key} was {_shown(old.get(key))} and is now {_shown(new.get(key))}"
+            for key in {**old, **new}
+            if old.get(key) != new.get(key)
+        ]
+        if differences:
+            raise InputError(
+                f"{self.path} holds a run with other inputs: {'; '.join(differences)}. "
+                "Give the same ones to resume it, or name a new file for this run."
+            )
+
+    def _put(self, **values: object) -> None:
+        rows = [(key, json.dumps(value)) for key, value in values.items()]
+        self._db.executemany("INSERT OR REPLACE INTO run VALUES (?, ?)", rows)
+
+    def _data_version(self) -> int:
+        return int(self._db.execute("PRAGMA data_version").fetchone()[0])
+
+
+def _note_visit(writer: Writer, task: str, key: str) -> None:
+    if (node := writer.one(NODE_ROW.format("?1"), key)) is not None:
+        writer.touched[visits(task)].add(node)
+
+
+def _packed(usage: Usage) -> str:
+    return json.dumps([round(amount, 4) for amount in vars(usage).values()])
+
+
+def _shown(value: object) -> str:
+    return "not given" if value is None else shorten(json.dumps(value, ensure_ascii=False), 100)

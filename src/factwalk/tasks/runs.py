@@ -1,0 +1,139 @@
+"""Where runs live, who is writing to one, and reading one."""
+
+import hashlib
+import json
+import os
+import re
+import sqlite3
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from factwalk.errors import FactwalkError, InputError
+from factwalk.graphs.store.database import beside, explained, open_store
+from factwalk.metering import Usage
+from factwalk.settings import load_settings
+from factwalk.tasks.budget import Budget
+from factwalk.tasks.matching import Matcher
+from factwalk.tasks.status import Status, TaskStatus, total
+from factwalk.tasks.values import to_json
+from factwalk.tasks.view import View
+from factwalk.text import fold
+
+# Long enough to outlast a reader that is only checking the lock.
+_SECONDS_FOR_LOCK = 0.5
+
+
+def runs_folder() -> Path:
+    return load_settings().home / "runs"
+
+
+def default_run_path(kind: str, title: str = "", inputs: Mapping[str, Any] | None = None) -> Path:
+    """A store under FACTWALK_HOME that depends only on the arguments, so that the same call resumes it."""
+    identity = to_json([kind, title, dict(inputs or {})], "A run's inputs", sort=True)
+    slug = "-".join(re.findall("[a-z0-9]+", fold(f"{kind} {title}")))[:40].strip("-") or "run"
+    return runs_folder() / f"{slug}-{hashlib.sha256(identity.encode()).hexdigest()[:10]}.db"
+
+
+@contextmanager
+def open_run(path: str | os.PathLike[str]) -> Iterator[View]:
+    """One snapshot of a run, which may be under way."""
+    store = Path(path)
+    # Looking at the lock first cannot mistake a run that has just ended for one that was killed.
+    alive = _locked(store)
+    with closing(open_store(store)) as db, explained(store):
+        db.execute("BEGIN")
+        db.execute("SELECT 1 FROM run").fetchall()
+        yield View(Matcher(db), lambda: read_status(db, store, alive=alive or _locked(store)))
+
+
+def list_runs() -> list[Status]:
+    """The runs under FACTWALK_HOME and those started from it, newest first. Unreadable ones are left out."""
+    folder = runs_folder()
+    paths = set(folder.glob("*.db"))
+    for link in folder.glob("*.link"):
+        with suppress(OSError):
+            paths.add(Path(os.fsdecode(link.read_bytes())))
+    found = []
+    for path in paths:
+        with suppress(FactwalkError), open_run(path) as graph:
+            found.append(graph.status())
+    return sorted(found, key=lambda status: -status.updated)
+
+
+def remember(path: Path) -> None:
+    """Let `list_runs` find a run that lives elsewhere. The run does not depend on it."""
+    folder, target = runs_folder(), os.fsencode(path.resolve())
+    with suppress(OSError):
+        if path.resolve().parent != folder.resolve():
+            folder.mkdir(parents=True, exist_ok=True)
+            (folder / f"{hashlib.sha256(target).hexdigest()[:16]}.link").write_bytes(target)
+
+
+def read_record(db: sqlite3.Connection) -> dict[str, Any]:
+    return {key: json.loads(value) for key, value in db.execute("SELECT key, value FROM run")}
+
+
+def read_status(db: sqlite3.Connection, path: Path, *, alive: bool) -> Status:
+    record = read_record(db)
+    if "state" not in record:
+        raise InputError(f"{path} is a store that no tasks have run on. See it with: factwalk info --graph")
+    rows = db.execute("SELECT name, done, failed, usage FROM run_tasks ORDER BY position")
+    tasks = tuple(TaskStatus(name, done, failed, 0, Usage(*json.loads(u))) for name, done, failed, u in rows)
+    (state, reason), (updated, seconds, earlier) = record["state"], record["clock"]
+    usage = total(task.usage for task in tasks)
+    usage.seconds = earlier + seconds
+    return Status(
+        path,
+        "interrupted" if state == "running" and not alive else state,
+        reason,
+        record["kind"],
+        record["title"],
+        record["inputs"],
+        tasks,
+        usage,
+        Budget(**record["budget"]),
+        seconds,
+        updated,
+    )
+
+
+@contextmanager
+def sole_writer(path: Path) -> Iterator[None]:
+    """Refuse a second orchestrator. The system frees the lock when its holder dies."""
+    from filelock import FileLock, Timeout
+
+    # A stream of events may be finished by another thread than the one that began it.
+    lock = FileLock(_lock_file(path), thread_local=False)
+    try:
+        path.resolve().parent.mkdir(parents=True, exist_ok=True)
+        lock.acquire(timeout=_SECONDS_FOR_LOCK)
+    except Timeout:
+        raise InputError(
+            f"{path} is being run already. Wait for that to end, or stop it. Reading the run is fine."
+        ) from None
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place for it.") from error
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _lock_file(path: Path) -> Path:
+    return beside(path.resolve(), ".running")
+
+
+def _locked(path: Path) -> bool:
+    from filelock import FileLock, Timeout
+
+    try:
+        if _lock_file(path).exists():
+            with FileLock(_lock_file(path), timeout=0.02, poll_interval=0.005):
+                pass
+    except Timeout:
+        return True
+    except OSError:
+        pass
+    return False
