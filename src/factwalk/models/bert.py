@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 from onnx import TensorProto, helper
 
+from factwalk.models.building import DATA_FILE, MICROSOFT, TINY, GraphBuilder, Levels, rotation_for, save
 from factwalk.models.checkpoint import Weights
-from factwalk.models.convert import _DATA_FILE, _MICROSOFT, _Levels, _Llama, _rotation
 
 # Weights of 7 bits cannot overflow the fast signed kernel on any CPU.
 _WEIGHT_PEAK = 63
@@ -21,16 +21,15 @@ _WEIGHT_PEAK = 63
 
 def convert_encoder(config: Mapping[str, Any], weights: Weights, folder: Path) -> None:
     """Write model.onnx and its data. It maps `ids`, `segments` and `positions` to `scores`."""
-    with (folder / _DATA_FILE).open("wb") as data:
+    with (folder / DATA_FILE).open("wb") as data:
         graph = _Bert(config, weights, data).encoder()
-    opsets = [helper.make_opsetid("", 21), helper.make_opsetid(_MICROSOFT, 1)]
-    model = helper.make_model(graph, opset_imports=opsets, ir_version=10, producer_name="factwalk")
-    (folder / "model.onnx").write_bytes(model.SerializeToString())
+    save(graph, folder)
 
 
-class _Bert(_Llama):
+class _Bert(GraphBuilder):
     def __init__(self, config: Mapping[str, Any], weights: Weights, data: BinaryIO) -> None:
-        super().__init__(None, weights, data)  # type: ignore[arg-type]
+        super().__init__(data)
+        self._weights = weights
         self._config = config
         self._width = int(config["hidden_size"])
         self._root = str(config["model_type"])
@@ -71,21 +70,21 @@ class _Bert(_Llama):
         levels = self._levels(state, width)
         parts = [self._dense(levels, f"{name}.attention.self.{p}", width) for p in ("query", "key", "value")]
         scale = 1 / math.sqrt(width // heads)
-        attended = self.op("MultiHeadAttention", *parts, domain=_MICROSOFT, num_heads=heads, scale=scale)
+        attended = self.op("MultiHeadAttention", *parts, domain=MICROSOFT, num_heads=heads, scale=scale)
         attended = self._dense(self._levels(attended, width), f"{name}.attention.output.dense", width)
         state = self._normal(self.op("Add", state, attended), f"{name}.attention.output")
         wide = self._dense(self._levels(state, width), f"{name}.intermediate.dense", inner)
         narrow = self._dense(self._levels(self.op("Gelu", wide), inner), f"{name}.output.dense", width)
         return self._normal(self.op("Add", state, narrow), f"{name}.output")
 
-    def _dense(self, state: _Levels, name: str, rows: int) -> str:
-        rotation = _rotation(state.width)
+    def _dense(self, state: Levels, name: str, rows: int) -> str:
+        rotation = rotation_for(state.width)
         values = self._whole(f"{name}.weight", (rows, state.width))
         turned = (values.reshape(-1, len(rotation)) @ rotation).reshape(values.shape)
-        scales = np.abs(turned).max(axis=1) / _WEIGHT_PEAK + np.float32(1e-20)
+        scales = np.abs(turned).max(axis=1) / _WEIGHT_PEAK + np.float32(TINY)
         matrix = np.rint(turned / scales[:, None]).astype(np.int8).T
         inputs = (state.levels, self.store([matrix]), self._step, self.store([scales]), self._zero)
-        product = self.op("Mul", self.op("MatMulIntegerToFloat", *inputs, domain=_MICROSOFT), state.peak)
+        product = self.op("Mul", self.op("MatMulIntegerToFloat", *inputs, domain=MICROSOFT), state.peak)
         return self.op("Add", product, self._vector(f"{name}.bias", rows))
 
     def _exact(self, state: str, name: str, rows: int) -> str:

@@ -6,28 +6,21 @@ are first multiplied by the same Hadamard matrix, which spreads the outliers and
 """
 
 import json
-import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO
 
 import numpy as np
-from numpy.typing import NDArray
-from onnx import NodeProto, TensorProto, helper, numpy_helper
+from onnx import TensorProto, helper, numpy_helper
 
 from factwalk.metering import current_meter
 from factwalk.models import runtime
+from factwalk.models.building import DATA_FILE, MICROSOFT, TINY, GraphBuilder, Levels, rotation_for, save
 from factwalk.models.checkpoint import Architecture, Weights
 
-_DATA_FILE = "model.onnx.data"
-# Tensors start where every system can map them into memory.
-_ALIGNMENT = 1 << 16
-_LARGEST_BLOCK = 128
 _WEIGHT_PEAK = 127
-_TINY = 1e-20
 _EMBEDDINGS = "model.embed_tokens.weight"
-_MICROSOFT = "com.microsoft"
 # Half the memory of full precision: 197 kB a token for a 1.7B model.
 _CACHE_TYPE = TensorProto.FLOAT16
 
@@ -40,11 +33,9 @@ def convert(
     done: Callable[[int], None],
 ) -> None:
     """Write model.onnx, its data and genai_config.json. `done` hears how many layers are finished."""
-    with (folder / _DATA_FILE).open("wb") as data:
+    with (folder / DATA_FILE).open("wb") as data:
         graph = _Llama(shape, weights, data).build(done)
-    opsets = [helper.make_opsetid("", 21), helper.make_opsetid(_MICROSOFT, 1)]
-    model = helper.make_model(graph, opset_imports=opsets, ir_version=10, producer_name="factwalk")
-    (folder / "model.onnx").write_bytes(model.SerializeToString())
+    save(graph, folder)
     (folder / "genai_config.json").write_text(json.dumps(_settings(shape, end_tokens), indent=2), "utf-8")
 
 
@@ -106,62 +97,11 @@ def _settings(shape: Architecture, end_tokens: Sequence[int]) -> dict[str, Any]:
     return {"model": model, "search": {"past_present_share_buffer": True, "max_length": shape.context}}
 
 
-class _Levels(NamedTuple):
-    """Rotated activations in 8 bits, and the largest magnitude in each token."""
-
-    levels: str
-    peak: str
-    width: int
-
-
-class _Graph:
-    """An ONNX graph under construction, whose large tensors go straight to the data file."""
-
-    def __init__(self, data: BinaryIO) -> None:
-        self.nodes: list[NodeProto] = []
-        self.tensors: list[TensorProto] = []
-        self._data = data
-
-    def op(self, kind: str, *inputs: str, output: str = "", **attributes: Any) -> str:
-        output = output or f"{kind}_{len(self.nodes)}"
-        self.nodes.append(helper.make_node(kind, inputs, [output], **attributes))
-        return output
-
-    def constant(self, value: Any, dtype: Any = np.int64) -> str:
-        self.tensors.append(numpy_helper.from_array(np.asarray(value, dtype), f"tensor_{len(self.tensors)}"))
-        return self.tensors[-1].name
-
-    def store(self, slices: Iterable[NDArray[Any]]) -> str:
-        """One tensor from slices along its first axis."""
-        self._data.write(bytes(-self._data.tell() % _ALIGNMENT))
-        start, rows = self._data.tell(), 0
-        for piece in slices:
-            current_meter().check()
-            self._data.write(piece.astype(piece.dtype.newbyteorder("<"), copy=False).tobytes())
-            rows += len(piece)
-        tensor = TensorProto(
-            name=f"tensor_{len(self.tensors)}",
-            dims=[rows, *piece.shape[1:]],
-            data_type=helper.np_dtype_to_tensor_dtype(piece.dtype),
-            data_location=TensorProto.EXTERNAL,
-        )
-        for key, value in {
-            "location": _DATA_FILE,
-            "offset": start,
-            "length": self._data.tell() - start,
-        }.items():
-            tensor.external_data.add(key=key, value=str(value))
-        self.tensors.append(tensor)
-        return tensor.name
-
-
-class _Llama(_Graph):
+class _Llama(GraphBuilder):
     def __init__(self, shape: Architecture, weights: Weights, data: BinaryIO) -> None:
         super().__init__(data)
         self._shape = shape
         self._weights = weights
-        self._rotations: dict[int, str] = {}
-        self._step, self._zero = self.constant(1 / 127, np.float32), self.constant(128, np.uint8)
 
     def build(self, done: Callable[[int], None]) -> Any:
         shape = self._shape
@@ -223,7 +163,7 @@ class _Llama(_Graph):
         attended = self.op(
             "GroupQueryAttention",
             *(packed, "", "", f"past.{layer}.key", f"past.{layer}.value", *positions),
-            domain=_MICROSOFT,
+            domain=MICROSOFT,
             num_heads=shape.heads,
             kv_num_heads=shape.kv_heads,
             do_rotary=1,
@@ -246,42 +186,18 @@ class _Llama(_Graph):
         gain = self.constant(next(self._weights.rows(name, (self._shape.hidden,))), np.float32)
         return self.op("SimplifiedLayerNormalization", state, gain, axis=-1, epsilon=self._shape.epsilon)
 
-    def _levels(self, state: str, width: int) -> _Levels:
-        rotation = _rotation(width)
-        blocks = self.op("Reshape", state, self.constant([0, 0, -1, len(rotation)]))
-        if len(rotation) not in self._rotations:
-            self._rotations[len(rotation)] = self.constant(rotation, np.float32)
-        turned = self.op("MatMul", blocks, self._rotations[len(rotation)])
-        turned = self.op("Reshape", turned, self.constant([0, 0, width]))
-        peak = self.op("ReduceMax", self.op("Abs", turned), self.constant([-1]))
-        peak = self.op("Add", peak, self.constant(_TINY, np.float32))
-        levels = self.op("QuantizeLinear", self.op("Div", turned, peak), self._step, self._zero)
-        return _Levels(levels, peak, width)
-
-    def _linear(self, state: _Levels, matrices: dict[str, int]) -> str:
+    def _linear(self, state: Levels, matrices: dict[str, int]) -> str:
         """The product with the named matrices, each with so many rows, stacked."""
-        rotation = _rotation(state.width)
+        rotation = rotation_for(state.width)
         levels, scales = [], []
         for name, rows in matrices.items():
             for values in self._weights.rows(name, (rows, state.width)):
                 current_meter().check()
                 turned = (values.reshape(-1, len(rotation)) @ rotation).reshape(values.shape)
-                scales.append(np.abs(turned).max(axis=1) / _WEIGHT_PEAK + np.float32(_TINY))
+                scales.append(np.abs(turned).max(axis=1) / _WEIGHT_PEAK + np.float32(TINY))
                 levels.append(np.rint(turned / scales[-1][:, None]).astype(np.int8).T)
         matrix, zeros = np.concatenate(levels, axis=1), [self._zero]
         if not signed_weights_are_exact():
             matrix, zeros = matrix.view(np.uint8) ^ np.uint8(128), [self._zero, self._zero]
         inputs = (state.levels, self.store([matrix]), self._step, self.store(scales), *zeros)
-        return self.op("Mul", self.op("MatMulIntegerToFloat", *inputs, domain=_MICROSOFT), state.peak)
-
-
-@cache
-def _rotation(width: int) -> NDArray[np.float32]:
-    """An orthogonal matrix for blocks of a vector of this width."""
-    size = math.gcd(width, _LARGEST_BLOCK)
-    matrix = np.ones((1, 1))
-    while len(matrix) < size:
-        matrix = np.block([[matrix, matrix], [matrix, -matrix]])
-    # Without mixed signs, a vector of equal values would turn into a single peak.
-    signs = np.random.default_rng(0).choice([-1, 1], (size, 1))
-    return np.asarray(signs * matrix / math.sqrt(size), np.float32)
+        return self.op("Mul", self.op("MatMulIntegerToFloat", *inputs, domain=MICROSOFT), state.peak)
