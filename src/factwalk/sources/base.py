@@ -21,8 +21,8 @@ def digest_of(*parts: object) -> str:
 class Passage:
     """A paragraph or a few, in the document's own words.
 
-    `source` is the file's path or the page's URL. `document` is the id that `Source.read` takes, and `heading`
-    the headings above the passage, joined by " › ". A `score` can be compared only within one search.
+    `source` is the file's path or the page's URL. `document` is the id that `Source.read` takes. `heading`
+    holds the headings above the passage, joined by " › ". A `score` counts only within one search.
     """
 
     text: str
@@ -103,7 +103,7 @@ class Source(ABC):
 
     @abstractmethod
     def search(self, query: str, limit: int = 5) -> list[Passage]:
-        """The best passages first. An empty list means that nothing matches: a failure is a `ServiceError`."""
+        """The best passages first. An empty list means no match: a failure is a `ServiceError`."""
 
     def fingerprint(self) -> str:
         """Changes when a search would read other material, so that a resumed run can tell."""

@@ -132,8 +132,8 @@ class Corpus(Source):
             reasons = "".join(f"\n  {entry}" for entry in self._skipped[:_NAMED_IN_ERROR])
             more = len(self._skipped) - _NAMED_IN_ERROR
             raise InputError(
-                f"There is no readable document in {self.name}. Pass --docs text, Markdown, HTML, PDF or Word "
-                f'files, or JSON Lines with "title" and "text".{reasons}'
+                f"There is no readable document in {self.name}. Pass --docs text, Markdown, HTML, PDF or "
+                f'Word files, or JSON Lines with "title" and "text".{reasons}'
                 + (f"\n  … and {more:,} more." if more > 0 else "")
             )
 

@@ -80,6 +80,6 @@ def _open_plugin(address: str, home: Path, progress: OnProgress) -> Source:
     source = opener(address, **{key: value for key, value in offered.items() if key in declared})
     if not isinstance(source, Source):
         raise ServiceError(
-            f"The plugin {scheme!r} returned a {type(source).__name__}, not a factwalk.Source. Tell its author."
+            f"The plugin {scheme!r} returned a {type(source).__name__}, not a Source. Tell its author."
         )
     return source

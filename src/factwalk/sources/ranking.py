@@ -14,7 +14,7 @@ from factwalk.sources.terms import STOP_WORDS
 from factwalk.text import words
 
 # Beside BM25, which is scaled so that the best match has 1.
-LIKENESS_WEIGHT = 1.5
+LIKENESS_WEIGHT = 1.0
 TITLE_WEIGHT = 0.3
 # A text that shares no word with the query matches only if it is at least this alike.
 LEAST_LIKENESS = 0.25

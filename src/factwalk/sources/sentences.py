@@ -2,6 +2,8 @@
 
 import re
 
+from factwalk.sources.terms import word_set
+
 _CLOSERS = "\"'”’»)\\]"
 _END = re.compile(
     rf"[.!?…।؟]+[{_CLOSERS}]*(?:\[\d+(?:[,–-] ?\d+)*\])*(?=\s)|[。！？]+[」』{_CLOSERS}]*|\n",
@@ -12,22 +14,22 @@ _SPEAKER = re.compile(
 )
 _NEXT_WORD = re.compile(r"\s*[\"'“‘«(\[]*(\w*)(\.?)")
 # These come before a name or a number, so a capital after them starts no sentence.
-_TITLES = frozenset(
+_TITLES = word_set(
     "mr mrs ms dr prof st mt ft gen col lt sgt capt maj adm rev hon sen rep gov pres vs v cf e.g i.e "
-    "z.b bzw ca mme mlle sra messrs fr".split()
+    "z.b bzw ca mme mlle sra messrs fr"
 )
-_BEFORE_NUMBER = frozenset(
+_BEFORE_NUMBER = word_set(
     "no nos nr vol pp p fig figs eq ch sec art op approx est c b d al jan feb mar apr jun jul aug sep sept "
-    "oct nov dec".split()
+    "oct nov dec"
 )
 # These end a sentence about as often as not.
-_EITHER = frozenset("inc ltd co corp bros jr sr etc al dept univ ave".split())
-_OPENERS = frozenset(
+_EITHER = word_set("inc ltd co corp bros jr sr etc al dept univ ave")
+_OPENERS = word_set(
     "the a an it its he she they we i you his her their this that these those there in on at as after "
-    "before when while however but although by for from since with".split()
+    "before when while however but although by for from since with"
 )
-_MONTHS = frozenset(
-    "januar februar märz april mai juni juli august september oktober november dezember jahrhundert".split()
+_MONTHS = word_set(
+    "januar februar märz april mai juni juli august september oktober november dezember jahrhundert"
 )
 _INITIALS = re.compile(r"(?:[^\W\d]{1,2}\.)+[^\W\d]|[^\W\d]")
 

@@ -10,11 +10,16 @@ TOKENIZER = "porter ascii"
 FIELD_WEIGHTS = "3.0, 2.0, 1.0"  # title, heading, text
 MOST_TERMS = 40
 
-STOP_WORDS = frozenset(
+
+def word_set(listed: str) -> frozenset[str]:
+    return frozenset(listed.split())
+
+
+STOP_WORDS = word_set(
     """a an the of in on at to for from by with as into about and or but if so than then that this these those
     there it its he she they them his her him their i me my we us our you your s is are was were be been being
     am do does did have has had can could will would should what which who whom whose when where why how
-    also both der die das und ist von den dem ein eine wer wie wo wann le les et est du des el los que""".split()
+    also both der die das und ist von den dem ein eine wer wie wo wann le les et est du des el los"""
 )
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _QUALIFIER = re.compile(r"\s*\([^()]*\)$")

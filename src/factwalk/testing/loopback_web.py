@@ -28,7 +28,7 @@ def replying(status: int, body: str | bytes = b"", **headers: str) -> Page:
 
 
 class LoopbackWeb:
-    """Serves `pages` by path, and `/search`. Change `pages` at any time. `requests` holds the paths asked for.
+    """Serves `pages` by path, and `/search`. `pages` may change. `requests` holds the paths asked for.
 
     with LoopbackWeb({"/tea.html": "<h1>Tea</h1><p>Tea grows on hills.</p>"}) as web:
         source = open_sources(web=True, searxng=web.url, allow_hosts=[web.host])

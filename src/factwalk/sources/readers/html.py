@@ -17,7 +17,7 @@ _NEVER_TEXT = (
     "//nav|//*[@hidden and @hidden!='until-found']|//*[@role='navigation' or @role='banner' or "
     "@role='contentinfo' or @role='search' or @role='dialog']"
 )
-_AROUND = "//*[self::header or self::footer or self::aside][not(ancestor::main|ancestor::article|ancestor::section)]"
+_AROUND = "(//header|//footer|//aside)[not(ancestor::main|ancestor::article|ancestor::section)]"
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _FURNITURE = re.compile(
     r"(?:site-|main-|top-|page-)?(?:nav|navbar|navigation|footer|breadcrumbs?|pagination|skip-link)|"

@@ -8,11 +8,12 @@ from lxml.html import HtmlElement
 from factwalk.sources.base import Hyperlink
 from factwalk.sources.content import Block, Kind, clean, one_line, table_row
 from factwalk.sources.readers.plain import unwrapped
+from factwalk.sources.terms import word_set
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
-_INLINE = frozenset(
+_INLINE = word_set(
     "a abbr acronym b bdi bdo big cite code data del dfn em font i img ins kbd label link mark meta nobr "
-    "picture q s samp small source span strike strong sub sup time tt u var wbr".split()
+    "picture q s samp small source span strike strong sub sup time tt u var wbr"
 )
 _WIDEST_SPAN = 50
 _LONGEST_LABEL = 40
@@ -86,9 +87,8 @@ class BlockWriter:
             return
         before = element.getprevious()
         # Style sheets set such neighbours apart, though the markup has no space between them.
-        if before is not None and not before.tail and (element.get("class") or element.tag in ("a", "time")):
-            self._parts.append(" ")
-        elif before is not None and not before.tail and before.text_content().endswith(":"):
+        styled = element.get("class") or element.tag in ("a", "time")
+        if before is not None and not before.tail and (styled or before.text_content().endswith(":")):
             self._parts.append(" ")
         if element.tag == "a" and (target := link_target(self._base, element.get("href", "#"))):
             own_anchor = element.get("href", "#").startswith("#")

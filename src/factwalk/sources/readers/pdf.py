@@ -9,6 +9,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -117,7 +118,7 @@ def _blocks(lines: list[_Line], page: int, heading_sizes: list[float]) -> Iterat
 
 
 def _paragraphs(lines: list[_Line]) -> Iterator[list[_Line]]:
-    gaps = Counter(round(a.height - b.height) for a, b in zip(lines, lines[1:], strict=False))
+    gaps = Counter(round(a.height - b.height) for a, b in pairwise(lines))
     usual = gaps.most_common(1)[0][0] if gaps else 0
     paragraph: list[_Line] = []
     for line in lines:

@@ -35,7 +35,7 @@ class Keyless:
         try:
             hits = within(_SECONDS, lambda _: ddgs.DDGS(timeout=10).text(query, max_results=limit))
         except (DDGSException, Unreadable) as error:
-            # ddgs also says "No results found." when every engine turned it away, so that is no answer either.
+            # ddgs also says "No results found." when every engine turned it away, so that is a failure too.
             raise ServiceError(
                 f"The web search failed or was turned away: {str(error).rstrip('.')}. Try again later, or "
                 "search through your own server with --searxng URL."

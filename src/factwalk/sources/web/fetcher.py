@@ -1,4 +1,4 @@
-"""Fetches pages politely: by each site's robots.txt, and with every redirect checked like the first address."""
+"""Fetches pages politely: by each site's robots.txt, with every redirect checked like the first address."""
 
 import tempfile
 import threading
@@ -49,7 +49,7 @@ class _Host:
 class Fetcher:
     """Raises `Unreadable` for a page that it cannot or may not fetch. Safe to share between threads."""
 
-    def __init__(self, guard: Guard, limits: Limits = Limits()) -> None:  # noqa: B008 (it is frozen)
+    def __init__(self, guard: Guard, limits: Limits = Limits()) -> None:
         self._guard = guard
         self._limits = limits
         self._hosts: dict[tuple[str, bytes], _Host] = {}

@@ -14,13 +14,14 @@ from factwalk.progress import OnProgress, Progress
 from factwalk.sources.base import Skipped, digest_of
 from factwalk.sources.content import Reading, Unreadable
 from factwalk.sources.index import Index, Origin
+from factwalk.sources.terms import word_set
 from factwalk.sources.web.fetcher import Fetcher, is_document, read_reply
 from factwalk.sources.web.guard import Guard, Resolver, port_of, resolve, web_url
 from factwalk.sources.web.transfer import Reply
 
-_NO_DOCUMENTS = frozenset(
+_NO_DOCUMENTS = word_set(
     ".png .jpg .jpeg .gif .webp .avif .svg .ico .css .js .json .xml .rss .ics .zip .gz .tar .exe .dmg .mp3 "
-    ".mp4 .webm .mov .woff .woff2".split()
+    ".mp4 .webm .mov .woff .woff2"
 )
 _TRACKING = ("utm_", "fbclid", "gclid")
 _LOCATION = re.compile(r"<loc>\s*(?:<!\[CDATA\[)?([^<\s\]]+)")
@@ -66,7 +67,7 @@ class Site:
         while self._near or self._far:
             waiting = len(self._near) + len(self._far)
             if len(self._pages) >= most_pages or requests >= most_pages * _REQUESTS_PER_PAGE:
-                reason = f"stopped at the limit of {most_pages:,} pages, with {waiting:,} more known. Raise site_pages."
+                reason = f"{waiting:,} more pages lie beyond the limit of {most_pages:,}. Raise site_pages."
                 self.skipped.append(Skipped(str(self._start), reason))
                 break
             self._progress(Progress("Reading the site", requests, requests + waiting, "pages"))

@@ -1,0 +1,67 @@
+import pytest
+
+from factwalk.errors import InputError, ServiceError
+from factwalk.sources import open_sources
+from factwalk.sources.web import site
+from factwalk.testing.loopback_web import replying
+
+
+def page(title, *links):
+    return f"<h1>{title}</h1><p>About {title}.</p><nav>{''.join(f'<a href={link}>x</a>' for link in links)}</nav>"
+
+
+def crawl(address):
+    with open_sources(address) as source:
+        return sorted(info.title for info in source.documents()), [str(entry) for entry in source.skipped()]
+
+
+def test_a_crawl_keeps_to_the_site_and_to_its_rules(serve):
+    other, web = serve({"/x": page("Other")}), serve()
+    web.pages |= {
+        "/robots.txt": f"User-agent: *\nDisallow: /closed\nSitemap: {web.url}/map.xml",
+        "/map.xml": f"<urlset><url><loc>{web.url}/lone</loc></url><url><loc>{other.url}/x</loc></url></urlset>",
+        "/index.html": page(
+            "Home", "a#top", "a?utm_source=x", "index.html", "closed", "away", f"{other.url}/x"
+        ),
+        "/a": page("A", "shy", "logo.png"),
+        "/shy": '<meta name="robots" content="noindex">' + page("Shy", "b"),
+        "/b": page("B"),
+        "/lone": page("Lone"),
+        "/closed": page("Closed"),
+        "/away": replying(302, location=f"{other.url}/x"),
+    }
+    titles, skipped = crawl(web.url)
+    assert titles == ["A", "B", "Home", "Lone"]
+    assert [entry.split(": ")[0].removeprefix(web.url) for entry in skipped] == ["/away", "/closed", "/shy"]
+    assert other.requests == []
+    assert web.requests.count("/a") == 1
+    assert not {"/closed", "/logo.png"} & set(web.requests)
+
+
+def test_a_second_crawl_reads_what_changed_and_tells_gone_from_down(serve, monkeypatch):
+    web = serve({"/index.html": page("Home", "a", "b", "c"), **{f"/{n}": page(n.upper()) for n in "bcd"}})
+    web.pages["/a"] = page("A", "d")
+    crawl(web.url)
+    read, real = [], site.read_reply
+    monkeypatch.setattr(
+        site, "read_reply", lambda reply, **how: read.append(reply.url.path) or real(reply, **how)
+    )
+    web.pages |= {"/a": replying(503), "/b": replying(404), "/c": page("New")}
+    titles, skipped = crawl(web.url)
+    assert (titles, read) == (["A", "D", "Home", "New"], ["/c"])
+    assert "last copy is used" in skipped[0]
+
+
+def test_the_limit_on_pages_is_reported(serve, monkeypatch):
+    monkeypatch.setenv("FACTWALK_SITE_PAGES", "3")
+    web = serve({f"/{n}": page(f"P{n}", n + 1) for n in range(9)})
+    titles, skipped = crawl(f"{web.url}/0")
+    assert titles == ["P0", "P1", "P2"]
+    assert "Raise site_pages" in skipped[0]
+
+
+def test_a_site_that_cannot_be_read_says_why(serve):
+    with pytest.raises(InputError, match=r"robots\.txt does not allow"):
+        crawl(serve({"/robots.txt": "User-agent: *\nDisallow: /"}).url)
+    with pytest.raises(ServiceError, match="500"):
+        crawl(serve({"/": replying(500)}).url)
