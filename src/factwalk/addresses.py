@@ -81,6 +81,11 @@ def open_model(address: Address = DEFAULT_MODEL, *, progress: OnProgress = ignor
     return model
 
 
+def check_model(address: Address) -> None:
+    """Raise `InputError` for an address that no back end takes, without loading anything."""
+    _model_opener(address)
+
+
 def store_path(address: str) -> Path | None:
     """The store that an address names, whether or not it exists yet. None for any other graph."""
     path = _path(address)

@@ -30,7 +30,8 @@ def show_answer(answer: Answer, screen: Console) -> None:
 def _verdict(answer: Answer) -> Text:
     """Each kind differs in its words as well as its colour, since a pipe has no colour."""
     if answer.grounded:
-        verdict = Text.assemble(("✓ From the graph", "bold green"))
+        basis = "sources" if answer.citations and not answer.evidence else "graph"
+        verdict = Text.assemble((f"✓ From the {basis}", "bold green"))
     elif answer.values:
         warning = " This is the model's memory, and may be wrong."
         verdict = Text.assemble(("! NOT FROM THE GRAPH.", "bold black on yellow"), (warning, "yellow"))

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Self
+from typing import NamedTuple, Self
 
 from factwalk.graphs.plans import Direction, Follow, Plan, SetPlan
 from factwalk.graphs.terms import Fact, Literal, Node, Relation, Term
@@ -16,6 +16,14 @@ class Match:
 
     term: Term
     text: str
+
+
+class Origin(NamedTuple):
+    """Where a fact was stated. `line` is 0 and `quote` is empty where the source has none."""
+
+    source: str
+    line: int
+    quote: str
 
 
 @dataclass(frozen=True)
@@ -133,6 +141,10 @@ class Graph(ABC):
         from factwalk.graphs.evaluator import stats
 
         return stats(self)
+
+    def origins(self, facts: Sequence[Fact]) -> list[tuple[Origin, ...]]:
+        """Where each of these facts of this graph was stated, if the back end knows."""
+        return [() for _ in facts]
 
     def advice(self) -> list[str]:
         """What the graph's owner could do to make it work better, for `factwalk doctor`."""

@@ -8,7 +8,7 @@ from itertools import chain, islice
 from typing import Any, TypeVar
 
 from factwalk.graphs import plans
-from factwalk.graphs.base import Graph, Match, Offer, Result, Stats
+from factwalk.graphs.base import Graph, Match, Offer, Origin, Result, Stats
 from factwalk.graphs.overlay.nodes import EVERYTHING, Masks, ShownNodes, hides_types
 from factwalk.graphs.overlay.table import Overlay, means
 from factwalk.graphs.plans import Comparison, Condition, Direction, Follow, Plan, SetPlan, Start
@@ -140,6 +140,13 @@ class OverlaidGraph(Graph):
             of_edges = max(count - properties, 0) if is_property else min(count, edges)
             edges, properties = edges - of_edges, properties - (count - of_edges)
         return Stats(stats.nodes, edges, properties, relations, {} if self._typeless else stats.types)
+
+    def origins(self, facts: Sequence[Fact]) -> list[tuple[Origin, ...]]:
+        found = self._graph.origins(facts)
+        if not self._overlay.hidden:
+            return found
+        # A quote may state a hidden value beside the fact that it supports.
+        return [tuple(origin._replace(quote="") for origin in origins) for origins in found]
 
     def advice(self) -> list[str]:
         overlay, notes = self._overlay, list(self._graph.advice())
