@@ -1,0 +1,175 @@
+import { useFrame, useThree } from "@react-three/fiber";
+import { Maximize, Minus, Plus } from "lucide-react";
+import { type RefObject, useCallback, useEffect, useMemo, useRef, useState } from "react";
+import { GraphCanvas, type GraphCanvasRef, type GraphEdge, type NodeRendererProps } from "reagraph";
+import { IconButton } from "../parts/IconButton";
+import { reducedMotion, theme } from "../state/appearance";
+import { useStore } from "../state/store";
+import { Dot, type Light } from "./Dot";
+import { LabelLayer } from "./LabelLayer";
+import { Layout } from "./layout";
+import { radiusOf } from "./looks";
+import { type Palette, readPalette } from "./palette";
+import { around, type Scene, type SceneEdge, type SceneNode } from "./scene";
+import { Stage, ZOOM } from "./stage";
+
+export interface SceneProps {
+  scene: Scene;
+  /** The nodes and edges that the user points at from outside the picture. */
+  lit: Set<string>;
+  selected?: string;
+  onSelect: (node?: SceneNode) => void;
+}
+
+// Reagraph's own layouts start afresh with every change. This one reads the place that each node carries.
+const PLACED = {
+  getNodePosition: (id: string, { graph }: { graph: ReturnType<GraphCanvasRef["getGraph"]> }) => ({
+    ...graph.getNodeAttribute(id, "data").place,
+    z: 1,
+  }),
+};
+const DASHES: [number, number] = [4, 4];
+const GL_OPTIONS = {};
+
+function drawnEdge(
+  { id, source, target, role, directed }: SceneEdge,
+  light: Light,
+  palette: Palette,
+): GraphEdge {
+  const faint = role === "offered" || role === "discarded";
+  const strength =
+    light === "lit" ? 1 : (role === "path" ? 1 : faint ? 0.6 : 0.7) * (light === "dim" ? 0.3 : 1);
+  return {
+    id,
+    source,
+    target,
+    size: (role === "path" ? 2.6 : 1.4) + (light === "lit" ? 0.8 : 0),
+    fill: palette.of(role, strength),
+    dashed: role === "discarded",
+    dashArray: DASHES,
+    arrowPlacement: directed && (!faint || light === "lit") ? "end" : "none",
+  };
+}
+
+export default function Canvas({ scene, lit, selected, onSelect, aspect }: SceneProps & { aspect: number }) {
+  const canvas = useRef<GraphCanvasRef>(null);
+  const layer = useRef<HTMLDivElement>(null);
+  const [stage] = useState(() => new Stage());
+  const [layout] = useState(() => new Layout());
+  const [hovered, setHovered] = useState<string>();
+  const animated = !useStore(reducedMotion);
+  const themeName = useStore(theme);
+  const palette = useMemo(() => readPalette(themeName), [themeName]);
+  const places = useMemo(() => layout.arrange(scene, aspect), [layout, scene, aspect]);
+
+  const lightOf = useMemo(() => {
+    const shining = hovered && scene.nodes.has(hovered) ? around(scene, hovered) : lit;
+    return (id: string): Light => (shining.has(id) ? "lit" : shining.size ? "dim" : undefined);
+  }, [scene, hovered, lit]);
+  const nodes = useMemo(
+    () =>
+      [...scene.nodes.values()].map((node) => ({
+        id: node.id,
+        size: radiusOf(node) + 3,
+        data: { node, place: places.get(node.id), light: lightOf(node.id) },
+      })),
+    [scene, places, lightOf],
+  );
+  const edges = useMemo(
+    () => [...scene.edges.values()].map((edge) => drawnEdge(edge, lightOf(edge.id), palette)),
+    [scene, lightOf, palette],
+  );
+  const renderNode = useCallback(
+    ({ id, node: { data } }: NodeRendererProps) => (
+      <Dot
+        node={data.node}
+        light={data.light}
+        selected={id === selected}
+        palette={palette}
+        dots={stage.dots}
+      />
+    ),
+    [selected, palette, stage],
+  );
+
+  useEffect(() => stage.show(scene, places, animated), [stage, scene, places, animated]);
+  useEffect(stage.wake);
+  useKeysOnlyWithin(layer, stage.release);
+
+  // Reagraph stretches the sizes over this range, which then leaves them as they are.
+  const sizes = nodes.map(({ size }) => size);
+  const zoomBy = (factor: number) => {
+    stage.release();
+    const controls = canvas.current?.getControls();
+    void controls?.zoomTo(controls.camera.zoom * factor, animated);
+  };
+  return (
+    <div className="canvas">
+      <div
+        onPointerMove={(event) => (event.buttons ? stage.release() : stage.wake())}
+        onWheel={() => stage.release()}
+      >
+        <GraphCanvas
+          ref={canvas}
+          nodes={nodes}
+          edges={edges}
+          theme={palette.canvas}
+          glOptions={GL_OPTIONS}
+          cameraMode="orthographic"
+          minZoom={ZOOM.least}
+          maxZoom={ZOOM.most}
+          layoutType="custom"
+          layoutOverrides={PLACED}
+          labelType="none"
+          minNodeSize={Math.min(...sizes)}
+          maxNodeSize={Math.max(...sizes)}
+          animated={animated}
+          draggable
+          renderNode={renderNode}
+          onNodeClick={({ id }) => onSelect(scene.nodes.get(id))}
+          onNodePointerOver={({ id }) => setHovered(id)}
+          onNodePointerOut={() => setHovered(undefined)}
+          onNodeDragged={({ id, position: { x, y } }) => layout.pin(id, { x, y })}
+          onCanvasClick={() => onSelect()}
+        >
+          <EachFrame stage={stage} canvas={canvas} layer={layer} />
+        </GraphCanvas>
+      </div>
+      <LabelLayer ref={layer} scene={scene} lightOf={lightOf} onHover={setHovered} onSelect={onSelect} />
+      <div className="zoom">
+        <IconButton icon={Plus} label="Zoom in" onClick={() => zoomBy(1.4)} />
+        <IconButton icon={Minus} label="Zoom out" onClick={() => zoomBy(1 / 1.4)} />
+        <IconButton icon={Maximize} label="Fit to view" onClick={() => stage.follow("all")} />
+      </div>
+    </div>
+  );
+}
+
+interface EachFrameProps {
+  stage: Stage;
+  canvas: RefObject<GraphCanvasRef | null>;
+  layer: RefObject<HTMLElement | null>;
+}
+
+function EachFrame({ stage, canvas, layer }: EachFrameProps) {
+  const three = useThree((state) => state.get);
+  useEffect(() => stage.attach(three), [stage, three]);
+  useFrame((state, seconds) => {
+    const controls = canvas.current?.getControls();
+    if (controls && layer.current) stage.frame(state, seconds, controls, layer.current);
+  });
+  return null;
+}
+
+/** Reagraph listens for the arrow keys and the space bar on the whole document. */
+function useKeysOnlyWithin(layer: RefObject<HTMLElement | null>, onArrow: () => void): void {
+  useEffect(() => {
+    const filter = (event: KeyboardEvent) => {
+      const arrow = event.key.startsWith("Arrow");
+      if (arrow && layer.current?.parentElement?.contains(event.target as Node)) onArrow();
+      else if (arrow || event.code === "Space") event.stopPropagation();
+    };
+    document.body.addEventListener("keydown", filter);
+    return () => document.body.removeEventListener("keydown", filter);
+  }, [layer, onArrow]);
+}

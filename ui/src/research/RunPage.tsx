@@ -1,0 +1,92 @@
+import { MessageSquare, Play, Square } from "lucide-react";
+import { useState } from "react";
+import { messageOf, route, send } from "../api/client";
+import type { Config } from "../api/types";
+import { Failure } from "../parts/Failure";
+import { Notes } from "../parts/Notes";
+import { ProgressBar } from "../parts/ProgressBar";
+import { choose } from "../state/choices";
+import { revise, revision, useStore } from "../state/store";
+import { newConversation } from "../state/thread";
+import { useFetched } from "../state/useFetched";
+import { KINDS } from "./kinds";
+import { MapView } from "./MapView";
+import { MatrixView } from "./MatrixView";
+import { TreeView } from "./TreeView";
+import { isActive, type Run } from "./types";
+
+const STATUS = { waiting: "Waiting", running: "Running", done: "Done", stopped: "Stopped", failed: "Failed" };
+
+export function RunPage({ id, config }: { id: string; config: Config }) {
+  const version = useStore(revision);
+  const { data: run, error, reload } = useFetched<Run>(route(["runs", id]), { version, pollWhile: isActive });
+  const [refusal, setRefusal] = useState<string>();
+  const unreachable = error && <Failure message={error} onRetry={reload} />;
+  if (!run) return <main className="run">{unreachable}</main>;
+
+  const { kind, question, sources, model, budget, status, progress, view } = run;
+  const attempt = (change: Promise<unknown>) => {
+    setRefusal(undefined);
+    change.then(revise, (failure: unknown) => setRefusal(messageOf(failure)));
+  };
+  const carryOn = (to: number | null) =>
+    attempt(send("POST", route(["runs"]), { kind, question, sources, model, budget: to }));
+  const askAboutIt = () => {
+    choose({ graph: run.graph });
+    revise();
+    newConversation();
+  };
+  const spent =
+    view?.kind === "research" && view.budget.done >= view.budget.total ? view.budget.total : undefined;
+  const larger = spent && Math.min(2 * spent, config.research?.budget ?? 0);
+  const { icon: Icon, name } = KINDS[kind];
+  const skipped = view?.skipped?.map(({ source, reason }) => `Skipped ${source}: ${reason}`) ?? [];
+
+  return (
+    <main className="run">
+      <header>
+        <div>
+          <p className="kind">
+            <Icon /> {name}
+            <span className="tag" role="status" data-status={status}>
+              {STATUS[status]}
+            </span>
+          </p>
+          <h2 dir="auto">{question}</h2>
+        </div>
+        <div className="actions">
+          {isActive(run) && (
+            <button className="button" onClick={() => attempt(send("POST", route(["runs", id, "stop"])))}>
+              <Square /> Stop
+            </button>
+          )}
+          {(status === "stopped" || status === "failed") && (
+            <button className="button" onClick={() => carryOn(budget)}>
+              <Play /> Resume
+            </button>
+          )}
+          {status === "done" && !!larger && larger > spent && (
+            <button className="button" onClick={() => carryOn(larger)}>
+              <Play /> Go deeper
+            </button>
+          )}
+          {view && !isActive(run) && (
+            <button className="button" onClick={askAboutIt}>
+              <MessageSquare /> Ask about the findings
+            </button>
+          )}
+        </div>
+        {isActive(run) && (
+          <ProgressBar progress={progress ?? { task: STATUS[status], done: 0, total: null, unit: "" }} />
+        )}
+        {unreachable}
+        {refusal && <Failure message={refusal} />}
+        {status === "failed" && run.error && <Failure message={run.error.message} />}
+        <Notes notes={[...(view?.notes ?? []), ...skipped]} />
+      </header>
+      {view?.kind === "research" && <TreeView tree={view} active={isActive(run)} />}
+      {view?.kind === "matrix" && <MatrixView matrix={view} />}
+      {view?.kind === "map" && <MapView map={view} />}
+    </main>
+  );
+}

@@ -1,0 +1,25 @@
+import { ListTree, Share2, Table2 } from "lucide-react";
+
+export const KINDS = {
+  tree: {
+    icon: ListTree,
+    name: "Question tree",
+    purpose: "Splits a hard question into smaller ones, and answers with citations.",
+    input: "Question",
+    budget: "questions to look up",
+  },
+  matrix: {
+    icon: Table2,
+    name: "Feature matrix",
+    purpose: "Finds the solutions to a problem, and compares their features.",
+    input: "Topic",
+    budget: "units of work",
+  },
+  map: {
+    icon: Share2,
+    name: "Concept map",
+    purpose: "Charts a subject’s concepts, and the documents that cite each other.",
+    input: "Topic",
+    budget: "units of work",
+  },
+};
