@@ -17,6 +17,7 @@ _MOST_ORIGINS, _MOST_LINES = 12, 8
 _SAMPLE_FACTS, _SAMPLE_FACTS_A_NODE = 36, 7
 _TYPES_SURVEYED, _NODES_SURVEYED = 5, 300
 _NAMES_LISTED = 50
+_WELL_CONNECTED = 5
 
 
 def far_end(fact: Fact, node: Term) -> Term:
@@ -113,7 +114,12 @@ def prominent_nodes(graph: Graph) -> list[Node]:
         best = [graph.evaluate(Top(pool, Degree(o.relation, o.direction), n=3), 3).terms for o in edges[:3]]
         nodes = list(dict.fromkeys(term for terms in best for term in terms)) or list(pool.terms[:3])
         columns.append(sorted(nodes, key=lambda node: -len(graph.relations([node]))))
-    return list(dict.fromkeys(n for row in zip_longest(*columns) for n in row if isinstance(n, Node)))
+    ranked = dict.fromkeys(n for row in zip_longest(*columns) for n in row if isinstance(n, Node))
+    return [node for node in ranked if _edge_count(graph, node) >= _WELL_CONNECTED] or list(ranked)
+
+
+def _edge_count(graph: Graph, node: Node) -> int:
+    return sum(offer.count for offer in graph.offers(Start((node,)), 1) if not is_property(offer))
 
 
 def _sample(graph: Graph) -> list[Fact]:
@@ -125,7 +131,8 @@ def _sample(graph: Graph) -> list[Fact]:
         if (node := (frontier or starts).pop(0)) in seen:
             continue
         seen.add(node)
-        samples = [o.samples for o in graph.offers(Start((node,)), 4) if not is_property(o)]
+        offers = graph.offers(Start((node,)), 4)
+        samples = [o.samples for o in offers if not (is_property(o) or relation_label(o.relation).gives_type)]
         edges = [f for row in zip_longest(*samples) for f in row if f and isinstance(f.object, Node)]
         for fact in edges[:_SAMPLE_FACTS_A_NODE]:
             facts.setdefault(frozenset((fact.subject, fact.object)), fact)
@@ -135,7 +142,7 @@ def _sample(graph: Graph) -> list[Fact]:
 
 def _origins(graph: Graph, facts: Sequence[Fact]) -> list[Json]:
     lines: dict[tuple[str, str], set[int]] = {}
-    for origins in getattr(graph, "origins", lambda facts: [])(facts):
+    for origins in graph.origins(facts):
         for origin in origins:
             lines.setdefault((origin.source, origin.quote), set()).update(
                 [origin.line] if origin.line else []

@@ -7,7 +7,7 @@ from contextlib import ExitStack, closing
 from dataclasses import asdict, dataclass, replace
 from typing import TypeVar
 
-from factwalk.addresses import Address, _model_opener
+from factwalk.addresses import Address, check_model
 from factwalk.answering.language.tokens import tokenize
 from factwalk.answering.methods import find_method, method_names
 from factwalk.answering.preparing import make_question
@@ -73,7 +73,7 @@ class Service:
             sources = _each_once(models or [settings.model])
             for source in sources:
                 if not isinstance(source, Model):
-                    _model_opener(source)
+                    check_model(source)
         self.models = _by_id([ServedModel(source, queue, progress) for source in sources])
         served: list[ServedGraph] = []
         with ExitStack() as stack, settings.naming_source("graph"):

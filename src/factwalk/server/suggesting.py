@@ -2,30 +2,39 @@
 
 from collections import deque
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice
-from typing import TYPE_CHECKING, cast
+from dataclasses import dataclass, replace
+from itertools import chain, islice, zip_longest
+from typing import TYPE_CHECKING, NamedTuple, cast
 
+from factwalk.answering.language.tokens import tokenize
 from factwalk.answering.question import Question
 from factwalk.answering.running import run
 from factwalk.answering.walk import walk
-from factwalk.answering.walk.labels import Label, is_date, is_number, is_opaque, is_prose, relation_label
-from factwalk.answering.walk.labels import label_of as type_label
+from factwalk.answering.walk.labels import (
+    Label,
+    is_date,
+    is_number,
+    is_opaque,
+    is_prose,
+    is_time,
+    relation_label,
+)
 from factwalk.events import Answer
 from factwalk.graphs.base import Graph, Offer
 from factwalk.graphs.plans import Count, Direction, Follow, OfType, Plan, Property, Start, Top
 from factwalk.graphs.terms import Node, Term
-from factwalk.models.base import Model, Prompt, Schema
+from factwalk.models.base import Choice, Model, Prompt, Schema
+from factwalk.server import phrasing
 from factwalk.server.browsing import far_end, is_property, prominent_nodes
 
 if TYPE_CHECKING:
     from factwalk.models.embedder import Embedder
 
 _WANTED = 5
-_TRIES_A_FORM = 6
-_NODES_TRIED = 12
-_LONGEST_NAME = 50
-_FEW = 12
+_TRIES_A_FORM = 5
+_NODES_TRIED = 16
+_LONGEST_NAME = 60
+_FEW, _MANY = 12, 500
 
 
 class _Undecided(Exception):
@@ -38,26 +47,64 @@ class _NoOpinion(Model):
     reading_budget = 350
 
     def generate(self, prompt: Prompt, max_tokens: int, schema: Schema | None) -> Iterator[str]:
+        """Only the wording is left to this, and the walk can do without."""
+        return iter(())
+
+    def choose(self, prompt: Prompt, options: Sequence[str]) -> Choice:
         raise _Undecided
+
+
+class _Step(NamedTuple):
+    node: Node
+    offer: Offer
+    label: Label
+    far: Term
+
+    @property
+    def plan(self) -> Follow:
+        return Follow(Start((self.node,)), self.offer.relation, self.offer.direction)
+
+    @property
+    def forwards(self) -> bool:
+        return self.offer.direction is not Direction.IN
+
+    def idea(self, text: str, plan: Plan | None = None) -> "_Idea":
+        return _Idea(text, plan or self.plan, frozenset((self.node, self.offer.relation)))
 
 
 @dataclass(frozen=True)
 class _Idea:
     text: str
-    plan: Plan | None
+    plan: Plan
     # Two suggestions share no node and no relation.
     topics: frozenset[object]
 
 
 def suggest(graph: Graph, embedder: "Embedder | None") -> list[str]:
-    """Up to five questions, of different forms where the graph allows."""
+    """Up to five questions, of different forms where the graph allows, in the language of its relations."""
     model = _NoOpinion()
     model.embedder = embedder
-    nodes = [node for node in prominent_nodes(graph) if _is_sayable(node)][:_NODES_TRIED]
-    forms = [form(graph, nodes) for form in (_one_step, _two_steps, _backwards, _counts, _extremes)]
+    prominent = prominent_nodes(graph)
+    around = (step.far for step in _steps(graph, prominent) if isinstance(step.far, Node))
+    said = (_as_said(node, graph) for node in dict.fromkeys([*prominent, *islice(around, 4 * _NODES_TRIED)]))
+    nodes = list(islice(filter(None, said), _NODES_TRIED))
+    steps = _steps(graph, nodes)
+    language = tokenize(" ".join(dict.fromkeys(step.label.text for step in steps))).language.name
+    ahead = (
+        step.idea(phrasing.forwards(step.node, step.label, step.far, language))
+        for step in steps
+        if step.forwards and step.offer.count <= _FEW
+    )
+    back = (
+        step.idea(phrasing.backwards(step.node, step.label, step.far, language))
+        for step in steps
+        if not step.forwards and isinstance(step.far, Node) and step.offer.count <= _MANY
+    )
+    about = (_Idea(phrasing.overview(node, language), Start((node,)), frozenset((node,))) for node in nodes)
+    english = [_two_steps(graph, steps), _counts(steps), _extremes(graph, steps)]
     kept: list[_Idea] = []
-    for ideas in (*forms, forms[0], _overviews(nodes), forms[0]):
-        fresh = (idea for idea in ideas if all(idea.topics.isdisjoint(other.topics) for other in kept))
+    for ideas in (ahead, *(english if language == phrasing.ENGLISH else ()), back, *[about, ahead] * 3):
+        fresh = (i for i in ideas if i.text and all(i.topics.isdisjoint(other.topics) for other in kept))
         if len(kept) < _WANTED:
             kept += islice((i for i in islice(fresh, _TRIES_A_FORM) if _is_answered(i, graph, model)), 1)
     return [idea.text for idea in kept]
@@ -68,105 +115,69 @@ def _is_answered(idea: _Idea, graph: Graph, model: Model) -> bool:
         answer = cast(Answer, deque(run(walk, Question(idea.text, strict=True), graph, model), 1).pop())
     except _Undecided:
         return False
-    expected = {str(term) for term in graph.evaluate(idea.plan).terms} if idea.plan else set(answer.values)
+    if isinstance(idea.plan, Start):
+        return answer.grounded and answer.program == idea.plan
+    expected = {str(term) for term in graph.evaluate(idea.plan).terms}
     return answer.grounded and not answer.notes and set(answer.values) == expected
 
 
-def _one_step(graph: Graph, nodes: Sequence[Node]) -> Iterator[_Idea]:
-    for node, offer, label, far in _steps(graph, nodes):
-        if offer.direction is Direction.IN or offer.count > _FEW:
-            continue
-        if noun := _noun(label):
-            yield _idea(f"{_asking(far)} is the {noun} of {node}?", node, offer)
-        elif label.text.endswith(" by"):
-            yield _idea(f"Who was {node} {label.text}?", node, offer)
+def _two_steps(graph: Graph, steps: Sequence[_Step]) -> Iterator[_Idea]:
+    for first in steps:
+        # Without types, a film and a genre of one name may be one node, and a second step nonsense.
+        if first.forwards and first.offer.count == 1 and isinstance(first.far, Node) and first.far.types:
+            for second in _steps(graph, [first.far])[:3]:
+                new = second.far != first.node and second.offer.relation != first.offer.relation
+                if new and second.forwards and second.offer.count <= _FEW:
+                    text = phrasing.two_steps(first.node, first.label, second.label, second.far)
+                    yield first.idea(text, replace(second.plan, source=first.plan))
 
 
-def _two_steps(graph: Graph, nodes: Sequence[Node]) -> Iterator[_Idea]:
-    for node, offer, label, middle in _steps(graph, nodes):
-        if offer.direction is Direction.IN or offer.count > 1 or not isinstance(middle, Node):
-            continue
-        for _, second, last, far in islice(_steps(graph, [middle]), 3) if _noun(label) else ():
-            if second.direction is Direction.OUT and second.count <= _FEW and _noun(last) and far != node:
-                text = f"{_asking(far)} is the {_noun(last)} of the {_noun(label)} of {node}?"
-                plan = Follow(_follow(node, offer), second.relation)
-                yield _Idea(text, plan, frozenset((node, offer.relation, second.relation)))
+def _counts(steps: Sequence[_Step]) -> Iterator[_Idea]:
+    for step in steps:
+        if step.forwards and step.offer.count > 1:
+            yield step.idea(phrasing.count(step.node, step.label), Count(step.plan))
 
 
-def _backwards(graph: Graph, nodes: Sequence[Node]) -> Iterator[_Idea]:
-    for node, offer, label, far in _steps(graph, nodes):
-        if offer.direction is not Direction.IN or not isinstance(far, Node):
-            continue
-        if noun := _noun(label):
-            kinds = f"Which {_plural(type_label(far.types[0]).text)} have" if far.types else "What has"
-            yield _idea(f"{kinds} the {noun} {node}?", node, offer)
-        else:
-            first, *rest = label.text.split()
-            passive = "was " if rest and not first.endswith("s") and first != "has" else ""
-            yield _idea(f"{_asking(far)} {passive}{label.text} {node}?", node, offer)
-
-
-def _counts(graph: Graph, nodes: Sequence[Node]) -> Iterator[_Idea]:
-    for node, offer, label, _ in _steps(graph, nodes):
-        if offer.direction is not Direction.IN and offer.count > 1 and (noun := _noun(label)):
-            text = f"How many {_plural(noun)} does {node} have?"
-            yield _Idea(text, Count(_follow(node, offer)), frozenset((node, offer.relation)))
-
-
-def _extremes(graph: Graph, nodes: Sequence[Node]) -> Iterator[_Idea]:
-    for node, offer, label, far in _steps(graph, nodes):
-        if node.types and (is_number(far) or is_date(far)) and (noun := _noun(label)):
-            most = "highest" if is_number(far) else "earliest"
+def _extremes(graph: Graph, steps: Sequence[_Step]) -> Iterator[_Idea]:
+    tried = set()
+    for node, offer, label, far in steps:
+        measures = is_date(far) or (is_number(far) and not is_time(far))
+        if node.types and label.concepts and measures and offer.relation not in tried:
+            tried.add(offer.relation)
             plan = Top(OfType(node.types[0]), Property(offer.relation), largest=is_number(far))
             if len(graph.evaluate(plan, 2).terms) == 1:
-                text = f"Which {type_label(node.types[0]).text} has the {most} {noun}?"
-                yield _Idea(text, plan, frozenset((offer.relation,)))
+                yield _Idea(phrasing.extreme(node.types[0], label, far), plan, frozenset((offer.relation,)))
 
 
-def _overviews(nodes: Sequence[Node]) -> Iterator[_Idea]:
-    return (_Idea(f"Tell me about {node}.", None, frozenset((node,))) for node in nodes)
-
-
-def _steps(graph: Graph, nodes: Sequence[Node]) -> Iterator[tuple[Node, Offer, Label, Term]]:
-    """What is worth asking of each node, edges before properties."""
+def _steps(graph: Graph, nodes: Sequence[Node]) -> list[_Step]:
+    """What is worth asking, the nodes taking turns. Edges and words that the lexicon knows come first."""
+    columns = []
     for node in nodes:
-        for offer in sorted((o for o in graph.offers(Start((node,)), 1) if o.samples), key=is_property):
-            label, far = relation_label(offer.relation), far_end(offer.samples[0], node)
-            dull = label.gives_name or label.gives_type or label.text.split()[-1:] == ["id"]
-            if not (
-                dull or is_opaque(far) or str(far) == str(node) or (is_property(offer) and is_prose(far))
-            ):
-                yield node, offer, label, far
+        offers = [offer for offer in graph.offers(Start((node,)), 1) if offer.samples]
+        steps = [_Step(node, o, relation_label(o.relation), far_end(o.samples[0], node)) for o in offers]
+        steps.sort(key=lambda step: (is_property(step.offer), not step.label.concepts))
+        columns.append([step for step in steps if not _is_dull(step)])
+    return list(filter(None, chain.from_iterable(zip_longest(*columns))))
 
 
-def _idea(text: str, node: Node, offer: Offer) -> _Idea:
-    return _Idea(text, _follow(node, offer), frozenset((node, offer.relation)))
+def _is_dull(step: _Step) -> bool:
+    label, far = step.label, step.far
+    technical = label.gives_name or label.gives_type or label.words[-1:] == ("id",) or is_opaque(far)
+    return technical or str(far) == str(step.node) or (is_property(step.offer) and is_prose(far))
 
 
-def _follow(node: Node, offer: Offer) -> Follow:
-    return Follow(Start((node,)), offer.relation, offer.direction)
+def _as_said(node: Node, graph: Graph) -> Node | None:
+    """The node under a name that someone would type: its own, else a value that only it has."""
+    if _is_sayable(node):
+        return node
+    if node.name not in ("", node.id):
+        return None
+    values = [f.object for o in graph.offers(Start((node,)), 1) if is_property(o) for f in o.samples]
+    texts = sorted(map(str, filter(_is_sayable, values)), key=len)
+    return next((replace(node, name=text) for text in texts if graph.lookup(text) == [node]), None)
 
 
-def _noun(label: Label) -> str:
-    return label.text.removeprefix("has ").removeprefix("hat ") if label.is_noun else ""
-
-
-def _plural(noun: str) -> str:
-    if irregular := {"person": "people", "child": "children"}.get(noun):
-        return irregular
-    head, of, rest = noun.partition(" of ")
-    if head.endswith("y") and head[-2:-1] not in "aeiou":
-        return f"{head[:-1]}ies{of}{rest}"
-    return (
-        head + ("" if head.endswith("s") else "es" if head.endswith(("ch", "sh", "x")) else "s") + of + rest
-    )
-
-
-def _asking(term: Term) -> str:
-    person = isinstance(term, Node) and any("person" in type_label(type).concepts for type in term.types)
-    return "Who" if person else "What"
-
-
-def _is_sayable(node: Node) -> bool:
-    name = str(node)
-    return len(name) <= _LONGEST_NAME and name.isprintable() and not (name.isdigit() or is_opaque(node))
+def _is_sayable(term: Term) -> bool:
+    text = str(term)
+    is_code = not text[:1].isalpha() or text.endswith(("?", "!")) or "://" in text or is_opaque(term)
+    return (2 if text.isascii() else 1) < len(text) <= _LONGEST_NAME and text.isprintable() and not is_code
