@@ -114,8 +114,10 @@ def _open_path(address: str, settings: Settings, progress: OnProgress) -> Graph:
     if store_path(address):
         return Store(path, name_property=name)
     from factwalk.formats.importing import cached_store
+    from factwalk.formats.options import ReadOptions
 
-    cached = cached_store(path, settings.home, name_property=name, progress=progress)
+    options = ReadOptions.of(settings)
+    cached = cached_store(path, settings.home, name_property=name, options=options, progress=progress)
     graph = Store(cached, name_property=name)
     graph.name = path.absolute().name
     return graph

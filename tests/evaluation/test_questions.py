@@ -1,6 +1,7 @@
 import json
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 from factwalk.errors import InputError
@@ -27,6 +28,28 @@ def test_json_lines():
 def test_a_spreadsheet():
     text = 'ID;Question;Answers\na;Wo, bitte?;Köln | Bonn\nb;Wer?;[]\nc;Was?;\nd;Wie?;"[""x; y""]"\n'
     assert [case.answers for case in read("q.csv", text, "utf-16")] == [("Köln", "Bonn"), (), None, ("x; y",)]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("q.csv", 'My questions\r\n\r\n ID ; QUESTION ;Answers;;\r\na;"Ou\u0300 ?";Ko\u0308ln;;\r\n;;;;\r\n'),
+        ("q.csv", "sep=,\nid,question,answers\na,Où ?,Köln\n"),
+        ("q.txt", "[draft]\nid\tquestion\tanswers\na\tOù ?\tKöln"),
+        ("q.jsonl", '{\n "ID": "a",\n "Question ": "Ou\\u0300 ?",\n "Answers": [" Köln"]\n}\r\n\r\n'),
+    ],
+)
+def test_questions_as_people_save_them(name, text):
+    Path(name).write_bytes(text.encode("utf-16"))
+    assert read_cases(Path(name)) == [Case("a", "Où ?", ("Köln",))]
+
+
+def test_a_workbook():
+    book = openpyxl.Workbook()
+    for row in [["Quiz"], [], ["Id", "Question", "Answers"], [7, "When?", 1815]]:
+        book.active.append(row)
+    book.save("q.xlsx")
+    assert read_cases(Path("q.xlsx")) == [Case("7", "When?", ("1815",))]
 
 
 def test_qald_and_cwq():
@@ -63,7 +86,7 @@ def test_qald_and_cwq():
         ("q.json", "[3]", "question 1: this is not a JSON object"),
         ("q.json", "[]", "no questions"),
         ("q.csv", "id,text\n1,a", "no column named question"),
-        ("q.csv", "question,answers\nWho, then?,Ada", "line 2: more cells"),
+        ("q.csv", "question,answers\nWho, then?,Ada", "line 2: the row has 3 cells where 2"),
     ],
 )
 def test_a_fault_is_named_with_its_place(name, text, message):

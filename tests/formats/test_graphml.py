@@ -1,6 +1,6 @@
 import pytest
 
-from factwalk.formats import graphml_xml
+from factwalk.formats import xml_stream
 
 
 def graphml(body, keys="", direction="directed"):
@@ -120,7 +120,7 @@ def test_entities_are_never_expanded(files):
         (graphml("<x>" * 300), "nested beyond the limit of 200"),
         (graphml(""), "no nodes and no facts"),
         (graphml('<node id="a"><data key="k">x</data></node>', key("k", "node", "n", "int")), "not a number"),
-        ('<?xml version="1.0"?><gexf/>', "this XML is <gexf>, not GraphML"),
+        ('<?xml version="1.0"?><svg/>', "this XML is <svg>, not GraphML"),
     ],
     ids=lambda value: value[-30:],
 )
@@ -129,8 +129,8 @@ def test_refusals(files, content, message):
 
 
 def test_a_value_is_bounded_but_a_line_is_not(files, monkeypatch):
-    monkeypatch.setattr(graphml_xml, "MAX_LINE", 1000)
-    monkeypatch.setattr(graphml_xml, "_CHUNK", 100)
+    monkeypatch.setattr(xml_stream, "MAX_LINE", 1000)
+    monkeypatch.setattr(xml_stream, "_CHUNK", 100)
     assert len(files.records(graphml('<node id="a"/>' * 500))) == 500
     assert "limit of 1,000" in files.refusal(
         graphml(f'<node id="a"><data key="k">{"x" * 2000}</data></node>')

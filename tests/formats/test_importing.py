@@ -120,7 +120,7 @@ def test_an_unchanged_file_is_not_read_again(files, factwalk_home, monkeypatch):
     os.utime(path, (1e9, 1e9))
     first = cached_store(path, factwalk_home)
     with monkeypatch.context() as patch:
-        patch.delattr(importing, "check_text")
+        patch.delattr(importing, "check_file")
         assert cached_store(path, factwalk_home) == first
     first.unlink()
     assert stored(cached_store(path, factwalk_home)) == (2, 1, 0)

@@ -1,6 +1,7 @@
 """The `import` and `info` commands."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -8,75 +9,113 @@ import typer
 
 from factwalk.cli import options
 from factwalk.errors import InputError
-from factwalk.settings import load_settings
+from factwalk.settings import Settings, load_settings
 
 _MOST_ROWS = 40
 
 
 def import_(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE", help="Graph files, or folders of them.")],
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FILE", help="Graph files or tables, or folders of them.")
+    ],
     graph: Annotated[
         str | None,
         typer.Option("--graph", metavar="STORE.db", help="The store to add to. It is made if it is new."),
     ] = None,
     name: options.NameOption = None,
+    dates: options.DatesOption = None,
+    decimal: options.DecimalOption = None,
+    map: options.MapOption = None,
     as_json: options.JsonOption = False,
     debug: options.DebugOption = False,
 ) -> None:
-    """Add graph files to a store, all of them or none."""
+    """Add graph files and tables to a store, all of them or none."""
     from factwalk.addresses import store_path
-    from factwalk.cli.progress import showing_progress
-    from factwalk.cli.terminal import console, counted, plain, print_json
-    from factwalk.formats.importing import import_files
 
-    settings = load_settings(graph=graph, name=name)
+    settings = load_settings(graph=graph, name=name, dates=dates, decimal=decimal, map=map)
     if (path := store_path(settings.graph)) is None:
         with settings.naming_source("graph"):
             raise InputError("Files are imported into a store. Give one as --graph NAME.db.")
+    import_into(path, files, settings, as_json)
+
+
+def import_into(
+    store: Path, files: Sequence[Path], settings: Settings, as_json: bool, replacing: Sequence[int] = ()
+) -> None:
+    """Imports, and says how tables were read and what changed."""
+    from factwalk.cli.progress import showing_progress
+    from factwalk.cli.terminal import console, listed, plain, print_json
+    from factwalk.formats.importing import import_files, undeclared_warning
+    from factwalk.formats.options import ReadOptions
+    from factwalk.formats.plain.mapping import TableMapping, describe
+
+    mappings: list[TableMapping] = []
     with showing_progress() as progress:
-        added = import_files(files, path, name_property=settings.name, progress=progress)
-    if added.undeclared.count:
-        examples = ", ".join(f"{id!r} ({file}, line {row})" for id, file, row in added.undeclared.examples)
-        warning = (
-            f"Warning: edges name {counted(added.undeclared.count, 'node')} that no file declares, such as "
-            f"{examples}. Each was added without a name or properties. Check that no node file is missing."
+        added = import_files(
+            files,
+            store,
+            name_property=settings.name,
+            options=ReadOptions.of(settings),
+            replacing=replacing,
+            progress=progress,
+            on_mappings=mappings.extend,
         )
-        console(stderr=True).print(plain(warning, "yellow"))
+    screen, warnings, removed = console(stderr=as_json), console(stderr=True), added.removed
+    for text in describe(mappings):
+        screen.print(plain(text))
+    if added.undeclared.count:
+        warnings.print(plain(undeclared_warning(added.undeclared), "yellow"))
+    if added.namesakes:
+        problem = f"Warning: the store keeps an earlier {listed(added.namesakes, 5)} from another place."
+        warnings.print(plain(f"{problem} If that is outdated, remove it with `factwalk sources`.", "yellow"))
     if as_json:
-        print_json({"nodes": added.nodes, "edges": added.edges, "properties": added.properties})
-    elif added.nodes or added.edges or added.properties:
-        console().print(plain(f"Added {_sizes(added.nodes, added.edges, added.properties)} to {path}."))
+        result: dict[str, object] = {
+            "nodes": added.nodes,
+            "edges": added.edges,
+            "properties": added.properties,
+        }
+        result |= {"tables": [asdict(mapping) for mapping in mappings]} if mappings else {}
+        print_json(result | ({"removed": asdict(removed)} if removed.sources else {}))
+        return
+    if added.nodes or added.edges or added.properties:
+        screen.print(plain(f"Added {sizes(added.nodes, added.edges, added.properties)} to {store}."))
     else:
-        console().print(plain(f"Added nothing: {path} already has it all."))
+        screen.print(plain(f"Added nothing: {store} already has it all."))
+    if removed.sources:
+        gone = sizes(removed.nodes, removed.edges, removed.properties)
+        screen.print(plain(f"Replaced the earlier {listed(removed.sources, 5)}: removed {gone}."))
 
 
 def info(
     graph: options.GraphOption = None,
     name: options.NameOption = None,
+    dates: options.DatesOption = None,
+    decimal: options.DecimalOption = None,
+    map: options.MapOption = None,
     as_json: options.JsonOption = False,
     debug: options.DebugOption = False,
 ) -> None:
     """Count a graph's nodes, edges, properties and relations."""
-    from factwalk.addresses import open_graph
+    from factwalk.addresses import open_graph_with
     from factwalk.cli.progress import showing_progress
     from factwalk.cli.terminal import console, plain, print_json
 
-    settings = load_settings(graph=graph, name=name)
+    settings = load_settings(graph=graph, name=name, dates=dates, decimal=decimal, map=map)
     with showing_progress() as progress, settings.naming_source("graph"):
-        opened = open_graph(settings.graph, name=settings.name, progress=progress)
+        opened = open_graph_with(settings, progress=progress)
     with opened, opened.snapshot() as view:
         stats = view.stats()
     relations, types = _largest_first(stats.relations), _largest_first(stats.types)
     if as_json:
-        sizes = {"nodes": stats.nodes, "edges": stats.edges, "properties": stats.properties}
-        print_json({**sizes, "relations": relations, "types": types})
+        counts = {"nodes": stats.nodes, "edges": stats.edges, "properties": stats.properties}
+        print_json({**counts, "relations": relations, "types": types})
         return
-    console().print(plain(f"{opened.name}: {_sizes(stats.nodes, stats.edges, stats.properties)}", "bold"))
+    console().print(plain(f"{opened.name}: {sizes(stats.nodes, stats.edges, stats.properties)}", "bold"))
     _show_counts("Types", types)
     _show_counts("Relations", relations)
 
 
-def _sizes(nodes: int, edges: int, properties: int) -> str:
+def sizes(nodes: int, edges: int, properties: int) -> str:
     from factwalk.cli.terminal import counted
 
     last = counted(properties, "property", "properties")

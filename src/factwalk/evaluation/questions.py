@@ -1,19 +1,25 @@
-"""Reads question sets: JSON Lines, CSV, and the JSON of QALD-10 and CWQ as Think-on-Graph publishes them."""
+"""Reads question sets: JSON Lines, tables, and the JSON of QALD-10 and CWQ as Think-on-Graph has them."""
 
-import csv
-import io
 import json
 import re
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from factwalk.errors import InputError
-from factwalk.formats.textfile import open_text
+from factwalk.formats.json_text import read_json
+from factwalk.formats.listing import Listed, check_file, extension
+from factwalk.formats.options import ReadOptions
+from factwalk.formats.plain.header_row import TITLE_ROWS
+from factwalk.formats.tables import DELIMITERS, Row, Table, first_rows, trimmed
+from factwalk.formats.textfile import TextFile, composed
+from factwalk.formats.workbook import is_workbook, read_sheets
 
 WIKIDATA_ITEM = re.compile(r"Q\d+")
 _LISTS = ("answers", "aliases", "seeds")
+_JSON_START = re.compile(r'\s*(?:\{|\[\s*(?:[{\]"\d]|$))')
 _EXAMPLE = '{"id": "q1", "question": "Who wrote Emma?", "answers": ["Jane Austen"]}'
 
 # Where a record is in its file, and the record.
@@ -37,15 +43,13 @@ class Case:
 
 def read_cases(path: Path) -> list[Case]:
     """Every question of a file. Any fault in it is an `InputError`, so none is found hours into a run."""
-    with open_text(path) as file:
-        text = file.read()
-    start = text.lstrip()[:1]
-    if start == "[":
-        records = _array_records(path, text)
-    elif start == "{" or {".jsonl", ".json", ".ndjson"} & set(path.suffixes):
-        records = _line_records(path, text)
+    file = check_file(Listed(path), ReadOptions())
+    if not file.encoding:
+        records = _sheet_records(file)
+    elif _JSON_START.match(file.head) or extension(path) in (".jsonl", ".json", ".ndjson"):
+        records = _json_records(file)
     else:
-        records = _table_records(path, text)
+        records = _table_records(file)
     cases: dict[str, Case] = {}
     for place, record in records:
         try:
@@ -60,56 +64,51 @@ def read_cases(path: Path) -> list[Case]:
     return list(cases.values())
 
 
-def _parse(path: Path, text: str, lines_before: int = 0) -> Any:
-    try:
-        # Numbers keep their spelling.
-        return json.loads(text, parse_float=str, parse_int=str)
-    except json.JSONDecodeError as error:
-        raise InputError(
-            f"{path}, line {lines_before + error.lineno}: this is not JSON ({error.msg}). "
-            f"Write one question a line, such as {_EXAMPLE}"
-        ) from None
+def _json_records(file: TextFile) -> _Records:
+    values = read_json(file)
+    if len(values) == 1 and isinstance(values[0][1], list):
+        return ((f"question {number}", record) for number, record in enumerate(values[0][1], 1))
+    return ((f"line {line}", record) for line, record in values)
 
 
-def _array_records(path: Path, text: str) -> _Records:
-    return ((f"question {number}", record) for number, record in enumerate(_parse(path, text), 1))
+def _table_records(file: TextFile) -> _Records:
+    file.require_short_lines()
+    headed = [(found, d) for d in reversed(DELIMITERS) if (found := _header(first_rows(file, d)))]
+    if not headed:
+        raise _no_header(file)
+    (line, header), delimiter = max(headed, key=lambda candidate: len(candidate[0][1]))
+    table = Table(file, delimiter, header, len(header), skip=line, ragged=True)
+    table.survey(lambda rows: deque(rows, maxlen=0).clear())
+    return _row_records("line", header, table.rows())
 
 
-def _line_records(path: Path, text: str) -> _Records:
-    for number, line in enumerate(text.split("\n"), 1):
-        if line.strip():
-            yield f"line {number}", _parse(path, line, number - 1)
+def _sheet_records(file: TextFile) -> _Records:
+    for _, rows in read_sheets(file) if is_workbook(file.path) else ():
+        if found := _header(rows):
+            return _row_records("row", found[1], (row for row in rows if row[0] > found[0]))
+    raise _no_header(file)
 
 
-def _table_records(path: Path, text: str) -> _Records:
-    delimiter = max(",;\t", key=text.lstrip().partition("\n")[0].count)
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
-    rows = (row for row in reader if any(cell.strip() for cell in row))
-    try:
-        header = [cell.strip().lower() for cell in next(rows, [])]
-        if "question" not in header:
-            raise InputError(
-                f"{path} has no column named question. Begin with a row like id,question,answers"
-            )
-        for row in rows:
-            if any(cell.strip() for cell in row[len(header) :]):
-                raise csv.Error("more cells than columns")
-            cells = {key: cell.strip() for key, cell in zip(header, row, strict=False) if cell.strip()}
-            yield (
-                f"line {reader.line_num}",
-                {k: _cell_list(v) if k in _LISTS else v for k, v in cells.items()},
-            )
-    except csv.Error as error:
-        raise InputError(
-            f"{path}, line {reader.line_num}: {error}. Put cells that hold a {delimiter!r} in double quotes."
-        ) from None
+def _header(rows: list[Row]) -> Row | None:
+    found = (row for row in rows[:TITLE_ROWS] if "question" in map(str.lower, row[1]))
+    return next(((line, trimmed(cells)) for line, cells in found), None)
+
+
+def _no_header(file: TextFile) -> InputError:
+    return file.error("there is no column named question. Begin with a row like id,question,answers")
+
+
+def _row_records(counting: str, header: list[str], rows: Iterable[Row]) -> _Records:
+    for line, row in rows:
+        cells = {key.lower(): cell for key, cell in zip(header, row, strict=False) if cell}
+        yield f"{counting} {line}", {k: _cell_list(v) if k in _LISTS else v for k, v in cells.items()}
 
 
 def _cell_list(cell: str) -> Any:
     if cell.startswith("["):
         try:
             return json.loads(cell, parse_float=str, parse_int=str)
-        except ValueError:
+        except (ValueError, RecursionError):
             pass  # A title may begin with a bracket.
     return [part.strip() for part in cell.split("|" if "|" in cell else ";") if part.strip()]
 
@@ -117,7 +116,8 @@ def _cell_list(cell: str) -> Any:
 def _case(record: Any, default_id: str) -> Case:
     if not isinstance(record, dict):
         raise ValueError(f"this is not a JSON object. Write it like {_EXAMPLE}")
-    question, identifier = record.get("question"), record.get("id", record.get("ID", default_id))
+    record = {key.strip().lower(): value for key, value in record.items()}
+    question, identifier = record.get("question"), record.get("id", default_id)
     if not isinstance(question, str) or not question.strip():
         raise ValueError('"question" is missing or empty. Give it as text.')
     if not isinstance(identifier, str) or not identifier.strip():
@@ -136,8 +136,8 @@ def _case(record: Any, default_id: str) -> Case:
     seeds = record.get("seeds", record.get("qid_topic_entity"))
     kind = record.get("kind", record.get("compositionality_type"))
     return Case(
-        identifier,
-        question,
+        composed(identifier.strip()),
+        composed(question.strip()),
         answers,
         aliases,
         _texts(list(seeds) if isinstance(seeds, dict) else seeds, "seeds"),
@@ -150,4 +150,4 @@ def _texts(value: Any, key: str) -> tuple[str, ...]:
     items = [("yes" if item else "no") if isinstance(item, bool) else item for item in items]
     if not all(isinstance(item, str) and item.strip() for item in items):
         raise ValueError(f'"{key}" has an item that is empty or not text. Give a list such as ["a", "b"].')
-    return tuple(items)
+    return tuple(composed(item.strip()) for item in items)

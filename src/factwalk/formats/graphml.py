@@ -1,8 +1,12 @@
-"""GraphML's meaning, as NetworkX, GraphRAG, Neo4j, TinkerPop and yEd write it."""
+"""GraphML's meaning, as NetworkX, GraphRAG, Neo4j, TinkerPop and yEd write it.
+
+GEXF, node-link JSON and APOC's exports say the same things, so their readers give GraphML's elements.
+"""
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from factwalk.formats.graphml_xml import Element, Key, read_elements
 from factwalk.formats.textfile import TextFile, composed
@@ -24,10 +28,14 @@ _SERIAL = re.compile(r"(?:[^\W\d]{0,6}[-_:#. ]{0,2}\d++)++|[A-Za-z]")
 _IRI = re.compile(r"[a-z][a-z0-9+.-]*://\S+|urn:\S+")
 _MERGED = "<SEP>"  # GraphRAG joins what several passages said with this
 
+# Gives the nodes and edges, and takes the progress from one share of the work to another.
+ReadElements = Callable[[float, float], Iterator[Element]]
+
 
 class GraphMLReader:
-    def __init__(self, file: TextFile) -> None:
+    def __init__(self, file: TextFile, elements: ReadElements | None = None) -> None:
         self._file = file
+        self._elements = elements or partial(read_elements, file)
         self._scope = file.scope
         self._columns: dict[Key, Column] = {}
         self._node_keys: set[str] = set()
@@ -37,14 +45,14 @@ class GraphMLReader:
 
     def records(self) -> Iterator[Record]:
         self._survey()
-        for element in read_elements(self._file, 0.3, 1.0):
+        for element in self._elements(0.3, 1.0):
             if element.tag == "node":
                 yield from self._node(element)
             else:
                 yield self._edge(element)
 
     def _survey(self) -> None:
-        for element in read_elements(self._file, 0.0, 0.3):
+        for element in self._elements(0.0, 0.3):
             if element.tag == "node":
                 self._node_keys.update(key.name for key in element.data)
                 if not _is_serial(node := composed(element.attributes["id"])):
@@ -78,7 +86,8 @@ class GraphMLReader:
             except (ValueError, RecursionError):
                 return [text]
             if isinstance(items, list):
-                return [i if isinstance(i, str) else json.dumps(i) for i in items if i not in (None, "")]
+                texts = (i if isinstance(i, str) else json.dumps(i) for i in items if i not in (None, ""))
+                return [composed(text) for text in texts]
         if self._extracted and self._columns[key].kind is Kind.TEXT:
             return [part for part in dict.fromkeys(map(_unquoted, text.split(_MERGED))) if part]
         return [text]

@@ -1,14 +1,12 @@
-"""GraphML's syntax: a stream of nodes and edges with their data, by expat, with entities refused."""
+"""GraphML's syntax: a stream of nodes and edges with their data."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
-from xml.parsers import expat
 
-from factwalk.formats.textfile import MAX_LINE, TextFile, composed
+from factwalk.formats.textfile import TextFile, composed
+from factwalk.formats.xml_stream import XmlStream
 
-MAX_DEPTH = 200
-_CHUNK = 1 << 18
 _DRAWN_LABELS = ("NodeLabel", "EdgeLabel")  # where yEd keeps the visible text
 
 
@@ -35,73 +33,28 @@ class Element:
 
 
 def read_elements(file: TextFile, start: float, end: float) -> Iterator[Element]:
-    parser = _Parser(file)
-    with file.open(start, end) as stream:
-        while True:
-            chunk = stream.read(_CHUNK)
-            yield from parser.feed(chunk)
-            if not chunk:
-                return
+    return _Parser(file).read(start, end)
 
 
-class _Parser:
+class _Parser(XmlStream[Element]):
     def __init__(self, file: TextFile) -> None:
-        self._file = file
+        super().__init__(file)
         self._keys: dict[tuple[str, str], Key] = {}  # Neo4j uses one id for a node key and an edge key
         self._defaults: dict[str, dict[Key, str]] = {"node": {}, "edge": {}}
-        self._path: list[str] = []
         self._open: list[Element] = []
         self._undirected: list[bool] = []
-        self._finished: list[Element] = []
         self._declaring: tuple[Key, list[str]] | None = None
         self._key: Key | None = None  # whose value is being read
         self._value_depth = 0
         self._text: list[str] = []
-        self._since_tag = 0
-        self._expat = expat.ParserCreate()
-        self._expat.buffer_text = True
-        self._expat.StartElementHandler = self._start
-        self._expat.EndElementHandler = self._end
-        self._expat.CharacterDataHandler = self._characters
-        self._expat.EntityDeclHandler = self._refuse_entity
-        self._expat.SkippedEntityHandler = self._refuse_entity
 
-    def feed(self, chunk: str) -> list[Element]:
-        """The elements that this chunk completes. An empty chunk ends the file."""
-        if self._since_tag > MAX_LINE:
-            raise self._error(f"a value is longer than the limit of {MAX_LINE:,} characters. Shorten it.")
-        self._since_tag += len(chunk)
-        try:
-            self._expat.Parse(chunk, not chunk)
-        except expat.ExpatError as error:
-            problem = (
-                f"the XML is malformed ({expat.ErrorString(error.code)}). Correct it or export it again."
-            )
-            if not chunk:
-                problem = "the XML is cut off here. Copy or export the file again."
-            raise self._file.error(problem, error.lineno) from error
-        finished, self._finished = self._finished, []
-        return finished
-
-    def _error(self, problem: str) -> Exception:
-        return self._file.error(problem, self._expat.CurrentLineNumber)
-
-    def _refuse_entity(self, name: str, *_: object) -> None:
-        raise self._error(
-            f"the XML entity {name!r} is not expanded. Write its text out and remove the DOCTYPE."
-        )
-
-    def _start(self, name: str, attributes: dict[str, str]) -> None:
-        tag = name.rpartition(":")[2]
-        parent = self._path[-1] if self._path else ""
-        self._path.append(tag)
-        self._since_tag = 0
-        if len(self._path) > MAX_DEPTH:
-            raise self._error(f"elements are nested beyond the limit of {MAX_DEPTH}. Flatten the graph.")
+    def _start(self, tag: str, parent: str, attributes: dict[str, str]) -> None:
         if self._value_depth:
             return
         if not parent and tag != "graphml":
-            raise self._error(f"this XML is <{tag}>, not GraphML. Export the graph as GraphML.")
+            raise self._error(
+                f"this XML is <{tag}>, not GraphML, GEXF or RDF. Export the graph as one of those."
+            )
         if tag == "data":
             self._read_value(self._key_of(parent, attributes) if parent in self._defaults else None)
         elif tag in self._defaults:
@@ -121,8 +74,7 @@ class _Parser:
                 raise self._error(f"the {tag} has no {required}. Add one or remove the {tag}.")
         by_default = bool(self._undirected and self._undirected[-1])
         undirected = attributes["directed"] in ("false", "0") if "directed" in attributes else by_default
-        line = self._expat.CurrentLineNumber
-        self._open.append(Element(tag, attributes, line, undirected, dict(self._defaults[tag])))
+        self._open.append(Element(tag, attributes, self._line, undirected, dict(self._defaults[tag])))
 
     def _declare(self, attributes: dict[str, str]) -> None:
         key_id = attributes.get("id", "")
@@ -147,10 +99,9 @@ class _Parser:
         if self._key and (not self._key.is_drawing or self._path[-1] in _DRAWN_LABELS):
             self._text.append(text)
 
-    def _end(self, _: str) -> None:
-        depth, tag = len(self._path), self._path.pop()
+    def _end(self, tag: str) -> None:
         if self._value_depth:
-            if depth == self._value_depth:
+            if len(self._path) == self._value_depth:
                 self._end_value(tag)
             elif tag in _DRAWN_LABELS:
                 self._text.append(" ")

@@ -1,23 +1,30 @@
 """Puts graph files into a store: one that the user names, or one in the cache."""
 
 import hashlib
+import json
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
 from factwalk.errors import ServiceError
-from factwalk.formats.reading import GRAPH_EXTENSIONS, extension, recognise
-from factwalk.formats.textfile import TextFile, bad_file, check_text
-from factwalk.graphs.store import Added, importing
+from factwalk.formats.companions import companion_tables
+from factwalk.formats.export.reading import with_edge_files
+from factwalk.formats.listing import Listed, check_file, list_files
+from factwalk.formats.options import ReadOptions
+from factwalk.formats.plain.mapping import TableMapping, describe
+from factwalk.formats.textfile import TextFile
+from factwalk.graphs.store import Added, Undeclared, importing
 from factwalk.metering import current_meter
 from factwalk.progress import OnProgress, Progress, ignore_progress
 
 # Raise this when the same file comes to be read differently, so that caches are made anew.
-_READER_VERSION = 1
-_PROSE = ("readme", "license", "licence", "notice", "changelog")
+_READER_VERSION = 2
 _CLOCK_GRAIN = 2.0  # seconds within which two writes can leave one modification time
+_DEFAULTS = ReadOptions()
+
+OnMappings = Callable[[Sequence[TableMapping]], None]
 
 
 def import_files(
@@ -25,33 +32,52 @@ def import_files(
     store: Path,
     *,
     name_property: str | None = None,
+    options: ReadOptions = _DEFAULTS,
+    replacing: Sequence[int] = (),
     progress: OnProgress = ignore_progress,
+    on_mappings: OnMappings = lambda _: None,
 ) -> Added:
-    """Adds files, or folders of them, to a store in one transaction."""
-    files = [check_text(file) for path in paths for file in _graph_files(path)]
-    return _import(files, store, name_property, progress)
+    """Adds files, or folders of them, to a store in one transaction.
+
+    What the store holds from the same paths goes, and so do the sources with the numbers in `replacing`.
+    """
+    files = [check_file(entry, options) for entry in _listed(paths)]
+    if others := companion_tables(store, files, replacing):
+        names = ", ".join(file.path.name for file in others)
+        progress(Progress(f"Also reading {names}, imported together with this before."))
+    return _import([*files, *others], store, name_property, progress, on_mappings, replacing)
 
 
 def cached_store(
-    path: Path, home: Path, *, name_property: str | None = None, progress: OnProgress = ignore_progress
+    path: Path,
+    home: Path,
+    *,
+    name_property: str | None = None,
+    options: ReadOptions = _DEFAULTS,
+    progress: OnProgress = ignore_progress,
 ) -> Path:
-    """A store with the present content of a file or folder, imported only if that has changed."""
-    paths = _graph_files(path)
+    """A store with the present content of a file or folder, imported only if that has changed.
+
+    What the import warned of is said again each time, since it holds for each answer.
+    """
+    entries = _listed([path])
     folder = home / "graphs"
-    slot = _short_hash([str(path.resolve()), name_property or ""])
-    stamp = _stamp(paths)
-    if store := _remembered(folder, slot, stamp):
+    slot = _short_hash([str(path.resolve()), name_property or "", options.key])
+    stamp = _stamp([entry.path for entry in entries])
+    if (store := _remembered(folder, slot, stamp)) and _repeat_notices(store, progress):
         return store
 
-    files = [check_text(file) for file in paths]
-    content = _short_hash([str(_READER_VERSION), *(file.digest for file in files)])
+    files = [check_file(entry, options) for entry in entries]
+    content = _short_hash([str(_READER_VERSION), *(file.path.name + file.digest for file in files)])
     store = folder / f"{slot}-{content}.db"
 
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with _turn(folder / f"{slot}.lock", path, progress):
-            if not store.exists():  # a store gets its name only once it is whole
-                _import(files, store, name_property, progress)
+            # A store gets its name only once it is whole, and its notices after that.
+            if not (store.exists() and _repeat_notices(store, progress)):
+                _remove([store])
+                _import_into_cache(files, store, name_property, progress)
             _remove(old for old in folder.glob(f"{slot}-*") if not old.name.startswith(store.name))
             (folder / f"{slot}.stamp").write_text(f"{stamp} {content}", "ascii")
     except OSError as error:
@@ -60,15 +86,79 @@ def cached_store(
     return store
 
 
-def _import(files: list[TextFile], store: Path, name_property: str | None, progress: OnProgress) -> Added:
+def undeclared_warning(undeclared: Undeclared) -> str:
+    examples = ", ".join(f"{id!r} ({file}, line {row})" for id, file, row in undeclared.examples)
+    nodes = f"{undeclared.count:,} node{'s' * (undeclared.count != 1)}"
+    return (
+        f"Warning: edges name {nodes} that no file declares, such as {examples}. "
+        "Each was added without a name or properties. Check that no file or row is missing."
+    )
+
+
+def _listed(paths: Sequence[Path]) -> list[Listed]:
+    entries = list_files(paths)
+    halves = with_edge_files([entry.path for entry in entries])[len(entries) :]
+    return [*entries, *map(Listed, halves)]
+
+
+def _import(
+    files: list[TextFile],
+    store: Path,
+    name_property: str | None,
+    progress: OnProgress,
+    on_mappings: OnMappings,
+    replacing: Sequence[int] = (),
+) -> Added:
+    # A question to an unchanged file does not wait for the readers to load.
+    from factwalk.formats.reading import recognise
+
     counter = _ByteCount(files, progress)
     graphs = recognise(files)
     # Every local id carries the scope of its own file, so the import's is only a fallback.
     with importing(store, _short_hash(sorted(file.digest for file in files)), name_property) as batch:
+        for source in replacing:
+            batch.remove(source)
         for graph in graphs:
-            batch.add(graph.file.path.name, graph.digest, graph.records())
-            counter.advance(graph.file, 1.0)
+            batch.add(graph.file.label, graph.digest, graph.blocks(), path=graph.file.path)
+            graph.file.on_read(1.0)
+        for file in files:
+            counter.advance(file, 1.0)
+    on_mappings([graph.mapping for graph in graphs if graph.mapping])
     return batch.added
+
+
+def _import_into_cache(
+    files: list[TextFile], store: Path, name_property: str | None, progress: OnProgress
+) -> None:
+    notices: list[str] = []
+
+    def note(update: Progress) -> None:
+        if not update.unit:
+            notices.append(update.task)
+        progress(update)
+
+    def show(mappings: Sequence[TableMapping]) -> None:
+        if mappings:
+            progress(Progress("\n".join(describe(mappings))))
+
+    if (undeclared := _import(files, store, name_property, note, show).undeclared).count:
+        note(Progress(undeclared_warning(undeclared)))
+    _notice_file(store).write_text(json.dumps(notices), "ascii")
+
+
+def _notice_file(store: Path) -> Path:
+    return store.with_name(f"{store.name}.notices")
+
+
+def _repeat_notices(store: Path, progress: OnProgress) -> bool:
+    """False if they are lost."""
+    try:
+        notices = json.loads(_notice_file(store).read_text("ascii"))
+    except (OSError, ValueError):
+        return False
+    for notice in notices:
+        progress(Progress(notice))
+    return True
 
 
 class _ByteCount:
@@ -79,13 +169,19 @@ class _ByteCount:
         self._task = f"Importing {files[0].path.name if len(files) == 1 else f'{len(files)} files'}"
         self._total = sum(file.size for file in files)
         self._done = 0
+        self._said: set[str] = set()
         self._read: dict[int, int] = {}
         for file in files:
             self._watch(file)
 
     def _watch(self, file: TextFile) -> None:
         file.on_read = lambda share: self.advance(file, share)
-        file.on_notice = lambda notice: self._progress(Progress(notice))
+        file.on_notice = self._say
+
+    def _say(self, notice: str) -> None:
+        if notice not in self._said:
+            self._said.add(notice)
+            self._progress(Progress(notice))
 
     def advance(self, file: TextFile, share: float) -> None:
         read = int(file.size * share)
@@ -93,26 +189,6 @@ class _ByteCount:
             self._read[id(file)] = read
             self._done += more
             self._progress(Progress(self._task, self._done, self._total, "bytes"))
-
-
-def _graph_files(path: Path) -> list[Path]:
-    try:
-        if not path.is_dir():
-            return [path]
-        files = sorted(
-            file
-            for file in path.iterdir()
-            if extension(file) in GRAPH_EXTENSIONS
-            and not file.name.lower().startswith((".", "~$", *_PROSE))
-            and file.is_file()
-        )
-    except OSError as error:
-        raise bad_file(
-            path, f"it cannot be read ({error.strerror}). Check the path and its permissions."
-        ) from error
-    if not files:
-        raise bad_file(path, f"this folder holds no graph file ({', '.join(GRAPH_EXTENSIONS)}). Name a file.")
-    return files
 
 
 def _short_hash(parts: Iterable[str]) -> str:
@@ -128,7 +204,7 @@ def _stamp(paths: list[Path]) -> str:
     if any(abs(time.time() - status.st_mtime) < _CLOCK_GRAIN for status in statuses):
         return ""
     marks = (f"{s.st_ino} {s.st_size} {s.st_mtime_ns} {s.st_ctime_ns}" for s in statuses)
-    return _short_hash([str(_READER_VERSION), *marks])
+    return _short_hash([str(_READER_VERSION), *marks, *(path.name for path in paths)])
 
 
 def _remembered(folder: Path, slot: str, stamp: str) -> Path | None:

@@ -3,62 +3,43 @@
 import hashlib
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from functools import cache, partial
 
-from factwalk.formats.tables import Row, Table
+from factwalk.formats.graph_file import GraphFile
+from factwalk.formats.plain.rules import TableRules
+from factwalk.formats.property_headers import GREMLIN_ROLES, HeaderCell
+from factwalk.formats.tables import Row, Several, Table
 from factwalk.formats.triples import UNTYPED_RELATION
 from factwalk.formats.values import Column
 from factwalk.graphs.records import FactRecord, NodeRecord, Record, Ref
 from factwalk.graphs.terms import Kind, Literal
 
-_GREMLIN_ROLES = {"~id": "id", "~label": "label", "~from": "start_id", "~to": "end_id"}
-_ROLES = {"id": "id", "label": "label", "type": "label", "start_id": "start_id", "end_id": "end_id"}
-_KINDS = {
-    **dict.fromkeys(("byte", "short", "int", "integer", "long", "float", "double"), Kind.NUMBER),
-    **dict.fromkeys(("date", "datetime", "localdatetime"), Kind.DATE),
-    **dict.fromkeys(("bool", "boolean"), Kind.BOOLEAN),
-    **dict.fromkeys(("string", "char", "time", "localtime", "duration", "point"), Kind.TEXT),
-}
-_HEADER = re.compile(r"(.*?)(?<!\\):\s*+(\w++)\s*+(?:\(([^)]*+)\))?\s*+(?:\{[^}]*+\})?\s*+(\[\])?", re.S)
-_ARRAY_SEPARATOR = re.compile(r"(?<!\\);")
 
+def read_property_tables(sources: Sequence[Table]) -> list[GraphFile]:
+    """The node tables, and then the edge tables that join their nodes."""
+    tables = [PropertyTable(source) for source in sources]
+    node_tables = [table for table in tables if not table.holds_edges]
+    edge_tables = [table for table in tables if table.holds_edges]
+    if edge_tables and not node_tables:
+        raise edge_tables[0].file.error(
+            "this file holds edges, whose ids mean nothing without their nodes. "
+            "Pass the node file and the edge file together, or the folder that holds both."
+        )
+    node_ids = cache(PropertyTable.survey)
 
-@dataclass(frozen=True)
-class _Field:
-    """One header cell, such as `born:int`, `tags:string[]` or `code:ID(Airport)`."""
+    def nodes(table: PropertyTable) -> Iterator[Record]:
+        node_ids(table)
+        return table.nodes()
 
-    name: str
-    role: str = ""
-    kind: Kind | None = None
-    space: str = ""
-    array: bool = False
+    def edges(table: PropertyTable) -> Iterator[Record]:
+        declared: DeclaredNodes = [(other, node_ids(other)) for other in node_tables]
+        table.survey()
+        return table.edges(declared)
 
-    @classmethod
-    def parse(cls, cell: str) -> "_Field":
-        if role := _GREMLIN_ROLES.get(cell.lower()):
-            return cls("", role)
-        if match := _HEADER.fullmatch(cell):
-            name, word = match[1].strip().replace("\\:", ":"), match[2].lower()
-            if word == "ignore":
-                return cls(name, "ignore")
-            if word in _KINDS:
-                return cls(name, kind=_KINDS[word], array=bool(match[4]))
-            # "dc:type" is a property with a prefix, while "kind:TYPE" and ":type" are the role.
-            if word in _ROLES and (word not in ("label", "type") or not name or match[2].isupper()):
-                return cls(name if word == "id" else "", _ROLES[word], Kind.TEXT, (match[3] or "").strip())
-        return cls(cell.replace("\\:", ":"))
-
-    def values(self, cell: str) -> list[str]:
-        return _split(cell) if self.array else [cell] if cell else []
-
-
-def _split(cell: str) -> list[str]:
-    parts = (part.strip().replace("\\;", ";") for part in _ARRAY_SEPARATOR.split(cell))
-    return [part for part in parts if part]
-
-
-def is_property_header(cells: list[str]) -> bool:
-    return any(_Field.parse(cell).role in ("id", "start_id", "end_id") for cell in cells)
+    context = sorted({table.file.digest for table in node_tables})
+    return [GraphFile.of(t.file, partial(nodes, t), [t.given_mark]) for t in node_tables] + [
+        GraphFile.of(t.file, partial(edges, t), [*context, t.given_mark]) for t in edge_tables
+    ]
 
 
 class PropertyTable:
@@ -67,23 +48,56 @@ class PropertyTable:
     def __init__(self, table: Table) -> None:
         self.file = table.file
         self._table = table
-        self._fields = [_Field.parse(cell) for cell in table.header]
+        self._fields = [HeaderCell.parse(cell) for cell in table.header]
         self._columns: dict[int, Column] = {}
         self.holds_edges = bool(self._with("start_id") or self._with("end_id"))
-        self._keys = [self._only(role) for role in (("start_id", "end_id") if self.holds_edges else ("id",))]
-        self.space = self._fields[self._keys[0]].space
+        self._keys = [self._key(role) for role in (("start_id", "end_id") if self.holds_edges else ("id",))]
+        self.space = self._fields[self._keys[0][0]].space
+        self.given_mark = TableRules(table.file).setting("arrays").replace("tab", "\t")
+        self._mark = self.given_mark or self._array_mark()
+        self._parting = re.compile(rf"(?<!\\){re.escape(self._mark)}")
 
     def _with(self, role: str) -> list[int]:
         return [at for at, field in enumerate(self._fields) if field.role == role]
 
-    def _only(self, role: str) -> int:
-        if len(found := self._with(role)) != 1:
-            gremlin = next(name for name, meaning in _GREMLIN_ROLES.items() if meaning == role)
+    def _key(self, role: str) -> list[int]:
+        """The columns of one id. neo4j-admin allows several."""
+        found = self._with(role)
+        if not found or (len(found) > 1 and self._table.header[found[0]].startswith("~")):
+            gremlin = next(name for name, meaning in GREMLIN_ROLES.items() if meaning == role)
             problem = (
                 f"the header has {len(found)} {gremlin} or :{role.upper()} columns. Give it exactly one."
             )
             raise self.file.error(problem, self._table.skip)
-        return found[0]
+        return found
+
+    def _array_mark(self) -> str:
+        """What parts the items of an array: ";", unless no array has one and some have another mark."""
+        labels = [] if self.holds_edges else self._with("label")
+        arrays = [*labels, *(at for at, field in enumerate(self._fields) if field.array)]
+        cells = [(at, row[at]) for row in self._table.sample for at in arrays if at < len(row)]
+        if any(";" in cell for _, cell in cells):
+            return ";"
+        # A text may well hold a comma, but a label or a number hardly does.
+        strict = [cell for at, cell in cells if at in labels or self._fields[at].kind is not Kind.TEXT]
+        if any(re.search(r"\S\|\S", cell) for _, cell in cells):
+            return "|"
+        if any(re.search(r"\w,\w", cell) for cell in strict) and not self._table.decimal_commas:
+            return ","
+        return ";"
+
+    def _split(self, cell: str) -> list[str]:
+        if isinstance(cell, Several):
+            return list(cell.items)
+        parts = (part.strip().replace("\\" + self._mark, self._mark) for part in self._parting.split(cell))
+        return [part for part in parts if part]
+
+    def _values(self, at: int, cell: str) -> list[str]:
+        return self._split(cell) if self._fields[at].array else [cell] if cell else []
+
+    def _id(self, cells: list[str], end: int = 0) -> str:
+        key = self._keys[end]
+        return str(cells[key[0]]) if len(key) == 1 else " ".join(cells[at] for at in key)
 
     def scope(self, space: str) -> str:
         return hashlib.sha256(f"{self.file.scope} {space}".encode()).hexdigest()[:12]
@@ -91,6 +105,7 @@ class PropertyTable:
     def survey(self) -> set[str]:
         """The first pass, which settles the columns' kinds. Returns the node ids."""
         ids: set[str] = set()
+        may_repeat = self._table.header[self._keys[0][0]].startswith("~")
 
         def look(rows: Iterator[Row]) -> None:
             ids.clear()
@@ -102,55 +117,60 @@ class PropertyTable:
             for line, cells in rows:
                 self._see(cells, line)
                 if not self.holds_edges:
-                    if (node := cells[self._keys[0]]) in ids and self._table.header[self._keys[0]][0] != "~":
+                    if (node := self._id(cells)) in ids and not may_repeat:
                         problem = f"the id {node!r} is used twice. Give each node an id of its own."
                         raise self.file.error(problem, line)
                     ids.add(node)
 
         self._table.survey(look)
+        if self._mark not in (";", self.given_mark):
+            rule = f"--map '{TableRules(self.file).table}=arrays:MARK'"
+            self.file.notice(
+                f"arrays and labels are parted at {self._mark!r}. For another mark, give {rule}."
+            )
         for column in self._columns.values():
             column.settle()
         return ids
 
     def _see(self, cells: list[str], line: int) -> None:
-        for at in self._keys:
-            if not cells[at]:
-                raise self.file.error(
-                    f"{self._table.header[at]} is empty. Fill it in or remove the row.", line
-                )
+        for key in self._keys:
+            for at in key:
+                if not cells[at]:
+                    problem = f"{self._table.header[at]} is empty. Fill it in or remove the row."
+                    raise self.file.error(problem, line)
         for at, column in self._columns.items():
             if cells[at] and not column.name:
                 raise self.file.error(
                     f"column {at + 1} has a value but no name. Name it in the header.", line
                 )
-            for value in self._fields[at].values(cells[at]):
+            for value in self._values(at, cells[at]):
                 column.see(value, line)
 
     def _properties(self, cells: list[str]) -> list[tuple[str, Literal]]:
         return [
             (column.name, column.literal(value))
             for at, column in self._columns.items()
-            for value in self._fields[at].values(cells[at])
+            for value in self._values(at, cells[at])
         ]
 
     def nodes(self) -> Iterator[Record]:
         labels, scope = self._with("label"), self.scope(self.space)
+        common = [field.label for field in self._fields if field.label]
         for line, cells in self._table.rows():
-            node = Ref(cells[self._keys[0]], True, scope)
-            yield NodeRecord(node, tuple(dict.fromkeys(t for at in labels for t in _split(cells[at]))), line)
+            node = Ref(self._id(cells), True, scope)
+            types = [*common, *(label for at in labels for label in self._split(cells[at]))]
+            yield NodeRecord(node, tuple(dict.fromkeys(types)), line)
             for name, value in self._properties(cells):
                 yield FactRecord(node, name, value, (), line)
 
     def edges(self, declared: "DeclaredNodes") -> Iterator[Record]:
         labels = self._with("label")
-        start_at, end_at = self._keys
-        start, end = (_Endpoints(self, declared, self._fields[at].space) for at in self._keys)
+        start, end = (_Endpoints(self, declared, self._fields[key[0]].space) for key in self._keys)
         for line, cells in self._table.rows():
             relation = (cells[labels[0]] if labels else "") or UNTYPED_RELATION
             qualifiers = tuple(sorted(self._properties(cells), key=lambda pair: pair[0]))
-            yield FactRecord(
-                start.ref(cells[start_at], line), relation, end.ref(cells[end_at], line), qualifiers, line
-            )
+            subject, target = start.ref(self._id(cells), line), end.ref(self._id(cells, 1), line)
+            yield FactRecord(subject, relation, target, qualifiers, line)
 
 
 DeclaredNodes = Sequence[tuple[PropertyTable, set[str]]]

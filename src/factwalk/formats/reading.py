@@ -1,107 +1,137 @@
-"""Recognises each file's format and gives its records."""
+"""Recognises each file's format, by its extension or else its content, and gives its records."""
 
-import hashlib
 import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cache, partial
-from pathlib import Path
+from collections.abc import Sequence
+from functools import partial
 
+from factwalk.errors import InputError
+from factwalk.formats.apoc_csv import read_apoc_table
+from factwalk.formats.export.reading import export_reader
+from factwalk.formats.folders import NotData, Part, wanted_parts
+from factwalk.formats.gexf import read_gexf
+from factwalk.formats.graph_file import GraphFile
 from factwalk.formats.graphml import GraphMLReader
-from factwalk.formats.property_csv import DeclaredNodes, PropertyTable, is_property_header
-from factwalk.formats.rdf import read_rdf
-from factwalk.formats.tables import find_table
+from factwalk.formats.json_graphs import json_graph
+from factwalk.formats.json_records import is_question_set, json_layouts
+from factwalk.formats.json_text import read_json
+from factwalk.formats.layouts import Layout, held_layout, text_layout
+from factwalk.formats.listing import GRAPH_EXTENSIONS, extension, is_auxiliary
+from factwalk.formats.parquet import ParquetTable, read_graphrag
+from factwalk.formats.plain.book import read_tables
+from factwalk.formats.plain.rules import TableRules
+from factwalk.formats.property_csv import read_property_tables
+from factwalk.formats.rdf import is_rdf, read_rdf_blocks
+from factwalk.formats.split_headers import joined_with_headers
+from factwalk.formats.tables import Shape
 from factwalk.formats.textfile import TextFile
-from factwalk.formats.triples import TripleReader, is_triple_header
-from factwalk.graphs.records import Record
+from factwalk.formats.workbook import is_workbook, read_sheets
 
-GRAPH_EXTENSIONS = (".graphml", ".xml", ".ttl", ".turtle", ".nt", ".csv", ".tsv", ".psv", ".tab", ".txt")
-_RDF_EXTENSIONS = (".ttl", ".turtle", ".nt")
-_FORMATS = "GraphML, Turtle, N-Triples, delimited triples, or node and edge CSV"
+__all__ = ["GRAPH_EXTENSIONS", "extension", "recognise"]
 
-_XML = re.compile(r"\s*<(?:\?xml|!--|!DOCTYPE|(?:\w+:)?graphml[\s>]|[\w:]+\s+xmlns)", re.I)
-_RDF = re.compile(
-    r"(?:\s*#.*\n)*+\s*(?:@prefix\s|@base\s|(?i:prefix\s+[\w.-]*:\s*<|base\s+<)"
-    r"|(?:<[^\s<>]*>|_:\S+)\s*(?:<[^\s<>]*:[^\s<>]*>|a\s))"
-)
-_JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"')
-
-
-@dataclass(frozen=True)
-class GraphFile:
-    """`digest` covers all that the records depend on, which for edges includes their node files."""
-
-    file: TextFile
-    digest: str
-    read: Callable[[], Iterator[Record]]
-
-    def records(self) -> Iterator[Record]:
-        records = self.read()
-        if (first := next(records, None)) is None:
-            raise self.file.error("the file holds no nodes and no facts. Check the path, or export it again.")
-        yield first
-        yield from records
-
-
-def extension(path: Path) -> str:
-    """The extension that tells the format: ".ttl" for "a.TTL.gz"."""
-    return Path(path.name.lower().removesuffix(".gz")).suffix
+_XML = re.compile(r"\s*<(?:\?xml|!--|!DOCTYPE|(?:\w+:)?(?:graphml|gexf)[\s>]|[\w:]+\s+xmlns)", re.I)
+_XML_ROOT = re.compile(r"<!--.*?-->|<(?:[\w.-]+:)?([^\W\d][\w.-]*)[\s/>]", re.S)
+_JSON = re.compile(r'\s*(?:(?:\[\s*)?\{\s*"|\[\s*\[\s*")')
 
 
 def recognise(files: Sequence[TextFile]) -> list[GraphFile]:
-    """The files of one import, in the order in which to read them: edge tables come last."""
-    graphs: list[GraphFile] = []
-    tables: list[PropertyTable] = []
+    """The sources of one import, in the order in which to read them: edge tables follow their nodes."""
+    joined = joined_with_headers(files)
+    parts: list[Part] = []
+    failures: list[tuple[TextFile, InputError]] = []
     for file in files:
-        reader = _reader(file)
-        if isinstance(reader, PropertyTable):
-            tables.append(reader)
-        else:
-            graphs.append(GraphFile(file, file.digest, reader))
-    return graphs + _paired(tables)
+        try:
+            parts += joined[file.path] if file.path in joined else _parts(file)
+        except InputError as error:
+            if not (file.in_folder and (isinstance(error, NotData) or is_auxiliary(file.path))):
+                raise
+            failures.append((file, error))
+    parts = wanted_parts(parts, failures)
+    _require_known_tables(files, parts)
+    parts = [part for part in parts if not TableRules(part.file).has("", "skip")]
+    if not parts:
+        raise files[0].error("nothing is left to import. Check the rules of --map.")
+
+    layouts = [part for part in parts if isinstance(part, Layout)]
+    graphs = [part for part in parts if isinstance(part, GraphFile)]
+    graphs += read_graphrag([part for part in parts if isinstance(part, ParquetTable)])
+    for table in (layout.table for layout in layouts if layout.shape is Shape.APOC):
+        reader = GraphMLReader(table.file, partial(read_apoc_table, table))
+        graphs.append(GraphFile.of(table.file, reader.records))
+    properties = [layout.table for layout in layouts if layout.shape is Shape.PROPERTIES]
+    return graphs + read_tables(layouts) + read_property_tables(properties)
 
 
-def _reader(file: TextFile) -> Callable[[], Iterator[Record]] | PropertyTable:
+def _parts(file: TextFile) -> Sequence[Part]:
+    if not file.encoding:
+        return _sheets(file) if is_workbook(file.path) else _parquet(file)
+    if read := export_reader(file):
+        return [GraphFile(file, file.digest, read)]
+    if is_rdf(file):
+        return [GraphFile(file, file.digest, partial(read_rdf_blocks, file))]
     suffix = extension(file.path)
-    if suffix in _RDF_EXTENSIONS:
-        return partial(read_rdf, file)
-    if suffix == ".graphml" or _XML.match(file.head):
-        return GraphMLReader(file).records
-    if _RDF.match(file.head):
-        return partial(read_rdf, file)
-    if _JSON.match(file.head):
-        raise file.error(f"JSON cannot be imported. Export the graph as {_FORMATS}.")
-    file.require_short_lines()
-    table = find_table(file, lambda cells: is_property_header(cells) or is_triple_header(cells))
-    if table is None:
-        raise file.error(
-            f"the format is not one that factwalk reads. Use {_FORMATS}. "
-            "Triples have three cells a row, parted by |, tab, comma or semicolon."
-        )
-    return PropertyTable(table) if is_property_header(table.header) else TripleReader(table).records
+    if suffix in (".graphml", ".gexf") or _XML.match(file.head):
+        elements = partial(read_gexf, file) if _xml_root(file) == "gexf" else None
+        return [GraphFile.of(file, GraphMLReader(file, elements).records)]
+    if suffix in (".json", ".jsonl", ".ndjson") or _JSON.match(file.head):
+        return _json(file)
+    if layout := text_layout(file, TableRules(file).shape):
+        return [layout]
+    problem = file.error(
+        "the format is not one that factwalk reads. A table needs a header that names its columns "
+        f"(if it has one, give --map '{TableRules(file).table}=table'). Triples have three cells a row, "
+        "parted by |, tab, comma or semicolon."
+    )
+    raise NotData(problem) if suffix == ".txt" else problem
 
 
-def _paired(tables: list[PropertyTable]) -> list[GraphFile]:
-    node_tables = [table for table in tables if not table.holds_edges]
-    edge_tables = [table for table in tables if table.holds_edges]
-    if edge_tables and not node_tables:
-        raise edge_tables[0].file.error(
-            "this file holds edges, whose ids mean nothing without their nodes. "
-            "Pass the node file and the edge file together, or the folder that holds both."
-        )
-    node_ids = cache(PropertyTable.survey)
+def _xml_root(file: TextFile) -> str:
+    return next((match[1] for match in _XML_ROOT.finditer(file.head) if match[1]), "")
 
-    def nodes(table: PropertyTable) -> Iterator[Record]:
-        node_ids(table)
-        return table.nodes()
 
-    def edges(table: PropertyTable) -> Iterator[Record]:
-        declared: DeclaredNodes = [(other, node_ids(other)) for other in node_tables]
-        table.survey()
-        return table.edges(declared)
+def _json(file: TextFile) -> Sequence[Part]:
+    values = read_json(file)
+    if graph := json_graph(file, values):
+        return [graph]
+    if file.in_folder and is_question_set(values):
+        return []
+    if layouts := json_layouts(file, values):
+        return layouts
+    advice = 'Write a list such as [{"name": "Ada"}], or "nodes" and "links".'
+    raise NotData(file.error(f"this JSON holds neither records nor a graph. {advice}"))
 
-    context = "".join(sorted({table.file.digest for table in node_tables}))
-    return [GraphFile(table.file, table.file.digest, partial(nodes, table)) for table in node_tables] + [
-        GraphFile(t.file, hashlib.sha256((t.file.digest + context).encode()).hexdigest(), partial(edges, t))
-        for t in edge_tables
-    ]
+
+def _sheets(file: TextFile) -> Sequence[Part]:
+    layouts = []
+    for sheet, rows in read_sheets(file):
+        rules = TableRules(sheet)
+        if layout := held_layout(
+            sheet, partial(iter, rows), Shape.PLAIN if rules.has("", "skip") else rules.shape
+        ):
+            layouts.append(layout)
+        else:
+            advice = f"If it has a header, give --map '{rules.table}=table'."
+            sheet.notice(f"no table with a header was found, so the sheet is left out. {advice}")
+    if not layouts:
+        raise file.error("no sheet holds a table. Put a row of column names above the data.")
+    return layouts
+
+
+def _parquet(file: TextFile) -> Sequence[Part]:
+    table = ParquetTable(file)
+    if table.holds_entities or table.holds_relationships:
+        return [table]
+    table.mention_opaque()
+    if not (layout := held_layout(table.file, table.rows, TableRules(file).shape, headed=True)):
+        raise file.error("the file holds no columns that can be read. Export it again.")
+    return [layout]
+
+
+def _require_known_tables(files: Sequence[TextFile], parts: Sequence[Part]) -> None:
+    """A rule that applies to nothing is a typing error, or else was meant for another graph."""
+    tables = [TableRules(part.file) for part in parts]
+    for rule in files[0].options.rules:
+        if all(table.column_in(rule.place) is None for table in tables):
+            problem = f"{rule} names no table. There are: {', '.join(table.table for table in tables)}."
+            if any(isinstance(part, Layout) for part in parts):
+                raise InputError(problem)
+            files[0].on_notice(problem)

@@ -1,11 +1,10 @@
-"""Delimited text: finds the delimiter and the header, and yields rows of one width."""
+"""Rows of one width, from delimited text or from cells in memory. `layouts` finds the header."""
 
 import csv
 import io
-import re
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from enum import Enum, auto
 from itertools import islice
 from typing import TYPE_CHECKING, Final
 
@@ -16,11 +15,17 @@ if TYPE_CHECKING:
 
 Row = tuple[int, list[str]]  # the line on which it starts, and its cells
 
-_DELIMITERS = "\t|;,"  # the rarer in prose, the earlier
+DELIMITERS = "\t|;,"  # the rarer in prose, the earlier
+SAMPLE_ROWS = 200
 _OFTEN_UNQUOTED = "\t|"
-_EXCEL_HINT = re.compile(r"sep=(.)\n", re.I)
-_SAMPLE_ROWS = 200
-_TITLE_ROWS = 20
+_WHOLE_HEAD = 200_000  # a longer head may end within a row
+
+
+class Shape(Enum):
+    PROPERTIES = auto()  # Gremlin or neo4j-admin
+    APOC = auto()
+    TRIPLES = auto()
+    PLAIN = auto()
 
 
 class _StrayQuote(Exception):
@@ -37,6 +42,10 @@ class Table:
     width: int
     skip: int = 0
     quoted: bool = True
+    quote: str = '"'
+    escape: str = ""  # what stands before a quote within quotes, where that is not a second quote
+    ragged: bool = False  # whether short rows are passed on as they are
+    sample: list[list[str]] = field(default_factory=list, repr=False)  # the first rows of data
 
     @property
     def decimal_commas(self) -> bool:
@@ -58,7 +67,8 @@ class Table:
     def _rows(self, start: float, end: float) -> Iterator[Row]:
         header, width, line = self.header, self.width, self.skip + 1
         with self.file.open(start, end) as stream:
-            reader = _reader(map(composed, islice(stream, self.skip, None)), self.delimiter, self.quoted)
+            lines = map(composed, islice(stream, self.skip, None))
+            reader = _reader(lines, self.delimiter, self.quoted, quote=self.quote, escape=self.escape)
             try:
                 for raw in reader:
                     cells = [*map(str.strip, raw)]
@@ -71,13 +81,19 @@ class Table:
             except csv.Error as error:
                 raise self._quote_error(str(error), line) from error
 
-    def _fitted(self, cells: list[str], line: int) -> list[str]:
+    def short_row(self, cells: list[str], line: int) -> Exception:
         found = f"the row has {len(cells)} of {self.width} cells"
-        if len(cells) < self.width:
-            raise self.file.error(f"{found}. Complete it, or copy the file again if it is cut off.", line)
+        return self.file.error(f"{found}. Complete it, or copy the file again if it is cut off.", line)
+
+    def _fitted(self, cells: list[str], line: int) -> list[str]:
+        if len(cells) < self.width and not self.ragged:
+            raise self.short_row(cells, line)
         if any(cells[self.width :]):
-            found = f"the row has {len(_trimmed(cells))} cells where {self.width} are expected"
-            raise self.file.error(f'{found}. Put "quotes" around text that holds {self.delimiter!r}.', line)
+            found = f"the row has {len(trimmed(cells))} cells where {self.width} are expected"
+            advice = f'Put "quotes" around text that holds {self.delimiter!r}'
+            raise self.file.error(
+                f"{found}. {advice if self.delimiter else 'Give each column a header'}.", line
+            )
         return cells[: self.width]
 
     def _require_one_row(self, cells: list[str], line: int) -> None:
@@ -101,46 +117,65 @@ class Table:
         return self.file.error('text follows a closing quote. Write a quote inside quotes as "".', line)
 
 
-def find_table(file: TextFile, is_header: Callable[[list[str]], bool]) -> Table | None:
-    """The table in a file, or None if no delimiter gives it a known header or three columns."""
-    hint = _EXCEL_HINT.match(file.head)
-    samples = {d: _sample(file.head, d)[1 if hint else 0 :] for d in (hint[1] if hint else _DELIMITERS)}
-    headed = []
-    for delimiter, rows in samples.items():
-        for end, cells in rows[:_TITLE_ROWS]:
-            if is_header(cells):
-                headed.append(Table(file, delimiter, cells, len(cells), skip=end))
-                break
-            if len(cells) > 2 and all(cells[:3]):
-                break  # data, not a title
-    if headed:  # split at the wrong delimiter, a header can still end in ":ID"
-        return max(headed, key=lambda table: (table.width, table.delimiter == ","))
+@dataclass
+class HeldTable(Table):
+    """A table that is not delimited text, such as a sheet. `source` gives all its rows, titles too."""
 
-    best: tuple[int, Table] | None = None
-    for delimiter, rows in samples.items():
-        skip = 1 if hint else 0
-        while rows and rows[0][1][0].startswith("#") and len(rows[0][1]) < 3:
-            skip = rows.pop(0)[0]
-        widths = Counter(len(cells) for _, cells in rows if len(cells) > 2)
-        for width, count in widths.most_common(1):
-            if 2 * count >= len(rows) and (best is None or count > best[0] * 1.5):
-                best = count, Table(file, delimiter, [], width, skip)
-    return best[1] if best else None
+    source: Callable[[], Iterable[Row]] = tuple
+
+    def survey(self, look: Callable[[Iterator[Row]], None]) -> None:
+        look(self.rows())
+
+    def _rows(self, start: float, end: float) -> Iterator[Row]:
+        for line, cells in self.source():
+            if (
+                line > self.skip
+                and any(cells)
+                and not (self.header and cells[: len(self.header)] == self.header)
+            ):
+                padded = cells + [""] * (self.width - len(cells))
+                yield line, padded if len(padded) == self.width else self._fitted(padded, line)
 
 
-def _reader(lines: Iterable[str], delimiter: str, quoted: bool = True, strict: bool = True) -> "Reader":
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
-    quoting: Final = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    return csv.reader(lines, delimiter=delimiter, quoting=quoting, strict=strict, skipinitialspace=True)
+class Several(str):
+    """A cell that holds a list, as JSON can."""
+
+    items: tuple[str, ...]
+
+    def __new__(cls, items: Iterable[str]) -> "Several":
+        values = tuple(items)
+        cell = super().__new__(cls, "; ".join(values))
+        cell.items = values
+        return cell
 
 
-def _sample(head: str, delimiter: str) -> list[Row]:
+def first_rows(file: TextFile, delimiter: str, quote: str = '"') -> list[Row]:
     """The first rows that hold something, each with the line on which it ends."""
-    reader = _reader(io.StringIO(composed(head)), delimiter, strict=False)
-    rows = ((reader.line_num, _trimmed([cell.strip() for cell in raw])) for raw in reader)
-    return list(islice((row for row in rows if row[1]), _SAMPLE_ROWS))
+    head = composed(file.head)
+    if len(head) > _WHOLE_HEAD:
+        head = head.rpartition("\n")[0] or head
+    reader = _reader(io.StringIO(head), delimiter, strict=False, quote=quote)
+    rows = ((reader.line_num, [cell.strip() for cell in raw]) for raw in reader)
+    return list(islice((row for row in rows if any(row[1])), SAMPLE_ROWS))
 
 
-def _trimmed(cells: list[str]) -> list[str]:
+def trimmed(cells: list[str]) -> list[str]:
     """Without the empty columns that a spreadsheet leaves at the end."""
     return cells[: max((index + 1 for index, cell in enumerate(cells) if cell), default=0)]
+
+
+def _reader(
+    lines: Iterable[str],
+    delimiter: str,
+    quoted: bool = True,
+    strict: bool = True,
+    quote: str = '"',
+    escape: str = "",
+) -> "Reader":
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
+    quoting: Final = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    if escape:  # csv's own escapechar would also swallow the backslashes of a Windows path
+        lines = (line.replace(escape + quote, quote * 2) for line in lines)
+    return csv.reader(
+        lines, delimiter=delimiter, quotechar=quote, quoting=quoting, strict=strict, skipinitialspace=True
+    )

@@ -10,12 +10,16 @@ import unicodedata
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO, TextIO, cast
+from typing import TYPE_CHECKING, BinaryIO, TextIO, cast
 
 from factwalk.errors import InputError
+from factwalk.formats.options import ReadOptions
+
+if TYPE_CHECKING:
+    from factwalk.formats.values import Column
 
 MAX_LINE = 16_000_000  # characters in a line, a cell or an XML value
 MAX_PACKING = 500  # how many times its own size a gzip file may unpack to
@@ -32,7 +36,7 @@ _MARKS = (
 )
 _NOT_TEXT = (
     (b"PK\x03\x04", "a zip archive or a workbook. Unpack it, or save the sheet as CSV"),
-    (b"\xd0\xcf\x11\xe0", "an Office document. Save it as CSV"),
+    (b"\xd0\xcf\x11\xe0", "an old or password-protected Office document. Save it as plain xlsx or CSV"),
     (b"SQLite format 3\0", "a SQLite database, not a text file. A store is opened with --graph X.db"),
     (b"%PDF-", "a PDF document, not a text file. Pass a text file instead"),
     (b"BZh91AY", "packed with bzip2. Unpack it, or pack it with gzip"),
@@ -60,7 +64,10 @@ def _ignore(_: object) -> None:
 
 @dataclass
 class TextFile:
-    """A file that has been read through once and found to be whole text."""
+    """A file that has been read through once and found to be whole text.
+
+    A workbook or a Parquet file has no `encoding`: its text is in its cells, which its own reader unpacks.
+    """
 
     path: Path
     size: int
@@ -70,6 +77,21 @@ class TextFile:
     overlong_line: int  # the first line beyond MAX_LINE, or 0
     on_read: Callable[[float], None] = _ignore
     on_notice: Callable[[str], None] = _ignore
+    options: ReadOptions = field(default_factory=ReadOptions)
+    in_folder: bool = False  # found in a folder, not named
+    part: str = ""  # the sheet or list, in a file with several
+    counting: str = "line"  # what a place in it is called
+    # One column's "12,5" tells how to read another's "1,234".
+    columns: list["Column"] = field(default_factory=list, repr=False, compare=False)
+
+    @property
+    def label(self) -> str:
+        return f"{self.path.name} [{self.part}]" if self.part else self.path.name
+
+    def piece(self, part: str, counting: str, content: str) -> "TextFile":
+        """One table of this file, known by its own `content`."""
+        digest = hashlib.sha256(content.encode(errors="surrogatepass")).hexdigest()
+        return replace(self, part=part, counting=counting, digest=digest, columns=[])
 
     @property
     def scope(self) -> str:
@@ -77,7 +99,11 @@ class TextFile:
         return self.digest[:12]
 
     def error(self, problem: str, line: int = 0) -> InputError:
-        return bad_file(self.path, problem, line)
+        place = f"{self.path} [{self.part}]" if self.part else str(self.path)
+        return InputError(f"{place}, {self.counting} {line}: {problem}" if line else f"{place}: {problem}")
+
+    def notice(self, remark: str, line: int = 0) -> None:
+        self.on_notice(str(self.error(remark, line)))
 
     def require_short_lines(self) -> None:
         if self.overlong_line:

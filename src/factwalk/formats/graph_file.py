@@ -1,0 +1,45 @@
+"""One source of an import: a file, or one table of it, with the way to read it."""
+
+import hashlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+from factwalk.formats.plain.mapping import TableMapping
+from factwalk.formats.textfile import TextFile
+from factwalk.graphs.blocks import FactBlock, one_by_one
+from factwalk.graphs.records import Record
+
+Read = Callable[[], Iterator[Record | FactBlock]]
+
+
+@dataclass(frozen=True)
+class GraphFile:
+    """`digest` covers all that the records depend on, which for edges includes their node files."""
+
+    file: TextFile
+    digest: str
+    read: Read
+    mapping: TableMapping | None = None
+
+    @classmethod
+    def of(
+        cls,
+        file: TextFile,
+        read: Read,
+        context: Sequence[str] = (),
+        mapping: TableMapping | None = None,
+    ) -> "GraphFile":
+        more = "".join([*context, file.options.dates, file.options.decimal])
+        digest = hashlib.sha256((file.digest + more).encode(errors="replace")).hexdigest()
+        return cls(file, digest if more else file.digest, read, mapping)
+
+    def records(self) -> Iterator[Record]:
+        return one_by_one(self.blocks())
+
+    def blocks(self) -> Iterator[Record | FactBlock]:
+        """The same, in bulk where the reader can."""
+        items = self.read()
+        if (first := next(items, None)) is None:
+            raise self.file.error("the file holds no nodes and no facts. Check the path, or export it again.")
+        return chain([first], items)

@@ -1,0 +1,203 @@
+"""Finds a table's delimiter and header, and tells node and edge tables, triples and plain tables apart."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from factwalk.formats.apoc_csv import is_apoc_header
+from factwalk.formats.plain import headers
+from factwalk.formats.plain.header_row import TITLE_ROWS, with_header
+from factwalk.formats.property_headers import is_property_header
+from factwalk.formats.spellings import kind_of
+from factwalk.formats.tables import DELIMITERS, SAMPLE_ROWS, HeldTable, Row, Shape, Table, first_rows, trimmed
+from factwalk.formats.textfile import TextFile
+from factwalk.formats.triples import positions
+from factwalk.graphs.terms import Kind
+
+_EXCEL_HINT = re.compile(r"sep=(.)\n", re.I)
+_SINGLE_QUOTED = r"(?m)(?:^|{0})'[^'\n]*'(?:{0}|$)"
+_BACKSLASHED_QUOTE = r'(?<!\\)\\"(?!"|{0}|$)'
+_TIME_OF_DAY = re.compile(r"\d\d?:\d\d.*")
+_GRAPH_WORDS = ("source", "subject", "head", "src", "node", "entity")
+_LOOSE_ENDS = {"start", "end", "s", "o", "h", "t"}
+
+
+@dataclass
+class Layout:
+    """`plain` is the same rows as a plain table, where triples could also be read as one."""
+
+    shape: Shape
+    table: Table
+    plain: Table | None = None
+
+    @property
+    def file(self) -> TextFile:
+        return self.table.file
+
+
+def text_layout(file: TextFile, forced: Shape | None = None) -> Layout | None:
+    """None if the text is no table."""
+    file.require_short_lines()
+    hint = _EXCEL_HINT.match(file.head)
+    candidates = []
+    for delimiter in hint[1] if hint else DELIMITERS:
+        table = Table(file, delimiter, [], 0, skip=1 if hint else 0)
+        candidates.append((table, first_rows(file, delimiter)[table.skip :]))
+    layout = _layout(candidates, forced)
+    if layout is None or layout.shape is not Shape.TRIPLES:
+        return _with_neo4j_quotes(file, [table for table, _ in candidates]) or layout
+    return layout
+
+
+def held_layout(
+    file: TextFile, source: Callable[[], Iterable[Row]], forced: Shape | None = None, *, headed: bool = False
+) -> Layout | None:
+    """The layout of rows in memory. If they are `headed`, the first is known to name the columns."""
+    rows = list(islice((row for row in source() if any(row[1])), SAMPLE_ROWS))
+    width = len(rows[0][1]) if headed else max((len(trimmed(cells)) for _, cells in source()), default=0)
+    padded = [(line, (cells + [""] * width)[:width]) for line, cells in rows]
+    return _layout([(HeldTable(file, "", [], width, source=source), padded)], forced, headed)
+
+
+def _layout(
+    candidates: list[tuple[Table, list[Row]]], forced: Shape | None, headed: bool = False
+) -> Layout | None:
+    known = [found for table, rows in candidates if (found := _known_header(table, rows))]
+    if known:  # split at the wrong delimiter, a header can still end in ":ID"
+        table = max(known, key=lambda table: (table.width, table.delimiter == ","))
+        if is_property_header(table.header) or is_apoc_header(table.header):
+            return Layout(Shape.APOC if is_apoc_header(table.header) else Shape.PROPERTIES, table)
+        if forced is Shape.PLAIN or (forced is None and _only_sounds_like_edges(table)):
+            return Layout(Shape.PLAIN, table)
+        return Layout(Shape.TRIPLES, table, plain=None if forced else table)
+
+    bare, rows = max(candidates, key=lambda candidate: _evenness(candidate[1]))
+    if not rows:
+        return None
+    if headed:
+        plain: Table | None = _under(bare, rows, 0)
+    else:
+        plain = with_header(bare, rows, trusting=forced is Shape.PLAIN)
+    triples = None if forced is Shape.PLAIN or (headed and not forced) else _bare_triples(bare, rows)
+    if triples and (forced or not _cannot_be_triples(triples, plain)):
+        return Layout(
+            Shape.TRIPLES, replace(triples, skip=plain.skip) if headed and plain else triples, plain
+        )
+    return Layout(Shape.PLAIN, plain) if plain else None
+
+
+def _under(bare: Table, rows: list[Row], at: int) -> Table:
+    end, header = rows[at][0], trimmed(rows[at][1])
+    return replace(bare, header=header, width=len(header), skip=end, sample=[c for _, c in rows[at + 1 :]])
+
+
+def _known_header(bare: Table, rows: list[Row]) -> Table | None:
+    for at, (_, cells) in enumerate(rows[:TITLE_ROWS]):
+        if is_property_header(cells) or is_apoc_header(cells) or positions(trimmed(cells)):
+            return _under(bare, rows, at)
+        if len(cells) > 2 and all(cells[:3]):
+            break  # data, not a title
+    return None
+
+
+def _with_neo4j_quotes(file: TextFile, candidates: list[Table]) -> Layout | None:
+    """neo4j-admin may be told to quote with ', or to escape a quote with a backslash."""
+    for bare in candidates:
+        delimiter = re.escape(bare.delimiter)
+        single = len(re.findall(_SINGLE_QUOTED.format(delimiter), file.head))
+        double = len(re.findall(f'(?m)(?:^|{delimiter})"', file.head))
+        if single and not double:
+            bare = replace(bare, quote="'")
+        elif double and re.search(_BACKSLASHED_QUOTE.format(delimiter), file.head, re.M):
+            bare = replace(bare, escape="\\")
+        else:
+            continue
+        table = _known_header(bare, first_rows(file, bare.delimiter, bare.quote))
+        if table and table.width > 1 and is_property_header(table.header) and _reads_better(table):
+            return Layout(Shape.PROPERTIES, table)
+    return None
+
+
+def _reads_better(table: Table) -> bool:
+    """A song may be called 'Heroes', so single quotes count only on the header, a column or a delimiter."""
+    if table.escape:
+        return True
+    plain = [cells for _, cells in first_rows(table.file, table.delimiter)][-len(table.sample) - 1 :]
+    if any(len(cells) != len(other) for cells, other in zip(plain[1:], table.sample, strict=False)):
+        return True
+    columns = [[cell for cell in column if cell] for column in zip(*plain[1:], strict=False)]
+    return any(len(cells) > 1 and all(c[0] == c[-1] == "'" for c in cells) for cells in (plain[0], *columns))
+
+
+def _evenness(rows: list[Row]) -> int:
+    """How many rows have the commonest number of cells, if that is more than one."""
+    counts = (Counter(len(cut(cells)) for _, cells in rows) for cut in (list, trimmed))
+    return max((count for found in counts for width, count in found.items() if width > 1), default=0)
+
+
+def _bare_triples(bare: Table, rows: list[Row]) -> Table | None:
+    data = [trimmed(cells) for _, cells in rows]
+    titles = 0
+    while titles < min(len(data), TITLE_ROWS) and len(data[titles]) < (
+        3 if data[titles][0][:1] == "#" else 2
+    ):
+        titles += 1
+    widths = Counter(len(cells) for cells in data[titles:] if len(cells) > 2)
+    if not widths or widths.most_common(1)[0][0] != 3 or 2 * widths[3] < len(data) - titles:
+        return None
+    return replace(bare, width=3, skip=rows[titles - 1][0] if titles else bare.skip, sample=data[titles:])
+
+
+def _cannot_be_triples(triples: Table, plain: Table | None) -> bool:
+    """Any table of three columns could pass for triples, and would make nonsense."""
+    rows = [cells for cells in (plain.sample if plain else triples.sample) if len(cells) > 2 and cells[1]]
+    middles = [cells[1] for cells in rows]
+    if middles and 2 * sum(kind_of(cell) is not Kind.TEXT for cell in middles) >= len(middles):
+        return True
+    if len(middles) >= 50 and len(set(middles)) > 0.9 * len(middles):
+        return True
+    if plain is None or any(set(plain.header) & set(cells) for cells in plain.sample):
+        return False
+    if not (triples.header or plain.sample):  # one row is a fact unless it is all column names
+        return all(map(headers.is_column_word, plain.header))
+    first = headers.comparable(plain.header[0])
+    hints = sum(map(headers.is_column_word, plain.header)) + (first in ("id", "name", "title", "key", "code"))
+    hints += first == headers.comparable(headers.singular(headers.topic(table_name(triples.file))))
+    # Relations are lower-case, like_this or LIKE_THIS, while a column of names is capitalised.
+    if 2 * sum(cell[0].isupper() and not re.fullmatch(r"[A-Z_]{4,}", cell) for cell in middles) > len(
+        middles
+    ):
+        lasts = {kind_of(cells[2]) for cells in rows if cells[2]}
+        hints += 1 + (Kind.TEXT not in lasts or plain.header[1][:1].islower())
+    return hints >= 2
+
+
+def _only_sounds_like_edges(table: Table) -> bool:
+    """Columns such as `start` and `end` may hold dates or positions, and `source` where a lead came from."""
+    subject, relation, target = positions(table.header) or (0, 1, 2)
+    starts = [cells[subject] for cells in table.sample if len(cells) > subject and cells[subject]]
+    times = sum(kind_of(cell) is Kind.DATE or bool(_TIME_OF_DAY.fullmatch(cell)) for cell in starts)
+    names = [headers.comparable(cell) for cell in table.header]
+    if 2 * times > len(starts) and names[subject] in ("start", "from"):
+        return True
+    if 0 in (subject, target, relation):
+        return False
+    is_measure = any("." in cell and kind_of(cell) is Kind.NUMBER for cell in starts)
+    loose = {names[subject], names[target]} <= _LOOSE_ENDS and relation is None
+    return is_measure or loose or any(headers.is_name(name) and name != "label" for name in names[:subject])
+
+
+def lists_records(layout: Layout) -> bool:
+    """Among plain tables, `flight no,from,to,price` is one more of them and not a list of edges."""
+    if layout.plain is not layout.table:
+        return False
+    subject, relation, target = positions(layout.table.header) or (0, 1, 2)
+    is_graph = headers.comparable(layout.table.header[subject]).startswith(_GRAPH_WORDS)
+    return not is_graph and 0 not in (subject, relation, target)
+
+
+def table_name(file: TextFile) -> str:
+    """What `--map` calls a table: its sheet or list, else its file."""
+    return file.part or headers.file_name(file.path)

@@ -1,0 +1,68 @@
+"""The records of a plain table whose key, names and links are chosen."""
+
+from collections.abc import Iterator
+
+from factwalk.formats.plain.fields import Field
+from factwalk.formats.plain.links import Target
+from factwalk.formats.plain.mapping import ColumnMapping, TableMapping
+from factwalk.formats.plain.sheet import Sheet
+from factwalk.graphs.records import FactRecord, NodeRecord, Record
+from factwalk.graphs.terms import Kind, Literal
+
+_SHOWN_AS_NAME = ("name", "title", "label")  # what the store takes for a name, best first
+
+
+class SheetReader:
+    def __init__(self, sheet: Sheet, links: dict[Field, Target]) -> None:
+        self._sheet = sheet
+        self._links = links
+        for field in sheet.fields:
+            if field not in links:
+                field.settle()
+        self._naming = self._added_name()
+
+    def mapping(self) -> TableMapping:
+        sheet = self._sheet
+        columns = tuple(
+            ColumnMapping(
+                field.name,
+                field.relation,
+                "edge" if field in self._links else field.column.kind.value,
+                str(self._links.get(field, "")),
+                field.column.unit if field.column.kind is Kind.NUMBER else "",
+                is_key=field is sheet.key,
+                is_name=field in sheet.naming,
+            )
+            for field in sheet.fields
+        )
+        left_out = tuple(sorted(sheet.left_out.items()))
+        return TableMapping(
+            sheet.name, sheet.file.label, "table", "", sheet.count, sheet.type, columns, left_out
+        )
+
+    def records(self) -> Iterator[Record]:
+        sheet = self._sheet
+        types = (sheet.type,) if sheet.type else ()
+        for node, line, cells in sheet.rows():
+            yield NodeRecord(node, types, line)
+            if name := " ".join(value for field in self._naming for value in field.values(cells[field.at])):
+                yield FactRecord(node, "name", Literal(name), (), line)
+            for field in sheet.fields:
+                target = self._links.get(field)
+                for value in field.values(cells[field.at]):
+                    if target is None:
+                        yield FactRecord(node, field.relation, field.literal(value), (), line)
+                    elif not field.is_gap(value) or target.find(value):
+                        for other in target.find_all(value):
+                            yield FactRecord(node, field.relation, other, (), line)
+
+    def _added_name(self) -> list[Field]:
+        """The columns to state once more as `name`, where the store would otherwise show something else."""
+        sheet = self._sheet
+        by_name = {field.name: field for field in sheet.fields if field not in self._links}
+        shown = next((by_name[name] for name in _SHOWN_AS_NAME if name in by_name), sheet.key)
+        if not sheet.naming or sheet.naming == [shown]:
+            return []
+        if rival := by_name.get("name"):
+            rival.relation = "last name" if rival in sheet.naming else "other name"
+        return sheet.naming
