@@ -122,7 +122,7 @@ def test_a_run_and_its_report_among_the_documents_change_nothing(corpus):
 
 
 def test_nothing_to_read_says_what_to_pass(corpus):
-    with pytest.raises(InputError, match="no source.*--docs"):
+    with pytest.raises(InputError, match=r"no source.*--docs"):
         open_sources()
     with pytest.raises(InputError, match="missing does not exist"):
         open_sources("missing")

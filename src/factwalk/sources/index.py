@@ -40,6 +40,7 @@ _PASSAGES = """select p.number, p.text, d.title, d.source, p.heading, p.page, d.
     from passages p join documents d on d.number = p.document"""
 # Scoring a passage costs more than finding it, so only those that hold the rarer words are scored.
 _MOST_SCORED = 8000
+_WORD_BUFFER = 64 << 20
 
 
 @dataclass(frozen=True)
@@ -102,6 +103,8 @@ class Index:
     def put(self, readings: Sequence[tuple[str, str, Reading]]) -> None:
         """Replace what each (source, stamp, reading) held. A document that is unchanged is left as it is."""
         with self.using() as connection:
+            # FTS5 writes a segment whenever its buffer is full, and merging those is what grows with size.
+            connection.execute("insert into words(words, rank) values ('hashsize', ?)", (_WORD_BUFFER,))
             for source, stamp, reading in readings:
                 _replace(connection, source, reading)
                 exits = [url for content in reading.contents for url in content.exits]

@@ -56,7 +56,8 @@ def test_the_connection_goes_to_the_address_that_was_checked(serve):
 
 
 def test_robots_txt_holds_for_redirects_too(serve):
-    rules = "User-agent: *\nDisallow: /\n\nUser-agent: factwalk\nDisallow: /closed\nAllow: /closed/ajar\nDisallow: /*.pdf$"
+    rules = "User-agent: *\nDisallow: /\n\nUser-agent: factwalk\n"
+    rules += "Disallow: /closed\nAllow: /closed/ajar\nDisallow: /*.pdf$"
     web = serve(
         {"/robots.txt": "\ufeff" + rules, "/closed/ajar": "yes", "/way": replying(301, location="/closed")}
     )

@@ -74,7 +74,7 @@ def test_private_results_need_permission_and_unread_pages_are_listed(serve):
     web.pages["/search"] = results(
         f"{inner.url}/tea.html", "file:tea.html", *(web.url + path for path in paths)
     )
-    with pytest.raises(ServiceError, match="none could be read.*--allow-host"):
+    with pytest.raises(ServiceError, match=r"none could be read.*--allow-host"):
         searching(web, allow_hosts=[]).search("tea")
     source = searching(web)
     assert [passage.source for passage in source.search("tea")] == [f"{web.url}/tea.html"]

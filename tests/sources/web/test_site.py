@@ -7,7 +7,8 @@ from factwalk.testing.loopback_web import replying
 
 
 def page(title, *links):
-    return f"<h1>{title}</h1><p>About {title}.</p><nav>{''.join(f'<a href={link}>x</a>' for link in links)}</nav>"
+    menu = "".join(f'<a href="{link}">x</a>' for link in links)
+    return f"<h1>{title}</h1><p>About {title}.</p><nav>{menu}</nav>"
 
 
 def crawl(address):
@@ -19,7 +20,7 @@ def test_a_crawl_keeps_to_the_site_and_to_its_rules(serve):
     other, web = serve({"/x": page("Other")}), serve()
     web.pages |= {
         "/robots.txt": f"User-agent: *\nDisallow: /closed\nSitemap: {web.url}/map.xml",
-        "/map.xml": f"<urlset><url><loc>{web.url}/lone</loc></url><url><loc>{other.url}/x</loc></url></urlset>",
+        "/map.xml": f"<urlset><url><loc>{web.url}/lone</loc></url><url><loc>{other.url}/x</loc></url>",
         "/index.html": page(
             "Home", "a#top", "a?utm_source=x", "index.html", "closed", "away", f"{other.url}/x"
         ),

@@ -160,7 +160,7 @@ class BlockWriter:
                 continue
             texts = [cells.get(column, "") for column in range(max(cells) + 1)]
             named = all(cell.tag == "th" or not cell.text_content().strip() for cell in own)
-            header = len(texts) > 1 and not started and (named or row.getparent().tag == "thead")
+            header = len(texts) > 1 and not started and (named or bool(row.xpath("parent::thead")))
             started = started or (len(texts) > 1 and not header)
             self._blocks.append(table_row(texts, self._tables, header=header, links=tuple(links)))
 
