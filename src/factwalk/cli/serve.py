@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from factwalk.cli import options
+from factwalk.cli import options, source_options
 from factwalk.cli.mcp import LockStrictOption
 from factwalk.settings import Settings, load_settings
 
@@ -22,6 +22,9 @@ GraphsOption = Annotated[
 ModelsOption = Annotated[
     list[str] | None,
     typer.Option("--model", metavar="MODEL", help="A model to offer, as for ask. Repeatable."),
+]
+ResearchGraphsOption = Annotated[
+    bool, typer.Option("--research-graphs", help="Let research ask the served graphs too.")
 ]
 HostOption = Annotated[
     str, typer.Option("--host", metavar="ADDRESS", help="Where to listen. Any but loopback needs a token.")
@@ -62,6 +65,12 @@ def serve(
     width: options.WidthOption = None,
     strict: options.StrictOption = None,
     lock_strict: LockStrictOption = False,
+    docs: source_options.DocsOption = None,
+    web: source_options.WebOption = None,
+    searxng: source_options.SearxngOption = None,
+    allow_hosts: source_options.AllowHostOption = None,
+    plugins: source_options.SourceOption = None,
+    research_graphs: ResearchGraphsOption = False,
     host: HostOption = "127.0.0.1",
     port: PortOption = 8000,
     public_hosts: PublicHostOption = None,
@@ -70,7 +79,10 @@ def serve(
     browser: BrowserOption = True,
     debug: options.DebugOption = False,
 ) -> None:
-    """Serve the chat page, the HTTP API and an OpenAI-compatible API."""
+    """Serve the chat page, the HTTP API and an OpenAI-compatible API.
+
+    With --docs or --web, the page can also start research over those sources.
+    """
     import secrets
     from contextlib import suppress
 
@@ -78,6 +90,7 @@ def serve(
     from factwalk.server.access import is_loopback
     from factwalk.server.app import create_app
     from factwalk.server.listening import Server, bind, url_of
+    from factwalk.server.materials import Materials
 
     settings = load_settings(
         graph=graphs[0] if graphs else None,
@@ -98,6 +111,7 @@ def serve(
         app = create_app(
             graphs=graphs or (),
             models=models or (),
+            research=Materials(docs or (), web, searxng, allow_hosts or (), plugins or (), research_graphs),
             lock_strict=lock_strict,
             token=made or token,
             hosts=hosts,

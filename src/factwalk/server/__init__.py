@@ -6,5 +6,6 @@ with serving(create_app(graphs=["films.db"])) as url:
 
 from factwalk.server.app import create_app
 from factwalk.server.listening import serving
+from factwalk.server.materials import Materials
 
-__all__ = ["create_app", "serving"]
+__all__ = ["Materials", "create_app", "serving"]

@@ -21,12 +21,16 @@ from factwalk.server.chatting import Chat
 from factwalk.server.conversations import Conversations
 from factwalk.server.database import Database
 from factwalk.server.failures import Busy, problem
+from factwalk.server.graphs import hidden
+from factwalk.server.materials import Materials, Shelf
 from factwalk.server.responses import failure
 from factwalk.server.routes.chat import chat_routes
 from factwalk.server.routes.graphs import graph_routes
 from factwalk.server.routes.openai import openai_routes
 from factwalk.server.routes.pages import add_pages
+from factwalk.server.routes.runs import run_routes
 from factwalk.server.routes.status import status_routes
+from factwalk.server.runs import Runs
 from factwalk.server.schemas import Failure
 from factwalk.server.service import DEFAULT_QUEUE, Service
 from factwalk.settings import Settings, load_settings
@@ -38,6 +42,7 @@ def create_app(
     graphs: Sequence[Graph | Address] = (),
     models: Sequence[Model | Address] = (),
     methods: Mapping[str, Method] | None = None,
+    research: Materials | None = None,
     lock_strict: bool = False,
     token: str | None = None,
     hosts: Sequence[str] = (),
@@ -62,6 +67,10 @@ def create_app(
             settings, graphs, models, methods=methods, lock_strict=lock_strict, queue=queue, progress=progress
         )
         stack.callback(service.close)
+        shelf = Shelf(research or Materials(), list(service.graphs.values()))
+        # Other runs may hold what this server's guests should not see.
+        runs = Runs(service, shelf, database, everything=not token and not hidden(settings))
+        stack.callback(runs.close)
         resources = stack.pop_all()
 
     @asynccontextmanager
@@ -83,10 +92,11 @@ def create_app(
         generate_unique_id_function=lambda route: route.name,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
-    app.include_router(chat_routes(Chat(service, Conversations(database, service.graphs))))
+    app.include_router(chat_routes(Chat(service, Conversations(database, service.all_graphs))))
     app.include_router(graph_routes(service))
     app.include_router(openai_routes(service))
-    app.include_router(status_routes(service, None))
+    app.include_router(run_routes(runs))
+    app.include_router(status_routes(service, shelf.labels))
     add_pages(app)
     for kind in (FactwalkError, RequestValidationError, HTTPException, Exception):
         app.add_exception_handler(kind, _refusal)

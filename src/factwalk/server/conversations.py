@@ -3,7 +3,7 @@
 import json
 import secrets
 import sqlite3
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from factwalk.answering.conversation import REMEMBERED_ANSWERS
 from factwalk.events import Answer
@@ -20,7 +20,7 @@ _VISIBLE = """SELECT id, title, updated FROM conversations c WHERE NOT EXISTS (
 class Conversations:
     """A turn is saved when it is asked. One that never gets an answer or an error was stopped."""
 
-    def __init__(self, database: Database, graphs: Collection[str]) -> None:
+    def __init__(self, database: Database, graphs: Callable[[], Iterable[str]]) -> None:
         self._database, self._graphs = database, graphs
 
     def latest(self, limit: int, offset: int) -> list[Json]:
@@ -102,7 +102,7 @@ class Conversations:
         return dict(row)
 
     def _served(self) -> str:
-        return json.dumps(list(self._graphs))
+        return json.dumps(list(self._graphs()))
 
 
 def _last_turn(db: sqlite3.Connection, conversation: str) -> Json:

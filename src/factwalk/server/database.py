@@ -26,12 +26,7 @@ def _create_tables(db: sqlite3.Connection) -> None:
         )"""
     )
     db.execute("CREATE INDEX turns_by_conversation ON turns (conversation, graph)")
-    db.execute(
-        """CREATE TABLE runs (
-            id TEXT PRIMARY KEY, request TEXT NOT NULL, status TEXT NOT NULL, error TEXT,
-            updated TEXT NOT NULL
-        )"""
-    )
+    db.execute("CREATE TABLE runs (id TEXT PRIMARY KEY, record TEXT NOT NULL)")
 
 
 # The format's version is the number of these that a file has been through. Never edit one: add another.

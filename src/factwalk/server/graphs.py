@@ -28,21 +28,25 @@ def opaque_id(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode("utf-8", "backslashreplace")).hexdigest()[:12]
 
 
+def hidden(settings: Settings) -> object:
+    """What the overlay hides, as it was written."""
+    return settings.overlay.get("hidden") if isinstance(settings.overlay, dict) else None
+
+
 class ServedGraph:
     """`current()` is the graph as it is now. A `Graph` given as an object stays its owner's to close."""
 
     def __init__(self, source: Graph | Address, settings: Settings) -> None:
         self._source, self._settings = source, settings
         self._graph = source if isinstance(source, Graph) else None
-        self._path = None if isinstance(source, Graph) else _path_of(source)
+        self.path = None if isinstance(source, Graph) else _path_of(source)
         self._opened_as: Hashable = None
         self._opening, self._describing = threading.Lock(), threading.RLock()
         self._descriptions: dict[Hashable, tuple[Hashable, Any]] = {}
         self.label = source.name if isinstance(source, Graph) else ""
-        place = source.name if isinstance(source, Graph) else _without_secrets(os.fspath(source))
+        place = source.name if isinstance(source, Graph) else without_secrets(os.fspath(source))
         # What is hidden is part of the id, so that conversations from before it was hidden are not served.
-        hidden = settings.overlay.get("hidden") if isinstance(settings.overlay, dict) else None
-        self.id = opaque_id("graph", str(self._path or place), hidden)
+        self.id = opaque_id("graph", str(self.path or place), hidden(settings))
 
     def current(self, progress: OnProgress = ignore_progress) -> Graph:
         if isinstance(self._source, Graph):
@@ -61,7 +65,7 @@ class ServedGraph:
     def described(self, key: Hashable, describe: Callable[[Graph], _Value]) -> _Value:
         """`describe` of a snapshot, worked out once for each state of the graph."""
         with self._describing:
-            version = _stamps(self._files()) if self._path else time.monotonic() // _SECONDS_REMEMBERED
+            version = _stamps(self._files()) if self.path else time.monotonic() // _SECONDS_REMEMBERED
             if key not in self._descriptions or self._descriptions[key][0] != version:
                 with self.current().snapshot() as view:
                     self._descriptions[key] = version, describe(view)
@@ -75,7 +79,7 @@ class ServedGraph:
         # A store that is closed still finishes the questions that are reading it.
         self.close()
         try:
-            self._graph = open_graph_with(self._settings, self._path or address, progress)
+            self._graph = open_graph_with(self._settings, self.path or address, progress)
         except InputError as error:
             if self._graph is None:
                 raise
@@ -84,14 +88,14 @@ class ServedGraph:
 
     def _identity(self) -> Hashable:
         """Changes when the graph must be opened again. An open store sees imports by itself."""
-        if self._path is None:
+        if self.path is None:
             return None
-        if store_path(str(self._path)):
-            return tuple(stamp[0] for stamp in _stamps([self._path]))
+        if store_path(str(self.path)):
+            return tuple(stamp[0] for stamp in _stamps([self.path]))
         return _stamps(self._files())
 
     def _files(self) -> list[Path]:
-        path = cast(Path, self._path)
+        path = cast(Path, self.path)
         try:
             return sorted(path.iterdir())
         except OSError:
@@ -113,11 +117,13 @@ def _stamps(paths: list[Path]) -> tuple[tuple[float, ...], ...]:
 
 
 def _path_of(address: Address) -> Path | None:
-    if isinstance(address, str) and (address.lower() in GRAPH_OPENERS or not address.strip()):
+    if not isinstance(address, str):
+        return Path(address).absolute()
+    if address.lower() in GRAPH_OPENERS or not address.strip():
         return None
     path = os.path.expanduser(address)  # noqa: PTH111 (Path.expanduser raises for an unknown user)
     return Path(path).absolute() if os.path.exists(path) else None  # noqa: PTH110 (as for a long name)
 
 
-def _without_secrets(address: str) -> str:
+def without_secrets(address: str) -> str:
     return re.sub(r"//.*@|(?<==)[^&]*", "", address) if "://" in address else address

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from factwalk.answering.question import MAX_QUESTION_LENGTH
 
 MAX_BODY_BYTES = 1_000_000
+MAX_BUDGET = 1000
 MAX_SEEDS = 20
 MAX_TITLE_LENGTH = 200
 
@@ -248,7 +249,9 @@ class StartRun(Body):
     question: str = Field(description="The question of a tree, or the topic of a matrix or map.")
     sources: list[str] | None = Field(None, description="Ids from /api/config. All of them by default.")
     model: str | None = None
-    budget: int | None = Field(None, ge=1)
+    budget: int | None = Field(
+        None, ge=1, le=MAX_BUDGET, description="Questions for a tree, else units of work."
+    )
 
 
 class RunSummary(BaseModel):
@@ -261,6 +264,8 @@ class RunSummary(BaseModel):
     status: Literal["waiting", "running", "done", "stopped", "failed"]
     progress: Progress | None
     error: Problem | None
+    notice: str | None
+    resumable: bool = Field(description="False for a run that a command or a program made.")
     updated: str
     graph: str = Field(description="The id under which /api/ask and /api/graphs read what the run found.")
 

@@ -86,9 +86,14 @@ class Service:
                 served[-1].current(progress)
             stack.pop_all()
         self.graphs = _by_id(served)
+        # What research has found can be asked too.
+        self.found: dict[str, ServedGraph] = {}
 
     def graph(self, id: str | None = None) -> ServedGraph:
-        return _picked(self.graphs, id, "graph")
+        return _picked(self.all_graphs(), id, "graph")
+
+    def all_graphs(self) -> dict[str, ServedGraph]:
+        return self.graphs | self.found
 
     def model(self, id: str | None = None) -> ServedModel:
         return _picked(self.models, id, "model")
@@ -131,7 +136,7 @@ class Service:
     def close(self) -> None:
         for model in self.models.values():
             model.close()
-        for graph in list(self.graphs.values()):
+        for graph in self.all_graphs().values():
             graph.close()
 
     def _method(self, name: str) -> Method:

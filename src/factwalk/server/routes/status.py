@@ -1,5 +1,7 @@
 """What the server offers, and how it is doing. These never wait for a thread, so load does not slow them."""
 
+from collections.abc import Mapping
+
 from fastapi import APIRouter
 
 import factwalk
@@ -9,9 +11,10 @@ from factwalk.server.failures import Json
 from factwalk.server.service import Service
 
 
-def status_routes(service: Service, research: Json | None) -> APIRouter:
+def status_routes(service: Service, sources: Mapping[str, str]) -> APIRouter:
     router = APIRouter(prefix="/api", tags=["server"])
     version = factwalk.__version__
+    named = [{"id": id, "label": label} for id, label in sources.items()]
 
     @router.get("/health")
     async def health() -> schemas.Health:
@@ -23,7 +26,7 @@ def status_routes(service: Service, research: Json | None) -> APIRouter:
         """The graphs, models and methods to choose from, and the limits."""
         return {
             "version": version,
-            "graphs": [{"id": graph.id, "label": graph.label} for graph in list(service.graphs.values())],
+            "graphs": [{"id": graph.id, "label": graph.label} for graph in service.all_graphs().values()],
             "models": [{"id": model.id, "label": model.label} for model in service.models.values()],
             "methods": service.method_names,
             "defaults": service.order(schemas.Ask(question="?")).choices,
@@ -35,7 +38,7 @@ def status_routes(service: Service, research: Json | None) -> APIRouter:
                 "body_bytes": schemas.MAX_BODY_BYTES,
                 "queue": service.queue,
             },
-            "research": research,
+            "research": {"sources": named, "budget": schemas.MAX_BUDGET} if sources else None,
         }
 
     @router.get("/status", response_model=schemas.Status)

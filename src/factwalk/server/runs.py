@@ -1,0 +1,211 @@
+"""Research that clients start and watch. It goes on when they leave, one run at a time."""
+
+import asyncio
+import json
+import threading
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from factwalk.errors import FactwalkError
+from factwalk.progress import Progress
+from factwalk.researching.runs import RunOptions, checked_topic
+from factwalk.server import run_kinds
+from factwalk.server.database import Database, now
+from factwalk.server.failures import Json, NotFound, problem
+from factwalk.server.graphs import ServedGraph, opaque_id
+from factwalk.server.jobs import Job, Line
+from factwalk.server.materials import Shelf
+from factwalk.server.schemas import StartRun
+from factwalk.server.service import Service
+from factwalk.tasks import Status, list_runs, open_run
+from factwalk.text import shorten
+
+_RUNS_WAITING = 8
+_CHANGED = "The sources have changed since this run began, so it started afresh. The earlier run is kept."
+
+
+@dataclass(frozen=True)
+class Run:
+    """What is on record. `path` is None until the sources have been opened."""
+
+    id: str
+    kind: str
+    question: str
+    sources: list[str]
+    model: str
+    budget: int | None = None
+    status: str = "stopped"
+    error: Json | None = None
+    notice: str | None = None
+    path: str | None = None
+    updated: str = field(default_factory=now)
+
+
+class _RunJob(Job):
+    def __init__(self, runs: "Runs", run: Run, loop: asyncio.AbstractEventLoop) -> None:
+        super().__init__(loop, run.id)
+        self._runs, self._run = runs, run
+        self.progress: Progress | None = None
+        runs.save(run)
+
+    def emit(self, event: Json) -> None:
+        """Nobody listens: clients ask how the run is doing."""
+
+    def work(self) -> Json:
+        try:
+            self._research()
+        except Exception as error:
+            ending: Json = {} if self.cancel.is_set() else {"status": "failed", "error": problem(error)}
+        else:
+            ending = {"status": "done"}
+        self._runs.save(replace(self._run, **ending, updated=now()))
+        return {"event": "answer"}
+
+    def _research(self) -> None:
+        run, service = self._run, self._runs.service
+        model = service.model(run.model).ready(self._note)
+        with self._runs.shelf.opened(run.sources, model, self._note) as source:
+            # Other documents make another store, so that the two are never mixed.
+            path = service.settings.home / "runs" / f"{run.kind}-{opaque_id(run.id, source.fingerprint())}.db"
+            self._run = replace(
+                run, path=str(path), notice=None if run.path in (None, str(path)) else _CHANGED
+            )
+            self._runs.save(self._run)
+            options = RunOptions(
+                path, threads=model.concurrency, retry_failed=True, cancel=self.cancel, progress=self._note
+            )
+            run_kinds.work(run.kind, run.question, source, model, options, run.budget)
+
+    def _note(self, progress: Progress) -> None:
+        self.progress = progress
+
+
+class Runs:
+    """Shows the runs over this server's sources, and the runs that it serves as graphs.
+
+    With `everything`, it also shows all others under FACTWALK_HOME.
+    """
+
+    def __init__(self, service: Service, shelf: Shelf, database: Database, *, everything: bool) -> None:
+        self.service, self.shelf = service, shelf
+        self._database, self._everything = database, everything
+        self._line = Line(_RUNS_WAITING, lambda: 1)
+        self._starting, self._lock = threading.Lock(), threading.Lock()
+        self._known: dict[str, Run] = {}
+        self._survey()
+
+    def start(self, request: StartRun, loop: asyncio.AbstractEventLoop) -> Json:
+        question = checked_topic(request.question, "question" if request.kind == "tree" else "topic")
+        sources, model = self.shelf.picked(request.sources), self.service.model(request.model).id
+        id = opaque_id("run", request.kind, question, sorted(sources), model)
+        with self._starting:
+            if not self._job(id):
+                path = earlier.path if (earlier := self._recorded().get(id)) else None
+                run = Run(id, request.kind, question, sources, model, request.budget, path=path)
+                self._line.admit(lambda: _RunJob(self, run, loop))
+        return self.summary(id)
+
+    def latest(self) -> list[Json]:
+        runs = sorted(self._survey().values(), key=lambda run: run.updated, reverse=True)
+        return [self._summary(run.id) for run in runs]
+
+    def summary(self, id: str) -> Json:
+        if id not in self._known or not self._known[id].sources:
+            self._survey()
+        return self._summary(id)
+
+    def store(self, id: str) -> Path | None:
+        """The run's store, once there is one."""
+        path = self._known[id].path
+        return Path(path) if path and _status(Path(path)) else None
+
+    def stop(self, id: str) -> None:
+        self.summary(id)
+        for job in self._line.jobs(id):
+            job.stop()
+
+    def save(self, run: Run) -> None:
+        with self._lock:
+            self._register(run)
+            with self._database.transaction(writing=True) as db:
+                db.execute("INSERT OR REPLACE INTO runs VALUES (?, ?)", (run.id, json.dumps(asdict(run))))
+
+    def close(self) -> None:
+        self._line.close()
+
+    def _job(self, id: str) -> _RunJob | None:
+        return next(
+            (j for j in self._line.jobs(id) if isinstance(j, _RunJob) and not j.cancel.is_set()), None
+        )
+
+    def _summary(self, id: str) -> Json:
+        # In this order, a run that ends just now is never taken for a stopped one.
+        job, run = self._job(id), self._known.get(id)
+        if run is None:
+            raise NotFound("There is no such run. See /api/runs.")
+        summary = {
+            **asdict(run),
+            "graph": self._graph_id(run),
+            "resumable": bool(run.sources),
+            "progress": None,
+        }
+        if job:
+            summary["status"] = "waiting" if job.position else "running"
+            summary["progress"] = asdict(job.progress) if job.progress else None
+        del summary["path"]
+        return summary
+
+    def _survey(self) -> dict[str, Run]:
+        served = [_status(graph.path) for graph in self.service.graphs.values() if graph.path]
+        statuses = [*filter(None, served), *(list_runs() if self._everything else ())]
+        with self._lock:
+            runs = {id: r for id, r in self._recorded().items() if self.shelf.labels.keys() >= set(r.sources)}
+            paths = {Path(run.path).resolve() for run in runs.values() if run.path}
+            others = (
+                self._outside(s)
+                for s in statuses
+                if s.kind in run_kinds.KINDS and s.path.resolve() not in paths
+            )
+            runs |= {run.id: run for run in others}
+            for run in runs.values():
+                self._register(run)
+            for id in self._known.keys() - runs.keys():
+                self.service.found.pop(self._graph_id(self._known.pop(id)), None)
+        return runs
+
+    def _recorded(self) -> dict[str, Run]:
+        with self._database.transaction() as db:
+            return {id: Run(**json.loads(record)) for id, record in db.execute("SELECT id, record FROM runs")}
+
+    def _outside(self, status: Status) -> Run:
+        """A run that a command or a program made. Only they can resume it."""
+        path, kind = str(status.path.resolve()), run_kinds.KINDS[status.kind]
+        state = {"running": "running", "complete": "done", "incomplete": "done"}.get(status.state, "stopped")
+        updated = datetime.fromtimestamp(status.updated, UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+        model = self.service.model().id
+        return Run(
+            opaque_id("run", path), kind, status.title, [], model, None, state, path=path, updated=updated
+        )
+
+    def _graph_id(self, run: Run) -> str:
+        served = (g.id for g in self.service.graphs.values() if g.path and str(g.path.resolve()) == run.path)
+        return next(served, run.id)
+
+    def _register(self, run: Run) -> None:
+        """Makes what a run found a graph that can be asked."""
+        self._known[run.id] = run
+        old = self.service.found.get(run.id)
+        if run.path and self._graph_id(run) == run.id and (old is None or str(old.path) != run.path):
+            graph = ServedGraph(Path(run.path), replace(self.service.settings, name=None))
+            graph.id, graph.label = run.id, f"{run.kind}: {shorten(run.question, 60)}"
+            self.service.found[run.id] = graph
+            if old:
+                old.close()
+
+
+def _status(path: Path) -> Status | None:
+    with suppress(FactwalkError), open_run(path) as graph:
+        return graph.status()
+    return None
