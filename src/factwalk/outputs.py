@@ -30,7 +30,7 @@ def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
             raise InputError(f"{path} is a folder. Give --out the name of a file.")
         if path.is_file():
             if any(os.path.exists(other) and path.samefile(other) for other in inputs):  # noqa: PTH110
-                raise InputError(f"{path} is an input of this command and would be lost. Give another --out.")
+                raise InputError(f"{path} is an input and would be lost. Give another --out.")
             with path.open("rb") as file:
                 if file.read(len(_SQLITE)) == _SQLITE:
                     raise InputError(f"{path} is a database and would be lost. Give another --out.")

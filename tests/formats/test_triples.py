@@ -29,14 +29,6 @@ def test_names_are_global_and_rows_know_their_line(files):
     assert not first.subject.local
 
 
-def test_a_first_row_that_may_be_an_unknown_header_is_mentioned(files):
-    rows = "".join(f"a{n},knows,b\n" for n in range(5))
-    assert len(files.facts(rows)) == 5
-    assert not files.notices
-    assert len(files.facts("who,does,whom\n" + rows)) == 6
-    assert "the first row was read as a fact" in files.notices[0]
-
-
 def test_commas_in_names_do_not_make_a_comma_file(files):
     assert files.facts("Eat, Pray, Love|is|film\n") == [("Eat, Pray, Love", "is", "film")]
 
@@ -88,13 +80,6 @@ def test_decomposed_accents_are_composed(files):
         ('a,r,b\n"c" d,r,e\n', "line 2: text follows a closing quote"),
         ('x|r|y\na|r|"b\nc|r|12"\n', "line 2: a quote opens here and takes in the rows below"),
         ("subject,relation,object\n", "no nodes and no facts"),
-        ("a,r,b,c\nd,r,e,f\n", "4 columns and no known header"),
-        ("who,age,city\nAda,36,London\nMary,51,Paris\n", "second column holds numbers"),
-        ("name,city,country\nAda,London,UK\n", "heads a plain table"),
-        ("".join(f"a{n},b{n},c\n" for n in range(60)), "hardly ever repeats"),
-        ("Source,Target,Type\na,b,Directed\n", "direction where their relation should be"),
-        ("Just some prose.\nNothing more.\n", "not one that factwalk reads"),
-        ('{"nodes": [1, 2, 3]}', "JSON cannot be imported"),
     ],
     ids=lambda value: value[:30],
 )

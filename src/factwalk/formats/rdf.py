@@ -1,59 +1,190 @@
-"""Turtle and N-Triples, parsed by pyoxigraph."""
+"""RDF in its six syntaxes, parsed by pyoxigraph. Named graphs are read as one graph."""
 
+import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TextIO
 
+from factwalk.formats.export import iris
+from factwalk.formats.export.rdf_reading import restored
+from factwalk.formats.rdf_documents import json_ld_input, rdf_xml_input
+from factwalk.formats.rdf_lines import plain_statements
 from factwalk.formats.textfile import TextFile, composed
+from factwalk.graphs.blocks import FactBlock, one_by_one
 from factwalk.graphs.records import FactRecord, NodeRecord, Record, Ref
 from factwalk.graphs.terms import Literal
-from factwalk.graphs.xsd import XSD, typed_literal
 from factwalk.text import shorten
+
+if TYPE_CHECKING:
+    from pyoxigraph import Quad
+
+TURTLE, TRIG, N_QUADS, RDF_XML, JSON_LD = (
+    "Turtle or N-Triples",
+    "Turtle or TriG",
+    "N-Quads",
+    "RDF/XML",
+    "JSON-LD",
+)
+_BY_EXTENSION = {
+    **dict.fromkeys((".ttl", ".turtle", ".nt", ".ntriples"), TURTLE),
+    **dict.fromkeys((".nq", ".nquads"), N_QUADS),
+    **dict.fromkeys((".rdf", ".owl", ".rdfs"), RDF_XML),
+    **dict.fromkeys((".jsonld", ".json-ld"), JSON_LD),
+    ".trig": TRIG,
+}
+RDF_EXTENSIONS = tuple(_BY_EXTENSION)
+
+_COMMENTS, _RESOURCE = r"(?:\s*#.*\n)*+\s*", r"(?:<[^\s<>]*>|_:\S+)"
+_QUAD = re.compile(
+    rf"{_COMMENTS}(?:{_RESOURCE}\s*<[^\s<>]*>.*\n{_COMMENTS}){{0,200}}?{_RESOURCE}\s*<[^\s<>]*>\s*"
+    rf'(?:{_RESOURCE}|"(?:[^"\\\n]|\\.)*+"(?:@[\w-]+|\^\^<[^\s<>]*>)?)[ \t]+{_RESOURCE}[ \t]*\.'
+)
+_TURTLE = re.compile(
+    rf"{_COMMENTS}(?:@prefix\s|@base\s|(?i:prefix\s+[\w.-]*:\s*<|base\s+<|(?:graph\s+)?<[^\s<>]*:[^\s<>]*>\s*\{{)"
+    rf"|{_RESOURCE}\s*(?:<[^\s<>]*:[^\s<>]*>|a\s))"
+)
+_XML_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
+_XML_ELEMENT = re.compile(r"<(?:[\w.-]++:)?([^\W\d][\w.-]*+)[\s>]")
+_JSON_LD_KEY = re.compile(r'"@(?:context|graph|id)"\s*:')
 
 # Stands in for a missing @base, so that a relative IRI does not depend on where the file lies.
 _NO_BASE = "factwalk-relative:/"
 _RANDOM_LABEL = re.compile(r"[0-9a-f]{24,32}")
 _POSITION = re.compile(r"^Parser error (?:at|between) [^:]*: ")
+_CHARACTERS_AT_ONCE = 1 << 18
+
+
+def is_rdf(file: TextFile) -> bool:
+    return _syntax(file) is not None
+
+
+def _syntax(file: TextFile) -> str | None:
+    named = _BY_EXTENSION.get(Path(file.path.name.lower().removesuffix(".gz")).suffix)
+    # Ontologies are called .owl or .rdf in any syntax.
+    if named not in (None, RDF_XML):
+        return named
+    head = file.head
+    if _TURTLE.match(head):
+        return N_QUADS if _QUAD.match(head) else TRIG
+    if head.lstrip().startswith(("{", "[")) and _JSON_LD_KEY.search(head):
+        return JSON_LD
+    root = _XML_ELEMENT.search(_XML_COMMENT.sub("", head)) if head.lstrip().startswith("<") else None
+    return RDF_XML if root and root[1] == "RDF" else named
 
 
 def read_rdf(file: TextFile) -> Iterator[Record]:
-    """N-Triples is a subset of Turtle, so one parser reads both."""
-    import pyoxigraph as ox
+    return one_by_one(read_rdf_blocks(file))
 
-    anonymous: dict[str, str] = {}
 
-    def ref(term: object) -> Ref:
-        if isinstance(term, ox.NamedNode):
-            iri = term.value
-            return Ref(iri[len(_NO_BASE) :], True, file.scope) if iri.startswith(_NO_BASE) else Ref(iri)
-        if isinstance(term, ox.BlankNode):
-            label = term.value
-            if _RANDOM_LABEL.fullmatch(label):  # the parser's label for [], which differs on every run
-                label = anonymous.setdefault(label, f"[{len(anonymous) + 1}]")
-            return Ref(f"_:{label}", True, file.scope)
-        problem = f"statements about statements (RDF-star) cannot be read: {shorten(str(term), 120)}"
-        raise file.error(f"{problem}. Export the graph as RDF 1.1.")
+def read_rdf_blocks(file: TextFile) -> Iterator[Record | FactBlock]:
+    syntax = _syntax(file) or TRIG
+    if iris.NAMESPACE in file.head:
+        return restored(file, lambda *share: _Parser(file, syntax).whole(*share))
+    return _Parser(file, syntax).whole() if syntax in (RDF_XML, JSON_LD) else _by_lines(file, syntax)
 
+
+def _by_lines(file: TextFile, syntax: str) -> Iterator[Record | FactBlock]:
+    """Takes the fast way for as long as each line is a statement of its own."""
+    parser, line = _Parser(file, syntax), 1
     with file.open() as stream:
+        while text := stream.read(_CHARACTERS_AT_ONCE) + stream.readline():
+            text = text.removesuffix("\n") + "\n"
+            plain = plain_statements(text, line, file.scope, quads=syntax == N_QUADS)
+            if plain is None and (plain := parser.lines(text)) is None:
+                yield from parser.rest(_Resumed(text, stream), line)
+                return
+            yield from plain
+            line += text.count("\n")
+
+
+class _Resumed(io.TextIOBase):
+    """A stream with what was read from it put back."""
+
+    def __init__(self, text: str, stream: TextIO) -> None:
+        self._text, self._stream = io.StringIO(text), stream
+
+    def read(self, size: int | None = -1, /) -> str:
+        return self._text.read(size) or self._stream.read(-1 if size is None else size)
+
+
+class _Parser:
+    def __init__(self, file: TextFile, syntax: str) -> None:
+        import pyoxigraph
+
+        self._ox, self._file, self._syntax = pyoxigraph, file, syntax
+        formats = pyoxigraph.RdfFormat
+        self._format = {
+            TURTLE: formats.TURTLE,
+            TRIG: formats.TRIG,
+            N_QUADS: formats.N_QUADS,
+            RDF_XML: formats.RDF_XML,
+            JSON_LD: formats.JSON_LD,
+        }[syntax]
+        self._anonymous: dict[str, str] = {}
+
+    def whole(self, start: float = 0.0, end: float = 1.0) -> Iterator[Record]:
+        with self._file.open(start, end) as stream:
+            content: Any = stream
+            if self._syntax == RDF_XML:
+                content = _Resumed(rdf_xml_input(self._file, stream), stream)
+            elif self._syntax == JSON_LD and self._file.head.startswith(iris.JSON_LD_START):
+                self._format = self._ox.RdfFormat.STREAMING_JSON_LD
+            elif self._syntax == JSON_LD:
+                content = json_ld_input(self._file, stream)
+            yield from self.rest(content, 1)
+
+    def lines(self, text: str) -> list[Record] | None:
+        """What these lines state, if each stands alone."""
+        formats = self._ox.RdfFormat
         try:
-            for quad in ox.parse(stream, ox.RdfFormat.TURTLE, base_iri=_NO_BASE):
-                subject, target = ref(quad.subject), quad.object
-                relation = quad.predicate.value.removeprefix(_NO_BASE)
-                if subject.local:  # RDF declares a node by using it
-                    yield NodeRecord(subject)
-                if not isinstance(target, ox.Literal):
-                    if (node := ref(target)).local:
-                        yield NodeRecord(node)
-                    yield FactRecord(subject, relation, node)
-                elif language := target.language:
-                    yield FactRecord(subject, relation, Literal(composed(target.value)), tag=f"@{language}")
-                else:
-                    datatype = target.datatype.value
-                    tag = "" if datatype == XSD + "string" else datatype
-                    yield FactRecord(subject, relation, typed_literal(target.value, datatype), tag=tag)
+            quads = list(
+                self._ox.parse(text, formats.N_QUADS if self._syntax == N_QUADS else formats.N_TRIPLES)
+            )
+        except (SyntaxError, MemoryError):
+            return None
+        return list(self._records(quads, relabel=False))
+
+    def rest(self, content: Any, line: int) -> Iterator[Record]:
+        try:
+            quads = self._ox.parse(content, self._format, base_iri=_NO_BASE)
+            yield from self._records(quads, relabel=self._syntax != N_QUADS and line == 1)
         except SyntaxError as error:
             reason = shorten(_POSITION.sub("", error.msg), 200)
-            problem = f"this is not valid Turtle or N-Triples ({reason})"
+            problem = f"this is not valid {self._syntax} ({reason})"
             advice = "Correct it, or copy the file again if it is cut off."
-            raise file.error(f"{problem}. {advice}", error.lineno or 0) from error
+            # JSON-LD has been rewritten by now, so its lines are not the file's.
+            place = error.lineno + line - 1 if error.lineno and not isinstance(content, str) else 0
+            raise self._file.error(f"{problem}. {advice}", place) from error
         except MemoryError as error:  # how the parser reports the limit of its buffer
-            raise file.error("one term is longer than the limit of 16 MB. Shorten it.") from error
+            raise self._file.error("one term is longer than the limit of 16 MB. Shorten it.") from error
+
+    def _records(self, quads: Iterable["Quad"], *, relabel: bool) -> Iterator[Record]:
+        for quad in quads:
+            subject, target = self._ref(quad.subject, relabel), quad.object
+            relation = quad.predicate.value.removeprefix(_NO_BASE)
+            if subject.local:  # RDF declares a node by using it
+                yield NodeRecord(subject)
+            if not isinstance(target, self._ox.Literal):
+                if (node := self._ref(target, relabel)).local:
+                    yield NodeRecord(node)
+                yield FactRecord(subject, relation, node)
+            elif language := target.language:
+                yield FactRecord(subject, relation, Literal(composed(target.value)), tag=f"@{language}")
+            else:
+                value, tag = iris.literal_of(target.value, target.datatype.value)
+                yield FactRecord(subject, relation, value, tag=tag)
+
+    def _ref(self, term: object, relabel: bool) -> Ref:
+        if isinstance(term, self._ox.NamedNode):
+            iri = term.value
+            return Ref(iri[len(_NO_BASE) :], True, self._file.scope) if iri.startswith(_NO_BASE) else Ref(iri)
+        if isinstance(term, self._ox.BlankNode):
+            label = term.value
+            if relabel and _RANDOM_LABEL.fullmatch(
+                label
+            ):  # the parser's label for [], which differs on every run
+                label = self._anonymous.setdefault(label, f"[{len(self._anonymous) + 1}]")
+            return Ref(f"_:{label}", True, self._file.scope)
+        problem = f"statements about statements (RDF-star) cannot be read: {shorten(str(term), 120)}"
+        raise self._file.error(f"{problem}. Export the graph as RDF 1.1.")

@@ -1,12 +1,16 @@
 """Delimited triples: subject, relation and object in a row, with qualifiers under further headers."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import compress, count, filterfalse
+from operator import itemgetter
 
 from factwalk.formats.tables import Row, Table
+from factwalk.formats.triple_columns import column_blocks
 from factwalk.formats.values import Column
-from factwalk.graphs.records import FactRecord, Record, Ref
+from factwalk.graphs.blocks import LITERAL_PREFIXES, FactBlock, key_of, one_by_one
+from factwalk.graphs.records import Record, Ref
 from factwalk.graphs.terms import Kind
 from factwalk.text import spoken, words
 
@@ -18,9 +22,9 @@ _OBJECTS = words("object objekt objet objeto obj tail entity2 node2 to dst targe
 _SURELY_RELATIONS = words("relation predicate pradikat predicat predicado relationship relationtype pred rel")
 _RELATIONS = [*_SURELY_RELATIONS, "property", "attribute", "edge", "edgetype", "label", "type", "p", "r"]
 _FILLER = re.compile(r"(?<=..)(?:id|name|node|entity)$|(?<=relationship)type$")  # as in "source_id"
-_RECORD_KEYS = {"id", "name", "title", "key", "code", "date", "firstname"}
 _MEASURES = {"year", "date", "age", "count", "price", "amount", "rating", "score", "population"}
 _SAMPLED_OBJECTS = 5000
+_ROWS_AS_TEXT = 1000
 
 
 def is_triple_header(cells: list[str]) -> bool:
@@ -50,10 +54,26 @@ class _Objects:
     """What the first pass learns of one relation."""
 
     column: Column
-    rows: int = 0
+    rows_as_text: int = 0
     sample: set[str] = field(default_factory=set)
     own_subjects: set[str] = field(default_factory=set)
     from_numbers: bool = True
+
+    @property
+    def undecided(self) -> bool:
+        """Once the objects are known to be text, a few more are enough to tell the user why."""
+        return bool(self.column.spellings) or self.rows_as_text < _ROWS_AS_TEXT
+
+    def see(self, subject: str, target: str, line: int) -> None:
+        self.column.see(target, line)
+        if not self.column.spellings:
+            self.rows_as_text += 1
+            return
+        self.from_numbers = self.from_numbers and subject[0].isdigit() and subject[-1].isdigit()
+        if len(self.sample) < _SAMPLED_OBJECTS:
+            self.sample.add(target)
+            if subject == target:
+                self.own_subjects.add(target)
 
     def are_nodes(self, numeric_subjects: set[str]) -> bool:
         """Whether objects that look like values are names all the same, as the film 1984 is."""
@@ -73,93 +93,86 @@ class TripleReader:
         self._numeric_subjects: set[str] = set()
 
     def records(self) -> Iterator[Record]:
-        if not self._table.header and self._table.width > 3:
-            raise self._not_triples(f"it has {self._table.width} columns and no known header")
+        return one_by_one(self.blocks())
+
+    def blocks(self) -> Iterator[FactBlock]:
         self._table.survey(self._survey)
         values = self._literal_relations()
+        self._numeric_subjects = set()
         for column in self._qualifiers.values():
             column.settle()
         extras = sorted(self._qualifiers.items(), key=lambda item: item[1].name)
+        for lines, cells in column_blocks(self._table, self._table.rows(), surveying=False):
+            subjects, relations, objects = self._triples(cells)
+            if type(self._table) is not Table:  # such a cell may hold any character
+                subjects = [key_of(Ref(str(subject))) for subject in subjects]
+                objects = [
+                    o if r in values else key_of(Ref(str(o))) for r, o in zip(relations, objects, strict=True)
+                ]
+            for at in compress(count(), map(values.__contains__, relations)) if values else ():
+                objects[at] = values[relations[at]](objects[at])
+            qualifiers = [
+                tuple(
+                    [(column.name, column.literal(cells[at][row])) for at, column in extras if cells[at][row]]
+                )
+                for row in range(len(lines) if extras else 0)
+            ]
+            yield FactBlock(subjects, relations, objects, qualifiers, lines)
+
+    def _triples(self, cells: list[list[str]]) -> tuple[list[str], list[str], list[str]]:
         subject_at, relation_at, object_at = self._positions
-        for line, cells in self._table.rows():
-            relation = UNTYPED_RELATION if relation_at is None else cells[relation_at]
-            literals = values.get(relation)
-            target = literals.literal(cells[object_at]) if literals else Ref(cells[object_at])
-            qualifiers = (
-                tuple([(c.name, c.literal(cells[at])) for at, c in extras if cells[at]]) if extras else ()
-            )
-            yield FactRecord(Ref(cells[subject_at]), relation, target, qualifiers, line)
+        relations = [UNTYPED_RELATION] * len(cells[0]) if relation_at is None else cells[relation_at]
+        return cells[subject_at], relations, cells[object_at]
 
     def _column(self, name: str) -> Column:
         return Column(self._file, name, decimal_commas=self._table.decimal_commas)
 
     def _survey(self, rows: Iterator[Row]) -> None:
-        relations = self._relations = {}
+        self._relations = {}
         self._numeric_subjects = set()
+        names = self._table.header or [""] * self._table.width
         self._qualifiers = {
-            at: self._column(name) for at, name in enumerate(self._table.header) if at not in self._positions
+            at: self._column(name) for at, name in enumerate(names) if at not in self._positions
         }
-        subject_at, relation_at, object_at = self._positions
-        first_subject = ""
-        for line, cells in rows:
-            subject, target = cells[subject_at], cells[object_at]
-            relation = UNTYPED_RELATION if relation_at is None else cells[relation_at]
-            if not (subject and relation and target):
-                missing = "object" if subject and relation else "relation" if subject else "subject"
-                raise self._file.error(f"the row has no {missing}. Fill it in or remove the row.", line)
-            first_subject = first_subject or subject
-            objects = relations.get(relation) or relations.setdefault(
-                relation, _Objects(self._column(relation))
-            )
-            objects.rows += 1
-            numeric = subject[0].isdigit() and subject[-1].isdigit()
-            if numeric:
-                self._numeric_subjects.add(subject)
-            objects.column.see(target, line)
-            if objects.column.spellings:
-                objects.from_numbers &= numeric
-                if len(objects.sample) < _SAMPLED_OBJECTS:
-                    objects.sample.add(target)
-                    if subject == target:
-                        objects.own_subjects.add(target)
+        for lines, cells in column_blocks(self._table, rows, surveying=True):
+            triples = self._triples(cells)
+            gaps = [(column.index(""), at) for at, column in enumerate(triples) if not all(column)]
+            if gaps:
+                row, at = min(gaps)
+                missing = ("subject", "relation", "object")[at]
+                raise self._file.error(f"the row has no {missing}. Fill it in or remove the row.", lines[row])
+            if self._positions[1] is not None:
+                self._see_objects(lines, *triples)
             for at, column in self._qualifiers.items():
-                if cells[at]:
+                for line, cell in compress(zip(lines, cells[at], strict=True), cells[at]):
                     if not column.name:
                         raise self._file.error(f"column {at + 1} has a value but no header. Name it.", line)
-                    column.see(cells[at], line)
-        self._require_triples(first_subject)
+                    column.see(cell, line)
 
-    def _require_triples(self, first_subject: str) -> None:
-        """Any table of three columns could pass for triples, and would make nonsense."""
-        counts = [objects.rows for objects in self._relations.values()]
-        if counts and {name.lower() for name in self._relations} <= {"directed", "undirected"}:
-            raise self._not_triples("its edges have a direction where their relation should be")
-        if self._table.header or not counts:
-            return
-        nameless = sum(o.rows for name, o in self._relations.items() if not any(map(str.isalpha, name)))
-        if 2 * nameless >= sum(counts):
-            raise self._not_triples("its second column holds numbers, not relations")
-        if counts[0] == 1 and "".join(words(first_subject)) in _RECORD_KEYS:
-            raise self._not_triples(
-                f"its first row, which begins with {first_subject!r}, heads a plain table"
-            )
-        if sum(counts) >= 50 and len(counts) > 0.9 * sum(counts):
-            raise self._not_triples("its second column hardly ever repeats, as relations do")
-        if counts[0] == 1 and min(counts[1:], default=0) >= 5:
-            advice = "If it is a header, name the columns subject, relation and object."
-            self._file.on_notice(f"{self._file.path}: the first row was read as a fact. {advice}")
+    def _see_objects(
+        self, lines: Sequence[int], subjects: list[str], relations: list[str], targets: list[str]
+    ) -> None:
+        digit_first = compress(subjects, map(str.isdigit, map(itemgetter(0), subjects)))
+        self._numeric_subjects.update([subject for subject in digit_first if subject[-1].isdigit()])
+        present = dict.fromkeys(relations)
+        for relation in filterfalse(self._relations.__contains__, present):
+            self._relations[relation] = _Objects(self._column(relation))
+        undecided = {name: objects for name in present if (objects := self._relations[name]).undecided}
+        for at in compress(count(), map(undecided.__contains__, relations)) if undecided else ():
+            undecided[relations[at]].see(subjects[at], targets[at], lines[at])
 
-    def _not_triples(self, reason: str) -> Exception:
-        return self._file.error(
-            f"this does not look like a graph: {reason}. For triples, begin with the header "
-            "subject,relation,object; for nodes and edges, use Gremlin or neo4j-admin headers."
-        )
-
-    def _literal_relations(self) -> dict[str, Column]:
+    def _literal_relations(self) -> dict[str, Callable[[str], str]]:
+        """For each relation that ends in values, what turns a cell into the key of one."""
         values = {}
         for relation, objects in self._relations.items():
-            if self._positions[1] is not None and not objects.are_nodes(self._numeric_subjects):
+            if not objects.are_nodes(self._numeric_subjects):
                 objects.column.settle()
                 if objects.column.kind is not Kind.TEXT:
-                    values[relation] = objects.column
+                    values[relation] = _keys_of(objects.column)
         return values
+
+
+def _keys_of(column: Column) -> Callable[[str], str]:
+    if column.verbatim:
+        return LITERAL_PREFIXES[column.kind].__add__
+    return lambda cell: key_of(column.literal(cell))

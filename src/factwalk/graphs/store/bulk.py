@@ -1,23 +1,22 @@
 """Many rows to a statement, which is several times faster than a statement to a row."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any
 
-_ROWS = 250
+# Few shapes of statement, so that they stay prepared.
+_ROWS = (256, 16, 1)
 
 
 def with_rows(db: sqlite3.Connection, sql: str, row: str, values: Sequence[object]) -> list[Any]:
     """Run `sql` for all of `values`, with copies of `row`, such as "(?, 0, ?)", in place of its `{rows}`."""
-    width = row.count("?")
-    whole = len(values) - len(values) % (_ROWS * width)
-    found = []
-    # Two shapes of statement, so that both stay prepared.
-    for start, end, rows in ((0, whole, _ROWS), (whole, len(values), 1)):
-        statement, step = sql.format(rows=",".join([row] * rows)), rows * width
-        for at in range(start, end, step):
-            found += db.execute(statement, values[at : at + step])
+    found, done = [], 0
+    for rows in _ROWS:
+        step = rows * row.count("?")
+        statement = sql.format(rows=",".join([row] * rows)) if len(values) - done >= step else ""
+        while len(values) - done >= step:
+            found += db.execute(statement, values[done : done + step])
+            done += step
     return found
 
 
@@ -29,20 +28,23 @@ def interleaved(*columns: Sequence[Any]) -> list[Any]:
     return values
 
 
-@contextmanager
-def without_index(db: sqlite3.Connection, name: str, *, when: bool) -> Iterator[None]:
+class DeferredIndexes:
     """Sorting once at the end is much faster than inserting all over an index."""
-    definition = drop_index(db, name) if when else None
-    yield
-    if definition:
-        db.execute(definition)
 
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        self._definitions: dict[str, str] = {}
 
-def drop_index(db: sqlite3.Connection, name: str) -> str:
-    """Returns the statement that makes it again."""
-    [(definition,)] = db.execute("SELECT sql FROM sqlite_master WHERE name = ?", (name,))
-    db.execute(f"DROP INDEX {name}")
-    return str(definition)
+    def defer(self, name: str) -> None:
+        if name not in self._definitions:
+            [(self._definitions[name],)] = self._db.execute(
+                "SELECT sql FROM sqlite_master WHERE name = ?", (name,)
+            )
+            self._db.execute(f"DROP INDEX {name}")
+
+    def build(self) -> None:
+        while self._definitions:
+            self._db.execute(self._definitions.popitem()[1])
 
 
 def number(db: sqlite3.Connection, sql: str, *parameters: object) -> int:

@@ -8,13 +8,13 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
 from factwalk.graphs import plans
-from factwalk.graphs.base import Graph, Match, Offer, Result, Stats
+from factwalk.graphs.base import Graph, Match, Offer, Origin, Result, Stats
 from factwalk.graphs.plans import Direction, Follow, Plan, SetPlan, Start
 from factwalk.graphs.store.database import cancellable, explained, open_store
 from factwalk.graphs.store.indexing import index_key, key_hash
 from factwalk.graphs.store.offers import offers, relation_runs
 from factwalk.graphs.store.query import ENDS, Query
-from factwalk.graphs.store.reader import Origin, Reader
+from factwalk.graphs.store.reader import Reader
 from factwalk.graphs.store.schema import LITERAL, NODE, NUMBER
 from factwalk.graphs.store.search import Search, word_counts
 from factwalk.graphs.terms import Fact, Literal, Node, Relation, Term

@@ -3,16 +3,23 @@
 import sqlite3
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from itertools import groupby
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, groupby
 from typing import Any
 
+from factwalk.graphs.store.bulk import DeferredIndexes, interleaved, number, with_rows
 from factwalk.graphs.store.schema import ALIAS, LITERAL, NAME, NODE, TEXT, run_script
 from factwalk.graphs.store.vocabulary import Vocabulary
 from factwalk.text import fold, printable, search_key
 
-_TEXTS_AT_ONCE = 50_000
+_TEXTS_AT_ONCE = 2000
+_ROWS_PER_FETCH = 100
 _CHARACTERS_AT_ONCE = 5_000_000
+_FEW_PROPERTIES = 3
+_WORDS_AT_ONCE = 1_000_000
+# What the full-text index gathers before it writes: SQLite's default, and ours for an import.
+_USUAL_HASH, _LARGE_HASH = 1 << 20, 1 << 25
+_ASCII_WORDS = {code: chr(code).lower() if chr(code).isalnum() else " " for code in range(1, 128)}
 _WANTED = """CREATE TEMP TABLE IF NOT EXISTS wanted (
     term INT, text TEXT, role INT, PRIMARY KEY (term, text)) WITHOUT ROWID"""
 CHANGED_LITERALS = "CREATE TEMP TABLE IF NOT EXISTS changed_literals (term INTEGER PRIMARY KEY)"
@@ -23,11 +30,21 @@ def index_key(text: str) -> str:
     return search_key(text) or printable(fold(text).strip())
 
 
+def index_keys(texts: Sequence[str]) -> list[str]:
+    """`index_key` of each, with a short cut for ASCII."""
+    joined = "\0".join(texts) if all(map(str.isascii, texts)) else "\0".join([t * t.isascii() for t in texts])
+    keys = list(map(" ".join, map(str.split, joined.translate(_ASCII_WORDS).split("\0"))))
+    if len(keys) != len(texts):
+        return list(map(index_key, texts))
+    return keys if all(keys) else [key or index_key(text) for key, text in zip(keys, texts, strict=True)]
+
+
 def key_hash(key: str) -> int:
     return zlib.crc32(key.encode())
 
 
-def index_changes(db: sqlite3.Connection) -> None:
+def index_changes(db: sqlite3.Connection, last_term: int) -> None:
+    """Later terms than `last_term` are new."""
     run_script(db, f"{_WANTED};\n{CHANGED_LITERALS}")
     db.execute(f"INSERT INTO wanted SELECT id, name, {NAME} FROM nodes WHERE id IN changed")
     db.execute(
@@ -38,11 +55,14 @@ def index_changes(db: sqlite3.Connection) -> None:
     )
     _apply(db, "changed")
 
+    # A few properties are looked up one by one. For more, it is faster to read all of a node's facts.
+    few = number(db, "SELECT count(*) FROM relations WHERE properties") <= _FEW_PROPERTIES
     db.execute(
         f"""INSERT OR IGNORE INTO changed_literals SELECT v.id FROM changed c
-        CROSS JOIN facts f ON f.subject = c.term
-            AND +f.relation IN (SELECT id FROM relations WHERE properties)
-        CROSS JOIN terms v ON v.id = f.object AND v.kind = {TEXT}"""
+        CROSS JOIN nodes n ON n.id = c.term CROSS JOIN facts f ON f.subject = c.term
+            AND {"" if few else "+"}f.relation IN (SELECT id FROM relations WHERE properties)
+        CROSS JOIN terms v ON v.id = f.object AND v.kind = {TEXT} AND (v.id <= ? OR v.text != n.name)""",
+        (last_term,),
     )
     # A literal that only ever names its own subject is found as that node instead.
     db.execute(
@@ -67,29 +87,52 @@ def _apply(db: sqlite3.Connection, terms: str) -> None:
     stale = f"""FROM texts AS x WHERE term IN {terms} AND NOT EXISTS (
         SELECT 1 FROM wanted w WHERE w.term = x.term AND w.text = x.text AND w.role = x.role)"""
     for rows in _chunks(db.execute(f"SELECT id, role, key {stale}")):
-        _update_words(db, rows, -1)
+        update_words(db, rows, -1)
     db.execute(f"DELETE {stale}")
     db.execute(
         f"DELETE FROM wanted WHERE (term, text) IN (SELECT term, text FROM texts WHERE term IN {terms})"
     )
-    last = db.execute("SELECT coalesce(max(id), 0) FROM texts").fetchone()[0]
-    for rows in _chunks(db.execute("SELECT term, role, text FROM wanted")):
-        texts = [
-            (row, term, role, text, key := index_key(text), key_hash(key))
-            for row, (term, role, text) in enumerate(rows, last + 1)
-        ]
-        last += len(texts)
-        db.executemany("INSERT INTO texts VALUES (?, ?, ?, ?, ?, ?)", texts)
-        _update_words(db, [(row, role, key) for row, _, role, _, key, _ in texts], +1)
+    _add_wanted(db)
     db.execute("DELETE FROM wanted")
+
+
+def _add_wanted(db: sqlite3.Connection) -> None:
+    """The texts are all literals or all names."""
+    wanted = number(db, "SELECT count(*) FROM wanted")
+    if not wanted:
+        return
+    literal = number(db, "SELECT role FROM wanted LIMIT 1") == LITERAL
+    before = last = number(db, "SELECT max(id) FROM texts")
+    indexes, words = DeferredIndexes(db), Counter[str]()
+    if wanted > before:
+        indexes.defer("texts_by_key")
+    for rows in _chunks(db.execute("SELECT term, role, text FROM wanted")):
+        terms, roles, texts = zip(*rows, strict=True)
+        keys = index_keys(texts)
+        values = interleaved(
+            range(last + 1, last + 1 + len(rows)), terms, roles, texts, keys, [*map(key_hash, keys)]
+        )
+        with_rows(db, "INSERT OR FAIL INTO texts VALUES {rows}", "(?,?,?,?,?,?)", values)
+        last += len(rows)
+        words.update(_words_of(keys))
+        if len(words) > _WORDS_AT_ONCE:
+            _count_words(db, words, literal, +1)
+            words.clear()
+    _count_words(db, words, literal, +1)
+    indexes.build()
+    index = _index(literal)
+    resize = f"INSERT INTO {index} ({index}, rank) VALUES ('hashsize', ?)"
+    db.execute(resize, (_LARGE_HASH,))
+    db.execute(f"INSERT OR FAIL INTO {index} (rowid, key) SELECT id, key FROM texts WHERE id > ?", (before,))
+    db.execute(resize, (_USUAL_HASH,))
 
 
 def _chunks(rows: sqlite3.Cursor) -> Iterator[list[Any]]:
     """Rows that end in a text, in lists of bounded size."""
     chunk, characters = [], 0
-    for row in rows:
-        chunk.append(row)
-        characters += len(row[-1])
+    while some := rows.fetchmany(_ROWS_PER_FETCH):
+        chunk += some
+        characters += sum([len(row[-1]) for row in some])
         if len(chunk) >= _TEXTS_AT_ONCE or characters >= _CHARACTERS_AT_ONCE:
             yield chunk
             chunk, characters = [], 0
@@ -97,20 +140,38 @@ def _chunks(rows: sqlite3.Cursor) -> Iterator[list[Any]]:
         yield chunk
 
 
-def _update_words(db: sqlite3.Connection, texts: list[tuple[int, int, str]], sign: int) -> None:
+def update_words(db: sqlite3.Connection, texts: list[tuple[int, int, str]], sign: int) -> None:
     """Add (id, role, key) rows, which are all literals or all names, to the word indexes, or remove them."""
     literal = texts[0][1] == LITERAL
-    index = "literal_index" if literal else "name_index"
+    index = _index(literal)
     command = "NULL" if sign > 0 else "'delete'"
     db.executemany(
         f"INSERT INTO {index} ({index}, rowid, key) VALUES ({command}, ?, ?)",
         [(row, key) for row, _, key in texts],
     )
-    counts = Counter(word for _, _, key in texts for word in set(key.split()))
-    db.executemany(
-        """INSERT INTO words VALUES (?, ?, ?) ON CONFLICT (word)
+    _count_words(db, Counter(_words_of([key for _, _, key in texts])), literal, sign)
+
+
+_update_words = update_words
+
+
+def _index(literal: bool) -> str:
+    return "literal_index" if literal else "name_index"
+
+
+def _words_of(keys: list[str]) -> Iterator[str]:
+    """Once for each key that has the word."""
+    return chain.from_iterable(map(set, map(str.split, keys)))
+
+
+def _count_words(db: sqlite3.Connection, counts: Counter[str], literal: bool, sign: int) -> None:
+    words = sorted(counts)
+    with_rows(
+        db,
+        """INSERT OR FAIL INTO words VALUES {rows} ON CONFLICT (word)
         DO UPDATE SET names = names + excluded.names, literals = literals + excluded.literals""",
-        [(word, 0, sign * n) if literal else (word, sign * n, 0) for word, n in sorted(counts.items())],
+        f"(?,0,{sign}*?)" if literal else f"(?,{sign}*?,0)",
+        interleaved(words, list(map(counts.__getitem__, words))),
     )
     if sign < 0:
-        db.executemany("DELETE FROM words WHERE word = ? AND names + literals = 0", [(w,) for w in counts])
+        db.executemany("DELETE FROM words WHERE word = ? AND names + literals = 0", [(w,) for w in words])

@@ -1,7 +1,8 @@
 """Turns one source's records into row ids: declarations are written, and facts are staged."""
 
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeVar
 
 import numpy as np
 
@@ -12,8 +13,10 @@ from factwalk.graphs.store import merging
 from factwalk.graphs.store.bulk import interleaved, with_rows
 from factwalk.graphs.store.interning import Interner
 from factwalk.graphs.store.merging import FLIPPED, HIGH, LINE, LITERAL, LOW, QUALIFIERS, RELATION, TAG
-from factwalk.graphs.store.staging import Staging
+from factwalk.graphs.store.staging import Rows, Staging
 from factwalk.metering import current_meter
+
+_Key = TypeVar("_Key")
 
 _RECORDS_AT_ONCE = 2000
 
@@ -59,7 +62,7 @@ class Intake:
         records.clear()
 
     def _declare(self, nodes: list[NodeRecord]) -> None:
-        rows = self._ids.terms([key_of(node.ref, self._scope) for node in nodes])
+        rows = self._ids.terms.of([key_of(node.ref, self._scope) for node in nodes]).tolist()
         values = [
             value
             for row, node in zip(rows, nodes, strict=True)
@@ -73,18 +76,20 @@ class Intake:
         current_meter().check()
         ids = self._ids
         rows = np.zeros((len(block.relations), merging.COLUMNS), np.int64)
-        ends = ids.terms(interleaved(block.subjects, block.objects))
-        rows[:, [LOW, HIGH]] = np.array(ends, np.int64).reshape(-1, 2)
-        rows[:, RELATION] = list(map(ids.relations.__getitem__, block.relations))
-        rows[:, LITERAL] = np.frombuffer(ids.is_literal, np.uint8)[rows[:, HIGH]]
-        if block.lines:
+        ends = ids.terms.of(interleaved(block.subjects, block.objects))
+        rows[:, [LOW, HIGH]] = ends.reshape(-1, 2)
+        rows[:, RELATION] = _ids_of(block.relations, ids.relations)
+        rows[:, LITERAL] = np.frombuffer(ids.terms.is_literal, np.uint8)[rows[:, HIGH]]
+        if isinstance(block.lines, range):
+            rows[:, LINE] = np.arange(block.lines.start, block.lines.stop)
+        elif block.lines:
             rows[:, LINE] = block.lines
         if any(block.tags):
-            rows[:, TAG] = list(map(ids.tags.__getitem__, block.tags))
+            rows[:, TAG] = _ids_of(block.tags, ids.tags)
         if any(block.qualifiers):
             # Their values are added all at once, which is faster than set by set.
-            ids.terms([key_of(value) for pairs in block.qualifiers for _, value in pairs])
-            rows[:, QUALIFIERS] = list(map(ids.qualifier_sets.__getitem__, block.qualifiers))
+            ids.terms.of([key_of(value) for pairs in block.qualifiers for _, value in pairs])
+            rows[:, QUALIFIERS] = _ids_of(block.qualifiers, ids.qualifier_sets)
         if any(block.undirected):
             both_ways = np.array(block.undirected, bool) & (rows[:, LITERAL] == 0)
             edges, rows = rows[both_ways], rows[~both_ways]
@@ -92,3 +97,7 @@ class Intake:
             edges[:, [LOW, HIGH]] = np.sort(edges[:, [LOW, HIGH]])
             self.undirected.add(edges)
         self.directed.add(rows)
+
+
+def _ids_of(keys: Sequence[_Key], ids: Mapping[_Key, int]) -> Rows:
+    return np.fromiter(map(ids.__getitem__, keys), np.int64, len(keys))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from factwalk.errors import InputError
 from factwalk.graphs.store.database import explained, open_store
-from factwalk.graphs.store.locations import known_locations, located
+from factwalk.graphs.store.locations import Location, known_locations, located
 from factwalk.graphs.store.run_tables import RUN_SOURCE
 
 
@@ -66,12 +66,20 @@ def choose_source(sources: Sequence[StoredSource], wanted: str) -> StoredSource:
     return found[0]
 
 
+def source_files(store: Path) -> list[Path]:
+    return [place.path for place in _locations(store)]
+
+
+def _locations(store: Path) -> list[Location]:
+    with closing(open_store(store)) as db, explained(store):
+        return known_locations(db, store)
+
+
 def companions(store: Path, paths: Sequence[Path]) -> list[Path]:
     """The other files that were imported together with any of these, and are still there."""
     if not os.path.isfile(store) or not store.stat().st_size:  # noqa: PTH113 (Path.is_file can raise)
         return []
-    with closing(open_store(store)) as db, explained(store):
-        places = known_locations(db, store)
+    places = _locations(store)
     given = set(map(located, paths))
     batches = {place.batch for place in places if place.path in given}
     others = {place.path for place in places if place.batch in batches} - given

@@ -1,5 +1,6 @@
 """Merges one source's facts, given as row ids, into the tables `facts` and `origins`."""
 
+import math
 import sqlite3
 
 import numpy as np
@@ -31,7 +32,7 @@ class Merger:
 
     def merge(self, source: int, rows: Rows, *, undirected: bool) -> None:
         current_meter().check()
-        rows = rows[np.lexsort([rows[:, column] for column in (QUALIFIERS, HIGH, RELATION, LOW)])]
+        rows = rows.take(_order(rows), axis=0)
         first = np.ones(len(rows), bool)
         first[1:] = (rows[1:, :FLIPPED] != rows[:-1, :FLIPPED]).any(axis=1)
         # An undirected edge takes the direction in which it was first written.
@@ -94,3 +95,12 @@ class Merger:
         )
         self.edges += int(edges.sum())
         self.properties += int(properties.sum())
+
+
+def _order(rows: Rows) -> NDArray[np.intp]:
+    """The order of the index, and among equals the order written."""
+    keys = [rows[:, column] - rows[:, column].min() for column in (LOW, RELATION, HIGH, QUALIFIERS)]
+    sizes = [int(key.max()) + 1 for key in keys]
+    if math.prod(sizes) >= 2**63:
+        return np.lexsort(keys[::-1])
+    return np.argsort(np.ravel_multi_index(keys, sizes), kind="stable")

@@ -39,7 +39,8 @@ def describe_changes(
     _add_nodes(db, last_term)
     _settle_ids(db, last_term)
     relations = Vocabulary(db)
-    for position, label in enumerate(relations.keyed(vocabulary.LABELS)):
+    labels = relations.keyed(vocabulary.LABELS)
+    for position, label in enumerate(labels):
         _name_by(db, label, f"{_LABEL_RANK + position} + 10 * {LANGUAGE_RANK}")
     _name_relations(db, relations)
     relations = Vocabulary(db)
@@ -47,7 +48,7 @@ def describe_changes(
     # Properties are judged type by type, and then the names of classes become types.
     _assign_types(db, relations)
     for position, name in enumerate(vocabulary.NAME_PROPERTIES):
-        for relation in relations.called([name]):
+        for relation in (row for row in relations.called([name]) if row not in labels):
             _name_where_telling(
                 db, relation, last_fact, _PROPERTY_RANK + 10 * position, strict=name == "label"
             )
@@ -115,7 +116,7 @@ def _name_by(db: sqlite3.Connection, relation: int, rank: str, only: str = "1", 
     """Name each changed node by its best value under `relation`, unless it has a better name."""
     db.execute(
         f"""UPDATE nodes SET name = best.text, name_rank = best.rank FROM (
-            SELECT c.term, v.text, {rank} AS rank, min(({rank}) * (1 << 40) + f.id)
+            SELECT c.term, v.text, min(({rank}) * (1 << 40) + f.id) >> 40 AS rank
             FROM {_VALUES} WHERE {only} GROUP BY c.term
         ) AS best WHERE nodes.id = best.term AND best.rank < nodes.name_rank""",
         {"relation": relation, **parameters},

@@ -4,9 +4,9 @@ import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
-from factwalk.graphs.base import Offer
+from factwalk.graphs.base import Offer, Origin
 from factwalk.graphs.plans import SetPlan
 from factwalk.graphs.store.schema import KIND_CODES, KINDS, NODE
 from factwalk.graphs.store.vocabulary import LANGUAGE_RANK, Vocabulary
@@ -16,14 +16,6 @@ _CACHED_TERMS = 50_000
 _CACHED_PLANS = 2_000
 _CACHED_OFFERS = 500
 _ORIGINS = 10
-
-
-class Origin(NamedTuple):
-    """Where a fact was stated. `line` is 0 and `quote` is empty where the source has none."""
-
-    source: str
-    line: int
-    quote: str
 
 
 class Reader:

@@ -120,9 +120,20 @@ CREATE TABLE locations (
 ) WITHOUT ROWID
 """
 
+# An index of its own, unlike a constraint, can be built after a large import.
+_TERMS_WITH_INDEX = """
+ALTER TABLE terms RENAME TO old_terms;
+CREATE TABLE terms (
+    id INTEGER PRIMARY KEY, text TEXT NOT NULL, kind INTEGER NOT NULL, scope INTEGER NOT NULL, magnitude REAL
+);
+INSERT INTO terms SELECT * FROM old_terms;
+DROP TABLE old_terms;
+CREATE UNIQUE INDEX terms_by_text ON terms (text, kind, scope)
+"""
+
 
 def add_locations_and_runs(db: sqlite3.Connection) -> None:
-    for script in (_LOCATIONS, RUN_TABLES):
+    for script in (_LOCATIONS, _TERMS_WITH_INDEX, RUN_TABLES):
         run_script(db, script)
 
 

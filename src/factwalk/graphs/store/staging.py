@@ -64,7 +64,7 @@ class Staging:
             return
         rows = np.concatenate(self._held)
         self._held.clear()
-        rows = rows[np.argsort(rows[:, 0], kind="stable")]
+        rows = rows.take(np.argsort(rows[:, 0], kind="stable"), axis=0)
         packed = rows.astype(np.int32) if rows.max() < 2**31 else rows
         with _temporary_folder_errors():
             # Unbuffered, so that closing it after a failure cannot fail again.
@@ -85,7 +85,7 @@ class Staging:
             self._file.seek(run.offset + first * row_bytes)
             data = self._file.read((last - first) * row_bytes)
         rows = np.frombuffer(data, run.type).reshape(last - first, run.width).astype(np.int64)
-        return rows[(rows[:, 0] >= low) & (rows[:, 0] < high)]
+        return rows[slice(*np.searchsorted(rows[:, 0], (low, high)))]
 
 
 @contextmanager

@@ -37,6 +37,8 @@ LANGUAGE_RANK = """CASE WHEN NOT EXISTS (SELECT 1 FROM tags) THEN 3 ELSE (SELECT
     FROM origins o LEFT JOIN tags g ON g.id = o.tag WHERE o.fact = f.id) END"""
 
 _IRI = re.compile(r"(?:[a-z][a-z0-9+.-]*://|urn:)\S+", re.IGNORECASE)
+# A short cut, since an import may name millions.
+_USUAL_IRI = re.compile(r"https?://[!-~]*[/#]([\w.-]+)", re.ASCII)
 
 
 def is_iri(text: str) -> bool:
@@ -56,6 +58,10 @@ def unquoted(text: str) -> str:
 
 
 def name_from_id(id: str) -> str:
+    if ":" not in id:
+        return unquoted(id)
+    if usual := _USUAL_IRI.fullmatch(id):
+        return usual[1].replace("_", " ")
     return last_part(id).replace("_", " ") if is_iri(id) else unquoted(id)
 
 

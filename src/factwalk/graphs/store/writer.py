@@ -10,9 +10,11 @@ from factwalk.errors import InputError
 from factwalk.graphs.blocks import FactBlock
 from factwalk.graphs.records import Record
 from factwalk.graphs.store import indexing, naming
-from factwalk.graphs.store.bulk import drop_index, number
+from factwalk.graphs.store.bulk import DeferredIndexes, number
+from factwalk.graphs.store.intake import Intake
 from factwalk.graphs.store.interning import Interner
 from factwalk.graphs.store.locations import Locations
+from factwalk.graphs.store.merging import Merger
 from factwalk.graphs.store.removal import Removed, remove_sources
 from factwalk.graphs.store.schema import NODE
 from factwalk.text import printable
@@ -47,23 +49,22 @@ class Batch:
     """The files of one import. `importing` makes and finishes it."""
 
     def __init__(self, db: sqlite3.Connection, path: Path, scope: str, name_property: str | None) -> None:
-        # These need numpy, which a process that only reads a store should not wait for.
-        from factwalk.graphs.store.merging import Merger
-
         self._db = db
         self._scope = scope
         self._name_property = name_property
-        self._ids = Interner(db, scope, alone=True)
+        self._ids = Interner(db, scope)
         self._merger = Merger(db)
         self._locations = Locations(db, path)
         self._last_term = number(db, "SELECT max(id) FROM terms")
         self._last_fact = number(db, "SELECT max(id) FROM facts")
         self._sources: set[int] = set()
         self._unwanted: set[int] = set()
-        self._dropped_index: str | None = None
+        self._indexes = DeferredIndexes(db)
         self._broken = False
         self._added: Added | None = None
         db.execute("CREATE TEMP TABLE changed (term INTEGER PRIMARY KEY)")
+        if not self._ids.terms.needs_index:
+            self._indexes.defer("terms_by_text")
 
     def add(
         self, source_name: str, digest: str, records: Iterable[Record | FactBlock], path: Path | None = None
@@ -72,8 +73,6 @@ class Batch:
 
         With a `path`, what earlier imports took from there is removed, unless this one adds it again.
         """
-        from factwalk.graphs.store.intake import Intake
-
         broken, self._broken, self._added = self._broken, True, None
         db = self._db
         db.execute(
@@ -86,9 +85,8 @@ class Batch:
         with closing(Intake(db, self._ids, self._scope, source, source_name)) as intake:
             intake.read(records)
             for undirected, staging in ((False, intake.directed), (True, intake.undirected)):
-                if not self._dropped_index and staging.count > self._last_fact / 2:
-                    # Sorting once at the end is much faster than inserting all over an index.
-                    self._dropped_index = drop_index(db, "facts_by_object")
+                if staging.count > self._last_fact / 2:
+                    self._indexes.defer("facts_by_object")
                 for rows in staging.ranges():
                     self._merger.merge(source, rows, undirected=undirected)
                 self._merger.end_pass()
@@ -111,14 +109,13 @@ class Batch:
         if self._broken:
             raise InputError("A file of this import could not be read, so nothing was imported.")
         self.close()
-        if self._dropped_index:
-            self._db.execute(self._dropped_index)
+        self._indexes.build()
         added = self.added
         outdated = (self._locations.settle() | self._unwanted) - self._sources
         removed = remove_sources(self._db, sorted(outdated), successors=sorted(self._sources))
         self._added = replace(added, removed=removed, namesakes=self._locations.namesakes(self._sources))
         naming.describe_changes(self._db, self._last_term, self._last_fact, self._name_property)
-        indexing.index_changes(self._db)
+        indexing.index_changes(self._db, self._last_term)
 
     def close(self) -> None:
         self._ids.close()

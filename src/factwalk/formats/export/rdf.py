@@ -1,0 +1,122 @@
+"""Turtle, N-Triples and JSON-LD. Every fact is a plain triple, and one with more to say is reified as well."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import count, groupby
+from typing import BinaryIO
+
+import pyoxigraph as ox
+
+from factwalk.formats.export import iris
+from factwalk.graphs.records import Ref
+from factwalk.graphs.store.contents import Contents, Statement
+from factwalk.graphs.terms import Literal
+from factwalk.graphs.xsd import XSD
+
+_PREFIXES = {
+    "rdf": iris.RDF,
+    "rdfs": "http://www.w3.org/2000/01/rdf-schema#",
+    "xsd": XSD,
+    "node": iris.NODE,
+    "local": iris.LOCAL,
+    "rel": iris.RELATION,
+    "type": iris.TYPE,
+    "fact": iris.FACT,
+    "qualifier": iris.QUALIFIER,
+}
+_TYPE, _STATEMENT, _SUBJECT, _PREDICATE, _OBJECT = (
+    ox.NamedNode(iris.RDF + name) for name in ("type", "Statement", "subject", "predicate", "object")
+)
+# An id such as "Mission:Impossible" is a name, though a parser would take it for an IRI.
+_IRI = re.compile(r"(?:[a-z][a-z0-9+.-]*://|(?:urn|mailto|tag|did|doi|geo|tel|file|info):)\S+", re.IGNORECASE)
+_PLAIN_BLANK = re.compile(r"_:[a-zA-Z0-9_]{1,23}")
+
+
+def write_turtle(graph: Contents, file: BinaryIO) -> None:
+    ox.serialize(_triples(graph), file, ox.RdfFormat.TURTLE, prefixes=_PREFIXES)
+
+
+def write_n_triples(graph: Contents, file: BinaryIO) -> None:
+    # The reader looks for our namespace near the start.
+    file.write(f"# IRIs in {iris.NAMESPACE} stand for names that are not IRIs.\n".encode())
+    ox.serialize(_triples(graph), file, ox.RdfFormat.N_TRIPLES)
+
+
+def write_json_ld(graph: Contents, file: BinaryIO) -> None:
+    file.write(iris.JSON_LD_START.encode())
+    ox.serialize(_triples(graph), file, ox.RdfFormat.STREAMING_JSON_LD)
+    file.write(b"}\n")
+
+
+def _triples(graph: Contents) -> Iterator[ox.Triple]:
+    numbers = count(1)
+    for about, statements in graph.describe(edges=True, properties=True):
+        subject = _node(about.node)
+        for name in about.declared:
+            yield ox.Triple(subject, _TYPE, ox.NamedNode(iris.wrapped(iris.TYPE, name)))
+        silent = not about.declared
+        for _, group in groupby(statements, lambda statement: statement[:2]):
+            silent, parallel = False, list(group)
+            predicate = _named(iris.RELATION, parallel[0].relation)
+            for end in dict.fromkeys(end for statement in parallel for end in _objects(statement)):
+                yield ox.Triple(subject, predicate, end)
+            if any(statement.qualifiers or statement.undirected for statement in parallel):
+                for statement in parallel:
+                    yield from _reified(
+                        ox.NamedNode(f"{iris.FACT}{next(numbers)}"), subject, predicate, statement
+                    )
+        if silent and not about.is_object:
+            yield ox.Triple(subject, _TYPE, ox.NamedNode(iris.ANY_NODE))
+
+
+def _reified(
+    fact: ox.NamedNode, subject: ox.NamedNode | ox.BlankNode, predicate: ox.NamedNode, statement: Statement
+) -> Iterator[ox.Triple]:
+    yield ox.Triple(fact, _TYPE, _STATEMENT)
+    yield ox.Triple(fact, _SUBJECT, subject)
+    yield ox.Triple(fact, _PREDICATE, predicate)
+    for end in _objects(statement):
+        yield ox.Triple(fact, _OBJECT, end)
+    for key, value in statement.qualifiers:
+        yield ox.Triple(fact, ox.NamedNode(iris.wrapped(iris.QUALIFIER, key)), _literal(value, ""))
+    if statement.undirected:
+        yield ox.Triple(fact, ox.NamedNode(iris.UNDIRECTED), ox.Literal(True))
+
+
+def _objects(statement: Statement) -> list[ox.NamedNode | ox.BlankNode | ox.Literal]:
+    if isinstance(end := statement.object, Ref):
+        return [_node(end)]
+    return [_literal(end, tag) for tag in statement.tags]
+
+
+def _node(ref: Ref) -> ox.NamedNode | ox.BlankNode:
+    if not ref.local:
+        return _named(iris.NODE, ref.id)
+    if ref.id.startswith("_:"):
+        return ox.BlankNode(
+            ref.id[2:] if _PLAIN_BLANK.fullmatch(ref.id) else iris.BLANK + ref.id.encode().hex()
+        )
+    return ox.NamedNode(iris.wrapped(iris.LOCAL, ref.id))
+
+
+@lru_cache(10_000)
+def _named(prefix: str, id: str) -> ox.NamedNode:
+    if _IRI.fullmatch(id) and not id.startswith(iris.NAMESPACE):
+        try:
+            return ox.NamedNode(id)
+        except ValueError:
+            pass
+    return ox.NamedNode(iris.wrapped(prefix, id))
+
+
+def _literal(value: Literal, tag: str) -> ox.Literal:
+    datatype = iris.datatype_of(value)
+    try:
+        if tag.startswith("@") and datatype == XSD + "string":
+            return ox.Literal(value.text, language=tag[1:])
+        if tag and iris.literal_of(value.text, tag)[0] == value:
+            return ox.Literal(value.text, datatype=ox.NamedNode(tag))
+    except ValueError:
+        pass  # a tag that RDF does not allow
+    return ox.Literal(value.text, datatype=ox.NamedNode(datatype))

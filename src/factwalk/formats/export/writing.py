@@ -1,0 +1,72 @@
+"""Writes a store to a file, in the format that its extension names."""
+
+import gzip
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO, cast
+
+from factwalk.errors import InputError
+from factwalk.formats.export import graphml, neo4j_csv, rdf
+from factwalk.formats.export.reading import with_edge_files
+from factwalk.graphs.store.contents import contents
+from factwalk.graphs.store.inventory import source_files
+from factwalk.outputs import replacing_all
+from factwalk.progress import OnProgress, Progress, ignore_progress
+
+_WRITERS: dict[str, Callable[..., None]] = {
+    ".graphml": graphml.write_graphml,
+    ".ttl": rdf.write_turtle,
+    ".nt": rdf.write_n_triples,
+    ".jsonld": rdf.write_json_ld,
+    ".json": rdf.write_json_ld,
+    ".csv": neo4j_csv.write_csv,
+}
+
+
+@dataclass(frozen=True)
+class Exported:
+    """`name_property` was chosen at an import, and must be chosen again to get the same names."""
+
+    files: tuple[Path, ...]
+    nodes: int
+    edges: int
+    properties: int
+    name_property: str | None
+
+
+def output_files(out: Path) -> tuple[Path, ...]:
+    """What an export to `out` writes."""
+    return (out, neo4j_csv.edge_file(out)) if _extension(out) == ".csv" else (out,)
+
+
+def export_store(
+    store: Path, out: Path, inputs: Iterable[Path] = (), progress: OnProgress = ignore_progress
+) -> Exported:
+    """Write one snapshot, whole or not at all, and never over the store, a file that it came from, or one of `inputs`."""
+    paths = output_files(out)
+    inputs = [store, *with_edge_files(list(inputs)), *source_files(store)]
+    with contents(store) as graph, replacing_all(paths, inputs) as files, ExitStack() as packing:
+        progress(Progress(f"Writing {out.name}"))
+        if _is_packed(out):
+            packers = (gzip.GzipFile("", "wb", compresslevel=6, fileobj=file, mtime=0) for file in files)
+            files = [cast(BinaryIO, packing.enter_context(packer)) for packer in packers]
+        _WRITERS[_extension(out)](graph, *files)
+    return Exported(
+        paths, graph.nodes, graph.edges, graph.properties, next(iter(graph.name_properties), None)
+    )
+
+
+def _is_packed(out: Path) -> bool:
+    return out.suffix.lower() == ".gz"
+
+
+def _extension(out: Path) -> str:
+    extension = Path(out.stem if _is_packed(out) else out.name).suffix.lower()
+    if extension not in _WRITERS or (extension == ".csv" and _is_packed(out)):
+        raise InputError(
+            f"The name {out.name!r} does not tell a format. End it in .graphml, .ttl, .nt or .jsonld (each "
+            "may have .gz after it), or in .csv for neo4j-admin."
+        )
+    return extension
