@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from factwalk.cli import options
+from factwalk.cli import options, run_options
 from factwalk.errors import ServiceError
 from factwalk.settings import Settings, load_settings
 
@@ -40,6 +40,7 @@ def evaluate(
     limit: Annotated[
         int | None, typer.Option("--limit", metavar="N", help="Only the first N questions.")
     ] = None,
+    cluster: run_options.ClusterOption = None,
     as_json: options.JsonOption = False,
     debug: options.DebugOption = False,
 ) -> None:
@@ -64,7 +65,7 @@ def evaluate(
         limit=limit,
     )
     with showing_progress() as progress:
-        summary = run_evaluation(questions, settings.graph, out, run, progress)
+        summary = run_evaluation(questions, settings.graph, out, run, progress, cluster)
     if as_json:
         print_json(summary)
     else:

@@ -1,12 +1,12 @@
 """Runs questions × methods × models × repeats into a folder, and resumes there."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Generator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
 from itertools import product
 from pathlib import Path
 from statistics import fmean
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from factwalk.addresses import open_graph, open_model
 from factwalk.answering.methods import find_method
@@ -21,11 +21,22 @@ from factwalk.evaluation.trial import Trial, attempt, result_key
 from factwalk.graphs.base import Graph
 from factwalk.progress import OnProgress, Progress, ignore_progress
 
+if TYPE_CHECKING:
+    from factwalk.tasks.cluster import Cluster
+
 
 def run_evaluation(
-    questions: Path, graph: str, out: Path, settings: RunSettings, progress: OnProgress = ignore_progress
+    questions: Path,
+    graph: str,
+    out: Path,
+    settings: RunSettings,
+    progress: OnProgress = ignore_progress,
+    cluster: str | None = None,
 ) -> dict[str, Any]:
-    """Run what `out` lacks, failed questions included, and return the summary that is written there."""
+    """Run what `out` lacks, failed questions included, and return the summary that is written there.
+
+    `cluster` is the address of a Dask scheduler, whose workers then answer the questions.
+    """
     _check(settings)
     cases = read_cases(questions)
     methods = {name: find_method(name) for name in settings.methods}
@@ -35,24 +46,38 @@ def run_evaluation(
     grid = product(settings.models, settings.methods, range(1, settings.repeats + 1), cases[: settings.limit])
     trials = [Trial(case, method, model, repeat) for model, method, repeat, case in grid]
     folder = Folder(out)
-    with open_graph(graph, name=settings.name, progress=progress) as opened, folder.locked():
+    with (
+        open_graph(graph, name=settings.name, progress=progress) as opened,
+        _connected(cluster) as workers,
+        folder.locked(),
+    ):
         manifest = describe(settings, questions, cases, graph)
         done = _resume(folder, manifest)
         if done:
             progress(Progress(f"Resuming: {len(done):,} of {len(trials):,} results are in {out}."))
 
         def write_summary() -> dict[str, Any]:
-            results = [done[trial.key] for trial in trials if trial.key in done]
-            summary = {"expected": len(trials), **summarize(results), "manifest": manifest}
+            so_far = [done[trial.key] for trial in trials if trial.key in done]
+            summary = {"expected": len(trials), **summarize(so_far), "manifest": manifest}
             folder.write_json(SUMMARY, summary)
-            folder.write(REPORT, render_report(summary, results))
+            folder.write(REPORT, render_report(summary, so_far))
             return summary
 
+        missing = [trial for trial in trials if trial.key not in done]
+        clock = _Clock(missing, list(done.values()))
+        if workers is None:
+            results = _run_here(missing, methods, opened, settings, clock, progress)
+        else:
+            results = _run_there(workers, missing, graph, manifest, settings, clock, progress)
         try:
-            for result in _run_missing(trials, done, methods, opened, settings, progress):
+            for result in results:
                 folder.append(result)
                 done[result_key(result)] = result
+                clock.record(result)
+                if result["error"] is not None:
+                    progress(Progress(f"{result['method']} failed on {result['id']}: {result['error']}"))
         except BaseException:
+            results.close()
             with suppress(FactwalkError):
                 write_summary()
             raise
@@ -77,26 +102,47 @@ def _resume(folder: Folder, manifest: dict[str, Any]) -> dict[tuple[str, str, st
     return done
 
 
-def _run_missing(
-    trials: Sequence[Trial],
-    done: Mapping[tuple[str, str, str, int], Result],
+def _connected(cluster: str | None) -> AbstractContextManager["Cluster | None"]:
+    if cluster is None:
+        return nullcontext()
+    from factwalk.tasks.cluster import Cluster
+
+    return Cluster(cluster)
+
+
+def _run_here(
+    missing: Sequence[Trial],
     methods: Mapping[str, Method],
     graph: Graph,
     settings: RunSettings,
+    clock: "_Clock",
     progress: OnProgress,
-) -> Iterator[Result]:
-    missing = [trial for trial in trials if trial.key not in done]
-    clock = _Clock(missing, list(done.values()))
+) -> Generator[Result, None, None]:
     for address in dict.fromkeys(trial.model for trial in missing):
         with open_model(address, progress=progress) as model:
             for trial in (trial for trial in missing if trial.model == address):
-                progress(clock.progress(trial))
-                result = attempt(trial, methods[trial.method], graph, model, settings)
-                clock.record(result)
-                yield result
-                if result["error"] is not None:
-                    progress(Progress(f"{trial.method} failed on {trial.case.id}: {result['error']}"))
+                progress(clock.progress(f"{trial.method} on {trial.model}"))
+                yield attempt(trial, methods[trial.method], graph, model, settings)
         del model  # Or its memory would still be held while the next one loads.
+
+
+def _run_there(
+    cluster: "Cluster",
+    missing: Sequence[Trial],
+    graph: str,
+    manifest: dict[str, Any],
+    settings: RunSettings,
+    clock: "_Clock",
+    progress: OnProgress,
+) -> Generator[Result, None, None]:
+    from factwalk.evaluation.spreading import run_on_cluster
+
+    if missing and not cluster.threads:
+        progress(Progress(f"The cluster at {cluster.address} has no workers yet. Waiting for them."))
+    progress(clock.progress("Answering on the cluster", cluster.threads))
+    for result in run_on_cluster(cluster, missing, graph, manifest, settings):
+        yield result
+        progress(clock.progress("Answering on the cluster", cluster.threads))
 
 
 class _Clock:
@@ -114,15 +160,13 @@ class _Clock:
         self._left[group] -= 1
         self._seconds[group].append(result["usage"]["seconds"])
 
-    def progress(self, trial: Trial) -> Progress:
+    def progress(self, task: str, workers: int = 1) -> Progress:
         unit = "answers"
         if paces := {group: fmean(seconds) for group, seconds in self._seconds.items()}:
             usual = fmean(paces.values())
             left = sum(count * paces.get(group, usual) for group, count in self._left.items())
-            unit += f", about {_duration(left)} left"
-        return Progress(
-            f"{trial.method} on {trial.model}", self._total - self._left.total(), self._total, unit
-        )
+            unit += f", about {_duration(left / max(workers, 1))} left"
+        return Progress(task, self._total - self._left.total(), self._total, unit)
 
 
 def _duration(seconds: float) -> str:

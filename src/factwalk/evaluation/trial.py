@@ -68,15 +68,28 @@ def attempt(trial: Trial, method: Method, graph: Graph, model: Model, settings: 
                 events.append(_as_stored(event_json(event)))
         if not isinstance(answer["values"], list) or not all(isinstance(v, str) for v in answer["values"]):
             raise TypeError("the values of an Answer must be a list of strings")
-        scores, error = score(case, answer["values"], answer["grounded"]), None
+        result = _result(trial, answer, score(case, answer["values"], answer["grounded"]), None)
     except Cancelled:
         raise
     except Exception as failure:
         spent = replace(usage, seconds=round(time.perf_counter() - began, 3))
-        answer = Answer(case.question, "", usage=spent).to_json()
-        scores = None if case.answers is None else dict(FAILED_SCORES)
         error = str(failure) if isinstance(failure, FactwalkError) else ""
-        error = error or f"{type(failure).__name__}: {failure}"
+        result = _failed(trial, error or f"{type(failure).__name__}: {failure}", spent)
+    return result | {"missing_seeds": missing, "peak_memory_mb": _peak_memory_mb(), "events": events}
+
+
+def lost(trial: Trial, error: str) -> Result:
+    """The result of a trial whose process died."""
+    return _failed(trial, error, Usage()) | {"missing_seeds": [], "peak_memory_mb": None, "events": []}
+
+
+def _failed(trial: Trial, error: str, usage: Usage) -> Result:
+    scores = None if trial.case.answers is None else dict(FAILED_SCORES)
+    return _result(trial, Answer(trial.case.question, "", usage=usage).to_json(), scores, error)
+
+
+def _result(trial: Trial, answer: dict[str, Any], scores: object, error: str | None) -> Result:
+    case = trial.case
     return {
         "id": case.id,
         "method": trial.method,
@@ -87,9 +100,6 @@ def attempt(trial: Trial, method: Method, graph: Graph, model: Model, settings: 
         "gold": None if case.answers is None else list(case.answers),
         "scores": scores,
         "error": error,
-        "missing_seeds": missing,
-        "peak_memory_mb": _peak_memory_mb(),
-        "events": events,
     }
 
 

@@ -3,14 +3,14 @@
 import logging
 import time
 from collections.abc import Callable
-from concurrent.futures import Executor, Future
+from concurrent.futures import CancelledError, Executor, Future
 from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
 
 from factwalk.errors import InputError, ServiceError
 from factwalk.models.base import Model
-from factwalk.tasks.working import once_per_process
+from factwalk.tasks.working import once_per_process, release
 
 _T = TypeVar("_T")
 
@@ -18,11 +18,15 @@ _SECONDS_TO_CONNECT = 10
 _SECONDS_BETWEEN_COUNTS = 1.0
 
 
+def model_key(address: str) -> str:
+    return f"factwalk model {address}"
+
+
 def worker_model(address: str) -> Model:
     """The model at `address`, which each process loads once."""
     from factwalk.addresses import open_model
 
-    return once_per_process(("model", address), lambda: open_model(address))
+    return once_per_process(model_key(address), lambda: open_model(address))
 
 
 class Cluster(Executor):
@@ -55,7 +59,12 @@ class Cluster(Executor):
 
     @property
     def size(self) -> int:
-        """How many calls to keep under way. It follows the cluster as workers come and go."""
+        """How many calls to keep under way. The spare one makes an adaptive cluster grow."""
+        return self.threads + 1
+
+    @property
+    def threads(self) -> int:
+        """How many calls the workers take at once. It follows the cluster as they come and go."""
         if time.monotonic() - self._counted > _SECONDS_BETWEEN_COUNTS:
             self.check()
             try:
@@ -63,8 +72,7 @@ class Cluster(Executor):
             except OSError as error:
                 raise self._lost() from error
             self._counted = time.monotonic()
-        # With no worker yet, one call waits at the scheduler, where it makes an adaptive cluster grow.
-        return self._threads + 1
+        return self._threads
 
     def check(self) -> None:
         if self._client.status != "running":
@@ -75,6 +83,19 @@ class Cluster(Executor):
         # As arguments, lists and strings would be searched for Dask's own keys and tasks.
         future: Future[_T] = self._executor.submit(_call, _Opaque(partial(fn, *args, **kwargs)))
         return future
+
+    def result(self, future: Future[_T]) -> _T:
+        """What a finished call returned or raised. Only the loss of the scheduler cancels one."""
+        try:
+            return future.result()
+        except CancelledError:
+            raise self._lost() from None
+
+    def release(self, key: str) -> None:
+        """Have every worker let go of what it made under `once_per_process`."""
+        self.check()
+        with suppress(OSError):
+            self._client.run(release, key, on_error="ignore")
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         """Disconnect, which drops the calls that are left. The cluster stays up."""

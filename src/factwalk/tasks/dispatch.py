@@ -16,7 +16,7 @@ from factwalk.tasks.ledger import Ledger
 from factwalk.tasks.pools import Pool
 from factwalk.tasks.status import Status, total
 from factwalk.tasks.task import Task, name_of
-from factwalk.tasks.working import Attempt, described
+from factwalk.tasks.working import Attempt
 from factwalk.tasks.writing import Writer
 
 _SECONDS_BETWEEN_REPORTS = 0.2
@@ -141,7 +141,10 @@ class Dispatcher:
     def _commit(self, futures: list[Future[Attempt]]) -> list[RunEvent]:
         if not futures:
             return []
-        results = [(*self._running.pop(future), _outcome(future)) for future in futures]
+        results = []
+        for future in futures:
+            lane, job = self._running.pop(future)
+            results.append((lane, job, self._pools[lane.name].outcome(future)))
         with self._ledger.transaction() as writer:
             events = [event for result in results if (event := self._settle(writer, *result))]
         self._refresh()
@@ -196,11 +199,3 @@ class Dispatcher:
             events += self._commit(self._collect(left))
         self._running.clear()
         return events
-
-
-def _outcome(future: Future[Attempt]) -> Attempt:
-    """A future itself fails only on a cluster, as when a unit has killed one worker after another."""
-    try:
-        return future.result()
-    except Exception as error:
-        return Attempt(error=described(error))

@@ -25,6 +25,8 @@ class Pool(Protocol):
 
     def start(self, task: Task, unit: Unit) -> Future[Attempt]: ...
 
+    def outcome(self, future: Future[Attempt]) -> Attempt: ...
+
     def cancel(self) -> None:
         """Ask the units under way to stop."""
 
@@ -74,6 +76,9 @@ class ThreadPool:
         self._busy = [*(other for other in self._busy if not other.done()), future]
         return future
 
+    def outcome(self, future: Future[Attempt]) -> Attempt:
+        return future.result()
+
     def cancel(self) -> None:
         self._cancel.set()
 
@@ -119,6 +124,14 @@ class ClusterPool:
 
     def start(self, task: Task, unit: Unit) -> Future[Attempt]:
         return self._cluster.submit(_attempt_remotely, self._pickled[name_of(task)], unit, self._model)
+
+    def outcome(self, future: Future[Attempt]) -> Attempt:
+        try:
+            return self._cluster.result(future)
+        except FactwalkError as error:
+            return Attempt(fatal=error)
+        except Exception as error:  # Dask gives up on a unit that has killed several workers.
+            return Attempt(error=described(error))
 
     def cancel(self) -> None:
         """Dask cannot stop a function that has started. Closing drops its result."""

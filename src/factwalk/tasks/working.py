@@ -44,12 +44,18 @@ class _NoModel(BaseException):
 
 def once_per_process(key: Hashable, make: Callable[[], _T]) -> _T:
     """What `make` returned when this process first asked for `key`. For what is slow to load on a worker."""
-    if key not in _resources:
+    resource: _T
+    try:
+        resource = _resources[key]
+    except KeyError:
         with _resources_lock:
-            if key not in _resources:
-                _resources[key] = make()
-    resource: _T = _resources[key]
+            resource = _resources[key] if key in _resources else _resources.setdefault(key, make())
     return resource
+
+
+def release(key: Hashable) -> None:
+    """Let go of what `once_per_process` made. It is not closed, since a call may still be using it."""
+    _resources.pop(key, None)
 
 
 def current_model() -> Model:
