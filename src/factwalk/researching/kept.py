@@ -25,6 +25,10 @@ def kept(graph: View, ids: Iterable[str] | None = None) -> list[Passage]:
     return [Passage.from_json(item["_passage"]) for item in items if item and "_passage" in item]
 
 
+def has_passages(graph: View) -> bool:
+    return graph.exists(Nodes(_TYPE).having("_passage"))
+
+
 class PassageSource(Source):
     """Searches passages that are already at hand."""
 

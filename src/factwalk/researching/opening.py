@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from factwalk.addresses import Address, open_graph
-from factwalk.answering.preparing import _shared_model
+from factwalk.addresses import Address, open_graph_with
+from factwalk.answering.preparing import shared_model
 from factwalk.answering.source import GraphSource
 from factwalk.errors import InputError
 from factwalk.graphs.base import Graph
@@ -30,12 +30,14 @@ def open_materials(
     model: Model | Address | None = None,
     run: Path | None = None,
     progress: OnProgress = ignore_progress,
+    **graph_settings: object,
 ) -> Iterator[tuple[Source, Model]]:
     """One source over all that is named, and the model. What was given open is left open.
 
-    A graph is read only where it is named here: the graph setting is not a source.
+    A graph is read only where it is named here: the graph setting is not a source. `graph_settings` say
+    how its files are read, such as `dates`.
     """
-    settings = load_settings(model=None if isinstance(model, Model) else model, name=name)
+    settings = load_settings(model=None if isinstance(model, Model) else model, name=name, **graph_settings)
     locations = [docs] if isinstance(docs, str | os.PathLike) else list(docs or ())
     to_open = bool(locations or web or plugins or (searxng and web is None))
     if not (to_open or sources or graph is not None):
@@ -49,10 +51,10 @@ def open_materials(
         raise InputError(f"{run} is both the graph to read and the run to write. Give --run another file.")
     with ExitStack() as stack:
         if graph is not None and not isinstance(graph, Graph):
-            graph = stack.enter_context(open_graph(graph, name=settings.name, progress=progress))
+            graph = stack.enter_context(open_graph_with(settings, graph, progress))
         if not isinstance(model, Model):
             with settings.naming_source("model"):
-                model = _shared_model(model or settings.model, settings.home, progress)
+                model = shared_model(model or settings.model, settings.home, progress)
         parts = [*sources, *([] if graph is None else [GraphSource(graph, model)])]
         if to_open:
             opened = open_sources(

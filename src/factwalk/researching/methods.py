@@ -1,0 +1,67 @@
+"""The two methods for documents. Each yields events that end in a `ResearchAnswer` with its usage."""
+
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from pathlib import Path
+
+from factwalk.events import Event, Remark
+from factwalk.metering import Meter, current_meter
+from factwalk.models.base import Model
+from factwalk.researching.answers import ResearchAnswer
+from factwalk.researching.judging import judge_for
+from factwalk.researching.runs import RunOptions, checked_topic
+from factwalk.researching.tree import retrieving
+from factwalk.researching.tree.outcome import outcome
+from factwalk.researching.tree.records import Branch, Inquiry, Retrieval
+from factwalk.researching.tree.running import finished, prepare
+from factwalk.researching.tree.state import Tree
+from factwalk.researching.tree.work import ROOT, read, roll_up
+from factwalk.sources import Source
+from factwalk.tasks import Finished, UnitStarted
+
+_RAG_PASSAGES = 5
+
+
+def research(
+    question: str, source: Source, model: Model, *, run: Path | None = None, budget: int | None = None
+) -> Iterator[Event]:
+    """The question tree. Without `run`, its store is temporary."""
+    began = time.perf_counter()
+    with ExitStack() as stack:
+        path = (
+            run
+            or Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))) / "run.db"
+        )
+        options = RunOptions(path, threads=model.concurrency, cancel=current_meter().cancel)
+        with closing(prepare(question, source, model, options, budget).stream()) as events:
+            for event in events:
+                if isinstance(event, UnitStarted) and event.task == "retrieve":
+                    yield Remark(f"Looking up: {event.unit.input[0]}")
+        assert isinstance(event, Finished)
+        answer = finished(event.status).answer
+    yield replace(answer, run=run, usage=replace(answer.usage, seconds=round(time.perf_counter() - began, 3)))
+
+
+def rag(question: str, source: Source, model: Model) -> Iterator[Event]:
+    """One retrieval of five passages and one answer, with the tree's own ranking and reading."""
+    began = time.perf_counter()
+    with Meter(cancel=current_meter().cancel).running() as meter:
+        answer = answer_at_once(checked_topic(question, "question"), source, model)
+    yield replace(answer, usage=replace(meter.usage, seconds=round(time.perf_counter() - began, 3)))
+
+
+def answer_at_once(question: str, source: Source, model: Model) -> ResearchAnswer:
+    """A tree of one question, held in memory."""
+    judge = judge_for(model, question)
+    chosen = retrieving.best(question, retrieving.search(source, question), judge, _RAG_PASSAGES)
+    retrieval = Retrieval(question, tuple((passage.id, relevance) for passage, relevance in chosen))
+    root = Inquiry(Branch(ROOT, question), retrieval)
+    passages = {passage.id: passage for passage, _ in chosen}
+    case = Tree([root], passages, {}).case(root)
+    root = replace(root, findings=tuple(read(case, model, judge)))
+    verdict = replace(roll_up(replace(case, inquiry=root), model, judge), basis=case.basis)
+    notes = [f"Skipped {skipped}" for skipped in source.skipped()]
+    return outcome(Tree([replace(root, verdict=verdict)], passages, {}), notes).answer

@@ -1,0 +1,131 @@
+"""The roll-up of an open question: sentences, each tied by code to the quotes that support it."""
+
+import re
+from collections.abc import Sequence
+
+from factwalk.answering.walk.wording import is_eloquent
+from factwalk.models.base import Model
+from factwalk.researching.judging import Judge, language_of, terms
+from factwalk.researching.tree import prompts
+from factwalk.researching.tree.evidence import as_text
+from factwalk.researching.tree.names import names_in
+from factwalk.researching.tree.records import Case, Claim, Quote, Verdict
+from factwalk.researching.tree.retrieving import Scored
+from factwalk.sources import Passage, split_sentences
+from factwalk.text import words
+
+_RELEVANT = -4.0
+_SENTENCES_JUDGED = 14
+_QUOTES_A_SECTION = 4
+_SHORTEST_QUOTE = 25
+# The share of a sentence's words that its quotes must have.
+_COVERED = 0.75
+_QUOTES_A_CLAIM = 3
+_LIST_MARK = re.compile(r"^\s*(?:[-*•]|\d+\.)\s+|\*\*|\s*\[\d+(?:[,–-] ?\d+)*\]")
+
+
+def telling(question: str, passages: Sequence[Scored], judge: Judge) -> list[Quote]:
+    """The sentences of the relevant passages that best answer the question, best first."""
+    language = language_of(question)
+    asked = terms(question, language)
+    candidates = [
+        (Quote(passage.id, sentence), relevance)
+        for passage, relevance in passages
+        if relevance >= _RELEVANT
+        for sentence in passage.sentences()
+        if len(sentence) >= min(_SHORTEST_QUOTE, len(passage.text))
+    ]
+    candidates.sort(key=lambda entry: -len(asked & terms(entry[0].text, language)) - entry[1] / 4)
+    del candidates[_SENTENCES_JUDGED:]
+    own = judge.relevance(question, [quote.text for quote, _ in candidates])
+    scores = {quote: score + relevance for (quote, relevance), score in zip(candidates, own, strict=True)}
+    return sorted(scores, key=lambda quote: -scores[quote])
+
+
+def account(case: Case, model: Model | None) -> Verdict:
+    """The model words the root's answer, and a large one each section too. Otherwise the quotes speak."""
+    inquiry = case.inquiry
+    own = [quote for finding in inquiry.findings or () for quote in finding.quotes]
+    parts = [child for child in case.children if child.verdict and child.verdict.grounded]
+    lists = [own, *(child.verdict.quotes for child in parts if child.verdict)]
+    # Each part's best sentence comes before any part's second.
+    ranked = [
+        quotes[place] for place in range(max(map(len, lists))) for quotes in lists if place < len(quotes)
+    ]
+    quotes = list(dict.fromkeys(ranked))
+    passages = {quote.passage: case.passages[quote.passage][0] for quote in quotes}
+    claims: list[Claim] = []
+    if quotes and model and (inquiry.branch.role == "root" or is_eloquent(model)):
+        claims = _written(inquiry.text, quotes, passages, model)
+    if not any(claim.quotes for claim in claims):
+        order = list(passages)
+        chosen = (own or quotes)[:_QUOTES_A_SECTION]
+        chosen.sort(key=lambda q: (order.index(q.passage), passages[q.passage].text.index(q.text)))
+        claims = [Claim(quote.text, (quote,)) for quote in chosen]
+    return Verdict(claims=tuple(claims), through=tuple(child.id for child in parts))
+
+
+def within(quotes: Sequence[Quote], model: Model, share: float) -> list[Quote]:
+    """The first quotes, up to a share of the model's reading budget."""
+    room, taken = share * min(model.reading_budget, model.context_size // 2), []
+    for quote in quotes:
+        room -= model.count_tokens(quote.text)
+        if room < 0 and taken:
+            break
+        taken.append(quote)
+    return taken
+
+
+def _written(question: str, quotes: list[Quote], passages: dict[str, Passage], model: Model) -> list[Claim]:
+    shown, large = within(quotes, model, 1.0), is_eloquent(model)
+    text = as_text(shown, list(passages.values()))
+    prompt = prompts.explain(
+        text, question, language_of(question).name, "two to six" if large else "two or three"
+    )
+    reply = "".join(model.stream(prompt, 400 if large else 100))
+    sentences = (_LIST_MARK.sub("", sentence).strip() for sentence in split_sentences(reply))
+    whole = [
+        sentence
+        for sentence in dict.fromkeys(sentences)
+        if sentence.rstrip("\"”')").endswith((".", "!", "。"))
+    ]
+    if not whole or whole[0].lower().startswith(prompts.UNKNOWN):
+        return []
+    return [Claim(sentence, support(sentence, question, shown, passages)) for sentence in whole]
+
+
+def support(
+    claim: str, question: str, quotes: Sequence[Quote], passages: dict[str, Passage]
+) -> tuple[Quote, ...]:
+    """A few quotes that have the claim's names, numbers and negation, and most of its other words."""
+    language = language_of(question)
+    wanted = terms(claim, language)
+    if not (news := wanted - terms(question, language)):
+        news = wanted
+    said = {quote: terms(quote.text, language) for quote in quotes}
+    chosen: list[Quote] = []
+    missing = set(wanted)
+    while missing and said and len(chosen) < _QUOTES_A_CLAIM:
+        best = max(said, key=lambda quote: (len(said[quote] & missing & news), len(said[quote] & wanted)))
+        if len(said[best] & missing) < (2 if chosen and len(missing) > 1 else 1):
+            break
+        chosen.append(best)
+        missing -= said.pop(best)
+    around = " ".join(
+        f"{passages[q.passage].title} {passages[q.passage].heading} {passages[q.passage].text}"
+        for q in chosen
+    )
+    names = terms(" ".join(name for name in names_in(claim) if not claim.startswith(name)), language)
+    exact = not {term for term in missing if term[0].isdigit()} and (
+        language.capital_nouns or names <= terms(around, language)
+    )
+
+    def negates(text: str) -> bool:
+        return any("not" in language.roles((word,)) for word in words(text))
+
+    agrees = negates(claim) == any(negates(quote.text) for quote in chosen) or (
+        len(chosen) > 1 and not negates(claim)
+    )
+    return (
+        tuple(chosen) if chosen and exact and agrees and len(news - missing) >= _COVERED * len(news) else ()
+    )

@@ -1,0 +1,47 @@
+"""Turns a question's answer into facts that the walk can follow."""
+
+from factwalk.researching.judging import language_of, terms
+from factwalk.researching.tree.kinds import alternatives, is_closed
+from factwalk.researching.tree.names import TOKEN, name_spans
+from factwalk.researching.tree.records import ESTABLISHED, Case, Verdict
+from factwalk.tasks import Changes
+
+_LONGEST_RELATION = 4
+
+
+def record(changes: Changes, case: Case, verdict: Verdict) -> None:
+    """The question gets its answer. A firm one about one name is a fact about that name too."""
+    inquiry, finding = case.inquiry, verdict.finding
+    if not verdict.grounded:
+        changes.set(inquiry.id, "answer", None, rank=verdict.version)
+        return
+    quote = verdict.quotes[-1]
+    origin = {"source": case.passages[quote.passage][0].source, "quote": quote.text}
+    values = (
+        finding.values if finding else (" ".join(claim.text for claim in verdict.claims if claim.quotes),)
+    )
+    changes.set(inquiry.id, "answer", values, rank=verdict.version, **origin)
+    # An established answer is final, so its fact never has to be withdrawn.
+    if finding and finding.confidence >= ESTABLISHED and not (verdict.through or verdict.rival):
+        if statement := _statement(inquiry.text):
+            subject = changes.node("Thing", statement[0])
+            for value in values:
+                if value[:1].isupper() and not any(map(str.isdigit, value)):
+                    changes.edge(subject, statement[1], changes.node("Thing", value), **origin)
+                else:
+                    changes.add(subject, statement[1], value, **origin)
+
+
+def _statement(question: str) -> tuple[str, str] | None:
+    """The name and the relation in "Who is the mayor of Lyon?"."""
+    spans, language = name_spans(question), language_of(question)
+    if len(spans) != 1 or language.capital_nouns or is_closed(question) or alternatives(question):
+        return None
+    start, end = spans[0]
+    around = TOKEN.findall(f"{question[:start]} {question[end:]}")
+    relation = [word.lower() for word in around if terms(word, language)]
+    if not 0 < len(relation) <= _LONGEST_RELATION:
+        return None
+    # "Born" alone would not say whether it gives a time or a place.
+    kind = {"when": ["date"], "where": ["place"]}.get(around[0].lower(), [])
+    return question[start:end], " ".join(relation + kind)

@@ -1,0 +1,158 @@
+"""Short answers in passages: the reader points at some, and the language model names one."""
+
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+from dataclasses import replace
+
+from factwalk.answering.walk.wording import is_eloquent
+from factwalk.models.base import Model, Prompt
+from factwalk.researching.judging import Judge, language_of, terms
+from factwalk.researching.tree import prompts
+from factwalk.researching.tree.evidence import evidence
+from factwalk.researching.tree.kinds import fits
+from factwalk.researching.tree.names import mentions, names_in, subject_of
+from factwalk.researching.tree.records import ESTABLISHED, SUPPORTED, Finding, Quote
+from factwalk.researching.tree.retrieving import Scored, with_title
+from factwalk.sources import Passage
+from factwalk.text import WORD, words
+
+_KEPT = 6
+_WRONG_KIND = 16.0
+_OTHER_SUBJECT = 14.0
+# What a small model's word is worth: as the reader's log-odds where the reader has less, and on top of that.
+_NAMED_FLOOR = -8.0
+_NAMED_BONUS = 6.0
+_EDGES = ' \t\n,;:."“”'
+
+
+def pointed_at(question: str, passages: Sequence[Scored], judge: Judge) -> list[Finding]:
+    """The reader's answers, best first."""
+    found = []
+    for passage, relevance in passages:
+        # The title is there for the reader only where the text itself does not say what it is about.
+        text = passage.text if mentions(passage.text, subject_of(passage.title)) else with_title(passage)
+        offset = len(text) - len(passage.text)
+        for span in judge.spans(question, text):
+            start, end = span.start - offset, span.end - offset
+            if end > 0:
+                value, quote = passage.text[max(start, 0) : end], _sentence_at(passage, max(start, 0))
+                value = value if value in quote else value[: len(value.rstrip()) - _overhang(value, quote)]
+            else:
+                value, quote = text[span.start : span.end], _closest_sentence(question, passage)
+            if _is_news(value := _trimmed(value), question):
+                confidence = span.score + relevance - _doubt(question, value, passage)
+                found.append(Finding((value,), confidence, (Quote(passage.id, quote),)))
+    return ranked(found)
+
+
+def consulted(
+    question: str, passages: Sequence[Scored], known: Sequence[Finding], model: Model, judge: Judge
+) -> list[Finding]:
+    """`known` with the model's own answer weighed in. An answer that is in no passage has no quotes."""
+    text, quotes = evidence(question, passages, known, model)
+    if not quotes:
+        return list(known)
+    trusted = is_eloquent(model) or judge.reader is None
+    value = _trimmed(first_line(model, prompts.name_the_answer(text, question), 48 if trusted else 16))
+    if value.lower().startswith(prompts.UNKNOWN) or not _is_news(value, question):
+        # The reader's answers stay as guesses, unless it is sure of them.
+        doubt = ESTABLISHED - SUPPORTED if is_eloquent(model) else _NAMED_BONUS
+        return [replace(finding, confidence=finding.confidence - doubt) for finding in known]
+    by_id = {passage.id: (passage, relevance) for passage, relevance in passages}
+    bonus = ESTABLISHED - _NAMED_FLOOR if trusted else _NAMED_BONUS
+    named = []
+    for quote in quotes:
+        passage, relevance = by_id[quote.passage]
+        if spelled := _spelling(value, quote.text) or _spelling(value, passage.title):
+            confidence = _NAMED_FLOOR + bonus + relevance - _doubt(question, spelled, passage)
+            named.append(
+                (confidence, _shared(question, quote.text), Finding((spelled,), confidence, (quote,)))
+            )
+    own = [max(named, key=lambda entry: entry[:2])[2]] if named else [Finding((value,), SUPPORTED - 4)]
+    agreeing = [replace(f, confidence=f.confidence + bonus) if alike(f.value, value) else f for f in known]
+    return ranked([*own, *agreeing])
+
+
+def ranked(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: -finding.confidence)[:_KEPT]
+
+
+def alike(one: str, other: str) -> bool:
+    """Whether two answers can be the same: one has all the words of the other."""
+    first, second = (set(words(text)) - {"the", "a", "an"} for text in (one, other))
+    return bool(first and second) and (first <= second or second <= first)
+
+
+def first_line(model: Model, prompt: Prompt, max_tokens: int) -> str:
+    """A reply, stopped at its first line break and without the start that the prompt asked for."""
+    reply = ""
+    with closing(piece for piece in model.stream(prompt, max_tokens)) as pieces:
+        for piece in pieces:
+            reply += piece
+            if "\n" in reply.strip():
+                break
+    return reply.strip().partition("\n")[0].removeprefix(prompt.reply_start).strip()
+
+
+def _doubt(question: str, value: str, passage: Passage) -> float:
+    """What speaks against an answer: its kind, and a passage that lacks the names asked about."""
+    language = language_of(question)
+    names = [name for name in (terms(name, language) for name in names_in(question)) if name]
+    present = terms(with_title(passage), language)
+    shares = [len(name & present) / len(name) for name in names if not language.capital_nouns] or [1.0]
+    absent = 1 - (max(shares) + sum(shares) / len(shares)) / 2
+    return _OTHER_SUBJECT * absent + (0 if fits(question, value) else _WRONG_KIND)
+
+
+def _is_news(value: str, question: str) -> bool:
+    language = language_of(question)
+    return bool(terms(value, language) - terms(question, language))
+
+
+def _shared(question: str, sentence: str) -> int:
+    language = language_of(question)
+    return len(terms(question, language) & terms(sentence, language))
+
+
+def _closest_sentence(question: str, passage: Passage) -> str:
+    return max(passage.sentences(), key=lambda sentence: _shared(question, sentence))
+
+
+def _sentence_at(passage: Passage, position: int) -> str:
+    end, sentence = 0, passage.text
+    for sentence in passage.sentences():
+        end = passage.text.index(sentence, end) + len(sentence)
+        if position < end:
+            break
+    return sentence
+
+
+def _overhang(value: str, sentence: str) -> int:
+    """How many characters of a value lie beyond the end of its sentence."""
+    return next(cut for cut in range(len(value) + 1) if sentence.endswith(value[: len(value) - cut]))
+
+
+def _trimmed(value: str) -> str:
+    """Without stray punctuation, or a bracket that is opened and not closed."""
+    if value.count("(") > value.count(")"):
+        value = value.rpartition("(")[0] or value[1:]
+    elif value.count(")") > value.count("("):
+        value = value.partition(")")[0]
+    return (
+        value.strip(_EDGES.replace('"', "") if value.count('"') == 2 and '"' not in value[0] else _EDGES)
+        if value
+        else value
+    )
+
+
+def _spelling(value: str, text: str) -> str | None:
+    """The model's words as `text` spells them."""
+    wanted, found = words(re.sub(r"(?i)^(?:the|an?|in|on|at) ", "", value)), list(WORD.finditer(text))
+    keys = words(text)
+    for start in range(len(keys) - len(wanted) + 1):
+        if wanted and keys[start : start + len(wanted)] == wanted:
+            return (
+                value if value in text else text[found[start].start() : found[start + len(wanted) - 1].end()]
+            )
+    return None

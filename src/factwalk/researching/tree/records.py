@@ -1,0 +1,156 @@
+"""What the tree records of each question. Each record is JSON in the run and in a unit of work."""
+
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any, Literal, TypeVar
+
+from pydantic import TypeAdapter
+
+from factwalk.sources import Passage
+
+_T = TypeVar("_T")
+
+# A step names something that its parent describes, and the rest is the parent with that name filled in.
+# A side is one half of a comparison, and an aspect is one part of an open question.
+Role = Literal["root", "step", "rest", "side", "aspect"]
+
+# Confidence is the reader's log-odds plus the reranker's, less what speaks against the answer.
+ESTABLISHED = 12.0
+SUPPORTED = -6.0
+HOPELESS = -16.0
+
+
+@dataclass(frozen=True)
+class Quote:
+    """A sentence of the passage with that id."""
+
+    passage: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A short answer and the sentences behind it. Only a graph gives several values."""
+
+    values: tuple[str, ...]
+    confidence: float
+    quotes: tuple[Quote, ...] = ()
+
+    @property
+    def value(self) -> str:
+        return ", ".join(self.values)
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A sentence of an account. Without quotes, no passage supports it."""
+
+    text: str
+    quotes: tuple[Quote, ...] = ()
+
+
+@dataclass(frozen=True)
+class Retrieval:
+    """The passages to read for a question, by id with their relevance, and what a graph answered."""
+
+    question: str
+    passages: tuple[tuple[str, float], ...] = ()
+    from_graph: tuple[Finding, ...] = ()
+    # The graph's facts, under the sentence that a passage gives each.
+    facts: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A question's answer: a finding if it is factual, claims if it is open, and neither if none was found."""
+
+    finding: Finding | None = None
+    claims: tuple[Claim, ...] = ()
+    # Another document's answer, which is as firm.
+    rival: Finding | None = None
+    # The ids of the children that it rests on.
+    through: tuple[str, ...] = ()
+    # A digest of what it was drawn from, and how many verdicts came before it.
+    basis: str = ""
+    version: int = 0
+
+    @property
+    def quotes(self) -> tuple[Quote, ...]:
+        own = self.finding.quotes if self.finding else ()
+        return tuple(dict.fromkeys((*own, *(quote for claim in self.claims for quote in claim.quotes))))
+
+    @property
+    def grounded(self) -> bool:
+        return bool(self.quotes) and (self.finding is None or self.finding.confidence >= SUPPORTED)
+
+
+@dataclass(frozen=True)
+class Branch:
+    """A question as it was first put. If it `needs` a sibling, `text` has a blank for that one's answer."""
+
+    id: str
+    text: str
+    role: Role = "root"
+    parent: str | None = None
+    needs: str | None = None
+    # Which of the sibling's findings fills the blank: its answer, or else the runner-up.
+    choice: int = 0
+    # Its place among the children at each level, so that sorting puts parents first.
+    place: tuple[int, ...] = ()
+    # What it is about where its parent compares, and what the parent called it where it is a step.
+    about: str = ""
+
+
+@dataclass(frozen=True)
+class Inquiry:
+    """A question with all the work on it so far."""
+
+    branch: Branch
+    retrieval: Retrieval | None = None
+    findings: tuple[Finding, ...] | None = None
+    # The ways of breaking it down that have been tried. The last is "" once none is left.
+    tried: tuple[str, ...] = ()
+    verdict: Verdict | None = None
+
+    @property
+    def id(self) -> str:
+        return self.branch.id
+
+    @property
+    def depth(self) -> int:
+        return len(self.branch.place)
+
+    @property
+    def text(self) -> str:
+        return self.retrieval.question if self.retrieval else self.branch.text
+
+
+@dataclass(frozen=True)
+class Case:
+    """All that a worker needs for one question."""
+
+    inquiry: Inquiry
+    root: str
+    children: tuple[Inquiry, ...] = ()
+    # By id, with their relevance to the question that found them.
+    passages: dict[str, tuple[Passage, float]] = field(default_factory=dict)
+    asked: tuple[str, ...] = ()
+    basis: str = ""
+
+    def own_passages(self) -> list[tuple[Passage, float]]:
+        found = self.inquiry.retrieval.passages if self.inquiry.retrieval else ()
+        return [(self.passages[id][0], relevance) for id, relevance in found]
+
+
+def dump(record: Any) -> Any:
+    return _adapter(type(record)).dump_python(record, mode="json")
+
+
+def load(kind: type[_T], data: Any) -> _T:
+    record: _T = _adapter(kind).validate_python(data)  # type: ignore[arg-type]
+    return record
+
+
+@cache
+def _adapter(kind: type) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)

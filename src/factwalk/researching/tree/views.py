@@ -1,0 +1,152 @@
+"""A run's tree as JSON, and its report as Markdown or as one offline page."""
+
+import textwrap
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from factwalk.errors import InputError
+from factwalk.researching.pages import markdown_source, markdown_text, render_page
+from factwalk.researching.tree.outcome import (
+    NOT_GROUNDED,
+    Outcome,
+    Sentence,
+    State,
+    brief,
+    state_of,
+    title_of,
+)
+from factwalk.researching.tree.records import Inquiry
+from factwalk.researching.tree.running import budget_of, outcome_at, outcome_of
+from factwalk.researching.tree.state import Tree
+from factwalk.sources.files import REPORT_MARK
+from factwalk.tasks import open_run
+
+LABELS: dict[State, str] = {
+    "waiting": "needs an earlier answer",
+    "open": "not looked up",
+    "explored": "read",
+    "answered": "answered",
+    "unanswered": "no answer found",
+    "merged": "asked already",
+}
+# The picture, in pixels, and the characters that fit a line of a box.
+_INDENT, _WIDTH, _LINE, _PADDING, _GAP = 36, 720, 19, 9, 12
+_CHARACTERS = 84
+
+
+def view(path: Path) -> dict[str, Any]:
+    """The tree as it stands, even while it grows. `answer` is None until the run has ended."""
+    with open_run(path) as graph:
+        tree, status = Tree.of(graph), graph.status()
+        ended = status.state != "running" and bool(tree.inquiries) and tree.root.findings is not None
+        return {
+            "kind": "research",
+            "question": status.title,
+            "state": status.state,
+            "budget": {"done": tree.looked_up, "total": budget_of(graph)},
+            "nodes": nodes(tree),
+            "answer": outcome_of(graph).answer.to_json() if ended else None,
+        }
+
+
+def nodes(tree: Tree) -> list[dict[str, Any]]:
+    """Each question as JSON, parents first."""
+    return [_node(tree, inquiry) for inquiry in tree.inquiries.values()]
+
+
+def _node(tree: Tree, inquiry: Inquiry) -> dict[str, Any]:
+    twin, verdict = tree.twin(inquiry), inquiry.verdict
+    quotes = verdict.quotes if verdict and verdict.grounded else ()
+    read = inquiry.retrieval.passages if inquiry.retrieval else ()
+    return {
+        "id": inquiry.id,
+        "parent": inquiry.branch.parent,
+        "question": title_of(tree, inquiry),
+        "status": state_of(tree, inquiry),
+        "answer": brief(tree.merged(inquiry)) or None,
+        "same_as": twin and twin.id,
+        "citations": [asdict(tree.passages[quote.passage].cite(quote.text)) for quote in quotes],
+        "read": list(dict.fromkeys(tree.passages[id].title for id, _ in read)),
+    }
+
+
+def report(path: Path, format: str) -> bytes:
+    """The report of the run at `path`, as "md" or "html"."""
+    if format not in ("md", "html"):
+        raise InputError(f"A question tree has no {format!r} report. Ask for md or html.")
+    result = outcome_at(path)
+    return ("\n".join(_markdown(result)) if format == "md" else _page(result)).encode("utf-8", "replace")
+
+
+def _markdown(result: Outcome) -> Iterator[str]:
+    yield from (REPORT_MARK, f"# {markdown_text(result.answer.question)}", "")
+    for section in result.sections:
+        yield from (f"## {markdown_text(section.heading)}", "") if section.heading else ()
+        yield from (" ".join(map(_markdown_sentence, section.sentences)), "")
+    yield from ("## Question tree", "")
+    for inquiry in result.tree.inquiries.values():
+        yield f"{'  ' * inquiry.depth}- {markdown_text(title_of(result.tree, inquiry))} → {markdown_text(_said(result.tree, inquiry))}"
+    for heading, entries in (("Left open", result.answer.open_questions), ("Notes", result.remarks)):
+        yield from (
+            ("", f"## {heading}", "", *(f"- {markdown_text(entry)}" for entry in entries)) if entries else ()
+        )
+    yield from ("", "## Sources", "") if result.citations else ()
+    for number, citation in enumerate(result.citations, 1):
+        yield f"{number}. “{markdown_text(citation.quote)}” {markdown_source(citation.title, citation.source)}"
+    yield ""
+
+
+def _markdown_sentence(sentence: Sentence) -> str:
+    text = markdown_text(sentence.text)
+    marks = "".join(f"\\[{mark}\\]" for mark in sentence.marks) if sentence.supported else f"*{NOT_GROUNDED}*"
+    return f"{f'“{text}”' if sentence.quoted else text} {marks}".rstrip()
+
+
+def _said(tree: Tree, inquiry: Inquiry) -> str:
+    """A short answer, or else where the question stands."""
+    verdict = tree.merged(inquiry).verdict
+    return brief(tree.merged(inquiry)) if verdict and verdict.finding else LABELS[state_of(tree, inquiry)]
+
+
+@dataclass(frozen=True)
+class _Box:
+    x: int
+    y: int
+    height: int
+    state: State
+    question: list[str]
+    answer: list[str]
+    parent: "_Box | None"
+
+
+def _page(result: Outcome) -> str:
+    tree, y = result.tree, 1
+    boxes: dict[str | None, _Box] = {}
+    for inquiry in tree.inquiries.values():
+        question = textwrap.wrap(title_of(tree, inquiry), _CHARACTERS, max_lines=4, placeholder="…")
+        said = brief(tree.merged(inquiry)) or _said(tree, inquiry)
+        answer = textwrap.wrap(said, _CHARACTERS, max_lines=2, placeholder="…")
+        height = (len(question) + len(answer)) * _LINE + 2 * _PADDING
+        parent = boxes.get(inquiry.branch.parent)
+        boxes[inquiry.id] = _Box(
+            1 + inquiry.depth * _INDENT, y, height, state_of(tree, inquiry), question, answer, parent
+        )
+        y += height + _GAP
+    return render_page(
+        "tree/report.html",
+        title=result.answer.question,
+        kind="research",
+        notes=result.remarks,
+        result=result,
+        not_grounded=NOT_GROUNDED,
+        boxes=list(boxes.values()),
+        size={
+            "width": max(box.x for box in boxes.values()) + _WIDTH + 1,
+            "height": y,
+            "box": _WIDTH,
+            "line": _LINE,
+            "padding": _PADDING,
+        },
+    )
