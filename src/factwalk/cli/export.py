@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from factwalk.cli import options
+from factwalk.cli.graphs import sizes
 from factwalk.errors import InputError
 from factwalk.settings import load_settings
 
@@ -31,7 +32,7 @@ def export(
     """Write a graph to a file, with its types and qualifiers."""
     from factwalk.addresses import open_graph_with
     from factwalk.cli.progress import showing_progress
-    from factwalk.cli.terminal import console, counted, plain, print_json
+    from factwalk.cli.terminal import console, plain, print_json
     from factwalk.formats.export.writing import export_store, output_files
     from factwalk.graphs.store import Store
     from factwalk.outputs import check_output
@@ -51,14 +52,11 @@ def export(
                 )
         done = export_store(opened.path, out, _files_at(settings.graph), progress)
     if as_json:
-        sizes = {"nodes": done.nodes, "edges": done.edges, "properties": done.properties}
-        print_json({**sizes, "files": [str(path) for path in done.files]})
+        counts = {"nodes": done.nodes, "edges": done.edges, "properties": done.properties}
+        print_json({**counts, "files": [str(path) for path in done.files]})
         return
-    sizes_in_words = (
-        f"{counted(done.nodes, 'node')}, {counted(done.edges, 'edge')} and "
-        f"{counted(done.properties, 'property', 'properties')}"
-    )
-    console().print(plain(f"Wrote {sizes_in_words} to {' and '.join(map(str, done.files))}."))
+    written = sizes(done.nodes, done.edges, done.properties)
+    console().print(plain(f"Wrote {written} to {' and '.join(map(str, done.files))}."))
     if done.name_property:
         console().print(
             plain(f"For the same display names, import it with --name {done.name_property!r}.", "dim")

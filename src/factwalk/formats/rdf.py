@@ -89,8 +89,9 @@ def _by_lines(file: TextFile, syntax: str) -> Iterator[Record | FactBlock]:
     parser, line = _Parser(file, syntax), 1
     with file.open() as stream:
         while text := stream.read(_CHARACTERS_AT_ONCE) + stream.readline():
-            text = text.removesuffix("\n") + "\n"
-            plain = plain_statements(text, line, file.scope, quads=syntax == N_QUADS)
+            plain = plain_statements(
+                text.removesuffix("\n") + "\n", line, file.scope, quads=syntax == N_QUADS
+            )
             if plain is None and (plain := parser.lines(text)) is None:
                 yield from parser.rest(_Resumed(text, stream), line)
                 return

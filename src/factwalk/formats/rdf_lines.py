@@ -36,15 +36,17 @@ def plain_statements(
     text: str, first_line: int, scope: str, *, quads: bool
 ) -> Sequence[FactBlock | NodeRecord] | None:
     """What whole lines state, or None if one of them is laid out in another way."""
-    found = _LINES[quads].findall(text)
-    if len(found) != text.count("\n"):
+    # What lies between the matches, and then the six groups of a match, in turn.
+    parts = _LINES[quads].split(text)
+    if any(parts[::7]) or len(parts) // 7 != text.count("\n"):
         return None
-    lines: Sequence[int] = range(first_line, first_line + len(found))
-    columns = list(map(list, zip(*found, strict=True)))
+    lines: Sequence[int] = range(first_line, first_line + len(parts) // 7)
+    columns = [parts[at::7] for at in range(1, 7)]
     if not all(stated := columns[2]):
         lines, columns = list(compress(lines, stated)), [list(compress(c, stated)) for c in columns]
-    subjects, blank_subjects, relations, objects, others, tags = columns
-    iris = "".join([*subjects, *set(relations), *objects])
+    subjects, blank_subjects, relations, objects, others, suffixes = columns
+    tags = [""] * len(relations)
+    iris = "".join(filter(None, [*subjects, *set(relations), *objects]))
     if any(character in iris for character in _NOT_IN_IRIS):
         return None
 
@@ -54,7 +56,7 @@ def plain_statements(
     try:
         for at in compress(count(), others):
             if (other := others[at]).startswith('"'):
-                objects[at], tags[at] = _literal(other[1:], tags[at])
+                objects[at], tags[at] = _literal(other[1:], suffixes[at])
             else:
                 objects[at] = key_of(blanks.setdefault(other, Ref(other, True, scope)))
     except _Unusual:
@@ -66,8 +68,10 @@ def plain_statements(
     ]
 
 
-def _literal(text: str, tag: str) -> tuple[str, str]:
+def _literal(text: str, tag: str | None) -> tuple[str, str]:
     """The key and the tag."""
+    if tag is None or "\n" in text:
+        raise _Unusual
     if "\\" in text:
         if not _ESCAPED.fullmatch(text):
             raise _Unusual

@@ -44,18 +44,20 @@ def list_sources(store: Path) -> list[StoredSource]:
         ]
 
 
-def choose_source(sources: Sequence[StoredSource], wanted: str) -> StoredSource:
-    """The imported source with this number, else this name, else this path."""
+def choose_sources(sources: Sequence[StoredSource], wanted: str) -> list[StoredSource]:
+    """The imported source with this number or name, else all of the file with this path or name."""
+    path = None if "\0" in wanted else located(Path(wanted))
     found = (
         [source for source in sources if str(source.id) == wanted]
         or [source for source in sources if source.name == wanted]
-        or [source for source in sources if "\0" not in wanted and located(Path(wanted)) in source.paths]
+        or [source for source in sources if path in source.paths]
+        or [source for source in sources if any(place.name == wanted for place in source.paths)]
     )
     if not found:
         raise InputError(
             f"The store has no source {wanted!r}. `factwalk sources` lists their numbers and names."
         )
-    if len(found) > 1:
+    if len(found) > 1 and not set.intersection(*(set(source.paths) for source in found)):
         numbers = ", ".join(str(source.id) for source in found)
         raise InputError(f"Several sources are called {wanted!r}. Give the number of one: {numbers}.")
     if found[0].from_run:
@@ -63,7 +65,7 @@ def choose_source(sources: Sequence[StoredSource], wanted: str) -> StoredSource:
             f"{found[0].name!r} was written by a run, which keeps track of it. "
             "Change or remove the document, and give that run's command again."
         )
-    return found[0]
+    return found
 
 
 def source_files(store: Path) -> list[Path]:

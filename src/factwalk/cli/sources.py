@@ -1,0 +1,101 @@
+"""The `sources` command."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from factwalk.cli import options
+from factwalk.cli.graphs import import_into, sizes
+from factwalk.errors import InputError
+from factwalk.settings import load_settings
+
+if TYPE_CHECKING:
+    from factwalk.graphs.store.inventory import StoredSource
+
+
+def sources(
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[FILE]...", help="With --replace: what to import in its place."),
+    ] = None,
+    graph: Annotated[str | None, typer.Option("--graph", metavar="STORE.db", help="The store.")] = None,
+    remove: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--remove", metavar="SOURCE", help="Remove the source with this number, name or path. Repeatable."
+        ),
+    ] = None,
+    replace: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--replace",
+            metavar="SOURCE",
+            help="Remove this source and import FILE, both or neither. Repeatable.",
+        ),
+    ] = None,
+    dates: options.DatesOption = None,
+    decimal: options.DecimalOption = None,
+    map: options.MapOption = None,
+    as_json: options.JsonOption = False,
+    debug: options.DebugOption = False,
+) -> None:
+    """List the files that a store came from, or remove or replace one."""
+    from factwalk.addresses import store_path
+    from factwalk.graphs.store.inventory import choose_sources, list_sources
+
+    settings = load_settings(graph=graph, dates=dates, decimal=decimal, map=map)
+    if (store := store_path(settings.graph)) is None:
+        with settings.naming_source("graph"):
+            raise InputError("Only a store has sources. Give one as --graph NAME.db.")
+    if bool(files) != bool(replace):
+        raise InputError("To replace a source, give both it and the new file: --replace SOURCE FILE.")
+    known = list_sources(store)
+    unwanted = [s.id for wanted in [*(remove or ()), *(replace or ())] for s in choose_sources(known, wanted)]
+    if files:
+        import_into(store, files, settings, as_json, replacing=unwanted)
+    elif unwanted:
+        _remove(store, unwanted, as_json)
+    else:
+        _show(store, known, as_json)
+
+
+def _remove(store: Path, unwanted: Sequence[int], as_json: bool) -> None:
+    from factwalk.cli.terminal import console, plain, print_json
+    from factwalk.graphs.store import importing
+
+    with importing(store, scope="") as batch:
+        for source in unwanted:
+            batch.remove(source)
+    removed = batch.added.removed
+    if as_json:
+        print_json({"removed": asdict(removed)})
+        return
+    lost = sizes(removed.nodes, removed.edges, removed.properties)
+    console().print(
+        plain(f"Removed {', '.join(removed.sources)} from {store}, with {lost} that no other source has.")
+    )
+
+
+def _show(store: Path, known: Sequence["StoredSource"], as_json: bool) -> None:
+    from factwalk.cli.terminal import console, counted, line, plain, print_json
+
+    if as_json:
+        print_json(
+            {"sources": [{**asdict(source), "paths": list(map(str, source.paths))} for source in known]}
+        )
+        return
+    screen = console()
+    screen.print(plain(f"{store}: {counted(len(known), 'source')}", "bold"))
+    for source in known:
+        places = [str(path) + ("" if os.path.exists(path) else " (gone)") for path in source.paths]  # noqa: PTH110
+        screen.print(
+            plain(f"{source.id:>4} ", "cyan"),
+            line(source.name, 200),
+            plain(f" {counted(source.facts, 'fact')} "),
+            line("written by a run" if source.from_run else ", ".join(places), 1000, "dim"),
+            soft_wrap=True,
+        )
