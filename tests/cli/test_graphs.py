@@ -71,3 +71,48 @@ def test_file_that_is_not_a_store_is_left_alone(cli, content):
     assert result.status == 2
     assert "other.db" in result.err
     assert Path("other.db").read_text() == content
+
+
+@pytest.fixture
+def shop():
+    Path("shop").mkdir()
+    Path("shop/customers.csv").write_text("id,name\n1,Ada\n2,Bo\n")
+    Path("shop/orders.csv").write_text("id,customer,date\n7,1,03/04/2025\n8,9,05/04/2025\nTotal,,\n")
+
+
+def test_import_prints_the_mapping_and_how_to_override_it(cli, shop):
+    out = cli("import", "shop", "--graph", "shop.db").out
+    assert 'orders.csv: read as the table "orders" of 2 rows, each a node of type "order".' in out
+    assert 'customer  edges "customer" to customers.id' in out
+    assert "row 4 (Total)" in out
+    assert "--map TABLE.COLUMN=ROLE" in out
+    flags = ["--map", "orders.customer=text", "--dates", "day-first", "--json"]
+    result = json.loads(cli("import", "shop", "--graph", "shop.db", *flags).out)
+    assert [column["kind"] for column in result["tables"][1]["columns"]] == ["text", "text", "date"]
+    out = cli("info", "--graph", "shop.db").out
+    assert "4 nodes, 0 edges and 10 properties" in out
+
+
+def test_a_file_as_the_graph_warns_each_time_and_takes_the_flags(cli, shop, monkeypatch):
+    for _ in range(2):
+        err = cli("info", "--graph", "shop").err
+        assert "such as '9' (orders.csv, line 3)" in err
+        assert "--dates day-first" in err
+    assert "--dates" not in cli("info", "--graph", "shop", "--dates", "dmy").err
+    monkeypatch.setenv("FACTWALK_MAP", "orders.customer=skip")
+    assert "0 edges" in cli("info", "--graph", "shop").out
+    assert "Give day-first or month-first" in cli("info", "--graph", "shop", "--dates", "uk").err
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "sizes"),
+    [("orders", "8,9", "8,2", "4 nodes, 2 edges"), ("customers", "2,Bo", "9,Cy", "4 nodes, 2 edges")],
+)
+def test_a_corrected_table_replaces_its_facts_and_keeps_its_links(cli, shop, name, old, new, sizes):
+    cli("import", "shop", "--graph", "shop.db")
+    path = Path(f"shop/{name}.csv")
+    path.write_text(path.read_text().replace(old, new))
+    result = cli("import", path, "--graph", "shop.db")
+    assert f"{name}.csv" in result.out.partition("Replaced the earlier")[2]
+    assert "no file declares" not in result.err
+    assert f"{sizes} and 8 properties" in cli("info", "--graph", "shop.db").out

@@ -1,10 +1,12 @@
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 from factwalk.errors import InputError
+from factwalk.formats.listing import check_file, list_files
+from factwalk.formats.options import ReadOptions, parse_rules
 from factwalk.formats.reading import recognise
-from factwalk.formats.textfile import check_text
 from factwalk.graphs.records import FactRecord, NodeRecord, Ref
 
 
@@ -14,6 +16,25 @@ class Files:
     def __init__(self, folder: Path):
         self.folder = folder
         self.notices = []
+        self.options = ReadOptions()
+        self.mappings = {}
+
+    def give(self, map="", **flags):
+        self.options = ReadOptions(rules=parse_rules(map), **flags)
+
+    def tables(self, **contents):
+        return [self.write(content, f"{name}.csv") for name, content in contents.items()]
+
+    def workbook(self, sheets, name="book.xlsx", adjust=lambda book: None):
+        book = openpyxl.Workbook()
+        book.remove(book.active)
+        for title, rows in sheets.items():
+            sheet = book.create_sheet(title)
+            for row in rows:
+                sheet.append(row)
+        adjust(book)
+        book.save(self.folder / name)
+        return self.folder / name
 
     def write(self, content, name="graph.txt"):
         path = self.folder / name
@@ -24,10 +45,12 @@ class Files:
     def records(self, *sources):
         """A source is a path, or the content of a file."""
         paths = [s if isinstance(s, Path) else self.write(s, f"graph{n}.txt") for n, s in enumerate(sources)]
-        files = [check_text(path) for path in paths]
+        files = [check_file(entry, self.options) for entry in list_files(paths)]
         for file in files:
             file.on_notice = self.notices.append
-        return [record for graph in recognise(files) for record in graph.records()]
+        graphs = recognise(files)
+        self.mappings = {graph.mapping.table: graph.mapping for graph in graphs if graph.mapping}
+        return [record for graph in graphs for record in graph.records()]
 
     def facts(self, *sources):
         """Facts as tuples, in which a node is its id and a literal is (text, kind)."""
@@ -40,6 +63,12 @@ class Files:
             for r in self.records(*sources)
             if isinstance(r, FactRecord)
         ]
+
+    def edges(self, *sources):
+        return [fact for fact in self.facts(*sources) if isinstance(fact[2], str)]
+
+    def values(self, relation, *sources):
+        return [fact[2] for fact in self.facts(*sources) if fact[1] == relation]
 
     def types(self, *sources):
         return {r.ref.id: r.types for r in self.records(*sources) if isinstance(r, NodeRecord)}

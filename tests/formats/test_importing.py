@@ -150,3 +150,20 @@ def test_two_processes_import_once(files, factwalk_home):
     processes = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for _ in range(2)]
     assert sorted(process.communicate()[0].strip() for process in processes) == ["False", "True"]
     assert stored(cached_store(path, factwalk_home)) == (3001, 3000, 0)
+
+
+def test_what_lies_beside_a_graph_or_tables_is_left_out(files):
+    files.write('{"id": "q", "question": "Who?", "answers": ["Ada"]}', "questions.jsonl")
+    files.write('{"theme": "dark"}', "settings.json")
+    files.write("Some remarks.\n", "notes.txt")
+    files.write('[{"id": "x", "size": 1}]', "parts.json")
+    assert set(files.types(files.folder)) == {"x"}
+    files.write(NODES, "nodes.csv")
+    assert set(files.types(files.folder)) == {"1", "2"}
+    assert "parts.json" in files.notices[-1]
+
+
+def test_a_damaged_table_in_a_folder_of_tables_stops_the_import(files):
+    files.tables(parts="id,size\nx,1\n")
+    files.write('[{"id": ', "more.json")
+    assert "more.json, line 1" in files.refusal(files.folder)

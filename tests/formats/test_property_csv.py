@@ -68,3 +68,42 @@ def test_edges_join_the_nodes_of_their_own_folder(files):
 )
 def test_refusals(files, sources, message):
     assert message in files.refusal(*sources)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'id:ID{label:Film},title,tags:string[],:LABEL\n1,"Up, ""now""",a;b,Hit;New\n',
+        "id:ID;title;tags:string[];:LABEL\n1;'Up, \"now\"';'a|b';Film|Hit|New\n2;'a;b';;\n",
+        'id:ID,title,tags:string[],:LABEL\n1,"Up, \\"now\\"",a;b,Film;Hit;New\n',
+        'id:ID\ttitle\ttags:string[]\t:LABEL\n1\tUp, "now"\ta,b\tFilm,Hit,New\n',
+    ],
+)
+def test_other_delimiters_and_quotes(files, content):
+    assert files.types(content)["1"] == ("Film", "Hit", "New")
+    assert [fact[2][0] for fact in files.facts(content)[:4]] == ["1", 'Up, "now"', "a", "b"]
+
+
+def test_a_title_in_single_quotes_keeps_them(files):
+    assert files.values("title", ":ID,title\n1,'Heroes'\n2,Low\n")[0] == ("'Heroes'", "text")
+
+
+def test_a_rule_gives_the_mark_between_items(files):
+    files.give("films=arrays:/")
+    assert files.values("n", *files.tables(films=":ID,n:int[]\n1,4/5\n")) == [
+        ("4", "number"),
+        ("5", "number"),
+    ]
+
+
+def test_an_id_of_several_columns(files):
+    nodes, edges = "a:ID,b:ID\nx,1\nx,2\n", ":START_ID,:START_ID,:END_ID,:END_ID\nx,1,x,2\n"
+    assert files.edges(nodes, edges) == [("x 1", "related to", "x 2")]
+
+
+def test_headers_in_files_of_their_own(files):
+    files.tables(films_header=":ID,title,year:int\n", films_part1="1,Up,2009\n", films_part2="2,Cars,2006\n")
+    files.tables(roles_header=":START_ID,:END_ID,:TYPE", roles="1,2,FOLLOWS\n")
+    assert files.values("title", files.folder) == [("Up", "text"), ("Cars", "text")]
+    assert files.edges(files.folder) == [("1", "FOLLOWS", "2")]
+    assert files.facts(":ID,name\n", "7,Ada\n") == [("7", "name", ("Ada", "text"))]

@@ -8,7 +8,7 @@ from itertools import islice
 
 from factwalk.formats.apoc_csv import is_apoc_header
 from factwalk.formats.plain import headers
-from factwalk.formats.plain.header_row import TITLE_ROWS, with_header
+from factwalk.formats.plain.header_row import TITLE_ROWS, under_header, with_header
 from factwalk.formats.property_headers import is_property_header
 from factwalk.formats.spellings import kind_of
 from factwalk.formats.tables import DELIMITERS, SAMPLE_ROWS, HeldTable, Row, Shape, Table, first_rows, trimmed
@@ -89,8 +89,7 @@ def _layout(
 
 
 def _under(bare: Table, rows: list[Row], at: int) -> Table:
-    end, header = rows[at][0], trimmed(rows[at][1])
-    return replace(bare, header=header, width=len(header), skip=end, sample=[c for _, c in rows[at + 1 :]])
+    return under_header(bare, rows[at], rows[at + 1 :])
 
 
 def _known_header(bare: Table, rows: list[Row]) -> Table | None:
@@ -158,7 +157,9 @@ def _cannot_be_triples(triples: Table, plain: Table | None) -> bool:
         return True
     if len(middles) >= 50 and len(set(middles)) > 0.9 * len(middles):
         return True
-    if plain is None or any(set(plain.header) & set(cells) for cells in plain.sample):
+    if plain is None or any(
+        set(plain.header) & set(cells) for cells in rows if trimmed(cells) != plain.header
+    ):
         return False
     if not (triples.header or plain.sample):  # one row is a fact unless it is all column names
         return all(map(headers.is_column_word, plain.header))

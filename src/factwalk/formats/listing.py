@@ -71,6 +71,8 @@ def _is_prose(file: Path) -> bool:
 
 def check_file(entry: Listed, options: ReadOptions) -> TextFile:
     file = _packed_cells(entry.path) or check_text(entry.path)
+    if file.head.lstrip().startswith("```"):
+        raise file.error("the data stands in a Markdown code fence. Remove the lines with ```.")
     file.options, file.in_folder = options, entry.in_folder
     return file
 

@@ -153,7 +153,7 @@ _LOCAL_NUMBERS = (
     Spelling(Kind.NUMBER, _matching(_COMMA, ",", ".", "." + _GAPS), COMMA),
     Spelling(Kind.NUMBER, _matching(_GROUPED, dropped="," + _GAPS), POINT),
 )
-_DATES = (
+DATES = (
     ISO_DATE,
     *_dates("D.M.Y|Y/M/D|Y-M-D|Y.M.D|D N Y|N D Y"),
     *_dates("D/M/Y|D-M-Y", DAY_FIRST),
@@ -162,10 +162,10 @@ _DATES = (
 # "03/04/25" leaves even the year's place open, so these count only when --dates is given.
 SHORT_DATES = (*_dates("D/M/y|D.M.y|D-M-y", DAY_FIRST), *_dates("M/D/y|M-D-y", MONTH_FIRST), *_dates("D N y"))
 SPELLINGS: dict[Kind | None, tuple[Spelling, ...]] = {
-    None: (PLAIN, *_LOCAL_NUMBERS, *_DATES, Spelling(Kind.BOOLEAN, _boolean)),
+    None: (PLAIN, *_LOCAL_NUMBERS, *DATES, Spelling(Kind.BOOLEAN, _boolean)),
     Kind.TEXT: (),
     Kind.NUMBER: (PLAIN_DECLARED, *_LOCAL_NUMBERS),
-    Kind.DATE: (*_DATES, SERIAL_DATE),
+    Kind.DATE: (*DATES, SERIAL_DATE),
     Kind.BOOLEAN: (Spelling(Kind.BOOLEAN, _declared_boolean),),
 }
 

@@ -43,8 +43,10 @@ class Column:
         self.name = name
         self.kind = Kind.TEXT
         self.unit = ""
-        self.spellings = (ISO_DATE,) if dates_only else spellings.SPELLINGS[declared]  # those that fit so far
-        if file.options.dates and declared in (None, Kind.DATE) and not dates_only:
+        self.spellings = (
+            spellings.DATES if dates_only else spellings.SPELLINGS[declared]
+        )  # those that fit so far
+        if file.options.dates and declared in (None, Kind.DATE):
             self.spellings += spellings.SHORT_DATES
         self._file = file
         self._declared = declared
@@ -104,7 +106,7 @@ class Column:
             self._mention_misfit()
             return
         best = self.spellings[0]
-        if self._inferred and best.kind is Kind.DATE and self._only_digits:
+        if not self._declared and best.kind is Kind.DATE and self._only_digits:
             return  # four-digit codes
         if self._inferred and (self._signs == {"("} or ("+" in self._signs and "-" not in self._signs)):
             return  # "(2019)" and "+49" are numbers only among others

@@ -16,7 +16,8 @@ _RELATION_COLUMNS = ("relation", "relationship", "predicate", "label", "kind")
 def direction_column(table: Table) -> int | None:
     for at, name in enumerate(map(relation_name, table.header)):
         if name in ("type", "direction") and (values := _sampled(table, at)):
-            return at if {value.lower() for value in values} <= _UNDIRECTED.keys() else None
+            known = [value for value in values if value.lower() in _UNDIRECTED]
+            return at if 2 * len(known) >= len(values) else None
     return None
 
 
@@ -81,6 +82,9 @@ class EdgeList:
                 if not cells[at]:
                     problem = f"{self._table.header[at]} is empty. Fill it in or remove the row."
                     raise self._table.file.error(problem, line)
+            if self._direction is not None and cells[self._direction].lower() not in ("", *_UNDIRECTED):
+                problem = f"the type {cells[self._direction]!r} is neither Directed nor Undirected."
+                raise self._table.file.error(f"{problem} Put relations in a column called Label.", line)
             for field in self._qualifiers:
                 if cells[field.at]:
                     field.see(cells[field.at], line)

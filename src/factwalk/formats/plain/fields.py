@@ -8,7 +8,7 @@ from factwalk.formats.spellings import SERIAL_DATE
 from factwalk.formats.tables import Several, Table
 from factwalk.formats.values import Column
 from factwalk.graphs.terms import Kind, Literal
-from factwalk.text import fold, words
+from factwalk.text import fold, shorten, words
 
 _ERRORS = frozenset(
     ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#NV", "#WERT!", "\\N")
@@ -98,11 +98,22 @@ class Field:
         for marker, line in self._gaps.items():
             if self.is_missing(marker):
                 self._file.notice(f"{marker!r} under {self.name!r} counts as no value.", line)
+        if self.column.kind is Kind.TEXT and self.repeated and len(self.keys) < _KEPT_VALUES:
+            self._mention_spellings()
         dated = {"date", "datum", "fecha"} & set(words(self.name))
         if dated and self.column.kind is Kind.NUMBER and all(map(SERIAL_DATE.read, self.named_keys)):
             table = self._file.part or headers.file_name(self._file.path)
             advice = f"If they count days as a spreadsheet does, give --map '{table}.{self.name}=date'."
             self._file.notice(f"the values under {self.name!r} are read as numbers. {advice}")
+
+    def _mention_spellings(self) -> None:
+        """A category that is typed in two ways is two values, which a count would miss."""
+        first: dict[str, str] = {}
+        for key in sorted(self.keys):
+            if (other := first.setdefault(loosely(key).rstrip("."), key)).split() != key.split():
+                pair = f"{shorten(other, 40)!r} and {shorten(key, 40)!r} under {self.name!r}"
+                self._file.notice(f"{pair} count as two values. If they are one, spell them alike.")
+                return
 
     def is_missing(self, value: str) -> bool:
         return value in self._gaps and (value in _ERRORS or self.column.kind is not Kind.TEXT)
@@ -116,4 +127,6 @@ class Field:
         return [value for value in items if value and not self.is_missing(value)]
 
     def literal(self, value: str) -> Literal:
-        return Literal(key_of(value)) if self.is_text and self.is_digits else self.column.literal(value)
+        if self.is_text and self.is_digits:
+            return Literal(key_of(value))
+        return self.column.literal(value.replace("\xa0", " ") if "\xa0" in value else value)

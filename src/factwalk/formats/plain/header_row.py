@@ -27,14 +27,19 @@ def with_header(bare: Table, rows: list[Row], *, trusting: bool = False) -> Tabl
         header, below = _completed(cells, above, used), rows[at + 1 :]
         if below and _continues(header, below[0][1], used):
             header, end, below = _completed(below[0][1], header, used), below[0][0], below[1:]
-        if below and _holds_units(below[0][1]):
-            bare.file.notice("this row gives units, so it is left out.", below[0][0])
-            end, below = below[0][0], below[1:]
-        header, sample = trimmed(header), [cells for _, cells in below]
-        if not (trusting or _names_columns(header, sample, bare)):
+        if not (trusting or _names_columns(trimmed(header), [cells for _, cells in below], bare)):
             return None
-        return replace(bare, header=header, width=max(bare.width, len(header)), skip=end, sample=sample)
+        return under_header(bare, (end, header), below)
     return None
+
+
+def under_header(bare: Table, header: Row, below: list[Row]) -> Table:
+    end, names = header[0], trimmed(header[1])
+    if len(below) > 1 and _holds_units(below[0][1]) and not _holds_units(below[1][1]):
+        bare.file.notice("this row gives units, so it is left out.", below[0][0])
+        end, below = below[0][0], below[1:]
+    sample = [cells for _, cells in below]
+    return replace(bare, header=names, width=max(bare.width, len(names)), skip=end, sample=sample)
 
 
 def _is_title(rows: list[Row], at: int, used: set[int]) -> bool:

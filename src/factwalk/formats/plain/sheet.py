@@ -72,7 +72,11 @@ class Sheet:
         suspects.clear()
         keep_all = self.rules.has("", "all-rows")
         tail: list[Row] = []  # rows that are no data if no data follows
+        previous = self._table.skip
         for line, cells in rows:
+            if line > previous + 1 and self.count and sum(map(headers.is_column_word, cells)) > 1:
+                self._refuse_second_table(line, cells)
+            previous = line
             if keep_all:
                 self._see(line, cells)
             elif totals.label(cells):
@@ -84,6 +88,12 @@ class Sheet:
                         self._see(*row)
                     tail.clear()
         suspects += tail
+
+    def _refuse_second_table(self, line: int, cells: list[str]) -> None:
+        texts = [cell for cell in cells if cell]
+        if 2 * sum(map(headers.is_column_word, texts)) > len(texts) and not self.rules.has("", "all-rows"):
+            advice = f"Give it a file or sheet of its own, or give --map '{self.name}=all-rows'."
+            raise self.file.error(f"a second table seems to begin here. {advice}", line)
 
     def _is_note(self, cells: list[str]) -> bool:
         return self._table.width > 1 and totals.is_note(cells)
