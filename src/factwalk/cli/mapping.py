@@ -1,0 +1,125 @@
+"""What `matrix` and `map` do alike: open the sources, show the run as it goes, and hand over the result."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+import typer
+from rich.console import Console, RenderableType
+
+from factwalk.cli.progress import showing_progress
+from factwalk.cli.run_display import print_outcome, showing_run
+from factwalk.cli.terminal import console, plain, print_json, print_wrapped
+from factwalk.models.base import Model
+from factwalk.outputs import check_output, write_output
+from factwalk.researching.concept_map import ConceptMap
+from factwalk.researching.matrix import Matrix
+from factwalk.researching.opening import input_files, open_materials
+from factwalk.researching.outcome import OnEvent
+from factwalk.researching.pages import report_format
+from factwalk.researching.runs import RunOptions
+from factwalk.settings import load_settings
+from factwalk.sources import Source
+from factwalk.tasks import Budget, Progressed, RunEvent
+
+_Result = TypeVar("_Result", Matrix, ConceptMap)
+
+# Redrawing the result so far may take this share of the time at most.
+_DRAWING_SHARE = 0.05
+_REMARKS_SHOWN = 10
+
+
+class Reports:
+    """The files of --out, which are checked before any work."""
+
+    def __init__(self, paths: Sequence[Path], formats: Sequence[str]) -> None:
+        self.formats = {path: report_format(path, formats) for path in paths}
+        self.check(())
+
+    def check(self, inputs: Sequence[Path]) -> None:
+        for path in self.formats:
+            check_output(path, inputs)
+
+
+@dataclass
+class _Preview:
+    """The result so far, drawn anew when a unit has finished."""
+
+    draw: Callable[[Path], RenderableType]
+    path: Path | None = None
+    done: int = 0
+    _drawn: int = 0
+    _next: float = 0.0
+    _frame: RenderableType | None = field(default=None, repr=False)
+
+    def __call__(self) -> RenderableType | None:
+        if self.path and self.done != self._drawn and (started := time.monotonic()) >= self._next:
+            self._frame, self._drawn = self.draw(self.path), self.done
+            self._next = started + (time.monotonic() - started) / _DRAWING_SHARE
+        return self._frame
+
+
+@dataclass(frozen=True)
+class Job:
+    model: str | None
+    run: Path | None
+    budget: Budget
+    threads: int | None
+    cluster: str | None
+    retry_failed: bool
+    reports: Reports
+
+    @contextmanager
+    def running(
+        self, draw: Callable[[Path], RenderableType], **sources: Any
+    ) -> Iterator[tuple[Source, Model, RunOptions, OnEvent]]:
+        """`sources` go to `open_materials`, and `draw` shows a run that is under way."""
+        preview = _Preview(draw)
+        with (
+            showing_progress() as progress,
+            open_materials(**sources, model=self.model, run=self.run, progress=progress) as (source, model),
+            showing_run(preview) as show,
+        ):
+
+            def listen(event: RunEvent) -> None:
+                if isinstance(event, Progressed):
+                    preview.path, preview.done = event.status.path, event.status.done
+                show(event)
+
+            if self.reports.formats:
+                self.reports.check(input_files(source))
+            threads = model.concurrency if self.threads is None else self.threads
+            address = load_settings(model=self.model).model
+            how = RunOptions(
+                self.run, self.budget, threads, self.cluster, address, self.retry_failed, progress=progress
+            )
+            yield source, model, how, listen
+
+    def finish(
+        self,
+        result: _Result,
+        show: Callable[[_Result, Console], None],
+        report: Callable[[_Result, str], bytes],
+        *,
+        as_json: bool,
+    ) -> None:
+        if as_json:
+            print_json(result.to_json())
+        else:
+            show(result, console())
+        screen, remarks = console(stderr=True), result.outcome.remarks
+        for remark in remarks[:_REMARKS_SHOWN]:
+            print_wrapped(screen, plain(remark, "yellow"))
+        if len(remarks) > _REMARKS_SHOWN:
+            screen.print(
+                plain(f"The report and --json list {len(remarks) - _REMARKS_SHOWN:,} more.", "yellow")
+            )
+        print_outcome(result.outcome.status)
+        for path, format in self.reports.formats.items():
+            write_output(path, report(result, format))
+            screen.print(plain(f"Report: {path}", "dim"), soft_wrap=True)
+        if result.outcome.status.failed:
+            raise typer.Exit(1)

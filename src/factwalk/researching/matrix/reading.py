@@ -1,0 +1,229 @@
+"""Reads one page for claims. Code says whose each clause is, and a model only names the feature."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from factwalk.errors import InvalidReply
+from factwalk.models.base import Model
+from factwalk.researching.likeness import stems
+from factwalk.researching.matrix import prompts
+from factwalk.researching.matrix.clauses import MASK, Paragraph, doubtful_subject
+from factwalk.researching.matrix.layout import BULLET, Field, blocks, line_fields, table_fields
+from factwalk.researching.matrix.names import Names
+from factwalk.researching.matrix.quantities import Quantity, measure, quantities
+from factwalk.researching.matrix.wording import BLANK, NEGATION, NOT_A_FACT, OTHER_NAME, PAGE_WORDS, RIVAL
+from factwalk.sources import Passage, split_sentences
+from factwalk.text import search_key, words
+
+_LONGEST_CLAUSE = 400
+_STATED = re.compile(
+    rf"(?:(?:{MASK}['’]s|The) (?P<label>[a-z -]{{3,30}}?)(?: of {MASK})? (?:is|are)|"
+    rf"{MASK} \w+ an? (?P<of>[a-z -]{{3,30}}?) of) (?:about |around |roughly |up to |just |only )?"
+)
+_DEFINITION = re.compile(
+    rf"{MASK} is an? (?!.*(?:\d|[A-Z]|\b(?:with|that|which|\w+ed (?:in|of|from|by|under))\b))"
+)
+_OPINION = re.compile(r"(?:We|I|Our|My|Read|Click|Subscribe|Thanks?)\b[^\dA-WYZ]*")
+
+
+@dataclass(frozen=True)
+class Claim:
+    """What a page says of a solution. `quote` is cut from the passage with the id `passage`.
+
+    `clause` is the part of the quote that is about the solution, and empty for a table's cell or a field.
+    Without a `label` the clause has not been understood. `unless` and `likely` are those of the `Clause`.
+    """
+
+    solution: str
+    label: str
+    value: str
+    quote: str
+    passage: str
+    page: str
+    clause: str = ""
+    unless: str | None = None
+    likely: bool = True
+
+
+def read_page(
+    page: str, passages: Sequence[Passage], subject: str | None, names: Names, model: Model
+) -> list[Claim]:
+    """The claims of a page about `subject`, or about several solutions if that is None."""
+    strangers = _strangers(passages, names, model)
+    found = [claim for passage in passages for claim in _attributed(page, passage, subject, names, strangers)]
+    found = list({(c.solution, c.label, c.value, c.clause): c for c in reversed(found)}.values())[::-1]
+    prose = [claim for claim in found if not claim.label and _may_state_a_value(claim.clause)]
+    # A long page is read where it has figures and names. The rest waits until an empty cell calls for it.
+    prose.sort(key=lambda c: (not quantities(c.clause), c.clause[1:].islower(), MASK not in c.clause))
+    chosen = set(prose[: min(model.reading_budget // 10, 200)])
+    claims = []
+    for claim in found:
+        pairs = _features(claim.clause, model) if claim in chosen else []
+        claims += [replace(claim, label=label, value=value) for label, value in pairs] or [claim]
+    return claims
+
+
+def _attributed(
+    page: str, passage: Passage, subject: str | None, names: Names, strangers: set[str]
+) -> Iterator[Claim]:
+    owner = _section_owner(passage.heading, subject, names)
+    heading = passage.heading.rpartition(" › ")[2]
+
+    def claims_of(fields: Sequence[Field], owner: str | None) -> Iterator[Claim]:
+        for field in fields:
+            if solution := field.solution or owner:
+                yield Claim(solution, field.label, field.value, field.line, passage.id, page)
+
+    lines = passage.text.splitlines()
+    if len(lines) == 1 and len(lines[0].split()) <= 4 and heading and not names.known(heading):
+        fields = line_fields(f"{heading}: {lines[0]}", names) if ":" not in lines[0] else None
+        if fields and (measure(lines[0]) or not lines[0].endswith(".")) and lines[0] != heading:
+            yield from claims_of([replace(field, line=lines[0]) for field in fields], owner)
+            return
+    for is_table, block in blocks(passage.text):
+        if is_table and not any(": " in line for line in block[:1]):
+            yield from claims_of(list(table_fields(block, names)), owner)
+            continue
+        for line in block:
+            if (fields := line_fields(line, names)) is not None:
+                yield from claims_of(fields, owner)
+            elif line.endswith(":") or (len(line.split()) <= 4 and names.known(line) and line[-1] != "."):
+                # It heads the lines that follow.
+                owner = _section_owner(line, owner, names)
+            else:
+                paragraph = Paragraph(names, owner, strangers)
+                for sentence in split_sentences(line):
+                    for clause in paragraph.clauses(BULLET.sub("", sentence)):
+                        # What a page says of a rival in passing is not a passage about that rival.
+                        if clause.solution == (owner or clause.solution) and (owner or not subject):
+                            if "?" not in sentence and not NOT_A_FACT.search(clause.text):
+                                where = (sentence, passage.id, page)
+                                yield Claim(
+                                    clause.solution, "", "", *where, clause.text, clause.unless, clause.likely
+                                )
+
+
+def _section_owner(headings: str, subject: str | None, names: Names) -> str | None:
+    """Whom the text under these headings is about, where it names nobody."""
+    for heading in reversed(headings.split(" › ")):
+        named = {mention.solution for mention in names.mentions(heading)}
+        if named:
+            compares = re.search(r"\b(?:vs|versus|compar\w+|against|than)\b", heading, re.IGNORECASE)
+            return subject if compares or len(named) > 1 else named.pop()
+        if RIVAL.search(heading) or re.search(
+            r"\b(?:related|also (?:like|consider|bought))\b", heading, re.I
+        ):
+            return None
+    return subject
+
+
+def _strangers(passages: Sequence[Passage], names: Names, model: Model) -> set[str]:
+    """The first words of sentences that are the names of other things."""
+    ordinary = {word for passage in passages for word in re.findall(r"\b[a-z]+", passage.text)} | PAGE_WORDS
+    doubts = {
+        word: sentence
+        for passage in passages
+        for sentence in passage.sentences()
+        if not re.search(r"[|:]", sentence) and (word := doubtful_subject(sentence, names))
+        if word.lower() not in ordinary
+    }
+    options = [prompts.WORD, prompts.NAME]
+    strangers = set(doubts)
+    for word, sentence in list(doubts.items())[: model.reading_budget // 30]:
+        try:
+            if not model.choose(prompts.name_or_word(" ".join(sentence.split()[:8]), word), options).index:
+                strangers.remove(word)
+        except InvalidReply:
+            continue
+    return strangers
+
+
+def _may_state_a_value(clause: str) -> bool:
+    skipped = _DEFINITION.match(clause) or _OPINION.fullmatch(clause) or OTHER_NAME.search(clause)
+    return len(words(clause)) > 1 and len(clause) <= _LONGEST_CLAUSE and not skipped
+
+
+def _features(clause: str, model: Model) -> list[tuple[str, str]]:
+    """Each feature that the clause gives, with its value in the clause's own words."""
+    amounts = quantities(clause)
+    stated = _STATED.match(clause)
+    if stated and len(amounts) == 1 and (amounts[0].start, amounts[0].end) == (stated.end(), len(clause) - 1):
+        return [(stated["label"] or stated["of"], clause[stated.end() : -1])]
+    found: dict[str, str] = {}
+    for amount in amounts[:6]:
+        value = clause[amount.start : amount.end]
+        if value not in found and not is_denied(clause, amount.start):
+            pairs = _ask(f"{clause[: amount.start]}[{value}]{clause[amount.end :]}", clause, amounts, model)
+            found = pairs | found
+            found.setdefault(value, amount.kind)
+    # The words of a clause may give a further value beside its amounts.
+    if not amounts or (
+        re.search(r"\b(?:and|with)\b|,\s", clause)
+        and len(found) <= len(amounts)
+        and _has_more(clause, amounts)
+    ):
+        found = _ask(clause, clause, amounts, model) | found
+    return [(label, value.partition("\0")[0]) for value, label in found.items()]
+
+
+def _has_more(clause: str, amounts: Sequence[Quantity]) -> bool:
+    parts = re.split(r"\b(?:and|with)\b|,\s", clause)
+    return any(len(stems(part) - {"x"}) > 1 and not re.search(r"\d", part) for part in parts) and bool(
+        amounts
+    )
+
+
+def _ask(shown: str, clause: str, amounts: Sequence[Quantity], model: Model) -> dict[str, str]:
+    """The label of each value that the model names and the clause bears out."""
+    try:
+        reply = "".join(model.stream(prompts.name_the_features(shown), 16 + model.count_tokens(clause)))
+    except InvalidReply:
+        return {}
+    found: dict[str, str] = {}
+    for pair in re.split(r"[;\n]", reply):
+        label, _, said = (part.strip(' .[]*"-') for part in pair.partition(":"))
+        if not said or not 0 < len(label.split()) <= 5 or BLANK.fullmatch(said):
+            continue
+        if search_key(said) in ("yes", "no", prompts.NONE):
+            if answer := yes_or_no(clause, label):
+                # Several features of one clause can each be "yes".
+                found[f"{answer}\0{label}"] = label
+        elif span := _located(said, clause, amounts):
+            value = clause[slice(*span)]
+            if not is_denied(clause, span[0]):
+                found.setdefault(value, label)
+            elif not measure(value) and not NEGATION.search(value):
+                found[f"no\0{value}"] = value
+    return found
+
+
+def yes_or_no(clause: str, feature: str) -> str | None:
+    """Whether the clause affirms a feature that it names. The words decide, since a model overlooks a "not"."""
+    wanted = {stem[:5] for stem in stems(feature)}
+    for part in re.split(r"\b(?:but|although|though|while|yet)\b|;|,? and (?=\w+s )", clause):
+        if wanted & {stem[:5] for stem in stems(part)}:
+            return "no" if NEGATION.search(part) else "yes"
+    return None
+
+
+def is_denied(clause: str, position: int) -> bool:
+    return bool(NEGATION.search(re.split(r"\b(?:but|and|yet)\b|[,;:]", clause[:position])[-1]))
+
+
+def _located(said: str, clause: str, amounts: Sequence[Quantity]) -> tuple[int, int] | None:
+    """Where the clause has the value that the model typed, in whole words and with its whole amount."""
+    match = re.search(rf"(?<!\w){re.escape(said)}[a-z]{{0,2}}(?!\w)", clause, re.IGNORECASE)
+    if not match or MASK in match[0].split():
+        return None
+    start, end = match.span()
+    for amount in amounts:
+        if amount.start < end and start < amount.end:
+            return (
+                (amount.start, amount.end)
+                if measure(said)
+                else (min(start, amount.start), max(end, amount.end))
+            )
+    # "Apache" is part of "Apache 2.0", and "AES" of "AES-256".
+    rest = re.compile(r"(?:[-.]\w+|[+#]+| v?\d[\d.]*\b(?<!\.))*").match(clause, end)
+    return start, rest.end() if rest else end

@@ -1,0 +1,104 @@
+"""A matrix as its user sees it, read from the run."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from factwalk.events import Citation
+from factwalk.models.embedder import Embedder
+from factwalk.researching.kept import kept
+from factwalk.researching.matrix import board
+from factwalk.researching.matrix.table import MOST_FEATURES
+from factwalk.researching.outcome import Outcome, outcome_of
+from factwalk.tasks import Nodes, View
+
+
+@dataclass(frozen=True)
+class Dissent:
+    """Another value that a source gives for the same cell."""
+
+    value: str
+    citations: list[Citation]
+
+
+@dataclass(frozen=True)
+class Cell:
+    """`value` is in the source's own words, or "yes" or "no". It is None where no passage gives one."""
+
+    solution: str
+    feature: str
+    value: str | None = None
+    citations: list[Citation] = field(default_factory=list)
+    others: list[Dissent] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """`cells` holds every pair, row by row. `aliases` has the other spellings of "solutions" and "features"."""
+
+    topic: str
+    solutions: list[str]
+    features: list[str]
+    cells: list[Cell]
+    aliases: Mapping[str, Mapping[str, list[str]]]
+    outcome: Outcome
+
+    def row(self, solution: str) -> list[Cell]:
+        return [cell for cell in self.cells if cell.solution == solution]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "kind": "matrix",
+            "topic": self.topic,
+            "solutions": self.solutions,
+            "features": self.features,
+            "cells": [asdict(cell) for cell in self.cells],
+            "aliases": self.aliases,
+            **self.outcome.to_json(),
+        }
+
+
+def matrix_of(graph: View, embedder: Embedder | None = None) -> Matrix:
+    """Of a run that is under way or was stopped, the table is worked out from what has been read."""
+    notes = board.board(graph)
+    table = notes.get("_table", {})
+    if table.get("version") != board.version(graph):
+        table = board.table_json(board.table_of(board.findings(graph), embedder))
+    cited = {passage for _, _, entries in table["cells"] for _, quotes in entries for passage, _ in quotes}
+    passages = {passage.id: passage for passage in kept(graph, cited)}
+    filled = {}
+    for solution, feature, entries in table["cells"]:
+        best, *others = (
+            Dissent(value, [passages[p].cite(q) for p, q in quotes]) for value, quotes in entries
+        )
+        filled[solution, feature] = Cell(solution, feature, best.value, best.citations, others)
+    solutions, features = table["solutions"], [name for name, _ in table["features"]]
+    cells = [filled.get((s, f)) or Cell(s, f) for s in solutions for f in features]
+    spellings = notes.get("_selection", {}).get("solutions", {})
+    aliases = {
+        "solutions": {name: [s for s in spellings.get(name, ()) if s != name] for name in solutions},
+        "features": {
+            name: [s for s in labels if s.lower() != name.lower()] for name, labels in table["features"]
+        },
+    }
+    outcome = outcome_of(graph, _notes(graph, table))
+    return Matrix(outcome.status.title, solutions, features, cells, aliases, outcome)
+
+
+def _notes(graph: View, table: Mapping[str, Any]) -> list[str]:
+    notes = []
+    if graph.status().complete:
+        if not table["solutions"]:
+            notes.append(
+                f"Of the {graph.count(Nodes(board.PAGE)):,} pages looked at, none is about a solution to this "
+                "topic. Put the topic in the pages' own words, or name the solutions with --solution."
+            )
+        described = {solution for solution, _, _ in table["cells"]}
+        if blank := [solution for solution in table["solutions"] if solution not in described]:
+            notes.append(f"No passage gives a value for: {', '.join(blank)}.")
+    if table["left_out"]:
+        notes.append(
+            f"Only the {MOST_FEATURES} fullest features are shown, and {table['left_out']:,} more are left out. "
+            "Name those that you want with --feature."
+        )
+    return notes

@@ -1,0 +1,104 @@
+"""From claims to the table: which columns it has, and which claim fills each cell."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from factwalk.models.embedder import Embedder
+from factwalk.researching.matrix.columns import TEXT, YES_OR_NO, Column, kind_of, merge_features
+from factwalk.researching.matrix.quantities import value_key
+from factwalk.researching.matrix.reading import Claim
+
+MOST_FEATURES = 40
+_MOST_CITATIONS = 3
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A value with the claims that give it."""
+
+    value: str
+    claims: list[Claim]
+
+
+@dataclass(frozen=True)
+class Table:
+    """A filled cell lists its value first, and then those of sources that disagree."""
+
+    solutions: list[str]
+    columns: list[Column]
+    cells: dict[tuple[str, str], list[Entry]]
+    left_out: int
+
+
+def tabulate(
+    claims: Sequence[Claim],
+    solutions: Sequence[str],
+    certain: Sequence[str],
+    subjects: Mapping[str, str | None],
+    features: Sequence[str],
+    embedder: Embedder | None,
+) -> Table:
+    """`subjects` says whom the page at each address is about. A `certain` solution has a row even if empty."""
+    columns = merge_features([claim for claim in claims if claim.label], features, embedder)
+    for column in columns:
+        column.claims = [c for c in column.claims if c.solution in solutions and _is_own(c, column)]
+    shown = [c for c in columns if c.given or (not features and _is_feature(c, len(solutions)))]
+    kept = shown[: max(MOST_FEATURES, len(features))]
+    cells = {
+        (solution, column.name): _entries([c for c in column.claims if c.solution == solution], subjects)
+        for column in kept
+        for solution in sorted(column.solutions)
+    }
+    described = {solution for column in columns for solution in column.solutions}
+    rows = [solution for solution in solutions if solution in certain or solution in described]
+    return Table(rows, kept, cells, len(shown) - len(kept))
+
+
+def _is_own(claim: Claim, column: Column) -> bool:
+    """An "it" that may be a rival is settled by whether that rival is known to have this value."""
+    if not claim.unless:
+        return True
+    sure = [other for other in column.claims if not other.unless]
+    theirs = {value_key(other.value) for other in sure if other.solution == claim.unless}
+    if claim.likely:
+        return value_key(claim.value) not in theirs or column.kind == YES_OR_NO
+    settled = any(other.solution == claim.solution for other in sure)
+    return bool(theirs) and value_key(claim.value) not in theirs and not settled and column.kind != YES_OR_NO
+
+
+def _is_feature(column: Column, solutions: int) -> bool:
+    """What one sentence says of one solution among several is a remark, unless it has a figure or a name."""
+    if len(column.solutions) != 1:
+        return bool(column.solutions)
+    return solutions < 3 or any(
+        not c.clause or not c.value.islower() or kind_of(c.value) not in (TEXT, YES_OR_NO)
+        for c in column.claims
+    )
+
+
+def _entries(claims: Sequence[Claim], subjects: Mapping[str, str | None]) -> list[Entry]:
+    by_value: dict[str, list[Claim]] = {}
+    for claim in claims:
+        by_value.setdefault(value_key(claim.value), []).append(claim)
+    # "Linux" adds nothing to "Linux and macOS", nor "yes" to "WebDAV".
+    for key in sorted(by_value, key=len):
+        longer = (
+            k
+            for k in by_value
+            if k != key and kind_of(k) == TEXT and (f" {key} " in f" {k} " or key == "yes")
+        )
+        if kind_of(key) in (TEXT, YES_OR_NO) and any(longer):
+            del by_value[key]
+
+    def trust(group: list[Claim]) -> tuple[bool, int, bool]:
+        own_page = any(subjects.get(claim.page) == claim.solution for claim in group)
+        return own_page, len({claim.page for claim in group}), any(not claim.clause for claim in group)
+
+    best, *others = (
+        Entry(group[0].value, list({c.quote: c for c in group}.values())[:_MOST_CITATIONS])
+        for group in sorted(by_value.values(), key=trust, reverse=True)
+    )
+    # Several values in one sentence are a list, and no disagreement.
+    listed = [e for e in others if kind_of(e.value) == TEXT and e.claims[0].quote == best.claims[0].quote]
+    value = ", ".join(entry.value for entry in [best, *listed])
+    return [Entry(value, best.claims), *(entry for entry in others if entry not in listed)]
