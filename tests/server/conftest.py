@@ -41,6 +41,8 @@ class Puppet(Model):
 
     wants_embedder = False
     reading_budget = 350
+    # What it replies to a method's prompt that holds one of these.
+    looks_for = ()
 
     def __init__(self, name="puppet", concurrency=1):
         self.name, self.concurrency = name, concurrency
@@ -58,7 +60,8 @@ class Puppet(Model):
                 if prompt.user != "deaf":
                     current_meter().check()
         current_meter().count_tokens(read=10, written=2)
-        yield "Atlantis" if prompt.system else prompt.user
+        found = next((text for text in self.looks_for if text in prompt.user), "Atlantis")
+        yield found if prompt.system else prompt.user
 
     def choose(self, prompt, options):
         return Choice(0)

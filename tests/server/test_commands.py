@@ -13,6 +13,7 @@ import httpx2
 import pytest
 from mcp import ClientSession, StdioServerParameters, stdio_client
 
+from factwalk import InputError
 from factwalk.cli import main
 
 WITH_PUPPET = f"""
@@ -57,6 +58,23 @@ def test_serve_refuses_bad_flags_before_it_listens(scripted, capsys, flags, caus
         main(["serve", "--port", "0", *(f.replace("TAKEN", str(taken.getsockname()[1])) for f in flags)])
     assert done.value.code == 2
     assert cause in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("given", [None, "from-the-variable"])
+def test_an_address_other_than_loopback_gets_a_token(monkeypatch, given):
+    received = {}
+
+    def note(**options):
+        received.update(options)
+        raise InputError("Far enough.")
+
+    monkeypatch.setenv("FACTWALK_TOKEN", given or "")
+    monkeypatch.setattr("factwalk.server.access.is_loopback", lambda host: False)
+    monkeypatch.setattr("factwalk.server.app.create_app", note)
+    with pytest.raises(SystemExit):
+        main(["serve", "--port", "0"])
+    assert received["hosts"] == ["*"]
+    assert received["token"] == given if given else len(received["token"]) >= 32
 
 
 def test_mcp_tools(people_folder, tmp_path):

@@ -79,7 +79,7 @@ class ServedGraph:
         # A store that is closed still finishes the questions that are reading it.
         self.close()
         try:
-            self._graph = open_graph_with(self._settings, self.path or address, progress)
+            self._graph = open_graph_with(self._settings, address, progress)
         except InputError as error:
             if self._graph is None:
                 raise

@@ -8,9 +8,11 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from factwalk.addresses import Address
+from factwalk.answering.source import GraphSource
 from factwalk.errors import InputError
 from factwalk.models.base import Model
 from factwalk.progress import OnProgress
+from factwalk.researching.opening import open_materials
 from factwalk.server.failures import NotFound
 from factwalk.server.graphs import ServedGraph, opaque_id, without_secrets
 from factwalk.sources import Source
@@ -57,9 +59,6 @@ class Shelf:
 
     @contextmanager
     def opened(self, ids: Sequence[str], model: Model, progress: OnProgress) -> Iterator[Source]:
-        from factwalk.answering.source import GraphSource
-        from factwalk.researching.opening import open_materials
-
         with open_materials(
             docs=[self._docs[id] for id in ids if id in self._docs],
             web="web" in ids,

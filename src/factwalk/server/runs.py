@@ -11,6 +11,7 @@ from pathlib import Path
 from factwalk.errors import FactwalkError
 from factwalk.progress import Progress
 from factwalk.researching.runs import RunOptions, checked_topic
+from factwalk.researching.tree.running import checked_budget
 from factwalk.server import run_kinds
 from factwalk.server.database import Database, now
 from factwalk.server.failures import Json, NotFound, problem
@@ -98,6 +99,8 @@ class Runs:
 
     def start(self, request: StartRun, loop: asyncio.AbstractEventLoop) -> Json:
         question = checked_topic(request.question, "question" if request.kind == "tree" else "topic")
+        if request.kind == "tree":
+            checked_budget(request.budget)
         sources, model = self.shelf.picked(request.sources), self.service.model(request.model).id
         id = opaque_id("run", request.kind, question, sorted(sources), model)
         with self._starting:

@@ -7,7 +7,6 @@ from pydantic import BaseModel, ConfigDict, Field
 from factwalk.answering.question import MAX_QUESTION_LENGTH
 
 MAX_BODY_BYTES = 1_000_000
-MAX_BUDGET = 1000
 MAX_SEEDS = 20
 MAX_TITLE_LENGTH = 200
 
@@ -58,7 +57,7 @@ class Limits(BaseModel):
 
 class ResearchConfig(BaseModel):
     sources: list[Named]
-    budget: int = Field(description="The most that one request may ask for.")
+    budget: int = Field(description="The most questions that a tree may look up.")
 
 
 class Config(BaseModel):
@@ -164,15 +163,15 @@ class Ask(Body):
     """What is left out comes from the server's settings, and the graph from the conversation."""
 
     question: str = Field(description=f"At most {MAX_QUESTION_LENGTH:,} characters.")
-    conversation: str | None = Field(None, description="The id that an earlier answer carried.")
-    graph: str | None = Field(None, description="An id from /api/config.")
-    model: str | None = Field(None, description="An id from /api/config.")
+    conversation: str | None = Field(default=None, description="The id that an earlier answer carried.")
+    graph: str | None = Field(default=None, description="An id from /api/config.")
+    model: str | None = Field(default=None, description="An id from /api/config.")
     method: str | None = None
     depth: int | None = None
     width: int | None = None
     strict: bool | None = None
-    seeds: list[str] = Field([], max_length=MAX_SEEDS, description="Ids of nodes to start at.")
-    retry: bool = Field(False, description="Take the place of the conversation's last turn.")
+    seeds: list[str] = Field(default=[], max_length=MAX_SEEDS, description="Ids of nodes to start at.")
+    retry: bool = Field(default=False, description="Take the place of the conversation's last turn.")
 
 
 class Namesake(Node):
@@ -247,10 +246,12 @@ class StartRun(Body):
 
     kind: RunKind
     question: str = Field(description="The question of a tree, or the topic of a matrix or map.")
-    sources: list[str] | None = Field(None, description="Ids from /api/config. All of them by default.")
+    sources: list[str] | None = Field(
+        default=None, description="Ids from /api/config. All of them by default."
+    )
     model: str | None = None
     budget: int | None = Field(
-        None, ge=1, le=MAX_BUDGET, description="Questions for a tree, else units of work."
+        default=None, ge=1, le=1_000_000, description="Questions for a tree, else units of work."
     )
 
 

@@ -1,6 +1,5 @@
 """What the operator configured, and one question asked of it. HTTP, the OpenAI routes and MCP share this."""
 
-import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
@@ -18,6 +17,7 @@ from factwalk.events import Answer, Link, Linked, event_json
 from factwalk.graphs.base import Graph
 from factwalk.models.base import Model
 from factwalk.progress import OnProgress, Progress, ignore_progress
+from factwalk.researching.recall import with_passages
 from factwalk.server.failures import Json, NotFound
 from factwalk.server.graphs import ServedGraph, opaque_id
 from factwalk.server.jobs import Job
@@ -122,7 +122,7 @@ class Service:
         model = order.model.ready(progress)
         graph = order.graph.current(progress)
         question = replace(order.question, seeds=resolve_seeds(graph, order.seeds), history=tuple(history))
-        method = self._method(order.method)
+        method = with_passages(self._method(order.method))
         links: list[Link] = []
         with closing(run(method, question, graph, model, job.cancel)) as events:
             while not isinstance(event := next(events), Answer):
@@ -144,7 +144,7 @@ class Service:
 
 
 def _each_once(sources: Sequence[_Source]) -> list[_Source]:
-    return list({os.fspath(s) if isinstance(s, str | os.PathLike) else id(s): s for s in sources}.values())
+    return [source for place, source in enumerate(sources) if source not in sources[:place]]
 
 
 def _by_id(parts: Sequence[_Part]) -> dict[str, _Part]:

@@ -6,6 +6,7 @@ from fastapi import APIRouter
 
 import factwalk
 from factwalk.answering.question import MAX_DEPTH, MAX_QUESTION_LENGTH, MAX_WIDTH
+from factwalk.researching.tree.running import MAX_BUDGET
 from factwalk.server import schemas
 from factwalk.server.failures import Json
 from factwalk.server.service import Service
@@ -38,7 +39,7 @@ def status_routes(service: Service, sources: Mapping[str, str]) -> APIRouter:
                 "body_bytes": schemas.MAX_BODY_BYTES,
                 "queue": service.queue,
             },
-            "research": {"sources": named, "budget": schemas.MAX_BUDGET} if sources else None,
+            "research": {"sources": named, "budget": MAX_BUDGET} if sources else None,
         }
 
     @router.get("/status", response_model=schemas.Status)
