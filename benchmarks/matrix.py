@@ -32,7 +32,7 @@ def says(cell, value):
 
 
 def score(catalogue, matrix):
-    """The counts, and a line for each fault. A planted feature's column is the one with most of its values."""
+    """The counts, and a line for each fault. A planted feature's column is that with most of its values."""
     cells = {(cell["solution"], cell["feature"]): cell["value"] for cell in matrix["cells"]}
     by_spelling = {plain(name).replace(" ", ""): name for name in matrix["solutions"]}
     rows = [(p, by_spelling.get(plain(p.name).replace(" ", ""))) for p in catalogue.products]

@@ -11,7 +11,7 @@ from pathlib import Path
 Block = tuple[str, object]
 
 _LINK = re.compile(r"\[([^\]]+)\]\(([^)]+)\)")
-_SYLLABLES = ["bra", "cor", "dal", "fen", "gri", "hal", "jun", "kel", "lum", "mor", "nix", "orb", "pel", "quo", "ris", "sol", "tav", "ulm", "ver", "wyn", "yar", "zed"]
+_SYLLABLES = textwrap.wrap("bracordalfengrihaljunkellummornixorbpelquorissoltavulmverwynyarzed", 3)
 _ENDINGS = ["a", "o", "ix", "on", "ia", "en", "ar", "us", "ora", "ent"]
 
 
@@ -87,8 +87,8 @@ def _text(title, blocks):
 def _pdf(title, blocks):
     """Wrapped lines of Helvetica, with no title among the metadata."""
     lines = [part for line in _text(title, blocks).splitlines() for part in textwrap.wrap(line, 95) or [""]]
-    objects = [b"<< /Type /Catalog /Pages 2 0 R >>", b"", b"<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica "
-               b"/Encoding /WinAnsiEncoding >>"]  # fmt: skip
+    font = b"<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding >>"
+    objects = [b"<< /Type /Catalog /Pages 2 0 R >>", b"", font]
     pages = []
     for first in range(0, len(lines), 52):
         shown = (re.sub(r"([\\()])", r"\\\1", line) for line in lines[first : first + 52])

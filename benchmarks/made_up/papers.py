@@ -9,8 +9,9 @@ from made_up.files import Block, made_up_words
 FIELDS = {
     "glaciers": (
         "how glaciers move",
-        "basal sliding, meltwater drainage, ice shelf buttressing, calving front, firn compaction, surge cycle, "
-        "grounding line, crevasse formation, till deformation, surface albedo, mass balance, subglacial lakes",
+        "basal sliding, meltwater drainage, ice shelf buttressing, calving front, firn compaction, "
+        "surge cycle, grounding line, crevasse formation, till deformation, surface albedo, mass balance, "
+        "subglacial lakes",
     ),
     "compilers": (
         "compiler optimisation",
@@ -64,7 +65,7 @@ class Library:
 
 
 def generate(subject: str, seed: int, count: int = 30, style: str | None = None) -> Library:
-    """Seven in ten can be reached from the starts. Of the rest, half share their subject and cite into them."""
+    """Seven in ten can be reached from the starts. Half of the rest share their subject, and cite them."""
     rng = random.Random(f"{subject} {seed}")
     other = next(name for name in FIELDS if name != subject)
     inside, aside = count * 7 // 10, count * 17 // 20
@@ -78,7 +79,7 @@ def generate(subject: str, seed: int, count: int = 30, style: str | None = None)
         ):
             papers.append(paper)
     for number in range(2, inside):
-        # Most are cited by one paper alone, at the end of a long chain, so one missed reference loses several.
+        # Most are cited by one paper alone, in a long chain, so one missed reference loses several.
         papers[rng.randrange(max(0, number - 4), number)].cites.append(papers[number])
     for number, paper in enumerate(papers):
         pool = papers[:inside] if number < aside else papers[aside:]

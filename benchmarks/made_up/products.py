@@ -1,4 +1,4 @@
-"""Pages about made-up products: several layouts and phrasings, gaps, rivals' values and pages off the topic."""
+"""Pages about made-up products: many layouts and phrasings, gaps, rivals' values and off-topic pages."""
 
 import random
 import tomllib

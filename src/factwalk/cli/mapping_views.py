@@ -88,7 +88,7 @@ def show_map(found: ConceptMap, screen: Console) -> None:
 
 
 def _counts(found: ConceptMap) -> Text:
-    parts = {
+    parts: dict[str, Sequence[object]] = {
         "concept": found.concepts,
         "link": found.links,
         "document": found.documents,

@@ -28,7 +28,8 @@ def likeness(embedder: Embedder | None, rows: Sequence[str], columns: Sequence[s
     for row, text in enumerate(rows):
         for word in stems(text):
             table[row, holders.get(word, [])] += 1
-    table /= np.sqrt(np.outer(*([len(stems(text)) or 1 for text in side] for side in (rows, columns))))
+    heights, widths = ([len(stems(text)) or 1 for text in side] for side in (rows, columns))
+    table /= np.sqrt(np.outer(heights, widths))
     if embedder is None or not table.size:
         return table
     # Rounded, since a vector's last digits depend on what else was in its batch.

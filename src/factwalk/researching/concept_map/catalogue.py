@@ -13,7 +13,8 @@ from factwalk.text import WORD, fold, search_key, words
 _NAME = r"[^\W\da-z_][\w'’-]+"
 AUTHOR_YEAR = re.compile(
     rf"(?P<first>{_NAME})(?:(?P<more> et al\.?| and (?:colleagues|co-?workers|others))|"
-    rf"(?P<others>(?:, {_NAME})*,? (?:and|&) {_NAME}))?(?:['’]s?)?(?:,? [(\[]?| in |)(?P<year>(?:1[5-9]|20)\d\d)[a-z]?\b"
+    rf"(?P<others>(?:, {_NAME})*,? (?:and|&) {_NAME}))?"
+    r"(?:['’]s?)?(?:,? [(\[]?| in |)(?P<year>(?:1[5-9]|20)\d\d)[a-z]?\b"
 )
 _FILE = re.compile(r"[\w%+-]+(?:\.[\w-]+)*\.[A-Za-z]\w{1,7}\b")
 _WIKI_LINK = re.compile(r"\[\[([^\]|#]+)")
@@ -135,8 +136,7 @@ def _is_set_off(text: str, start: int, end: int, entry: bool) -> bool:
     goes_on = re.match(r":? [^\W\da-z_]", text[end:]) or re.search(r"\w [^\W\da-z_]\w*$", before)
     mid_sentence = any(map(str.isalpha, before)) and title[0].isupper()
     return not goes_on and (
-        (in_capitals
-        and count > 2)
+        (in_capitals and count > 2)
         or (mid_sentence and count > 3)
         or ((in_capitals or count > 2) and mid_sentence and ends)
     )

@@ -1,4 +1,4 @@
-"""The tasks that widen the map, a round at a time: search, visit, note concepts, and decide where to go on."""
+"""The tasks that widen the map, a round at a time: search, visit, note concepts, and decide how to go on."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -168,7 +168,7 @@ class Expand(Task):
     def due(self, graph: View) -> Iterator[Unit]:
         noted, last = graph.count(board.NOTED), board.board(graph).get("_round", {})
         planned, asked = graph.count(Nodes(board.VISIT)), graph.count(Nodes(board.QUERY))
-        key = f"{noted} read of {planned}, {asked} searches, up to {self._reach.documents} in {self._reach.rounds}"
+        key = f"{noted} of {planned} read, {asked} searches, {self._reach}"
         if noted and not graph.finished(self.name, key):
             ids = sorted(visit["_job"]["document"] for visit in graph.find(Nodes(board.VISIT)))
             searched = sorted(query["_query"]["text"] for query in graph.find(Nodes(board.QUERY)))

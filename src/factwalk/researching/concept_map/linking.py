@@ -4,9 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from factwalk.researching.concept_map.terms import LONGEST, TOKEN, Term, term_key, word_key
-from factwalk.researching.concept_map.wording import VERBS
+from factwalk.researching.concept_map.wording import BREAKS
 
 MOST_CONCEPTS = 60
 RELATED = "related to"
@@ -41,7 +42,7 @@ class Tie:
 
 
 def pooled(terms: Mapping[str, Sequence[Term]]) -> list[Pooled]:
-    """The concepts of these documents, the weightiest first. Plurals, hyphens and acronyms are one concept."""
+    """The concepts of these documents, the weightiest first. Plurals, hyphens and acronyms merge."""
     spelled_out = {
         term_key(t.acronym): term_key(t.name) for found in terms.values() for t in found if t.acronym
     }
@@ -74,7 +75,7 @@ def link(concepts: Sequence[Pooled], prose: Mapping[str, Sequence[Quote]]) -> li
                 concept.documents.setdefault(document, quote)
                 if not concept.definition and _DEFINING.match(sentence, end):
                     concept.definition = quote
-            for (one, _, end), (other, start, _) in zip(named, named[1:], strict=False):
+            for (one, _, end), (other, start, _) in pairwise(named):
                 if one is not other:
                     relation = _relation(sentence[end:start])
                     said.setdefault(frozenset((one.key, other.key)), []).append(
@@ -113,7 +114,7 @@ def _relation(between: str) -> str:
     if not 0 < len(found) <= 6 or not re.fullmatch(r"[^\W\d_]+(?:[ -][^\W\d_]+)*", text):
         return RELATED
     verb = found[1] if found[0].endswith("ly") and len(found) > 1 else found[0]
-    acts = _IS.match(verb) or (re.search("(?:s|ed)$", verb) and (verb in VERBS or len(verb) > 4))
+    acts = _IS.match(verb) or (re.search("(?:s|ed)$", verb) and (verb in BREAKS or len(verb) > 4))
     joins = {"and", "or", "that", "which", "while", "but", "whereas", "towards", "across", "versus"} & set(
         found
     )

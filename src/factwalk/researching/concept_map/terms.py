@@ -10,7 +10,7 @@ from factwalk.answering.language.lexicon import languages
 from factwalk.errors import InvalidReply
 from factwalk.models.base import Model, Prompt
 from factwalk.researching.concept_map.catalogue import AUTHOR_YEAR
-from factwalk.researching.concept_map.wording import EMPTY_WORDS, VERBS
+from factwalk.researching.concept_map.wording import BREAKS, EMPTY_WORDS, OPENS_TERMS
 from factwalk.researching.judging import language_of
 from factwalk.researching.likeness import likeness
 from factwalk.text import fold, shorten
@@ -22,7 +22,7 @@ _KEYWORDS = re.compile(
     r"(?:key ?words|key (?:terms|concepts)|index terms|tags|concepts|topics)[:—] ?(.+)", re.I
 )
 _DEFINES = re.compile(
-    r"\b(?:called|known as|termed|we (?:call|introduce|propose|define|present)(?: it| this)?) (?:an? |the )?$",
+    r"\b(?:called|known as|termed|we (?:call|introduce|propose|define)(?: it| this)?) (?:an? |the )?$",
     re.I,
 )
 _ACRONYM = re.compile(r" \(([A-Z]{2,6})s?\)")
@@ -119,12 +119,12 @@ def _phrases(text: str, grammar: frozenset[str]) -> Iterator[tuple[int, int]]:
     run: list[re.Match[str]] = []
     for token in [*TOKEN.finditer(text), None]:
         word = fold(token[0]) if token else ""
-        verb = word in VERBS or (word.endswith("ly") and len(word) > 7)
+        verb = word in BREAKS or (word.endswith("ly") and len(word) > 7)
         breaks = not token or word in grammar or verb or len(word) < 2 or any(map(str.isdigit, word[:1]))
         if token and any(start <= token.start() < end for start, end in cited):
             breaks = True
         if (run and token and (breaks or text[run[-1].end() : token.start()] != " ")) or (run and not token):
-            while run and (word_key(run[0][0]) in EMPTY_WORDS and word_key(run[0][0]) not in _KEPT_INSIDE):
+            while run and (word_key(run[0][0]) in EMPTY_WORDS and word_key(run[0][0]) not in OPENS_TERMS):
                 run.pop(0)
             while run and re.search(r"[^e]ed$", run[-1][0]):
                 run.pop()
@@ -133,10 +133,6 @@ def _phrases(text: str, grammar: frozenset[str]) -> Iterator[tuple[int, int]]:
             run = []
         if token and not breaks:
             run.append(token)
-
-
-# Empty alone, but they can open a term, as in "model checking".
-_KEPT_INSIDE = frozenset(["model", "data", "system", "field", "time", "value", "process", "test"])
 
 
 def _named_by(model: Model, title: str, sentences: Sequence[str]) -> list[str]:

@@ -99,7 +99,7 @@ class Paragraph:
         opening = actor = last = self._actor(sentence, parts)
         # Whether the actor has had its verb, and whether the part before was an aside with a verb of its own.
         acted = nested = False
-        owned = []
+        owned: list[tuple[str | None, _Part]] = []
         for part in parts:
             text = sentence[part.start : part.end]
             if part.named:

@@ -63,7 +63,7 @@ class Reread(Task):
 
 
 class Tabulate(Task):
-    """Runs whenever all else is done and something is new. Each empty cell becomes a search and a rereading."""
+    """Runs when all else is done and something is new. Each empty cell becomes a search and a rereading."""
 
     name = "tabulate"
     after = (Search.name, Select.name, Read.name, Reread.name)

@@ -7,7 +7,16 @@ from itertools import groupby
 
 from factwalk.researching.matrix.names import Names, proper_names
 from factwalk.researching.matrix.quantities import measure
-from factwalk.researching.matrix.wording import BLANK, NAME_LABELS, NOT_A_FACT, REMARKS, RIVAL, SELF, TICKS
+from factwalk.researching.matrix.wording import (
+    BLANK,
+    NAME_LABELS,
+    NOT_A_FACT,
+    REMARKS,
+    RIVAL,
+    SELF,
+    TICKS,
+    VALUE_LABELS,
+)
 from factwalk.text import search_key
 
 BULLET = re.compile(r"^\s*(?:[-*•–▪◦·+]|\d{1,3}[.)])\s+")
@@ -18,9 +27,6 @@ _NEXT_FIELD = re.compile(r"(?:[;,.]| [·•|/]) (?=[^\W\d][\w ]{0,30}: )")
 _CLAUSE = re.compile(r"\b(?:is|are|was|has|have|we|you|it)\b", re.IGNORECASE)
 _UNIT_IN_LABEL = re.compile(r"\s*\(([^()]{1,12})\)$")
 _LONGEST_VALUE = 120
-_VALUE_HEADINGS = frozenset(
-    ["value", "values", "detail", "details", "spec", "specification", "figure", "rating", "description"]
-)
 
 
 @dataclass(frozen=True)
@@ -61,7 +67,7 @@ def table_names(lines: Sequence[str]) -> list[str]:
     if len(rows[0]) == 2 and by_column:
         return []
     side = [row[0] for row in rows[1:]] if down else rows[0][1:]
-    named = [cell for cell in side if _is_name(cell) and search_key(cell) not in _VALUE_HEADINGS]
+    named = [cell for cell in side if _is_name(cell) and search_key(cell) not in VALUE_LABELS]
     return named if len(named) > 1 and 2 * len(named) > len(side) else []
 
 
@@ -99,9 +105,9 @@ def table_fields(lines: Sequence[str], names: Names) -> Iterator[Field]:
     elif len(rows) == 2 and len(header) > 2:
         for label, value in zip(header, rows[1], strict=False):
             yield from _field(label, value, lines[1], names)
-    elif len(header) == 2 or not table_names(lines) or search_key(header[1]) in _VALUE_HEADINGS:
+    elif len(header) == 2 or not table_names(lines) or search_key(header[1]) in VALUE_LABELS:
         for row, line in zip(rows, lines, strict=True):
-            if search_key(row[1]) not in _VALUE_HEADINGS and not SELF.search(row[1]):
+            if search_key(row[1]) not in VALUE_LABELS and not SELF.search(row[1]):
                 yield from _field(row[0], row[1], line, names)
 
 

@@ -6,15 +6,12 @@ from dataclasses import dataclass
 
 from factwalk.answering.language.lexicon import languages
 from factwalk.researching.matrix.quantities import quantities
-from factwalk.researching.matrix.wording import BEFORE_RIVAL, EDITIONS, PAGE_WORDS
+from factwalk.researching.matrix.wording import BEFORE_RIVAL, EDITIONS, OPENERS, PAGE_WORDS
 from factwalk.text import fold, words
 
 _TOKEN = re.compile(r"[^\W_]+(?:\.[^\W_]+)*[+#]*")
 _JOINERS = (" ", "-", "_", "\u00a0", "\u2011", "™ ", "® ")
 _LONGEST = 6
-_OPENERS = frozenset(
-    ["unlike", "compared", "whereas", "although", "though", "however", "meanwhile", "today", "most", "other", "another", "no", "not", "yes", "after", "before", "choose", "try", "buy", "get", "consider", "overall", "instead", "versus"]
-)
 
 
 @dataclass(frozen=True)
@@ -32,7 +29,7 @@ def name_key(name: str) -> str:
 
 
 def is_grammar(word: str) -> bool:
-    return fold(word) in languages()[0].function_words or fold(word) in _OPENERS
+    return fold(word) in languages()[0].function_words or fold(word) in OPENERS
 
 
 def proper_names(text: str) -> Iterator[tuple[int, int]]:

@@ -8,14 +8,17 @@ from factwalk.text import search_key
 
 # Each unit with its size in the first unit of its kind. Sizes only need to tell magnitudes apart.
 _KINDS = {
-    "weight": "g gram grams gramme grammes=1 kg kilo kilos kilogram kilograms=1000 mg=.001 lb lbs pound pounds=454 "
-    "oz ounce ounces=28.35 tonne tonnes ton tons=1e6",
-    "length": "m metre metres meter meters=1 mm millimetres millimeters=.001 cm centimetres centimeters=.01 "
-    "km kilometre kilometres kilometer kilometers=1000 inch inches=.0254 ft foot feet=.3048 mi mile miles=1609",
-    "time": "s sec secs second seconds=1 ms millisecond milliseconds=.001 min mins minute minutes=60 "
-    "h hr hrs hour hours=3600 day days=86400 week weeks=604800 month months=2629800 yr yrs year years=31557600",
+    "weight": """g gram grams gramme grammes=1 kg kilo kilos kilogram kilograms=1000 mg=.001
+        lb lbs pound pounds=454 oz ounce ounces=28.35 tonne tonnes ton tons=1e6""",
+    "length": """m metre metres meter meters=1 mm millimetres millimeters=.001 cm centimetres centimeters=.01
+        km kilometre kilometres kilometer kilometers=1000 inch inches=.0254 ft foot feet=.3048
+        mi mile miles=1609""",
+    "time": """s sec secs second seconds=1 ms millisecond milliseconds=.001 min mins minute minutes=60
+        h hr hrs hour hours=3600 day days=86400 week weeks=604800 month months=2629800
+        yr yrs year years=31557600""",
     "volume": "l litre litres liter liters=1 ml millilitres milliliters=.001 gallon gallons=3.785",
-    "size": "kb kilobytes=1 mb mib megabyte megabytes=1e3 gb gib gigabyte gigabytes=1e6 tb tib terabyte terabytes=1e9",
+    "size": """kb kilobytes=1 mb mib megabyte megabytes=1e3 gb gib gigabyte gigabytes=1e6
+        tb tib terabyte terabytes=1e9""",
     "power": "w watt watts=1 kw kilowatt kilowatts=1000 hp=746",
     "energy": "wh=1 kwh=1000",
     "charge": "mah=1 ah=1000",

@@ -96,12 +96,12 @@ def _attributed(
                 for sentence in split_sentences(line):
                     for clause in paragraph.clauses(BULLET.sub("", sentence)):
                         # What a page says of a rival in passing is not a passage about that rival.
-                        if clause.solution == (owner or clause.solution) and (owner or not subject):
-                            if "?" not in sentence and not NOT_A_FACT.search(clause.text):
-                                where = (sentence, passage.id, page)
-                                yield Claim(
-                                    clause.solution, "", "", *where, clause.text, clause.unless, clause.likely
-                                )
+                        its_own = clause.solution == owner if owner or subject else True
+                        if its_own and "?" not in sentence and not NOT_A_FACT.search(clause.text):
+                            where = (sentence, passage.id, page)
+                            yield Claim(
+                                clause.solution, "", "", *where, clause.text, clause.unless, clause.likely
+                            )
 
 
 def _section_owner(headings: str, subject: str | None, names: Names) -> str | None:
@@ -199,7 +199,7 @@ def _ask(shown: str, clause: str, amounts: Sequence[Quantity], model: Model) -> 
 
 
 def yes_or_no(clause: str, feature: str) -> str | None:
-    """Whether the clause affirms a feature that it names. The words decide, since a model overlooks a "not"."""
+    """Whether the clause affirms a feature that it names. Words decide, since a model overlooks a "not"."""
     wanted = {stem[:5] for stem in stems(feature)}
     for part in re.split(r"\b(?:but|although|though|while|yet)\b|;|,? and (?=\w+s )", clause):
         if wanted & {stem[:5] for stem in stems(part)}:

@@ -39,7 +39,7 @@ def _markdown(matrix: Matrix) -> str:
     lines += [f"| {' | '.join(row)} |" for row in rows] if matrix.solutions else []
     disputes = [
         f"- {markdown_text(cell.solution)}, {markdown_text(cell.feature)}: "
-        + " or ".join(cited(one.value or "", footnotes(one.citations)) for one in (cell, *cell.others))
+        + " or ".join(cited(one.value, footnotes(one.citations)) for one in cell.findings)
         for cell in matrix.cells
         if cell.others
     ]
@@ -83,9 +83,9 @@ def _workbook(matrix: Matrix) -> bytes:
     from openpyxl.utils import get_column_letter
 
     sources = [
-        [cell.solution, cell.feature, one.value or "", citation.quote, citation.title, citation.source]
+        [cell.solution, cell.feature, one.value, citation.quote, citation.title, citation.source]
         for cell in matrix.cells
-        for one in (cell, *cell.others)
+        for one in cell.findings
         for citation in one.citations
     ]
     sheets = {

@@ -14,8 +14,8 @@ from factwalk.tasks import Nodes, View
 
 
 @dataclass(frozen=True)
-class Dissent:
-    """Another value that a source gives for the same cell."""
+class Finding:
+    """A value, and where it is given."""
 
     value: str
     citations: list[Citation]
@@ -29,12 +29,17 @@ class Cell:
     feature: str
     value: str | None = None
     citations: list[Citation] = field(default_factory=list)
-    others: list[Dissent] = field(default_factory=list)
+    # What sources that disagree give instead.
+    others: list[Finding] = field(default_factory=list)
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [Finding(self.value, self.citations), *self.others] if self.value else []
 
 
 @dataclass(frozen=True)
 class Matrix:
-    """`cells` holds every pair, row by row. `aliases` has the other spellings of "solutions" and "features"."""
+    """`cells` holds every pair, row by row. `aliases` has other spellings of "solutions" and "features"."""
 
     topic: str
     solutions: list[str]
@@ -69,7 +74,7 @@ def matrix_of(graph: View, embedder: Embedder | None = None) -> Matrix:
     filled = {}
     for solution, feature, entries in table["cells"]:
         best, *others = (
-            Dissent(value, [passages[p].cite(q) for p, q in quotes]) for value, quotes in entries
+            Finding(value, [passages[p].cite(q) for p, q in quotes]) for value, quotes in entries
         )
         filled[solution, feature] = Cell(solution, feature, best.value, best.citations, others)
     solutions, features = table["solutions"], [name for name, _ in table["features"]]
@@ -90,15 +95,15 @@ def _notes(graph: View, table: Mapping[str, Any]) -> list[str]:
     if graph.status().complete:
         if not table["solutions"]:
             notes.append(
-                f"Of the {graph.count(Nodes(board.PAGE)):,} pages looked at, none is about a solution to this "
-                "topic. Put the topic in the pages' own words, or name the solutions with --solution."
+                f"Of the {graph.count(Nodes(board.PAGE)):,} pages looked at, none is about a solution to "
+                "this topic. Put the topic in the pages' own words, or name the solutions with --solution."
             )
         described = {solution for solution, _, _ in table["cells"]}
         if blank := [solution for solution in table["solutions"] if solution not in described]:
             notes.append(f"No passage gives a value for: {', '.join(blank)}.")
     if table["left_out"]:
         notes.append(
-            f"Only the {MOST_FEATURES} fullest features are shown, and {table['left_out']:,} more are left out. "
+            f"Only the {MOST_FEATURES} fullest features are shown, and not {table['left_out']:,} others. "
             "Name those that you want with --feature."
         )
     return notes

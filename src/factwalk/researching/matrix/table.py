@@ -38,7 +38,7 @@ def tabulate(
     features: Sequence[str],
     embedder: Embedder | None,
 ) -> Table:
-    """`subjects` says whom the page at each address is about. A `certain` solution has a row even if empty."""
+    """`subjects` says whom each page is about. A `certain` solution has a row even if empty."""
     columns = merge_features([claim for claim in claims if claim.label], features, embedder)
     for column in columns:
         column.claims = [c for c in column.claims if c.solution in solutions and _is_own(c, column)]

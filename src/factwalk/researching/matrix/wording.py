@@ -2,78 +2,99 @@
 
 import re
 
+from factwalk.text import words
+
 
 def _any(phrases: str) -> str:
-    return "|".join(phrase.strip() for phrase in phrases.split(","))
+    """A pattern for any of these, which commas part."""
+    return f"(?:{'|'.join(phrase.strip() for phrase in phrases.split(', '))})"
+
+
+def _finding(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE)
+
+
+def _phrases(text: str) -> frozenset[str]:
+    return frozenset(" ".join(words(phrase)) for phrase in text.split(","))
 
 
 # What a title says about the page rather than about its subject.
-PAGE_WORDS = frozenset(
-    ["about", "alternative", "alternatives", "announcing", "best", "buyer", "buyers", "buying", "compare", "compared", "comparison", "data", "datasheet", "details", "documentation", "docs", "fact", "facts", "factsheet", "faq", "feature", "features", "first", "full", "glance", "guide", "hands", "home", "homepage", "impressions", "info", "information", "introducing", "introduction", "launch", "look", "manual", "meet", "new", "news", "note", "notes", "official", "overview", "page", "picks", "pricing", "price", "product", "products", "profile", "readme", "release", "review", "reviewed", "reviews", "roundup", "sheet", "spec", "specification", "specifications", "specs", "summary", "technical", "test", "tested", "top", "verdict", "versus", "vs", "welcome", "why", "how", "what", "which", "when", "where", "who", "index", "cons", "pros", "conclusion", "highlights", "background", "description", "design", "performance", "support", "contact", "faqs"]
+PAGE_WORDS = _phrases(
+    """about, alternative, alternatives, announcing, background, best, buyer, buyers, buying, compare,
+    compared, comparison, conclusion, cons, contact, datasheet, description, design, details, docs,
+    documentation, fact, facts, factsheet, faq, faqs, feature, features, first, full, glance, guide, hands,
+    highlights, homepage, how, impressions, index, info, information, introducing, introduction, look, manual,
+    meet, news, official, overview, page, performance, picks, price, pricing, product, products, profile,
+    pros, readme, release, review, reviewed, reviews, roundup, sheet, spec, specification, specifications,
+    specs, summary, support, technical, test, tested, top, verdict, versus, vs, welcome, what, when, where,
+    which, who, why"""
+)
+# Words that can open a sentence with a capital, beside those of grammar.
+OPENERS = _phrases(
+    """after, although, another, before, buy, choose, compared, consider, however, instead, meanwhile, most,
+    no, not, other, overall, though, today, try, unlike, whereas, yes"""
 )
 # After a name, these make it another product's.
-EDITIONS = frozenset(["pro", "max", "mini", "plus", "lite", "ultra", "air", "go", "se", "xl", "classic", "neo", "ii", "iii", "iv"])
+EDITIONS = _phrases("air, classic, go, ii, iii, iv, lite, max, mini, neo, plus, pro, se, ultra, xl")
 # These say that things are to be compared, and not which.
-VAGUE = """compare comparison best good top option product tool solution thing item feature matrix use choose
-pick buy available different various popular alternative which what how who make made up"""
-
-RIVAL = re.compile(
-    rf"""\b(?:{
-        _any(
-            "rivals?, competitors?, competition, competing [a-z]+, predecessors?, successors?, alternatives?, "
-            "siblings?, the latter, the former, others, elsewhere, last year.s, (?:industry|class|market) average, "
-            "(?:other|another|older|previous|earlier|cheaper|pricier|dearer|similar|comparable|typical|average|"
-            "most|many|some) (?:[a-z-]+ )?(?:models?|products?|brands?|tools?|apps?|services?|makers?|vendors?|"
-            "options?|devices?|providers?|generations?|versions?|ones?|units?|machines?)"
-        )
-    })\b|^(?:most|many|other|typical|similar|cheaper) (?:[a-z-]+ )?(?!users|owners|buyers|customers|reviewers)[a-z]+s\b""",
-    re.IGNORECASE,
+VAGUE = """available best buy choose compare comparison different feature good how item made make matrix
+option pick popular product solution thing tool top use various what which who alternative"""
+# Labels that open a remark, that head a table's names, and that head its values.
+REMARKS = _phrases(
+    """a, answer, bottom line, conclusion, cons, description, example, note, notes, overview, posted, pros, q,
+    question, see also, source, summary, tags, tip, title, update, url, verdict, warning"""
 )
+NAME_LABELS = _phrases(
+    """app, device, library, model, model name, name, option, product, product name, project, provider,
+    service, software, solution, system, tool"""
+)
+VALUE_LABELS = _phrases("description, detail, details, figure, notes, spec, specification, value, values")
+
+_RIVALS = _any(
+    "rivals?, competitors?, competition, competing [a-z]+, predecessors?, successors?, alternatives?, "
+    "siblings?, the latter, the former, others, elsewhere, last year.s, (?:industry|class|market) average"
+)
+_OTHER = _any(
+    "other, another, older, old, previous, earlier, cheaper, pricier, dearer, similar, comparable, typical, "
+    "average, most, many, some"
+)
+_THINGS = _any(
+    "model, product, brand, tool, app, service, maker, vendor, option, device, provider, generation, "
+    "version, one, unit, machine"
+)
+_MANY = r"^(?:most|many|other|typical|similar|cheaper) (?!users|owners|buyers|customers)(?:\S+ )?[a-z]+s\b"
+RIVAL = _finding(rf"\b(?:{_RIVALS}|{_OTHER} (?:[a-z-]+ )?{_THINGS}s?)\b|{_MANY}")
+SELF = _finding(rf"\b(?:this {_THINGS}|ours|our (?:own )?(?:model|product))\b")
 # What comes before a name that is only a yardstick.
 YARDSTICK = _any(
-    "unlike, like, than, versus, vs\\.?, against, compared (?:with|to), in contrast (?:with|to), as opposed to, "
-    "instead of, next to, beside, similar to, as with, up from, down from"
+    r"unlike, like, than, versus, vs\.?, against, compared (?:with|to), in contrast (?:with|to), "
+    "as opposed to, instead of, next to, beside, similar to, as with, up from, down from"
 )
-BEFORE_RIVAL = re.compile(
-    rf"\b(?:{YARDSTICK}|compet\w+(?: with)?|rivals?|prefers?|alternatives? to|consider|beats|replaces|succeeds)"
-    r"(?: (?:is|are|includes?|such as))?[:,]? (?:the |a |an )?$",
-    re.IGNORECASE,
+_RIVALRY = _any(
+    r"compet\w+(?: with)?, rivals?, prefers?, alternatives?(?: to)?, consider, beats, replaces, succeeds, "
+    r"(?:compar|confus)\w+ (?:\w+ )?(?:with|to), switch\w* (?:from|to)"
 )
-SELF = re.compile(
-    r"\b(?:this (?:one|model|product|device|unit|tool|app|service|machine)|ours|our (?:own )?(?:model|product))\b",
-    re.IGNORECASE,
+BEFORE_RIVAL = _finding(rf"\b(?:{YARDSTICK}|{_RIVALRY})(?: (?:is|are|includes?|such as))?[:,]? (?:the )?$")
+OTHER_NAME = _finding(
+    r"\b(?:(?:also|sometimes|often) (?:known|sold|called|written|spel\w+|styled|marketed|listed)(?: as)?|"
+    r"formerly(?: known as| called)?|aka|a\.k\.a\.):? (?:the )?[\"“']?"
 )
-NEGATION = re.compile(
-    r"\b(?:no|not|never|without|lacks?|lacking|cannot|neither|nor|missing|absent|unsupported|unavailable|"
-    r"omits?)\b(?! (?:more|less|fewer|later|only|just|exceed)\b)|n['’]t\b",
-    re.IGNORECASE,
-)
+
+_NO = _any("no, not, never, without, lacks?, lacking, cannot, neither, nor, missing, absent, unsupported")
+NEGATION = _finding(rf"\b(?:{_NO}|unavailable|omits?)\b(?! (?:more|less|fewer|only|just|exceed)\b)|n['’]t\b")
 _TOLD = _any(
-    "publish, disclos, announc, stat(?:e|ing), specif(?:y|ied), list, know, confirm, giv, say, said, reveal, "
-    "mention, document, report, measur, test, find, found, provided, determin"
+    r"publish, disclos, announc, stated?\b, specif(?:y|ied), list, know, confirm, given, say, said, reveal, "
+    "mention, documented, reported, measured, tested, find, found, determin"
+)
+_DOUBT = _any(
+    "unknown, undisclosed, unspecified, unconfirmed, unpublished, unclear, tb[acd], on request, previously, "
+    r"used to (?:be|cost|weigh|have), rumou?r\w*, no (?:\w+ )?(?:information|figures?|word|details), "
+    "to be (?:announced|confirmed), is planned, wrongly, mistakenly, incorrectly"
 )
 # A sentence that says that a value is not known, or no longer holds.
-NOT_A_FACT = re.compile(
-    rf"(?:\bnot|n['’]t|\bnever|\byet to|\bdeclined to)(?: \w+){{0,2}} (?:{_TOLD})|"
-    r"\b(?:unknown|undisclosed|unspecified|unconfirmed|unpublished|unclear|tb[acd]|used to (?:be|cost|weigh|have)|"
-    r"rumou?r\w*|no (?:\w+ )?(?:information|figures?|word|details)|to be (?:announced|confirmed)|"
-    r"on request|previously|is planned|wrongly|mistakenly|incorrectly)\b|"
-    rf"\bno\b.* (?:is|was|are|been) (?:{_TOLD})",
-    re.IGNORECASE,
+NOT_A_FACT = _finding(
+    rf"(?:\bnot|n['’]t|\bnever|\byet to|\bdeclined to)(?: \w+){{0,2}} {_TOLD}|\b{_DOUBT}\b|"
+    rf"\bno\b.{{0,60}} (?:is|was|are|been) {_TOLD}"
 )
-BLANK = re.compile(
-    r"[\W_]*|n/?a|n\. ?a\.|null|not (?:available|applicable)|coming soon|see .*", re.IGNORECASE
-)
+BLANK = _finding(r"[\W_]*|n/?a|n\. ?a\.?|null|not (?:available|applicable|provided)|coming soon|see .*")
 TICKS = dict.fromkeys("✓✔✅☑", "yes") | dict.fromkeys("✗✘❌✕", "no")
-# Labels that open a remark, and headings of a table's column of names.
-REMARKS = frozenset(
-    ["note", "notes", "tip", "warning", "update", "verdict", "pros", "cons", "summary", "overview", "description", "example", "q", "a", "question", "answer", "bottom line", "conclusion", "source", "see also", "tags", "posted", "title", "url"]
-)
-NAME_LABELS = frozenset(
-    ["name", "product", "product name", "model", "model name", "tool", "app", "service", "solution", "provider", "device", "option", "software", "library", "project", "system"]
-)
-OTHER_NAME = re.compile(
-    r"\b(?:(?:also|sometimes|often) (?:known as|sold as|called|written(?: as)?|spel\w+|styled(?: as)?|marketed as|"
-    r"listed as)|formerly(?: known as| called)?|aka|a\.k\.a\.):? (?:the )?[\"“']?",
-    re.IGNORECASE,
-)
