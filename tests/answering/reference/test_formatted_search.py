@@ -16,15 +16,15 @@ def enough(*values, sentence="There it is."):
 
 
 def test_the_model_finds_its_seeds_and_short_lists_need_no_call(ask):
-    replies = [{"terms": ["skerry light"]}, picks("Skerry Light | has keeper"), NOT_YET, enough("tromso")]
+    replies = [{"terms": ["skerry light"]}, picks("Skerry Light | HAS_KEEPER"), NOT_YET, enough("tromso")]
     answer, _, prompts = ask(formatog, "Where was its keeper born?", replies)
     assert (answer.values, answer.answer, answer.grounded) == (["Tromsø"], "There it is.", True)
     assert "Ingrid Holm | since: 1961" in prompts[-1].user
     assert all(part in prompts[1].system for part in ("Role:", "Task:", "Constraints:", "Schema:"))
 
 
-def test_one_bad_pick_is_counted_and_the_others_go_on(ask):
-    replies = [picks("Skerry Light | owner", "Skerry Light | colour"), enough("white")]
+def test_a_pick_that_was_not_offered_is_counted_and_asked_for_again(ask):
+    replies = [picks("Skerry Light | owner"), picks("Skerry Light | colour"), enough("white")]
     answer, _, _ = ask(formatog, "What colour is it?", replies, LIGHT)
     assert (answer.values, answer.grounded, answer.usage.instruction_errors) == (["white"], True, 1)
 
@@ -53,7 +53,7 @@ def test_a_hub_is_shortlisted_by_the_question_and_says_so(ask):
 @pytest.mark.parametrize(
     ("replies", "errors"),
     [
-        ([picks("Skerry Light | owner")], 1),
+        ([picks("Skerry Light | owner")] * 2, 2),
         (["not JSON", "{}"], 2),
         ([picks("Skerry Light | height"), enough(sentence="")], 1),
     ],

@@ -1,14 +1,14 @@
 """`formatog`: Formatted Think-on-Graph (samchamani/FormaToG). The model picks rows, in JSON."""
 
 import json
+from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from factwalk.answering.question import Question
 from factwalk.answering.reference import conclusion, prompts
-from factwalk.answering.reference.replies import match_label
-from factwalk.answering.reference.trail import Branch, Hop, Trail, label, qualifiers, triple
+from factwalk.answering.reference.trail import Branch, Hop, Trail, label, qualifiers, stems, triple
 from factwalk.errors import InvalidReply
 from factwalk.events import Chosen, Event, Link, Linked, Offered, Option, Remark
 from factwalk.graphs.base import Graph
@@ -58,7 +58,7 @@ def _search(trail: Trail) -> Iterator[Event]:
         trail.advance(hops)
         budget = trail.reply_tokens(_REASON_TOKENS + 96 + 2 * trail.answer_tokens())
         lines = trail.reading(trail.room(prompts.posed(prompts.JUDGE_TRIPLES, trail.question), budget))
-        prompt = prompts.posed(prompts.JUDGE_TRIPLES, trail.question, "Triples:", *lines)
+        prompt = prompts.posed(prompts.JUDGE_TRIPLES, trail.question, after=["Triples:", *lines])
         verdict = trail.model.fill(prompt, prompts.VERDICT_SCHEMA, budget)
         yield Remark(
             f"The triples {'suffice' if verdict['sufficient'] else 'do not suffice'}: {verdict['reason']}"
@@ -78,6 +78,9 @@ def _find_seeds(trail: Trail) -> Generator[Event, None, list[Term]]:
     prompt = prompts.posed(prompts.WRITE_SEARCH_TERMS, question, f"Write up to {most} terms.")
     budget = trail.reply_tokens(_REASON_TOKENS + 16 * most + 2 * trail.model.count_tokens(question.text))
     terms = trail.model.fill(prompt, prompts.list_schema("terms", most), budget)["terms"]
+    # A small model adds its guesses at the answer and the words for relations, and then starts from those.
+    terms = [term for term in terms if stems(term) & stems(question.text)] or terms
+    terms = [term for term in terms if not term.islower()] or terms
     yield Remark(f"Searching for {'; '.join(terms)}")
     searches = (trail.graph.search(term, _HITS_PER_TERM) for term in dict.fromkeys(terms) if term.strip())
     hits = dict.fromkeys(match.term for matches in searches for match in matches)
@@ -136,27 +139,20 @@ def _pick(
         shown = trail.shortlist(rows, lambda row: row.line, room, _MOST_ROWS)
         yield Offered(depth, tuple(map(option, shown)))
         lines = [f"Rows ({columns}):", *(row.line for row in shown), f"Pick up to {width}."]
-        reply = trail.model.fill(
-            prompts.posed(prefix, question, *lines), prompts.list_schema("picks", width), budget
-        )
-        rows, reason = _picked(reply["picks"], shown), reply["reason"]
+        named = _by_name(shown)
+        schema = prompts.list_schema("picks", width, list(named))
+        reply = trail.model.fill(prompts.posed(prefix, question, after=lines), schema, budget)
+        rows, reason = [named[pick] for pick in dict.fromkeys(reply["picks"])], reply["reason"]
     yield Chosen(depth, tuple(map(option, rows)), reason)
     # A row can stand for any number of namesakes.
     trail.cut |= any(len(row.items) > 2 * width for row in rows)
     return [item for row in rows for item in row.items[: 2 * width]]
 
 
-def _picked(picks: list[str], rows: list[_Row[T]]) -> list[_Row[T]]:
-    """A pick that was not offered is an instruction error, but ends the search only if no other is left."""
-    lines, labels = [row.line for row in rows], [row.label for row in rows]
-    found = [lines.index(pick) if pick in lines else match_label(pick, labels) for pick in picks]
-    if None in found:
-        error = _instruction_error(
-            f"The model picked “{label(picks[found.index(None)])}”, which was not offered."
-        )
-        if all(index is None for index in found):
-            raise error
-    return [rows[index] for index in dict.fromkeys(found) if index is not None]
+def _by_name(rows: list[_Row[T]]) -> dict[str, _Row[T]]:
+    """Each row under the text that picks it: its label, or its whole line where labels repeat."""
+    labels = Counter(row.label for row in rows)
+    return {row.label if labels[row.label] == 1 else row.line: row for row in rows}
 
 
 def _instruction_error(message: str) -> InvalidReply:

@@ -1,6 +1,7 @@
 """Every prompt of the reference methods. Each is a fixed prefix, to which `posed` adds the request."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,13 +12,16 @@ from factwalk.text import shorten
 _TURNS_REMEMBERED = 3
 
 
-def posed(prefix: Prompt, question: Question, *lines: str) -> Prompt:
-    """The prefix, then the end of the conversation, the question and `lines`."""
+def posed(prefix: Prompt, question: Question, *lines: str, after: Sequence[str] = ()) -> Prompt:
+    """The prefix, then `after`, the end of the conversation, the question and `lines`.
+
+    A small model loses sight of a question that a long list follows.
+    """
     earlier = [
         f"Earlier question: {shorten(turn.question, 200)}\nIts answer: {shorten(turn.answer, 300)}"
         for turn in question.history[-_TURNS_REMEMBERED:]
     ]
-    return replace(prefix, user="\n".join([*earlier, f"Question: {question.text}", *lines]))
+    return replace(prefix, user="\n".join([*after, *earlier, f"Question: {question.text}", *lines]))
 
 
 IO = Prompt(
@@ -89,11 +93,13 @@ SCORE_ENTITIES = Prompt(
 )
 
 _VANILLA = "Question: Where does the plant that gives us vanilla grow wild?"
-_ONE_STEP = f"{_VANILLA}\nTriples:\nvanilla | harvested_from | flat-leaved orchid"
-_TWO_STEPS = (
-    f"{_ONE_STEP}\nflat-leaved orchid | native_to | Mexico\nflat-leaved orchid | native_to | Belize\n"
+_PLANT = "vanilla | harvested_from | flat-leaved orchid"
+_HOME = (
+    "flat-leaved orchid | native_to | Mexico\nflat-leaved orchid | native_to | Belize\n"
     "flat-leaved orchid | growth_form | vine"
 )
+_ONE_STEP = f"{_VANILLA}\nTriples:\n{_PLANT}"
+_TWO_STEPS = f"{_ONE_STEP}\n{_HOME}"
 _TIN = (
     "Question: At what temperature does tin melt?\nTriples:\ntin | symbol | Sn\ntin | melting point | 232 °C"
 )
@@ -135,8 +141,9 @@ def _reasoned(**fields: Any) -> Schema:
     }
 
 
-def list_schema(key: str, most: int) -> Schema:
-    return _reasoned(**{key: {**_TEXTS, "minItems": 1, "maxItems": most}})
+def list_schema(key: str, most: int, among: list[str] | None = None) -> Schema:
+    item = {**_TEXT, "enum": among} if among else _TEXT
+    return _reasoned(**{key: {"type": "array", "items": item, "minItems": 1, "maxItems": most}})
 
 
 VERDICT_SCHEMA = _reasoned(sufficient={"type": "boolean"}, machine_answer=_TEXTS, human_answer=_TEXT)
@@ -159,16 +166,16 @@ WRITE_SEARCH_TERMS = _formatted(
     "Each term is the name of one thing that the question mentions, spelled as there. "
     "Do not guess the answer.",
     '"terms": [string]',
-    "Question: Which minerals contain both beryllium and aluminium?\nWrite up to 3 terms.",
-    reason="The question names two elements.",
-    terms=["beryllium", "aluminium"],
+    "Question: Where does the supplier of Blue Anchor buy its beryllium?\nWrite up to 3 terms.",
+    reason="The names written in the question are 'Blue Anchor' and 'beryllium'.",
+    terms=["Blue Anchor", "beryllium"],
 )
 
 PICK_SEEDS = _formatted(
     "Pick the entities that the question mentions.",
     _COPYING,
     '"picks": [string]',
-    f"{_VANILLA}\nRows (entity):\nvanilla sugar\nvanilla\npower plant\nwild rice\nPick up to 3.",
+    f"Rows (entity):\nvanilla sugar\nvanilla\npower plant\nwild rice\nPick up to 3.\n{_VANILLA}",
     reason="The question starts from vanilla itself.",
     picks=["vanilla"],
 )
@@ -177,9 +184,9 @@ PICK_RELATIONS = _formatted(
     "Pick the rows whose relation most likely leads from its entity towards the answer.",
     _COPYING,
     '"picks": [string]',
-    f"{_VANILLA}\nRows (entity | relation):\nvanilla | colour\nvanilla | grown_in\nvanilla | harvested_from\n"
-    "vanilla | price_per_kilo\nPick up to 3.",
-    reason="The plant is needed first, and then its home.",
+    "Rows (entity | relation):\nvanilla | colour\nvanilla | grown_in\nvanilla | harvested_from\n"
+    f"vanilla | price_per_kilo\nPick up to 3.\n{_VANILLA}",
+    reason="The question's words 'plant that gives' and 'grow' match harvested_from and grown_in.",
     picks=["vanilla | harvested_from", "vanilla | grown_in"],
 )
 
@@ -187,9 +194,9 @@ PICK_TRIPLES = _formatted(
     "Pick the triples that answer the question or lead towards the answer.",
     _COPYING,
     '"picks": [string]',
-    "Question: Which herbs go into green sauce?\nRows (head | relation | tail):\n"
+    "Rows (head | relation | tail):\n"
     "green sauce | ingredient | egg\ngreen sauce | ingredient | sorrel\ngreen sauce | served_with | potato\n"
-    "green sauce | ingredient | chervil\nPick up to 3.",
+    "green sauce | ingredient | chervil\nPick up to 3.\nQuestion: Which herbs go into green sauce?",
     reason="Sorrel and chervil are the herbs among the ingredients.",
     picks=["green sauce | ingredient | sorrel", "green sauce | ingredient | chervil"],
 )
@@ -201,9 +208,20 @@ JUDGE_TRIPLES = _formatted(
     "If a needed "
     "fact is missing, sufficient is false and both answers are empty.",
     '"sufficient": boolean, "machine_answer": [string], "human_answer": string',
-    _TWO_STEPS,
-    reason="The triples name the plant and where it is native.",
+    f"Triples:\n{_PLANT}\n{_HOME}\n{_VANILLA}",
+    reason="The plant that gives us vanilla is the flat-leaved orchid, and its native_to triples are there.",
     sufficient=True,
     machine_answer=["Mexico", "Belize"],
     human_answer="The vanilla plant grows wild in Mexico and Belize.",
+)
+# With only the example above, a small model finds any triples sufficient and never takes a second step.
+_NOT_YET = {
+    "reason": "The plant that gives us vanilla is the flat-leaved orchid, but no triple says where it grows.",
+    "sufficient": False,
+    "machine_answer": [],
+    "human_answer": "",
+}
+JUDGE_TRIPLES = replace(
+    JUDGE_TRIPLES,
+    examples=((f"Triples:\n{_PLANT}\n{_VANILLA}", json.dumps(_NOT_YET)), *JUDGE_TRIPLES.examples),
 )

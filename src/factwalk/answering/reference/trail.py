@@ -109,9 +109,9 @@ class Trail:
         `most` bounds the list for the smallest models, and grows with the model's reading budget.
         """
         most = max(most, most * self.model.reading_budget // Model.reading_budget)
-        asked = _stems(self.question.text)
+        asked = stems(self.question.text)
         kept: list[T] = []
-        for item in sorted(items, key=lambda item: -len(asked & _stems(line(item))))[:most]:
+        for item in sorted(items, key=lambda item: -len(asked & stems(line(item))))[:most]:
             room -= self.model.count_tokens(line(item)) + 1
             if room < 0 and kept:
                 break
@@ -150,5 +150,5 @@ def qualifiers(fact: Fact, length: int = 2 * LABEL_LENGTH) -> str:
     return f" | {label(listed, 2 * length)}" if listed else ""
 
 
-def _stems(text: str) -> set[str]:
+def stems(text: str) -> set[str]:
     return {word[:5] for word in words(spoken(text)) if len(word) > 2 or word.isdigit()}
