@@ -157,7 +157,8 @@ def _whole_fit(sentence: Sentence, span: range, name: list[str], match: Match) -
         and sentence.language.roles((run[0].key,))
     ):
         return None
-    if all(token.function for token in run) and not (typed == match.text and any(t.named for t in run)):
+    as_stored = match.text.strip('"') in (typed, typed.upper())
+    if all(token.function for token in run) and not (as_stored and any(t.named for t in run)):
         return None
     if corrected and len(run) == 1 and len(typed) < (5 if run[0].named else 6):
         return None
@@ -166,7 +167,16 @@ def _whole_fit(sentence: Sentence, span: range, name: list[str], match: Match) -
         quality -= 0.25 if len(typed) <= 3 and match.text.isupper() else 0.04
     if match.text != str(match.term):
         quality -= 0.06
-    return _Fit(span, quality, True, corrected)
+    return _Fit(_with_type(sentence, span, match.term), quality, True, corrected)
+
+
+def _with_type(sentence: Sentence, span: range, term: Term) -> range:
+    """In "invoice 1004", the type is part of the name. Without it, 1004 could be a year or an amount."""
+    if span.start and isinstance(term, Node) and sentence.quote(span).isdigit():
+        before = sentence.tokens[span.start - 1].key
+        if any(words(name)[-1:] == [before] for name in term.types):
+            return range(span.start - 1, span.stop)
+    return span
 
 
 def _runs(sentence: Sentence, spelled: Sequence[str | None], name: list[str]) -> list[range]:

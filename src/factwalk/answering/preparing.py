@@ -55,11 +55,12 @@ def open_conversation(
         nodes = resolve_seeds(graph, [_decoded(seed, "seed") for seed in seeds])
         if not isinstance(model, Model):
             with settings.naming_source("model"):
-                model = _shared_model(model or settings.model, settings.home, progress)
+                model = shared_model(model or settings.model, settings.home, progress)
         yield Conversation(method, graph, model), nodes
 
 
-def _shared_model(address: Address, home: Path, progress: OnProgress) -> Model:
+def shared_model(address: Address, home: Path, progress: OnProgress) -> Model:
+    """The model at `address`, loaded once for the process."""
     key = (address if isinstance(address, str) else Path(address).absolute(), home)
     with _loading:
         if key not in _models:

@@ -55,3 +55,9 @@ def test_an_empty_result_is_none_recorded_and_not_a_guess(ask, model):
     assert answer.values == []
     assert answer.answer.startswith("None recorded")
     assert answer.evidence
+
+
+def test_a_missing_step_is_not_skipped(ask, triples):
+    graph = triples("Ada Byrne|spouse|Ben Osei", "Ada Byrne|born in|Cork")
+    assert not ask("Who is Ada Byrne's tutor married to?", graph, strict=True).values
+    assert ask("Who is Ada Byrne married to?", graph, strict=True).values == ["Ben Osei"]

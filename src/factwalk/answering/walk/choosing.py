@@ -150,7 +150,7 @@ def _ask(samples: Sequence[_Sample], search: Search, writer: Writer, model: Mode
     question = sentence.text
     for mention in sorted((m for m in leader.mentions if m.span), key=lambda m: -m.span.start):
         start, end = sentence.tokens[mention.span[0]].start, sentence.tokens[mention.span[-1]].end
-        masked = mention is leader.mentions[0] and leader.origin and writer.name(leader.origin[0]) == "X"
+        masked = mention is leader.mentions[0] and leader.origin and writer.masks(leader.origin[0])
         question = question[:start] + ("X" if masked else shorten(mention.text, 60)) + question[end:]
     options = list(dict.fromkeys([*(sample.value for sample in samples), prompts.UNKNOWN]))
     choice = model.choose(

@@ -37,7 +37,7 @@ class Doubts:
 def doubts(draft: Draft, scorer: Scorer, known: Set[Label]) -> Doubts:
     reading, alignment = scorer.reading, scorer.alignment(draft)
     # A word such as "also" or "in total" often changes nothing.
-    optional = {i for cue in reading.find("same", "sum", "chain", "connection") for i in cue.span}
+    optional = {i for cue in reading.find("same", "sum", "chain", "connection", "light") for i in cue.span}
     # Nor does the unit after a figure, or the noun of "the longest side" where a length was found.
     optional |= {bound.span.stop for bound in reading.bounds if draft.used.issuperset(bound.span)}
     optional |= {
@@ -59,6 +59,7 @@ def doubts(draft: Draft, scorer: Scorer, known: Set[Label]) -> Doubts:
     )
     vague = vague and not implied
     objection = _unmet_words(draft, reading, left) or _missing_relation(scorer, known, left if vague else [])
+    objection = objection or _skipped_step(draft, scorer, left)
     if not objection and (_answers_nothing(draft, scorer, left) or _has_uncalled_step(draft, scorer, left)):
         objection = ONLY_NEAR
     unused = tuple(reading.sentence.quote(run) for run in _runs(left)) + _unchecked_sex(draft, scorer)
@@ -67,6 +68,9 @@ def doubts(draft: Draft, scorer: Scorer, known: Set[Label]) -> Doubts:
         loose = min(closeness) < _CLEARLY_NAMED or (
             reading.wish == "what" and not set(reading.focus).isdisjoint(left)
         )
+        if reading.wish == "what" and reading.focus and len(left) == len(alignment.credit):
+            # Only the name ties it to the question, as it does every other edge of that node.
+            objection = objection or ONLY_NEAR
         # A kinship would have been found under any of its words.
         loose = loose or any(concepts(reading.sentence.tokens[i].key) & KINSHIP for i in left)
         return Doubts(objection, unused, unsure=loose, loose=loose and bool(left))
@@ -152,6 +156,23 @@ def _missing_relation(scorer: Scorer, known: Set[Label], left: list[int]) -> str
     for i in left:
         if any(scorer.similarity.literally(i, name) >= _SAME_WORD for name in names):
             return f"The graph records nothing under “{scorer.reading.sentence.tokens[i].text}” for this."
+    return ""
+
+
+def _skipped_step(draft: Draft, scorer: Scorer, left: list[int]) -> str:
+    """In "where does X's tutor live?", a plan whose only step is "live" answers for X instead."""
+    reading, alignment = scorer.reading, scorer.alignment(draft)
+    tokens, name = reading.sentence.tokens, draft.mentions[0].span
+    owned = name.stop + 1
+    if owned not in left or tokens[name.stop].key != "s" or not reading.has_role(name.start - 1, "whether"):
+        return ""
+    # In "what is X's home address?", the first word only describes the second.
+    verb_follows = tokens[name.start - 1].key.startswith("d") or any(
+        token.key.endswith(("ed", "born")) for token in tokens[owned + 1 : owned + 2]
+    )
+    named = zip(draft.steps, alignment.naming, strict=True)
+    if verb_follows and draft.hops and all(n >= _SAME_WORD for step, n in named if step.role is Role.HOP):
+        return f"The graph records nothing under “{tokens[owned].text}” for this."
     return ""
 
 

@@ -63,6 +63,9 @@ def _conditions(draft: Draft, other: Draft, reading: Reading, survey: Survey) ->
             return draft.then(Subtract(draft.plan, condition), step, negation.span)
         return draft.then(Intersect(draft.plan, condition), step)
 
+    if other.is_class and negation and (lacking := list(_without_any(draft, other, negation.span, survey))):
+        yield from lacking
+        return
     if other.is_class:
         typed = narrowed(other.plan, None)
         # The type calls for the step that led here.
@@ -81,6 +84,18 @@ def _conditions(draft: Draft, other: Draft, reading: Reading, survey: Survey) ->
             if nests(step) and isinstance(other.members[0], Node):
                 deep = narrowed(Reach(other.plan, offer.relation, offer.direction), step)
                 yield replace(deep, liberty=deep.liberty - 0.02)
+
+
+def _without_any(draft: Draft, other: Draft, negation: range, survey: Survey) -> Iterator[Draft]:
+    """ "Which rooms have no bookings?" rules out a tie to that type, since no room is a booking."""
+    wanted = set(other.origin_kinds)
+    if not wanted.isdisjoint(survey.kinds(draft.members)):
+        return
+    for offer in survey.offers(draft.plan):
+        step = hop_step(draft, offer, survey)
+        if not wanted.isdisjoint(step.kinds):
+            plan = Subtract(draft.plan, Follow(other.plan, offer.relation, offer.direction.reverse))
+            yield draft.then(plan, replace(step, role=Role.CONDITION, anchor=negation, implied=0.8), negation)
 
 
 def _by_identity(draft: Draft, other: Draft, reading: Reading) -> Iterator[Draft]:

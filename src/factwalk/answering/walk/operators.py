@@ -31,6 +31,7 @@ from factwalk.graphs.plans import (
 from factwalk.graphs.terms import Literal, Node, Term
 
 _MEANT = 0.9
+_RECORD_KINDS = 3
 _CLOCK = re.compile(r"(\d\d?):(\d\d)\b")
 
 
@@ -48,6 +49,11 @@ class _Scale:
             {"time", "start", "end", "birth", "death"}
         )
         return is_date(self.sample) or (is_time(self.sample) and named)
+
+    @property
+    def is_money(self) -> bool:
+        priced = self.step is not None and not self.step.label.concepts.isdisjoint({"price", "money"})
+        return priced and not isinstance(self.measure, Degree)
 
     def called_for(self, anchor: range, implied: float = 0.0) -> Step | None:
         if isinstance(self.measure, EdgeValue) and implied >= _MEANT:
@@ -68,6 +74,7 @@ def operators(draft: Draft, starts: Sequence[Draft], reading: Reading, survey: S
     for bound in bounds:
         yield from _bounded(draft, bound, scales, reading)
         yield from _during(draft, bound, scales)
+        yield from _through_neighbours(draft, bound, scales, reading, survey)
     for cue in rankings:
         if not any(than.span.start > cue.span.start for than in reading.find("than")) or reading.find("or"):
             yield from _ranked(draft, cue, scales, bounds)
@@ -160,12 +167,60 @@ def _bounded(draft: Draft, bound: Bound, scales: Sequence[_Scale], reading: Read
             comparison, implied = ">" if sense[0] else "<", sense[1]
         elif scale.is_time:
             implied = 0.55
+        elif scale.is_money and _is_bare(bound, reading):
+            implied = 0.6
         if flipped and comparison in (">", "<"):
             comparison, spans = {">": "<=", "<": ">="}[comparison], [bound.span, flipped.span]
         conditions = bound.conditions(comparison, periods=is_date(scale.sample))
         yield draft.then(
             _filter(draft.plan, scale.measure, conditions), scale.called_for(bound.span, implied), *spans
         )
+
+
+def _is_dated(bound: Bound, reading: Reading) -> bool:
+    """Whether a figure such as 2000 is a year."""
+    return bool(bound.quantity.end) and (
+        bound.comparison == "=" or reading.has_role(bound.span.start, "dated")
+    )
+
+
+def _is_bare(bound: Bound, reading: Reading) -> bool:
+    """Nothing says what the figure measures, as in "over 500", which usually means money."""
+    return (
+        bound.comparison != "=" and not _is_dated(bound, reading) and bound.span.stop not in reading.content
+    )
+
+
+def _through_neighbours(
+    draft: Draft, bound: Bound, scales: Sequence[_Scale], reading: Reading, survey: Survey
+) -> Iterator[Draft]:
+    """ "Which guests paid over 500?" keeps those that some booking over 500 points to."""
+    records = [
+        (scale.measure, scale.step)
+        for scale in scales
+        if isinstance(scale.measure, Degree) and scale.measure.direction is Direction.IN and scale.step
+    ]
+    if not draft.is_class or draft.hops:
+        return
+    for measure, step in [pair for pair in records if pair[1].kinds and pair[1].kinds[0].words][
+        :_RECORD_KINDS
+    ]:
+        plan = Follow(draft.plan, measure.relation, Direction.IN)
+        tie = replace(step, role=Role.CONDITION, anchor=bound.span, implied=0.6)
+        moved = draft.then(plan, tie, members=survey.result(plan).terms)
+        named = any(token.key.startswith(step.kinds[0].words[-1]) for token in reading.sentence.tokens)
+        # A record's date or size is not its owner's, so without a word for the record only money counts.
+        figures = [
+            s
+            for s in _scales(moved, survey)
+            if isinstance(s.measure, Property) and (named or (s.is_money and not _is_dated(bound, reading)))
+        ]
+        note = f"“{reading.sentence.quote(bound.span)}” was checked for each {step.kinds[0].text} on its own."
+        for kept in _bounded(moved, bound, figures, reading):
+            back = Intersect(draft.plan, Follow(kept.plan, measure.relation, Direction.OUT))
+            yield kept.then(
+                back, members=draft.members, notes=(*draft.notes, note), liberty=kept.liberty + 0.1
+            )
 
 
 def _during(draft: Draft, bound: Bound, scales: Sequence[_Scale]) -> Iterator[Draft]:

@@ -26,6 +26,9 @@ class Writer:
             text = capwords(text)
         return self._masks.get(term) or shorten(text, self._name_length) or "(blank)"
 
+    def masks(self, term: Term) -> bool:
+        return term in self._masks
+
     def sentence(self, fact: Fact) -> str:
         subject, value = self.name(fact.subject), self.name(fact.object)
         if described := description(fact):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from factwalk.answering.language.lexicon import QUESTION_WORDS
 from factwalk.answering.language.tokens import Sentence, tokenize
 from factwalk.answering.linking import Mention, link
 from factwalk.answering.question import Question
@@ -15,7 +16,7 @@ from factwalk.events import Link
 from factwalk.graphs.terms import Node
 from factwalk.models.base import Model
 
-_ASKING = ("who", "where", "when", "what", "how", "count", "amount")
+_ASKING = tuple(role for role in QUESTION_WORDS if role != "topic")
 
 
 @dataclass(frozen=True)

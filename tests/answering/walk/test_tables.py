@@ -1,0 +1,44 @@
+"""Everyday questions on two related sheets."""
+
+import pytest
+
+from factwalk.addresses import open_graph
+
+SHEETS = {
+    "guests.csv": "Guest ID,Name,Town\n1,Ada Byrne,Cork\n2,Ben Osei,Cork\n3,Cy Lund,Oslo\n4,Di Park,Cork\n",
+    "bookings.csv": "Booking ID,Guest ID,Date,Nights,Amount\n"
+    "1201,1,2024-03-02,2,640\n1202,2,2024-04-09,1,90\n1203,3,2024-04-11,5,900\n1204,2,2024-06-30,3,450\n",
+}
+
+
+@pytest.fixture(scope="module")
+def hotel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("hotel")
+    for name, text in SHEETS.items():
+        (folder / name).write_text(text, encoding="utf-8")
+    with open_graph(folder) as graph:
+        yield graph
+
+
+@pytest.mark.parametrize(
+    ("question", "values"),
+    [
+        ("Which guests in Cork spent more than 500?", {"Ada Byrne"}),
+        ("Which guests have bookings in April 2024?", {"Ben Osei", "Cy Lund"}),
+        ("Which bookings are over 500?", {"1201", "1203"}),
+        ("Which guests have no bookings?", {"Di Park"}),
+        ("What is the amount of booking 1203?", {"900"}),
+    ],
+)
+def test_questions_that_span_both_sheets(ask, hotel, question, values):
+    answer = ask(question, hotel)
+    assert (set(answer.values), answer.grounded) == (values, True)
+
+
+def test_a_bound_on_each_record_is_not_passed_off_as_one_on_their_sum(ask, hotel):
+    notes = ask("Which guests spent more than 500?", hotel).notes
+    assert "“more than 500” was checked for each booking on its own." in notes
+
+
+def test_neither_a_records_date_nor_its_amount_stands_in_for_a_missing_one(ask, hotel):
+    assert not ask("Which guests registered before 2026?", hotel, strict=True).values
