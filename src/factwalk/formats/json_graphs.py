@@ -52,7 +52,9 @@ def _apoc_kind(item: Any) -> str:
 
 def _node_link(whole: dict[str, Any]) -> tuple[_Items, _Items, bool] | None:
     fields = _lowered(whole)
-    inner = next((fields[key] for key in ("elements", "graph") if isinstance(fields.get(key), dict)), {})
+    inner: dict[str, Any] = next(
+        (fields[key] for key in ("elements", "graph") if isinstance(fields.get(key), dict)), {}
+    )
     if "nodes" not in fields:
         fields = {**fields, **_lowered(inner)}
     lists = [key for key in _EDGE_LISTS if key in fields]
@@ -104,7 +106,7 @@ class _Parts:
 
 
 def _elements(file: TextFile, nodes: _Items, edges: _Items, undirected: bool) -> Iterator[Element]:
-    ids = []
+    ids: list[str] = []
     for line, item in nodes:
         parts = _Parts(item if isinstance(item, dict) else {"id": item})
         if _apoc_kind(item):

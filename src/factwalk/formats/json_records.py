@@ -6,7 +6,7 @@ from typing import Any
 
 from factwalk.formats.cells import cell_text
 from factwalk.formats.json_text import flattened
-from factwalk.formats.layouts import Layout, held_layout, table_name
+from factwalk.formats.layouts import Layout, held_layout
 from factwalk.formats.options import Rule
 from factwalk.formats.plain import headers
 from factwalk.formats.plain.rules import TableRules
@@ -82,7 +82,7 @@ class _Tables:
 
     def add(self, name: str, records: _Records) -> None:
         flat = [(number, flattened(record)) for number, record in records]
-        table = name or table_name(self._file)
+        table = name or headers.table_name(self._file)
         nested = dict.fromkeys(
             key for _, record in flat for key, value in record.items() if _is_records(value)
         )

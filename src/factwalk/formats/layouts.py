@@ -7,21 +7,16 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from factwalk.formats.apoc_csv import is_apoc_header
-from factwalk.formats.plain import headers
 from factwalk.formats.plain.header_row import TITLE_ROWS, under_header, with_header
 from factwalk.formats.property_headers import is_property_header
-from factwalk.formats.spellings import kind_of
+from factwalk.formats.table_or_triples import cannot_be_triples, names_its_subjects, only_sounds_like_edges
 from factwalk.formats.tables import DELIMITERS, SAMPLE_ROWS, HeldTable, Row, Shape, Table, first_rows, trimmed
 from factwalk.formats.textfile import TextFile
 from factwalk.formats.triples import positions
-from factwalk.graphs.terms import Kind
 
 _EXCEL_HINT = re.compile(r"sep=(.)\n", re.I)
 _SINGLE_QUOTED = r"(?m)(?:^|{0})'[^'\n]*'(?:{0}|$)"
 _BACKSLASHED_QUOTE = r'(?<!\\)\\"(?!"|{0}|$)'
-_TIME_OF_DAY = re.compile(r"\d\d?:\d\d.*")
-_GRAPH_WORDS = ("source", "subject", "head", "src", "node", "entity")
-_LOOSE_ENDS = {"start", "end", "s", "o", "h", "t"}
 
 
 @dataclass
@@ -69,7 +64,7 @@ def _layout(
         table = max(known, key=lambda table: (table.width, table.delimiter == ","))
         if is_property_header(table.header) or is_apoc_header(table.header):
             return Layout(Shape.APOC if is_apoc_header(table.header) else Shape.PROPERTIES, table)
-        if forced is Shape.PLAIN or (forced is None and _only_sounds_like_edges(table)):
+        if forced is Shape.PLAIN or (forced is None and only_sounds_like_edges(table)):
             return Layout(Shape.PLAIN, table)
         return Layout(Shape.TRIPLES, table, plain=None if forced else table)
 
@@ -81,7 +76,7 @@ def _layout(
     else:
         plain = with_header(bare, rows, trusting=forced is Shape.PLAIN)
     triples = None if forced is Shape.PLAIN or (headed and not forced) else _bare_triples(bare, rows)
-    if triples and (forced or not _cannot_be_triples(triples, plain)):
+    if triples and (forced or not cannot_be_triples(triples, plain)):
         return Layout(
             Shape.TRIPLES, replace(triples, skip=plain.skip) if headed and plain else triples, plain
         )
@@ -149,56 +144,8 @@ def _bare_triples(bare: Table, rows: list[Row]) -> Table | None:
     return replace(bare, width=3, skip=rows[titles - 1][0] if titles else bare.skip, sample=data[titles:])
 
 
-def _cannot_be_triples(triples: Table, plain: Table | None) -> bool:
-    """Any table of three columns could pass for triples, and would make nonsense."""
-    rows = [cells for cells in (plain.sample if plain else triples.sample) if len(cells) > 2 and cells[1]]
-    middles = [cells[1] for cells in rows]
-    if middles and 2 * sum(kind_of(cell) is not Kind.TEXT for cell in middles) >= len(middles):
-        return True
-    if len(middles) >= 50 and len(set(middles)) > 0.9 * len(middles):
-        return True
-    if plain is None or any(
-        set(plain.header) & set(cells) for cells in rows if trimmed(cells) != plain.header
-    ):
-        return False
-    if not (triples.header or plain.sample):  # one row is a fact unless it is all column names
-        return all(map(headers.is_column_word, plain.header))
-    first = headers.comparable(plain.header[0])
-    hints = sum(map(headers.is_column_word, plain.header)) + (first in ("id", "name", "title", "key", "code"))
-    hints += first == headers.comparable(headers.singular(headers.topic(table_name(triples.file))))
-    # Relations are lower-case, like_this or LIKE_THIS, while a column of names is capitalised.
-    if 2 * sum(cell[0].isupper() and not re.fullmatch(r"[A-Z_]{4,}", cell) for cell in middles) > len(
-        middles
-    ):
-        lasts = {kind_of(cells[2]) for cells in rows if cells[2]}
-        hints += 1 + (Kind.TEXT not in lasts or plain.header[1][:1].islower())
-    return hints >= 2
-
-
-def _only_sounds_like_edges(table: Table) -> bool:
-    """Columns such as `start` and `end` may hold dates or positions, and `source` where a lead came from."""
-    subject, relation, target = positions(table.header) or (0, 1, 2)
-    starts = [cells[subject] for cells in table.sample if len(cells) > subject and cells[subject]]
-    times = sum(kind_of(cell) is Kind.DATE or bool(_TIME_OF_DAY.fullmatch(cell)) for cell in starts)
-    names = [headers.comparable(cell) for cell in table.header]
-    if 2 * times > len(starts) and names[subject] in ("start", "from"):
-        return True
-    if 0 in (subject, target, relation):
-        return False
-    is_measure = any("." in cell and kind_of(cell) is Kind.NUMBER for cell in starts)
-    loose = {names[subject], names[target]} <= _LOOSE_ENDS and relation is None
-    return is_measure or loose or any(headers.is_name(name) and name != "label" for name in names[:subject])
-
-
 def lists_records(layout: Layout) -> bool:
     """Among plain tables, `flight no,from,to,price` is one more of them and not a list of edges."""
     if layout.plain is not layout.table:
         return False
-    subject, relation, target = positions(layout.table.header) or (0, 1, 2)
-    is_graph = headers.comparable(layout.table.header[subject]).startswith(_GRAPH_WORDS)
-    return not is_graph and 0 not in (subject, relation, target)
-
-
-def table_name(file: TextFile) -> str:
-    """What `--map` calls a table: its sheet or list, else its file."""
-    return file.part or headers.file_name(file.path)
+    return not names_its_subjects(layout.table) and 0 not in (positions(layout.table.header) or (0,))

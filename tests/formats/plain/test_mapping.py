@@ -38,7 +38,7 @@ PEOPLE = "id,name,email\n1,Ada,a@x.org\n2,Bo,b@x.org\n3,Cy,c@x.org\n"
         ("quantity", ["1", "3"], []),
         ("customers", ["1", "3"], []),
         ("customer rating", ["1", "3"], []),
-        ("store id", ["1", "3"], []),
+        ("buyer", ["1", "3"], [("buyer", "1"), ("buyer", "3")]),
         ("cat", ["Ada", "Tom"], []),
     ],
 )
@@ -57,6 +57,41 @@ def test_a_table_may_refer_to_itself(files):
         ("3", "mentor", "1"),
     ]
     assert files.values("name", path)[0] == ("Ada King", "text")
+
+
+def test_an_id_without_its_table_is_no_edge(files):
+    paths = files.tables(customers=PEOPLE, orders="id,customer id,store id\n8,1,2\n")
+    assert files.edges(*paths) == [("8", "customer", "1")]
+
+
+def test_a_role_goes_to_the_table_of_people(files):
+    paths = files.tables(
+        employees="id,name,ReportsTo\n1,Ada,2\n2,Bo,NULL\n",
+        teams="id,name,manager_id\n1,Red,2\n2,Blue,2\n",
+        products="id,name\n1,Desk\n2,Lamp\n",
+    )
+    files.records(*paths)
+    links = {c.relation: c.refers_to for m in files.mappings.values() for c in m.columns if c.refers_to}
+    assert links == {"reports to": "employees.id", "manager": "employees.id"}
+
+
+def test_unnamed_sheets_take_their_types_from_their_columns(files):
+    sheets = {"Sheet1": [["id", "name"], [1, "Ada"]], "Sheet2": [["order id", "customer id"], [7, 1]]}
+    assert files.types(files.workbook(sheets)) == {"1": ("customer",), "7": ("order",)}
+
+
+def test_any_unique_column_serves_one_that_is_named_after_its_table(files):
+    paths = files.tables(cities="name,country\nWindhoek,NA\n", countries="iso,name\nNA,Namibia\nNO,Norway\n")
+    assert files.edges(*paths) == [("Windhoek", "country", "Namibia")]
+
+
+def test_two_columns_called_name_link_towards_the_unique_one(files):
+    paths = files.tables(members="name,city\nAda,Lyon\nBo,Nice\n", fees="name,amount\nAda,5\nAda,6\nBo,5\n")
+    assert files.edges(*paths) == [
+        ("fee 1", "member", "Ada"),
+        ("fee 2", "member", "Ada"),
+        ("fee 3", "member", "Bo"),
+    ]
 
 
 def test_tables_with_the_same_key_link_one_way_and_parts_of_one_table_not_at_all(files):

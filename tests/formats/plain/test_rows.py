@@ -45,6 +45,7 @@ def test_the_mapping_says_what_was_left_out_and_a_rule_keeps_it(files):
         "film,genre,amount\nUp,comedy,3\nAlien,horror,4\nTotal Recall,,9\n",
         "company,amount\nShell,3\nBP,4\nTotal,9\n",
         "id,city,amount\n1,Lyon,3\n2,Nice,4\n3,,9\n",
+        "year,cost,amount,tax\n2023,1,3,1\n2024,2,4,1\n2025,3,9,\n",
     ],
 )
 def test_a_row_that_only_looks_like_a_total_stays(files, content):

@@ -4,15 +4,18 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from factwalk.formats.graph_file import GraphFile
-from factwalk.formats.layouts import Layout, lists_records, table_name
+from factwalk.formats.layouts import Layout, lists_records
 from factwalk.formats.plain import headers
 from factwalk.formats.plain.edge_lists import EdgeList, direction_column, ends_in
+from factwalk.formats.plain.headers import table_name
 from factwalk.formats.plain.keys import choose_keys
-from factwalk.formats.plain.links import Target, find_links, targets
+from factwalk.formats.plain.links import find_links
 from factwalk.formats.plain.mapping import TableMapping
 from factwalk.formats.plain.reader import SheetReader
 from factwalk.formats.plain.rules import TableRules
 from factwalk.formats.plain.sheet import Sheet
+from factwalk.formats.plain.targets import Target, targets
+from factwalk.formats.table_or_triples import names_its_subjects
 from factwalk.formats.tables import Shape, Table
 from factwalk.formats.triples import TripleReader, positions
 from factwalk.graphs.records import FactRecord, Record, Ref
@@ -27,19 +30,20 @@ def read_tables(layouts: Sequence[Layout]) -> list[GraphFile]:
         more = _surveyed([layout.table for layout in records])
         sheets += more
         choose_keys(more)
-    candidates = targets(sheets)
     graphs = []
-    for sheet in sheets:
-        links = find_links(sheet, sheets, candidates)
+    for sheet, links in find_links(sheets).items():
         reader = SheetReader(sheet, links)
         context = [repr((sheet.type, reader.mapping().columns)), *(t.sheet.scope for t in links.values())]
         graphs.append(GraphFile.of(sheet.file, reader.records, context, reader.mapping()))
+    candidates = [target for target in targets(sheets) if not target.is_spare]
     return graphs + [_triples(layout, candidates) for layout in triples]
 
 
 def _surveyed(tables: list[Table]) -> list[Sheet]:
     sheets = [Sheet(table, TableRules(table.file)) for table in tables]
     for sheet in sheets:
+        if not sheet.topic and sum(other.file.path == sheet.file.path for other in sheets) == 1:
+            sheet.name_after(headers.file_name(sheet.file.path))
         sheet.survey()
         if not sheet.count:
             problem = "the table has a header but no rows"
@@ -70,7 +74,7 @@ def _triples(layout: Layout, candidates: Sequence[Target]) -> GraphFile:
 
     reader = TripleReader(table)
     mapping = None
-    if table.header and layout.plain and 0 not in (subject, relation, target):
+    if table.header and layout.plain and not names_its_subjects(table):
         mapping = described("triples", f"from {table.header[subject]} to {table.header[target]}")
     elif not table.header and (layout.plain or file.part or ".csv" in file.path.name.lower()):
         _mention_first_row(table)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from factwalk.formats.plain.fields import Field
 from factwalk.formats.plain.headers import relation_name
-from factwalk.formats.plain.links import Target
+from factwalk.formats.plain.targets import Target
 from factwalk.formats.tables import Row, Table
 from factwalk.formats.triples import UNTYPED_RELATION, positions
 from factwalk.graphs.records import FactRecord, Record, Ref

@@ -42,6 +42,7 @@ class Field:
         self.keys: set[str] = set()  # every value while most differ, else the first few thousand
         self.repeated: tuple[str, int] | None = None
         self.has_lists = False
+        self.is_digits = True  # apart from the markers of missing values
         self.is_text = declared is Kind.TEXT or (declared is None and headers.is_code(name))
         self.column = Column(
             table.file,
@@ -63,6 +64,7 @@ class Field:
                     continue
             else:
                 self._values_seen = True
+                self.is_digits = self.is_digits and key_of(value).isdigit()
                 self.column.see(value, line)
             self.filled += 1
             if (key := key_of(value)) in self.keys:
@@ -83,14 +85,10 @@ class Field:
     def loose_keys(self) -> set[str]:
         return {loosely(key) for key in self.keys}
 
-    @cached_property
+    @property
     def named_keys(self) -> set[str]:
         """Without the markers of missing values."""
-        return {key for key in self.keys if key.lower() not in _MISSING}
-
-    @cached_property
-    def is_digits(self) -> bool:
-        return all(key.isdigit() for key in self.named_keys)
+        return self.keys - self._gaps.keys() if self._gaps else self.keys
 
     def settle(self) -> None:
         if self._values_seen and not self.is_text:
@@ -102,7 +100,7 @@ class Field:
             self._mention_spellings()
         dated = {"date", "datum", "fecha"} & set(words(self.name))
         if dated and self.column.kind is Kind.NUMBER and all(map(SERIAL_DATE.read, self.named_keys)):
-            table = self._file.part or headers.file_name(self._file.path)
+            table = headers.table_name(self._file)
             advice = f"If they count days as a spreadsheet does, give --map '{table}.{self.name}=date'."
             self._file.notice(f"the values under {self.name!r} are read as numbers. {advice}")
 

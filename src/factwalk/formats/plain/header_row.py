@@ -113,6 +113,8 @@ def _names_columns(header: list[str], sample: list[list[str]], bare: Table) -> b
         return False
     rows = [cells for cells in sample if trimmed(cells) != header]
     recurring = sum(any(_cell(row, at) == name for row in rows) for at, name in enumerate(header) if name)
+    if len(names) == 2:  # a bare list of edges
+        recurring = sum(any(name in row for row in rows) for name in names)
     if recurring > sum(map(is_column_word, names)):
         return False
     if len(names) == 1:  # any text has one column

@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from factwalk.formats.textfile import TextFile
 from factwalk.text import fold, words
 
 _CAMEL_BOUNDARY = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
@@ -83,9 +84,14 @@ def file_name(path: Path) -> str:
     return Path(re.sub(r"(?i)\.gz$", "", path.name)).stem
 
 
-def topic(table_name: str) -> str:
+def table_name(file: TextFile) -> str:
+    """What `--map` calls a table: its sheet or list, else its file."""
+    return file.part or file_name(file.path)
+
+
+def topic(name: str) -> str:
     """What a table lists: "orders" for "Orders_2025 (copy)", and nothing for "Sheet1"."""
-    parts = re.findall(r"[^\W\d_]+", relation_name(re.sub(r"\(.*?\)|\b[Qq]\d\b", " ", table_name)))
+    parts = re.findall(r"[^\W\d_]+", relation_name(re.sub(r"\(.*?\)|\b[Qq]\d\b", " ", name)))
     telling = [part for part in parts if fold(part) not in _FILLER]
     # "items" says little by itself, but "order items" are not orders.
     return " ".join(telling + [part for part in parts[-1:] if part == "items"])

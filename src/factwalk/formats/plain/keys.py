@@ -18,7 +18,9 @@ _PLACE_CODES = words("zip postal post postcode phone telephone country area curr
 
 def choose_keys(sheets: Sequence[Sheet]) -> None:
     for sheet in sheets:
-        others = [other for other in sheets if comparable(other.type) != comparable(sheet.type)]
+        others = [
+            other for other in sheets if other.type and comparable(other.type) != comparable(sheet.type)
+        ]
         own = [field for field in sheet.fields if not _belongs_elsewhere(field, sheet, others)]
         sheet.key = _given_key(sheet) or _id_column(sheet, own)
         sheet.type = sheet.rules.setting("type") or _type(sheet)
@@ -63,6 +65,9 @@ def _id_column(sheet: Sheet, fields: Sequence[Field]) -> Field | None:
     filled = [field for field in fields if field.filled >= 0.75 * sheet.count and not field.has_lists]
     for field in sorted(filled, key=lambda field: (not field.is_distinct(), not field.name.endswith("id"))):
         glued = comparable(field.name) == comparable(sheet.type) + "id"
+        glued = glued or (
+            field.is_digits and field.at == 0 and comparable(field.name) == comparable(sheet.type)
+        )
         is_own = glued or (field.is_id and (not field.subject or refers_to(field, sheet)))
         if is_own and (field.is_distinct(0.9) or field.filled - len(field.keys) == 1 < len(field.keys)):
             return field

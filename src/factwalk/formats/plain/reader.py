@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from factwalk.formats.plain.fields import Field
-from factwalk.formats.plain.links import Target
 from factwalk.formats.plain.mapping import ColumnMapping, TableMapping
 from factwalk.formats.plain.sheet import Sheet
+from factwalk.formats.plain.targets import Target
 from factwalk.graphs.records import FactRecord, NodeRecord, Record
 from factwalk.graphs.terms import Kind, Literal
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from factwalk.errors import InputError
 from factwalk.formats.options import Rule
-from factwalk.formats.plain.headers import comparable, file_name
+from factwalk.formats.plain.headers import comparable, file_name, table_name
 from factwalk.formats.tables import Shape
 from factwalk.formats.textfile import TextFile
 from factwalk.graphs.terms import Kind
@@ -17,7 +17,7 @@ class TableRules:
     """The rules that name one table. A rule for the whole table has the column ""."""
 
     def __init__(self, file: TextFile) -> None:
-        self.table = file.part or file_name(file.path)
+        self.table = table_name(file)
         self._file = file
         stem = file_name(file.path)
         self._names = {comparable(name) for name in (self.table, stem + file.part, file.label)}

@@ -27,16 +27,19 @@ class Sheet:
         self.fields: list[Field] = []
         self.count = 0
         self.left_out: dict[int, str] = {}  # by line, what stands there
-        self.topic = headers.topic(self.name) or headers.topic(headers.file_name(self.file.path))
-        self.type = headers.singular(self.topic)
+        self.name_after(self.name)
         self.key: Field | None = None
         self.naming: list[Field] = []
         self._table = replace(table, ragged=True)
 
+    def name_after(self, name: str) -> None:
+        self.topic = headers.topic(name)
+        self.type = headers.singular(self.topic)
+
     @property
     def scope(self) -> str:
         """Two tables with the same rows, such as buyers and sellers, still list different things."""
-        return hashlib.sha256(f"{self.file.digest} {self.type}".encode(errors="replace")).hexdigest()[:12]
+        return hashlib.sha256(f"{self.file.digest} {self.topic}".encode(errors="replace")).hexdigest()[:12]
 
     def survey(self) -> None:
         suspects: list[Row] = []
@@ -76,14 +79,16 @@ class Sheet:
         for line, cells in rows:
             if line > previous + 1 and self.count and sum(map(headers.is_column_word, cells)) > 1:
                 self._refuse_second_table(line, cells)
-            previous = line
+            follows_gap, previous = line > previous + 1, line
             if keep_all:
                 self._see(line, cells)
             elif totals.label(cells):
                 suspects.append((line, cells))
             else:
                 tail.append((line, cells))
-                if not (self._is_note(cells) or totals.is_only_numbers(cells)) or len(tail) > _MOST_NOTES:
+                apart = follows_gap or len(tail) > 1 or len(cells) < self._table.width
+                may_end = self._is_note(cells, apart) or totals.is_only_numbers(cells)
+                if not may_end or len(tail) > _MOST_NOTES:
                     for row in tail:
                         self._see(*row)
                     tail.clear()
@@ -95,8 +100,8 @@ class Sheet:
             advice = f"Give it a file or sheet of its own, or give --map '{self.name}=all-rows'."
             raise self.file.error(f"a second table seems to begin here. {advice}", line)
 
-    def _is_note(self, cells: list[str]) -> bool:
-        return self._table.width > 1 and totals.is_note(cells)
+    def _is_note(self, cells: list[str], apart: bool = True) -> bool:
+        return self._table.width > 1 and totals.is_note(cells, apart)
 
     def _see(self, line: int, cells: list[str]) -> None:
         if len(cells) < self._table.width:
@@ -118,7 +123,14 @@ class Sheet:
         for line, cells in suspects:
             padded, label = self._padded(cells), totals.label(cells)
             gaps = any(not padded[field.at] for field in full)
-            is_sum = line in sums and (gaps or len(described) < 2 or totals.is_bare_label(cells))
+            if label:
+                is_sum = line in sums and (gaps or len(described) < 2 or totals.is_bare_label(cells))
+                # No row has words where all others have a number or a date.
+                is_sum |= gaps and any(
+                    padded[f.at] == label and (f.is_digits or f.kind is Kind.DATE) for f in full
+                )
+            else:
+                is_sum = line in sums and bool(full) and not padded[full[0].at]
             is_note = self._is_note(cells) and len(full) > 1
             if is_sum or is_note or totals.is_plainly_total(padded, described or [f.at for f in full]):
                 self.left_out[line] = shorten(label or (" ".join(cells) if is_note else "sums"), 30)

@@ -22,7 +22,7 @@ _NO_ONES_NAME = re.compile(
 _HINT = re.compile(
     r"tota|sum|somme|gesamt|ergebnis|average|mean|durchschnitt|moyenne|promedio|合|итого", re.I
 )
-_NOTE = re.compile(r"[*†(#©].+|\w[\w ]*: .+|(?:\S+ ){4,}\S+", re.S)
+_NOTE = re.compile(r"[*†(©].+|# .+|\w[\w ]*: .+", re.S)
 
 
 def label(cells: Sequence[str]) -> str:
@@ -35,10 +35,10 @@ def label(cells: Sequence[str]) -> str:
     )
 
 
-def is_note(cells: Sequence[str]) -> bool:
-    """Whether a row at the end of a table reads like "Source: accounts"."""
+def is_note(cells: Sequence[str], apart: bool) -> bool:
+    """Whether a row at the end of a table reads like "Source: accounts", or is a sentence set `apart`."""
     texts = [cell for cell in cells if cell]
-    return len(texts) == 1 and bool(_NOTE.fullmatch(texts[0]))
+    return len(texts) == 1 and (bool(_NOTE.fullmatch(texts[0])) or (apart and texts[0].count(" ") > 2))
 
 
 def is_only_numbers(cells: Sequence[str]) -> bool:
