@@ -5,6 +5,7 @@ import os
 import re
 import secrets
 import shutil
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -95,7 +96,18 @@ def write_errors(path: Path) -> Iterator[None]:
         cause = f"Cannot write {path}: {error.strerror or error}."
         if error.errno in _WRONG_PLACE:
             raise InputError(f"{cause} Choose another place for it.") from error
-        raise ServiceError(f"{cause} Nothing was changed. Check the disk and try again.") from error
+        advice = no_room_advice("Check the disk and try again.")
+        raise ServiceError(f"{cause} Nothing was changed. {advice}") from error
+
+
+def no_room_advice(usual: str) -> str:
+    """What to do about a failed write. A limit on the size of files looks just like a full disk."""
+    if sys.platform != "win32":
+        import resource
+
+        if (limit := resource.getrlimit(resource.RLIMIT_FSIZE)[0]) != resource.RLIM_INFINITY:
+            return f"{usual} The size of a file is limited to {limit:,} bytes here (ulimit -f)."
+    return usual
 
 
 def csv_cell(text: str) -> str:

@@ -1,4 +1,8 @@
+from random import Random
+
 import pytest
+
+from factwalk.formats import triple_columns
 
 FACTS = [("Ada", "born in", "London"), ("Ada", "born", ("1815", "number"))]
 
@@ -85,3 +89,25 @@ def test_decomposed_accents_are_composed(files):
 )
 def test_refusals(files, content, message):
     assert message in files.refusal(content)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_fast_way_agrees_with_the_table_s_own(files, seed, monkeypatch):
+    random = Random(seed)
+    odd = [
+        "\n",
+        "||\n",
+        "subject|relation|object\n",
+        'a|"q|r"|b\n',
+        'a|r|"x\ny"\n',
+        "a|r|b||\n",
+        '"a" b|r|c\n',
+    ]
+    rows = [f" n{n} |r{n % 2}|{n if n % 2 else 'Zoë'}\n" for n in range(80)]
+    for _ in range(2):
+        rows.insert(random.randrange(80), random.choice(odd[:-1] if seed % 3 else odd[-1:]))
+    path = files.write("subject|relation|object\n" + "".join(rows))
+    monkeypatch.setattr(triple_columns, "_CHARACTERS_AT_ONCE", 60)
+    fast = files.records(path)
+    monkeypatch.setattr(triple_columns, "_plain_columns", lambda *_: None)
+    assert fast == files.records(path)

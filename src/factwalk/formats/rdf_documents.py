@@ -3,6 +3,7 @@
 import json
 import re
 from typing import Any, TextIO
+from xml.parsers import expat
 
 from factwalk.formats.textfile import MAX_LINE, TextFile
 from factwalk.text import shorten
@@ -36,22 +37,33 @@ _SCHEMA_CONTEXT = {
 def rdf_xml_input(file: TextFile, stream: TextIO) -> str:
     """The start of the stream, without a declaration of the encoding that it no longer has.
 
-    Ontologies abbreviate namespaces with entities, so short ones are allowed.
+    The whole file is checked first, since the RDF parser takes one that is cut off for complete.
     """
     lengths: dict[str, int] = {}
+    checker = expat.ParserCreate()
     with file.open(0.0, 0.0) as whole:
-        while text := whole.read(MAX_LINE) + whole.readline(MAX_LINE):
-            for entity in _ENTITY.finditer(text):
-                name, value = entity[1], entity[2] or entity[3] or ""
-                if entity.lastindex == 1:
-                    raise file.error(
-                        f"the XML entity {name!r} is not fetched or expanded. Write its text out."
-                    )
-                lengths[name] = len(value) + sum(lengths.get(inner, 0) for inner in _REFERENCE.findall(value))
-                if lengths[name] > MAX_ENTITY:
-                    limit = f"the limit of {MAX_ENTITY} characters"
-                    raise file.error(f"the XML entity {name!r} is longer than {limit}. Write its text out.")
+        try:
+            while text := whole.read(MAX_LINE) + whole.readline(MAX_LINE):
+                _require_short_entities(file, text, lengths)
+                checker.Parse(text)
+            checker.Parse("", True)
+        except expat.ExpatError as error:
+            problem = f"the XML is malformed ({expat.ErrorString(error.code)})"
+            advice = "Correct it, or copy the file again if it is cut off."
+            raise file.error(f"{problem}. {advice}", error.lineno) from error
     return _DECLARATION.sub("", stream.read(1000))
+
+
+def _require_short_entities(file: TextFile, text: str, lengths: dict[str, int]) -> None:
+    """Ontologies abbreviate namespaces with entities, so short ones are allowed."""
+    for entity in _ENTITY.finditer(text):
+        name, value = entity[1], entity[2] or entity[3] or ""
+        if entity.lastindex == 1:
+            raise file.error(f"the XML entity {name!r} is not fetched or expanded. Write its text out.")
+        lengths[name] = len(value) + sum(lengths.get(inner, 0) for inner in _REFERENCE.findall(value))
+        if lengths[name] > MAX_ENTITY:
+            limit = f"the limit of {MAX_ENTITY} characters"
+            raise file.error(f"the XML entity {name!r} is longer than {limit}. Write its text out.")
 
 
 def json_ld_input(file: TextFile, stream: TextIO) -> str:

@@ -51,6 +51,7 @@ class TestStoreWithLargeSets(TestStore):
         monkeypatch.setattr(query, "SMALL", 3)
         monkeypatch.setattr(query, "_PAIRS", 2)
         monkeypatch.setattr(query, "_FEW_FACTS", 8)
+        monkeypatch.setattr(query, "_FEW_VALUES", 30)
         monkeypatch.setattr(offers, "_HUB", 4)
         monkeypatch.setattr(offers, "_HUB_PER_MEMBER", 0)
         monkeypatch.setattr(offers, "_LISTED", 7)

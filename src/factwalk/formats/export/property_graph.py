@@ -105,7 +105,5 @@ def _readable(file: TextFile, line: int) -> Iterator[None]:
     try:
         yield
     except (ValueError, TypeError, AttributeError, IndexError, RecursionError) as error:
-        problem = (
-            "a list or the factwalk cell is not as it was exported. Correct it, or export the graph again."
-        )
+        problem = "the factwalk cell is not as it was exported. Correct it, or export the graph again."
         raise file.error(problem, line) from error

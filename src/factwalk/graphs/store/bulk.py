@@ -33,18 +33,18 @@ class DeferredIndexes:
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
-        self._definitions: dict[str, str] = {}
+        self._definitions: list[str] = []
 
     def defer(self, name: str) -> None:
-        if name not in self._definitions:
-            [(self._definitions[name],)] = self._db.execute(
-                "SELECT sql FROM sqlite_master WHERE name = ?", (name,)
-            )
+        for (definition,) in self._db.execute(
+            "SELECT sql FROM sqlite_master WHERE name = ?", (name,)
+        ).fetchall():
+            self._definitions.append(definition)
             self._db.execute(f"DROP INDEX {name}")
 
     def build(self) -> None:
         while self._definitions:
-            self._db.execute(self._definitions.popitem()[1])
+            self._db.execute(self._definitions.pop())
 
 
 def number(db: sqlite3.Connection, sql: str, *parameters: object) -> int:

@@ -2,13 +2,14 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 from factwalk.errors import FactwalkError, InputError, ServiceError
 from factwalk.graphs.store import schema
 from factwalk.metering import current_meter
+from factwalk.outputs import no_room_advice, write_errors
 
 _STEPS_BETWEEN_CHECKS = 50_000
 
@@ -32,7 +33,9 @@ def open_store(path: Path, *, writing: bool = False) -> sqlite3.Connection:
         frozen = not writing and not _writable(path) and not beside(path.resolve(), "-wal").exists()
         db = connect(path, "immutable=1" if frozen else "mode=rw")
         try:
-            if _checked_version(db, path) < len(schema.MIGRATIONS):
+            version = _checked_version(db, path)
+            as_it_is = not writing and not _writable(path) and version >= schema.OLDEST_READABLE
+            if version < len(schema.MIGRATIONS) and not as_it_is:
                 _upgrade(db, path)
             db.execute(f"PRAGMA query_only = {int(not writing)}")
         except BaseException:
@@ -45,6 +48,13 @@ def _writable(path: Path) -> bool:
     return bool(path.stat().st_mode & 0o222) and os.access(path.resolve().parent, os.W_OK)
 
 
+def _has_log(path: Path) -> bool:
+    try:
+        return beside(path.resolve(), "-wal").stat().st_size > 0
+    except OSError:
+        return False
+
+
 def _checked_version(db: sqlite3.Connection, path: Path) -> int:
     if db.execute("PRAGMA application_id").fetchone()[0] != schema.APPLICATION_ID:
         raise _not_a_store(path)
@@ -54,8 +64,9 @@ def _checked_version(db: sqlite3.Connection, path: Path) -> int:
             f"{path} was written by a newer factwalk (format {version}; this one reads up to "
             f"{len(schema.MIGRATIONS)}). Upgrade factwalk to use it."
         )
-    # SQLite notices missing pages, but pads a last page that is only partly there.
-    if path.stat().st_size % db.execute("PRAGMA page_size").fetchone()[0]:
+    # SQLite notices missing pages, but pads a last page that is only partly there. A full disk can leave
+    # such a page too, and then the log still has it whole.
+    if not _has_log(path) and path.stat().st_size % db.execute("PRAGMA page_size").fetchone()[0]:
         raise _damaged(path)
     db.execute("SELECT 1 FROM sqlite_master LIMIT 1").fetchall()
     return version
@@ -68,13 +79,25 @@ def _upgrade(db: sqlite3.Connection, path: Path) -> None:
     # Another process may have upgraded it while this one waited.
     version = _checked_version(db, path)
     if version < len(schema.MIGRATIONS):
-        with closing(connect(path)) as old, closing(connect(beside(path, f".v{version}.bak"), "")) as backup:
-            old.backup(backup)
+        _back_up(path, beside(path, f".v{version}.bak"))
         schema.migrate(db)
     db.execute("COMMIT")
 
 
-def begin_writing(db: sqlite3.Connection) -> None:
+def _back_up(path: Path, backup: Path) -> None:
+    draft = beside(backup, ".partial")
+    with write_errors(backup):
+        try:
+            draft.unlink(missing_ok=True)
+            with closing(connect(path)) as old, closing(connect(draft, "mode=rwc")) as copy:
+                copy.execute("PRAGMA journal_mode = OFF")
+                old.backup(copy)
+            draft.replace(backup)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def begin_writing(db: sqlite3.Connection, on_wait: Callable[[], None] = lambda: None) -> None:
     """Wait for other writers, however long they take, in short spells so that the wait can be stopped."""
     db.execute("PRAGMA busy_timeout = 100")
     while not db.in_transaction:
@@ -84,6 +107,7 @@ def begin_writing(db: sqlite3.Connection) -> None:
         except sqlite3.OperationalError as error:
             if _code(error) != sqlite3.SQLITE_BUSY:
                 raise
+            on_wait()
     db.execute("PRAGMA busy_timeout = 5000")
 
 
@@ -129,7 +153,7 @@ def _explanation(error: sqlite3.Error, path: Path) -> FactwalkError:
         case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
             return ServiceError(
                 f"The disk failed under {path}: {error}. Nothing was changed. "
-                "Free some space there and in the temporary folder, then try again."
+                + no_room_advice("Free some space there and in the temporary folder, then try again.")
             )
     return ServiceError(f"The store {path} failed: {error}. Nothing was changed.")
 

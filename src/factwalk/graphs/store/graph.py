@@ -96,7 +96,9 @@ class _SqlGraph(Graph):
         with self._call() as reader:
             query = Query(reader)
             if isinstance(plan, plans.Count | plans.Exists | plans.Total):
-                return Result(_computed(query, plan))
+                if plan not in reader.known_values:
+                    reader.known_values[plan] = _computed(query, plan)
+                return Result(reader.known_values[plan])
             members = query.members(plan)
             rows = members.rows
             if rows is None:
@@ -233,6 +235,7 @@ class Store(_SqlGraph):
                 return self._idle.pop()
         db = open_store(self.path)
         db.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
+        db.execute("PRAGMA temp_store = MEMORY")
         return Reader(db, self._name_property)
 
     def _give_back(self, reader: Reader) -> None:

@@ -152,9 +152,6 @@ def update_words(db: sqlite3.Connection, texts: list[tuple[int, int, str]], sign
     _count_words(db, Counter(_words_of([key for _, _, key in texts])), literal, sign)
 
 
-_update_words = update_words
-
-
 def _index(literal: bool) -> str:
     return "literal_index" if literal else "name_index"
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from factwalk.graphs.store.bulk import number
 from factwalk.graphs.store.run_tables import RUN_SOURCE
+from factwalk.graphs.store.schema import format_version
 
 
 class Location(NamedTuple):
@@ -21,6 +22,8 @@ class Location(NamedTuple):
 
 def known_locations(db: sqlite3.Connection, store: Path) -> list[Location]:
     """A file that has left its place is looked for at the same path from the store: both may have moved."""
+    if format_version(db) == 1:  # read-only, so not upgraded
+        return []
     folder = store.resolve().parent
     locations = []
     for stored, source, batch, nearby in db.execute("SELECT path, source, batch, nearby FROM locations"):

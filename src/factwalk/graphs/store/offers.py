@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from factwalk.graphs.base import Offer
 from factwalk.graphs.plans import Direction, Follow, SetPlan
 from factwalk.graphs.store.query import ENDS, Members, Query
@@ -11,6 +13,11 @@ _HUB = 3000
 _HUB_PER_MEMBER = 50
 # The counting pass also lists the first facts of each relation, in this many characters.
 _LISTED = 400
+# A set with more members than `_SAMPLE` and more facts than `_COUNTED` is judged by that many members.
+_SAMPLE, _COUNTED = 2000, 150_000
+# So is one with this many members. Unless it is a range of an index, they are taken from its first so many.
+_SAMPLED_FROM = 30_000
+_GOLDEN = (5**0.5 - 1) / 2
 
 
 @dataclass
@@ -24,7 +31,7 @@ class _Tally:
 
 def offers(query: Query, plan: SetPlan, samples: int) -> list[Offer]:
     reader = query.reader
-    members = query.members(plan)
+    members, complete = _surveyed(query, query.members(plan))
     found: dict[tuple[int, Direction], tuple[int, dict[int, int]]] = {}
     for direction in (Direction.OUT, Direction.IN):
         for relation, tally in _tallies(query, members, direction).items():
@@ -33,17 +40,39 @@ def offers(query: Query, plan: SetPlan, samples: int) -> list[Offer]:
             if relation not in reader.undirected:
                 found[relation, direction] = tally.count, tally.samples
             elif earlier := found.get((relation, Direction.BOTH)):
-                step = Follow(plan, reader.relations[relation], Direction.BOTH)
-                count = query.count(f"(SELECT DISTINCT fact FROM {query.followed(step)})")
+                # An edge between two members has been counted from both.
+                inside = Follow(plan, reader.relations[relation], Direction.OUT, plan)
+                twice = query.count(query.followed(inside)) if complete else min(tally.count, earlier[0])
+                count = tally.count + earlier[0] - twice
                 found[relation, Direction.BOTH] = count, tally.samples | earlier[1]
             else:
                 found[relation, Direction.BOTH] = tally.count, tally.samples
     picks = {step: list(dict.fromkeys(ends.values()))[:samples] for step, (_, ends) in found.items()}
     facts = {int(fact.id): fact for fact in reader.facts([id for ids in picks.values() for id in ids])}
     return [
-        Offer(reader.relations[step[0]], step[1], count, tuple(facts[id] for id in picks[step]))
+        Offer(reader.relations[step[0]], step[1], count, tuple(facts[id] for id in picks[step]), complete)
         for step, (count, _) in found.items()
     ]
+
+
+def _surveyed(query: Query, members: Members) -> tuple[Members, bool]:
+    """The members whose facts to count, and whether those are all. A huge set is sampled evenly."""
+    if members.rows is not None:
+        return members, True
+    listed = query.table(
+        f"SELECT id FROM {members.table} LIMIT {-1 if query.is_indexed(members) else _SAMPLED_FROM}"
+    )
+    # One text is much faster to fetch than a row for each member.
+    [(text,)] = query.run(f"SELECT group_concat(id) FROM {listed}")
+    rows = np.fromstring(text, np.int64, sep=",")
+    if len(rows) < _SAMPLED_FROM:
+        whole = query.some(members, rows.tolist())
+        around = (f"{whole.table} s CROSS JOIN facts f ON f.{end} = s.id" for end in ("subject", "object"))
+        if len(rows) <= _SAMPLE or all(query.count(facts, _COUNTED) < _COUNTED for facts in around):
+            return whole, True
+    # Steps of the golden ratio cover the set evenly, and fall in with no pattern in it.
+    places = np.unique((np.arange(_SAMPLE) * _GOLDEN % 1 * len(rows)).astype(int))
+    return query.some(members, rows[places].tolist()), False
 
 
 def relation_runs(query: Query, members: Members, near: str) -> str:

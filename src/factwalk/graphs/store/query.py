@@ -8,7 +8,7 @@ and is remembered. A large one stays a subquery, and its members never leave the
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, assert_never
+from typing import Any, NamedTuple, assert_never
 
 from factwalk.graphs import plans
 from factwalk.graphs.evaluator import followed_step
@@ -22,6 +22,10 @@ SMALL = 1000
 _PAIRS = 400
 # Facts are counted up to here to see which side of a step has fewer.
 _FEW_FACTS = 5000
+# Up to this many values, and facts that end in them, it is faster to start from those than from a hub.
+_FEW_VALUES = 50_000
+_READING = "member, term, kind, magnitude"
+_VALUE = "id, text, kind, scope, magnitude"
 
 # The columns of a fact at the near and the far end of a step.
 ENDS = {
@@ -38,6 +42,13 @@ class Members:
     plan: SetPlan
     table: str
     rows: list[int] | None
+
+
+class _Spokes(NamedTuple):
+    """One step from one term: the FROM and WHERE of its facts, and the column of their far ends."""
+
+    facts: str
+    end: str
 
 
 class Query:
@@ -95,6 +106,10 @@ class Query:
             rows = known[plan] = found if isinstance(plan, plans.Top) else sorted(found)
         return Members(plan, self.table(self._listed(rows)), rows)
 
+    def some(self, members: Members, rows: list[int]) -> Members:
+        """Members of a large set as a list."""
+        return Members(members.plan, self.table(self._listed(rows)), rows)
+
     def _listed(self, rows: Sequence[int]) -> str:
         return f"SELECT value FROM json_each({self.bind(json.dumps(rows))})"
 
@@ -105,6 +120,9 @@ class Query:
             case plans.OfType():
                 return f"SELECT node FROM node_types WHERE type = {self.bind(plan.type)}"
             case plans.Follow():
+                if spokes := self._spokes(plan):
+                    # The index has them in order, so DISTINCT costs nothing.
+                    return f"SELECT DISTINCT {spokes.end} FROM {spokes.facts}"
                 return f"SELECT DISTINCT far FROM {self.followed(plan)}"
             case plans.Reach():
                 relation = self._relation(plan)
@@ -131,16 +149,18 @@ class Query:
                 return f"""SELECT DISTINCT id FROM (
                     SELECT id FROM {left.table} UNION ALL SELECT id FROM {right.table})"""
             case plans.Filter():
-                return f"""SELECT DISTINCT member FROM {self.readings(plan.source, plan.measure)}
+                readings = self._rare_readings(plan) or self.readings(plan.source, plan.measure)
+                return f"""SELECT DISTINCT member FROM {readings}
                     WHERE {self._meets(plan.conditions, "term", "magnitude")}"""
             case plans.Top():
                 return self._top(plan)
         assert_never(plan)
 
     def _top(self, plan: plans.Top) -> str:
+        readings = self._extreme_readings(plan) or self.readings(plan.source, plan.measure)
         best = self.table(
             f"""SELECT member, max({"" if plan.largest else "-"}magnitude)
-            FROM {self.readings(plan.source, plan.measure)} WHERE magnitude IS NOT NULL GROUP BY member""",
+            FROM {readings} WHERE magnitude IS NOT NULL GROUP BY member""",
             "id, score",
         )
         n = self.bind(min(max(plan.n, 0), 2**62))
@@ -149,13 +169,76 @@ class Query:
             SELECT min(score) FROM (SELECT score FROM {best} ORDER BY score DESC LIMIT {n})
             ) ORDER BY score DESC, id LIMIT -1"""
 
+    def _rare_readings(self, plan: plans.Filter) -> str | None:
+        """The readings that can meet a filter on a hub, found from the values if those are few."""
+        source = self.members(plan.source)
+        bounds = [
+            c for c in plan.conditions if isinstance(c.value, Literal) and c.value.magnitude is not None
+        ]
+        if not (bounds and isinstance(plan.measure, plans.Property) and self.is_indexed(source)):
+            return None
+        values = self.table(f"SELECT * FROM terms WHERE {self._meets(bounds, 'id', 'magnitude')}", _VALUE)
+        if self.count(values, _FEW_VALUES) == _FEW_VALUES:
+            return None
+        facts = self._bearers(values, plan.measure)
+        return None if self.count(facts, _FEW_VALUES) == _FEW_VALUES else self._held_by(source, facts)
+
+    def _extreme_readings(self, plan: plans.Top) -> str | None:
+        """The readings of a hub's best members, if they are among the most extreme values in the store."""
+        source = self.members(plan.source)
+        if not (isinstance(plan.measure, plans.Property) and self.is_indexed(source)):
+            return None
+        order, reach = ("DESC", ">=") if plan.largest else ("ASC", "<=")
+        for values_tried in (_FEW_VALUES // 1000, _FEW_VALUES // 30, _FEW_VALUES, 10 * _FEW_VALUES):
+            bound = self.run(
+                f"""SELECT magnitude FROM terms WHERE magnitude IS NOT NULL
+                ORDER BY magnitude {order} LIMIT 1 OFFSET {values_tried}"""
+            )
+            within = f"{reach} {self.bind(bound[0][0])}" if bound else "IS NOT NULL"
+            facts = self._bearers(
+                self.table(f"SELECT * FROM terms WHERE magnitude {within}", _VALUE), plan.measure
+            )
+            if self.count(facts, _FEW_VALUES) == _FEW_VALUES:
+                break
+            readings = self._held_by(source, facts)
+            if not bound or self.count(f"(SELECT DISTINCT member FROM {readings})", plan.n) >= plan.n:
+                return readings
+        return None
+
+    def _bearers(self, values: str, measure: plans.Property) -> str:
+        return self.table(
+            f"""SELECT f.subject, v.id, v.kind, v.magnitude FROM {values} v
+            CROSS JOIN facts f ON f.object = v.id AND f.relation = {self._relation(measure)}""",
+            _READING,
+        )
+
+    def _held_by(self, members: Members, readings: str) -> str:
+        return self.table(f"SELECT * FROM {readings} r WHERE {self._contains(members, 'r.member')}", _READING)
+
     def _relation(self, step: Follow | plans.Reach | plans.Property | plans.Degree) -> str:
         return self.bind(self.reader.relation_rows.get(step.relation.id, 0))
+
+    def _spokes(self, plan: SetPlan) -> _Spokes | None:
+        if not isinstance(plan, Follow) or plan.target or plan.where or plan.direction is Direction.BOTH:
+            return None
+        rows = self.members(plan.source).rows
+        if rows is None or len(rows) != 1:
+            return None
+        [(near, far)] = ENDS[plan.direction]
+        facts = f"facts spoke WHERE spoke.{near} = {self.bind(rows[0])} AND spoke.relation = {self._relation(plan)}"
+        return _Spokes(facts, f"spoke.{far}")
+
+    def is_indexed(self, members: Members) -> bool:
+        """Whether a large set is a range of an index, so that listing it and testing a term are cheap."""
+        plan = members.plan
+        return members.rows is None and (isinstance(plan, plans.OfType) or self._spokes(plan) is not None)
 
     def _contains(self, members: Members, term: str) -> str:
         plan = members.plan
         if members.rows is None and isinstance(plan, plans.OfType):
             return f"EXISTS (SELECT 1 FROM node_types WHERE node = {term} AND type = {self.bind(plan.type)})"
+        if members.rows is None and (spokes := self._spokes(plan)):
+            return f"EXISTS (SELECT 1 FROM {spokes.facts} AND {spokes.end} = {term})"
         # The plus keeps SQLite from driving the join by this set.
         return f"(+{term} IN {members.table})"
 
@@ -245,15 +328,15 @@ class Query:
                     CROSS JOIN terms v ON v.id = q.value"""
             case plans.Degree():
                 relation = self._relation(measure)
-                ends = " UNION ALL ".join(
-                    f"SELECT {far} AS far FROM facts WHERE {near} = s.id AND relation = {relation}"
+                ends = " UNION ".join(
+                    f"SELECT DISTINCT {far} FROM facts WHERE {near} = s.id AND relation = {relation}"
                     for near, far in ENDS[measure.direction]
                 )
-                select = f"""SELECT s.id, NULL, {NUMBER}, (SELECT count(DISTINCT far) FROM ({ends}))
+                select = f"""SELECT s.id, NULL, {NUMBER}, (SELECT count(*) FROM ({ends}))
                     FROM {self.members(source).table} s LIMIT -1"""
             case _:
                 assert_never(measure)
-        return self.table(select, "member, term, kind, magnitude")
+        return self.table(select, _READING)
 
 
 def _within(few: SetPlan, plan: SetPlan) -> SetPlan | None:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from factwalk.graphs.base import Offer, Origin
-from factwalk.graphs.plans import SetPlan
+from factwalk.graphs.plans import Plan, SetPlan
 from factwalk.graphs.store.schema import KIND_CODES, KINDS, NODE
 from factwalk.graphs.store.vocabulary import LANGUAGE_RANK, Vocabulary
 from factwalk.graphs.terms import Fact, Literal, Node, Relation, Term
@@ -34,6 +34,8 @@ class Reader:
         # The rows of each plan's members, or None where they are too many to hold.
         self.known_sets: dict[SetPlan, list[int] | None] = {}
         self.known_offers: dict[tuple[SetPlan, int], list[Offer]] = {}
+        # Counts, totals and the like.
+        self.known_values: dict[Plan, tuple[Literal, ...]] = {}
         # The vocabulary's words without digits, by length.
         self.spellings: dict[int, list[str]] = {}
 
@@ -55,6 +57,7 @@ class Reader:
         if self._name_property is not None:
             self.naming = Vocabulary(self.db).required(self._name_property)
         self._terms, self.known_sets, self.known_offers, self.spellings = {}, {}, {}, {}
+        self.known_values = {}
 
     def trim(self) -> None:
         """Bound the caches. Call it between queries."""
@@ -62,6 +65,8 @@ class Reader:
             self._terms.clear()
         if len(self.known_sets) > _CACHED_PLANS:
             self.known_sets.clear()
+        if len(self.known_values) > _CACHED_PLANS:
+            self.known_values.clear()
         if len(self.known_offers) > _CACHED_OFFERS:
             self.known_offers.clear()
 

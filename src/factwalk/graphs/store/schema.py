@@ -128,7 +128,8 @@ CREATE TABLE terms (
 );
 INSERT INTO terms SELECT * FROM old_terms;
 DROP TABLE old_terms;
-CREATE UNIQUE INDEX terms_by_text ON terms (text, kind, scope)
+CREATE UNIQUE INDEX terms_by_text ON terms (text, kind, scope);
+CREATE INDEX terms_by_magnitude ON terms (magnitude) WHERE magnitude IS NOT NULL
 """
 
 
@@ -139,6 +140,8 @@ def add_locations_and_runs(db: sqlite3.Connection) -> None:
 
 # A store's format version is the number of these that it has been through.
 MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [create_tables, add_locations_and_runs]
+# A read-only store of this format or a later one can be read without an upgrade.
+OLDEST_READABLE = 1
 
 
 def format_version(db: sqlite3.Connection) -> int:

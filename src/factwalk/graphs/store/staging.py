@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from factwalk.errors import ServiceError
+from factwalk.outputs import no_room_advice
 
 Rows = NDArray[np.int64]
 
@@ -95,5 +96,5 @@ def _temporary_folder_errors() -> Iterator[None]:
     except OSError as error:
         raise ServiceError(
             f"Cannot use the temporary folder: {error.strerror}. Nothing was changed. "
-            "Free some space there, or set TMPDIR to another folder."
+            + no_room_advice("Free some space there, or set TMPDIR to another folder.")
         ) from error

@@ -65,6 +65,7 @@ class Batch:
         db.execute("CREATE TEMP TABLE changed (term INTEGER PRIMARY KEY)")
         if not self._ids.terms.needs_index:
             self._indexes.defer("terms_by_text")
+            self._indexes.defer("terms_by_magnitude")
 
     def add(
         self, source_name: str, digest: str, records: Iterable[Record | FactBlock], path: Path | None = None
