@@ -116,3 +116,10 @@ def test_a_corrected_table_replaces_its_facts_and_keeps_its_links(cli, shop, nam
     assert f"{name}.csv" in result.out.partition("Replaced the earlier")[2]
     assert "no file declares" not in result.err
     assert f"{sizes} and 8 properties" in cli("info", "--graph", "shop.db").out
+
+
+def test_tables_that_came_one_by_one_are_linked_by_importing_them_together(cli, shop):
+    assert "not linked" not in cli("import", "shop/customers.csv", "--graph", "shop.db").err
+    assert "not linked with customers.csv" in cli("import", "shop/orders.csv", "--graph", "shop.db").err
+    assert "not linked" not in cli("import", "shop", "--graph", "shop.db").err
+    assert "5 nodes, 2 edges and 8 properties" in cli("info", "--graph", "shop.db").out

@@ -16,11 +16,11 @@ def read(name, text, encoding="utf-8"):
 def test_json_lines():
     text = (
         '{"id": 7, "question": "Price\u2028?", "answers": [1.50, true], "seeds": ["s"], "kind": "k"}\n\n'
-        '{"question": "Who?", "answers": []}\n{"id": "c", "question": "Why?"}'
+        '{"question": "Who?", "answers": [], "support": ["Emma"]}\n{"id": "c", "question": "Why?"}'
     )
     assert read("q.jsonl", text) == [
         Case("7", "Price\u2028?", ("1.50", "yes"), seeds=("s",), kind="k"),
-        Case("2", "Who?", ()),
+        Case("2", "Who?", (), support=("Emma",)),
         Case("c", "Why?"),
     ]
 

@@ -18,7 +18,7 @@ from factwalk.formats.textfile import TextFile, composed
 from factwalk.formats.workbook import is_workbook, read_sheets
 
 WIKIDATA_ITEM = re.compile(r"Q\d+")
-_LISTS = ("answers", "aliases", "seeds")
+_LISTS = ("answers", "aliases", "seeds", "support")
 _JSON_START = re.compile(r'\s*(?:\{|\[\s*(?:[{\]"\d]|$))')
 _EXAMPLE = '{"id": "q1", "question": "Who wrote Emma?", "answers": ["Jane Austen"]}'
 
@@ -39,6 +39,7 @@ class Case:
     aliases: tuple[str, ...] = ()
     seeds: tuple[str, ...] = ()
     kind: str = ""
+    support: tuple[str, ...] = ()  # the titles of the passages that hold the answer
 
 
 def read_cases(path: Path) -> list[Case]:
@@ -142,6 +143,7 @@ def _case(record: Any, default_id: str) -> Case:
         aliases,
         _texts(list(seeds) if isinstance(seeds, dict) else seeds, "seeds"),
         kind if isinstance(kind, str) else "",
+        _texts(record.get("support"), "support"),
     )
 
 

@@ -17,8 +17,22 @@ def companion_tables(store: Path, files: Sequence[TextFile], replacing: Sequence
     others = companions(store, [*(file.path for file in files), *replaced])
     if not (others and any(map(_has_keys, files))):
         return []
-    tables = (path for path in others if extension(path) in TABLE_EXTENSIONS or is_auxiliary(path))
+    tables = filter(_may_be_table, others)
     return list(filter(_has_keys, (check_file(Listed(path), files[0].options) for path in tables)))
+
+
+def earlier_tables(store: Path, files: Sequence[TextFile]) -> list[str]:
+    """The names of the store's other sources that may be tables."""
+    given = {file.path.resolve() for file in files}
+    return [
+        source.name
+        for source in list_sources(store)
+        if any(map(_may_be_table, source.paths)) and not given & {path.resolve() for path in source.paths}
+    ]
+
+
+def _may_be_table(path: Path) -> bool:
+    return extension(path) in TABLE_EXTENSIONS or is_auxiliary(path)
 
 
 def _has_keys(file: TextFile) -> bool:

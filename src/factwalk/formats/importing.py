@@ -9,7 +9,7 @@ from itertools import count
 from pathlib import Path
 
 from factwalk.errors import ServiceError
-from factwalk.formats.companions import companion_tables
+from factwalk.formats.companions import companion_tables, earlier_tables
 from factwalk.formats.export.reading import with_edge_files
 from factwalk.formats.listing import Listed, check_file, list_files
 from factwalk.formats.options import ReadOptions
@@ -45,7 +45,13 @@ def import_files(
     if others := companion_tables(store, files, replacing):
         names = ", ".join(file.path.name for file in others)
         progress(Progress(f"Also reading {names}, imported together with this before."))
-    return _import([*files, *others], store, name_property, progress, on_mappings, replacing)
+    mappings: list[TableMapping] = []
+    added = _import([*files, *others], store, name_property, progress, mappings.extend, replacing)
+    if any(m.read_as == "table" for m in mappings) and (apart := earlier_tables(store, [*files, *others])):
+        advice = "If they refer to one another, import them again in one command."
+        progress(Progress(f"These tables are not linked with {', '.join(apart[:5])}. {advice}"))
+    on_mappings(mappings)
+    return added
 
 
 def cached_store(
