@@ -4,8 +4,21 @@ with serving(create_app(graphs=["films.db"])) as url:
     print(url)
 """
 
-from factwalk.server.app import create_app
-from factwalk.server.listening import serving
-from factwalk.server.materials import Materials
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 __all__ = ["Materials", "create_app", "serving"]
+
+# Imported on first use, so that `factwalk mcp` starts without the web framework.
+_MODULES = {"Materials": "materials", "create_app": "app", "serving": "listening"}
+
+if TYPE_CHECKING:
+    from factwalk.server.app import create_app
+    from factwalk.server.listening import serving
+    from factwalk.server.materials import Materials
+else:
+
+    def __getattr__(name):
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
