@@ -14,7 +14,7 @@ from factwalk.tasks.events import Progressed, RunEvent, UnitDone, UnitFailed, Un
 from factwalk.tasks.lanes import Job, Lane, before
 from factwalk.tasks.ledger import Ledger
 from factwalk.tasks.pools import Pool
-from factwalk.tasks.status import Status, total
+from factwalk.tasks.status import Status, add
 from factwalk.tasks.task import Task, name_of
 from factwalk.tasks.working import Attempt
 from factwalk.tasks.writing import Writer
@@ -58,7 +58,7 @@ class Dispatcher:
                 self._ledger.end("stopped", stop.args[0])
             else:
                 late = []
-                self._ledger.end("incomplete" if self._committed.failed else "complete")
+                self._ledger.end("incomplete" if self._ledger.status().failed else "complete")
         except BaseException as error:
             # If the store is what failed, the first error says more than this one would.
             with suppress(Exception):
@@ -96,30 +96,34 @@ class Dispatcher:
 
     def _limit(self, *, new: bool) -> str | None:
         """The limit that keeps a new unit from starting, or else one that has been counted already."""
-        units = self._other_units + sum(lane.taken for lane in self._lanes.values())
-        return self._budget.reached(units if new else -1, self._committed.usage)
+        return self._budget.reached(self._units() if new else -1, self._ledger.usage)
+
+    def _units(self) -> int:
+        return self._other_units + sum(lane.taken for lane in self._lanes.values())
 
     def _start_due(self) -> list[RunEvent]:
         events: list[RunEvent] = []
         if self._limit(new=False):
             return events
         room = {pool: pool.size for pool in self._pools.values()}
-        for lane in self._lanes.values():
+        lanes, units = list(self._lanes.values()), self._units()
+        for lane in lanes:
             room[self._pools[lane.name]] -= lane.running
-        lanes = list(self._lanes.values())
         while lanes:
             # Tasks of equal priority share the workers.
             lane = min(lanes, key=lambda lane: (-lane.task.priority, lane.running))
             pool = self._pools[lane.name]
-            if room[pool] <= 0 or (job := lane.take(new=not self._limit(new=True))) is None:
+            new = self._budget.units is None or units < self._budget.units
+            if room[pool] <= 0 or (job := lane.take(new=new)) is None:
                 lanes.remove(lane)
                 continue
             room[pool] -= 1
+            units += not job.attempts and not job.again
             job.attempts += 1
-            future = pool.start(lane.task, job.unit())
+            future = pool.start(lane.task, job.copy_of_unit())
             self._running[future] = lane, job
             future.add_done_callback(self._finished.put)
-            events.append(UnitStarted(lane.name, job.unit(), job.attempts))
+            events.append(UnitStarted(lane.name, job.unit, job.attempts))
         return events
 
     def _patience(self) -> float:
@@ -152,7 +156,8 @@ class Dispatcher:
 
     def _settle(self, writer: Writer, lane: Lane, job: Job, attempt: Attempt) -> RunEvent | None:
         self._ledger.charge(lane.name, attempt.usage)
-        job.usage, unit = total([job.usage, attempt.usage]), job.unit()
+        add(job.usage, attempt.usage)
+        unit = job.unit
         self._fatal = self._fatal or attempt.fatal
         if attempt.changes is None:
             if self._stopping or attempt.fatal:
@@ -162,25 +167,22 @@ class Dispatcher:
                 lane.retry(job, attempt.error if attempt.rejected else None)
                 return UnitFailed(lane.name, unit, attempt.error, retrying=True)
         del lane.jobs[job.key]
-        self._ledger.record(
-            writer, lane.name, unit, job.attempts, job.usage, attempt.changes or attempt.error
-        )
+        self._ledger.record(writer, lane.name, job, attempt.changes or attempt.error)
         if attempt.changes is None:
             return UnitFailed(lane.name, unit, attempt.error, retrying=False)
         return UnitDone(lane.name, unit, attempt.changes, job.usage)
 
     def _refresh(self) -> None:
-        self._committed = self._ledger.status()
         self._other_units = 0
-        for task in self._committed.tasks:
-            if lane := self._lanes.get(task.name):
-                lane.finished = task.done + task.failed
+        for name, tally in self._ledger.tallies.items():
+            if lane := self._lanes.get(name):
+                lane.finished = tally.done + tally.failed
                 lane.graph_changed()
             else:
-                self._other_units += task.done + task.failed
+                self._other_units += tally.done + tally.failed
 
     def _status(self) -> Status:
-        status, seconds = self._committed, self._ledger.seconds
+        status, seconds = self._ledger.status(), self._ledger.seconds
         running = {name: lane.running for name, lane in self._lanes.items()}
         return replace(
             status,

@@ -8,10 +8,11 @@ from graphlib import CycleError, TopologicalSorter
 
 from factwalk.errors import InputError
 from factwalk.metering import Usage
-from factwalk.tasks.ledger import START, Ledger
+from factwalk.tasks.ledger import Ledger
 from factwalk.tasks.task import Task, Unit, name_of
 from factwalk.tasks.values import storable, to_json
 from factwalk.tasks.view import View
+from factwalk.tasks.writing import START
 
 _LONGEST_WAIT = 60.0
 # While a service is down, new units would only pile up behind these.
@@ -22,19 +23,23 @@ _MOST_REPEATS = 100_000
 
 @dataclass
 class Job:
-    """A unit from its first attempt to its last. Its input is kept as JSON, out of a worker's reach."""
+    """A unit from its first attempt to its last. `input` is its input as JSON."""
 
-    key: str
+    unit: Unit
     input: str
     # It is on record as failed, so the budget has counted it already.
     again: bool = False
     attempts: int = 0
     usage: Usage = field(default_factory=Usage)
-    feedback: tuple[str, ...] = ()
     not_before: float = 0.0
 
-    def unit(self) -> Unit:
-        return Unit(self.key, json.loads(self.input), feedback=self.feedback)
+    @property
+    def key(self) -> str:
+        return self.unit.key
+
+    def copy_of_unit(self) -> Unit:
+        """What a worker gets: its own to change, and the same here, on a cluster and after a resume."""
+        return Unit(self.unit.key, json.loads(self.input), feedback=self.unit.feedback)
 
 
 class Lane:
@@ -94,7 +99,7 @@ class Lane:
             )
             job.not_before = time.monotonic() + wait
         else:
-            job.not_before, job.feedback = 0.0, (*job.feedback, reason)
+            job.not_before, job.unit = 0.0, replace(job.unit, feedback=(*job.unit.feedback, reason))
         self.waiting.append(job)
         self.waiting.sort(key=lambda job: job.not_before)
 
@@ -147,9 +152,9 @@ class Lane:
         return None
 
     def _job(self, unit: Unit) -> Job:
-        return Job(
-            storable(unit.key), to_json(unit.input, f"The input of {self.name}'s unit {unit.key!r:.80}")
-        )
+        if (key := storable(unit.key)) != unit.key:
+            unit = replace(unit, key=key)
+        return Job(unit, to_json(unit.input, f"The input of a unit of {self.name}"))
 
 
 def check_tasks(tasks: Sequence[Task]) -> None:

@@ -5,27 +5,38 @@ import sqlite3
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from factwalk.errors import InputError
 from factwalk.graphs.store import importing
 from factwalk.graphs.store.database import begin_writing, explained, open_store
-from factwalk.graphs.store.editing import NODE_ROW
 from factwalk.metering import Meter, Usage
 from factwalk.tasks.budget import Budget
 from factwalk.tasks.changes import Changes
 from factwalk.tasks.matching import StandingMatcher, visits
 from factwalk.tasks.runs import read_record, read_status, remember, sole_writer
-from factwalk.tasks.status import State, Status, total
+from factwalk.tasks.status import State, Status, add, total
 from factwalk.tasks.task import Unit
-from factwalk.tasks.values import storable, to_json
-from factwalk.tasks.writing import Writer
+from factwalk.tasks.values import storable
+from factwalk.tasks.writing import START, Writer
 from factwalk.text import shorten
 
-# The task that a run's starting changes are ascribed to.
-START = "start"
+if TYPE_CHECKING:
+    from factwalk.tasks.lanes import Job
+
+_SECONDS_BETWEEN_CLOCKS = 0.2
+
+
+@dataclass
+class Tally:
+    """A task's totals over the whole run. `position`, its place among the tasks, settles conflicts."""
+
+    position: int
+    done: int
+    failed: int
+    usage: Usage
 
 
 @contextmanager
@@ -39,6 +50,7 @@ def open_ledger(path: Path) -> Iterator["Ledger"]:
         with closing(open_store(path, writing=True)) as db, explained(path):
             # A commit then survives any kill. A power cut may undo the latest ones, each as a whole.
             db.execute("PRAGMA synchronous = NORMAL")
+            db.execute("PRAGMA wal_autocheckpoint = 4000")
             remember(path)
             yield Ledger(db, path)
 
@@ -52,6 +64,10 @@ class Ledger:
         self._began = time.monotonic()
         self._earlier = sum(read_record(db).get("clock", [0])[1:])
         self._version = self._data_version()
+        self._known: dict[tuple[str, str], int] = {}
+        self._clocked = 0.0
+        self._charged: set[str] = set()
+        self._load_tallies()
 
     @property
     def seconds(self) -> float:
@@ -59,19 +75,30 @@ class Ledger:
 
     @contextmanager
     def transaction(self) -> Iterator[Writer]:
+        db = self._db
         try:
-            # Stopping a run still commits, whatever the caller's meter says.
-            with Meter().running():
-                begin_writing(self._db)
+            self._lock()
             if (version := self._data_version()) != self._version:
-                self.matcher.forget()
                 self._version = version
-            yield (writer := Writer(self._db))
+                self.matcher.forget()
+                self._known.clear()
+            yield (writer := Writer(db, self._known))
             writer.finish()
-            self._put(clock=[time.time(), self.seconds, self._earlier])
-            self._db.execute("COMMIT")
-        finally:
-            self._db.rollback()
+            for name in self._charged:
+                tally = self.tallies[name]
+                db.execute(
+                    "UPDATE run_tasks SET done = ?, failed = ?, usage = ? WHERE position = ?",
+                    (tally.done, tally.failed, _packed(tally.usage), tally.position),
+                )
+            self._charged.clear()
+            if self.seconds - self._clocked >= _SECONDS_BETWEEN_CLOCKS:
+                self._put()
+            db.execute("COMMIT")
+        except BaseException:
+            db.rollback()
+            self._known.clear()
+            self._load_tallies()
+            raise
         self.matcher.note(writer.touched)
 
     def begin(
@@ -93,6 +120,7 @@ class Ledger:
             self._db.executemany(
                 "INSERT OR IGNORE INTO run_tasks VALUES (NULL, ?, 0, 0, '[]')", [(name,) for name in tasks]
             )
+            self._load_tallies()
             number, digest = record.get("start", [0, ""])
             if start is not None and (new := Unit.of(repr(start)).key) != digest:
                 self._write(writer, start, START, 0, f"{number + 1:06}")
@@ -121,27 +149,47 @@ class Ledger:
 
     def charge(self, task: str, usage: Usage) -> None:
         """Add the cost of one attempt, whatever came of it."""
-        [spent] = self._db.execute("SELECT usage FROM run_tasks WHERE name = ?", (task,)).fetchone()
-        spent = _packed(total([Usage(*json.loads(spent)), usage]))
-        self._db.execute("UPDATE run_tasks SET usage = ? WHERE name = ?", (spent, task))
+        add(self._tally(task).usage, usage)
+        add(self.usage, usage)
 
-    def record(
-        self, writer: Writer, task: str, unit: Unit, attempts: int, usage: Usage, result: Changes | str
-    ) -> None:
+    def record(self, writer: Writer, task: str, job: "Job", result: Changes | str) -> None:
         """Put down a unit as done with these changes, or as failed with this error."""
-        self._forget(writer, "task = ? AND key = ?", task, unit.key)
+        if job.again:
+            self._forget(writer, "task = ? AND key = ?", task, job.key)
+        tally = self._tally(task)
         if isinstance(result, Changes):
-            position = writer.one("SELECT position FROM run_tasks WHERE name = ?", task)
-            self._write(writer, result, task, position, unit.key)
-            counter, rest = "done", [storable(result.source), None, None]
+            self._write(writer, result, task, tally.position, job.key)
+            tally.done += 1
+            rest = [storable(result.source), None, None]
         else:
-            counter, rest = "failed", ["", storable(result), to_json(unit.input, "A unit's input")]
+            tally.failed += 1
+            rest = ["", storable(result), job.input]
         self._db.execute(
             "INSERT INTO units VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
-            (task, unit.key, attempts, _packed(usage), *rest),
+            (task, job.key, job.attempts, _packed(job.usage), *rest),
         )
-        self._db.execute(f"UPDATE run_tasks SET {counter} = {counter} + 1 WHERE name = ?", (task,))
-        _note_visit(writer, task, unit.key)
+        _note_visit(writer, task, job.key)
+
+    def _lock(self) -> None:
+        try:
+            self._db.execute("BEGIN IMMEDIATE")
+        except sqlite3.OperationalError:
+            # An import is under way. Even a run that is stopping waits, whatever the caller's meter says.
+            with Meter().running():
+                begin_writing(self._db)
+
+    def _tally(self, task: str) -> Tally:
+        self._charged.add(task)
+        return self.tallies[task]
+
+    def _load_tallies(self) -> None:
+        rows = self._db.execute("SELECT name, position, done, failed, usage FROM run_tasks")
+        self.tallies = {
+            name: Tally(position, done, failed, Usage(*json.loads(usage)))
+            for name, position, done, failed, usage in rows
+        }
+        self.usage = total(tally.usage for tally in self.tallies.values())
+        self._charged.clear()
 
     def _write(self, writer: Writer, changes: Changes, task: str, position: int, key: str) -> None:
         for source in changes.retired_sources:
@@ -160,7 +208,7 @@ class Ledger:
         for id, task, key, error in units:
             self._db.execute("DELETE FROM units WHERE id = ?", (id,))
             if error is not None:
-                self._db.execute("UPDATE run_tasks SET failed = failed - 1 WHERE name = ?", (task,))
+                self._tally(task).failed -= 1
             _note_visit(writer, task, key)
         return len(units)
 
@@ -177,6 +225,8 @@ class Ledger:
             )
 
     def _put(self, **values: object) -> None:
+        self._clocked = self.seconds
+        values["clock"] = [time.time(), self._clocked, self._earlier]
         rows = [(key, json.dumps(value)) for key, value in values.items()]
         self._db.executemany("INSERT OR REPLACE INTO run VALUES (?, ?)", rows)
 
@@ -185,12 +235,12 @@ class Ledger:
 
 
 def _note_visit(writer: Writer, task: str, key: str) -> None:
-    if (node := writer.one(NODE_ROW.format("?1"), key)) is not None:
+    if (node := writer.find_node(key)) is not None:
         writer.touched[visits(task)].add(node)
 
 
 def _packed(usage: Usage) -> str:
-    return json.dumps([round(amount, 4) for amount in vars(usage).values()])
+    return str(list(vars(usage).values()))
 
 
 def _shown(value: object) -> str:

@@ -36,6 +36,11 @@ def visits(task: str) -> str:
     return f"\0{task}"
 
 
+def _whole_type(query: Nodes) -> bool:
+    """The store itself keeps these listed and counted."""
+    return query.type is not None and not query.conditions and query.order is None
+
+
 def _page_sizes() -> Iterator[int]:
     return (min(_FIRST_PAGE << min(page, 16), _LARGEST_PAGE) for page in count())
 
@@ -65,6 +70,9 @@ class Matcher:
             last = page[-1][0]
 
     def count(self, query: Nodes, task: str) -> int:
+        if _whole_type(query):
+            counted = self.db.execute("SELECT nodes FROM types WHERE name = ?", (query.type,)).fetchall()
+            return int(counted[0][0]) if counted else 0
         parts = _selection(query, task)
         sql = f"SELECT count(*) FROM {parts.candidates} c WHERE {parts.test}"
         return int(self.db.execute(sql, parts.parameters).fetchone()[0])
@@ -77,7 +85,7 @@ class _Standing:
         self._db, self.number, self._parts = db, number, parts
         self._keys = _keys(parts.query, parts.task, nested=True)
         self._changes: defaultdict[str, set[int]] = defaultdict(set)
-        self.lag = 0
+        self.lag = self.uses = 0
         self.size = self._add(parts.candidates, {})
 
     def note(self, touched: Touched) -> None:
@@ -157,7 +165,7 @@ class StandingMatcher(Matcher):
         run_script(db, _TABLES)
         self._numbers = count()
         self._seen: OrderedDict[tuple[Nodes, str], None] = OrderedDict()
-        self._kept: OrderedDict[tuple[Nodes, str], _Standing] = OrderedDict()
+        self._kept: dict[tuple[Nodes, str], _Standing] = {}
         # The queries that are being read, which must not be dropped to make room.
         self._reading: list[_Standing] = []
 
@@ -187,6 +195,8 @@ class StandingMatcher(Matcher):
             self._drop(key)
 
     def _standing(self, query: Nodes, task: str) -> _Standing | None:
+        if _whole_type(query):
+            return None
         key = query, task
         if key not in self._kept:
             if key not in self._seen:
@@ -195,13 +205,15 @@ class StandingMatcher(Matcher):
                     self._seen.popitem(last=False)
                 return None
             if len(self._kept) >= _KEPT_QUERIES:
+                # A flood of queries about single nodes must not push out the one that a task lives on.
                 idle = (old for old, standing in self._kept.items() if standing not in self._reading)
-                if oldest := next(idle, None):
-                    self._drop(oldest)
+                if rarest := min(idle, key=lambda old: self._kept[old].uses, default=None):
+                    self._drop(rarest)
             self._kept[key] = _Standing(self.db, next(self._numbers), _selection(query, task))
-        self._kept.move_to_end(key)
-        self._kept[key].catch_up()
-        return self._kept[key]
+        standing = self._kept[key]
+        standing.uses += 1
+        standing.catch_up()
+        return standing
 
     def _drop(self, key: tuple[Nodes, str]) -> None:
         self.db.execute("DELETE FROM matches WHERE query = ?", (self._kept.pop(key).number,))

@@ -69,14 +69,15 @@ class ThreadPool:
         self._given, self._progress = model, progress
         self._opened: Model | FactwalkError | None = None
         self._opening = threading.Lock()
-        self._busy: list[Future[Attempt]] = []
+        self._busy: set[Future[Attempt]] = set()
 
     def start(self, task: Task, unit: Unit) -> Future[Attempt]:
         future = self._executor.submit(attempt, task, unit, self._model, self._cancel)
-        self._busy = [*(other for other in self._busy if not other.done()), future]
+        self._busy.add(future)
         return future
 
     def outcome(self, future: Future[Attempt]) -> Attempt:
+        self._busy.discard(future)
         return future.result()
 
     def cancel(self) -> None:

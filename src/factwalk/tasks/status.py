@@ -13,9 +13,18 @@ State = Literal["running", "complete", "incomplete", "stopped", "interrupted"]
 _LIMITS = {"units": "units", "model_calls": "model calls", "tokens": "tokens", "seconds": "time"}
 
 
+def add(to: Usage, more: Usage) -> None:
+    sums = vars(to)
+    for counter, amount in vars(more).items():
+        if amount:
+            sums[counter] += amount
+
+
 def total(usages: Iterable[Usage]) -> Usage:
-    columns: Iterable[Any] = zip(*(vars(usage).values() for usage in usages), strict=True)
-    return Usage(*(sum(column) for column in columns))
+    result = Usage()
+    for usage in usages:
+        add(result, usage)
+    return result
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,9 @@ Value = str | int | float | bool | datetime.date | Literal
 
 # SQLite cannot hold half a surrogate pair, and its text functions end at a NUL.
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_ENCODERS = {
+    sort: json.JSONEncoder(sort_keys=sort, allow_nan=False, separators=(",", ":")) for sort in (False, True)
+}
 
 
 def storable(text: str) -> str:
@@ -64,6 +67,6 @@ def from_literal(text: str, kind: Kind) -> str | int | float | bool:
 
 def to_json(value: object, what: str, *, sort: bool = False) -> str:
     try:
-        return json.dumps(value, sort_keys=sort, allow_nan=False, separators=(",", ":"))
+        return _ENCODERS[sort].encode(value)
     except (TypeError, ValueError) as error:
         raise InputError(f"{what} must be JSON: {error}.") from error

@@ -17,7 +17,7 @@ from factwalk.tasks.query import Nodes, Unvisited
 from factwalk.tasks.selection import NODE_ID
 from factwalk.tasks.status import Status, UnitRecord
 from factwalk.tasks.values import from_literal, storable
-from factwalk.tasks.writing import TASK_SOURCE
+from factwalk.tasks.writing import START, TASK_SOURCE
 
 _UNITS_AT_ONCE = 500
 
@@ -49,9 +49,8 @@ class View:
         return self._matcher.count(nodes, self._task)
 
     def get(self, node: NodeLike) -> Item | None:
-        id = storable(id_of(node))
-        row = self._run(NODE_ROW.format("?1"), id).fetchone()
-        return None if row is None else self._item(row[0], id)
+        row = self._run(NODE_ROW.format("?1"), storable(id_of(node))).fetchone()
+        return None if row is None else self._item(row[0])
 
     def facts(
         self, subject: NodeLike | None = None, relation: str | None = None, object: NodeLike | None = None
@@ -72,7 +71,9 @@ class View:
     def sources(self) -> list[str]:
         """The sources that units have named, and that are not retired."""
         rows = self._run("SELECT name FROM sources WHERE digest GLOB ? ORDER BY name", RUN_SOURCE + "*")
-        return [name for (name,) in rows if not name.startswith(TASK_SOURCE)]
+        tasks = [START, *(name for (name,) in self._run("SELECT name FROM run_tasks"))]
+        unnamed = {TASK_SOURCE + task for task in tasks}
+        return [name for (name,) in rows if name not in unnamed]
 
     def finished(self, task: str, key: str) -> bool:
         """Whether that unit is done or has failed."""
@@ -105,27 +106,29 @@ class View:
     def _items(self, nodes: Nodes) -> Iterator[Item]:
         busy = self._busy if Unvisited("") in nodes.conditions else ()
         for row in self._matcher.rows(nodes, self._task):
-            [id] = self._run(f"SELECT {NODE_ID.format('?')}", row).fetchone()
-            if id not in busy:
-                yield self._item(row, id)
+            if item := self._item(row, busy):
+                yield item
 
-    def _item(self, row: int, id: str) -> Item:
-        [name] = self._run("SELECT name FROM nodes WHERE id = ?", row).fetchone()
-        types = self._run("SELECT type FROM node_types WHERE node = ? ORDER BY position, type", row)
+    def _item(self, row: int, unless: Container[str] = ()) -> Item | None:
+        heads = self._run(
+            """SELECT coalesce(n.scoped_id, t.text), n.name, y.type FROM nodes n CROSS JOIN terms t USING (id)
+            LEFT JOIN node_types y ON y.node = n.id WHERE n.id = ? ORDER BY y.position, y.type""",
+            row,
+        ).fetchall()
+        id, name, _ = heads[0]
+        if id in unless:
+            return None
         properties = defaultdict(list)
         # Going by relation passes over the edges of a hub.
-        for key, text, kind in self._run(
-            f"""SELECT r.key, v.text, v.kind FROM relations r
-            CROSS JOIN facts f ON f.subject = ? AND f.relation = r.id
-            CROSS JOIN terms v ON v.id = f.object AND v.kind != {NODE}
-            WHERE r.properties GROUP BY r.key, v.magnitude, v.text, v.kind
-            ORDER BY r.key, v.magnitude, v.text, v.kind""",
+        for key, _, text, kind in self._run(
+            f"""SELECT r.key, v.magnitude, v.text, v.kind FROM relations r
+            CROSS JOIN facts f ON f.subject = ?1 AND f.relation = r.id
+            CROSS JOIN terms v ON v.id = f.object AND v.kind != {NODE} WHERE r.properties
+            UNION SELECT key, NULL, value, NULL FROM notes WHERE node = ?1 ORDER BY 1, 2, 3, 4""",
             row,
         ):
-            properties[key].append(from_literal(text, KINDS[kind]))
-        for key, value in self._run("SELECT key, value FROM notes WHERE node = ? ORDER BY key", row):
-            properties[key].append(json.loads(value))
-        return Item(id, name, tuple(type for (type,) in types), dict(properties))
+            properties[key].append(json.loads(text) if kind is None else from_literal(text, KINDS[kind]))
+        return Item(id, name, tuple(type for _, _, type in heads if type is not None), dict(properties))
 
     def _statement(self, fact: int) -> Statement:
         subject, relation, end, text, kind, qualifier_set = self._run(

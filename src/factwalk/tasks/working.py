@@ -92,7 +92,7 @@ def attempt(task: Task, unit: Unit, model: Callable[[], Model], cancel: threadin
         return Attempt(usage, error=described(error), permanent=isinstance(error, InputError))
     finally:
         _current.reset(token)
-        usage.seconds = time.monotonic() - began
+        usage.seconds = round(time.monotonic() - began, 6)
 
 
 def described(error: BaseException) -> str:

@@ -1,7 +1,10 @@
 """Applies `Changes` to a store, so that the order in which units finish makes no difference."""
 
 import json
+import sqlite3
 import zlib
+from collections import defaultdict
+from typing import Any
 
 from factwalk.graphs.store.editing import Editor
 from factwalk.graphs.store.run_tables import RUN_SOURCE
@@ -12,16 +15,24 @@ from factwalk.tasks.values import is_note
 
 # The source of a fact that names none is its task, with this in front.
 TASK_SOURCE = "task "
+# The task that a run's starting changes are ascribed to.
+START = "start"
+
+_KINDS = {kind.value: kind for kind in Kind}
 
 
 class Writer(Editor):
     """An editor that knows which unit wrote what."""
 
+    def __init__(self, db: sqlite3.Connection, known: dict[tuple[str, str], int]) -> None:
+        super().__init__(db, known)
+        self._claimed: defaultdict[str, set[int]] = defaultdict(set)
+
     def apply(self, changes: Changes, task: str, position: int, key: str) -> None:
         """Write one unit's changes, apart from what they retire. `position` is that of its task."""
         unit, own = f"{task}:{key}", TASK_SOURCE + task
         for new in changes.nodes:
-            node, source = self.node(new.id), self.source(new.source or own)
+            node, source = self.node(new.id, new.name), self.source(new.source or own)
             self.declare(node, new.type, source)
             self.db.execute(
                 "INSERT OR IGNORE INTO unit_nodes VALUES (?, ?, ?, ?)", (node, new.type, source, unit)
@@ -30,11 +41,8 @@ class Writer(Editor):
             self._claim(value, position, self.source(value.source or own), unit)
         for fact in changes.facts:
             subject = self.node(fact.subject)
-            if isinstance(fact.object, str):
-                end = self.node(fact.object)
-            elif self._prevailing(subject, fact.relation) is None:
-                end = self.literal(fact.object)
-            else:
+            end = self.node(fact.object) if isinstance(fact.object, str) else fact.object
+            if isinstance(end, Literal) and self._prevailing(subject, fact.relation) is not None:
                 continue
             origin = (self.source(fact.source or own), fact.quote, unit)
             self.add_fact(subject, fact.relation, end, fact.qualifiers, origin)
@@ -45,58 +53,78 @@ class Writer(Editor):
     def retire_source(self, name: str) -> None:
         if source := self.one("SELECT id FROM sources WHERE digest = ?", RUN_SOURCE + name):
             self._retire("source = ?", source)
-            self.db.execute("DELETE FROM sources WHERE id = ?", (source,))
+            self.remove_source(source)
 
     def _claim(self, new: NewValue, position: int, source: int, unit: str) -> None:
-        node = self.node(new.node)
-        before = self._prevailing(node, new.key)
+        node, key, strength = self.node(new.node), new.key, (new.rank, position, unit)
+        # Most values are the first of a node that has just been made, and need no look at what is there.
+        untouched = node in self.new and node not in self._claimed[key] and node not in self.touched[key]
+        before = None if untouched else self._prevailing(node, key)
+        self._claimed[key].add(node)
         self.db.execute(
             "INSERT INTO claims VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (node, new.key, new.rank, position, unit, source, new.quote, _digest(new.value), new.value),
+            (node, key, *strength, source, new.quote, _digest(new.value), new.value),
         )
-        if self._prevailing(node, new.key) != before:
-            self._settle(node, new.key)
-        elif new.value == before and not is_note(new.key):
-            self._state(node, new.key, new.value, (source, new.quote, unit))
+        agrees = before is not None and before[0] == new.value
+        if not agrees and before is not None and strength < before[1:]:
+            return
+        if is_note(key):
+            self._note(node, key, new.value)
+        elif agrees or before is None:
+            if not agrees and not untouched:
+                self._clear(node, key)
+            self._state(node, key, new.value, (source, new.quote, unit))
+        else:
+            self._settle(node, key)
 
-    def _prevailing(self, node: int, key: str) -> str | None:
-        value: str | None = self.one(
-            """SELECT value FROM claims WHERE node = ? AND key = ?
+    def _prevailing(self, node: int, key: str) -> tuple[str, int, int, str] | None:
+        """The strongest claim: its value, and then its strength."""
+        claim: tuple[str, int, int, str] | None = self.db.execute(
+            """SELECT value, rank, position, unit FROM claims WHERE node = ? AND key = ?
             ORDER BY rank DESC, position DESC, unit DESC LIMIT 1""",
-            node,
-            key,
-        )
-        return value
+            (node, key),
+        ).fetchone()
+        return claim
 
     def _settle(self, node: int, key: str) -> None:
         """Make a property or note show the value that prevails, with every unit that agrees as an origin."""
-        db, value = self.db, self._prevailing(node, key)
+        claim = self._prevailing(node, key)
         if is_note(key):
-            db.execute("DELETE FROM notes WHERE node = ? AND key = ?", (node, key))
-            if value not in (None, "null"):
-                db.execute("INSERT INTO notes VALUES (?, ?, ?)", (node, key, value))
-            self.touched[key].add(node)
+            self._note(node, key, claim[0] if claim else "null")
             return
-        for (fact,) in db.execute(
+        self._clear(node, key)
+        if claim is not None:
+            for origin in self.db.execute(
+                """SELECT source, quote, unit FROM claims INDEXED BY claims_by_value
+                WHERE node = ? AND digest = ? AND key = ? AND value = ?""",
+                (node, _digest(claim[0]), key, claim[0]),
+            ).fetchall():
+                self._state(node, key, claim[0], origin)
+
+    def _note(self, node: int, key: str, value: str) -> None:
+        if value == "null":
+            self.db.execute("DELETE FROM notes WHERE node = ? AND key = ?", (node, key))
+        else:
+            self.db.execute(
+                "INSERT INTO notes VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET value = ?3",
+                (node, key, value),
+            )
+        self.touched[key].add(node)
+
+    def _clear(self, node: int, key: str) -> None:
+        for (fact,) in self.db.execute(
             f"""SELECT f.id FROM facts f CROSS JOIN terms v ON v.id = f.object AND v.kind != {NODE}
             WHERE f.subject = ? AND f.relation = (SELECT id FROM relations WHERE key = ?)""",
             (node, key),
         ).fetchall():
             self.remove_fact(fact)
-        if value is not None:
-            for origin in db.execute(
-                """SELECT source, quote, unit FROM claims INDEXED BY claims_by_value
-                WHERE node = ? AND digest = ? AND key = ? AND value = ?""",
-                (node, _digest(value), key, value),
-            ).fetchall():
-                self._state(node, key, value, origin)
 
     def _state(self, node: int, key: str, value: str, origin: tuple[int, str, str]) -> None:
         for text, kind in json.loads(value):
-            self.add_fact(node, key, self.literal(Literal(text, Kind(kind))), (), origin)
+            self.add_fact(node, key, Literal(text, _KINDS[kind]), (), origin)
 
     def _retire(self, which: str, parameter: object) -> None:
-        def removed(table: str, columns: str) -> list[tuple]:  # type: ignore[type-arg]
+        def removed(table: str, columns: str) -> list[Any]:
             rows = f"FROM {table} WHERE {which} AND unit != ''"
             found = self.db.execute(f"SELECT DISTINCT {columns} {rows}", (parameter,)).fetchall()
             self.db.execute(f"DELETE {rows}", (parameter,))

@@ -4,15 +4,16 @@ An import works set-wise, which costs too much for the handful of facts that one
 """
 
 import sqlite3
-from collections import defaultdict
+from collections import Counter, defaultdict
 from contextlib import closing
 from typing import Any
 
-from factwalk.graphs.store.indexing import _update_words, index_key, key_hash
-from factwalk.graphs.store.interning import Interner, Qualifiers
+from factwalk.graphs.blocks import Qualifiers
+from factwalk.graphs.store.interning import Interner
+from factwalk.graphs.store.renaming import ID_RANK, NAMED_RANK, Renamer
 from factwalk.graphs.store.run_tables import RUN_SOURCE
-from factwalk.graphs.store.schema import ALIAS, KIND_CODES, LITERAL, NAME, NODE, TEXT
-from factwalk.graphs.store.vocabulary import Vocabulary, last_part, name_from_id
+from factwalk.graphs.store.schema import KIND_CODES, NODE, TEXT
+from factwalk.graphs.store.vocabulary import ALIAS_PROPERTIES, last_part, name_from_id
 from factwalk.graphs.terms import Literal
 
 # The row of the node whose id is {0}.
@@ -23,19 +24,28 @@ NODE_ROW = f"""SELECT id FROM terms CROSS JOIN nodes USING (id)
 # In `Editor.touched`: the node came, went or changed its types.
 ITSELF = ""
 
-_NAMED_RANK, _ID_RANK = 1000, 2000
+_FIND_NODE = NODE_ROW.format("?1")
+_MOST_KNOWN = 2000
 
 
 class Editor:
     """The writes of one transaction, which the caller begins, and commits after `finish`.
 
-    Nodes, literals and sources go by their rows. `touched` holds the nodes that changed, by relation.
+    Nodes and sources go by their rows. `touched` holds the nodes that changed, by relation, and `new` those
+    that this transaction made. `known` remembers the rows of relations and sources: hand it on to the next
+    editor for as long as every transaction commits and nobody else writes.
     """
 
-    def __init__(self, db: sqlite3.Connection) -> None:
+    def __init__(self, db: sqlite3.Connection, known: dict[tuple[str, str], int]) -> None:
         self.db = db
         self.touched: defaultdict[str, set[int]] = defaultdict(set)
-        self._literals: set[int] = set()
+        self.new: set[int] = set()
+        self._known = known
+        self._nodes: dict[str, int] = {}
+        self._names = Renamer(db)
+        self._types = Counter[str]()
+        # Each relation's gain in edges, properties and undirected edges.
+        self._counts: defaultdict[int, list[int]] = defaultdict(lambda: [0, 0, 0])
         self._removed = False
 
     def one(self, sql: str, *parameters: object) -> Any:
@@ -43,28 +53,32 @@ class Editor:
         row = self.db.execute(sql, parameters).fetchone()
         return row and row[0]
 
-    def node(self, id: str) -> int:
-        """A node's row. Like those of literals, relations and sources, it is added if it is new."""
-        if (row := self.one(NODE_ROW.format("?1"), id)) is None:
-            row = self._term(id, NODE, None)
-            self.db.execute(
-                f"INSERT INTO nodes (id, name, name_rank) VALUES (?, ?, {_ID_RANK})", (row, name_from_id(id))
-            )
-            self.touched[ITSELF].add(row)
-        return int(row)
+    def find_node(self, id: str) -> int | None:
+        if id not in self._nodes and (row := self.one(_FIND_NODE, id)) is not None:
+            self._nodes[id] = row
+        return self._nodes.get(id)
 
-    def literal(self, literal: Literal) -> int:
-        return self._term(literal.text, KIND_CODES[literal.kind], literal.magnitude)
+    def node(self, id: str, name: str | None = None) -> int:
+        """A node's row, which is added if it is new. `name` is what its `name` fact is about to say."""
+        if (row := self.find_node(id)) is None:
+            row = self._nodes[id] = self._term(id, NODE, None)
+            self.db.execute(
+                "INSERT INTO nodes (id, name, name_rank) VALUES (?, ?, ?)",
+                (row, name, NAMED_RANK) if name else (row, name_from_id(id), ID_RANK),
+            )
+            self.new.add(row)
+            self.touched[ITSELF].add(row)
+            self._names.born(row, name)
+        return row
 
     def source(self, name: str) -> int:
-        return self.one("SELECT id FROM sources WHERE digest = ?", RUN_SOURCE + name) or self._insert(
-            "INSERT INTO sources (name, digest) VALUES (?, ?)", name, RUN_SOURCE + name
-        )
+        return self._row("sources", "digest", RUN_SOURCE + name, name)
 
     def declare(self, node: int, type: str, source: int) -> None:
         self.db.execute("INSERT OR IGNORE INTO declarations VALUES (?, ?, ?, 0, 0)", (node, source, type))
         if self.db.execute("INSERT OR IGNORE INTO node_types VALUES (?, ?, 0)", (node, type)).rowcount:
-            self._count_type(node, type, +1)
+            self._types[type] += 1
+            self.touched[ITSELF].add(node)
 
     def undeclare(self, node: int, type: str, source: int) -> None:
         db = self.db
@@ -72,35 +86,44 @@ class Editor:
         if self.one("SELECT 1 FROM declarations WHERE node = ? AND type = ?", node, type):
             return
         if db.execute("DELETE FROM node_types WHERE node = ? AND type = ?", (node, type)).rowcount:
-            self._count_type(node, type, -1)
+            self._types[type] -= 1
+            self.touched[ITSELF].add(node)
+            self._removed = True
 
     def add_fact(
-        self, subject: int, key: str, end: int, qualifiers: Qualifiers, origin: tuple[int, str, str]
+        self, subject: int, key: str, end: int | Literal, qualifiers: Qualifiers, origin: tuple[int, str, str]
     ) -> None:
         """`origin` is (source, quote, unit). A fact that is there already only gains it."""
-        relation = self.one("SELECT id FROM relations WHERE key = ?", key) or self._insert(
-            "INSERT INTO relations (key, name) VALUES (?, ?)", key, last_part(key)
-        )
-        columns = (subject, relation, end, self._qualifier_set(qualifiers))
-        fact = self.one(
-            "SELECT id FROM facts WHERE (subject, relation, object, qualifier_set) = (?, ?, ?, ?)", *columns
-        )
-        if fact is None:
-            fact = self._insert(
-                """INSERT INTO facts (subject, relation, object, qualifier_set, undirected)
-                VALUES (?, ?, ?, ?, 0)""",
-                *columns,
-            )
-            self._count_fact(fact, +1)
+        kind, text = NODE, ""
+        if isinstance(end, Literal):
+            kind, text = KIND_CODES[end.kind], end.text
+            end = self._term(text, kind, end.magnitude)
+        relation = self._known.get(("relations", key)) or self._row("relations", "key", key, last_part(key))
+        columns = (subject, relation, end, self._qualifier_set(qualifiers) if qualifiers else 0)
+        added = self.db.execute("INSERT OR IGNORE INTO facts VALUES (NULL, ?, ?, ?, ?, 0)", columns)
+        if added.rowcount:
+            fact = added.lastrowid
+            self._note_fact(+1, subject, relation, key, end, kind, text)
+        else:
+            same = "SELECT id FROM facts WHERE (subject, relation, object, qualifier_set) = (?, ?, ?, ?)"
+            fact = self.one(same, *columns)
         self.db.execute(
             "INSERT OR IGNORE INTO origins (fact, line, tag, source, quote, unit) VALUES (?, 0, 0, ?, ?, ?)",
             (fact, *origin),
         )
 
     def remove_fact(self, fact: int) -> None:
-        self._count_fact(fact, -1)
+        subject, relation, key, end, kind, undirected = self.db.execute(
+            """SELECT f.subject, r.id, r.key, f.object, t.kind, f.undirected FROM facts f
+            CROSS JOIN relations r ON r.id = f.relation CROSS JOIN terms t ON t.id = f.object
+            WHERE f.id = ?""",
+            (fact,),
+        ).fetchone()
+        self._note_fact(-1, subject, relation, key, end, kind, None)
+        self._counts[relation][2] -= undirected
         self.db.execute("DELETE FROM origins WHERE fact = ?", (fact,))
         self.db.execute("DELETE FROM facts WHERE id = ?", (fact,))
+        self._removed = True
 
     def remove_node_if_bare(self, node: int) -> None:
         """Remove a node that nothing declares and no fact mentions."""
@@ -109,111 +132,61 @@ class Editor:
             UNION ALL SELECT 1 FROM facts WHERE object = ?1 LIMIT 1""",
             node,
         ):
-            self._index(node, {})
+            self._names.gone(node)
             self.db.execute("DELETE FROM nodes WHERE id = ?", (node,))
             self.db.execute("DELETE FROM terms WHERE id = ?", (node,))
+            self._nodes.clear()
             self.touched[ITSELF].add(node)
 
-    def finish(self) -> None:
-        """Name and index what changed."""
-        for node in self.touched.get("name", ()):
-            self._rename(node)
-        naming = [key for key in self.touched if key.lower() in (ITSELF, "name", "alias", "aliases")]
-        if renamed := {node for key in naming for node in self.touched[key]}:
-            aliases = Vocabulary(self.db).aliases()
-            for node in sorted(renamed):
-                self._index_node(node, aliases)
-        for literal in sorted(self._literals):
-            self._index_literal(literal)
-        if self._removed:
-            self.db.execute("DELETE FROM relations WHERE edges + properties = 0")
-            self.db.execute("DELETE FROM types WHERE nodes = 0")
+    def remove_source(self, source: int) -> None:
+        self.db.execute("DELETE FROM sources WHERE id = ?", (source,))
+        self._known.clear()
 
-    def _insert(self, sql: str, *parameters: object) -> int:
-        return self.db.execute(sql, parameters).lastrowid or 0
+    def finish(self) -> None:
+        """Count, name and index what changed."""
+        db = self.db
+        for relation, gains in self._counts.items():
+            db.execute(
+                """UPDATE relations SET edges = edges + ?, properties = properties + ?,
+                undirected = undirected + ? WHERE id = ?""",
+                (*gains, relation),
+            )
+        for gain in self._types.items():
+            db.execute("INSERT INTO types VALUES (?1, ?2) ON CONFLICT DO UPDATE SET nodes = nodes + ?2", gain)
+        self._names.finish()
+        if self._removed:
+            db.execute("DELETE FROM types WHERE nodes = 0")
+            if db.execute("DELETE FROM relations WHERE edges + properties = 0").rowcount:
+                self._known.clear()
+
+    def _row(self, table: str, column: str, key: str, name: str) -> int:
+        if (table, key) not in self._known:
+            if len(self._known) > _MOST_KNOWN:
+                self._known.clear()
+            self.db.execute(f"INSERT OR IGNORE INTO {table} ({column}, name) VALUES (?, ?)", (key, name))
+            self._known[table, key] = self.one(f"SELECT id FROM {table} WHERE {column} = ?", key)
+        return self._known[table, key]
 
     def _term(self, text: str, kind: int, magnitude: float | None) -> int:
-        known = self.one("SELECT id FROM terms WHERE text = ? AND kind = ? AND scope = 0", text, kind)
-        return known or self._insert(
-            "INSERT INTO terms (text, kind, scope, magnitude) VALUES (?, ?, 0, ?)", text, kind, magnitude
+        added = self.db.execute(
+            "INSERT OR IGNORE INTO terms VALUES (NULL, ?, ?, 0, ?)", (text, kind, magnitude)
         )
+        if added.rowcount and added.lastrowid:
+            return added.lastrowid
+        return int(self.one("SELECT id FROM terms WHERE text = ? AND kind = ? AND scope = 0", text, kind))
 
     def _qualifier_set(self, qualifiers: Qualifiers) -> int:
-        if not qualifiers:
-            return 0
         with closing(Interner(self.db, "")) as ids:
             return ids.qualifier_sets[qualifiers]
 
-    def _count_type(self, node: int, type: str, sign: int) -> None:
-        self.db.execute(
-            "INSERT INTO types VALUES (?1, ?2) ON CONFLICT DO UPDATE SET nodes = nodes + ?2", (type, sign)
-        )
-        self.touched[ITSELF].add(node)
-        self._removed |= sign < 0
-
-    def _count_fact(self, fact: int, sign: int) -> None:
-        subject, relation, key, end, kind, undirected = self.db.execute(
-            """SELECT f.subject, r.id, r.key, f.object, t.kind, f.undirected FROM facts f
-            CROSS JOIN relations r ON r.id = f.relation CROSS JOIN terms t ON t.id = f.object
-            WHERE f.id = ?""",
-            (fact,),
-        ).fetchone()
-        counter = "edges" if kind == NODE else "properties"
-        self.db.execute(
-            f"UPDATE relations SET {counter} = {counter} + ?, undirected = undirected + ? WHERE id = ?",
-            (sign, sign * undirected, relation),
-        )
+    def _note_fact(
+        self, sign: int, subject: int, relation: int, key: str, end: int, kind: int, added: str | None
+    ) -> None:
+        self._counts[relation][kind != NODE] += sign
         self.touched[key].update((subject, end) if kind == NODE else (subject,))
+        if kind != NODE and (key == "name" or key.lower() in ALIAS_PROPERTIES):
+            if key == "name" and kind == TEXT and self._names.expects(subject, added):
+                return
+            self._names.changed(subject, renamed=key == "name")
         if kind == TEXT:
-            self._literals.add(end)
-        self._removed |= sign < 0
-
-    def _rename(self, node: int) -> None:
-        if (id := self.one("SELECT text FROM terms WHERE id = ?", node)) is None:
-            return
-        name = self.one(
-            f"""SELECT min(v.text) FROM facts f CROSS JOIN terms v ON v.id = f.object AND v.kind != {NODE}
-            WHERE f.subject = ? AND f.relation = (SELECT id FROM relations WHERE key = 'name')""",
-            node,
-        )
-        self.db.execute(
-            f"UPDATE nodes SET name = ?, name_rank = ? WHERE id = ? AND name_rank >= {_NAMED_RANK}",
-            (name or name_from_id(id), _NAMED_RANK if name else _ID_RANK, node),
-        )
-
-    def _index_node(self, node: int, aliases: str) -> None:
-        if (name := self.one("SELECT name FROM nodes WHERE id = ?", node)) is None:
-            return
-        others = self.db.execute(
-            f"""SELECT v.text FROM facts f CROSS JOIN terms v ON v.id = f.object AND v.kind != {NODE}
-            WHERE f.subject = ? AND f.relation IN (SELECT value FROM json_each(?))""",
-            (node, aliases),
-        )
-        self._index(node, {text: ALIAS for (text,) in others} | {name: NAME})
-
-    def _index_literal(self, literal: int) -> None:
-        # As in an import, a literal that only ever names its own subject is found as that node instead.
-        text = self.one(
-            """SELECT v.text FROM terms v WHERE v.id = ? AND EXISTS (
-                SELECT 1 FROM facts f WHERE f.object = v.id
-                AND NOT EXISTS (SELECT 1 FROM texts x WHERE x.term = f.subject AND x.text = v.text))""",
-            literal,
-        )
-        self._index(literal, {} if text is None else {text: LITERAL})
-
-    def _index(self, term: int, wanted: dict[str, int]) -> None:
-        """Make the texts by which a term is found equal to `wanted`, which gives the role of each."""
-        db = self.db
-        held = db.execute("SELECT id, role, text, key FROM texts WHERE term = ?", (term,)).fetchall()
-        for row, role, text, key in held:
-            if wanted.get(text) == role:
-                del wanted[text]
-            else:
-                _update_words(db, [(row, role, key)], -1)
-                db.execute("DELETE FROM texts WHERE id = ?", (row,))
-        for text, role in wanted.items():
-            key = index_key(text)
-            row = self._insert(
-                "INSERT INTO texts VALUES (NULL, ?, ?, ?, ?, ?)", term, role, text, key, key_hash(key)
-            )
-            _update_words(db, [(row, role, key)], +1)
+            self._names.literals.add(end)
