@@ -17,9 +17,9 @@ _REFERENCE = re.compile(r"&([^;&\s]+);")
 
 _SCHEMA_ORG = re.compile(r"https?://(?:www\.)?schema\.org/?(?:docs/jsonldcontext\.json(?:ld)?)?#?", re.I)
 _SCHEMA_DATES = (
-    "birthDate dateCreated dateIssued dateModified datePosted datePublished deathDate dissolutionDate endDate "
-    "expires foundingDate orderDate previousStartDate priceValidUntil releaseDate startDate uploadDate "
-    "validFrom validThrough validUntil"
+    "birthDate dateCreated dateIssued dateModified datePosted datePublished deathDate dissolutionDate "
+    "endDate expires foundingDate orderDate previousStartDate priceValidUntil releaseDate startDate "
+    "uploadDate validFrom validThrough validUntil"
 )
 # schema.org's context, as far as it bears on facts. Addresses such as `url` stay text.
 _SCHEMA_CONTEXT = {

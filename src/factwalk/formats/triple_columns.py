@@ -1,4 +1,4 @@
-"""A table's rows by the thousand, as columns. Plain stretches of a text file are cut without a Python loop."""
+"""A table's rows by the thousand, as columns. Plain stretches of text are cut without a Python loop."""
 
 import csv
 from collections.abc import Iterator, Sequence

@@ -35,7 +35,8 @@ sqlite3.connect, transaction._CACHE_KIB = traced, 8
 if limit:
     import resource
     resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
-chain = (FactRecord(Ref(f"{name} {length} {n}"), "next", Ref(f"{name} {length} {n + 1}")) for n in range(length))
+nodes = [Ref(f"{name} {length} {n}") for n in range(length + 1)]
+chain = [FactRecord(node, "next", following) for node, following in zip(nodes, nodes[1:])]
 try:
     with importing(path, "s") as batch:
         batch.add(name, f"{name} {length}", chain, path.with_name(name))

@@ -19,7 +19,7 @@ from factwalk.graphs.plans import (
     Subtract,
 )
 from factwalk.graphs.records import FactRecord, NodeRecord, Ref
-from factwalk.graphs.store import offers, query
+from factwalk.graphs.store import by_value, offers, query
 from factwalk.graphs.terms import Literal, Node, Relation
 from factwalk.metering import Meter
 from factwalk.testing.graph_contract import GraphContract
@@ -51,7 +51,7 @@ class TestStoreWithLargeSets(TestStore):
         monkeypatch.setattr(query, "SMALL", 3)
         monkeypatch.setattr(query, "_PAIRS", 2)
         monkeypatch.setattr(query, "_FEW_FACTS", 8)
-        monkeypatch.setattr(query, "_FEW_VALUES", 30)
+        monkeypatch.setattr(by_value, "_FEW", 30)
         monkeypatch.setattr(offers, "_HUB", 4)
         monkeypatch.setattr(offers, "_HUB_PER_MEMBER", 0)
         monkeypatch.setattr(offers, "_LISTED", 7)
@@ -107,6 +107,18 @@ def test_steps_beside_a_hub_do_not_read_it(store_of):
             assert graph.relations(hub.terms) == [(LINK, Direction.IN)]
         assert len(hundreds) < 100
     assert len(set(store.members("Spoke"))) == 5000
+
+
+def test_a_huge_set_is_sampled_for_offers_but_counted_exactly(store_of, monkeypatch):
+    monkeypatch.setattr(offers, "_SAMPLE", 50)
+    monkeypatch.setattr(offers, "_SAMPLED_FROM", 1100)
+    sizes = (FactRecord(Ref(f"n{n}"), "size", Literal.of_number(n)) for n in range(1100, 1200))
+    store = store_of([*star(1200), *sizes])
+    spokes = Follow(Start((Node("hub"),)), LINK, Direction.IN)
+    # Only the last members have a size.
+    link, size = store.offers(spokes)
+    assert (link.count, link.complete, size.relation.id, size.complete) == (50, False, "size", False)
+    assert store.evaluate(Count(Follow(spokes, size.relation))).terms == (Literal.of_number(100),)
 
 
 def test_a_running_query_can_be_cancelled(store_of):

@@ -17,8 +17,9 @@ MEANINGS = (
     """SELECT min(s.text, o.text), max(s.text, o.text), CASE WHEN f.undirected THEN '' ELSE s.text END, r.key,
         o.kind, c.name, g.line, (SELECT group_concat(key || text) FROM qualifiers JOIN terms ON id = value
             WHERE qualifier_set = f.qualifier_set)
-    FROM facts f JOIN terms s ON s.id = subject JOIN terms o ON o.id = object JOIN relations r ON r.id = relation
-    LEFT JOIN origins g ON g.fact = f.id LEFT JOIN sources c ON c.id = g.source""",
+    FROM facts f JOIN terms s ON s.id = subject JOIN terms o ON o.id = object
+    JOIN relations r ON r.id = relation LEFT JOIN origins g ON g.fact = f.id
+    LEFT JOIN sources c ON c.id = g.source""",
     "SELECT text, kind FROM terms",
     "SELECT text, name FROM nodes LEFT JOIN terms USING (id)",
     "SELECT text, type FROM node_types LEFT JOIN terms ON id = node",
@@ -28,7 +29,7 @@ MEANINGS = (
     "SELECT * FROM words",
     "SELECT text FROM name_index('word') n LEFT JOIN texts x ON x.id = n.rowid",
     "SELECT text FROM literal_index('word') n LEFT JOIN texts x ON x.id = n.rowid",
-    "SELECT count(*) FROM facts UNION ALL SELECT count(*) FROM origins UNION ALL SELECT count(*) FROM qualifiers",
+    *(f"SELECT count(*) FROM {table}" for table in ("facts", "origins", "qualifiers", "qualifier_sets")),
     "SELECT name FROM sqlite_master",
 )
 

@@ -61,7 +61,7 @@ def literal_of(text: str, datatype: str) -> tuple[Literal, str]:
 
 
 def datatype_of(value: Literal) -> str:
-    """The datatype of a value that came with none. Ours serve where XML Schema's would change or refuse it."""
+    """For a value that came with no datatype. Ours serve where XML Schema's would change or refuse it."""
     for datatype, spelling in _DATATYPES[value.kind]:
         if spelling.fullmatch(value.text) and typed_literal(value.text, datatype) == value:
             return datatype

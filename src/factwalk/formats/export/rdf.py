@@ -1,4 +1,4 @@
-"""Turtle, N-Triples and JSON-LD. Every fact is a plain triple, and one with more to say is reified as well."""
+"""Turtle, N-Triples and JSON-LD. Every fact is a plain triple, and one with more to say is reified too."""
 
 import re
 from collections.abc import Iterator

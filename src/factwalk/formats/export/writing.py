@@ -44,7 +44,7 @@ def output_files(out: Path) -> tuple[Path, ...]:
 def export_store(
     store: Path, out: Path, inputs: Iterable[Path] = (), progress: OnProgress = ignore_progress
 ) -> Exported:
-    """Write one snapshot, whole or not at all, and never over the store, a file that it came from, or one of `inputs`."""
+    """Write one snapshot, whole or not at all, and never over the store, its sources or `inputs`."""
     paths = output_files(out)
     inputs = [store, *with_edge_files(list(inputs)), *source_files(store)]
     with contents(store) as graph, replacing_all(paths, inputs) as files, ExitStack() as packing:

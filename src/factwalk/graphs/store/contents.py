@@ -46,7 +46,8 @@ class Contents:
         self._qualifiers = lru_cache(10_000)(self._read_qualifiers)
         [(self.nodes,)] = db.execute("SELECT count(*) FROM nodes")
         [(self.edges, self.properties, self.undirected)] = db.execute(
-            "SELECT coalesce(sum(edges), 0), coalesce(sum(properties), 0), coalesce(sum(undirected), 0) FROM relations"
+            """SELECT coalesce(sum(edges), 0), coalesce(sum(properties), 0), coalesce(sum(undirected), 0)
+            FROM relations"""
         )
         # The properties that were given with --name, the latest first.
         self.name_properties = [
@@ -82,7 +83,8 @@ class Contents:
             """SELECT n.id, coalesce(n.scoped_id, t.text), t.scope != 0,
                 EXISTS (SELECT 1 FROM facts WHERE object = n.id), y.position, y.type, EXISTS (
                 SELECT 1 FROM declarations d WHERE d.node = n.id AND d.type IN (y.type, '"' || y.type || '"'))
-            FROM nodes n CROSS JOIN terms t ON t.id = n.id LEFT JOIN node_types y ON y.node = n.id ORDER BY n.id"""
+            FROM nodes n CROSS JOIN terms t ON t.id = n.id LEFT JOIN node_types y ON y.node = n.id
+            ORDER BY n.id"""
         )
         for (row, id, local, is_object), group in groupby(rows, lambda row: row[:4]):
             types = sorted(row[4:] for row in group if row[5] is not None)

@@ -14,7 +14,7 @@ from factwalk.graphs.store.run_tables import RUN_SOURCE
 
 @dataclass(frozen=True)
 class StoredSource:
-    """`facts` counts those that it states, alone or not. `from_run` is set if tasks wrote it, not an import."""
+    """`facts` counts those that it states, alone or not. `from_run` is set if tasks wrote it."""
 
     id: int
     name: str

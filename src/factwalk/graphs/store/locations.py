@@ -56,7 +56,7 @@ class Locations:
         self._read.add((located(path), source))
 
     def settle(self) -> set[int]:
-        """Record the places. Returns the sources that were there before, unless they have a copy elsewhere."""
+        """Record the places. Returns the sources that were there before and have no copy elsewhere."""
         db, paths = self._db, {path for path, _ in self._read}
         known = known_locations(db, self._store) if paths else []
         earlier = [location for location in known if location.path in paths]

@@ -65,11 +65,12 @@ def describe_changes(
 
 
 def forget_names(db: sqlite3.Connection, facts: str) -> None:
-    """Call it before deleting the facts whose ids are in that table. The nodes that they name are named anew."""
+    """The nodes named by the facts in that table of ids are named anew. Call it before they are deleted."""
     db.execute(_UNNAMED)
     db.execute(
         f"""INSERT OR IGNORE INTO unnamed SELECT n.id FROM facts f CROSS JOIN nodes n ON n.id = f.subject
-        CROSS JOIN terms v ON v.id = f.object AND v.kind != {NODE} AND v.text = n.name WHERE f.id IN {facts}"""
+        CROSS JOIN terms v ON v.id = f.object AND v.kind != {NODE} AND v.text = n.name
+        WHERE f.id IN {facts}"""
     )
     db.executemany(
         f"UPDATE nodes SET name = ?, name_rank = {_ID_RANK} WHERE id = ?",
@@ -96,7 +97,8 @@ def _settle_ids(db: sqlite3.Connection, last_term: int) -> None:
         FROM terms loser CROSS JOIN nodes n ON n.id = loser.id AND n.scoped_id IS NULL WHERE loser.id IN (
             SELECT id FROM terms new WHERE id > :last AND scope != 0 AND EXISTS (
                 SELECT 1 FROM terms old CROSS JOIN nodes holder ON holder.id = old.id
-                WHERE old.text = new.text AND old.kind = {NODE} AND old.id < new.id AND holder.scoped_id IS NULL)
+                    AND holder.scoped_id IS NULL
+                WHERE old.text = new.text AND old.kind = {NODE} AND old.id < new.id)
             UNION ALL SELECT local.id FROM terms new
             CROSS JOIN terms local ON local.text = new.text AND local.kind = {NODE} AND local.scope > 0
             WHERE new.id > :last AND new.kind = {NODE} AND new.scope = 0)

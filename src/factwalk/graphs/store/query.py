@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, assert_never
 from factwalk.graphs import plans
 from factwalk.graphs.evaluator import followed_step
 from factwalk.graphs.plans import Condition, Direction, Follow, Measure, SetPlan
+from factwalk.graphs.store.by_value import READING, extreme_readings, rare_readings
 from factwalk.graphs.store.reader import Reader
 from factwalk.graphs.store.schema import NUMBER
 from factwalk.graphs.terms import Literal, Relation
@@ -22,10 +23,6 @@ SMALL = 1000
 _PAIRS = 400
 # Facts are counted up to here to see which side of a step has fewer.
 _FEW_FACTS = 5000
-# Up to this many values, and facts that end in them, it is faster to start from those than from a hub.
-_FEW_VALUES = 50_000
-_READING = "member, term, kind, magnitude"
-_VALUE = "id, text, kind, scope, magnitude"
 
 # The columns of a fact at the near and the far end of a step.
 ENDS = {
@@ -125,7 +122,7 @@ class Query:
                     return f"SELECT DISTINCT {spokes.end} FROM {spokes.facts}"
                 return f"SELECT DISTINCT far FROM {self.followed(plan)}"
             case plans.Reach():
-                relation = self._relation(plan)
+                relation = self.relation(plan)
                 return " UNION ".join(
                     f"""SELECT f.{far} FROM {table} s
                     CROSS JOIN facts f ON f.{near} = s.id AND f.relation = {relation}"""
@@ -138,26 +135,26 @@ class Query:
                 few, many = sorted((self.members(plan.left), self.members(plan.right)), key=_size)
                 if few.rows is not None and many.rows is None and (narrowed := _within(few.plan, many.plan)):
                     return f"SELECT id FROM {self.members(narrowed).table}"
-                return f"SELECT m.id FROM {few.table} m WHERE {self._contains(many, 'm.id')}"
+                return f"SELECT m.id FROM {few.table} m WHERE {self.contains(many, 'm.id')}"
             case plans.Subtract():
                 left, right = self.members(plan.left), self.members(plan.right)
                 if left.rows is not None and right.rows is None:
                     right = self.members(plans.Intersect(plan.left, plan.right))
-                return f"SELECT m.id FROM {left.table} m WHERE NOT {self._contains(right, 'm.id')}"
+                return f"SELECT m.id FROM {left.table} m WHERE NOT {self.contains(right, 'm.id')}"
             case plans.Unite():
                 left, right = self.members(plan.left), self.members(plan.right)
                 return f"""SELECT DISTINCT id FROM (
                     SELECT id FROM {left.table} UNION ALL SELECT id FROM {right.table})"""
             case plans.Filter():
-                readings = self._rare_readings(plan) or self.readings(plan.source, plan.measure)
+                readings = rare_readings(self, plan) or self.readings(plan.source, plan.measure)
                 return f"""SELECT DISTINCT member FROM {readings}
-                    WHERE {self._meets(plan.conditions, "term", "magnitude")}"""
+                    WHERE {self.meets(plan.conditions, "term", "magnitude")}"""
             case plans.Top():
                 return self._top(plan)
         assert_never(plan)
 
     def _top(self, plan: plans.Top) -> str:
-        readings = self._extreme_readings(plan) or self.readings(plan.source, plan.measure)
+        readings = extreme_readings(self, plan) or self.readings(plan.source, plan.measure)
         best = self.table(
             f"""SELECT member, max({"" if plan.largest else "-"}magnitude)
             FROM {readings} WHERE magnitude IS NOT NULL GROUP BY member""",
@@ -169,53 +166,7 @@ class Query:
             SELECT min(score) FROM (SELECT score FROM {best} ORDER BY score DESC LIMIT {n})
             ) ORDER BY score DESC, id LIMIT -1"""
 
-    def _rare_readings(self, plan: plans.Filter) -> str | None:
-        """The readings that can meet a filter on a hub, found from the values if those are few."""
-        source = self.members(plan.source)
-        bounds = [
-            c for c in plan.conditions if isinstance(c.value, Literal) and c.value.magnitude is not None
-        ]
-        if not (bounds and isinstance(plan.measure, plans.Property) and self.is_indexed(source)):
-            return None
-        values = self.table(f"SELECT * FROM terms WHERE {self._meets(bounds, 'id', 'magnitude')}", _VALUE)
-        if self.count(values, _FEW_VALUES) == _FEW_VALUES:
-            return None
-        facts = self._bearers(values, plan.measure)
-        return None if self.count(facts, _FEW_VALUES) == _FEW_VALUES else self._held_by(source, facts)
-
-    def _extreme_readings(self, plan: plans.Top) -> str | None:
-        """The readings of a hub's best members, if they are among the most extreme values in the store."""
-        source = self.members(plan.source)
-        if not (isinstance(plan.measure, plans.Property) and self.is_indexed(source)):
-            return None
-        order, reach = ("DESC", ">=") if plan.largest else ("ASC", "<=")
-        for values_tried in (_FEW_VALUES // 1000, _FEW_VALUES // 30, _FEW_VALUES, 10 * _FEW_VALUES):
-            bound = self.run(
-                f"""SELECT magnitude FROM terms WHERE magnitude IS NOT NULL
-                ORDER BY magnitude {order} LIMIT 1 OFFSET {values_tried}"""
-            )
-            within = f"{reach} {self.bind(bound[0][0])}" if bound else "IS NOT NULL"
-            facts = self._bearers(
-                self.table(f"SELECT * FROM terms WHERE magnitude {within}", _VALUE), plan.measure
-            )
-            if self.count(facts, _FEW_VALUES) == _FEW_VALUES:
-                break
-            readings = self._held_by(source, facts)
-            if not bound or self.count(f"(SELECT DISTINCT member FROM {readings})", plan.n) >= plan.n:
-                return readings
-        return None
-
-    def _bearers(self, values: str, measure: plans.Property) -> str:
-        return self.table(
-            f"""SELECT f.subject, v.id, v.kind, v.magnitude FROM {values} v
-            CROSS JOIN facts f ON f.object = v.id AND f.relation = {self._relation(measure)}""",
-            _READING,
-        )
-
-    def _held_by(self, members: Members, readings: str) -> str:
-        return self.table(f"SELECT * FROM {readings} r WHERE {self._contains(members, 'r.member')}", _READING)
-
-    def _relation(self, step: Follow | plans.Reach | plans.Property | plans.Degree) -> str:
+    def relation(self, step: Follow | plans.Reach | plans.Property | plans.Degree) -> str:
         return self.bind(self.reader.relation_rows.get(step.relation.id, 0))
 
     def _spokes(self, plan: SetPlan) -> _Spokes | None:
@@ -225,7 +176,8 @@ class Query:
         if rows is None or len(rows) != 1:
             return None
         [(near, far)] = ENDS[plan.direction]
-        facts = f"facts spoke WHERE spoke.{near} = {self.bind(rows[0])} AND spoke.relation = {self._relation(plan)}"
+        source, relation = self.bind(rows[0]), self.relation(plan)
+        facts = f"facts spoke WHERE spoke.{near} = {source} AND spoke.relation = {relation}"
         return _Spokes(facts, f"spoke.{far}")
 
     def is_indexed(self, members: Members) -> bool:
@@ -233,7 +185,7 @@ class Query:
         plan = members.plan
         return members.rows is None and (isinstance(plan, plans.OfType) or self._spokes(plan) is not None)
 
-    def _contains(self, members: Members, term: str) -> str:
+    def contains(self, members: Members, term: str) -> str:
         plan = members.plan
         if members.rows is None and isinstance(plan, plans.OfType):
             return f"EXISTS (SELECT 1 FROM node_types WHERE node = {term} AND type = {self.bind(plan.type)})"
@@ -256,7 +208,7 @@ class Query:
         if target is not None:
             source = self._next_to(target, source, step.relation, step.direction.reverse)
             target = self._next_to(source, target, step.relation, step.direction)
-        relation, where = self._relation(step), self._qualified(step)
+        relation, where = self.relation(step), self._qualified(step)
         selects: list[str] = []
         for near, far in ENDS[step.direction]:
             joins = self._join(source, near, target, far, relation)
@@ -281,13 +233,13 @@ class Query:
         facts = self.count(around(driver, start), _FEW_FACTS) if driver.rows is not None else _FEW_FACTS
         if facts > SMALL and self.count(around(other, end), facts) < facts:
             driver, start, other, end = other, end, driver, start
-        return f"{around(driver, start)} AND {self._contains(other, f'f.{end}')}"
+        return f"{around(driver, start)} AND {self.contains(other, f'f.{end}')}"
 
     def _qualified(self, step: Follow) -> str:
         tests = [
             f"""EXISTS (SELECT 1 FROM qualifiers q CROSS JOIN terms v ON v.id = q.value
             WHERE q.qualifier_set = f.qualifier_set AND q.key = {self.bind(key)}
-            AND {self._meets([c for k, c in step.where if k == key], "v.id", "v.magnitude")})"""
+            AND {self.meets([c for k, c in step.where if k == key], "v.id", "v.magnitude")})"""
             for key in dict(step.where)
         ]
         return " AND ".join(tests) or "1"
@@ -296,7 +248,7 @@ class Query:
         return f"""{self.followed(step)} e
             CROSS JOIN qualifiers q ON q.qualifier_set = e.qualifier_set AND q.key = {self.bind(key)}"""
 
-    def _meets(self, conditions: Sequence[Condition], term: str, magnitude: str) -> str:
+    def meets(self, conditions: Sequence[Condition], term: str, magnitude: str) -> str:
         tests = []
         for condition in conditions:
             value, comparison = condition.value, plans.Comparison(condition.comparison)
@@ -319,7 +271,7 @@ class Query:
             case plans.Property():
                 # Of parallel edges only the first is read.
                 select = f"""SELECT s.id, {value} FROM {self.members(source).table} s
-                    CROSS JOIN facts f ON f.subject = s.id AND f.relation = {self._relation(measure)}
+                    CROSS JOIN facts f ON f.subject = s.id AND f.relation = {self.relation(measure)}
                     CROSS JOIN terms v ON v.id = f.object WHERE f.qualifier_set = 0 OR NOT EXISTS (
                         SELECT 1 FROM facts p WHERE p.subject = f.subject AND p.relation = f.relation
                         AND p.object = f.object AND p.qualifier_set < f.qualifier_set)"""
@@ -327,7 +279,7 @@ class Query:
                 select = f"""SELECT e.far, {value} FROM {self._qualifiers(followed_step(source), measure.key)}
                     CROSS JOIN terms v ON v.id = q.value"""
             case plans.Degree():
-                relation = self._relation(measure)
+                relation = self.relation(measure)
                 ends = " UNION ".join(
                     f"SELECT DISTINCT {far} FROM facts WHERE {near} = s.id AND relation = {relation}"
                     for near, far in ENDS[measure.direction]
@@ -336,7 +288,7 @@ class Query:
                     FROM {self.members(source).table} s LIMIT -1"""
             case _:
                 assert_never(measure)
-        return self.table(select, _READING)
+        return self.table(select, READING)
 
 
 def _within(few: SetPlan, plan: SetPlan) -> SetPlan | None:

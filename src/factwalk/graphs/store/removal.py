@@ -105,7 +105,7 @@ def remove_sources(db: sqlite3.Connection, sources: Sequence[int], successors: S
 
 
 def _successive_scopes(db: sqlite3.Connection, successors: Sequence[int]) -> dict[int, int]:
-    """For each scope that is going, the new one that declares most of its ids, under the same name and type."""
+    """For each scope that is going, the new one that shares its ids: by the same name, else the same type."""
     pairs = db.execute(
         f"""SELECT old.scope, new.scope FROM declarations was
         CROSS JOIN terms old ON old.id = was.node AND old.scope != 0

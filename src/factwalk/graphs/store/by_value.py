@@ -1,0 +1,57 @@
+"""Filters and tops on a hub, worked out from the few values that can matter and not from its many members.
+
+Each function gives a subquery like `Query.readings`, or None where this way would not be the faster one.
+"""
+
+from typing import TYPE_CHECKING
+
+from factwalk.graphs import plans
+from factwalk.graphs.terms import Literal
+
+if TYPE_CHECKING:
+    from factwalk.graphs.store.query import Members, Query
+
+READING = "member, term, kind, magnitude"
+# The most values, and the most facts that end in them, that are worth reading.
+_FEW = 50_000
+
+
+def rare_readings(query: "Query", plan: plans.Filter) -> str | None:
+    """The readings that can meet the filter."""
+    source = query.members(plan.source)
+    bounds = [c for c in plan.conditions if isinstance(c.value, Literal) and c.value.magnitude is not None]
+    if not (bounds and isinstance(plan.measure, plans.Property) and query.is_indexed(source)):
+        return None
+    within = query.meets(bounds, "v.id", "v.magnitude")
+    if query.count(f"terms v WHERE {within}", _FEW) == _FEW:
+        return None
+    return _readings(query, source, plan.measure, within)
+
+
+def extreme_readings(query: "Query", plan: plans.Top) -> str | None:
+    """The readings of the best members, if they are among the most extreme values in the store."""
+    source = query.members(plan.source)
+    if not (isinstance(plan.measure, plans.Property) and query.is_indexed(source)):
+        return None
+    order, reach = ("DESC", ">=") if plan.largest else ("ASC", "<=")
+    for values in (_FEW // 1000, _FEW // 30, _FEW, 10 * _FEW):
+        last = query.run(
+            f"""SELECT magnitude FROM terms WHERE magnitude IS NOT NULL
+            ORDER BY magnitude {order} LIMIT 1 OFFSET {values}"""
+        )
+        within = f"v.magnitude {reach} {query.bind(last[0][0])}" if last else "v.magnitude IS NOT NULL"
+        readings = _readings(query, source, plan.measure, within)
+        n = min(max(plan.n, 0), _FEW + 1)
+        if not (readings and last) or query.count(f"(SELECT DISTINCT member FROM {readings})", n) == n:
+            return readings
+    return None
+
+
+def _readings(query: "Query", source: "Members", measure: plans.Property, within: str) -> str | None:
+    """`within` is a condition on the value `v`."""
+    facts = f"""terms v CROSS JOIN facts f ON f.object = v.id AND f.relation = {query.relation(measure)}
+        WHERE {within}"""
+    if query.count(facts, _FEW) == _FEW:
+        return None
+    held = query.contains(source, "f.subject")
+    return query.table(f"SELECT f.subject, v.id, v.kind, v.magnitude FROM {facts} AND {held}", READING)
