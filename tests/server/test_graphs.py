@@ -105,9 +105,10 @@ def test_a_changed_file_shows_in_the_next_answer(start, people_folder):
 
 
 def test_an_import_or_a_new_store_shows_in_the_next_answer(start, tmp_path):
-    store, facts = tmp_path / "live.db", tmp_path / "facts.tsv"
+    store = tmp_path / "live.db"
 
     def add(spouse, into):
+        facts = tmp_path / f"{spouse}.tsv"
         facts.write_text(f"Ada Lindqvist\tspouse\t{spouse}\n{spouse}\tknows\tEve\n")
         import_into(into, facts)
 
