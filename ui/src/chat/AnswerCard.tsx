@@ -1,4 +1,5 @@
 import { BadgeCheck, CircleSlash, Download, TriangleAlert } from "lucide-react";
+import { useMemo } from "react";
 import { route } from "../api/client";
 import type { Answer, Fact } from "../api/types";
 import { Citations } from "../parts/Citations";
@@ -95,10 +96,11 @@ function Values({ answer: { values, conversation, turn } }: { answer: Answer }) 
 }
 
 function Evidence({ facts, point }: { facts: Fact[]; point: Point }) {
+  const rows = useMemo(() => facts.map((fact) => ({ fact, alone: [fact] })), [facts]);
   return (
     <div className="part">
       <h4>Facts</h4>
-      <Paged items={facts.map((fact) => ({ fact, alone: [fact] }))} size={6} what="facts">
+      <Paged items={rows} size={6} what="facts">
         {(shown) => (
           <ul className="facts" aria-label="Facts">
             {shown.map(({ fact, alone }, index) => (

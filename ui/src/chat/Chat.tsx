@@ -65,6 +65,7 @@ export function Chat({ thread, config }: { thread: Thread; config: Config }) {
               key={turn.key}
               turn={turn}
               drawn={turn === drawn}
+              latest={turn.key === last?.key}
               busy={busy}
               // A walk that is under way keeps the graph.
               point={(facts) => (!busy || turn === drawn) && look(turn, facts)}
@@ -87,7 +88,7 @@ export function Chat({ thread, config }: { thread: Thread; config: Config }) {
             key={thread.key}
             config={config}
             choices={choices}
-            following={!!last}
+            lastTurn={last?.key}
             busy={busy}
             onAsk={ask}
             onStop={() => thread.stop()}

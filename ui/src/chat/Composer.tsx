@@ -8,13 +8,14 @@ import { Settings } from "./Settings";
 interface Props {
   config: Config;
   choices: Choices;
-  following: boolean;
+  /** The key of the last turn. With each new one, the focus comes back here. */
+  lastTurn?: string;
   busy: boolean;
   onAsk: (question: string) => void;
   onStop: () => void;
 }
 
-export function Composer({ config, choices, following, busy, onAsk, onStop }: Props) {
+export function Composer({ config, choices, lastTurn, busy, onAsk, onStop }: Props) {
   const [text, setText] = useState("");
   const [settingsOpen, setSettingsOpen] = useState(false);
   const area = useRef<HTMLTextAreaElement>(null);
@@ -24,6 +25,8 @@ export function Composer({ config, choices, following, busy, onAsk, onStop }: Pr
   useEffect(() => {
     // On a phone, the keyboard would cover the page.
     if (matchMedia("(pointer: fine)").matches) area.current?.focus();
+  }, [lastTurn]);
+  useEffect(() => {
     const onSlash = (event: globalThis.KeyboardEvent) => {
       if (event.key !== "/" || (event.target as Element).matches("input, textarea, select")) return;
       event.preventDefault();
@@ -60,7 +63,7 @@ export function Composer({ config, choices, following, busy, onAsk, onStop }: Pr
         rows={1}
         dir="auto"
         aria-label="Question"
-        placeholder={following ? "Ask a follow-up…" : "Ask a question…"}
+        placeholder={lastTurn ? "Ask a follow-up…" : "Ask a question…"}
         value={text}
         onChange={(event) => setText(event.target.value)}
         onKeyDown={onEnter}

@@ -10,14 +10,16 @@ import { type Point, pointing } from "./pointing";
 const TERMS_SHOWN = 3;
 const OFFERS_SHOWN = 4;
 
-/** How the answer was reached. It is open while the walk runs, and folds away under the answer. */
-export function Steps({ turn, point }: { turn: Turn; point: Point }) {
+const sizeOf = ({ chosen = [], others }: Round) => chosen.length + others.length;
+
+/** How the answer was reached. It folds away once another question has been asked. */
+export function Steps({ turn, latest, point }: { turn: Turn; latest: boolean; point: Point }) {
   const [toggled, setToggled] = useState<boolean>();
   const stages = stagesOf(turn.steps);
   if (!stages.length) return null;
-  const open = toggled ?? !turn.answer;
-  const options = turn.steps.reduce(
-    (sum, step) => sum + (step.event === "offered" ? step.options.length : 0),
+  const open = toggled ?? (latest || turn.status === "running");
+  const options = stages.reduce(
+    (sum, stage) => sum + (stage.event === "round" && stage.others.length ? sizeOf(stage) : 0),
     0,
   );
   const summary = [
@@ -64,15 +66,10 @@ function StageView({ stage, point }: { stage: Stage; point: Point }) {
   );
 }
 
-function RoundView({
-  round: { depth, final, chosen, others, reason },
-  point,
-}: {
-  round: Round;
-  point: Point;
-}) {
+function RoundView({ round, point }: { round: Round; point: Point }) {
+  const { depth, final, chosen, others, reason } = round;
   const [all, setAll] = useState(false);
-  const total = others.length + (chosen?.length ?? 0);
+  const total = sizeOf(round);
   const shown = all || final ? others : chosen ? [] : others.slice(0, OFFERS_SHOWN);
   const heading = final ? "The model’s choice" : depth && others.length ? `Hop ${depth}` : "Chosen";
   const row = (option: Option, fate: string) => (

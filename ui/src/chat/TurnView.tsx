@@ -15,6 +15,7 @@ interface Props {
   turn: Turn;
   /** Whether the graph shows this turn. */
   drawn: boolean;
+  latest: boolean;
   busy: boolean;
   point: Point;
   onDraw: () => void;
@@ -31,14 +32,14 @@ function asText({ answer, grounded, plan, notes, evidence, citations }: Answer):
     .join("\n\n");
 }
 
-export function TurnView({ turn, drawn, busy, point, onDraw, onReplay, onAskAgain }: Props) {
+export function TurnView({ turn, drawn, latest, busy, point, onDraw, onReplay, onAskAgain }: Props) {
   const { question, status, answer, seeds } = turn;
   return (
     <article className="turn" aria-busy={status === "running"}>
       <h2 className="question" dir="auto">
         {question}
       </h2>
-      <Steps turn={turn} point={point} />
+
       {status === "running" && <Working turn={turn} />}
       {answer && <AnswerCard answer={answer} point={point} />}
       {answer?.namesakes.map((namesakes, index) => (
@@ -71,6 +72,7 @@ export function TurnView({ turn, drawn, busy, point, onDraw, onReplay, onAskAgai
           )}
         </footer>
       )}
+      <Steps turn={turn} latest={latest} point={point} />
     </article>
   );
 }

@@ -28,7 +28,7 @@ export function Welcome({ graph, label, overview, onAsk }: Props) {
             {counted(properties ?? 0, "property", "properties")}.{" "}
           </>
         )}
-        Watch the walk through it, and see the facts behind each answer.
+        Each answer comes with the facts that it rests on.
       </p>
       <dl className="contents">
         <Commonest title="Types" counts={overview?.types} />

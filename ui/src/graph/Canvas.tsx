@@ -1,6 +1,6 @@
 import { useFrame, useThree } from "@react-three/fiber";
 import { Maximize, Minus, Plus } from "lucide-react";
-import { type RefObject, useCallback, useEffect, useMemo, useRef, useState } from "react";
+import { memo, type RefObject, useCallback, useEffect, useMemo, useRef, useState } from "react";
 import { GraphCanvas, type GraphCanvasRef, type GraphEdge, type NodeRendererProps } from "reagraph";
 import { IconButton } from "../parts/IconButton";
 import { reducedMotion, theme } from "../state/appearance";
@@ -8,10 +8,10 @@ import { useStore } from "../state/store";
 import { Dot, type Light } from "./Dot";
 import { LabelLayer } from "./LabelLayer";
 import { Layout } from "./layout";
-import { radiusOf } from "./looks";
+import { radiusOf, ZOOM } from "./looks";
 import { type Palette, readPalette } from "./palette";
-import { around, type Scene, type SceneEdge, type SceneNode } from "./scene";
-import { Stage, ZOOM } from "./stage";
+import { around, prominence, type Scene, type SceneEdge, type SceneNode } from "./scene";
+import { Stage } from "./stage";
 
 export interface SceneProps {
   scene: Scene;
@@ -39,11 +39,13 @@ function drawnEdge(
   const faint = role === "offered" || role === "discarded";
   const strength =
     light === "lit" ? 1 : (role === "path" ? 1 : faint ? 0.6 : 0.7) * (light === "dim" ? 0.3 : 1);
+  // Without animation, Reagraph caches an edge's colour under its ends and size. So each colour has its own size.
+  const salt = strength / 100 + prominence(role) / 1e4 + (palette.theme === "dark" ? 1e-5 : 0);
   return {
     id,
     source,
     target,
-    size: (role === "path" ? 2.6 : 1.4) + (light === "lit" ? 0.8 : 0),
+    size: (role === "path" ? 2.6 : 1.4) + (light === "lit" ? 0.8 : 0) + salt,
     fill: palette.of(role, strength),
     dashed: role === "discarded",
     dashArray: DASHES,
@@ -51,7 +53,9 @@ function drawnEdge(
   };
 }
 
-export default function Canvas({ scene, lit, selected, onSelect, aspect }: SceneProps & { aspect: number }) {
+export default memo(Canvas);
+
+function Canvas({ scene, lit, selected, onSelect, aspect }: SceneProps & { aspect: number }) {
   const canvas = useRef<GraphCanvasRef>(null);
   const layer = useRef<HTMLDivElement>(null);
   const [stage] = useState(() => new Stage());
@@ -92,8 +96,8 @@ export default function Canvas({ scene, lit, selected, onSelect, aspect }: Scene
     [selected, palette, stage],
   );
 
-  useEffect(() => stage.show(scene, places, animated), [stage, scene, places, animated]);
-  useEffect(stage.wake);
+  useEffect(() => stage.show(scene, places, selected, animated), [stage, scene, places, selected, animated]);
+  useEffect(() => stage.wake());
   useKeysOnlyWithin(layer, stage.release);
 
   // Reagraph stretches the sizes over this range, which then leaves them as they are.

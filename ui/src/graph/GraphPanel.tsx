@@ -41,7 +41,10 @@ export function GraphPanel({ graph, turn, sample, pointedAt }: Props) {
   );
   const scene = useMemo(() => expanded(base, expansions), [base, expansions]);
   const lit = useMemo(() => showing(scene, pointedAt), [scene, pointedAt]);
-  const select = (end?: End) => setOpened({ within, expansions, subject: end });
+  const select = useCallback(
+    (end?: End) => setOpened({ within, expansions, subject: end }),
+    [within, expansions],
+  );
   const expand = useCallback(
     (expansion: Expansion) => setOpened((last) => ({ ...last, expansions: [...last.expansions, expansion] })),
     [],

@@ -11,13 +11,30 @@ interface Props {
   onSelect: (node: SceneNode) => void;
 }
 
+const FAN = 4;
+
+/** Faint edges are named only while they are lit, and of a fan of edges with one relation, only the first. */
+function worthNaming({ nodes, edges }: Scene, lightOf: Props["lightOf"]): SceneEdge[] {
+  const all = [...edges.values()];
+  const repeats = (edge: SceneEdge, end: "source" | "target") => {
+    const fan = all.filter(
+      (other) =>
+        other[end] === edge[end] && other.role === edge.role && other.relations[0] === edge.relations[0],
+    );
+    return fan.length >= FAN && fan[0] !== edge;
+  };
+  return all.filter((edge) => {
+    const { id, role, source, target, relations } = edge;
+    // A hub is labelled with its relation already.
+    if (!relations.length || [source, target].some((end) => nodes.get(end)?.label === relations[0]))
+      return false;
+    if (lightOf(id) === "lit") return true;
+    return role !== "offered" && role !== "discarded" && !repeats(edge, "source") && !repeats(edge, "target");
+  });
+}
+
 /** The text of the picture. `Labels` moves these elements to their places. */
 export function LabelLayer({ ref, scene, lightOf, onHover, onSelect }: Props) {
-  const named = ({ id, role, source, target, relations }: SceneEdge) =>
-    relations.length > 0 &&
-    // A hub is labelled with its relation already.
-    ![source, target].some((end) => scene.nodes.get(end)?.label === relations[0]) &&
-    (lightOf(id) === "lit" || (role !== "offered" && role !== "discarded"));
   const marks = ({ id, role }: SceneNode | SceneEdge) => ({
     "data-of": id,
     "data-role": role,
@@ -26,7 +43,7 @@ export function LabelLayer({ ref, scene, lightOf, onHover, onSelect }: Props) {
 
   return (
     <div className="labels" ref={ref}>
-      {[...scene.edges.values()].filter(named).map((edge) => (
+      {worthNaming(scene, lightOf).map((edge) => (
         <span key={edge.id} className="edge-label" dir="auto" aria-hidden {...marks(edge)}>
           {edge.relations.join(", ")}
         </span>
@@ -50,7 +67,7 @@ export function LabelLayer({ ref, scene, lightOf, onHover, onSelect }: Props) {
             onBlur={() => onHover()}
             {...marks(node)}
           >
-            {node.label}
+            <span>{node.label}</span>
           </button>
         </Fragment>
       ))}

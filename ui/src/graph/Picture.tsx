@@ -33,8 +33,15 @@ interface Props extends SceneProps {
 export function Picture({ title, names, empty, tools, ...view }: Props) {
   const asList = useStore(prefersList) || !hasWebGL();
   const [aspect, setAspect] = useState<number>();
-  const measure = useCallback((element: HTMLElement | null) => {
-    if (element) setAspect(element.clientWidth / element.clientHeight || 1);
+  const measure = useCallback((element: HTMLDivElement) => {
+    const observer = new ResizeObserver(() => {
+      const now = element.clientWidth / element.clientHeight;
+      // Small changes of shape leave the layout alone.
+      if (Number.isFinite(now) && now > 0)
+        setAspect((last) => (last && Math.abs(Math.log(now / last)) < 0.25 ? last : now));
+    });
+    observer.observe(element);
+    return () => observer.disconnect();
   }, []);
   const used = new Set([...view.scene.nodes.values(), ...view.scene.edges.values()].map(({ role }) => role));
   const list = <SceneList {...view} names={names} />;

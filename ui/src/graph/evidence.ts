@@ -5,6 +5,8 @@ import { addFact, addHub, addNode, type End, endsOf, hubId, objectOf, type Scene
 const BRANCHES = 14;
 /** Beyond this many nodes, every branching becomes a hub. */
 const CROWD = 40;
+/** Facts that cannot be folded, such as a long chain, are drawn up to this many nodes. */
+const FULL = 100;
 
 interface Bundle {
   near: string;
@@ -13,13 +15,13 @@ interface Bundle {
   facts: Fact[];
 }
 
-/** Draws an answer's facts outward from what is already in the scene, however many there are. */
+/** Draws an answer's facts outward from what is already in the scene. */
 export function addEvidence(scene: Scene, { evidence, values }: Answer): void {
   const answers = new Set(values);
   let waiting = evidence;
-  while (waiting.length) {
+  while (waiting.length && scene.nodes.size < FULL) {
     const { bundles, loose } = bundled(scene, waiting);
-    for (const bundle of bundles) addBundle(scene, bundle, answers);
+    for (const bundle of bundles) if (scene.nodes.size < FULL) addBundle(scene, bundle, answers);
     if (!bundles.length) anchor(scene, loose);
     waiting = loose;
   }

@@ -1,5 +1,5 @@
 import type { Fact, NodeDetails } from "../api/types";
-import { addEdge, addFact, addHub, addNode, endsOf, nodeEnd, type Scene } from "./scene";
+import { addEdge, addFact, addHub, addNode, edgeId, endsOf, nodeEnd, type Scene } from "./scene";
 
 /** The most nodes that one click adds. */
 const ADDED = 12;
@@ -38,7 +38,9 @@ function addMembers(scene: Scene, id: string, facts: Fact[]): void {
   const hub = scene.nodes.get(id)?.hub;
   if (!hub) return;
   for (const fact of facts.slice(0, ADDED)) {
-    const [, member] = endsOf(fact, hub.outward);
+    const [near, far] = endsOf(fact, hub.outward);
+    // A relation that holds both ways can be stored from the member to the node that the hub hangs on.
+    const member = scene.edges.get(edgeId(id, far.id))?.relations.length ? near : far;
     if (scene.shownAs.get(member.id) !== member.id) scene.shownAs.delete(member.id);
     addEdge(scene, id, addNode(scene, member, "neighbour"), "", "neighbour");
   }

@@ -1,5 +1,5 @@
-import type { Point } from "./layout";
-import { radiusOf } from "./looks";
+import type { Point } from "./forces";
+import { radiusOf, ZOOM } from "./looks";
 import { prominence, type Scene } from "./scene";
 
 interface Box extends Point {
@@ -32,26 +32,38 @@ export class Labels {
   /** While things move, a label keeps its side of the node if it can. */
   place(layer: HTMLElement, scene: Scene, frame: Frame, moving: boolean): void {
     const taken: Box[] = [];
+    // A label covers a discarded node only for want of another place.
+    const faint: Box[] = [];
     for (const [id, point] of frame.points) {
       const node = scene.nodes.get(id);
       const side = node ? 2 * radiusOf(node) * frame.zoom : 0;
-      if (node?.role !== "discarded" || node.hub) taken.push({ ...point, width: side, height: side });
+      (node?.role === "discarded" ? faint : taken).push({ ...point, width: side, height: side });
     }
     const labels = [...layer.querySelectorAll<HTMLElement>("[data-of]")].map((element) => {
       const id = element.dataset.of ?? "";
       const [node, edge] = [scene.nodes.get(id), scene.edges.get(id)];
       const rank = prominence((node ?? edge)?.role ?? "discarded") - (edge ? 0.5 : 0);
       const size = { width: element.offsetWidth, height: element.offsetHeight };
-      return { element, id, size, rank: rank + (element.dataset.light === "lit" ? 100 : 0) };
+      const lit = element.dataset.light === "lit";
+      const trivial = node?.role === "discarded" && !node.hub && !lit && frame.zoom < ZOOM.legible;
+      return { element, id, size, trivial, rank: rank + (lit ? 100 : 0) };
     });
 
-    for (const { element, id, size } of labels.sort((a, b) => b.rank - a.rank)) {
+    for (const { element, id, size, trivial } of labels.sort((a, b) => b.rank - a.rank)) {
       const onDot = element.classList.contains("count");
       const spots = onDot ? [frame.points.get(id) ?? []].flat() : spotsFor(id, size, scene, frame);
       const boxes = spots.map((spot) => ({ ...spot, ...size }));
-      const fits = (box?: Box) => box && inside(box, frame) && !taken.some((other) => overlap(box, other));
+      const fits = (box?: Box) =>
+        box && !trivial && inside(box, frame) && !taken.some((other) => overlap(box, other));
       const last = this.slots.get(element) ?? -1;
-      const slot = onDot ? 0 : moving && fits(boxes[last]) ? last : boxes.findIndex(fits);
+      const clear = boxes.findIndex((box) => fits(box) && !faint.some((other) => overlap(box, other)));
+      const slot = onDot
+        ? 0
+        : moving && fits(boxes[last])
+          ? last
+          : clear >= 0
+            ? clear
+            : boxes.findIndex(fits);
       const box = boxes[slot] ?? boxes[0];
       this.slots.set(element, slot);
       element.toggleAttribute("data-placed", !!box && slot >= 0);

@@ -1,27 +1,8 @@
-import { forceLink, forceManyBody, forceSimulation, forceX, forceY } from "d3-force";
-import { isProminent, labelWidth, radiusOf } from "./looks";
-import { prominence, type Scene, type SceneEdge, type SceneNode } from "./scene";
+import { type Body, lengthOf, type Point, relax } from "./forces";
+import { prominence, type Scene, type SceneEdge } from "./scene";
 
-export interface Point {
-  x: number;
-  y: number;
-}
-
-interface Body extends Point {
-  node: SceneNode;
-  vx?: number;
-  vy?: number;
-  fx?: number;
-  fy?: number;
-}
-
+const FEW = 8;
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
-
-function lengthOf({ role, relations }: SceneEdge): number {
-  if (role === "offered" || role === "discarded") return 92;
-  const label = Math.min(relations.join(", ").length * 6, 130);
-  return role === "path" ? 110 + label : 66 + label;
-}
 
 /** Places each scene near the one before it, so that the picture grows and is not dealt anew. */
 export class Layout {
@@ -42,10 +23,12 @@ export class Layout {
     }
     const edges = [...scene.edges.values()];
     while (bodies.size < scene.nodes.size) {
-      if (sprout(scene, edges, bodies)) relax(bodies, edges, aspect, 25);
+      if (sprout(scene, edges, bodies)) relax(bodies, edges, aspect, "roughly");
       else plant(scene, bodies);
     }
-    relax(bodies, edges, aspect, 160);
+    relax(bodies, edges, aspect, "roughly");
+    if (bodies.size > FEW && !this.pinned.size) turnToFit([...bodies.values()], aspect);
+    relax(bodies, edges, aspect, "neatly");
     this.places = new Map([...bodies].map(([id, { x, y }]) => [id, { x, y }]));
     return this.places;
   }
@@ -88,48 +71,18 @@ function sprout(scene: Scene, edges: SceneEdge[], bodies: Map<string, Body>): bo
   return bodies.size > before;
 }
 
-function relax(bodies: Map<string, Body>, edges: SceneEdge[], aspect: number, ticks: number): void {
-  const all = [...bodies.values()];
-  const links = edges.flatMap((edge) => {
-    const [source, target] = [bodies.get(edge.source), bodies.get(edge.target)];
-    return source && target ? [{ source, target, edge }] : [];
-  });
-  const squeeze = Math.min(Math.max(aspect, 0.6), 1.8);
-  const springs = forceLink<Body, (typeof links)[number]>(links).distance(({ edge }) => lengthOf(edge));
-  const charges = forceManyBody<Body>().strength(({ node }) => (isProminent(node.role) ? -620 : -300));
-  forceSimulation(all)
-    .stop()
-    .alpha(0.5)
-    .alphaDecay(0.018)
-    .force("links", springs)
-    .force("charges", charges)
-    .force("x", forceX().strength(0.055 / squeeze))
-    .force("y", forceY().strength(0.055 * squeeze))
-    .force("labels", keepLabelsApart(all))
-    .tick(ticks);
-}
-
-/** Labels are wide and low, so nodes collide as boxes and not as circles. */
-function keepLabelsApart(bodies: Body[]): () => void {
-  const boxes = bodies.map((body) => ({
-    body,
-    halfWidth: Math.max(labelWidth(body.node.label, body.node.role) / 2, radiusOf(body.node)) + 5,
-    halfHeight: radiusOf(body.node) + 16,
-  }));
-  return () => {
-    for (const one of boxes) {
-      for (const other of boxes) {
-        if (other === one) break;
-        const [dx, dy] = [other.body.x - one.body.x, other.body.y - one.body.y];
-        const overlapX = one.halfWidth + other.halfWidth - Math.abs(dx);
-        const overlapY = one.halfHeight + other.halfHeight - Math.abs(dy);
-        if (overlapX <= 0 || overlapY <= 0) continue;
-        const speed = overlapX < overlapY ? "vx" : "vy";
-        const push =
-          0.2 * (speed === "vx" ? overlapX * (Math.sign(dx) || 1) : overlapY * (Math.sign(dy) || 1));
-        one.body[speed] = (one.body[speed] ?? 0) - push;
-        other.body[speed] = (other.body[speed] ?? 0) + push;
-      }
-    }
-  };
+/** Turns the picture about its middle, if it then fills the room much better. */
+function turnToFit(bodies: Body[], aspect: number): void {
+  const turned = (angle: number) =>
+    bodies.map(({ x, y }) => ({
+      x: x * Math.cos(angle) - y * Math.sin(angle),
+      y: x * Math.sin(angle) + y * Math.cos(angle),
+    }));
+  const span = (values: number[]) => Math.max(...values) - Math.min(...values);
+  const extent = (points: Point[]) =>
+    Math.max(span(points.map(({ x }) => x)) / aspect, span(points.map(({ y }) => y)));
+  const best = [1, -1, 2, -2, 3, -3, 4]
+    .map((eighth) => turned((eighth * Math.PI) / 8))
+    .reduce((one, other) => (extent(other) < extent(one) ? other : one));
+  if (extent(best) < 0.8 * extent(bodies)) bodies.forEach((body, index) => Object.assign(body, best[index]));
 }

@@ -2,13 +2,12 @@ import type { RootState } from "@react-three/fiber";
 import type { GraphCanvasRef } from "reagraph";
 import { type Object3D, Vector3 } from "three";
 import { Labels } from "./labels";
-import type { Point } from "./layout";
-import { isProminent } from "./looks";
-import { emptyScene, type Scene } from "./scene";
+import type { Point } from "./forces";
+import { isProminent, ZOOM } from "./looks";
+import { around, emptyScene, type Scene } from "./scene";
 
-export const ZOOM = { least: 0.15, legible: 0.62, fitted: 1.2, most: 3 };
 /** Room for the labels at the rim, the title and the legend. */
-const MARGIN = { x: 150, y: 150 };
+const MARGIN = { x: 170, y: 210 };
 const RESTING_FRAMES = 3;
 const RESTING_MILLISECONDS = 500;
 
@@ -21,6 +20,7 @@ export class Stage {
   private labels = new Labels();
   private scene = emptyScene();
   private places = new Map<string, Point>();
+  private gist: string[] = [];
   private animated = true;
   private following: "gist" | "all" | null = "gist";
   private view?: View;
@@ -32,8 +32,10 @@ export class Stage {
     this.three = three;
   }
 
-  show(scene: Scene, places: Map<string, Point>, animated: boolean): void {
+  show(scene: Scene, places: Map<string, Point>, selected: string | undefined, animated: boolean): void {
     this.scene = scene;
+    const prominent = [...scene.nodes.values()].filter(({ role }) => isProminent(role)).map(({ id }) => id);
+    this.gist = selected && scene.nodes.has(selected) ? [...around(scene, selected)] : prominent;
     this.places = places;
     this.animated = animated;
     this.follow("gist");
@@ -104,9 +106,7 @@ export class Stage {
   private goal(size: RootState["size"]): View {
     const whole = fitted([...this.places.values()], size);
     if (this.following === "all" || whole.zoom >= ZOOM.legible) return whole;
-    const gist = [...this.scene.nodes.values()]
-      .filter(({ role }) => isProminent(role) || role === "neighbour")
-      .flatMap(({ id }) => this.places.get(id) ?? []);
+    const gist = this.gist.flatMap((id) => this.places.get(id) ?? []);
     if (gist.length < 2) return whole;
     const view = fitted(gist, size);
     return { ...view, zoom: Math.min(view.zoom, 0.85) };
@@ -119,7 +119,7 @@ function fitted(points: Point[], { width, height }: RootState["size"]): View {
     const [least, most] = [Math.min(...values), Math.max(...values)];
     return {
       middle: (least + most) / 2,
-      zoom: Math.max(room - MARGIN[axis], room * 0.6) / (most - least || 1),
+      zoom: Math.max(room - MARGIN[axis], room * 0.58) / (most - least || 1),
     };
   };
   const [x, y] = [span("x", width), span("y", height)];

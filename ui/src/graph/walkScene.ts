@@ -40,7 +40,23 @@ export function walkScene(steps: Step[], answer?: Answer): Scene {
     const role = round.chosen || answer ? "discarded" : "offered";
     for (const option of round.others) if (scene.nodes.size < room) branches.add(option, role);
   }
+  tidyLiterals(scene);
   return scene;
+}
+
+function tidyLiterals({ nodes, edges, shownAs }: Scene): void {
+  for (const node of nodes.values()) {
+    if (!node.square) continue;
+    const edge = [...edges.values()].find(({ target }) => target === node.id);
+    if (!edge && edges.size) {
+      // A linked word, such as the name of a type, that no drawn fact ends in.
+      nodes.delete(node.id);
+      shownAs.delete(node.id);
+    } else if (edge && (node.role === "offered" || node.role === "discarded")) {
+      // Its edge has no label, and a bare 542 says nothing.
+      node.label = `${edge.relations[0]}: ${node.label}`;
+    }
+  }
 }
 
 class Branches {
@@ -72,7 +88,7 @@ class Branches {
       return;
     }
     const outward = this.leadsOutward(text, fact);
-    const [near] = endsOf(fact, outward);
+    const [near, far] = endsOf(fact, outward);
     const parent = [...this.hubs].findLast(([earlier]) => text.startsWith(`${earlier} `))?.[1];
     if (parent && !this.scene.shownAs.has(near.id)) this.scene.shownAs.set(near.id, parent);
     // A sample that touches nothing would float beside the walk, and say little.
@@ -80,6 +96,8 @@ class Branches {
 
     const from = addNode(this.scene, near, role);
     if (this.answered.has(hubId(from, fact.relation, outward))) return;
+    // Edges across the picture, for branches that came to nothing, would only tangle it.
+    if (count <= FEW && role !== "explored" && this.scene.shownAs.has(far.id)) return;
     if (count <= FEW) addFact(this.scene, fact, role);
     else
       this.hubs.set(text, addHub(this.scene, from, fact.relation, { count, facts: sample, outward }, role));

@@ -1,6 +1,6 @@
-import { Fragment, useMemo, useState } from "react";
+import { Fragment, useCallback, useMemo, useState } from "react";
 import { Picture } from "../graph/Picture";
-import { addEdge, addNode, emptyScene, type Scene } from "../graph/scene";
+import { addEdge, addNode, emptyScene, type Scene, type SceneNode } from "../graph/scene";
 import { Sheet } from "../graph/Sheet";
 import { Citations, SourceName } from "../parts/Citations";
 import type { ConceptMap } from "./types";
@@ -36,6 +36,7 @@ function sceneOf({ concepts, links, documents, references }: ConceptMap, layer: 
 export function MapView({ map }: { map: ConceptMap }) {
   const [layer, setLayer] = useState<Layer>("Concepts");
   const [selected, select] = useState<string>();
+  const selectNode = useCallback((node?: SceneNode) => select(node?.id), []);
   // Each poll brings a new object. The picture must only move when the map has changed.
   const text = JSON.stringify(map);
   const scene = useMemo(() => sceneOf(JSON.parse(text) as ConceptMap, layer), [text, layer]);
@@ -56,7 +57,7 @@ export function MapView({ map }: { map: ConceptMap }) {
         scene={scene}
         lit={NOTHING_LIT}
         selected={selected}
-        onSelect={(node) => select(node?.id)}
+        onSelect={selectNode}
         names={NAMES[layer]}
         title={tabs}
         empty={`No ${layer.toLowerCase()} have been found so far.`}

@@ -1,4 +1,4 @@
-import { MessageSquare, Play, Square } from "lucide-react";
+import { Download, MessageSquare, Play, Square } from "lucide-react";
 import { useState } from "react";
 import { messageOf, route, send } from "../api/client";
 import type { Config } from "../api/types";
@@ -16,6 +16,14 @@ import { TreeView } from "./TreeView";
 import { isActive, type Run } from "./types";
 
 const STATUS = { waiting: "Waiting", running: "Running", done: "Done", stopped: "Stopped", failed: "Failed" };
+
+const FORMATS = { html: "HTML", md: "Markdown", csv: "CSV", xlsx: "Excel" };
+
+/** The budget, if running out of it is what ended the run. */
+function spentBudget({ view, budget }: Run): number | null {
+  if (view?.kind === "research") return view.budget.done >= view.budget.total ? view.budget.total : null;
+  return view?.complete === false ? budget : null;
+}
 
 export function RunPage({ id, config }: { id: string; config: Config }) {
   const version = useStore(revision);
@@ -36,8 +44,7 @@ export function RunPage({ id, config }: { id: string; config: Config }) {
     revise();
     newConversation();
   };
-  const spent =
-    view?.kind === "research" && view.budget.done >= view.budget.total ? view.budget.total : undefined;
+  const spent = spentBudget(run);
   const larger = spent && Math.min(2 * spent, config.research?.budget ?? 0);
   const { icon: Icon, name } = KINDS[kind];
   const skipped = view?.skipped?.map(({ source, reason }) => `Skipped ${source}: ${reason}`) ?? [];
@@ -55,17 +62,17 @@ export function RunPage({ id, config }: { id: string; config: Config }) {
           <h2 dir="auto">{question}</h2>
         </div>
         <div className="actions">
-          {isActive(run) && (
+          {run.resumable && isActive(run) && (
             <button className="button" onClick={() => attempt(send("POST", route(["runs", id, "stop"])))}>
               <Square /> Stop
             </button>
           )}
-          {(status === "stopped" || status === "failed") && (
+          {run.resumable && (status === "stopped" || status === "failed") && (
             <button className="button" onClick={() => carryOn(budget)}>
               <Play /> Resume
             </button>
           )}
-          {status === "done" && !!larger && larger > spent && (
+          {run.resumable && status === "done" && !!larger && larger > spent && (
             <button className="button" onClick={() => carryOn(larger)}>
               <Play /> Go deeper
             </button>
@@ -75,6 +82,19 @@ export function RunPage({ id, config }: { id: string; config: Config }) {
               <MessageSquare /> Ask about the findings
             </button>
           )}
+          {view &&
+            !isActive(run) &&
+            KINDS[kind].formats.map((format) => (
+              <a
+                key={format}
+                className="button"
+                download
+                href={route(["runs", id, "report"], { format })}
+                aria-label={`Save as ${FORMATS[format]}`}
+              >
+                <Download /> {FORMATS[format]}
+              </a>
+            ))}
         </div>
         {isActive(run) && (
           <ProgressBar progress={progress ?? { task: STATUS[status], done: 0, total: null, unit: "" }} />
@@ -82,7 +102,7 @@ export function RunPage({ id, config }: { id: string; config: Config }) {
         {unreachable}
         {refusal && <Failure message={refusal} />}
         {status === "failed" && run.error && <Failure message={run.error.message} />}
-        <Notes notes={[...(view?.notes ?? []), ...skipped]} />
+        <Notes notes={[...(run.notice ? [run.notice] : []), ...(view?.notes ?? []), ...skipped]} />
       </header>
       {view?.kind === "research" && <TreeView tree={view} active={isActive(run)} />}
       {view?.kind === "matrix" && <MatrixView matrix={view} />}

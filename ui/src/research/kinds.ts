@@ -4,6 +4,7 @@ export const KINDS = {
   tree: {
     icon: ListTree,
     name: "Question tree",
+    formats: ["html", "md"],
     purpose: "Splits a hard question into smaller ones, and answers with citations.",
     input: "Question",
     budget: "questions to look up",
@@ -11,6 +12,7 @@ export const KINDS = {
   matrix: {
     icon: Table2,
     name: "Feature matrix",
+    formats: ["html", "md", "csv", "xlsx"],
     purpose: "Finds the solutions to a problem, and compares their features.",
     input: "Topic",
     budget: "units of work",
@@ -18,8 +20,9 @@ export const KINDS = {
   map: {
     icon: Share2,
     name: "Concept map",
+    formats: ["html", "md"],
     purpose: "Charts a subject’s concepts, and the documents that cite each other.",
     input: "Topic",
     budget: "units of work",
   },
-};
+} as const;

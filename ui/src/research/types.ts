@@ -14,6 +14,10 @@ export interface RunSummary {
   status: "waiting" | "running" | "done" | "stopped" | "failed";
   progress: Progress | null;
   error: { message: string } | null;
+  /** Such as that the documents had changed, so that it started afresh. */
+  notice: string | null;
+  /** False for a run that the command line made. */
+  resumable: boolean;
   graph: string;
 }
 
@@ -26,6 +30,8 @@ export function isActive({ status }: RunSummary): boolean {
 }
 
 interface Remarks {
+  /** False when the budget ran out first. */
+  complete?: boolean;
   notes?: string[];
   skipped?: { source: string; reason: string }[];
 }

@@ -48,7 +48,7 @@ export function Sidebar({
           <Telescope /> New research
         </button>
         <div className="history">
-          {config.research && <Runs />}
+          <Runs />
           <Conversations />
         </div>
         <footer>

@@ -26,9 +26,9 @@ export function useStore<T>(store: Store<T>): T {
 /** A store that the browser remembers, where it allows that. */
 export function remembered<T>(key: string, initial: T): Store<T> {
   const store = new Store(initial);
-  const quietly = (use: () => void) => {
+  const quietly = (access: () => void) => {
     try {
-      use();
+      access();
     } catch {
       // Storage is switched off, full or damaged. The value then lasts until the page is closed.
     }

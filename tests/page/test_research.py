@@ -1,0 +1,81 @@
+import pytest
+from playwright.sync_api import expect
+
+from factwalk.server import Materials
+
+from .scripts import MARKUP
+
+PAGES = {
+    "alder.md": "# Alder Kettle\n\nThe Alder Kettle is a kettle. The Alder Kettle was first sold in 1987. "
+    "It has a copper base. See also Birch Kettle.\n\n- Capacity: 1.5 l\n- Weight: 900 g\n- Colour: red\n",
+    "birch.md": "# Birch Kettle\n\nThe Birch Kettle is a kettle. The Birch Kettle has a copper base.\n\n"
+    "- Capacity: 2 l\n- Weight: 1100 g\n",
+    "cedar.txt": "Cedar Kettle\n\nThe Cedar Kettle is a kettle. "
+    f"The Cedar Kettle was first sold in 1999 {MARKUP}.\n",
+}
+
+
+@pytest.fixture
+def visitor(visit, tmp_path):
+    folder = tmp_path / "kettles"
+    folder.mkdir()
+    for name, text in PAGES.items():
+        (folder / name).write_text(text, "utf-8")
+    return visit(research=Materials(docs=[folder]))
+
+
+def start(visitor, kind, subject):
+    page = visitor.page
+    visitor.button("New research").click()
+    page.get_by_role("radio", name=kind).check()
+    expect(page.get_by_role("checkbox", name="kettles")).to_be_checked()
+    page.get_by_role("textbox").fill(subject)
+    visitor.button("Start").click()
+    expect(page.get_by_role("heading", name=subject, level=2)).to_be_visible()
+    return page.get_by_role("main").get_by_role("status")
+
+
+def test_a_tree_is_drawn_while_it_runs_and_is_stopped_resumed_and_asked_about(visitor, model):
+    question, page = "When was the Cedar Kettle first sold?", visitor.page
+    model.knows = ["1999"]
+    model.free.clear()
+    status = start(visitor, "Question tree", question)
+    tree = page.get_by_role("region", name="Question tree")
+    expect(tree).to_contain_text(question)
+    expect(page.get_by_role("progressbar")).to_be_visible()
+    visitor.button("Stop").click()
+    expect(status).to_have_text("Stopped")
+
+    model.free.set()
+    visitor.button("Resume").click()
+    expect(status).to_have_text("Done")
+    expect(tree.locator(".finding").first).to_contain_text("1999")
+    answer = page.get_by_role("region", name="Answer")
+    expect(answer.get_by_role("list", name="Citations")).to_contain_text(f"first sold in 1999 {MARKUP}")
+    assert "1999" in visitor.download(page.get_by_role("link", name="Save as Markdown"))
+
+    model.knows = ["1999"]
+    visitor.button("Ask about the findings").click()
+    expect(page.get_by_role("button", name="Settings")).not_to_contain_text("people")
+    visitor.ask(question)
+    expect(visitor.answer).to_contain_text("1999")
+
+
+def test_a_matrix_and_a_map_show_their_citations(visitor):
+    page = visitor.page
+    expect(start(visitor, "Feature matrix", "kettles")).to_have_text("Done")
+    birch = page.get_by_role("row").filter(has_text="Birch Kettle")
+    expect(birch).to_contain_text("unknown")
+    birch.get_by_role("button", name="2 l").click()
+    expect(visitor.details).to_contain_text("Capacity: 2 l")
+    expect(visitor.details).to_contain_text("birch.md")
+
+    expect(start(visitor, "Concept map", "copper kettles")).to_have_text("Done")
+    page.get_by_role("region", name="Leading concept").get_by_role("button").first.click()
+    expect(visitor.details.get_by_role("list", name="Citations").first).to_contain_text("ettle")
+    page.get_by_role("button", name="Documents").click()
+    page.locator(".scene-list").get_by_role("button", name="Birch Kettle").first.click()
+    expect(visitor.details).to_contain_text("birch.md")
+
+    page.get_by_role("region", name="Research runs").get_by_role("link", name="kettles", exact=True).click()
+    expect(page.get_by_role("table", name="Feature matrix")).to_be_visible()
