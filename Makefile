@@ -5,19 +5,21 @@ PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11 python; do \
 	$$p $(NEW_ENOUGH) 2>/dev/null && echo $$p && break; done)
 BIN = .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
+# Installing builds the page.
+PAGE = $(wildcard ui/*.* ui/src/* ui/src/*/*)
 
-.PHONY: demo test servers lint lint-code lint-format lint-types lint-layers docs
+.PHONY: demo test servers lint lint-code lint-format lint-types lint-layers lint-page docs
 
 demo: .venv/has-factwalk
 	$(BIN)/factwalk ask "Where did Barack Obama's spouse study?" --graph demo
 
 test: .venv/has-test
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 # Real servers for the tests of the back ends, which are skipped without them.
 servers: .venv/has-servers .venv/ollama/bin/ollama
 
-lint: lint-code lint-format lint-types lint-layers
+lint: lint-code lint-format lint-types lint-layers lint-page
 lint-code: .venv/has-dev
 	$(BIN)/ruff check .
 lint-format: .venv/has-dev
@@ -26,6 +28,8 @@ lint-types: .venv/has-dev
 	$(BIN)/mypy src
 lint-layers: .venv/has-dev
 	$(BIN)/lint-imports
+lint-page: ui/node_modules/.bin/eslint
+	cd ui && npm run --silent lint && npm run --silent types && npm run --silent format:check
 
 docs: .venv/has-factwalk
 	$(BIN)/python docs/update_cli.py
@@ -37,13 +41,17 @@ docs: .venv/has-factwalk
 	"$(PYTHON)" -m venv .venv
 	@touch $@
 
-.venv/has-factwalk: pyproject.toml | .venv/has-pip
+.venv/has-factwalk: pyproject.toml $(PAGE) | .venv/has-pip
 	$(INSTALL) .
 	@touch $@
 
-.venv/has-test .venv/has-dev: .venv/has-%: pyproject.toml | .venv/has-pip
+.venv/has-test .venv/has-dev: .venv/has-%: pyproject.toml $(PAGE) | .venv/has-pip
 	$(INSTALL) ".[$*]"
 	@touch $@ .venv/has-factwalk .venv/has-test
+
+ui/node_modules/.bin/eslint: ui/package-lock.json
+	cd ui && npm ci --loglevel=error
+	@touch $@
 
 .venv/has-servers: pyproject.toml | .venv/has-pip
 	$(INSTALL) ".[servers]"
