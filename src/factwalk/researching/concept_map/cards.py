@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
@@ -23,6 +23,13 @@ _NUMBERED = re.compile(
 )
 _REFERS = re.compile(
     r"(?:see|cf|cites?|cited|references?|related|based|builds|follows|keywords|tags)\b", re.I
+)
+_LABELLED_CODE = re.compile(rf"[,;|·] (?:id:|doi:?|arxiv:|report(?: no\.)?) ?(?P<code>{CODE.pattern})", re.I)
+_IN_NAMES = frozenset(words("and et al van von der den de la di of for the in on pp vol no"))
+_BIBLIOGRAPHY = re.compile(
+    r"[\d. ]*(?:references|bibliography|(?:works |literature )?cited(?: by)?|cites|citations|sources|see also|"
+    r"further reading|related (?:work|papers)):?",
+    re.IGNORECASE,
 )
 _NEXT_AUTHOR = re.compile(r"[,;&(·|—]| and | et al| in \d| - ")
 
@@ -79,7 +86,8 @@ def _front_lines(document: Document) -> list[str]:
         for passage in document.passages[:3]
         for line in (*passage.heading.split(" › "), *passage.sentences())
     )
-    return list(islice(dict.fromkeys(filter(None, lines)), _FRONT_LINES))
+    front = islice(dict.fromkeys(filter(None, lines)), _FRONT_LINES)
+    return list(takewhile(lambda line: not _BIBLIOGRAPHY.fullmatch(line), front))
 
 
 def _is_title(line: str) -> bool:
@@ -87,24 +95,25 @@ def _is_title(line: str) -> bool:
 
 
 def _note(card: Card, line: str) -> None:
+    """Takes a line for the document's own only if it is no sentence, since a sentence may cite another."""
+    found = re.findall(r"[^\W\d_]+", line)
+    all_names = all(word[0].isupper() or word in _IN_NAMES for word in found)
+    by, dated = _BY.match(line), _DATED.match(line)
     if _REFERS.match(line) or len(line) > 200:
         return
-    found = re.findall(r"[^\W\d_]+", line)
-    mostly_names = sum(word[0].isupper() or word in ("and", "et", "al") for word in found) >= 0.75 * len(
-        found
-    )
-    by = _BY.match(line)
-    numbered = _NUMBERED.match(line) if len(found) <= 8 else None
-    if numbered or CODE.fullmatch(line):
-        for text in (line, line[numbered.end() :] if numbered else ""):
-            card.codes |= {code_key(match[0]) for match in islice(CODE.finditer(text), 1)}
-    if by or mostly_names or _DATED.match(line):
+    numbered = _NUMBERED.match(line)
+    if numbered and (code := CODE.match(line, numbered.end()) or CODE.match(line)):
+        own = ":" in numbered[0] or not re.match(r" [a-z]", line[code.end() :])
+        card.codes |= {code_key(code[0])} if own else set()
+    elif CODE.fullmatch(line) and not YEAR.search(line):
+        card.codes.add(code_key(line))
+    # A line can hold several fields, as in "Ada Okafor, 2019 | Report no. TR-7".
+    card.codes |= {code_key(match["code"]) for match in _LABELLED_CODE.finditer(line)}
+    if by or all_names or dated:
         card.years = card.years or {int(year) for year in YEAR.findall(line)}
-    signed = mostly_names and not numbered and not _DATED.match(line) and ":" not in line
-    if (by and not card.byline) or (signed and not card.authors and (len(found) > 1 or YEAR.search(line))):
-        names = [
-            {w for w in words(part) if len(w) > 1 and w.isalpha()}
-            for part in _NEXT_AUTHOR.split(line[by.end() if by else 0 :])
-        ]
+    signed = all_names and not (numbered or dated or ":" in line) and (len(found) > 1 or YEAR.search(line))
+    if (by and not card.byline) or (signed and not card.authors):
+        parts = _NEXT_AUTHOR.split(line[by.end() if by else 0 :])
+        names = [{word for word in words(part) if len(word) > 1 and word.isalpha()} for part in parts]
         card.authors = [name for name in names if name]
         card.byline = line[by.end() :] if by else ""

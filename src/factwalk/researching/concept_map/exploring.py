@@ -76,7 +76,8 @@ class Search(Task):
         found: dict[str, Passage] = {}
         for hit, said, score in zip(hits, texts, scores, strict=True):
             names_it = not round or f" {term_key(text)} " in f" {term_key(said)} "
-            if (score >= least and names_it) or not hit.document:
+            # A term of several words is rarely another subject's too.
+            if (names_it and (score >= least or (round and " " in text))) or not hit.document:
                 found.setdefault(hit.document or hit.id, hit)
         for id, hit in list(found.items())[:_STARTS]:
             board.add_visit(changes, id, round, None if hit.document else hit)

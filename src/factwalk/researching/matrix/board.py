@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from factwalk.models.embedder import Embedder
-from factwalk.researching.matrix.reading import Claim
+from factwalk.researching.matrix.attribution import Claim
 from factwalk.researching.matrix.table import Table, tabulate
 from factwalk.sources.base import digest_of
 from factwalk.tasks import Changes, Item, Nodes, View

@@ -65,17 +65,21 @@ def candidates(surveys: Sequence[Survey], given: Sequence[str]) -> list[Candidat
         candidate.spellings = sorted(
             {*candidate.spellings, *(name for name in uses if name_key(name) in keys)}
         )
-        own = {page.subject for page in candidate.pages}
         candidate.name = candidate.given or max(
             candidate.spellings,
-            key=lambda s: (name_key(s) not in declared, s in own, len(name_key(s)), _is_plain(s), uses[s]),
+            key=lambda s: (
+                name_key(s) not in declared,
+                len(name_key(s)),
+                not _shouts(s),
+                uses[s],
+                s.count(" "),
+            ),
         )
     return found
 
 
-def _is_plain(spelling: str) -> tuple[bool, int]:
-    """Headlines shout and addresses join words, so the spelling that does neither is likely the maker's."""
-    return not any(word.isupper() and len(word) > 4 for word in spelling.split()), spelling.count(" ")
+def _shouts(spelling: str) -> bool:
+    return any(word.isupper() and len(word) > 4 for word in spelling.split())
 
 
 def _is_variant(lesser: Candidate, fuller: Candidate, surveys: Sequence[Survey]) -> bool:

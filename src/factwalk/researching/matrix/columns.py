@@ -17,8 +17,8 @@ from numpy.typing import NDArray
 
 from factwalk.models.embedder import Embedder
 from factwalk.researching.likeness import likeness, stems
+from factwalk.researching.matrix.attribution import Claim
 from factwalk.researching.matrix.quantities import has_unit, measure, value_key
-from factwalk.researching.matrix.reading import Claim
 
 YES_OR_NO, TEXT = "yes or no", "text"
 # A run's graph keeps a solution's own names under these.

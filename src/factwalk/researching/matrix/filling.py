@@ -7,10 +7,11 @@ from typing import Any
 from factwalk.researching.judging import judge_for
 from factwalk.researching.kept import kept
 from factwalk.researching.matrix import board
+from factwalk.researching.matrix.attribution import Claim
 from factwalk.researching.matrix.columns import RESERVED, Column, wordings_of
 from factwalk.researching.matrix.finding import Search, Select
 from factwalk.researching.matrix.names import Names
-from factwalk.researching.matrix.reading import Claim, read_page
+from factwalk.researching.matrix.reading import read_page
 from factwalk.researching.matrix.rereading import Gap, reread
 from factwalk.researching.matrix.table import Table
 from factwalk.sources import Passage

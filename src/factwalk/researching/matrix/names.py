@@ -10,7 +10,7 @@ from factwalk.researching.matrix.wording import BEFORE_RIVAL, EDITIONS, OPENERS,
 from factwalk.text import fold, words
 
 _TOKEN = re.compile(r"[^\W_]+(?:\.[^\W_]+)*[+#]*")
-_JOINERS = (" ", "-", "_", "\u00a0", "\u2011", "™ ", "® ")
+_JOINERS = (" ", "-", "_", "\u00a0", "\u2011", "™ ", "® ", " & ")
 _LONGEST = 6
 
 
@@ -35,18 +35,21 @@ def is_grammar(word: str) -> bool:
 def proper_names(text: str) -> Iterator[tuple[int, int]]:
     """The runs of capitalised words and codes. One that opens a sentence may be an ordinary word."""
     amounts = [q for q in quantities(text) if _is_measured(q.kind, text[q.start : q.end])]
+    # In a sentence a capital marks a name. In a title it marks every word.
+    in_sentence = text.endswith(".") and any(word.islower() for word in text.split())
     run: list[re.Match[str]] = []
     for token in [*_TOKEN.finditer(text), None]:
         word = token[0] if token and not any(q.start <= token.start() < q.end for q in amounts) else ""
-        capital = word != word.lower() and fold(word) not in PAGE_WORDS
+        capital = word != word.lower() and (in_sentence or fold(word) not in PAGE_WORDS)
         if token and run and text[run[-1].end() : token.start()] in _JOINERS:
-            edition = fold(word) in EDITIONS or len(word) == 1
-            if (capital and (edition or not is_grammar(word))) or word[:1].isdigit():
+            meant = in_sentence or fold(word) in EDITIONS or len(word) == 1 or not is_grammar(word)
+            if (capital and meant and word != "I") or word[:1].isdigit():
                 run.append(token)
                 continue
-        if run:
+        if len(run) > 1 or (run and fold(run[0][0]) not in PAGE_WORDS):
             yield run[0].start(), run[-1].end()
-        run = [token] if token and capital and not is_grammar(word) and not word[0].isdigit() else []
+        opens = token and capital and not is_grammar(word) and not word[0].isdigit()
+        run = [token] if token and opens and fold(word) not in ("meet", "introducing") else []
 
 
 def _is_measured(kind: str, written: str) -> bool:

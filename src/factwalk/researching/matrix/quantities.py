@@ -40,6 +40,12 @@ _UNITS = {
     for unit in units.split()
 }
 _SPELLED = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"]
+# Units of one kind that cannot be turned into each other.
+_MARKS = {
+    word: group.split()[0]
+    for group in ("$ usd dollar dollars", "€ eur euro euros", "£ gbp", "¥ jpy yen", "₹", "chf francs", "°f")
+    for word in group.split()
+}
 _NUMBER = r"\d{1,3}(?:[, \u202f\u00a0]\d{3})+(?:\.\d+)?(?!\d)|\d+(?:[.,]\d+)*"
 _AMOUNT = re.compile(
     rf"(?<![\w.,/#-])(?P<currency>(?:[A-Z]{{1,2}})?[$€£¥₹] ?|(?:USD|EUR|GBP|CHF) ?)?[-−]?"
@@ -105,7 +111,9 @@ def measure(value: str) -> Quantity | None:
 def value_key(value: str) -> str:
     """What two spellings of a value share: "1,200 g" and "1.2 kg", or "a gyroscope" and "Gyroscope"."""
     if (amount := measure(value)) and len(re.findall(r"\d+(?:[.,]\d+)*", value)) <= 1:
-        return f"{amount.size:.6g} {amount.kind}"
+        marks = [_MARKS[word] for word in re.findall(r"[$€£¥₹]|°f|[a-z]+", value.lower()) if word in _MARKS]
+        rate = re.findall(r"(?:per |/ ?|an? )([a-z]{4,})", value[amount.start : amount.end])
+        return " ".join([f"{amount.size:.6g}", amount.kind, *marks[:1], *rate])
     return re.sub(r"^(?:an?|the) ", "", search_key(value)) + "".join(re.findall("[+#]", value))
 
 

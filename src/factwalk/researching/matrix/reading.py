@@ -1,19 +1,19 @@
 """Reads one page for claims. Code says whose each clause is, and a model only names the feature."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
 from factwalk.errors import InvalidReply
 from factwalk.models.base import Model
 from factwalk.researching.likeness import stems
 from factwalk.researching.matrix import prompts
-from factwalk.researching.matrix.clauses import MASK, Paragraph, doubtful_subject
-from factwalk.researching.matrix.layout import BULLET, Field, blocks, line_fields, table_fields
+from factwalk.researching.matrix.attribution import Claim, Page
+from factwalk.researching.matrix.clauses import MASK, doubtful_subject
 from factwalk.researching.matrix.names import Names
 from factwalk.researching.matrix.quantities import Quantity, measure, quantities
-from factwalk.researching.matrix.wording import BLANK, NEGATION, NOT_A_FACT, OTHER_NAME, PAGE_WORDS, RIVAL
-from factwalk.sources import Passage, split_sentences
+from factwalk.researching.matrix.wording import BLANK, NEGATION, OTHER_NAME, PAGE_WORDS
+from factwalk.sources import Passage
 from factwalk.text import search_key, words
 
 _LONGEST_CLAUSE = 400
@@ -27,31 +27,12 @@ _DEFINITION = re.compile(
 _OPINION = re.compile(r"(?:We|I|Our|My|Read|Click|Subscribe|Thanks?)\b[^\dA-WYZ]*")
 
 
-@dataclass(frozen=True)
-class Claim:
-    """What a page says of a solution. `quote` is cut from the passage with the id `passage`.
-
-    `clause` is the part of the quote that is about the solution, and empty for a table's cell or a field.
-    Without a `label` the clause has not been understood. `unless` and `likely` are those of the `Clause`.
-    """
-
-    solution: str
-    label: str
-    value: str
-    quote: str
-    passage: str
-    page: str
-    clause: str = ""
-    unless: str | None = None
-    likely: bool = True
-
-
 def read_page(
     page: str, passages: Sequence[Passage], subject: str | None, names: Names, model: Model
 ) -> list[Claim]:
     """The claims of a page about `subject`, or about several solutions if that is None."""
-    strangers = _strangers(passages, names, model)
-    found = [claim for passage in passages for claim in _attributed(page, passage, subject, names, strangers)]
+    whole = Page(page, subject, names, _strangers(passages, names, model))
+    found = [claim for passage in passages for claim in whole.claims(passage)]
     found = list({(c.solution, c.label, c.value, c.clause): c for c in reversed(found)}.values())[::-1]
     prose = [claim for claim in found if not claim.label and _may_state_a_value(claim.clause)]
     # A long page is read where it has figures and names. The rest waits until an empty cell calls for it.
@@ -64,60 +45,6 @@ def read_page(
     return claims
 
 
-def _attributed(
-    page: str, passage: Passage, subject: str | None, names: Names, strangers: set[str]
-) -> Iterator[Claim]:
-    owner = _section_owner(passage.heading, subject, names)
-    heading = passage.heading.rpartition(" › ")[2]
-
-    def claims_of(fields: Sequence[Field], owner: str | None) -> Iterator[Claim]:
-        for field in fields:
-            if solution := field.solution or owner:
-                yield Claim(solution, field.label, field.value, field.line, passage.id, page)
-
-    lines = passage.text.splitlines()
-    if len(lines) == 1 and len(lines[0].split()) <= 4 and heading and not names.known(heading):
-        fields = line_fields(f"{heading}: {lines[0]}", names) if ":" not in lines[0] else None
-        if fields and (measure(lines[0]) or not lines[0].endswith(".")) and lines[0] != heading:
-            yield from claims_of([replace(field, line=lines[0]) for field in fields], owner)
-            return
-    for is_table, block in blocks(passage.text):
-        if is_table and not any(": " in line for line in block[:1]):
-            yield from claims_of(list(table_fields(block, names)), owner)
-            continue
-        for line in block:
-            if (fields := line_fields(line, names)) is not None:
-                yield from claims_of(fields, owner)
-            elif line.endswith(":") or (len(line.split()) <= 4 and names.known(line) and line[-1] != "."):
-                # It heads the lines that follow.
-                owner = _section_owner(line, owner, names)
-            else:
-                paragraph = Paragraph(names, owner, strangers)
-                for sentence in split_sentences(line):
-                    for clause in paragraph.clauses(BULLET.sub("", sentence)):
-                        # What a page says of a rival in passing is not a passage about that rival.
-                        its_own = clause.solution == owner if owner or subject else True
-                        if its_own and "?" not in sentence and not NOT_A_FACT.search(clause.text):
-                            where = (sentence, passage.id, page)
-                            yield Claim(
-                                clause.solution, "", "", *where, clause.text, clause.unless, clause.likely
-                            )
-
-
-def _section_owner(headings: str, subject: str | None, names: Names) -> str | None:
-    """Whom the text under these headings is about, where it names nobody."""
-    for heading in reversed(headings.split(" › ")):
-        named = {mention.solution for mention in names.mentions(heading)}
-        if named:
-            compares = re.search(r"\b(?:vs|versus|compar\w+|against|than)\b", heading, re.IGNORECASE)
-            return subject if compares or len(named) > 1 else named.pop()
-        if RIVAL.search(heading) or re.search(
-            r"\b(?:related|also (?:like|consider|bought))\b", heading, re.I
-        ):
-            return None
-    return subject
-
-
 def _strangers(passages: Sequence[Passage], names: Names, model: Model) -> set[str]:
     """The first words of sentences that are the names of other things."""
     ordinary = {word for passage in passages for word in re.findall(r"\b[a-z]+", passage.text)} | PAGE_WORDS
@@ -128,15 +55,17 @@ def _strangers(passages: Sequence[Passage], names: Names, model: Model) -> set[s
         if not re.search(r"[|:]", sentence) and (word := doubtful_subject(sentence, names))
         if word.lower() not in ordinary
     }
-    options = [prompts.WORD, prompts.NAME]
-    strangers = set(doubts)
-    for word, sentence in list(doubts.items())[: model.reading_budget // 30]:
-        try:
-            if not model.choose(prompts.name_or_word(" ".join(sentence.split()[:8]), word), options).index:
-                strangers.remove(word)
-        except InvalidReply:
-            continue
-    return strangers
+    asked = list(doubts.items())[: model.reading_budget // 30]
+    return set(doubts) - {word for word, sentence in asked if not is_a_name(word, sentence, model)}
+
+
+def is_a_name(word: str, sentence: str, model: Model) -> bool:
+    """Whether a capitalised word names a product. In doubt it does."""
+    prompt = prompts.name_or_word(" ".join(sentence.split()[:8]), word)
+    try:
+        return bool(model.choose(prompt, [prompts.WORD, prompts.NAME]).index)
+    except InvalidReply:
+        return True
 
 
 def _may_state_a_value(clause: str) -> bool:

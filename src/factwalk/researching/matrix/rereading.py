@@ -9,10 +9,11 @@ from factwalk.models.base import Model
 from factwalk.researching.judging import Judge
 from factwalk.researching.likeness import likeness, stems
 from factwalk.researching.matrix import prompts
+from factwalk.researching.matrix.attribution import Claim
 from factwalk.researching.matrix.clauses import MASK
 from factwalk.researching.matrix.columns import TEXT, YES_OR_NO, kind_of
 from factwalk.researching.matrix.quantities import quantities
-from factwalk.researching.matrix.reading import Claim, is_denied, yes_or_no
+from factwalk.researching.matrix.reading import is_denied, yes_or_no
 
 # How like the column's own labels and sentences a clause must be, to be looked at and to be trusted.
 _WORTH_A_LOOK, _ALIKE = 0.35, 0.6

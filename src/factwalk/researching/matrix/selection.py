@@ -10,7 +10,8 @@ from factwalk.researching.likeness import likeness, stems
 from factwalk.researching.matrix import prompts
 from factwalk.researching.matrix.candidates import Candidate, candidates
 from factwalk.researching.matrix.clauses import MASK
-from factwalk.researching.matrix.names import Names, name_key
+from factwalk.researching.matrix.names import Names, is_distinctive, name_key
+from factwalk.researching.matrix.reading import is_a_name
 from factwalk.researching.matrix.survey import Survey
 from factwalk.researching.matrix.wording import VAGUE
 from factwalk.text import shorten
@@ -51,13 +52,16 @@ def select(topic: str, surveys: Sequence[Survey], given: Sequence[str], model: M
         if owner in chosen and owner:
             if not judge.is_namesake(page, owner):
                 pages[page.page] = owner.name
-        elif not (owner and judge.is_a_thing(owner)) and any(map(names.known, [page.title, *page.names])):
-            pages[page.page] = None if len(page.peers) > 1 else names.solution_in(page.title)
+        elif not (owner and judge.is_a_thing(owner)):
+            named = {m.solution for text in (page.title, *page.names) for m in names.known(text)}
+            subject = None if len(page.peers) > 1 else names.solution_in(page.title)
+            if subject or len(named) > 1 or (named and judge.nearness[page.page] >= _FAR):
+                pages[page.page] = subject
     read = [page for page in surveys if page.page in pages or judge.nearness[page.page] >= _CLOSE]
     homeless = [c.name for c in chosen if not c.pages]
-    named = [name for page in read for name in page.rivals] + [name for page in read for name in page.proper]
+    others = [name for page in read for name in page.rivals] + [name for page in read for name in page.proper]
     seen = {key for c in everyone if c.pages for key in c.keys}
-    leads = [name for name in named if name_key(name) not in seen and not names.known(name)]
+    leads = [name for name in others if name_key(name) not in seen and not names.known(name)]
     kinds = [_head(kind) for c in certain for kind in judge.kinds(c)[:1]]
     return Selection(
         solutions,
@@ -104,15 +108,23 @@ class _Judge:
             score = self._score(kind)
             if self._has_topic(_head(kind)) or self._score(_head(kind)) >= _SAME:
                 return True
-            if score >= _FAR and self._model_agrees(f"{MASK} is a {kind}."):
+            if score >= _FAR and self._model_agrees(
+                f"{MASK} is {'an' if kind[0] in 'aeiou' else 'a'} {kind}."
+            ):
                 return score >= _NEAR or nearness >= _NEAR
             # "X is a joy to use" does not say what it is, but the rest of the page may.
             if score >= _NEAR or nearness < _CLOSE:
                 return False
             return bool(nearest) and self._model_agrees(shorten(nearest.lead if nearest else "", 240))
         if not candidate.pages:
-            return any(self.nearness[page.page] >= _CLOSE for page in self._listing(candidate))
-        if nearest is None or nearness < _NEAR or not self.is_a_thing(candidate):
+            listed = any(self.nearness[page.page] >= _CLOSE for page in self._listing(candidate))
+            return listed and self._is_a_name(candidate)
+        if (
+            nearest is None
+            or nearness < _FAR
+            or not self.is_a_thing(candidate)
+            or self._is_a_maker(candidate)
+        ):
             return False
         return nearness >= _CLOSE or self._model_agrees(shorten(nearest.lead, 240))
 
@@ -124,19 +136,23 @@ class _Judge:
             known & set(map(name_key, page.peers)) or page in pages for page in self._listing(candidate)
         )
         named = bool(candidate.pages) and any(keys & set(map(name_key, page.names)) for page in pages)
+        names_one = any(
+            known & set(map(name_key, page.rivals)) and self.nearness[page.page] >= _FAR
+            for page in candidate.pages
+        )
         labels = {label for page in pages for label in page.labels}
         own = {label for page in candidate.pages for label in page.labels}
         if kinds := self.kinds(candidate):
             theirs = [kind for c in chosen for kind in self.kinds(c)[:1]]
             like = float(likeness(self._model.embedder, kinds, theirs).max(initial=0))
             rival = any(keys & set(map(name_key, page.rivals)) for page in pages)
-            rival = rival or any(known & set(map(name_key, page.rivals)) for page in candidate.pages)
             same_sheet = len(own & labels) >= max(4, 0.8 * len(own))
             near = max(like, self._score(kinds[0])) >= _NEAR
-            return like >= 0.9 or listed or rival or (near and (named or same_sheet))
-        if listed or not self.is_a_thing(candidate):
-            return listed
-        names_one = any(known & set(map(name_key, page.rivals)) for page in candidate.pages)
+            return like >= 0.9 or listed or rival or (near and (named or names_one or same_sheet))
+        if listed:
+            return self._is_a_name(candidate)
+        if not self.is_a_thing(candidate) or self._is_a_maker(candidate):
+            return False
         leads = [[page.lead for page in side] for side in (candidate.pages, pages)]
         like = float(likeness(self._model.embedder, *leads).max(initial=0))
         return named or names_one or like >= _LIKE_A_PAGE or len(own & labels) >= max(3, 0.6 * len(own))
@@ -156,6 +172,20 @@ class _Judge:
         kind = page.kinds.get(page.subject or "")
         best = max(self.nearness[other.page] for other in owner.pages)
         return kind is not None and max(self._score(kind), self.nearness[page.page]) < _FAR <= best - _FAR
+
+    def _is_a_name(self, candidate: Candidate) -> bool:
+        """In a list of headings, "Battery" is not."""
+        name = candidate.name
+        if self.is_a_thing(candidate) or is_distinctive(name.split()[0]) or any(map(str.isdigit, name)):
+            return not self._is_a_maker(candidate)
+        if name not in self._verdicts:
+            self._verdicts[name] = is_a_name(name, f"{name} is next.", self._model)
+        return self._verdicts[name]
+
+    def _is_a_maker(self, candidate: Candidate) -> bool:
+        keys = candidate.keys
+        made = any(keys & set(map(name_key, page.makers)) for page in self._surveys)
+        return made and not any(keys & set(map(name_key, page.rivals)) for page in self._surveys)
 
     def _listing(self, candidate: Candidate) -> list[Survey]:
         keys = candidate.keys

@@ -2,163 +2,192 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from factwalk.researching.likeness import stems
 from factwalk.researching.matrix.clauses import MASK
-from factwalk.researching.matrix.layout import BULLET, blocks, line_fields, table_fields, table_names
+from factwalk.researching.matrix.layout import BULLET, Field, blocks, line_fields, table_fields, table_names
 from factwalk.researching.matrix.names import (
     Names,
     is_distinctive,
-    is_grammar,
     is_short_for,
     name_key,
     opens_sentence,
     proper_names,
 )
-from factwalk.researching.matrix.wording import BEFORE_RIVAL, NAME_LABELS, OTHER_NAME, PAGE_WORDS
+from factwalk.researching.matrix.wording import BEFORE_RIVAL, NAME_LABELS, OTHER_NAME, PAGE_WORDS, RIVAL
 from factwalk.sources import Passage
 from factwalk.text import search_key, shorten, words
 
+_KIND = r"(?:an?|the|our|one of|[A-Z][\w ]*['’]s) (?P<kind>[^.;:]+)"
 _IS_A = re.compile(
-    r"(?: \([^)]*\))?(?:,[^,.]*,| (?:by|from) [A-Z][\w ]*?)?(?: is| are| was|,|:| [–—-]) "
-    r"(?:an?|the|our|one of|[A-Z][\w ]*['’]s) (?P<kind>[^.;:]+)"
+    rf"(?: \([^)]*\))?(?:,[^,.]*,| (?:by|from) [A-Z][\w ]*?)?(?: is| are| was|,|:| [–—-]) {_KIND}"
 )
-_ACTS = re.compile(r"['’]s | (?:[a-z]+ly |also )?(?:[a-z]+(?:s|ed)|can(?:not)?|will)\b")
+_IT_IS_A = re.compile(rf"(?:It is|It['’]s|This is) {_KIND}")
+_ACTS = re.compile(r"['’]s | (?:[a-z]+ly |also )?(?:[a-z]+(?:s|[^e]ed)|can(?:not)?|will)\b")
+_OPENS_CLAUSE = re.compile(r"(?:^\W*(?:Meet )?|(?:,|while|whereas|but) )(?:[Tt]he (?:new )?)?$")
 _TITLE_PARTS = re.compile(r" [|·•–—»-]+ |: ")
+_FILE_LIKE = re.compile(r"(?:page|doc|document|file|item|p)?[\W_]*\d+", re.IGNORECASE)
 _LEAD_LENGTH = 500
 _MOST_NAMES = 200
 
 
 @dataclass
 class Survey:
-    """`subject` is the one thing that the page is about, and `lead` its opening with X for that name.
-
-    `kinds` holds what the page says that a thing is. `peers` are the things that it sets side by side, and
-    `rivals` those that it names as such. `names` are all its names that could be a solution's, and `proper`
-    those whose capital is not just that of a sentence or a heading. `labels` are those of its fields.
-    """
+    """`subject` is the one thing that the page is about, and `lead` its opening with X for that name."""
 
     page: str
     title: str
-    lead: str
+    lead: str = ""
     subject: str | None = None
     other_names: list[str] = field(default_factory=list)
+    # What the page says that each thing is.
     kinds: dict[str, str] = field(default_factory=dict)
-    peers: list[str] = field(default_factory=list)
-    rivals: list[str] = field(default_factory=list)
+    # All names that could be a solution's. Of those: the ones whose capital is not just that of a sentence
+    # or a heading, the ones that it sets side by side, that it calls rivals, and that made something.
     names: list[str] = field(default_factory=list)
     proper: list[str] = field(default_factory=list)
+    peers: list[str] = field(default_factory=list)
+    rivals: list[str] = field(default_factory=list)
+    makers: list[str] = field(default_factory=list)
+    # The labels of its fields, and where the names that are hyperlinks lead.
     labels: list[str] = field(default_factory=list)
-    # Where the names that are hyperlinks lead.
     links: dict[str, str] = field(default_factory=dict)
 
 
 def survey(page: str, passages: Sequence[Passage], topic: str) -> Survey:
-    title = passages[0].title
+    found = Survey(page, passages[0].title)
     sentences = [BULLET.sub("", sentence) for passage in passages for sentence in passage.sentences()]
     ordinary = {word for sentence in sentences for word in re.findall(r"(?<![\w./-])[a-z]+\b", sentence)}
-    found = Survey(page, title, "")
-    actors: Counter[str] = Counter()
-    for sentence in sentences:
-        for start, end in proper_names(sentence):
-            name = sentence[start:end]
-            if not _could_name(name, topic) or (
-                name.lower() in ordinary and opens_sentence(sentence, start) and name not in title
-            ):
-                continue
-            found.names.append(name)
-            repeated = found.names.count(name) > 1 and not name.endswith("ing")
-            if sentence.endswith(".") and (
-                repeated or is_distinctive(name) or not opens_sentence(sentence, start)
-            ):
-                found.proper.append(name)
-            leads = re.fullmatch(
-                r"\W*(?:(?:The|Meet|Meet the) (?:new )?)?|.*(?:,|while|whereas|but) (?:the )?",
-                sentence[:start],
-            )
-            if leads and (match := _IS_A.match(sentence, end)):
-                found.kinds.setdefault(name, shorten(match["kind"], 160))
-            if BEFORE_RIVAL.search(sentence, 0, start):
-                found.rivals.append(name)
-            elif leads and "|" not in sentence and (name in found.kinds or _ACTS.match(sentence, end)):
-                actors[name] += 1
-    tabled = [
-        name for p in passages for table, lines in blocks(p.text) if table for name in table_names(lines)
-    ]
-    headings = list(dict.fromkeys(h for p in passages for h in p.heading.split(" › ") if h))
-    headed = [
-        n
-        for h in headings
-        for n in _names_in(h, topic)
-        if any(_same(n, a) for a in actors) or is_distinctive(n)
-    ]
-    titled = [
-        n for n in _names_in(_TITLE_PARTS.split(title)[0], topic) if any(_same(n, m) for m in found.names)
-    ]
-    if len(titled) > 1 and re.search(r"\b(?:vs|versus|or|and|against)\b", title, re.IGNORECASE):
-        found.peers = titled
+    actors = _note_names(found, sentences, ordinary, topic)
+    tables = [lines for passage in passages for is_table, lines in blocks(passage.text) if is_table]
+    tabled = [name for lines in tables for name in table_names(lines) if _could_name(name, topic)]
+    headed = [name for name in _section_names(passages, topic) if name.lower() not in ordinary]
+    titled = _names_in(_TITLE_PARTS.split(found.title)[0], topic)
+    compared = [name for name in titled if any(_same(name, other) for other in found.names)]
+    if len(compared) > 1 and re.search(r"\b(?:vs|versus|or|and|against)\b", found.title, re.IGNORECASE):
+        found.peers = compared
     else:
-        found.subject = _subject(
-            title, sentences, actors, found, topic, several=len(set(headed + tabled)) > 1
-        )
-    if not found.subject:
-        confident = [n for n in actors if is_distinctive(n) or n in found.kinds or found.names.count(n) > 1]
-        found.peers += headed + confident
-    found.peers = _distinct(found.peers + [name for name in tabled if _could_name(name, topic)])
-    found.names, found.rivals = _distinct(found.names + headed + tabled), _distinct(found.rivals)
-    if found.subject and sum(bool(re.match(r"Its? ", sentence)) for sentence in sentences) > 1:
-        found.proper.append(found.subject)
-    found.proper = _distinct(found.proper)
-    _describe(found, passages, sentences)
+        listed = {*tabled, *(name for name in headed if any(_same(name, actor) for actor in actors))}
+        # One of several sections is not the subject of the whole.
+        several = len(listed) > 1 or (len(headed) > 1 and bool(listed & set(headed) - set(titled)))
+        found.subject = _subject(found, sentences, actors, topic, several)
+    if found.subject:
+        _note_subject(found, found.subject, sentences, actors)
+    else:
+        found.peers += headed + [name for name in actors if name in found.kinds or name in found.proper]
+    found.peers += tabled
+    found.names += headed + tabled
+    names = Names({found.subject: []} if found.subject else {})
+    for one in _fields(passages, names):
+        found.labels.append(label := search_key(one.label))
+        if found.subject and label in ("type", "category", "kind", "product type"):
+            found.kinds.setdefault(found.subject, one.value)
+    found.lead = shorten(" ".join([f"{found.title}.", *sentences[:40]]), _LEAD_LENGTH)
+    for mention in reversed(names.known(found.lead)):
+        found.lead = found.lead[: mention.start] + MASK + found.lead[mention.end :]
+    for listing in (found.names, found.proper, found.peers, found.rivals, found.makers, found.labels):
+        listing[:] = list(dict.fromkeys(listing))[:_MOST_NAMES]
     return found
 
 
+def _note_names(found: Survey, sentences: Sequence[str], ordinary: set[str], topic: str) -> Counter[str]:
+    """Returns how often each name is the subject of a clause."""
+    actors: Counter[str] = Counter()
+    for sentence in sentences:
+        for start, end in proper_names(sentence):
+            name, first = sentence[start:end], opens_sentence(sentence, start)
+            if not _could_name(name, topic) or (
+                first and name.lower() in ordinary and name not in found.title
+            ):
+                continue
+            repeated = name in found.names and not name.endswith("ing")
+            found.names.append(name)
+            if sentence.endswith(".") and (repeated or is_distinctive(name) or not first):
+                found.proper.append(name)
+            leads = _OPENS_CLAUSE.search(sentence, 0, start)
+            if (match := _IS_A.match(sentence, end)) and (leads or sentence.startswith(", a", end)):
+                found.kinds.setdefault(name, shorten(match["kind"], 160))
+            if BEFORE_RIVAL.search(sentence, 0, start) or RIVAL.search(sentence[end : end + 24]):
+                found.rivals.append(name)
+            elif sentence[:start].endswith((" by ", " from ")):
+                found.makers.append(name)
+            elif "|" not in sentence and (name in found.kinds or (leads and _ACTS.match(sentence, end))):
+                actors[name] += 1
+    return actors
+
+
 def _subject(
-    title: str, sentences: Sequence[str], actors: Counter[str], found: Survey, topic: str, several: bool
+    found: Survey, sentences: Sequence[str], actors: Counter[str], topic: str, several: bool
 ) -> str | None:
+    title = found.title
     in_title = [name for part in _TITLE_PARTS.split(title) for name in _names_in(part, topic)]
     # A title in capitals runs a name into other words, so the text says where the name ends.
-    for name in sorted(actors, key=lambda name: (name not in found.kinds, -actors[name])):
-        if Names({name: []}).known(title) or any(_same(name, other) for other in in_title):
-            longer = [other for other in in_title if is_short_for(name, other) and len(words(other)) <= 3]
-            return next(
-                (
-                    other
-                    for other in longer
-                    if other in found.names or not other.istitle() or re.search(r"\d", other)
-                ),
-                name,
-            )
+    for name in sorted([*actors, *found.rivals], key=lambda name: (name not in found.kinds, -actors[name])):
+        if Names({name: []}).known(title.replace("_", " ").title() if title.islower() else title) or any(
+            _same(name, other) for other in in_title
+        ):
+            longer = (other for other in in_title if is_short_for(name, other) and len(words(other)) <= 3)
+            if name in actors or title.startswith(name):
+                return next((other for other in longer if _stands_alone(other, title, topic)), name)
     for sentence in sentences[:8]:
-        label, _, value = (part.strip() for part in re.sub(r" \| ", ": ", sentence).partition(":"))
+        label, _, value = (part.strip() for part in sentence.replace(" | ", ": ").partition(":"))
         if search_key(label) in NAME_LABELS and value and not re.search("[:|]", value) and not several:
             return shorten(value, 60)
     # A name in lower case, as programs often have.
     first = (title.split() or [""])[0].strip(":")
     if first.islower() and any(s.startswith(f"{first} ") and _IS_A.match(s, len(first)) for s in sentences):
         return first
-    whole = [n for n in in_title if _stands_alone(n, title, topic)]
-    if whole and not re.fullmatch(r"(?i)(?:page|doc|document|file|item|p)?[\W_]*\d+", whole[0]):
-        return whole[0]
+    alone = [
+        name for name in in_title if _stands_alone(name, title, topic) and not _FILE_LIKE.fullmatch(name)
+    ]
+    if alone and not (several and alone[0] not in found.names):
+        return alone[0]
+    # With no help from the title, it is the one thing that the text opens with or keeps coming back to.
     ranked = actors.most_common(2)
-    if ranked and not several and (len(ranked) == 1 or ranked[0][1] > ranked[1][1] or len(found.kinds) == 1):
-        name = next(iter(found.kinds), ranked[0][0])
-        if name in found.kinds or actors[name] > 1:
-            return name
-    return None
+    if not ranked or several or len(found.kinds.keys() & actors.keys()) > 1:
+        return None
+    name = next((name for name in actors if name in found.kinds), ranked[0][0])
+    goes_on = any(re.match(r"Its? ", sentence) for sentence in sentences)
+    stands_out = ranked[0][1] > ranked[1][1] if len(ranked) > 1 else ranked[0][1] > 1 or goes_on
+    return name if name in found.kinds or stands_out else None
+
+
+def _note_subject(found: Survey, subject: str, sentences: Sequence[str], actors: Counter[str]) -> None:
+    names = Names({subject: []})
+    found.rivals = [
+        name for name in [*found.rivals, *actors] if not names.known(name) or name in found.rivals
+    ]
+    found.rivals = [name for name in found.rivals if name_key(name) != name_key(subject)]
+    acts = subject in actors and not subject.endswith("ing")
+    if acts or sum(bool(re.match(r"Its? ", sentence)) for sentence in sentences) > 1:
+        found.proper.append(subject)
+    for name in [name for name in found.kinds if _same(name, subject) and name not in found.rivals]:
+        found.kinds.setdefault(subject, found.kinds[name])
+    for number, sentence in enumerate(sentences):
+        match = _IS_A.match(sentence, len(subject)) if sentence.startswith(subject) else None
+        if match := match or (_IT_IS_A.match(sentence) if number < 4 else None):
+            found.kinds.setdefault(subject, shorten(match["kind"], 160))
+        cue = OTHER_NAME.search(sentence)
+        if cue and (names.known(sentence[: cue.start()]) or re.match(r"It\b|Also", sentence)):
+            rest = sentence[cue.end() :]
+            found.other_names += [rest[:end] for start, end in proper_names(rest) if start == 0]
 
 
 def _stands_alone(name: str, title: str, topic: str) -> bool:
     """Whether a part of the title is the name and nothing but words such as "review"."""
     part = next(part for part in _TITLE_PARTS.split(title) if name in part)
-    rest = [w for w in words(part.replace(name, " ")) if w not in PAGE_WORDS and not is_grammar(w)]
-    return (
-        not stems(" ".join(rest)) - stems(topic)
-        or is_distinctive(name.split()[0])
-        or bool(re.search(r"\d", name))
-    )
+    rest = " ".join(word for word in words(part.replace(name, " ")) if word not in PAGE_WORDS)
+    coined = is_distinctive(name.split()[0]) or any(map(str.isdigit, name))
+    return coined or (stems(rest) <= stems(topic) and not name.split()[0].endswith("ing"))
+
+
+def _section_names(passages: Iterable[Passage], topic: str) -> list[str]:
+    """The headings that are a name, perhaps with a number before it or a verdict after."""
+    headings = dict.fromkeys(h for passage in passages for h in passage.heading.split(" › ") if h)
+    parts = [part for heading in headings for part in _TITLE_PARTS.split(BULLET.sub("", heading))]
+    return [name for part in parts for name in _names_in(part, topic) if part.removeprefix("The ") == name]
 
 
 def _names_in(heading: str, topic: str) -> list[str]:
@@ -180,34 +209,10 @@ def _same(one: str, other: str) -> bool:
     return name_key(one) == name_key(other) or is_short_for(one, other) or is_short_for(other, one)
 
 
-def _distinct(names: Sequence[str]) -> list[str]:
-    return list(dict.fromkeys(names))[:_MOST_NAMES]
-
-
-def _describe(found: Survey, passages: Sequence[Passage], sentences: Sequence[str]) -> None:
-    names = Names({found.subject: []} if found.subject else {})
-    lead = shorten(" ".join([f"{found.title}.", *sentences[:40]]), _LEAD_LENGTH)
-    for mention in reversed(names.known(lead)):
-        lead = lead[: mention.start] + MASK + lead[mention.end :]
-    found.lead = lead
+def _fields(passages: Iterable[Passage], names: Names) -> Iterator[Field]:
     for passage in passages:
         for is_table, lines in blocks(passage.text):
-            fields = (
-                table_fields(lines, names)
-                if is_table
-                else (f for s in lines for f in line_fields(s, names) or ())
-            )
-            for one in fields:
-                found.labels.append(search_key(one.label))
-                if found.subject and search_key(one.label) in ("type", "category", "kind", "product type"):
-                    found.kinds.setdefault(found.subject, one.value)
-    found.labels = _distinct(found.labels)
-    for sentence in sentences:
-        cue = OTHER_NAME.search(sentence)
-        if (
-            cue
-            and found.subject
-            and (names.known(sentence[: cue.start()]) or re.match(r"It\b|Also", sentence))
-        ):
-            rest = sentence[cue.end() :]
-            found.other_names += [rest[:end] for start, end in proper_names(rest) if start == 0]
+            if is_table:
+                yield from table_fields(lines, names)
+            else:
+                yield from (one for line in lines for one in line_fields(line, names) or ())

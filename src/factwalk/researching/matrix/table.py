@@ -1,12 +1,15 @@
 """From claims to the table: which columns it has, and which claim fills each cell."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from factwalk.models.embedder import Embedder
+from factwalk.researching.likeness import stems
+from factwalk.researching.matrix.attribution import Claim
+from factwalk.researching.matrix.clauses import MASK
 from factwalk.researching.matrix.columns import TEXT, YES_OR_NO, Column, kind_of, merge_features
 from factwalk.researching.matrix.quantities import value_key
-from factwalk.researching.matrix.reading import Claim
 
 MOST_FEATURES = 40
 _MOST_CITATIONS = 3
@@ -39,10 +42,10 @@ def tabulate(
     embedder: Embedder | None,
 ) -> Table:
     """`subjects` says whom each page is about. A `certain` solution has a row even if empty."""
-    columns = merge_features([claim for claim in claims if claim.label], features, embedder)
+    columns = merge_features(_with_presence([claim for claim in claims if claim.label]), features, embedder)
     for column in columns:
         column.claims = [c for c in column.claims if c.solution in solutions and _is_own(c, column)]
-    shown = [c for c in columns if c.given or (not features and _is_feature(c, len(solutions)))]
+    shown = [c for c in columns if c.given or (not features and _is_feature(c, columns, len(solutions)))]
     kept = shown[: max(MOST_FEATURES, len(features))]
     cells = {
         (solution, column.name): _entries([c for c in column.claims if c.solution == solution], subjects)
@@ -66,28 +69,49 @@ def _is_own(claim: Claim, column: Column) -> bool:
     return bool(theirs) and value_key(claim.value) not in theirs and not settled and column.kind != YES_OR_NO
 
 
-def _is_feature(column: Column, solutions: int) -> bool:
-    """What one sentence says of one solution among several is a remark, unless it has a figure or a name."""
-    if len(column.solutions) != 1:
+def _is_feature(column: Column, columns: Sequence[Column], solutions: int) -> bool:
+    """What one sentence says of one solution among several is a remark, unless it has a figure or a name.
+
+    It also stays where it may be what a column of words lacks, under a wording that did not merge.
+    """
+    if len(column.solutions) != 1 or solutions < 3:
         return bool(column.solutions)
-    return solutions < 3 or any(
-        not c.clause or not c.value.islower() or kind_of(c.value) not in (TEXT, YES_OR_NO)
-        for c in column.claims
+    claim = column.claims[0]
+    if not claim.clause or not claim.value.islower() or column.kind not in (TEXT, YES_OR_NO):
+        return True
+    common = [other for other in columns if other.kind == TEXT and 2 * len(other.solutions) >= solutions]
+    return (
+        column.kind == TEXT
+        and MASK in claim.clause
+        and any(claim.solution not in c.solutions for c in common)
     )
+
+
+def _with_presence(claims: Sequence[Claim]) -> list[Claim]:
+    """Where others have "Mop: no", a sentence that gives "accessory: a mop" says yes."""
+    switches = {stems(claim.label): claim.label for claim in claims if kind_of(claim.value) == YES_OR_NO}
+    valued = Counter(
+        stems(claim.label) for claim in claims if claim.value and stems(claim.value) not in switches
+    )
+    return [
+        replace(claim, label=switches[stems(claim.value)], value="yes")
+        if claim.clause
+        and stems(claim.value)
+        and stems(claim.value) in switches
+        and not valued[stems(claim.label)]
+        else claim
+        for claim in claims
+    ]
 
 
 def _entries(claims: Sequence[Claim], subjects: Mapping[str, str | None]) -> list[Entry]:
     by_value: dict[str, list[Claim]] = {}
     for claim in claims:
         by_value.setdefault(value_key(claim.value), []).append(claim)
-    # "Linux" adds nothing to "Linux and macOS", nor "yes" to "WebDAV".
+    # "Linux" adds nothing to "Linux and macOS", "$4" to "$4 a month", nor "yes" to "WebDAV".
     for key in sorted(by_value, key=len):
-        longer = (
-            k
-            for k in by_value
-            if k != key and kind_of(k) == TEXT and (f" {key} " in f" {k} " or key == "yes")
-        )
-        if kind_of(key) in (TEXT, YES_OR_NO) and any(longer):
+        fuller = [other for other in by_value if other != key and kind_of(other) != YES_OR_NO]
+        if any(f" {key} " in f" {other} " or key == "yes" for other in fuller):
             del by_value[key]
 
     def trust(group: list[Claim]) -> tuple[bool, int, bool]:

@@ -35,7 +35,7 @@ OPENERS = _phrases(
     no, not, other, overall, though, today, try, unlike, whereas, yes"""
 )
 # After a name, these make it another product's.
-EDITIONS = _phrases("air, classic, go, ii, iii, iv, lite, max, mini, neo, plus, pro, se, ultra, xl")
+EDITIONS = _phrases("air, classic, go, ii, iii, iv, lite, max, mini, neo, one, plus, pro, se, ultra, xl")
 # These say that things are to be compared, and not which.
 VAGUE = """available best buy choose compare comparison different feature good how item made make matrix
 option pick popular product solution thing tool top use various what which who alternative"""
