@@ -188,6 +188,17 @@ def test_gexf_defaults_and_lists(files):
     assert files.records(content)[-1].undirected
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        '{"directed": true, "nodes": [{"id": "a"}, {"id": "b"}], "adjacency": [[{"id": "b"}], []]}',
+        '{"elements": [{"data": {"id": "a"}}, {"data": {"id": "ab", "source": "a", "target": "b"}}]}',
+    ],
+)
+def test_adjacency_lists_and_cytoscapes_one_list(files, content):
+    assert files.facts(content) == [("a", "related to", "b")]
+
+
 def test_d3_links_give_positions(files):
     content = '{"nodes": [{"name": "Ada"}, {"name": "Bo"}], "links": [{"source": 1, "target": 0}]}'
     assert files.edges(content) == [("Bo", "related to", "Ada")]

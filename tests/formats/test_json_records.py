@@ -15,6 +15,8 @@ FACTS = [("a", "id", ("a", "text")), ("a", "price", ("1.5", "number")), ("b", "i
         {"data": ROWS, "meta": {"page": 1}},
         {"a": {"price": 1.5}, "b": {"price": None}},
         {"columns": ["id", "price"], "data": [["a", 1.5], ["b", None]]},
+        {"id": {"0": "a", "1": "b"}, "price": {"0": 1.5, "1": None}},
+        {"id": ["a", "b"], "price": [1.5, None]},
         [["id", "price"], ["a", 1.5], ["b", None]],
     ],
 )

@@ -55,6 +55,11 @@ def _node_link(whole: dict[str, Any]) -> tuple[_Items, _Items, bool] | None:
     inner: dict[str, Any] = next(
         (fields[key] for key in ("elements", "graph") if isinstance(fields.get(key), dict)), {}
     )
+    if isinstance(mixed := fields.get("elements"), list) and all(
+        isinstance(i, dict) and "data" in i for i in mixed
+    ):
+        links = [item for item in mixed if _Parts(item).has("source")]  # Cytoscape's one list
+        fields = {"nodes": [item for item in mixed if not _Parts(item).has("source")], "edges": links}
     if "nodes" not in fields:
         fields = {**fields, **_lowered(inner)}
     lists = [key for key in _EDGE_LISTS if key in fields]
@@ -65,6 +70,8 @@ def _node_link(whole: dict[str, Any]) -> tuple[_Items, _Items, bool] | None:
         isinstance(options, dict) and options.get("type") == "undirected"
     )
     edges = [edge for key in lists for edge in _listed(fields[key])]
+    for node, around in zip(_listed(fields["nodes"]), _listed(fields.get("adjacency")), strict=False):
+        edges += [{**end, "source": node, "target": end} for end in _listed(around) if isinstance(end, dict)]
     return list(enumerate(_listed(fields["nodes"]), 1)), list(enumerate(edges, 1)), undirected
 
 

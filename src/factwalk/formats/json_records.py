@@ -7,12 +7,14 @@ from typing import Any
 from factwalk.formats.cells import cell_text
 from factwalk.formats.json_text import flattened
 from factwalk.formats.layouts import Layout, held_layout
+from factwalk.formats.listing import extension
 from factwalk.formats.options import Rule
 from factwalk.formats.plain import headers
 from factwalk.formats.plain.rules import TableRules
 from factwalk.formats.textfile import TextFile, composed
 
 MAX_COLUMNS = 20_000
+_LINE_EXTENSIONS = (".jsonl", ".ndjson")
 _QUESTION_KEYS = {"id", "question", "answers", "aliases", "seeds", "support", "kind"}
 _Records = list[tuple[int, dict[str, Any]]]  # each with its line or number
 
@@ -28,19 +30,13 @@ def is_question_set(values: list[tuple[int, Any]]) -> bool:
 
 def json_layouts(file: TextFile, values: list[tuple[int, Any]]) -> list[Layout]:
     whole = values[0][1] if len(values) == 1 else None
-    if (
-        isinstance(whole, dict)
-        and isinstance(whole.get("columns"), list)
-        and isinstance(whole.get("data"), list)
-    ):
-        whole = [whole["columns"], *whole["data"]]  # pandas' "split"
+    if isinstance(whole, dict) and extension(file.path) not in _LINE_EXTENSIONS:
+        whole = _from_columns(whole) or whole
     if isinstance(whole, list) and whole and all(isinstance(row, list) for row in whole):
         rows = [(number, [cell_text(value) for value in row]) for number, row in enumerate(whole, 1)]
         piece = file.piece("", "item", repr(rows))
         return list(filter(None, [held_layout(piece, lambda: rows, TableRules(piece).shape)]))
-    is_lines = whole is None or (
-        isinstance(whole, dict) and file.path.suffix.lower() in (".jsonl", ".ndjson")
-    )
+    is_lines = whole is None or (isinstance(whole, dict) and extension(file.path) in _LINE_EXTENSIONS)
     lists = {"": values} if is_lines else dict(_lists(file, whole, ""))
     if len(lists) == 1 and not headers.topic(name := next(iter(lists))):
         lists = {"": lists[name]}  # {"data": […]}
@@ -52,6 +48,22 @@ def json_layouts(file: TextFile, values: list[tuple[int, Any]]) -> list[Layout]:
                 raise piece.error('this is not a record. Write each like {"name": "Ada"}.', number)
         tables.add(name, records)
     return tables.layouts
+
+
+def _from_columns(whole: dict[str, Any]) -> list[Any] | None:
+    """The rows of a table that is written column by column, as pandas does."""
+    if isinstance(whole.get("columns"), list) and isinstance(whole.get("data"), list):
+        return [whole["columns"], *whole["data"]]
+    columns = list(whole.values())
+    if len(columns) < 2:
+        return None
+    if all(isinstance(c, dict) and c.keys() == columns[0].keys() for c in columns) and all(
+        map(str.isdigit, columns[0])
+    ):
+        columns = [[column[row] for row in columns[0]] for column in columns]
+    if all(isinstance(c, list) and len(c) == len(columns[0]) and not _is_records(c) for c in columns):
+        return [dict(zip(whole, row, strict=True)) for row in zip(*columns, strict=True)]
+    return None
 
 
 def _is_records(value: Any) -> bool:

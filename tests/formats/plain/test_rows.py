@@ -19,6 +19,7 @@ def amounts(files, content):
         HEADER + "Total,,35.5\n" + ROWS,
         HEADER + ROWS.replace("c,", ",Lyon Total,30.5\nc,") + ",Paris Total,5\nGrand Total,,35.5\n",
         "Sales\nExported:,2025-04-03\nBy,Ada\n\n" + HEADER + ROWS,
+        "Sales,2025,EUR\n" + HEADER + ROWS,
         "Shop,Shop,Money\n" + HEADER + ROWS,
         "id,Details,\n,city,amount\n" + ROWS,
         HEADER + ",,(EUR)\n" + ROWS,

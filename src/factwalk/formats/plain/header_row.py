@@ -53,6 +53,8 @@ def _is_title(rows: list[Row], at: int, used: set[int]) -> bool:
     if len(texts) <= 2 and texts[0].endswith(":"):
         return True
     below = [cell for cell in following[0][1] if cell]
+    if not _all_text(texts) and len(below) >= len(texts) and all(map(is_column_word, below)):
+        return True
     if len(set(texts)) < len(set(below)) == len(below) and _all_text(below) and len(following) > 1:
         # Names of groups, each over several columns.
         return not _all_text(following[1][1]) or sum(map(is_column_word, below)) > sum(

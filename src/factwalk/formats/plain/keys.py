@@ -78,7 +78,7 @@ def _id_column(sheet: Sheet, fields: Sequence[Field]) -> Field | None:
 def _type(sheet: Sheet) -> str:
     """The table's name in the singular, unless the key says better what a row is."""
     subject = sheet.key.subject if sheet.key and sheet.key.subject != sheet.key.name else ""
-    if sheet.type in _NO_TYPE:
+    if sheet.type.rpartition(" ")[2] in _NO_TYPE:
         return ""
     if not (subject and sheet.key) or refers_to(sheet.key, sheet):
         return sheet.type

@@ -129,6 +129,9 @@ def _fitting_numbers(
     sheet: Sheet, field: Field, sheets: Sequence[Sheet], fitting: list[Target]
 ) -> list[Target]:
     """Any quantity from 1 to 5 is among a table's ids, so numbers need a name that suggests a reference."""
+    role = {*words(field.subject)[-1:], comparable(field.subject)}
+    if not (field.is_id or role & {*_OWN_KIND, *_COLLEAGUES, *_PEOPLE, *_PLACES}):
+        return []
     fitting = [target for target in fitting if target.is_key and target.fields[0].is_text]
     own = [target for target in fitting if target.sheet is sheet]
     others = [t for t in fitting if t not in own and not (sheet.type and t.sheet.type == sheet.type)]
@@ -136,7 +139,6 @@ def _fitting_numbers(
     # A table that no other column is named after was probably brought along for this one.
     columns = [(other, column) for other in sheets for column in other.fields]
     spare = [t for t in others if not any(o is not t.sheet and refers_to(c, t.sheet) for o, c in columns)]
-    role = {*words(field.subject)[-1:], comparable(field.subject)}
     if role & set(_OWN_KIND):
         return own
     if role & set(_COLLEAGUES):

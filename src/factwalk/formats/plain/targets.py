@@ -14,6 +14,7 @@ from factwalk.graphs.terms import Kind
 
 _LIST_MARKS = re.compile(r"\s*[;|,\n]\s*")
 _SAMPLE = 2000
+_SPARE_COLUMNS = 20  # keys stand near the left
 
 
 @dataclass(eq=False)
@@ -77,6 +78,10 @@ def targets(sheets: Sequence[Sheet]) -> list[Target]:
             is_handle = (field.is_id and not field.subject) or comparable(field.name) in ("email", "username")
             own = is_handle or (field.is_id and refers_to(field, sheet))
             unused = field is not sheet.key and field not in sheet.naming
-            if unused and field.is_distinct() and (own or field.kind is Kind.TEXT):
+            if (
+                unused
+                and field.is_distinct()
+                and (own or (field.kind is Kind.TEXT and field.at < _SPARE_COLUMNS))
+            ):
                 found.append(Target(sheet, [field], is_spare=not own))
     return found
