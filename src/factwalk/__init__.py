@@ -14,6 +14,7 @@ from factwalk.errors import Cancelled, FactwalkError, InputError, InvalidReply, 
 __all__ = [
     "Answer",
     "Cancelled",
+    "Changes",
     "Event",
     "FactwalkError",
     "Graph",
@@ -21,12 +22,19 @@ __all__ = [
     "InvalidReply",
     "Method",
     "Model",
+    "Orchestrator",
+    "Passage",
     "Question",
     "ServiceError",
+    "Source",
+    "Task",
+    "Unit",
     "__version__",
     "ask",
     "open_graph",
     "open_model",
+    "open_sources",
+    "research",
     "stream",
 ]
 
@@ -42,6 +50,14 @@ _MODULES = {
     "open_graph": "addresses",
     "open_model": "addresses",
     "stream": "api",
+    "Changes": "tasks",
+    "Orchestrator": "tasks",
+    "Task": "tasks",
+    "Unit": "tasks",
+    "Passage": "sources.base",
+    "Source": "sources.base",
+    "open_sources": "sources.opening",
+    "research": "researching.api",
 }
 
 if TYPE_CHECKING:
@@ -51,6 +67,10 @@ if TYPE_CHECKING:
     from factwalk.events import Answer, Event
     from factwalk.graphs.base import Graph
     from factwalk.models.base import Model
+    from factwalk.researching.api import research
+    from factwalk.sources.base import Passage, Source
+    from factwalk.sources.opening import open_sources
+    from factwalk.tasks import Changes, Orchestrator, Task, Unit
 
     __version__: str
 else:

@@ -13,6 +13,7 @@ from factwalk.events import Answer, Event
 from factwalk.graphs.base import Graph
 from factwalk.models.base import Model
 from factwalk.progress import OnProgress, Progress
+from factwalk.researching.recall import with_passages
 from factwalk.settings import load_settings
 from factwalk.text import printable
 
@@ -91,6 +92,7 @@ def stream(
             seeds=[seeds] if isinstance(seeds, str) else seeds,
             progress=progress or _print_notice,
         ) as (conversation, nodes):
+            conversation.method = with_passages(conversation.method)
             conversation.history = tuple(history)
             yield from conversation.ask(replace(asked, seeds=nodes))
 

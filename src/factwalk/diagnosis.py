@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
-from factwalk.addresses import open_graph, open_model
+from factwalk.addresses import open_graph_with, open_model
 from factwalk.answering.methods import find_method
 from factwalk.answering.preparing import make_question
 from factwalk.errors import Cancelled, FactwalkError, ServiceError
@@ -94,7 +94,7 @@ def _home(settings: Settings) -> _Finding:
 
 def _graph(settings: Settings, progress: OnProgress) -> _Finding:
     with settings.naming_source("graph"):
-        graph = open_graph(settings.graph, name=settings.name, progress=progress)
+        graph = open_graph_with(settings, progress=progress)
     with graph, graph.snapshot() as view:
         began = time.perf_counter()
         view.search("factwalk", 1)

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from factwalk.errors import InputError, ServiceError
-from factwalk.evaluation import runner
+from factwalk.evaluation import methods, runner
 from factwalk.evaluation.folder import Folder
 from factwalk.evaluation.manifest import RunSettings, describe
 from factwalk.events import Answer, Remark
@@ -43,7 +43,7 @@ def questions(plugin):
 @pytest.fixture
 def method(monkeypatch):
     """Puts a function in the place of every method."""
-    return lambda function: monkeypatch.setattr(runner, "find_method", lambda name: function)
+    return lambda function: monkeypatch.setattr(methods, "find_method", lambda name: function)
 
 
 def test_every_combination_is_recorded_and_summed_up():
@@ -205,3 +205,38 @@ def test_the_report_needs_no_network_and_keeps_data_as_text(method):
     assert not any({"src", "href"} & set(attributes) for _, attributes in tags)
     assert not re.search(r"url\(|@import", page) and "{{ 7*7 }}" in page
     assert [a["data-tags"] for tag, a in tags if tag == "details"] == ["wrong failure misleading"] * 2
+
+
+@pytest.fixture
+def docs():
+    passages = [
+        {"title": "Skerry Light", "text": "Skerry Light was designed by Ingrid Holm."},
+        {"title": "Ingrid Holm", "text": "Ingrid Holm was born in Bern."},
+    ]
+    Path("docs.jsonl").write_text("".join(json.dumps(p) + "\n" for p in passages), encoding="utf-8")
+    question = {"question": "Who designed Skerry Light?", "answers": ["Ingrid Holm"]}
+    write(question | {"support": ["Skerry Light", "A page that is not there"]})
+    return ("docs.jsonl",)
+
+
+def test_methods_that_read_documents_report_the_gold_passages_they_read(docs):
+    summary = evaluate(methods=("research", "rag", "recite"), docs=docs)
+    assert [result["error"] for result in results()] == [None] * 3
+    assert [result["support_recall"] for result in results()] == [0.5, 0.5, None]
+    assert all(result["usage"]["model_calls"] for result in results())
+    assert summary["groups"][0]["support_recall"]["value"] == 0.5
+    assert "Gold passages read" in (OUT / "report.html").read_text(encoding="utf-8")
+
+
+def test_a_run_is_not_resumed_on_changed_documents(docs):
+    evaluate(methods=("rag",), docs=docs)
+    Path(docs[0]).write_text(json.dumps({"title": "Other", "text": "Other words."}), encoding="utf-8")
+    with pytest.raises(InputError, match="documents have changed"):
+        evaluate(methods=("rag",), docs=docs)
+
+
+def test_documents_and_the_methods_that_read_them_go_together(docs):
+    with pytest.raises(InputError, match="Pass --docs"):
+        evaluate(methods=("rag",))
+    with pytest.raises(InputError, match="--method research"):
+        evaluate(docs=docs)

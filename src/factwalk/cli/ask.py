@@ -32,6 +32,7 @@ def ask(
     from factwalk.cli.progress import showing_progress
     from factwalk.cli.steps import watch
     from factwalk.cli.terminal import console, print_json
+    from factwalk.researching.recall import with_passages
 
     settings = load_settings(
         graph=graph,
@@ -50,6 +51,7 @@ def ask(
         with showing_progress() as progress:
             opening = open_conversation(settings, seeds=seeds or (), progress=progress)
             conversation, nodes = stack.enter_context(opening)
+        conversation.method = with_passages(conversation.method)
         answer = watch(conversation, replace(asked, seeds=nodes))
     if as_json:
         print_json(answer.to_json())

@@ -31,6 +31,7 @@ def chat(
     from factwalk.cli.dialogue import Dialogue
     from factwalk.cli.progress import showing_progress
     from factwalk.cli.terminal import console, print_json
+    from factwalk.researching.recall import with_passages
 
     settings = load_settings(
         graph=graph,
@@ -48,6 +49,7 @@ def chat(
     with ExitStack() as stack:
         with showing_progress() as progress:
             conversation, _ = stack.enter_context(open_conversation(settings, progress=progress))
+        conversation.method = with_passages(conversation.method)
         dialogue = Dialogue(conversation, settings, console(stderr=as_json), debug=debug)
         status = dialogue.run()
     if as_json:

@@ -15,6 +15,9 @@ _MARKS = {"ok": ("✓", "green"), "warning": ("!", "yellow"), "failed": ("✗", 
 def doctor(
     graph: options.GraphOption = None,
     name: options.NameOption = None,
+    dates: options.DatesOption = None,
+    decimal: options.DecimalOption = None,
+    rules: options.MapOption = None,
     model: options.ModelOption = None,
     as_json: options.JsonOption = False,
     debug: options.DebugOption = False,
@@ -27,7 +30,9 @@ def doctor(
     from factwalk.diagnosis import diagnose
 
     with showing_progress() as progress:
-        checks = list(diagnose(progress, graph=graph, name=name, model=model))
+        checks = list(
+            diagnose(progress, graph=graph, name=name, dates=dates, decimal=decimal, map=rules, model=model)
+        )
     for check in checks:
         if debug and check.error:
             console(stderr=True).print(

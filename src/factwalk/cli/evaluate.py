@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from factwalk.cli import options, run_options
+from factwalk.cli import options, run_options, source_options
 from factwalk.errors import ServiceError
 from factwalk.settings import Settings, load_settings
 
@@ -19,13 +19,17 @@ def evaluate(
     ],
     graph: options.GraphOption = None,
     name: options.NameOption = None,
+    dates: options.DatesOption = None,
+    decimal: options.DecimalOption = None,
+    rules: options.MapOption = None,
+    docs: source_options.DocsOption = None,
     methods: Annotated[
         list[str] | None,
         typer.Option(
             "--method",
             metavar="METHOD",
-            help="walk, io, cot, tog, formatog or a plugin's. Repeatable.",
-            show_default=Settings.method,
+            help="walk, io, cot, tog, formatog or a plugin's; with --docs, research or rag. Repeatable.",
+            show_default=f"{Settings.method}, or research with --docs",
         ),
     ] = None,
     models: Annotated[
@@ -52,9 +56,18 @@ def evaluate(
     from factwalk.evaluation.manifest import RunSettings
     from factwalk.evaluation.runner import run_evaluation
 
-    settings = load_settings(graph=graph, name=name, depth=depth, width=width, strict=strict)
+    settings = load_settings(
+        graph=graph,
+        name=name,
+        dates=dates,
+        decimal=decimal,
+        map=rules,
+        depth=depth,
+        width=width,
+        strict=strict,
+    )
     run = RunSettings(
-        methods=tuple(dict.fromkeys(methods or [settings.method])),
+        methods=tuple(dict.fromkeys(methods or ["research" if docs else settings.method])),
         models=tuple(dict.fromkeys(models or [settings.model])),
         name=settings.name,
         depth=settings.depth,
@@ -63,6 +76,10 @@ def evaluate(
         use_seeds=use_seeds,
         repeats=repeats,
         limit=limit,
+        docs=tuple(docs) if docs else None,
+        dates=settings.dates,
+        decimal=settings.decimal,
+        map=settings.map,
     )
     with showing_progress() as progress:
         summary = run_evaluation(questions, settings.graph, out, run, progress, cluster)

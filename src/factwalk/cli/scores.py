@@ -30,6 +30,7 @@ def score_table(groups: list[dict[str, Any]]) -> Table:
                 "set F1": format_estimate(scores["set_f1"]),
                 "exact match": format_estimate(scores["exact_match"], share),
                 "first value right": format_estimate(scores["first_right"], share),
+                "gold passages read": format_estimate(group["support_recall"], share),
                 "grounded": format_estimate(group["grounded"], share),
                 "grounded but wrong": format_estimate(scores["grounded_wrong"], share),
                 "near misses grounded": format_estimate(group["near_misses_grounded"], share),

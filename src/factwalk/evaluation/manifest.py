@@ -9,7 +9,7 @@ import sqlite3
 import tempfile
 from collections.abc import Sequence
 from contextlib import closing, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from importlib import metadata
 from pathlib import Path
@@ -21,7 +21,7 @@ from factwalk.evaluation import intervals
 from factwalk.evaluation.folder import Folder, Result
 from factwalk.evaluation.questions import Case
 from factwalk.formats.reading import GRAPH_EXTENSIONS, extension
-from factwalk.settings import load_settings
+from factwalk.settings import Settings, load_settings
 
 _PACKAGES = ("factwalk", "onnxruntime", "onnxruntime-genai", "tokenizers", "numpy", "rapidfuzz")
 
@@ -39,20 +39,33 @@ class RunSettings:
     use_seeds: bool = False
     repeats: int = 1
     limit: int | None = None
+    docs: tuple[str, ...] | None = None
+    dates: str | None = None
+    decimal: str | None = None
+    map: str | None = None
+
+    def for_graph(self, address: str) -> Settings:
+        """The settings in force, with this run's way of reading the graph."""
+        reading = {"name": self.name, "dates": self.dates, "decimal": self.decimal, "map": self.map}
+        return replace(load_settings(**reading), graph=address)
 
 
-def describe(settings: RunSettings, questions: Path, cases: Sequence[Case], graph: str) -> dict[str, Any]:
+def describe(
+    settings: RunSettings, questions: Path, cases: Sequence[Case], graph: str, documents: str | None = None
+) -> dict[str, Any]:
+    """`documents` is the fingerprint of what --docs names."""
     versions = {"python": platform.python_version(), "sqlite": sqlite3.sqlite_version}
     for package in _PACKAGES:
         with suppress(metadata.PackageNotFoundError):
             versions[package] = metadata.version(package)
-    digest = _hash_json([asdict(case) for case in cases])
+    digest = _hash_json([_hashed(case) for case in cases])
     return {
         "started": datetime.now(UTC).isoformat(timespec="seconds"),
         "versions": versions,
         "machine": {"system": platform.platform(), "cores": os.cpu_count()},
-        "settings": {**asdict(settings), "methods": list(settings.methods), "models": list(settings.models)},
-        "graph": _describe_graph(graph),
+        "settings": {key: list(v) if isinstance(v, tuple) else v for key, v in asdict(settings).items()},
+        "graph": describe_graph(graph),
+        "documents": documents,
         # Only its hash, since what an overlay hides should not be written down.
         "overlay": _hash_json(overlay) if (overlay := load_settings().overlay) else None,
         "questions": {"file": str(questions), "count": len(cases), "sha256": digest},
@@ -81,6 +94,8 @@ def require_same_run(
     was, is_now = old["graph"], new["graph"]
     if (was.get("sha256") or was.get("address")) != (is_now["sha256"] or is_now["address"]):
         differences.append(f"the graph differs from {was.get('address')} as it was then")
+    if "docs" not in changed and old.get("documents") != new["documents"]:
+        differences.append("the documents have changed")
     if old.get("overlay") != new["overlay"]:
         differences.append("the overlay in factwalk.toml differs")
     if old["questions"].get("sha256") != new["questions"]["sha256"]:
@@ -92,6 +107,11 @@ def require_same_run(
             f"{folder.path} holds a run with other settings: {'; '.join(differences)}. "
             "Use the same settings to resume it, or give another --out."
         )
+
+
+def _hashed(case: Case) -> dict[str, Any]:
+    # Left out so that runs made before it was read can be resumed.
+    return {key: value for key, value in asdict(case).items() if key != "support"}
 
 
 def _hash_json(value: object) -> str:
@@ -110,7 +130,7 @@ def _shown(value: object) -> str:
     return "not given" if value is None else str(value)
 
 
-def _describe_graph(address: str) -> dict[str, Any]:
+def describe_graph(address: str) -> dict[str, Any]:
     demo = Path(factwalk.__file__).with_name("demo")
     path = demo if address.lower() == "demo" else Path(os.path.expanduser(address))  # noqa: PTH111
     if not os.path.exists(path):  # noqa: PTH110

@@ -4,10 +4,11 @@ import re
 import string
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 
 from factwalk.evaluation.questions import Case
+from factwalk.text import search_key
 
 ACCURACY = ("token_f1", "exact_match", "set_f1", "first_right")
 MISLEADING = ("grounded_wrong", "grounded_inexact")
@@ -42,6 +43,12 @@ def score(case: Case, values: Sequence[str], grounded: bool) -> dict[str, float]
         "grounded_wrong": float(grounded and not shared),
         "grounded_inexact": float(grounded and not exact),
     }
+
+
+def support_recall(case: Case, titles: Iterable[str]) -> float:
+    """The share of the question's gold passages, by title, among those that were read."""
+    gold = set(map(search_key, case.support))
+    return len(gold.intersection(map(search_key, titles))) / len(gold)
 
 
 def token_f1(given: str, gold: str) -> float:

@@ -38,9 +38,10 @@ _SECTIONS = {
         _Chart(
             "First value right", "the best value is expected", lambda g: g["scores"]["first_right"], _SHARE
         ),
+        _Chart("Gold passages read", "of those that the answer needs", lambda g: g["support_recall"], _SHARE),
     ),
     "Reliability": (
-        _Chart("Grounded", "answered from the graph", lambda g: g["grounded"], _SHARE),
+        _Chart("Grounded", "answered from the graph or the documents", lambda g: g["grounded"], _SHARE),
         _Chart("Grounded but wrong", "with no right value", lambda g: g["scores"]["grounded_wrong"], _SHARE),
         _Chart(
             "Instruction errors", "questions with one or more", lambda g: g["instruction_error_rate"], _SHARE

@@ -1,19 +1,19 @@
 """Runs questions × methods × models × repeats into a folder, and resumes there."""
 
 from collections import Counter, defaultdict
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Generator, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from itertools import product
 from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
-from factwalk.addresses import open_graph, open_model
-from factwalk.answering.methods import find_method
-from factwalk.answering.question import Method, Question
+from factwalk.addresses import open_graph_with, open_model
+from factwalk.answering.question import Question
 from factwalk.errors import FactwalkError, InputError
 from factwalk.evaluation.folder import MANIFEST, REPORT, SUMMARY, Folder, Result
 from factwalk.evaluation.manifest import RunSettings, describe, require_same_run
+from factwalk.evaluation.methods import check_methods, method_on, open_documents
 from factwalk.evaluation.questions import read_cases
 from factwalk.evaluation.report import render_report
 from factwalk.evaluation.summary import summarize
@@ -39,7 +39,7 @@ def run_evaluation(
     """
     _check(settings)
     cases = read_cases(questions)
-    methods = {name: find_method(name) for name in settings.methods}
+    check_methods(settings.methods, settings.docs)
     if settings.use_seeds and not any(case.seeds for case in cases):
         progress(Progress(f"No question in {questions} has seeds, so --use-seeds changes nothing."))
     # One method at a time keeps its prompt's prefix in the model's cache, as it is in use.
@@ -47,11 +47,11 @@ def run_evaluation(
     trials = [Trial(case, method, model, repeat) for model, method, repeat, case in grid]
     folder = Folder(out)
     with (
-        open_graph(graph, name=settings.name, progress=progress) as opened,
+        open_graph_with(settings.for_graph(graph), progress=progress) as opened,
         _connected(cluster) as workers,
         folder.locked(),
     ):
-        manifest = describe(settings, questions, cases, graph)
+        manifest = describe(settings, questions, cases, graph, _fingerprint(settings.docs, progress))
         done = _resume(folder, manifest)
         if done:
             progress(Progress(f"Resuming: {len(done):,} of {len(trials):,} results are in {out}."))
@@ -66,7 +66,7 @@ def run_evaluation(
         missing = [trial for trial in trials if trial.key not in done]
         clock = _Clock(missing, list(done.values()))
         if workers is None:
-            results = _run_here(missing, methods, opened, settings, clock, progress)
+            results = _run_here(missing, opened, settings, clock, progress)
         else:
             results = _run_there(workers, missing, graph, manifest, settings, clock, progress)
         try:
@@ -91,6 +91,13 @@ def _check(settings: RunSettings) -> None:
             raise InputError(f"{flag} is {number}. Give 1 or more.")
 
 
+def _fingerprint(docs: Sequence[str] | None, progress: OnProgress) -> str | None:
+    if not docs:
+        return None
+    with open_documents(docs, None, progress) as source:
+        return source.fingerprint()
+
+
 def _resume(folder: Folder, manifest: dict[str, Any]) -> dict[tuple[str, str, str, int], Result]:
     earlier, results = folder.manifest(), folder.results()
     if earlier and results:
@@ -112,17 +119,19 @@ def _connected(cluster: str | None) -> AbstractContextManager["Cluster | None"]:
 
 def _run_here(
     missing: Sequence[Trial],
-    methods: Mapping[str, Method],
     graph: Graph,
     settings: RunSettings,
     clock: "_Clock",
     progress: OnProgress,
 ) -> Generator[Result, None, None]:
     for address in dict.fromkeys(trial.model for trial in missing):
-        with open_model(address, progress=progress) as model:
+        with (
+            open_model(address, progress=progress) as model,
+            open_documents(settings.docs, model, progress) if settings.docs else nullcontext() as source,
+        ):
             for trial in (trial for trial in missing if trial.model == address):
                 progress(clock.progress(f"{trial.method} on {trial.model}"))
-                yield attempt(trial, methods[trial.method], graph, model, settings)
+                yield attempt(trial, method_on(trial.method, source), graph, model, settings)
         del model  # Or its memory would still be held while the next one loads.
 
 

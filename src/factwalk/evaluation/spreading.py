@@ -6,39 +6,50 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from factwalk.addresses import open_graph_with
-from factwalk.answering.methods import find_method
 from factwalk.errors import FactwalkError, InputError
 from factwalk.evaluation.folder import Result
-from factwalk.evaluation.manifest import RunSettings, _describe_graph
+from factwalk.evaluation.manifest import RunSettings, describe_graph
+from factwalk.evaluation.methods import method_on, open_documents
 from factwalk.evaluation.trial import Trial, attempt, lost
 from factwalk.graphs.base import Graph
+from factwalk.models.base import Model
 from factwalk.settings import Settings, load_settings
 from factwalk.tasks.cluster import Cluster, model_key, worker_model
 from factwalk.tasks.working import described, once_per_process
 
+if TYPE_CHECKING:
+    from factwalk.sources import Source
+
 _SECONDS_BETWEEN_CHECKS = 0.5
+_SHARE = "Use a file system that all machines share, or a copy at that path on each."
 
 
 @dataclass(frozen=True)
-class _SharedGraph:
-    """What a worker needs to see the graph as this machine does."""
+class _Inputs:
+    """What a worker needs to see the graph and the documents as this machine does."""
 
     settings: Settings
     sha256: str | None
+    docs: tuple[str, ...]
+    fingerprint: str | None
     # A worker outlives a run, and the next run's graph may differ at the same address.
     key: str = field(default_factory=lambda: uuid.uuid4().hex)
 
-    def open(self) -> Graph:
+    def open_graph(self) -> Graph:
         address = self.settings.graph
-        if self.sha256 is not None and _describe_graph(address)["sha256"] != self.sha256:
-            raise InputError(
-                f"A worker does not have the same graph at {address}. Put it on a file system that all "
-                "machines share, or copy it to that path on each."
-            )
+        if self.sha256 is not None and describe_graph(address)["sha256"] != self.sha256:
+            raise InputError(f"A worker does not have the same graph at {address}. {_SHARE}")
         return open_graph_with(replace(self.settings, home=load_settings().home))
+
+    def open_documents(self, model: Model) -> "Source":
+        source = open_documents(self.docs, model)
+        if source.fingerprint() != self.fingerprint:
+            source.close()
+            raise InputError(f"A worker does not have the same documents at {', '.join(self.docs)}. {_SHARE}")
+        return source
 
 
 def run_on_cluster(
@@ -47,8 +58,9 @@ def run_on_cluster(
     """The trials' results as they come, one model after the other."""
     sha256 = manifest["graph"]["sha256"]
     if sha256 is not None and graph.lower() != "demo":
-        graph = os.path.abspath(os.path.expanduser(graph))  # noqa: PTH100, PTH111
-    shared = _SharedGraph(replace(load_settings(), graph=graph, name=settings.name), sha256)
+        graph = _absolute(graph)
+    docs = tuple(place if "://" in place else _absolute(place) for place in settings.docs or ())
+    shared = _Inputs(settings.for_graph(graph), sha256, docs, manifest["documents"])
     models = list(dict.fromkeys(trial.model for trial in trials))
     try:
         for model in models:
@@ -60,10 +72,16 @@ def run_on_cluster(
     finally:
         with suppress(FactwalkError):
             cluster.release(shared.key)
+            for model in models if docs else ():
+                cluster.release(shared.key + model)
+
+
+def _absolute(path: str) -> str:
+    return os.path.abspath(os.path.expanduser(path))  # noqa: PTH100, PTH111
 
 
 def _results(
-    cluster: Cluster, trials: list[Trial], graph: _SharedGraph, settings: RunSettings
+    cluster: Cluster, trials: list[Trial], inputs: _Inputs, settings: RunSettings
 ) -> Iterator[Result]:
     running: dict[Future[Result], Trial] = {}
     waiting = trials[::-1]
@@ -71,7 +89,7 @@ def _results(
         size = cluster.size
         while waiting and len(running) < size:
             trial = waiting.pop()
-            running[cluster.submit(_attempt_remotely, trial, graph, settings)] = trial
+            running[cluster.submit(_attempt_remotely, trial, inputs, settings)] = trial
         for future in wait(running, _SECONDS_BETWEEN_CHECKS, FIRST_COMPLETED).done:
             trial = running.pop(future)
             try:
@@ -83,6 +101,11 @@ def _results(
             yield result
 
 
-def _attempt_remotely(trial: Trial, graph: _SharedGraph, settings: RunSettings) -> Result:
-    method, opened = find_method(trial.method), once_per_process(graph.key, graph.open)
-    return attempt(trial, method, opened, worker_model(trial.model), settings)
+def _attempt_remotely(trial: Trial, inputs: _Inputs, settings: RunSettings) -> Result:
+    graph, model = once_per_process(inputs.key, inputs.open_graph), worker_model(trial.model)
+    source = (
+        once_per_process(inputs.key + trial.model, lambda: inputs.open_documents(model))
+        if inputs.docs
+        else None
+    )
+    return attempt(trial, method_on(trial.method, source), graph, model, settings)

@@ -52,6 +52,7 @@ def summarize_group(results: Sequence[Result]) -> dict[str, Any]:
         "answerable": _means(answerable, ACCURACY),
         "kinds": {kind: _means([r for r in results if r["kind"] == kind], ACCURACY) for kind in kinds},
         "grounded": _mean(results, lambda result: result["grounded"]),
+        "support_recall": _mean(results, lambda result: result.get("support_recall")),
         "near_misses_grounded": _mean(near_misses, lambda r: None if r["error"] else r["grounded"]),
         "instruction_errors": sum(result["usage"]["instruction_errors"] for result in results),
         "instruction_error_rate": _mean(results, lambda result: result["usage"]["instruction_errors"] > 0),

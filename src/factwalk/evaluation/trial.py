@@ -13,7 +13,8 @@ from factwalk.answering.running import run
 from factwalk.errors import Cancelled, FactwalkError
 from factwalk.evaluation.folder import Result
 from factwalk.evaluation.manifest import RunSettings
-from factwalk.evaluation.metrics import FAILED_SCORES, score
+from factwalk.evaluation.methods import READING_METHODS
+from factwalk.evaluation.metrics import FAILED_SCORES, score, support_recall
 from factwalk.evaluation.questions import WIKIDATA_ITEM, Case
 from factwalk.events import Answer, Event, Wrote, event_json
 from factwalk.graphs.base import Graph
@@ -90,6 +91,7 @@ def _failed(trial: Trial, error: str, usage: Usage) -> Result:
 
 def _result(trial: Trial, answer: dict[str, Any], scores: object, error: str | None) -> Result:
     case = trial.case
+    reads = case.support and trial.method in READING_METHODS
     return {
         "id": case.id,
         "method": trial.method,
@@ -99,6 +101,9 @@ def _result(trial: Trial, answer: dict[str, Any], scores: object, error: str | N
         **answer,
         "gold": None if case.answers is None else list(case.answers),
         "scores": scores,
+        "support_recall": support_recall(case, (p["title"] for p in answer.get("read", ())))
+        if reads
+        else None,
         "error": error,
     }
 
