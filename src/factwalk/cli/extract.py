@@ -1,0 +1,112 @@
+"""The `extract` command."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from factwalk.cli import options, research_options, run_options, source_options
+
+if TYPE_CHECKING:
+    from factwalk.researching.extraction import Extraction
+
+TypeOption = Annotated[
+    list[str] | None,
+    typer.Option("--type", metavar="TYPE", help="Take only things of this type from prose. Repeatable."),
+]
+RelationOption = Annotated[
+    list[str] | None,
+    typer.Option("--relation", metavar="NAME", help="Take only this relation from prose. Repeatable."),
+]
+ProseOption = Annotated[
+    bool,
+    typer.Option("--prose/--no-prose", help="Have the model read the prose, or take the structure alone."),
+]
+
+_RELATIONS_SHOWN = 12
+_SKIPPED_SHOWN = 20
+
+
+def extract(
+    docs: source_options.DocsOption = None,
+    run: run_options.RunOption = None,
+    out: research_options.ReportOption = None,
+    types: TypeOption = None,
+    relations: RelationOption = None,
+    prose: ProseOption = True,
+    dates: options.DatesOption = None,
+    decimal: options.DecimalOption = None,
+    model: options.ModelOption = None,
+    max_units: run_options.MaxUnitsOption = None,
+    max_calls: run_options.MaxCallsOption = None,
+    max_tokens: run_options.MaxTokensOption = None,
+    max_seconds: run_options.MaxSecondsOption = None,
+    threads: run_options.ThreadsOption = None,
+    cluster: run_options.ClusterOption = None,
+    retry_failed: run_options.RetryFailedOption = False,
+    as_json: options.JsonOption = False,
+    debug: options.DebugOption = False,
+    # The other research commands take these, so their users may try them here.
+    allow_hosts: Annotated[list[str] | None, typer.Option("--allow-host", hidden=True)] = None,
+    web: Annotated[bool, typer.Option("--web", hidden=True)] = False,
+    graph: Annotated[str | None, typer.Option("--graph", hidden=True)] = None,
+) -> None:
+    """Build a graph from documents or a site, with a quote for every fact."""
+    from factwalk.cli.progress import showing_progress
+    from factwalk.cli.run_display import print_outcome, watch
+    from factwalk.cli.terminal import print_json
+    from factwalk.errors import InputError
+    from factwalk.outputs import check_output, write_output
+    from factwalk.researching.extraction.report import extraction_report
+    from factwalk.researching.extraction.running import Extractor, open_corpus, threads_for, wanted_from
+    from factwalk.researching.pages import report_format
+    from factwalk.researching.runs import RunOptions
+    from factwalk.settings import load_settings
+
+    if web:
+        raise InputError("extract has no question to search the web with. Pass --docs a site's URL.")
+    if graph is not None:
+        raise InputError("extract reads documents, not a graph. Name the store to write with --run X.db.")
+    settings = load_settings(model=model, dates=dates, decimal=decimal)
+    wanted = wanted_from(types or (), relations or ())
+    budget = run_options.budget_from(max_units, max_calls, max_tokens, max_seconds)
+    threads = threads_for(settings.model, settings) if threads is None else threads
+    format = report_format(out) if out else ""
+    with showing_progress() as progress, open_corpus(docs, settings, progress) as corpus:
+        if out:
+            check_output(out, corpus.files)
+        how = RunOptions(run, budget, threads, cluster, retry_failed=retry_failed, progress=progress)
+        result = Extractor(corpus, settings, None, wanted, how, prose=prose).run(watch)
+    if out:
+        write_output(out, extraction_report(result, format), corpus.files)
+    _warn(result)
+    print_outcome(result.status)
+    if as_json:
+        print_json(result.to_json())
+    else:
+        _show(result)
+    if result.status.failed:
+        raise typer.Exit(1)
+
+
+def _warn(result: "Extraction") -> None:
+    from factwalk.cli.terminal import console, line
+
+    screen = console(stderr=True)
+    skipped = [f"Skipped {entry}" for entry in result.skipped[:_SKIPPED_SHOWN]]
+    if (more := len(result.skipped) - _SKIPPED_SHOWN) > 0:
+        skipped.append(f"Skipped {more:,} more. --out and --json list them all.")
+    for note in (*skipped, *result.notes):
+        screen.print(line(note, 600, "yellow"), soft_wrap=True)
+
+
+def _show(result: "Extraction") -> None:
+    import shlex
+
+    from factwalk.cli.terminal import console, line, listed, plain
+
+    screen = console()
+    screen.print(plain(result, "bold"))
+    if result.relations:
+        relations = [f"{name} {count:,}" for name, count in result.relations.items()]
+        screen.print(line(f"Relations: {listed(relations, _RELATIONS_SHOWN)}", 600))
+        screen.print(plain(f"Ask it: factwalk chat --graph {shlex.quote(str(result.path))}"), soft_wrap=True)

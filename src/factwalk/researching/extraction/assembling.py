@@ -1,0 +1,165 @@
+"""Turns the claims of all documents into one graph, and gives each document its share of it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from factwalk.formats.options import ReadOptions
+from factwalk.researching.extraction.claims import IS_A, Claim, Mention
+from factwalk.researching.extraction.kinship import KIN, ties
+from factwalk.researching.extraction.merging import Entities, Entity
+from factwalk.researching.extraction.pieces import Wanted
+from factwalk.researching.extraction.relations import common_names
+from factwalk.researching.extraction.spelling import TITLES, gender_of, name_key, name_words
+from factwalk.researching.extraction.structure import LISTED_UNDER
+from factwalk.researching.extraction.values import Literals, in_parts, with_names
+from factwalk.tasks import node_id
+from factwalk.text import search_key, spoken
+
+_THING = "Thing"
+# A label such as "where" or "organised by" does not say what its values are.
+_NO_TYPES = ("where", "who", "what", "when", "from", "to", "by", "with", "about")
+
+
+@dataclass
+class Share:
+    """What one document adds, as JSON. A fact is [subject, relation, object, kind, quote]; an edge has no kind."""
+
+    nodes: dict[str, dict[str, Any]] = field(default_factory=dict)
+    facts: list[list[str]] = field(default_factory=list)
+
+
+@dataclass
+class Assembly:
+    shares: dict[str, Share]
+    dropped: int
+    notes: list[str]
+
+
+def assemble(
+    claims: Sequence[Claim], pages: Sequence[tuple[Mention, str]], wanted: Wanted, options: ReadOptions
+) -> Assembly:
+    supported = [claim for claim in claims if claim.is_supported]
+    parts = [part for claim in supported for part in in_parts(claim)]
+    uses = (
+        (c.subject.identity or c.subject.place or c.subject.name, c.relation, name_key(c.value))
+        for c in parts
+    )
+    names = {old: new for old, new in common_names(uses).items() if old not in wanted.relations}
+    parts = [replace(claim, relation=names.get(claim.relation, claim.relation)) for claim in parts]
+    known = {
+        name_key(mention.name) for mention in (*(claim.subject for claim in parts), *(m for m, _ in pages))
+    }
+    parts = with_names(parts, known)
+    notes: list[str] = []
+    entities, literals = Entities(parts, pages), Literals(parts, options, notes.append)
+    genders = _genders(parts, entities)
+    nodes = _Nodes(
+        [entities.of(m, c.document) for c in parts for m in (c.subject, c.object) if isinstance(m, Mention)]
+    )
+    shares: dict[str, Share] = defaultdict(Share)
+    for claim in _without_needless(parts, entities):
+        share, subject = shares[claim.document], entities.of(claim.subject, claim.document)
+        if isinstance(claim.object, str):
+            relation, value = literals.of(claim)
+            share.facts.append(
+                [nodes.put(subject, share), relation, value.text, value.kind.value, claim.quote]
+            )
+        elif (other := entities.of(claim.object, claim.document)) is not subject:
+            ends = nodes.put(subject, share), nodes.put(other, share)
+            kin = claim.relation in KIN and _are_people(claim)
+            edges = ties(claim.relation, genders.get(subject, ""), genders.get(other, "")) if kin else ()
+            for relation, backwards in dict.fromkeys([*edges] or [(claim.relation, False)]):
+                share.facts.append([ends[backwards], relation, ends[not backwards], "", claim.quote])
+    for share in shares.values():
+        share.facts = [list(fact) for fact in dict.fromkeys(map(tuple, share.facts))]
+    return Assembly(dict(shares), len(claims) - len(supported), notes)
+
+
+def _are_people(claim: Claim) -> bool:
+    """A table's "parent" may as well be a company's or a category's."""
+    return claim.from_prose or claim.relation not in ("parent", "child")
+
+
+def _genders(claims: Sequence[Claim], entities: Entities) -> dict[Entity, str]:
+    """Where titles and roles agree on one."""
+    found: dict[Entity, set[str]] = defaultdict(set)
+    for claim in claims:
+        found[entities.of(claim.subject, claim.document)].add(gender_of(claim.subject.name))
+        if isinstance(claim.object, Mention):
+            role = KIN.get(claim.relation, ("", ""))[1]
+            found[entities.of(claim.object, claim.document)] |= {role, gender_of(claim.object.name)}
+    return {entity: told.pop() for entity, all_ in found.items() if len(told := all_ - {""}) == 1}
+
+
+def _without_needless(claims: Sequence[Claim], entities: Entities) -> Iterator[Claim]:
+    """Leaves out that a page lists a thing, where a better fact joins them or the page lists nearly all."""
+
+    def ends(claim: Claim) -> tuple[Entity, Entity | None]:
+        other = entities.of(claim.object, claim.document) if isinstance(claim.object, Mention) else None
+        return entities.of(claim.subject, claim.document), other
+
+    joined = {frozenset(ends(claim)) for claim in claims if not claim.weak}
+    relations = Counter(
+        (ends(c)[1], c.relation) for c in claims if not c.weak and isinstance(c.object, Mention)
+    )
+    usual = {entity: relation for (entity, relation), _ in relations.most_common()[::-1]}
+    lists = Counter(ends(claim)[0] for claim in claims if claim.relation == LISTED_UNDER)
+    stated = {ends(claim)[0] for claim in claims if claim.relation != LISTED_UNDER} | set(usual)
+    members = Counter(claim.document for claim in claims if claim.relation == LISTED_UNDER)
+    for claim in claims:
+        member, page = ends(claim) if claim.weak else (None, None)
+        if member is None:
+            yield claim
+        elif frozenset((member, page)) in joined:
+            continue
+        elif page in usual:
+            yield replace(claim, relation=usual[page])
+        elif claim.relation != LISTED_UNDER or (
+            members[claim.document] < len(lists) / 2 and (member not in usual or member not in stated)
+        ):
+            yield claim
+
+
+class _Nodes:
+    """Each thing's id, name, types and other spellings. An id depends on the name, unless that has namesakes."""
+
+    def __init__(self, entities: Sequence[Entity]) -> None:
+        self._ids: dict[Entity, str] = {}
+        self._described: dict[Entity, dict[str, Any]] = {}
+        distinct = list(dict.fromkeys(entities))
+        sharing, taken = Counter(entity.key for entity in distinct), Counter[str]()
+        for entity in distinct:
+            id = node_id(_THING, entity.key)
+            if sharing[entity.key] > 1:
+                anchor = min(entity.identities or entity.places or entity.documents)
+                taken[id + anchor] += 1
+                id = node_id(_THING, entity.key, anchor, taken[id + anchor])
+            self._ids[entity], self._described[entity] = id, _described(entity)
+
+    def put(self, entity: Entity, share: Share) -> str:
+        share.nodes[self._ids[entity]] = self._described[entity]
+        return self._ids[entity]
+
+
+def _described(entity: Entity) -> dict[str, Any]:
+    def merit(spelling: str) -> tuple[int, bool, bool, int, str]:
+        bare = search_key(spelling).partition(" ")[0] not in TITLES
+        return (
+            len("".join(name_words(spelling))),
+            bare,
+            not spelling.islower(),
+            entity.spellings[spelling],
+            spelling,
+        )
+
+    # A page's own title is the first spelling that was noted.
+    name = next(iter(entity.spellings)) if entity.identities else max(entity.spellings, key=merit)
+    others = {search_key(spelling): spelling for spelling in sorted(entity.spellings)}
+    others.pop(search_key(name), None)
+    hints = [
+        hint for hint, _ in entity.hints.most_common() if hint.split()[-1] not in _NO_TYPES and hint != IS_A
+    ]
+    types = [spoken(kind).capitalize() for kind in (*entity.types, *hints[:3])]
+    return {"name": name, "types": list(dict.fromkeys(types)) or [_THING], "aliases": sorted(others.values())}

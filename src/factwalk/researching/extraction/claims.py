@@ -1,0 +1,59 @@
+"""What a document says, before anyone knows which of its names stand for the same thing."""
+
+from dataclasses import dataclass
+
+from factwalk.text import search_key
+
+# Joins the parts of a quote that are apart in the document, such as a page's heading and one of its fields.
+GAP = " … "
+# The relation of a description, as in "Ada, a chemist".
+IS_A = "is a"
+
+
+@dataclass(frozen=True)
+class Mention:
+    """A name as it is written, with what else tells which thing is meant.
+
+    `identity` is the thing's own page or IRI. Mentions with the same `place`, such as a table's row, are one
+    thing. `type` is stated by the document or chosen by the model, while `hint` is a guess from a label.
+    """
+
+    name: str
+    identity: str = ""
+    place: str = ""
+    type: str = ""
+    hint: str = ""
+
+
+@dataclass(frozen=True)
+class Claim:
+    """An `object` that is only text may still turn out to be a name, unless it is `literal`."""
+
+    subject: Mention
+    relation: str
+    object: Mention | str
+    quote: str
+    document: str
+    literal: bool = False
+    # It counts only if nothing else joins its ends.
+    weak: bool = False
+    from_prose: bool = False
+
+    @property
+    def value(self) -> str:
+        return self.object if isinstance(self.object, str) else self.object.name
+
+    @property
+    def is_supported(self) -> bool:
+        return occurs(self.subject.name, self.quote) and occurs(self.value, self.quote)
+
+
+def occurs(name: str, text: str) -> bool:
+    """As whole words, whatever the case and accents."""
+    key = search_key(name)
+    return f" {key} " in f" {search_key(text)} " if key else bool(name.strip()) and name in text
+
+
+def quote_about(subject: str, text: str) -> str:
+    """`text`, after the heading that names its subject if it does not do so itself."""
+    return text if occurs(subject, text) else f"{subject}{GAP}{text}"

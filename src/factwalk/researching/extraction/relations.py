@@ -1,0 +1,67 @@
+"""Which labels and phrases stand for the same relation."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from factwalk.answering.language.lexicon import languages, stem
+from factwalk.researching.extraction.kinship import CHILD, KIN, PARENT
+from factwalk.text import words
+
+# The first of each is used where no label would do.
+_SYNONYMS = [
+    group.split(", ")
+    for group in (
+        "location, venue, place, where, takes place in, takes place at, take place in, take place at, "
+        "took place in, took place at, held in, held at",
+        "time, start time, starts, start, begins, starts time, begins time, starts at, starting time",
+        "end time, ends, end, ends time, finishes time",
+        "date, day, start date, starts date, begins date",
+        "category, categories, genre",
+        "host, hosts, hosted by",
+        "speaker, speakers",
+        "organiser, organizer, organised by, organized by",
+        "price, cost, costs",
+        "phone, telephone, tel",
+        "email, e-mail",
+        "birth date, date of birth, born date",
+        "birth place, birthplace, place of birth, born in",
+    )
+]
+_POOR_NAMES = ("where", "starts", "begins", "ends", "tel")
+
+
+def common_names(uses: Iterable[tuple[str, str, str]]) -> dict[str, str]:
+    """One name for the synonyms among (subject, relation, value), unless some subject tells them apart."""
+    counts, values = Counter[str](), dict[tuple[str, str], set[str]]()
+    groups = {name: group for group in _SYNONYMS for name in group}
+    for subject, relation, value in uses:
+        if relation in groups:
+            counts[relation] += 1
+            values.setdefault((relation, subject), set()).add(value)
+    names = {}
+    for group in _SYNONYMS:
+        used = sorted((name for name in group if counts[name]), key=lambda name: -counts[name])
+        for name in used:
+            own = [(subject, held) for (relation, subject), held in values.items() if relation == name]
+            if all(held & values.get((used[0], subject), held) for subject, held in own):
+                plain = used[0] not in _POOR_NAMES and " " not in used[0]
+                names[name] = used[0] if plain else group[0]
+    return names
+
+
+def is_like(phrase: str, wanted: str) -> bool:
+    """Whether `phrase` has a word for the `wanted` relation, as "co-founded" has for "founder"."""
+    if phrase in KIN and wanted in KIN:
+        ties = {KIN[phrase][0], KIN[wanted][0]}
+        return len(ties) == 1 or ties == {CHILD, PARENT}
+    if any(phrase in group and wanted in group for group in _SYNONYMS):
+        return True
+    english = languages()[0]
+    ours, theirs = (
+        {stem(w, english) for w in words(t) if w not in english.function_words} for t in (phrase, wanted)
+    )
+    return any(
+        a == b or (min(len(a), len(b)) > 3 and (a.startswith(b) or b.startswith(a)))
+        for a in ours
+        for b in theirs
+    )

@@ -1,0 +1,63 @@
+"""What the spellings of one name have in common."""
+
+import re
+from functools import lru_cache
+
+from factwalk.sources.terms import word_set
+from factwalk.text import search_key, words
+
+FEMALE_TITLES = word_set("mrs ms miss queen princess lady dame duchess empress countess frau mme")
+MALE_TITLES = word_set("mr sir king prince lord duke emperor count herr")
+TITLES = FEMALE_TITLES | MALE_TITLES | word_set("dr prof professor doctor captain president senator rev")
+_COMPANY_FORMS = word_set("inc incorporated ltd limited llc plc corp corporation co gmbh ag")
+_SHORTENED = {"saint": "st", "mount": "mt", "center": "centre", "theater": "theatre", "univ": "university"}
+_QUALIFIER = re.compile(r"\s*\(([^()]*)\)$")
+_SIGNS = {"&": " and ", "+": " plus ", "#": " sharp ", "'": "", "’": ""}
+
+
+def without_qualifier(name: str) -> tuple[str, str]:
+    """The name and the qualifier of "Mercury (planet)"."""
+    match = _QUALIFIER.search(name)
+    return (name[: match.start()], match[1]) if match and match.start() else (name, "")
+
+
+@lru_cache(maxsize=100_000)
+def name_words(name: str) -> tuple[str, ...]:
+    """Without an article, titles and a company's legal form."""
+    bare = re.sub(r"[&+'’]|#(?!\d)", lambda sign: _SIGNS[sign[0]], without_qualifier(name)[0])
+    parts = [_SHORTENED.get(word, word) for word in words(bare)]
+    while len(parts) > 1 and (parts[0] == "the" or parts[0] in TITLES):
+        parts.pop(0)
+    while len(parts) > 1 and parts[-1] in _COMPANY_FORMS:
+        parts.pop()
+    return tuple(parts)
+
+
+def name_key(name: str) -> str:
+    """The same for "St. Anne's Hall" and "Saint Annes hall", but not for "Room 1.12" and "Room 11.2"."""
+    return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(name_words(name))) or name
+
+
+def gender_of(name: str) -> str:
+    first, _, rest = search_key(name).partition(" ")
+    return "" if not rest else "female" if first in FEMALE_TITLES else "male" if first in MALE_TITLES else ""
+
+
+def is_short_for(short: str, full: str) -> bool:
+    """Whether `short` can be a person's `full` name cut down: "Curie", "Marie" or "M. Curie"."""
+    ours, theirs = name_words(short), name_words(full)
+    if not ours or not 2 <= len(theirs) <= 3 or ours == theirs or not all(map(str.isalpha, theirs)):
+        return False
+    if len(ours) == 1:
+        return ours[0] in (theirs[0], theirs[-1]) and len(ours[0]) > 2
+    shorter = len(ours) <= len(theirs) and len("".join(ours)) < len("".join(theirs))
+    given = all(a in (b, b[0]) for a, b in zip(ours[:-1], theirs[:-1], strict=False))
+    return shorter and given and ours[-1] == theirs[-1] and len(ours[-1]) > 1
+
+
+def initials(name: str) -> str:
+    """What "World Health Organization" may be cut down to."""
+    capitals = [
+        word[0] for word in without_qualifier(name)[0].removeprefix("The ").split() if word[0].isupper()
+    ]
+    return "".join(capitals) if len(capitals) > 1 else ""

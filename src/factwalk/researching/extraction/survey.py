@@ -1,0 +1,91 @@
+"""Goes through the documents once, for their structure and for the prose that is left to the model."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from functools import cache
+from typing import Any
+
+from factwalk.metering import current_meter
+from factwalk.progress import OnProgress, Progress
+from factwalk.researching.extraction import prompts
+from factwalk.researching.extraction.claims import Claim, Mention
+from factwalk.researching.extraction.page import Page
+from factwalk.researching.extraction.pieces import Piece, Vocabulary, Wanted
+from factwalk.researching.extraction.prose import claims_of
+from factwalk.researching.extraction.spelling import without_qualifier
+from factwalk.researching.extraction.structure import read_structure
+from factwalk.sources.base import digest_of
+from factwalk.sources.content import Content
+from factwalk.sources.corpus import Corpus
+from factwalk.sources.passages import cut
+from factwalk.text import search_key
+
+# A longer document is about more than its title names.
+_LONGEST_ON_ONE_SUBJECT = 20_000
+
+
+@dataclass(frozen=True)
+class Prose:
+    """A piece in its document. `key` depends on the text alone, so that no other change has it read again."""
+
+    key: str
+    piece: Piece
+    about: Mention | None
+    document: str
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self.piece)
+
+
+@dataclass
+class Survey:
+    documents: list[str] = field(default_factory=list)
+    pages: list[tuple[Mention, str]] = field(default_factory=list)
+    structured: list[Claim] = field(default_factory=list)
+    prose: list[Prose] = field(default_factory=list)
+
+    def claims(self, read: Mapping[str, Any], wanted: Wanted) -> list[Claim]:
+        """Those of the structure, and of the prose that has been `read`."""
+        done = (prose for prose in self.prose if prose.key in read)
+        return self.structured + [
+            c for p in done for c in claims_of(read[p.key], p.piece, p.about, p.document, wanted)
+        ]
+
+
+def survey(corpus: Corpus, progress: OnProgress) -> Survey:
+    found, find = Survey(), cache(corpus.find)
+    documents = corpus.documents()
+    folders = [_folder(info.source) for info in documents]
+    sizes = Counter(folders)
+    top = min(sizes, key=len)
+    left: list[tuple[str, Vocabulary, Mention | None, str]] = []
+    for done, (info, folder) in enumerate(zip(documents, folders, strict=True)):
+        progress(Progress("Reading the structure", done, len(documents), "documents"))
+        current_meter().check()
+        content = corpus.content(info.id) or Content(info.title, [])
+        is_root = len(folder) == len(top) and all(other[: len(top)] == top for other in sizes)
+        page = Page(info, content, find, folder[-1] if sizes[folder] > 1 and not is_root else "")
+        structure = read_structure(page)
+        found.documents.append(info.id)
+        found.pages += [(page.subject, info.id)] if page.is_titled else []
+        found.structured += structure.claims
+        text = "\n".join(block.text for block in content.blocks if block.kind != "heading")
+        vocabulary = Vocabulary.of(text)
+        for about, blocks in structure.prose:
+            about = None if about is page.subject and len(text) > _LONGEST_ON_ONE_SUBJECT else about
+            left += [(info.id, vocabulary, about, piece) for _, _, piece in cut(Content("", blocks))]
+    progress(Progress("Reading the structure", len(documents), len(documents), "documents"))
+    names = [mention.name for mention, _ in found.pages] + [claim.subject.name for claim in found.structured]
+    known = {key for name in names if " " in (key := search_key(without_qualifier(name)[0]))}
+    for document, vocabulary, about, text in left:
+        subject = without_qualifier(about.name)[0] if about else ""
+        key = digest_of(prompts.VERSION, subject, text)
+        found.prose.append(Prose(key, vocabulary.piece(text, subject, known), about, document))
+    return found
+
+
+def _folder(source: str) -> tuple[str, ...]:
+    """The folders above a page, which is one level up if it is a folder's index."""
+    parts = source.partition("?")[0].replace("\\", "/").rstrip("/").split("/")
+    return tuple(parts[: -2 if parts[-1].startswith("index.") else -1]) or ("",)
