@@ -9,6 +9,7 @@ from factwalk.formats.textfile import composed
 from factwalk.graphs.blocks import LITERAL_PREFIXES, FactBlock, key_of
 from factwalk.graphs.records import NodeRecord, Ref
 from factwalk.graphs.terms import Kind
+from factwalk.graphs.xsd import XSD
 
 _IRI = r"[a-zA-Z][a-zA-Z0-9+.-]*+:[^>]*+"
 _BLANK = r"_:[a-zA-Z0-9_]++"
@@ -25,7 +26,9 @@ _ESCAPED = re.compile(
     r"""(?:[^"\\]++|\\[tbnrf"'\\]|\\u[0-9a-fA-F]{4}|\\U00(?:0[0-9a-fA-F]|10)[0-9a-fA-F]{4})*+"""
 )
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_TEXT = LITERAL_PREFIXES[Kind.TEXT]
+_TEXT, _NUMBER = LITERAL_PREFIXES[Kind.TEXT], LITERAL_PREFIXES[Kind.NUMBER]
+_INTEGER = XSD + "integer"
+_INTEGER_TAG = f"^^<{_INTEGER}>"
 
 
 class _Unusual(Exception):
@@ -80,5 +83,7 @@ def _literal(text: str, tag: str | None) -> tuple[str, str]:
             raise _Unusual
     if not tag.startswith("^"):
         return _TEXT + composed(text), tag.lower()
+    if tag == _INTEGER_TAG and text.isascii() and text.isdigit() and len(text) < 20:
+        return _NUMBER + text, _INTEGER
     value, tag = literal_of(text, tag[3:-1])
     return key_of(value), tag

@@ -8,7 +8,16 @@ import pytest
 
 from factwalk.graphs.plans import Start
 from factwalk.graphs.records import FactRecord, NodeRecord, Ref
-from factwalk.graphs.store import Removed, Store, companions, importing, intake, staging, term_ids, vocabulary
+from factwalk.graphs.store import (
+    Removed,
+    Store,
+    companions,
+    fingerprints,
+    importing,
+    intake,
+    staging,
+    vocabulary,
+)
 from factwalk.graphs.store.inventory import list_sources
 from factwalk.graphs.terms import Kind, Literal, Node
 
@@ -78,12 +87,12 @@ def test_any_history_ends_like_one_import_of_what_remains(tmp_path, seed, monkey
     for turn in range(6):
         name = random.choice("abc")
         with monkeypatch.context() as patch:
-            # As in a huge import, rows go through the disk and terms leave the cache.
+            # As in a huge import, rows go through the disk, and the table of terms grows and has collisions.
             patch.setattr(intake, "_RECORDS_AT_ONCE", 5)
             patch.setattr(staging, "_ROWS_IN_MEMORY", 6)
             patch.setattr(staging, "_ROWS_PER_FENCE", 2)
-            patch.setattr(term_ids, "_CACHE_BYTES", 900)
-            patch.setattr(term_ids, "hash", lambda key: len(key), raising=False)
+            patch.setattr(fingerprints, "_FIRST_SIZE", 2)
+            patch.setattr(fingerprints, "hash", len, raising=False)
             if name in files and random.random() < 0.4:
                 del files[name]
                 put(store, {}, [source.id for source in list_sources(store) if source.name == name])

@@ -6,6 +6,7 @@ from typing import Any
 
 # Few shapes of statement, so that they stay prepared.
 _ROWS = (256, 16, 1)
+_SORTING_KIB = 2000
 
 
 def with_rows(db: sqlite3.Connection, sql: str, row: str, values: Sequence[object]) -> list[Any]:
@@ -43,8 +44,12 @@ class DeferredIndexes:
             self._db.execute(f"DROP INDEX {name}")
 
     def build(self) -> None:
+        cache_size = number(self._db, "PRAGMA cache_size")
+        # SQLite sorts in runs as large as its cache. Small ones fit the processor's, and go to other threads.
+        self._db.execute(f"PRAGMA cache_size = -{_SORTING_KIB}")
         while self._definitions:
             self._db.execute(self._definitions.pop())
+        self._db.execute(f"PRAGMA cache_size = {cache_size}")
 
 
 def number(db: sqlite3.Connection, sql: str, *parameters: object) -> int:

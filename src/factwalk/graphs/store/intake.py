@@ -87,8 +87,7 @@ class Intake:
         if any(block.tags):
             rows[:, TAG] = _ids_of(block.tags, ids.tags)
         if any(block.qualifiers):
-            # Their values are added all at once, which is faster than set by set.
-            ids.terms.of([key_of(value) for pairs in block.qualifiers for _, value in pairs])
+            ids.expect(block.qualifiers)
             rows[:, QUALIFIERS] = _ids_of(block.qualifiers, ids.qualifier_sets)
         if any(block.undirected):
             both_ways = np.array(block.undirected, bool) & (rows[:, LITERAL] == 0)

@@ -3,12 +3,13 @@
 import hashlib
 import json
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from factwalk.graphs.blocks import Qualifiers, key_of
 from factwalk.graphs.store.bulk import number
 from factwalk.graphs.store.term_ids import TermIds
+from factwalk.graphs.terms import Literal
 
 _Key = TypeVar("_Key")
 
@@ -43,12 +44,18 @@ class Interner:
         self.qualifier_sets = _Cache[Qualifiers](
             self._qualifier_set, lambda pairs: sum(_ENTRY_BYTES + len(v.text) for _, v in pairs)
         )
+        self._values: dict[Literal, int] = {}
         self.terms = TermIds(db, self._scopes.__getitem__)
 
     def close(self) -> None:
         """Free the memory now: the caches refer back to this object, so it would wait for the collector."""
         self.terms.close()
         self.qualifier_sets.clear()
+
+    def expect(self, sets: Iterable[Qualifiers]) -> None:
+        """Look up the values of these qualifiers all at once, which is much faster than set by set."""
+        values = list(dict.fromkeys(value for pairs in sets for _, value in pairs))
+        self._values = dict(zip(values, self.terms.of(list(map(key_of, values))).tolist(), strict=True))
 
     def _keyed(self, table: str, key: str) -> int:
         self._db.execute(f"INSERT OR IGNORE INTO {table} (key) VALUES (?)", (key,))
@@ -57,7 +64,9 @@ class Interner:
     def _qualifier_set(self, qualifiers: Qualifiers) -> int:
         if not qualifiers:
             return 0
-        pairs = sorted({(key, self.terms.one(key_of(value))) for key, value in qualifiers})
+        if any(value not in self._values for _, value in qualifiers):
+            self.expect([qualifiers])
+        pairs = sorted({(key, self._values[value]) for key, value in qualifiers})
         digest = hashlib.blake2b(json.dumps(pairs).encode(), digest_size=16).digest()
         cursor = self._db.execute("INSERT OR IGNORE INTO qualifier_sets (digest) VALUES (?)", (digest,))
         if cursor.rowcount and (row := cursor.lastrowid):
