@@ -35,7 +35,20 @@ CATEGORIES = ("Astronomy", "Music", "Robotics", "History", "Cooking", "Wildlife"
 DAYS = {"12 June 2026": "2026-06-12", "13 June 2026": "2026-06-13"}
 HOSTS = ("Mira Okafor", "Jonas Lindqvist", "Priya Raman", "Tomás Ferreira", "Wen Zhao", "Ingrid Solberg")
 OPENINGS = ("Secrets of", "A Night with", "Listening to", "Drawing", "The Science of", "Chasing", "Mapping")
-TOPICS = ["Comets", "Bees", "Clocks", "Rivers", "Shadows", "Bread", "Whales", "Magnets", "Volcanoes", "Violins", "Owls", "Storms"]
+TOPICS = [
+    "Comets",
+    "Bees",
+    "Clocks",
+    "Rivers",
+    "Shadows",
+    "Bread",
+    "Whales",
+    "Magnets",
+    "Volcanoes",
+    "Violins",
+    "Owls",
+    "Storms",
+]
 BLURBS = (
     "Bring your curiosity and a warm coat. No booking is needed.",
     "An hour of stories and experiments for all ages. Seats are limited, so come early.",

@@ -24,7 +24,7 @@ _NO_TYPES = ("where", "who", "what", "when", "from", "to", "by", "with", "about"
 
 @dataclass
 class Share:
-    """What one document adds, as JSON. A fact is [subject, relation, object, kind, quote]; an edge has no kind."""
+    """What one document adds. A fact is [subject, relation, object, kind, quote]. An edge has no kind."""
 
     nodes: dict[str, dict[str, Any]] = field(default_factory=dict)
     facts: list[list[str]] = field(default_factory=list)
@@ -123,7 +123,7 @@ def _without_needless(claims: Sequence[Claim], entities: Entities) -> Iterator[C
 
 
 class _Nodes:
-    """Each thing's id, name, types and other spellings. An id depends on the name, unless that has namesakes."""
+    """Each thing's id, name, types and other spellings. An id is the name's, unless that has namesakes."""
 
     def __init__(self, entities: Sequence[Entity]) -> None:
         self._ids: dict[Entity, str] = {}

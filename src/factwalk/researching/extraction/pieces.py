@@ -26,8 +26,8 @@ class Wanted:
 class Piece:
     """`subject` is what the page or section is about, if known.
 
-    `names` are in the text and known as names from elsewhere. `common` are words that it capitalises, and that
-    its document also writes in lower case.
+    `names` are in the text and known as names from elsewhere. `common` are words that it capitalises,
+    and that its document also writes in lower case.
     """
 
     text: str

@@ -55,12 +55,14 @@ _DESCRIBED = re.compile(
     rf"(?P<noun>{_CONTENT_WORD}(?: (?!\w+(?:ed|ing)\b){_CONTENT_WORD}){{0,3}})(?! of\b| {NAME})"
 )
 _EPITHET = re.compile(
-    rf"\b(?:[Tt]he|an?(?= \S+ (?:named|called) )) (?P<noun>{_CONTENT_WORD}) (?:named |called )?(?P<who>{NAME})"
+    r"\b(?:[Tt]he|an?(?= \S+ (?:named|called) )) "
+    rf"(?P<noun>{_CONTENT_WORD}) (?:named |called )?(?P<who>{NAME})"
 )
 # What a sentence states as well without: asides, and the words between "is" or "by" and the point.
 _PADDING = re.compile(
     rf"(?<={NAME}), (?:an?|the|however)\b[^,;]*,(?= )|(?<={NAME}) \([^()]*\)|(?<={NAME}) the {NAME}|"
-    rf"(?:(?<= is)|(?<= was)) (?:an?|the) (?:(?:{NAME}|{VALUE}|{_CONTENT_WORD}) )+?(?=\w+(?:ed|en) (?:by|in) )|"
+    rf"(?:(?<= is)|(?<= was)) (?:an?|the)(?: (?:{NAME}|{VALUE}|{_CONTENT_WORD}))+?"
+    r"(?= \w+(?:ed|en) (?:by|in) )|"
     rf"(?<= by)(?: the)?(?: {NAME})?(?: {_CONTENT_WORD}){{1,3}}(?= {NAME})"
 )
 
@@ -71,11 +73,13 @@ _ORDINALS = (
 _IS = r"(?:,|:| (?:is|was|are|were|became|(?:has|had) been)(?: named| called)?)?"
 _OWNED = re.compile(
     rf"(?:(?P<before>{NAME}|\b[Ss]?[Hh]e)(?:,| is| was| became|,(?: {_WORD})* who (?:had been|was|is)) )?"
-    rf"(?:(?P<owner>{NAME})'s|\b(?:[Hh]is|[Hh]er|[Tt]heir|had|has|have|bore|behind)(?: an?)?) {_ORDINALS}{_ROLE}"
+    rf"(?:(?P<owner>{NAME})'s|\b(?:[Hh]is|[Hh]er|[Tt]heir|had|has|have|bore|behind)(?: an?)?) "
+    rf"{_ORDINALS}{_ROLE}"
     rf"(?:(?:, the [^:,]+(?=:))?{_IS} (?P<after>{NAMES})(?!'s))?"
 )
 _OF = re.compile(
-    rf"(?:(?P<before>{NAMES}(?= (?:are|were))|{NAME}|\b[Ss]?[Hh]e)(?:,| is| was| are| were| became)(?: now)? )?"
+    rf"(?:(?P<before>{NAMES}(?= (?:are|were))|{NAME}|\b[Ss]?[Hh]e)"
+    r"(?:,| is| was| are| were| became)(?: now)? )?"
     rf"(?:\b(?:[Tt]he|an?) )?{_ORDINALS}(?P<role>{_WORD}) of (?:the )?(?P<owner>{NAMES})(?!'s)"
     rf"(?: (?:is|was|are|were) (?P<after>{NAMES}))?"
 )

@@ -23,8 +23,8 @@ class ExtractedFact:
 class Extraction:
     """`path` is the store, which `ask` takes as its graph.
 
-    `facts` has one entry for each quote of a fact. `dropped` counts those whose quote lacked an end. `read` and
-    `retired` are this call's: the pieces of prose that the model read, and the documents that were gone.
+    `facts` has one entry for each quote of a fact. `dropped` counts those whose quote lacked an end. `read`
+    and `retired` are this call's: the pieces of prose that the model read, and the documents that were gone.
     """
 
     path: Path
@@ -40,8 +40,8 @@ class Extraction:
     notes: list[str]
 
     def __str__(self) -> str:
-        facts = sum(self.relations.values())
-        return f"{_counted(facts, 'fact')} on {_counted(self.nodes, 'thing')} from {_counted(self.documents, 'document')}."
+        facts = _counted(sum(self.relations.values()), "fact")
+        return f"{facts} on {_counted(self.nodes, 'thing')} from {_counted(self.documents, 'document')}."
 
     def to_json(self) -> dict[str, Any]:
         counts = {

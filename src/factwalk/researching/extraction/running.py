@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,18 +11,18 @@ from factwalk.errors import InputError
 from factwalk.formats.options import ReadOptions
 from factwalk.models.base import Model
 from factwalk.progress import OnProgress, ignore_progress
-from factwalk.researching.extraction.assembling import Assembly, Share, assemble
+from factwalk.researching.extraction.assembling import Assembly, assemble
 from factwalk.researching.extraction.pieces import Wanted
+from factwalk.researching.extraction.planning import Stored, units_to_read, units_to_write
 from factwalk.researching.extraction.result import Extraction, summarise
-from factwalk.researching.extraction.survey import survey
-from factwalk.researching.extraction.work import NOTEBOOK, READ, WRITE, Read, Write, notebook, readings
+from factwalk.researching.extraction.survey import Survey, survey
+from factwalk.researching.extraction.work import KIND, WRITE, Read, Write, notebook
 from factwalk.researching.runs import RunOptions
 from factwalk.settings import Settings, load_settings
 from factwalk.sources.content import one_line
 from factwalk.sources.corpus import Corpus
-from factwalk.tasks import Budget, Changes, Orchestrator, Status, Unit, default_run_path, open_run
+from factwalk.tasks import Budget, Changes, Orchestrator, Status, Unit, default_run_path
 
-KIND = "extract"
 Drive = Callable[[Orchestrator], Status]
 
 
@@ -103,86 +103,47 @@ class Extractor:
 
     def run(self, drive: Drive) -> Extraction:
         """`drive` runs each orchestrator, and may show it."""
-        before = self._check_reader()
-        self._survey = survey(self._corpus, self._options.progress)
-        assembly, writes, reads = self._plan()
-        # Writing is cheap, so the budget of units is one of reading.
-        budget, written = self._options.budget, _units(before, WRITE) + len(writes)
-        budget = replace(budget, units=None if budget.units is None else budget.units + written)
+        before = Stored.at(self.path)
+        self._require_same_reader(before.reader)
+        found = survey(self._corpus, self._options.progress)
+        assembly, writes, reads = self._plan(found, before)
+        budget = self._options.budget
+        if budget.units is not None:
+            # Writing is cheap, so only reading counts against the budget of units.
+            budget = replace(budget, units=budget.units + _units(before.status, WRITE) + len(writes))
         status = drive(self._orchestrator(writes, reads, budget, self._options.retry_failed))
-        retired = sum(len(unit.input["retire"]) for unit in writes if "document" not in unit.input)
+        unread = reads
         if reads or status.state == "stopped":
-            assembly, writes, reads = self._plan()
+            assembly, writes, unread = self._plan(found, Stored.at(self.path))
             if writes and status.reason != "cancelled":
                 # Whatever stopped the reading, what has been read belongs in the graph.
                 room = Budget(status.done + status.failed + len(writes))
-                last = drive(self._orchestrator(writes, reads, room, retry_failed=False))
+                last = drive(self._orchestrator(writes, unread, room, retry_failed=False))
                 status = replace(last, reason=status.reason) if last.reason == "units" else last
-        read = _units(status, READ) - _units(before, READ)
-        return summarise(self._corpus, assembly, status, read=max(read, 0), retired=retired)
+        retired = len(before.documents - found.documents.keys())
+        return summarise(self._corpus, assembly, status, read=len(reads) - len(unread), retired=retired)
 
-    def _check_reader(self) -> Status | None:
-        """The run as it stands, if there is one. What two models or lists of wishes found is not mixed."""
-        try:
-            with open_run(self.path) as graph:
-                status, item, read = graph.status(), graph.get(NOTEBOOK), readings(graph)
-        except InputError:
-            return None  # a new store, or one that the orchestrator will refuse
-        earlier = item.get("_reader") if item and read else None
+    def _require_same_reader(self, earlier: dict[str, Any] | None) -> None:
         if earlier and not self._prose:
             self._reader, self._wanted = earlier, Wanted(tuple(earlier["types"]), tuple(earlier["relations"]))
-        for key in (key for key in earlier or () if earlier and earlier[key] != self._reader[key]):
-            what = (
-                f"another model ({earlier[key]})"
-                if key == "model"
-                else f"other {key} ({', '.join(earlier[key]) or 'any'})"
-            )
-            raise InputError(
-                f"The prose in {self.path} was read with {what}, and the two are not mixed. "
-                "Give --run a new file to start afresh, or repeat the earlier command to resume."
-            )
-        return status
+        for key, value in (earlier or {}).items():
+            if value != self._reader[key]:
+                what = (
+                    f"another model ({value})"
+                    if key == "model"
+                    else f"other {key} ({', '.join(value) or 'any'})"
+                )
+                raise InputError(
+                    f"The prose in {self.path} was read with {what}, and the two are not mixed. "
+                    "Give --run a new file to start afresh, or repeat the earlier command to resume."
+                )
 
-    def _plan(self) -> tuple[Assembly, list[Unit], list[Unit]]:
+    def _plan(self, found: Survey, stored: Stored) -> tuple[Assembly, list[Unit], list[Unit]]:
         """The graph that the documents and the readings so far amount to, and the units to write and read."""
-        read: dict[str, Any] = {}
-        written: set[str] = set()
-        sources: list[str] = []
-        try:
-            with open_run(self.path) as graph:
-                if graph.status().kind == KIND:
-                    read, sources = readings(graph), graph.sources()
-                    written = {unit.key for unit in graph.units(WRITE) if unit.error is None}
-        except InputError:
-            pass
-        found = self._survey
-        assembly = assemble(found.claims(read, self._wanted), found.pages, self._wanted, self._read_options)
-        units = (self._write_unit(id, assembly.shares.get(id, Share())) for id in found.documents)
-        writes = [unit for unit in units if unit.key not in written]
-        present = {info.source for info in self._corpus.documents()}
-        # What was read from a file that is only left out this time is kept, since reading is slow.
-        stale = read.keys() - {prose.key for prose in found.prose}
-        forget = [
-            key for key in stale if read[key]["source"] in present or not Path(read[key]["source"]).is_file()
-        ]
-        gone = set(sources) - set(found.documents)
-        if gone or forget:
-            writes.insert(
-                0,
-                Unit(
-                    f"retire {len(written)} {os.urandom(6).hex()}",
-                    {"retire": sorted(gone), "forget": sorted(forget)},
-                ),
-            )
-        files = {info.id: info.source for info in self._corpus.documents()}
-        unread = {prose.key: prose for prose in found.prose if self._prose and prose.key not in read}
-        reads = [Unit(key, {"piece": p.to_json(), "source": files[p.document]}) for key, p in unread.items()]
-        return assembly, writes, reads
-
-    def _write_unit(self, id: str, share: Share) -> Unit:
-        document = self._corpus.read(id)
-        passages = [passage.to_json() for passage in document.passages] if document else []
-        return Unit.of({"document": id, "retire": [id], **asdict(share), "passages": passages})
+        claims = found.claims(stored.read, self._wanted)
+        assembly = assemble(claims, found.pages, self._wanted, self._read_options)
+        reads = units_to_read(found, stored) if self._prose else []
+        return assembly, units_to_write(self._corpus, found, assembly, stored), reads
 
     def _orchestrator(
         self, writes: list[Unit], reads: list[Unit], budget: Budget, retry_failed: bool

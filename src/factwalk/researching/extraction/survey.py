@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
@@ -34,13 +34,10 @@ class Prose:
     about: Mention | None
     document: str
 
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self.piece)
-
 
 @dataclass
 class Survey:
-    documents: list[str] = field(default_factory=list)
+    documents: dict[str, str] = field(default_factory=dict)  # each one's source, by its id
     pages: list[tuple[Mention, str]] = field(default_factory=list)
     structured: list[Claim] = field(default_factory=list)
     prose: list[Prose] = field(default_factory=list)
@@ -67,7 +64,7 @@ def survey(corpus: Corpus, progress: OnProgress) -> Survey:
         is_root = len(folder) == len(top) and all(other[: len(top)] == top for other in sizes)
         page = Page(info, content, find, folder[-1] if sizes[folder] > 1 and not is_root else "")
         structure = read_structure(page)
-        found.documents.append(info.id)
+        found.documents[info.id] = info.source
         found.pages += [(page.subject, info.id)] if page.is_titled else []
         found.structured += structure.claims
         text = "\n".join(block.text for block in content.blocks if block.kind != "heading")

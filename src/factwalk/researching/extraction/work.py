@@ -10,6 +10,7 @@ from factwalk.researching.kept import keep
 from factwalk.sources import Passage
 from factwalk.tasks import Changes, Task, Unit, View, current_model
 
+KIND = "extract"
 READ, WRITE = "read", "write"
 # The one node whose notes hold what the model has read, and who read it.
 NOTEBOOK = "Notebook/extract"

@@ -1,0 +1,127 @@
+import json
+import random
+from pathlib import Path
+
+import pytest
+
+from factwalk.cli import main
+from factwalk.errors import InputError
+from factwalk.researching.extraction import extract
+from factwalk.tasks import Budget, Nodes, open_run
+from factwalk.testing.loopback_web import LoopbackWeb, replying
+
+FACTS = [(1, name, "person", "lives in", "Lyon", "city", f"{name} lives") for name in ("Ann", "Bo", "Cy")]
+
+
+def chapters(*names):
+    return "\n".join(f"## Part {name}\n{name} lives in Lyon." for name in names)
+
+
+def test_a_rerun_reads_only_new_prose_and_retires_what_is_gone(run, stored, large):
+    model = large(*FACTS)
+    run({"a.md": chapters("Ann", "Bo"), "b.md": "# Mill\nBuilt: 1820"}, model)
+    assert (run(model=model).read, len(model.asked)) == (0, 2)
+    Path("docs/b.md").unlink()
+    result = run({"a.md": chapters("Cy", "Ann")}, model)
+    assert (result.read, result.retired, len(model.asked)) == (1, 1, 3)
+    assert stored(result) == ["Ann|lives in|Lyon", "Cy|lives in|Lyon"]
+    with open_run(result.path) as graph:
+        assert "Bo" not in str([(item.name, item.properties) for item in graph.find(Nodes())]).replace(
+            "Book", ""
+        )
+    assert "Bo|lives in|Lyon" in stored(run({"a.md": chapters("Bo")}, model))
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_an_updated_graph_equals_a_new_one(run, stored, small, seed):
+    rng = random.Random(seed)
+    names = ["Ann Lee", "Dr. Ann Lee", "Bo Ek", "Old Mill", "the old mill"]
+    for _ in range(4):
+        for path in Path("docs").glob("*"):
+            path.unlink()
+        pages = {
+            f"{n}.md": "# {}\nPartner: {}\n\n{} met {}.".format(*rng.choices(names, k=4))
+            for n in rng.sample(range(4), 3)
+        }
+        updated = run(pages, small())
+    new = run(model=small(), run="new.db")
+    assert stored(updated) == stored(new) != []
+    with open_run(updated.path) as ours, open_run(new.path) as theirs:
+        nodes = [
+            {item.id: (item.name, set(item.types), item.properties) for item in g.find(Nodes())}
+            for g in (ours, theirs)
+        ]
+    assert nodes[0] == nodes[1]
+
+
+@pytest.mark.parametrize(
+    ("budget", "reason"), [(Budget(units=1), "units"), (Budget(model_calls=1), "model_calls")]
+)
+def test_what_a_stopped_run_has_read_is_in_the_graph(run, stored, large, budget, reason):
+    model = large(*FACTS)
+    for _ in range(2):
+        result = run(
+            {"a.md": chapters("Ann", "Bo", "Cy"), "b.md": "# Mill\nBuilt: 1820"}, model, budget=budget
+        )
+        assert (result.status.state, result.status.reason, len(model.asked)) == ("stopped", reason, 1)
+        assert stored(result) == ["Ann|lives in|Lyon", "Mill|built|1820"]
+    result = run(model=model)
+    assert (result.status.complete, len(stored(result)), len(model.asked)) == (True, 4, 3)
+
+
+def test_readings_of_two_models_or_wishes_are_not_mixed(run, stored, large, small):
+    run({"a.md": chapters("Ann")})
+    run(model=large(*FACTS))
+    with pytest.raises(InputError, match=r"another model \(large\)"):
+        run(model=small())
+    with pytest.raises(InputError, match=r"other types \(any\)"):
+        run(model=large(), types=["person"])
+    assert stored(run()) == ["Ann|lives in|Lyon"]
+
+
+def test_a_page_that_is_down_keeps_its_facts(stored):
+    pages = {f"/{name}": f"<h1>{name}</h1><p>Size: {size}</p>" for size, name in enumerate(["Oak", "Elm"], 1)}
+    with LoopbackWeb({"/index.html": '<a href="Oak">x</a><a href="Elm">y</a>', **pages}) as web:
+        assert stored(extract(web.url, prose=False)) == ["Elm|size|2", "Oak|size|1"]
+        web.pages |= {"/Oak": replying(500), "/Elm": replying(410)}
+        result = extract(web.url, prose=False)
+    assert (stored(result), result.retired, len(result.skipped)) == (["Oak|size|1"], 1, 2)
+
+
+def command(capsys, *args):
+    with pytest.raises(SystemExit) as exited:
+        main(["extract", *args])
+    return exited.value.code, *capsys.readouterr()
+
+
+def test_the_command(capsys):
+    Path("mill.html").write_text("<h1>Mill &lt;script&gt;</h1><p>Built: 1820</p>")
+    Path("empty.txt").touch()
+    for report in ("out.html", "out.html", "out.md"):
+        status, out, err = command(
+            capsys, "--docs", ".", "--run", "r.db", "--out", report, "--no-prose", "--json"
+        )
+        assert (status, json.loads(out)["documents"], json.loads(out)["relations"]) == (0, 1, {"built": 1})
+        assert "empty.txt" in err
+        assert "empty.txt" in Path(report).read_text(encoding="utf-8")
+        assert "<script>" not in Path(report).read_text(encoding="utf-8")
+    # No model loads, since there is no prose.
+    status, out, _ = command(capsys, "--docs", "mill.html", "--model", "local:no-such-folder")
+    assert (status, out.splitlines()[0]) == (0, "1 fact on 1 thing from 1 document.")
+
+
+@pytest.mark.parametrize(
+    ("args", "message"),
+    [
+        ([], "Pass --docs"),
+        (["--docs", "a.md", "--out", "a.md"], "a.md"),
+        (["--docs", "a.md", "--graph", "x.db"], "--run"),
+        (["--docs", "a.md", "--run", "a.md"], ".db"),
+        (["--docs", "a.md", "--type", ","], "--type"),
+    ],
+)
+def test_bad_input(capsys, args, message):
+    Path("a.md").write_text("Size: 1")
+    status, _, err = command(capsys, *args)
+    assert (status, Path("a.md").read_text()) == (2, "Size: 1")
+    assert message in err
