@@ -143,7 +143,7 @@ def _read_file(path: Path) -> dict[str, Any]:
     import tomllib
 
     try:
-        written = tomllib.loads(_as_text(path.read_bytes()))
+        written = tomllib.loads(re.sub(r"\r\n?", "\n", _as_text(path.read_bytes())))
     except OSError as error:
         raise InputError(f"Cannot read {path.absolute()}: {error.strerror}. Fix or remove it.") from error
     except (ValueError, RecursionError) as error:

@@ -42,3 +42,11 @@ def test_a_bound_on_each_record_is_not_passed_off_as_one_on_their_sum(ask, hotel
 
 def test_neither_a_records_date_nor_its_amount_stands_in_for_a_missing_one(ask, hotel):
     assert not ask("Which guests registered before 2026?", hotel, strict=True).values
+
+
+@pytest.mark.parametrize("columns", ["Nights,Total", "Room No,Points"])
+def test_a_bare_bound_means_money_or_else_the_only_figure(ask, tmp_path, columns):
+    for name, text in SHEETS.items():
+        (tmp_path / name).write_text(text.replace("Nights,Amount", columns), encoding="utf-8")
+    with open_graph(tmp_path) as graph:
+        assert ask("Which guests in Cork have bookings over 500?", graph).values == ["Ada Byrne"]

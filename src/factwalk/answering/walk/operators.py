@@ -52,8 +52,14 @@ class _Scale:
 
     @property
     def is_money(self) -> bool:
-        priced = self.step is not None and not self.step.label.concepts.isdisjoint({"price", "money"})
+        priced = self.step is not None and not self.step.label.concepts.isdisjoint(
+            {"price", "money", "total"}
+        )
         return priced and not isinstance(self.measure, Degree)
+
+    @property
+    def is_code(self) -> bool:
+        return self.step is not None and self.step.label.words[-1] in ("id", "no", "nr", "number", "code")
 
     def called_for(self, anchor: range, implied: float = 0.0) -> Step | None:
         if isinstance(self.measure, EdgeValue) and implied >= _MEANT:
@@ -157,6 +163,8 @@ def _filter(plan: SetPlan, measure: Measure, conditions: tuple[Condition, ...]) 
 def _bounded(draft: Draft, bound: Bound, scales: Sequence[_Scale], reading: Reading) -> Iterator[Draft]:
     spans = [bound.span]
     flipped = reading.cue_before(bound.span, "not", reach=2)
+    figures = [s for s in scales if isinstance(s.measure, Property) and not s.is_time and not s.is_code]
+    likely = [scale for scale in scales if scale.is_money] or figures[: len(figures) == 1]
     for scale in scales:
         comparison, implied = bound.comparison, 0.0
         if scale.is_time != bool(bound.quantity.end) and (scale.is_time or is_date(bound.quantity.value)):
@@ -167,7 +175,7 @@ def _bounded(draft: Draft, bound: Bound, scales: Sequence[_Scale], reading: Read
             comparison, implied = ">" if sense[0] else "<", sense[1]
         elif scale.is_time:
             implied = 0.55
-        elif scale.is_money and _is_bare(bound, reading):
+        elif scale in likely and _is_bare(bound, reading):
             implied = 0.6
         if flipped and comparison in (">", "<"):
             comparison, spans = {">": "<=", "<": ">="}[comparison], [bound.span, flipped.span]
@@ -185,7 +193,7 @@ def _is_dated(bound: Bound, reading: Reading) -> bool:
 
 
 def _is_bare(bound: Bound, reading: Reading) -> bool:
-    """Nothing says what the figure measures, as in "over 500", which usually means money."""
+    """Nothing says what the figure measures, as in "over 500", which means money or the only figure."""
     return (
         bound.comparison != "=" and not _is_dated(bound, reading) and bound.span.stop not in reading.content
     )
