@@ -1,5 +1,6 @@
 """A real Dask cluster of separate processes on loopback. It is one test, since starting it is the cost."""
 
+import importlib
 import json
 import os
 import sys
@@ -8,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from cluster_parts import Report, SplitAndDie
-from sample_run import SIZE, Weigh, contents, orchestrator
+from sample_run import Weigh, contents, orchestrator
 
 from factwalk.cli import main
 from factwalk.errors import InputError
@@ -32,16 +33,20 @@ def cluster(plugin, monkeypatch, tmp_path):
     (package / "METADATA").write_text("Metadata-Version: 2.1\nName: cluster-parts\nVersion: 1.0\n")
     (package / "entry_points.txt").write_text("[factwalk.models]\nfirst = cluster_parts:FirstChoice\n")
     monkeypatch.syspath_prepend(package.parent)
-    with distributed.LocalCluster(
-        n_workers=2,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        scheduler_port=0,
-        dashboard_address=None,
-        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-        local_directory=str(tmp_path / "dask"),
-        memory_limit=0,
-    ) as started:
+    frugal = {"distributed.worker.profile.enabled": False, "distributed.admin.tick.interval": "1s"}
+    with (
+        importlib.import_module("dask.config").set(frugal),
+        distributed.LocalCluster(
+            n_workers=2,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            scheduler_port=0,
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+            local_directory=str(tmp_path / "dask"),
+            memory_limit=0,
+        ) as started,
+    ):
         assert listening(started) == {"127.0.0.1"}
         yield started.scheduler_address
 
@@ -54,11 +59,11 @@ def test_on_a_cluster(cluster, tmp_path, capsys):
 
 
 def a_killed_worker_loses_nothing(cluster, folder):
-    orchestrator(folder / "here.db").run()
+    orchestrator(folder / "here.db", size=20).run()
     tasks = [SplitAndDie(folder / "killed"), Weigh()]
-    status = orchestrator(folder / "there.db", tasks, cluster=cluster).run()
+    status = orchestrator(folder / "there.db", tasks, size=20, cluster=cluster).run()
     assert int((folder / "killed").read_text()) != os.getpid()
-    assert status.complete and status.done == 2 * SIZE
+    assert status.complete and status.done == 40
     assert contents(folder / "there.db") == contents(folder / "here.db")
 
 

@@ -223,6 +223,13 @@ def test_offering_a_finished_unit_again_cannot_hang_a_run(path, monkeypatch):
         Orchestrator([task], path).run()
 
 
+def test_a_retired_unit_runs_again_within_the_same_call(path):
+    first = Numbers(3, name="first")
+    redo = Numbers(1, lambda unit: Changes().retire(unit="first:1"), name="redo", after=["first"])
+    assert Orchestrator([first, redo], path, threads=1).run().complete
+    assert first.attempted == [0, 1, 2, 1]
+
+
 def test_a_second_orchestrator_is_refused(path):
     events = Orchestrator([Numbers(1)], path).stream()
     next(events)

@@ -47,6 +47,10 @@ def showing_run(extra: Extra | None = None) -> Iterator[Callable[[RunEvent], Non
 
     try:
         yield show
+    except KeyboardInterrupt:
+        live.stop()
+        screen.print(plain("Stopped. What is done is saved, and the same command resumes.", "yellow"))
+        raise
     finally:
         live.stop()
 

@@ -59,7 +59,7 @@ class Lane:
         self._view: View | None = None
         self._offers: Iterator[Unit] = iter(())
         self._next: Job | None = None
-        self._retirements = ledger.retirements
+        self._retired = 0
 
     @property
     def running(self) -> int:
@@ -105,15 +105,12 @@ class Lane:
 
     def graph_changed(self) -> None:
         """Ask afresh next time. A task that has not looked at the graph goes on where it was."""
-        if self._view is not None and (
-            self._view._consulted or self._retirements != self._ledger.retirements
-        ):
+        if self._view is not None and self._view._consulted:
             self.close()
 
     def close(self) -> None:
         getattr(self._offers, "close", tuple)()
         self._view, self._offers, self._next = None, iter(()), None
-        self._retirements = self._ledger.retirements
 
     def _free(self) -> bool:
         return all(lane.idle() for lane in self.after)
@@ -127,10 +124,15 @@ class Lane:
         if self.task.max_units is not None and self.taken >= self.task.max_units:
             return None
         if self._view is None:
+            self._retired = self._ledger.retired[self.name]
             self._view = View(self._ledger.matcher, self._ledger.status, self.name, self.jobs)
             self._offers = iter(self.task.due(self._view) or ())
         if self._next is None:
             self._next = self._first_unfinished()
+        if self._next is None and self._retired != self._ledger.retired[self.name]:
+            # Units that it offered earlier in this pass are due again.
+            self.close()
+            return self._offer()
         return self._next
 
     def _first_unfinished(self) -> Job | None:

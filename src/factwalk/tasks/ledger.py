@@ -3,6 +3,7 @@
 import json
 import sqlite3
 import time
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass
@@ -59,8 +60,8 @@ class Ledger:
     def __init__(self, db: sqlite3.Connection, path: Path) -> None:
         self._db, self.path = db, path
         self.matcher = StandingMatcher(db)
-        # How often units have been forgotten, which makes them due again.
-        self.retirements = 0
+        # How many of each task's units have been forgotten, which makes them due again.
+        self.retired = Counter[str]()
         self._began = time.monotonic()
         self._earlier = sum(read_record(db).get("clock", [0])[1:])
         self._version = self._data_version()
@@ -194,14 +195,14 @@ class Ledger:
     def _write(self, writer: Writer, changes: Changes, task: str, position: int, key: str) -> None:
         for source in changes.retired_sources:
             writer.retire_source(source)
-            self.retirements += self._forget(writer, "source = ? AND source != ''", source)
+            self.retired.update(self._forget(writer, "source = ? AND source != ''", source))
         for unit in changes.retired_units:
             writer.retire_unit(unit)
-            self.retirements += self._forget(writer, "task = ? AND key = ?", *unit.partition(":")[::2])
+            self.retired.update(self._forget(writer, "task = ? AND key = ?", *unit.partition(":")[::2]))
         writer.apply(changes, task, position, key)
 
-    def _forget(self, writer: Writer, which: str, *parameters: str) -> int:
-        """`done` is not counted down, so that redoing work for ever still reaches the budget."""
+    def _forget(self, writer: Writer, which: str, *parameters: str) -> list[str]:
+        """Gives each unit's task. `done` stays, so that redoing work for ever still reaches the budget."""
         units = self._db.execute(
             f"SELECT id, task, key, error FROM units WHERE {which}", parameters
         ).fetchall()
@@ -210,7 +211,7 @@ class Ledger:
             if error is not None:
                 self._tally(task).failed -= 1
             _note_visit(writer, task, key)
-        return len(units)
+        return [task for _, task, _, _ in units]
 
     def _refuse_other(self, old: Mapping[str, Any], new: Mapping[str, Any]) -> None:
         differences = [

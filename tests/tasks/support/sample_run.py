@@ -28,8 +28,8 @@ def _pause(key):
 def split(part):
     _pause(part.id)
     changes, number = Changes(source=f"sheet {part['number'] % 4}"), part["number"]
-    for child in range(3 * number + 1, min(3 * number + 4, SIZE)):
-        made = changes.node("Part", f"part {child}", number=child)
+    for child in range(3 * number + 1, min(3 * number + 4, part["_size"])):
+        made = changes.node("Part", f"part {child}", number=child, _size=part["_size"])
         changes.edge(part, "holds", made, {"place": child % 3}, quote=f"{number} holds {child}")
     colour = changes.node("Colour", f"colour {number % 5} after {number % 3}", id=f"colour {number % 5}")
     changes.edge(part, "painted", colour).add(colour, "alias", f"shade {number % 7}")
@@ -48,9 +48,9 @@ class Weigh(Task):
         return Changes().set(unit.key, "weight", 1 + sum(unit.input)).set(unit.key, "state", "weighed")
 
 
-def orchestrator(path, tasks=None, **options):
+def orchestrator(path, tasks=None, size=SIZE, **options):
     start = Changes()
-    start.node("Part", "part 0", number=0)
+    start.node("Part", "part 0", number=0, _size=size)
     return Orchestrator(tasks or [split, Weigh()], path, start=start, **options)
 
 
