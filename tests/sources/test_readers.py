@@ -100,6 +100,11 @@ Moss is *old*, as [this note](notes/ferns%20too.md#top) says.
     assert source.find("docs/t.md").title == "Tides"
 
 
+def test_a_reference_may_take_several_lines(document):
+    text = "Paper\n\nText.\n\nReferences\n\n[1] A. Lind.\nLichens. 2019.\n[2] B. Ek. Tides. [3] C. Ost. Moss."
+    assert document("p.txt", text).references == ("A. Lind. Lichens. 2019.", "B. Ek. Tides.", "C. Ost. Moss.")
+
+
 def test_html_keeps_the_main_text_and_its_structure(document):
     page = """<title>Kettle K2 | Shop</title><header><a href="/">Shop</a></header><nav>Home</nav>
     <h1>Kettle K2</h1><p hidden>Secret</p><p style="display: none">Secret</p><script>secret()</script>

@@ -17,8 +17,8 @@ _BIBLIOGRAPHY = re.compile(
     r"(?:[\divx]+ )*(?:references?|bibliography|works cited|literature(?: cited)?|sources|citations|"
     r"further reading|see also|literatur(?:verzeichnis)?|quellen|bibliographie|referencias|bibliografia)"
 )
-_ENTRY_MARK = re.compile(r"\s*(?:\[\w{1,12}\]|\d{1,3}[.)]|[-*•])\s+")
-_NEXT_ENTRY = re.compile(r"\s+(?=\[\d{1,3}\]\s)")
+_ENTRY_MARK = re.compile(r"\s*(?:\[[\w+]{1,12}\]|\d{1,3}[.)]|[-*•])\s+")
+_NEXT_ENTRY = re.compile(r"(?<=[.\d])\s+(?=\[[\w+]{1,12}\]\s)")
 
 
 def document_from(info: DocumentInfo, content: Content) -> Document:
@@ -112,5 +112,14 @@ def _references(content: Content) -> tuple[str, ...]:
             level = None if level is None or block.level <= level else level
         elif level is not None:
             entries += _NEXT_ENTRY.split(block.text)
-    bare = (entry[mark.end() :] if (mark := _ENTRY_MARK.match(entry)) else entry for entry in entries)
+    bare: list[str] = []
+    marked = False
+    for entry in entries:
+        if mark := _ENTRY_MARK.match(entry):
+            bare.append(entry[mark.end() :])
+            marked = True
+        elif marked:  # where entries are numbered, a line without a number goes on from the last
+            bare[-1] += f" {entry}"
+        else:
+            bare.append(entry)
     return tuple(dict.fromkeys(entry.strip() for entry in bare if entry.strip()))

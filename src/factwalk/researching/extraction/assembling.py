@@ -94,7 +94,7 @@ def _genders(claims: Sequence[Claim], entities: Entities) -> dict[Entity, str]:
 
 
 def _without_needless(claims: Sequence[Claim], entities: Entities) -> Iterator[Claim]:
-    """Leaves out that a page lists a thing, where a better fact joins them or the page lists nearly all."""
+    """Leaves out weak claims where a better one says the same, and the lists of pages that list most."""
 
     def ends(claim: Claim) -> tuple[Entity, Entity | None]:
         other = entities.of(claim.object, claim.document) if isinstance(claim.object, Mention) else None
@@ -105,19 +105,19 @@ def _without_needless(claims: Sequence[Claim], entities: Entities) -> Iterator[C
         (ends(c)[1], c.relation) for c in claims if not c.weak and isinstance(c.object, Mention)
     )
     usual = {entity: relation for (entity, relation), _ in relations.most_common()[::-1]}
-    lists = Counter(ends(claim)[0] for claim in claims if claim.relation == LISTED_UNDER)
-    stated = {ends(claim)[0] for claim in claims if claim.relation != LISTED_UNDER} | set(usual)
+    listed = {ends(claim)[0] for claim in claims if claim.relation == LISTED_UNDER}
     members = Counter(claim.document for claim in claims if claim.relation == LISTED_UNDER)
+    filled = {(ends(claim)[0], claim.relation) for claim in claims if not claim.weak}
     for claim in claims:
-        member, page = ends(claim) if claim.weak else (None, None)
-        if member is None:
+        member, page = ends(claim)
+        if not claim.weak or (claim.from_prose and (member, claim.relation) not in filled):
             yield claim
-        elif frozenset((member, page)) in joined:
+        elif claim.from_prose or frozenset((member, page)) in joined:
             continue
         elif page in usual:
             yield replace(claim, relation=usual[page])
         elif claim.relation != LISTED_UNDER or (
-            members[claim.document] < len(lists) / 2 and (member not in usual or member not in stated)
+            members[claim.document] <= len(listed) / 2 and member not in usual
         ):
             yield claim
 

@@ -1,5 +1,6 @@
 """How a small model reads: the text proposes names and phrases, and the model settles what it leaves open."""
 
+import re
 from collections.abc import Iterator
 from itertools import combinations
 
@@ -8,7 +9,7 @@ from factwalk.models.base import Model
 from factwalk.researching.extraction import prompts
 from factwalk.researching.extraction.claims import IS_A
 from factwalk.researching.extraction.kinship import CHILD, KIN
-from factwalk.researching.extraction.marking import Sentence, distinct, mark
+from factwalk.researching.extraction.marking import DATE, NAME, TIME, VALUE, Sentence, distinct, mark
 from factwalk.researching.extraction.pieces import Finding, Piece, Wanted
 from factwalk.researching.extraction.proposals import BLANK, IT, Proposal, propose
 from factwalk.researching.extraction.relations import is_like
@@ -17,6 +18,7 @@ from factwalk.researching.extraction.spelling import gender_of, name_key
 _LEAST_PROBABILITY = 0.6
 _MOST_OPTIONS = 8
 _MOST_PAIRS = 6
+_PLACE = re.compile(rf"\b(?:[Ii]n|[Aa]t|to) (?:the )?({NAME})")
 
 
 class Chooser:
@@ -42,8 +44,27 @@ class Chooser:
             findings += [
                 Finding(f.subject, f.relation, f.object, sentence.number, f.literal) for f in settled
             ]
+        findings += list(self._occasion(findings))
         names = [end for f in findings for end in (f.subject, *([] if f.literal else [f.object]))]
         return findings, {name: self._type(name) for name in dict.fromkeys(names) if self._wanted.types}
+
+    def _occasion(self, findings: list[Finding]) -> Iterator[Finding]:
+        """A page that tells a time of day is likely about an event, in words that no pattern foresees."""
+        subject, used = self._piece.subject, {finding.object for finding in findings}
+        values = [(v, s.number) for s in self._sentences for m, v in s.ends.items() if re.match(VALUE, m)]
+        times = [value for value in values if TIME.fullmatch(value[0])]
+        places = [(s.ends[mark], s.number) for s in self._sentences for mark in _PLACE.findall(s.told)]
+        for relation, found, question, start in (
+            ("time", times, "What time does {} start?", "{} starts at"),
+            ("date", [v for v in values if DATE.fullmatch(v[0])], "On what day is {}?", "{} is on"),
+            ("location", places, "Where does {} take place?", "{} takes place at"),
+        ):
+            options = {end: number for end, number in found[:_MOST_OPTIONS] if end != subject}
+            wanted = self._matches(relation) if self._wanted.relations else [relation]
+            if subject and times and wanted and not used.intersection(options):
+                end = self._ask(question.format(subject), start.format(subject), list(options))
+                if end is not None:
+                    yield Finding(subject, wanted[0], end, options[end], relation != "location", weak=True)
 
     def _settled(self, proposal: Proposal, sentence: Sentence) -> Iterator[Proposal]:
         subject, relation, end = proposal[:3]

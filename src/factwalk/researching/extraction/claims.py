@@ -35,7 +35,7 @@ class Claim:
     quote: str
     document: str
     literal: bool = False
-    # It counts only if nothing else joins its ends.
+    # It counts only if nothing better says the same.
     weak: bool = False
     from_prose: bool = False
 

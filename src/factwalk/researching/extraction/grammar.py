@@ -5,7 +5,9 @@ from collections.abc import Iterable
 
 from factwalk.sources.terms import word_set
 
-PREPOSITIONS = word_set("in at on to from by with for of as into near under over about against since until")
+PREPOSITIONS = word_set(
+    "in at on to from by with for of as into near under over about against since until within between"
+)
 FILLERS = word_set(
     """then also now soon later first once still already just again always both is are was were has have had
     been be being will the a an"""
@@ -17,9 +19,13 @@ BREAKS = word_set(
     thought hoped wanted wants planned plans tried failed refused denied shouted there where almost nearly
     hardly his her their its"""
 )
-ADJECTIVE = re.compile(
-    r"\w+(?:ing|ed|ical|ional|ral|ous|ive|est|ful|less|ern|able|ish|[^s]s)|other|same|new|old|young|great|"
-    r"late|current|former|entire|whole|main|real|good|little|small|big|large|last|next|second|third|only|nearby"
+# After "is a", these do not yet say what kind of thing it is.
+NO_KIND = re.compile(
+    r"\w+(?:ed|ical|ional|ous|ful|less|able)|\w+-\w+|member|part|kind|type|form|lot|number|one"
+)
+PERSON_NOUN = re.compile(
+    r"(?!(?:old|young|form|upp|low|oth|inn|out|earli|lat|larg|small|great)er$|m[ai][jn]or$|prior$)"
+    r"\w+(?:er|or|ist|ess|ian|man)|god|poet|chef|judge|architect|company"
 )
 _IRREGULAR_VERBS = word_set(
     """born built bought became began brought came chose drew fled fought found gave grew held kept knew known

@@ -147,7 +147,7 @@ def _without_plain_start(
     word = run[0][0]
     lower = word.lower().replace("’", "'")
     plain = lower in _NO_NAMES or lower in languages()[0].function_words
-    if word == "I":
+    if word == "I" or (len(run) == 1 and re.fullmatch(_MONTH, word)):
         return run[1:]
     if word in piece.names or word == piece.subject or (lower.rstrip(".") in TITLES and len(run) > 1):
         return run
@@ -157,4 +157,4 @@ def _without_plain_start(
         plain = plain or verb_like or (alone and (word in piece.common or is_common(lower)))
     else:
         plain = plain and ((len(run) == 1 and not word.isupper()) or word == "The")
-    return run[1:] if plain or (len(run) == 1 and (lower in TITLES or re.fullmatch(_MONTH, word))) else run
+    return run[1:] if plain or (len(run) == 1 and lower in TITLES) else run

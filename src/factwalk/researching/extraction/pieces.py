@@ -44,6 +44,8 @@ class Finding(NamedTuple):
     object: str
     sentence: int
     literal: bool = False
+    # It counts only if nothing else gives the subject that relation.
+    weak: bool = False
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,10 @@ from typing import NamedTuple
 from factwalk.formats.plain.headers import singular
 from factwalk.researching.extraction.claims import IS_A
 from factwalk.researching.extraction.grammar import (
-    ADJECTIVE,
     BREAKS,
     FILLERS,
+    NO_KIND,
+    PERSON_NOUN,
     PREPOSITIONS,
     either,
     ends_phrase,
@@ -46,17 +47,18 @@ _SUBJECT = re.compile(
     rf"(?:{_CLAUSE_START})\s*(?:[Tt]he )?"
     rf"(?P<who>{NAMES}|[Ss]?[Hh]e|It|This (?:{_WORD} )?(?:{_THING})|This {_WORD}|(?<=The )(?:{_THING}))(?= )"
 )
-_RELATIVE = re.compile(rf"(?<!{NAME}, )(?P<who>{NAME}),? (?:who|which)(?= )")
+_RELATIVE = re.compile(rf"(?<!{NAME}, )(?<! in | of | at )(?<!from )(?P<who>{NAME}),? (?:who|which)(?= )")
 _PREDICATE = re.compile(rf"(?P<joint>,? and|,)? (?P<words>(?:{_WORD} ){{1,7}})(?P<what>{NAMES}|{VALUE})")
 _LEADING = re.compile(rf"(?:In|On|At) (?P<what>{VALUE}),? ")
 
 _DESCRIBED = re.compile(
     rf"(?<!{NAME} and )(?P<who>{NAME})(?:,| is| was) an? (?:(?:{NAME}|{VALUE}) )*"
-    rf"(?P<noun>{_CONTENT_WORD}(?: (?!\w+(?:ed|ing)\b){_CONTENT_WORD}){{0,3}})(?! of\b| {NAME})"
+    rf"(?P<noun>{_CONTENT_WORD}(?: (?!\w+(?:ed|ing)\b){_CONTENT_WORD}){{0,4}})"
+    rf"(?=[.,;]| \(| {either(PREPOSITIONS | BREAKS)}\b| \w+(?:ed|ing) (?!{_CONTENT_WORD})|$)"
 )
 _EPITHET = re.compile(
     r"\b(?:[Tt]he|an?(?= \S+ (?:named|called) )) "
-    rf"(?P<noun>{_CONTENT_WORD}) (?:named |called )?(?P<who>{NAME})"
+    rf"(?P<noun>{_CONTENT_WORD}) (?P<naming>named |called )?(?P<who>{NAME})"
 )
 # What a sentence states as well without: asides, and the words between "is" or "by" and the point.
 _PADDING = re.compile(
@@ -88,7 +90,7 @@ _BORN_TO = re.compile(rf"(?P<who>{NAME}) was born (?:(?:in|on) \S+ )*to (?P<pare
 _VERB_NAMES = {
     **dict.fromkeys(("married", "married to", "marries", "wed"), "spouse"),
     **dict.fromkeys(("gave birth to", "fathered"), "child"),
-    **dict.fromkeys(("in", "at", "is in", "is at"), "location"),
+    **dict.fromkeys(("in", "at", "is in", "is at", "starts in", "starts at", "begins in"), "location"),
     "born to": "",
 }
 _HAPPENS = ("is", "takes place", "took place", "take place", "held", "runs")
@@ -98,8 +100,10 @@ def propose(sentence: Sentence) -> Iterator[Proposal]:
     form = sentence.told
     if _DOUBT.search(form):
         return
-    for match in (*_DESCRIBED.finditer(form), *_EPITHET.finditer(form)):
-        if not ADJECTIVE.fullmatch(match["noun"].rpartition(" ")[2]):
+    # In "the suburban Detroit" the word is no noun, and only its ending can tell.
+    epithets = [m for m in _EPITHET.finditer(form) if m["naming"] or PERSON_NOUN.fullmatch(m["noun"])]
+    for match in (*_DESCRIBED.finditer(form), *epithets):
+        if not NO_KIND.fullmatch(match["noun"].rpartition(" ")[2]):
             yield Proposal(sentence.ends[match["who"]], IS_A, match["noun"], literal=True)
     form = _EPITHET.sub(r"\g<who>", form)
     yield from _roles(sentence, re.sub(rf"(?<={NAME}) the {NAME}", "", form))

@@ -54,6 +54,7 @@ def claims_of(
                 quote,
                 document,
                 finding.literal,
+                finding.weak,
                 from_prose=True,
             )
 

@@ -130,10 +130,10 @@ class BlockWriter:
                 entries[-1][2].extend(links)
         for label, values, found in entries:
             if label and values:
-                text = f"{label}: {'; '.join(values)}"
+                text = f"{label}: {_joined(values)}"
                 self._blocks.append(Block("field", text, cells=(label, *values), links=tuple(found)))
             elif label or values:
-                self._blocks.append(Block("text", label or "; ".join(values), links=tuple(found)))
+                self._blocks.append(Block("text", label or _joined(values), links=tuple(found)))
 
     def _table(self, table: HtmlElement) -> None:
         self._tables += 1
@@ -153,7 +153,7 @@ class BlockWriter:
                 for _ in range(1 if len(own) == 1 else _span(cell, "colspan")):
                     while column in cells:
                         column += 1
-                    cells[column] = "; ".join(lines)
+                    cells[column] = _joined(lines)
                     if (rows := _span(cell, "rowspan")) > 1:
                         hanging[column] = (cells[column], found, rows - 1)
             if not any(cells.values()):
@@ -163,6 +163,11 @@ class BlockWriter:
             header = len(texts) > 1 and not started and (named or bool(row.xpath("parent::thead")))
             started = started or (len(texts) > 1 and not header)
             self._blocks.append(table_row(texts, self._tables, header=header, links=tuple(links)))
+
+
+def _joined(lines: list[str]) -> str:
+    """Several values, or the paragraphs of one, on a single line."""
+    return " ".join(line if line[-1] in ".!?:;," else f"{line};" for line in lines).removesuffix(";")
 
 
 def _span(cell: HtmlElement, attribute: str) -> int:

@@ -52,7 +52,10 @@ def unwrapped(lines: Sequence[str], widths: range = _WRAPPED_AT) -> Iterator[str
     joined: list[str] = []
     for before, line in zip(["", *lines], lines, strict=False):
         full = width in widths and len(before) + 1 + len(line.partition(" ")[0]) > width * 0.85
-        runs_on = not before.endswith(_STOPS) and (full or (line[0].islower() and " " in before))
+        lower = line[0].islower() and " " in before
+        runs_on = (full and lower and before.endswith(tuple(":;)’”"))) or (
+            not before.endswith(_STOPS) and (full or lower)
+        )
         if joined and not (
             runs_on and not ITEM.match(line) and not (LABEL.match(line) and line[0].isupper())
         ):
