@@ -42,6 +42,9 @@ def prices(found, solution):
         "It costs $49. It was inspired by Quill, a kettle for $99.",
         "It costs $49. At $99, Quill is dearer than Zorba K2.",
         "It costs $49. Zorba K2 is cheaper than Quill, at $99.",
+        "Harbor Labs sells the Zorba K2 for $49.",
+        "Wi-Fi is included. It costs $49.",
+        "Zorba K2 syncs with other devices for $49, compared with other models at $99.",
         "It costs $49. Norvik costs $99. It sold for $98 last week.",
     ],
 )

@@ -24,6 +24,8 @@ def read(model):
         "Price: $49",
         "* Price: $49 (Quill: $99)",
         "Price – $49",
+        "We like Zorba. Price: $49.",
+        "Price: $49\nPrice of Quill: $99",
         "Price: $49; Competitor price: $99",
         "Feature | Value\nPrice | $49\nWeight | n/a",
         "| Price | $49 |\n|---|---|\n| Weight | not disclosed |",

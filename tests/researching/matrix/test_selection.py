@@ -39,6 +39,12 @@ def test_one_section_of_a_round_up_is_not_its_subject():
     assert (page.subject, page.peers) == (None, ["Zorba", "Quill"])
 
 
+def test_a_catalogue_of_data_sheets_has_a_solution_to_each_section(model):
+    sheets = [(name, "Price: $9\nWeight: 2 kg") for name in ("Zorba", "Quill")]
+    page = surveyed("Spring Catalogue", "Our electric kettles.", *sheets)
+    assert list(select(TOPIC, [page], (), model).solutions) == ["Zorba", "Quill"]
+
+
 def test_spellings_merge_and_siblings_do_not(model):
     pages = [
         kettle("Zorba K2"),

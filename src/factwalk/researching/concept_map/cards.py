@@ -10,8 +10,10 @@ from factwalk.sources import Document, DocumentInfo
 from factwalk.text import fold, search_key, words
 
 YEAR = re.compile(r"(?<![\w/.-])(?:1[5-9]|20)\d\d(?![\d/])")
+# A DOI, an arXiv number, or letters and digits such as "TR-7" and "Paper 12".
 CODE = re.compile(
-    r"10\.\d{4,}/[^\s,;\])]*\w|\d{4}\.\d{4,5}|[^\W\d]+(?:[-_/:.]?\w+)*?[-_/:. #]{0,2}\d+(?:[-_/.]?\w+)*"
+    r"10\.\d{4,}/[^\s,;\])]*\w|\d{4}\.\d{4,5}|"
+    r"\b[^\W\d_]+(?:[-_/:.][^\W\d_]+){0,3}[-_/:. #]{0,2}\d[^\W_]*(?:[-_/.][^\W_]+){0,4}"
 )
 
 _FRONT_LINES = 8
@@ -27,8 +29,8 @@ _REFERS = re.compile(
 _LABELLED_CODE = re.compile(rf"[,;|·] (?:id:|doi:?|arxiv:|report(?: no\.)?) ?(?P<code>{CODE.pattern})", re.I)
 _IN_NAMES = frozenset(words("and et al van von der den de la di of for the in on pp vol no"))
 _BIBLIOGRAPHY = re.compile(
-    r"[\d. ]*(?:references|bibliography|(?:works |literature )?cited(?: by)?|cites|citations|sources|see also|"
-    r"further reading|related (?:work|papers)):?",
+    r"[\d. ]*(?:references|bibliography|(?:works |literature )?cited(?: by)?|cites|citations|sources|"
+    r"see also|further reading|related (?:work|papers)):?",
     re.IGNORECASE,
 )
 _NEXT_AUTHOR = re.compile(r"[,;&(·|—]| and | et al| in \d| - ")
@@ -63,7 +65,7 @@ def card_of(document: DocumentInfo) -> Card:
     lines = _front_lines(document) if isinstance(document, Document) else []
     if search_key(document.title) == search_key(stem) and lines and _is_title(lines[0]):
         card.titles.insert(0, re.sub(r"^[Tt]itle: *", "", lines.pop(0)))
-    if CODE.fullmatch(stem):
+    if CODE.fullmatch(stem) or stem.isdecimal():
         card.codes.add(code_key(stem))
     for title in list(card.titles):
         if numbered := re.match(r"\[?((?:[^\W\d]+[- ]?)?\d+)(?:\] |[:.] | [–—-] )(.+)", title):

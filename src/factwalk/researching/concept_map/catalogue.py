@@ -114,7 +114,7 @@ class Catalogue:
         bare = [
             c
             for c in signed.values()
-            if len({w for w in said if len(w) > 3 and w.isalpha()}.difference(*c.authors)) <= 1
+            if len({w for w in said if len(w) > 2 and w.isalpha() and w != "and"}.difference(*c.authors)) <= 1
         ]
         return titled if len(titled) == 1 else bare if len(bare) == 1 else []
 

@@ -114,8 +114,18 @@ def _relation(between: str) -> str:
     if not 0 < len(found) <= 6 or not re.fullmatch(r"[^\W\d_]+(?:[ -][^\W\d_]+)*", text):
         return RELATED
     verb = found[1] if found[0].endswith("ly") and len(found) > 1 else found[0]
-    acts = _IS.match(verb) or (re.search("(?:s|ed)$", verb) and (verb in BREAKS or len(verb) > 4))
-    joins = {"and", "or", "that", "which", "while", "but", "whereas", "towards", "across", "versus"} & set(
-        found
-    )
+    acts = _IS.match(verb) or (re.search("(?:[^su]s|ed)$", verb) and (verb in BREAKS or len(verb) > 4))
+    joins = {
+        "and",
+        "or",
+        "that",
+        "which",
+        "while",
+        "but",
+        "whereas",
+        "towards",
+        "across",
+        "versus",
+        "unless",
+    } & set(found)
     return text if acts and not joins else RELATED

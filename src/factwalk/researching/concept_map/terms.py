@@ -86,7 +86,7 @@ def terms_of(title: str, sentences: Sequence[str], model: Model) -> list[Term]:
     scores = {}
     for key, written_as in spellings.items():
         # "Ice" has no weight of its own where it is only ever part of "ice shelf".
-        count = sum(f" {key} " in text for text in keyed) if " " in key else written_as.total()
+        count = sum(f" {key} " in text for text in keyed) if " " in key else max(written_as.total() - 1, 0)
         if (
             (count or marks[key])
             and key.upper() not in acronyms.values()

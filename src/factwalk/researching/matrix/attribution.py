@@ -59,7 +59,8 @@ class Page:
                 continue
             for line in lines:
                 if (fields := line_fields(line, self.names)) is not None:
-                    yield from self._stated(fields, owner, passage)
+                    own = [field for field in fields if not self.subject or field.solution in (None, owner)]
+                    yield from self._stated(own, owner, passage)
                 elif line.endswith(":") or self._is_a_name(line):
                     # It heads the lines that follow.
                     owner = self._owner(line, self.subject or owner)
@@ -109,6 +110,10 @@ class Page:
         asked = paragraph.clauses(question) if question else []
         for sentence in split_sentences(line):
             clauses = paragraph.clauses(BULLET.sub("", sentence))
+            fields = line_fields(sentence, self.names) if ": " in sentence else None
+            if fields is not None and [(c.solution, c.unless) for c in clauses] == [(owner, None)]:
+                yield from self._stated(fields, owner, passage)
+                continue
             for clause in [] if sentence.endswith("?") else clauses:
                 # What a page says of a rival in passing is not a passage about that rival.
                 its_own = clause.solution == owner if owner or self.subject else True

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from factwalk.researching.matrix.names import Mention, Names, is_distinctive, opens_sentence, proper_names
-from factwalk.researching.matrix.wording import RIVAL, SELF, YARDSTICK
+from factwalk.researching.matrix.wording import BEFORE_RIVAL, NO_RIVAL, RIVAL, SELF, YARDSTICK
 
 MASK = "X"
 
@@ -154,7 +154,8 @@ class Paragraph:
                 found.append(Mention(start, end, None))
         for match in RIVAL.finditer(sentence):
             # In "its rival Y" the name says who.
-            if not any(0 <= mention.start - match.end() <= 8 for mention in found):
+            named = any(0 <= mention.start - match.end() <= 8 for mention in found)
+            if not named and not _in_passing(sentence, match):
                 found.append(Mention(match.start(), match.end(), None))
         found += [Mention(m.start(), m.end(), self._subject or self._focus) for m in SELF.finditer(sentence)]
         return sorted(found, key=lambda mention: mention.start)
@@ -162,13 +163,25 @@ class Paragraph:
     def _is_stranger(self, sentence: str, start: int, end: int) -> bool:
         """Whether a name that is no solution's is the subject of a clause."""
         name = sentence[start:end]
-        if not _ACTS.match(sentence, end) or (name.isupper() and len(name) <= 5):
+        if (
+            not _ACTS.match(sentence, end)
+            or NO_RIVAL.match(sentence, end)
+            or (name.isupper() and len(name) <= 5)
+        ):
             return False
         if opens_sentence(sentence, start) and not is_distinctive(name):
             return name in self._strangers
         return bool(
             re.search(rf"(?:^\W*|[,;:(] ?|\b(?:{_JOINS}) )(?:the )?$", sentence[:start], re.IGNORECASE)
         )
+
+
+def _in_passing(sentence: str, rival: re.Match[str]) -> bool:
+    """Nothing is said of a rival in "it syncs with other devices", nor in "it is a cheaper option"."""
+    before = re.search(r"\b(?:to|with|across|on|between|is an?) $", sentence[: rival.start()])
+    goes_on = re.match(r"[,'’]| (?:which|that|at|costing|\()", sentence[rival.end() :])
+    is_itself = before is not None and before[0].startswith("is")
+    return is_itself or bool(before and not goes_on and not BEFORE_RIVAL.search(sentence, 0, rival.start()))
 
 
 def _parts(sentence: str, mentions: Sequence[Mention]) -> list[_Part]:

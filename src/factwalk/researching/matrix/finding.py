@@ -18,6 +18,7 @@ _WIDE, _NARROW = 40, 4
 _SURVEYED_WHOLE = 200
 # A longer document is taken in parts, and only those that a search leads to.
 _PASSAGES_A_PAGE = 40
+_KINDS_OF_PAGE = ("comparison", "specifications")
 _MOST_LEADS, _MOST_KINDS, _MOST_SOLUTIONS = 24, 3, 60
 
 
@@ -107,7 +108,11 @@ class Select(Task):
             leads = list(dict.fromkeys(leads + chosen.leads))[: _MOST_LEADS + 2 * len(chosen.solutions)]
             for name in [*chosen.solutions, *leads]:
                 board.add_query(changes, name, link=links.get(name))
-            for kind in chosen.kinds[:_MOST_KINDS]:
-                board.add_query(changes, kind, wide=True)
+            # A search engine shows only its first few pages, so the topic is put in other ways too.
+            for text in [
+                *chosen.kinds[:_MOST_KINDS],
+                *(f"{request.topic} {page}" for page in _KINDS_OF_PAGE),
+            ]:
+                board.add_query(changes, text, wide=True)
         selection = asdict(chosen) | {"readings": readings, "leads": leads, "version": len(surveys)}
         return changes.set(board.BOARD_ID, "_selection", selection, rank=len(surveys))

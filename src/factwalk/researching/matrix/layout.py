@@ -147,7 +147,7 @@ def _is_label(text: str) -> bool:
 
 
 def _field(label: str, value: str, line: str, names: Names, solution: str | None = None) -> Iterator[Field]:
-    others = [m.start for m in names.mentions(value) if not solution or m.solution != solution]
+    others = [m.start - 2 for m in names.mentions(f": {value}") if not solution or m.solution != solution]
     if others := others + [match.start() for match in RIVAL.finditer(value)]:
         # "$49 (Y: $59)" keeps what comes before the aside.
         asides = re.finditer(

@@ -132,10 +132,13 @@ class Names:
         for last in reversed(tokens[:joined]):
             written = text[start : last.end()]
             key = name_key(written)
+            # "Made by Volt Labs" names the maker of Volt X2, and so does "made by Volt".
+            maker = text[:start].lower().endswith(("by ", "from ", ": "))
+            if maker and re.match(r" [A-Z][a-z]{2,}", text[last.end() :]):
+                return None
             # A short name in lower case is more likely the ordinary word.
             if key in self._full and (not written.islower() or len(key) > 7 or key in self._lower_case):
                 return Mention(start, last.end(), self._full[key])
-            maker = text[:start].lower().endswith(("by ", "from ", ": "))
             if key in self._short and not written.islower() and not maker:
                 return Mention(start, last.end(), self._short[key])
         return None

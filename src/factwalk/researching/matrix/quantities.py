@@ -49,7 +49,7 @@ _MARKS = {
 _NUMBER = r"\d{1,3}(?:[, \u202f\u00a0]\d{3})+(?:\.\d+)?(?!\d)|\d+(?:[.,]\d+)*"
 _AMOUNT = re.compile(
     rf"(?<![\w.,/#-])(?P<currency>(?:[A-Z]{{1,2}})?[$€£¥₹] ?|(?:USD|EUR|GBP|CHF) ?)?[-−]?"
-    rf"(?P<number>{_NUMBER}|(?i:{'|'.join(_SPELLED)})(?=[ -]))(?:(?: ?[-–x×] ?| to )(?:{_NUMBER}))*"
+    rf"(?P<number>{_NUMBER}|(?ai:{'|'.join(_SPELLED)})(?=[ -]))(?:(?: ?[-–x×] ?| to )(?:{_NUMBER}))*"
     r"(?: (?:thousand|million|billion))?"
 )
 _UNIT = re.compile(r"[ \u00a0-]?(°[CF]?|[%$€£]|[^\W\d]+[²³]?(?:/[^\W\d]+)?)")
@@ -87,6 +87,8 @@ def _quantity(text: str, match: re.Match[str]) -> Quantity | None:
         kind, size, end = known[0], size * known[1], unit.end()
     elif written == "one" or _AFTER_A_NAME.search(text, 0, match.start()):
         return None  # a pronoun, or a version as in "Apache 2.0"
+    elif text[end : end + 1].isalpha():
+        return None  # "3rd", or a code such as "4K"
     elif re.fullmatch(r"(?:1[5-9]|20)\d\d", match[0]) and not word.endswith("s"):
         return Quantity(match.start(), end, "year", size)
     elif unit and word not in languages()[0].function_words:
@@ -99,7 +101,7 @@ def _quantity(text: str, match: re.Match[str]) -> Quantity | None:
 
 def _number(written: str) -> float:
     plain = re.sub(r"[, \u202f\u00a0](?=\d{3}(?!\d))", "", written).replace(",", ".")
-    return float(".".join(plain.split(".")[:2]))
+    return min(float(".".join(plain.split(".")[:2])), 1e30)
 
 
 def measure(value: str) -> Quantity | None:

@@ -17,8 +17,10 @@ from factwalk.researching.matrix.wording import VAGUE
 from factwalk.text import shorten
 
 # Likeness to the topic: below the first a description is off it, and above the last it needs no model.
-_FAR, _NEAR, _CLOSE, _SAME = 0.15, 0.3, 0.45, 0.72
-_LIKE_A_PAGE = 0.6
+_FAR, _NEAR, _CLOSE, _SAME = 0.15, 0.3, 0.45, 0.56
+_LIKE_A_PAGE, _SAME_KIND = 0.6, 0.7
+# What likeness and the model's belief must add up to.
+_AGREED = 0.85
 _HEAD = re.compile(r"(.*?)(?: (?:for|that|which|with|from|by|to|of|\w+ed (?:by|in|for))\b|$)")
 
 
@@ -65,7 +67,7 @@ def select(topic: str, surveys: Sequence[Survey], given: Sequence[str], model: M
     kinds = [_head(kind) for c in certain for kind in judge.kinds(c)[:1]]
     return Selection(
         solutions,
-        [c.name for c in certain],
+        [c.name for c in certain if c.given or judge.kinds(c)],
         list(dict.fromkeys(kinds)),
         pages,
         list(dict.fromkeys(homeless + leads)),
@@ -84,6 +86,7 @@ class _Judge:
         self._wanted = stems(topic) - stems(VAGUE)
         self._proper = {name_key(name) for page in surveys for name in page.proper}
         self._verdicts: dict[str, bool] = {}
+        self._beliefs: dict[str, float] = {}
         scores = likeness(model.embedder, [topic], [page.lead for page in surveys])[0]
         self.nearness = {
             page.page: max(float(score), _CLOSE * self._has_topic(page.lead))
@@ -106,16 +109,16 @@ class _Judge:
         nearness = self.nearness[nearest.page] if nearest else 0.0
         for kind in self.kinds(candidate)[:1]:
             score = self._score(kind)
-            if self._has_topic(_head(kind)) or self._score(_head(kind)) >= _SAME:
+            # A tool "that backs up servers" is one, but a case "for guitars" is no guitar.
+            telling = kind if re.search(r" (?:that|which|for \w+ing)\b", kind) else _head(kind)
+            if self._has_topic(telling) or self._score(telling) >= _SAME:
                 return True
-            if score >= _FAR and self._model_agrees(
-                f"{MASK} is {'an' if kind[0] in 'aeiou' else 'a'} {kind}."
-            ):
-                return score >= _NEAR or nearness >= _NEAR
+            if self._model_agrees(f"{MASK} is {'an' if kind[0] in 'aeiou' else 'a'} {kind}.", score):
+                return True
             # "X is a joy to use" does not say what it is, but the rest of the page may.
-            if score >= _NEAR or nearness < _CLOSE:
+            if nearest is None or score >= _NEAR or nearness < _CLOSE:
                 return False
-            return bool(nearest) and self._model_agrees(shorten(nearest.lead if nearest else "", 240))
+            return self._model_agrees(shorten(nearest.lead, 240), nearness)
         if not candidate.pages:
             listed = any(self.nearness[page.page] >= _CLOSE for page in self._listing(candidate))
             return listed and self._is_a_name(candidate)
@@ -126,7 +129,7 @@ class _Judge:
             or self._is_a_maker(candidate)
         ):
             return False
-        return nearness >= _CLOSE or self._model_agrees(shorten(nearest.lead, 240))
+        return nearness >= _CLOSE or self._model_agrees(shorten(nearest.lead, 240), nearness)
 
     def belongs_with(self, candidate: Candidate, chosen: Sequence[Candidate]) -> bool:
         """Whether the solutions so far vouch for one that its own description did not."""
@@ -148,7 +151,7 @@ class _Judge:
             rival = any(keys & set(map(name_key, page.rivals)) for page in pages)
             same_sheet = len(own & labels) >= max(4, 0.8 * len(own))
             near = max(like, self._score(kinds[0])) >= _NEAR
-            return like >= 0.9 or listed or rival or (near and (named or names_one or same_sheet))
+            return like >= _SAME_KIND or rival or (near and (listed or named or names_one or same_sheet))
         if listed:
             return self._is_a_name(candidate)
         if not self.is_a_thing(candidate) or self._is_a_maker(candidate):
@@ -199,12 +202,16 @@ class _Judge:
     def _score(self, kind: str) -> float:
         return float(likeness(self._model.embedder, [self._topic], [kind, _head(kind)]).max())
 
-    def _model_agrees(self, description: str) -> bool:
-        if description not in self._verdicts:
+    def _model_agrees(self, description: str, score: float) -> bool:
+        """The nearer a description is to the topic, the less sure the model has to be."""
+        if score < _FAR:
+            return False
+        if description not in self._beliefs:
             topic = shorten(self._topic, 120)
+            options = list(dict.fromkeys([prompts.OTHER, topic]))
             try:
-                choice = self._model.choose(prompts.sort_by_topic(description, topic), [prompts.OTHER, topic])
+                choice = self._model.choose(prompts.sort_by_topic(description, topic), options)
             except InvalidReply:
                 return False
-            self._verdicts[description] = bool(choice.index)
-        return self._verdicts[description]
+            self._beliefs[description] = 1 - choice.probabilities[0] if choice.probabilities else choice.index
+        return score + self._beliefs[description] >= _AGREED

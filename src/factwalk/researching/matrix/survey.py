@@ -21,9 +21,8 @@ from factwalk.sources import Passage
 from factwalk.text import search_key, shorten, words
 
 _KIND = r"(?:an?|the|our|one of|[A-Z][\w ]*['’]s) (?P<kind>[^.;:]+)"
-_IS_A = re.compile(
-    rf"(?: \([^)]*\))?(?:,[^,.]*,| (?:by|from) [A-Z][\w ]*?)?(?: is| are| was|,|:| [–—-]) {_KIND}"
-)
+_ASIDE = r"(?: \([^)]*\))?(?:,[^,.]*,| (?:by|from) [A-Z][\w ]*?)?"
+_IS_A = re.compile(rf"{_ASIDE}(?: is| are| was|,(?! the [A-Z])|:| [–—-]) {_KIND}")
 _IT_IS_A = re.compile(rf"(?:It is|It['’]s|This is) {_KIND}")
 _ACTS = re.compile(r"['’]s | (?:[a-z]+ly |also )?(?:[a-z]+(?:s|[^e]ed)|can(?:not)?|will)\b")
 _OPENS_CLAUSE = re.compile(r"(?:^\W*(?:Meet )?|(?:,|while|whereas|but) )(?:[Tt]he (?:new )?)?$")
@@ -70,12 +69,14 @@ def survey(page: str, passages: Sequence[Passage], topic: str) -> Survey:
         found.peers = compared
     else:
         listed = {*tabled, *(name for name in headed if any(_same(name, actor) for actor in actors))}
+        listed |= _data_sheets(passages, headed)
         # One of several sections is not the subject of the whole.
         several = len(listed) > 1 or (len(headed) > 1 and bool(listed & set(headed) - set(titled)))
         found.subject = _subject(found, sentences, actors, topic, several)
     if found.subject:
         _note_subject(found, found.subject, sentences, actors)
     else:
+        found.proper += sorted(_data_sheets(passages, headed))
         found.peers += headed + [name for name in actors if name in found.kinds or name in found.proper]
     found.peers += tabled
     found.names += headed + tabled
@@ -122,6 +123,8 @@ def _subject(
     found: Survey, sentences: Sequence[str], actors: Counter[str], topic: str, several: bool
 ) -> str | None:
     title = found.title
+    if (whole := re.sub(r" \(.*\)$", "", title)) in found.proper and not several:
+        return whole
     in_title = [name for part in _TITLE_PARTS.split(title) for name in _names_in(part, topic)]
     # A title in capitals runs a name into other words, so the text says where the name ends.
     for name in sorted([*actors, *found.rivals], key=lambda name: (name not in found.kinds, -actors[name])):
@@ -188,6 +191,16 @@ def _section_names(passages: Iterable[Passage], topic: str) -> list[str]:
     headings = dict.fromkeys(h for passage in passages for h in passage.heading.split(" › ") if h)
     parts = [part for heading in headings for part in _TITLE_PARTS.split(BULLET.sub("", heading))]
     return [name for part in parts for name in _names_in(part, topic) if part.removeprefix("The ") == name]
+
+
+def _data_sheets(passages: Iterable[Passage], headed: Sequence[str]) -> set[str]:
+    """The sections that have the same fields as another, as the entries of a catalogue do."""
+    labels: dict[str, set[str]] = {name: set() for name in headed}
+    for passage in passages:
+        for name in [name for name in headed if name in passage.heading][:1]:
+            labels[name] |= {search_key(one.label) for one in _fields([passage], Names({}))}
+    uses = Counter(label for own in labels.values() for label in own)
+    return {name for name, own in labels.items() if sum(uses[label] > 1 for label in own) > 1}
 
 
 def _names_in(heading: str, topic: str) -> list[str]:

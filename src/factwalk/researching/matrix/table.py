@@ -44,16 +44,19 @@ def tabulate(
     """`subjects` says whom each page is about. A `certain` solution has a row even if empty."""
     columns = merge_features(_with_presence([claim for claim in claims if claim.label]), features, embedder)
     for column in columns:
-        column.claims = [c for c in column.claims if c.solution in solutions and _is_own(c, column)]
-    shown = [c for c in columns if c.given or (not features and _is_feature(c, columns, len(solutions)))]
+        column.claims = [claim for claim in column.claims if _is_own(claim, column)]
+    # Something that shares no feature with the others is not of their kind.
+    shared = [column for column in columns if len(column.solutions) > 1] or columns
+    rows = [s for s in solutions if s in certain or any(s in column.solutions for column in shared)]
+    for column in columns:
+        column.claims = [claim for claim in column.claims if claim.solution in rows]
+    shown = [c for c in columns if c.given or (not features and _is_feature(c, columns, len(rows)))]
     kept = shown[: max(MOST_FEATURES, len(features))]
     cells = {
         (solution, column.name): _entries([c for c in column.claims if c.solution == solution], subjects)
         for column in kept
         for solution in sorted(column.solutions)
     }
-    described = {solution for column in columns for solution in column.solutions}
-    rows = [solution for solution in solutions if solution in certain or solution in described]
     return Table(rows, kept, cells, len(shown) - len(kept))
 
 

@@ -75,6 +75,15 @@ _RIVALRY = _any(
     r"(?:compar|confus)\w+ (?:\w+ )?(?:with|to), switch\w* (?:from|to)"
 )
 BEFORE_RIVAL = _finding(rf"\b(?:{YARDSTICK}|{_RIVALRY})(?: (?:is|are|includes?|such as))?[:,]? (?:the )?$")
+# What follows a name that is no rival though it opens the sentence: a maker, or a part.
+_MAKES = _any(
+    r"makes, made, builds, built, develop\w+, releas\w+, launch\w+, sells, maintains, design\w+, created, "
+    r"manufactures, produces, introduced, ships, publishes, owns, founded, prices, rates, backs, powers"
+)
+_FITTED = _any("supported, included, available, used, built.in, standard, optional, missing, absent, offered")
+NO_RIVAL = re.compile(
+    rf" (?:first )?{_MAKES} (?:it\b|the [A-Z]|[A-Z])| (?:is|are) (?:not |also )?{_FITTED}\.?$"
+)
 OTHER_NAME = _finding(
     r"\b(?:(?:also|sometimes|often) (?:known|sold|called|written|spel\w+|styled|marketed|listed)(?: as)?|"
     r"formerly(?: known as| called)?|aka|a\.k\.a\.):? (?:the )?[\"“']?"
