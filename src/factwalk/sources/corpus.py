@@ -82,9 +82,10 @@ class Corpus(Source):
         return document_from(found[0], content) if content and found else None
 
     def find(self, reference: str) -> DocumentInfo | None:
-        for path in self.files if os.path.isfile(reference) else ():  # noqa: PTH113 (it never raises)
-            if path.samefile(reference):
-                return find_document(self._index, shown(path))
+        if os.path.isfile(reference):  # noqa: PTH113 (it never raises)
+            for path in (Path(reference).absolute(), Path(reference).resolve()):
+                if found := self._index.documents("id = ?", shown(path)):
+                    return found[0]
         return find_document(self._index, reference)
 
     def skipped(self) -> list[Skipped]:

@@ -85,7 +85,7 @@ class Literals:
 
     def __init__(self, claims: Sequence[Claim], options: ReadOptions, notice: Callable[[str], None]) -> None:
         file = TextFile(Path("Values"), 0, "", "", "", 0, on_notice=notice, options=options)
-        self._columns: dict[tuple[str, bool], Column] = {}
+        self._columns: dict[tuple[str, str], Column] = {}
         for claim in claims:
             if isinstance(claim.object, str) and not is_code(claim.relation):
                 key = _column_key(claim)
@@ -104,6 +104,8 @@ class Literals:
         return claim.relation + unit, column.literal(claim.value)
 
 
-def _column_key(claim: Claim) -> tuple[str, bool]:
-    """Embedded data has ISO dates where the page beside it spells them out."""
-    return claim.relation, bool(re.match(r"\d{4}-\d\d", claim.value))
+def _column_key(claim: Claim) -> tuple[str, str]:
+    """Embedded data has ISO dates where its page spells them out, and prose keeps to no one way."""
+    if claim.from_prose:
+        return claim.relation, re.sub(r"[\d.,]+", "0", re.sub(r"[A-Z][a-z]+", "A", claim.value))
+    return claim.relation, "ISO" if re.match(r"\d{4}-\d\d", claim.value) else ""
