@@ -37,6 +37,8 @@ def square(number, wait):
 
 
 def factwalk_run(shape, units, threads, wait, path):
+    import filelock  # noqa: F401 (a run would import it while timed)
+
     from factwalk.tasks import Budget, Changes, Nodes, Orchestrator, Task, Unit, open_run
 
     class Fan(Task):
