@@ -28,7 +28,7 @@ export function Verdict({ answer }: { answer: Judged }) {
   const [Icon, text] = (
     {
       grounded: [BadgeCheck, `Grounded in ${support.join(" and ") || "the graph"}`],
-      memory: [TriangleAlert, "Not grounded: from the model’s memory, and may be wrong"],
+      memory: [TriangleAlert, "Not grounded: from the model’s memory"],
       declined: [CircleSlash, "Not grounded: no answer was found"],
     } as const
   )[footing(answer)];

@@ -47,7 +47,9 @@ export function TurnView({ turn, drawn, latest, busy, point, onDraw, onReplay, o
           key={index}
           namesakes={namesakes}
           disabled={busy}
-          onChoose={(id) => onAskAgain([...seeds, id])}
+          onChoose={(id) =>
+            onAskAgain([...seeds.filter((seed) => !namesakes.choices.some((one) => one.id === seed)), id])
+          }
         />
       ))}
       {status === "stopped" && <p className="stopped">Stopped before an answer.</p>}

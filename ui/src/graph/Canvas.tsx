@@ -18,6 +18,8 @@ export interface SceneProps {
   /** The nodes and edges that the user points at from outside the picture. */
   lit: Set<string>;
   selected?: string;
+  /** Keep all of it in view, even where that leaves no room for some labels. */
+  whole?: boolean;
   onSelect: (node?: SceneNode) => void;
 }
 
@@ -29,6 +31,8 @@ const PLACED = {
   }),
 };
 const DASHES: [number, number] = [4, 4];
+/** The end of a drag is reported as a click too. */
+const DRAG_PIXELS = 5;
 const GL_OPTIONS = {};
 
 function drawnEdge(
@@ -55,7 +59,7 @@ function drawnEdge(
 
 export default memo(Canvas);
 
-function Canvas({ scene, lit, selected, onSelect, aspect }: SceneProps & { aspect: number }) {
+function Canvas({ scene, lit, selected, whole, onSelect, aspect }: SceneProps & { aspect: number }) {
   const canvas = useRef<GraphCanvasRef>(null);
   const layer = useRef<HTMLDivElement>(null);
   const [stage] = useState(() => new Stage());
@@ -96,7 +100,10 @@ function Canvas({ scene, lit, selected, onSelect, aspect }: SceneProps & { aspec
     [selected, palette, stage],
   );
 
-  useEffect(() => stage.show(scene, places, selected, animated), [stage, scene, places, selected, animated]);
+  useEffect(() => {
+    stage.show(scene, places, selected, animated);
+    stage.follow(whole && !selected ? "all" : "gist");
+  }, [stage, scene, places, selected, whole, animated]);
   useEffect(() => stage.wake());
   useKeysOnlyWithin(layer, stage.release);
 
@@ -130,7 +137,9 @@ function Canvas({ scene, lit, selected, onSelect, aspect }: SceneProps & { aspec
           animated={animated}
           draggable
           renderNode={renderNode}
-          onNodeClick={({ id }) => onSelect(scene.nodes.get(id))}
+          onNodeClick={({ id }, _, event) =>
+            (event?.delta ?? 0) < DRAG_PIXELS && onSelect(scene.nodes.get(id))
+          }
           onNodePointerOver={({ id }) => setHovered(id)}
           onNodePointerOut={() => setHovered(undefined)}
           onNodeDragged={({ id, position: { x, y } }) => layout.pin(id, { x, y })}

@@ -12,6 +12,8 @@ interface Props {
 }
 
 const FAN = 4;
+/** With more edges than this for each node, their names would bury the picture. */
+const TANGLE = 1.6;
 
 /** Faint edges are named only while they are lit, and of a fan of edges with one relation, only the first. */
 function worthNaming({ nodes, edges }: Scene, lightOf: Props["lightOf"]): SceneEdge[] {
@@ -29,6 +31,7 @@ function worthNaming({ nodes, edges }: Scene, lightOf: Props["lightOf"]): SceneE
     if (!relations.length || [source, target].some((end) => nodes.get(end)?.label === relations[0]))
       return false;
     if (lightOf(id) === "lit") return true;
+    if (role !== "path" && edges.size > TANGLE * nodes.size) return false;
     return role !== "offered" && role !== "discarded" && !repeats(edge, "source") && !repeats(edge, "target");
   });
 }

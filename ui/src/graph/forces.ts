@@ -35,8 +35,12 @@ export function relax(
   const joined = new Set(links.flatMap(({ source, target }) => [source, target]));
   // Nothing else keeps a lone node from drifting far off.
   const pull = (body: Body) => (joined.has(body) ? 0.055 : 0.13);
+  // A dense graph needs longer edges.
+  const slack = Math.min(Math.max(Math.sqrt(links.length / all.length), 1), 1.8);
   const squeeze = Math.min(Math.max(aspect, 0.6), 1.8);
-  const springs = forceLink<Body, (typeof links)[number]>(links).distance(({ edge }) => lengthOf(edge));
+  const springs = forceLink<Body, (typeof links)[number]>(links).distance(
+    ({ edge }) => lengthOf(edge) * slack,
+  );
   const charges = forceManyBody<Body>().strength(({ node }) => (isProminent(node.role) ? -620 : -300));
   const simulation = forceSimulation(all)
     .stop()

@@ -16,6 +16,7 @@ export class Layout {
 
   /** `aspect` is the width of the room over its height. */
   arrange(scene: Scene, aspect: number): Map<string, Point> {
+    for (const id of this.pinned.keys()) if (!scene.nodes.has(id)) this.pinned.delete(id);
     const bodies = new Map<string, Body>();
     for (const node of scene.nodes.values()) {
       const [place, pin] = [this.places.get(node.id), this.pinned.get(node.id)];

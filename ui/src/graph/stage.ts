@@ -38,7 +38,6 @@ export class Stage {
     this.gist = selected && scene.nodes.has(selected) ? [...around(scene, selected)] : prominent;
     this.places = places;
     this.animated = animated;
-    this.follow("gist");
   }
 
   /** Keeps the whole scene in view, or only its gist where the whole would be too small to read. */
@@ -62,6 +61,8 @@ export class Stage {
 
   frame(state: RootState, seconds: number, controls: Controls, layer: HTMLElement): void {
     const { camera, size } = state;
+    // By default the picture would move twice as far as the pointer.
+    controls.truckSpeed = 1;
     if (this.following && this.places.size) this.glide(controls, size, seconds);
     else if (this.view) {
       const { x, y } = controls.getTarget(new Vector3());
@@ -89,7 +90,8 @@ export class Stage {
       this.still.frames < RESTING_FRAMES,
     );
     layer.toggleAttribute("data-resting", resting);
-    if (resting && state.frameloop === "always") state.setFrameloop("demand");
+    if (!resting) state.invalidate();
+    else if (state.frameloop === "always") state.setFrameloop("demand");
   }
 
   private glide(controls: Controls, size: RootState["size"], seconds: number): void {

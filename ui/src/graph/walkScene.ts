@@ -60,8 +60,8 @@ function tidyLiterals({ nodes, edges, shownAs }: Scene): void {
 }
 
 class Branches {
-  /** The hub that each option became, by the option's text. A longer plan starts with that text. */
-  private hubs = new Map<string, string>();
+  /** Each step so far, with the hub that stands for where it leads. A longer plan starts with its text. */
+  private earlier: { text: string; count: number; hub?: string }[] = [];
   /** The relations at each node that the answer's own facts have drawn. */
   private answered = new Set<string>();
   private seeded: boolean;
@@ -89,18 +89,31 @@ class Branches {
     }
     const outward = this.leadsOutward(text, fact);
     const [near, far] = endsOf(fact, outward);
-    const parent = [...this.hubs].findLast(([earlier]) => text.startsWith(`${earlier} `))?.[1];
-    if (parent && !this.scene.shownAs.has(near.id)) this.scene.shownAs.set(near.id, parent);
+    const parent = this.earlier
+      .filter((step) => text.startsWith(`${step.text} `))
+      .sort((a, b) => b.text.length - a.text.length)[0];
+    const step: (typeof this.earlier)[number] = { text, count };
+    this.earlier.push(step);
+    const { scene } = this;
+    if (parent?.hub && !scene.shownAs.has(near.id)) scene.shownAs.set(near.id, parent.hub);
     // A sample that touches nothing would float beside the walk, and say little.
-    if (this.seeded && !this.scene.shownAs.has(near.id)) return;
+    if (this.seeded && !scene.shownAs.has(near.id)) return;
 
-    const from = addNode(this.scene, near, role);
-    if (this.answered.has(hubId(from, fact.relation, outward))) return;
-    // Edges across the picture, for branches that came to nothing, would only tangle it.
-    if (count <= FEW && role !== "explored" && this.scene.shownAs.has(far.id)) return;
-    if (count <= FEW) addFact(this.scene, fact, role);
-    else
-      this.hubs.set(text, addHub(this.scene, from, fact.relation, { count, facts: sample, outward }, role));
+    const from = addNode(scene, near, role);
+    const id = hubId(from, fact.relation, outward);
+    if (this.answered.has(id)) {
+      if (scene.nodes.has(id)) step.hub = id;
+      return;
+    }
+    // The count is of the facts at all the nodes that the step starts from, so a hub must hang on them all.
+    const alone = parent ? parent.count === 1 : text.startsWith(`${near.label} `);
+    const holder = parent?.hub ?? (alone || scene.nodes.get(from)?.hub ? from : undefined);
+    if (count > FEW && holder) {
+      step.hub = addHub(scene, holder, fact.relation, { count, facts: sample, outward }, role);
+    } else if (role === "explored" || !scene.shownAs.has(far.id)) {
+      // Edges across the picture, for branches that came to nothing, would only tangle it.
+      addFact(scene, fact, role);
+    }
   }
 
   private leadsOutward(text: string, fact: Fact): boolean {

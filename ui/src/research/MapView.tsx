@@ -1,6 +1,6 @@
 import { Fragment, useCallback, useMemo, useState } from "react";
 import { Picture } from "../graph/Picture";
-import { addEdge, addNode, emptyScene, type Scene, type SceneNode } from "../graph/scene";
+import { addEdge, addNode, around, emptyScene, type Scene, type SceneNode } from "../graph/scene";
 import { Sheet } from "../graph/Sheet";
 import { Citations, SourceName } from "../parts/Citations";
 import type { ConceptMap } from "./types";
@@ -9,7 +9,7 @@ type Layer = "Concepts" | "Documents";
 
 const LEADING = 6;
 const DOCUMENTS_DRAWN = 120;
-const NOTHING_LIT = new Set<string>();
+
 const NAMES = {
   Concepts: { path: "Leading concept", explored: "Concept" },
   Documents: { seed: "Starting document", explored: "Document" },
@@ -40,6 +40,10 @@ export function MapView({ map }: { map: ConceptMap }) {
   // Each poll brings a new object. The picture must only move when the map has changed.
   const text = JSON.stringify(map);
   const scene = useMemo(() => sceneOf(JSON.parse(text) as ConceptMap, layer), [text, layer]);
+  const lit = useMemo(
+    () => (selected && scene.nodes.has(selected) ? around(scene, selected) : new Set<string>()),
+    [scene, selected],
+  );
   const counts = { Concepts: map.concepts.length, Documents: map.documents.length };
   const tabs = (["Concepts", "Documents"] as const).map((name) => (
     <button key={name} className="tab" aria-pressed={name === layer} onClick={() => setLayer(name)}>
@@ -55,7 +59,8 @@ export function MapView({ map }: { map: ConceptMap }) {
     <div className="findings map">
       <Picture
         scene={scene}
-        lit={NOTHING_LIT}
+        lit={lit}
+        whole
         selected={selected}
         onSelect={selectNode}
         names={NAMES[layer]}

@@ -81,7 +81,13 @@ export function NewRun({ config }: { config: Config }) {
                 <span>
                   Budget <small>{KINDS[kind].budget}</small>
                 </span>
-                <input type="number" name="budget" min={1} max={research.budget} placeholder="Default" />
+                <input
+                  type="number"
+                  name="budget"
+                  min={1}
+                  max={kind === "tree" ? research.budget : undefined}
+                  placeholder="Default"
+                />
               </label>
             </div>
             {error && <Failure message={error} />}

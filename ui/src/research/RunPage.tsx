@@ -45,7 +45,7 @@ export function RunPage({ id, config }: { id: string; config: Config }) {
     newConversation();
   };
   const spent = spentBudget(run);
-  const larger = spent && Math.min(2 * spent, config.research?.budget ?? 0);
+  const larger = spent && Math.min(2 * spent, (kind === "tree" && config.research?.budget) || Infinity);
   const { icon: Icon, name } = KINDS[kind];
   const skipped = view?.skipped?.map(({ source, reason }) => `Skipped ${source}: ${reason}`) ?? [];
 

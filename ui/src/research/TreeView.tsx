@@ -55,9 +55,13 @@ function Branches({ parent, nodes }: { parent: string | null; nodes: Question[] 
             )}
             {citations.length + read.length > 0 && (
               <details>
-                <summary>{`${counted(citations.length, "citation")} · ${read.length} read`}</summary>
+                <summary>
+                  {citations.length
+                    ? counted(citations.length, "citation")
+                    : `${counted(read.length, "source")} read`}
+                </summary>
                 <Citations citations={citations} />
-                {read.length > 0 && <small>Read: {[...new Set(read)].join(" · ")}</small>}
+                {read.length > 0 && <small>Read: {read.join(" · ")}</small>}
               </details>
             )}
           </div>
