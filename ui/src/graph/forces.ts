@@ -18,7 +18,7 @@ export interface Body extends Point {
 export function lengthOf({ role, relations }: SceneEdge): number {
   if (role === "offered" || role === "discarded") return 92;
   const label = Math.min(relations.join(", ").length * 6, 130);
-  return role === "path" ? 110 + label : 66 + label;
+  return role === "path" ? 110 + Math.max(label, 65) : 66 + label;
 }
 
 export function relax(
