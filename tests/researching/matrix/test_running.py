@@ -17,13 +17,7 @@ from factwalk.tasks import Budget, UnitDone, open_run
 from factwalk.testing.loopback_web import LoopbackWeb
 
 WANTED = {
-    "Norvik": {
-        "Price": "$75",
-        "Weight": "1.2 kg",
-        "Capacity": "1 litre",
-        "Made in": "Poland",
-        "Type": "electric kettle",
-    },
+    "Norvik": {"Price": "$75", "Weight": "1.2 kg", "Capacity": "1 litre", "Made in": "Poland"},
     "Quill": {"Price": "$99", "Weight": "900 g", "Timer": "yes"},
     "Zorba K2": {"Price": "$49", "Capacity": "1.7 litres", "Made in": "Portugal", "Timer": "no"},
 }
@@ -50,7 +44,9 @@ def test_the_run_holds_the_cells_as_facts_that_the_walk_finds(compare, pages, mo
     compare(pages)
     with open_run(tmp_path / "run.db") as graph:
         facts = {f.relation: f for f in graph.facts(subject="Solution/Zorba K2")}
-    assert facts.keys() - {"name", "alias"} == WANTED["Zorba K2"].keys()
+    assert facts.keys() - {"name", "alias", "Price in $", "Capacity in litre"} == WANTED["Zorba K2"].keys()
+    lightest = factwalk.ask("Which kettle has the lowest weight?", graph=tmp_path / "run.db", model=model)
+    assert lightest.values == ["Quill"]
     assert facts["Price"].origins[0].quote == "It costs $49."
     assert factwalk.ask("What is the price of ZorbaK2?", graph=tmp_path / "run.db", model=model).values == [
         "$49"

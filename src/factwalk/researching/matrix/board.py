@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from factwalk.models.embedder import Embedder
+from factwalk.researching.likeness import stems
 from factwalk.researching.matrix.attribution import Claim
 from factwalk.researching.matrix.table import Table, tabulate
 from factwalk.sources.base import digest_of
@@ -63,7 +64,9 @@ def table_of(found: Mapping[str, Any], embedder: Embedder | None) -> Table:
     request, selection = Request(**found["request"]), found["selection"]
     rows = list(request.solutions) or sorted(selection.get("solutions", ()), key=str.casefold)
     certain = list(request.solutions) or selection.get("certain", [])
-    claims = claims_from(found["claims"])
+    # "Type: camping stove" tells no camping stove from another.
+    topic = stems(request.topic) or None
+    claims = [claim for claim in claims_from(found["claims"]) if stems(claim.value) != topic]
     return tabulate(claims, rows, certain, selection.get("pages", {}), request.features, embedder)
 
 

@@ -11,6 +11,7 @@ from factwalk.researching.matrix.attribution import Claim
 from factwalk.researching.matrix.columns import RESERVED, Column, wordings_of
 from factwalk.researching.matrix.finding import Search, Select
 from factwalk.researching.matrix.names import Names
+from factwalk.researching.matrix.quantities import in_one_unit
 from factwalk.researching.matrix.reading import read_page
 from factwalk.researching.matrix.rereading import Gap, reread
 from factwalk.researching.matrix.table import Table
@@ -103,15 +104,27 @@ def _state_facts(changes: Changes, table: Table, found: Mapping[str, Any], rank:
     """The table's cells take the place of the facts as each page worded them."""
     for id, key in found["stated"]:
         changes.set(id, key, None, rank=rank)
+    topic = found["request"]["topic"]
     ids = {solution: changes.node(SOLUTION, solution) for solution in table.solutions}
     for solution, id in ids.items():
         spellings = found["selection"]["solutions"].get(solution, [])
+        # So that a question can ask for "camping stoves".
+        for kind in [topic] if len(topic.split()) <= 4 else found["selection"]["kinds"][:1]:
+            changes.node(kind, solution, id=id)
         changes.set(id, "alias", [spelling for spelling in spellings if spelling != solution], rank=rank)
     for (solution, feature), (entry, *_) in table.cells.items():
         if _is_fact(feature):
             claim = entry.claims[0]
             source = found["sources"][claim.passage]
             changes.set(ids[solution], feature, entry.value, rank=rank, source=source, quote=claim.quote)
+    for column in table.columns:
+        values = {s: table.cells[s, column.name][0].value for s in sorted(column.solutions)}
+        # A question such as "which is the lightest?" needs numbers in one unit.
+        if _is_fact(column.name) and (scale := in_one_unit(list(values.values()))):
+            for solution, number in zip(values, scale[1], strict=True):
+                claim = table.cells[solution, column.name][0].claims[0]
+                where = {"source": found["sources"][claim.passage], "quote": claim.quote}
+                changes.set(ids[solution], f"{column.name} in {scale[0]}", number, rank=rank, **where)
 
 
 def _plan_gaps(changes: Changes, table: Table, claims: Sequence[Claim]) -> None:

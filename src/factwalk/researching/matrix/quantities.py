@@ -1,6 +1,7 @@
 """Finds the amounts in a sentence, and what each measures."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from factwalk.answering.language.lexicon import languages
@@ -122,3 +123,21 @@ def value_key(value: str) -> str:
 def has_unit(kind: str) -> bool:
     """Whether amounts of this kind are measured, rather than counted."""
     return kind in _KINDS or kind == "year"
+
+
+def in_one_unit(values: Sequence[str]) -> tuple[str, list[float]] | None:
+    """The unit of the first value and each one's number in it, if all are amounts that can be compared."""
+    keys = [value_key(value).partition(" ") for value in values]
+    if len(values) < 2 or len({unit for _, _, unit in keys}) > 1 or not all(map(_is_one_amount, values)):
+        return None
+    first, written = measure(values[0]), re.search(_NUMBER, values[0])
+    if not first or not written or not first.size:
+        return None
+    unit = (values[0][first.start : written.start()] + values[0][written.end() : first.end]).strip(" -")
+    numbers = [float(f"{float(size) * _number(written[0]) / first.size:.6g}") for size, _, _ in keys]
+    return unit or "figures", [int(number) if number.is_integer() else number for number in numbers]
+
+
+def _is_one_amount(value: str) -> bool:
+    plain = not re.search(r"[-−]\d|illion|thousand", value)
+    return plain and measure(value) is not None and len(re.findall(r"\d+(?:[.,]\d+)*", value)) == 1
