@@ -83,8 +83,8 @@ def show_outcome(result: Outcome, screen: Console) -> None:
     print_rows(screen, "Open", [line(question, 300) for question in answer.open_questions])
     print_rows(screen, "Notes", [line(note, 1000, "yellow") for note in result.remarks])
     sources = [
-        Text.assemble(f"[{number}] “", line(c.quote, 400), "” ", line(f"{c.title} ({c.source})", 400, "dim"))
-        for number, c in enumerate(answer.citations, 1)
+        Text.assemble(f"[{number}] “", line(c.quote, 400), "” ", line(f"{c.place} ({c.source})", 400, "dim"))
+        for number, c in enumerate(result.citations, 1)
     ]
     print_rows(screen, "Sources", sources)
     print_rows(screen, "Cost", [plain(cost(answer.usage), "dim")])

@@ -74,7 +74,7 @@ class _PairEncoder:
     def _encode(self, question: str, text: str) -> Any:
         # The tokenizer reads all of a text before it truncates, and refuses lone surrogates.
         heads = (part[: 16 * _MAX_TOKENS].encode("utf-8", "replace").decode() for part in (question, text))
-        return self._tokenizer.encode(*heads)
+        return self._tokenizer.encode(next(heads), next(heads))
 
     def _run(self, question: str, text: str) -> Any:
         import numpy as np

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from factwalk.events import Answer, Citation
 from factwalk.graphs.terms import Fact, Literal, Node, Relation
@@ -30,15 +30,34 @@ class ResearchAnswer(Answer):
         }
 
 
+@dataclass(frozen=True)
+class PlacedCitation(Citation):
+    """A citation that tells where in its document the quote is."""
+
+    heading: str = ""
+    page: int | None = None
+
+    @classmethod
+    def of(cls, passage: Passage, quote: str) -> Self:
+        """`quote` must be part of the passage."""
+        return cls(**asdict(passage.cite(quote)), heading=passage.heading, page=passage.page)
+
+    @property
+    def place(self) -> str:
+        return ", ".join(filter(None, (self.title, self.heading, f"page {self.page}" if self.page else "")))
+
+
 class Bibliography:
     """Numbers quotes from 1 in the order of their first use. Each is checked against its passage."""
 
     def __init__(self, passages: Mapping[str, Passage]) -> None:
         self._passages = passages
-        self.citations: list[Citation] = []
+        self.citations: list[PlacedCitation] = []
 
     def numbers(self, quotes: Iterable[Quote]) -> list[int]:
-        cited = list(dict.fromkeys(self._passages[quote.passage].cite(quote.text) for quote in quotes))
+        cited = list(
+            dict.fromkeys(PlacedCitation.of(self._passages[quote.passage], quote.text) for quote in quotes)
+        )
         self.citations += [citation for citation in cited if citation not in self.citations]
         return [self.citations.index(citation) + 1 for citation in cited]
 

@@ -67,3 +67,7 @@ def terms(text: str, language: Language) -> frozenset[str]:
         for word in words(text)
         if word not in language.function_words and not language.asks_with(word)
     )
+
+
+def negates(text: str, language: Language) -> bool:
+    return any("not" in language.roles((word,)) for word in words(text))

@@ -38,13 +38,13 @@ def open_materials(
     how its files are read, such as `dates`.
     """
     settings = load_settings(model=None if isinstance(model, Model) else model, name=name, **graph_settings)
-    locations = [docs] if isinstance(docs, str | os.PathLike) else list(docs or ())
+    locations: list[Address] = [docs] if isinstance(docs, str | os.PathLike) else list(docs or ())
     to_open = bool(locations or web or plugins or (searxng and web is None))
     if not (to_open or sources or graph is not None):
         raise InputError(
             "There is no source to read. Pass --docs with a file, a folder or a site, --web, or --graph."
         )
-    for location in map(os.fspath, locations):
+    for location in (os.fspath(given) for given in locations):
         if "://" not in location and not os.path.lexists(os.path.expanduser(location)):  # noqa: PTH111
             raise InputError(f"{location} does not exist. Pass --docs a file, a folder or a site.")
     if run and isinstance(graph, str | os.PathLike) and os.path.realpath(graph) == os.path.realpath(run):

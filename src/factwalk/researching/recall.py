@@ -96,7 +96,7 @@ def _researched(text: str, path: Path) -> "ResearchAnswer | None":
 
 
 def _rests_on_facts(answer: Answer) -> bool:
-    """A run's facts are few, so one that leaves a word of the question unchecked is likely beside the point."""
+    """A run has few facts, so a plan that leaves words unchecked is likely beside the point."""
     unchecked = any("does not check" in note for note in answer.notes)
     return answer.grounded and not (unchecked or _is_bookkeeping(answer))
 

@@ -5,16 +5,17 @@ from collections.abc import Sequence
 
 from factwalk.answering.walk.wording import is_eloquent
 from factwalk.models.base import Model
-from factwalk.researching.judging import Judge, language_of, terms
+from factwalk.researching.judging import Judge, language_of, negates, terms
 from factwalk.researching.tree import prompts
 from factwalk.researching.tree.evidence import as_text
 from factwalk.researching.tree.names import names_in
 from factwalk.researching.tree.records import Case, Claim, Quote, Verdict
 from factwalk.researching.tree.retrieving import Scored
 from factwalk.sources import Passage, split_sentences
-from factwalk.text import words
 
 _RELEVANT = -4.0
+# How far a passage's relevance may be behind the best one's.
+_BEHIND = 6.0
 _SENTENCES_JUDGED = 14
 _QUOTES_A_SECTION = 4
 _SHORTEST_QUOTE = 25
@@ -24,21 +25,24 @@ _QUOTES_A_CLAIM = 3
 _LIST_MARK = re.compile(r"^\s*(?:[-*•]|\d+\.)\s+|\*\*|\s*\[\d+(?:[,–-] ?\d+)*\]")
 
 
-def telling(question: str, passages: Sequence[Scored], judge: Judge) -> list[Quote]:
-    """The sentences of the relevant passages that best answer the question, best first."""
-    language = language_of(question)
-    asked = terms(question, language)
+def telling(question: str, root: str, passages: Sequence[Scored], judge: Judge) -> list[Quote]:
+    """The sentences of the relevant passages that best answer a question and the root's, best first."""
+    language = language_of(root)
+    asked = terms(question, language) | terms(root, language)
+    least = max([_RELEVANT, *(relevance - _BEHIND for _, relevance in passages)])
     candidates = [
         (Quote(passage.id, sentence), relevance)
         for passage, relevance in passages
-        if relevance >= _RELEVANT
+        if relevance >= least
         for sentence in passage.sentences()
         if len(sentence) >= min(_SHORTEST_QUOTE, len(passage.text))
     ]
     candidates.sort(key=lambda entry: -len(asked & terms(entry[0].text, language)) - entry[1] / 4)
     del candidates[_SENTENCES_JUDGED:]
-    own = judge.relevance(question, [quote.text for quote, _ in candidates])
-    scores = {quote: score + relevance for (quote, relevance), score in zip(candidates, own, strict=True)}
+    texts = [quote.text for quote, _ in candidates]
+    judged = zip(candidates, judge.relevance(question, texts), judge.relevance(root, texts), strict=True)
+    # A sentence with half a quotation in it is hard to follow alone.
+    scores = {q: own + whole / 2 + around - 4 * (q.text.count('"') % 2) for (q, around), own, whole in judged}
     return sorted(scores, key=lambda quote: -scores[quote])
 
 
@@ -67,7 +71,8 @@ def account(case: Case, model: Model | None) -> Verdict:
 
 def within(quotes: Sequence[Quote], model: Model, share: float) -> list[Quote]:
     """The first quotes, up to a share of the model's reading budget."""
-    room, taken = share * min(model.reading_budget, model.context_size // 2), []
+    room = share * min(model.reading_budget, model.context_size // 2)
+    taken: list[Quote] = []
     for quote in quotes:
         room -= model.count_tokens(quote.text)
         if room < 0 and taken:
@@ -120,12 +125,6 @@ def support(
         language.capital_nouns or names <= terms(around, language)
     )
 
-    def negates(text: str) -> bool:
-        return any("not" in language.roles((word,)) for word in words(text))
-
-    agrees = negates(claim) == any(negates(quote.text) for quote in chosen) or (
-        len(chosen) > 1 and not negates(claim)
-    )
-    return (
-        tuple(chosen) if chosen and exact and agrees and len(news - missing) >= _COVERED * len(news) else ()
-    )
+    denied = [negates(quote.text, language) for quote in chosen]
+    agrees = any(denied) if negates(claim, language) else not all(denied)
+    return tuple(chosen) if exact and agrees and len(news - missing) >= _COVERED * len(news) else ()

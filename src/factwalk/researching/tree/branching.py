@@ -140,7 +140,10 @@ def _aspects(case: Case, model: Model) -> list[str]:
     known = terms(" ".join([case.root, inquiry.text, *map(with_title, passages)]), language)
     asked = [terms(question, language) for question in case.asked]
     wanted = 3 if inquiry.branch.role == "root" else 2
-    subjects = names_in(case.root)[:1]
+    subjects = names_in(case.root)
+    if language.is_english and inquiry.branch.role == "root" and not is_eloquent(model):
+        # A small model asks only about the scene before it, so one question steps back from that.
+        lines[2:2] = [f"What is the background of {name}?" for name in subjects[-1:]]
     if language.is_english:
         spoken = [
             name for name in names_in(text) if not any(mentions(q, name) for q in (*case.asked, *lines))
@@ -158,7 +161,7 @@ def _aspects(case: Case, model: Model) -> list[str]:
     for line in lines:
         said = terms(line, language)
         invented = not is_eloquent(model) and terms(" ".join(names_in(line)), language) - known
-        if said & known and not invented and not any(said <= other for other in asked):
+        if said & known and not invented and not any(len(said - other) <= len(said) // 5 for other in asked):
             kept.append(line)
             asked.append(said)
     return kept[:wanted]

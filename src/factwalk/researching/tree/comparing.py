@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from factwalk.answering.language.lexicon import languages
 from factwalk.researching.judging import language_of
-from factwalk.researching.tree.kinds import alternatives, is_closed
+from factwalk.researching.tree.kinds import alternatives, is_closed, joiner
 from factwalk.researching.tree.names import name_spans, subject_of
 from factwalk.text import search_key, words
 
@@ -27,6 +27,7 @@ _ADJECTIVES = {
     "short": "long",
     "low": "high",
 }
+_KIND_OF = re.compile(r"\b(?:types?|kinds?|species|considered|located)\b")
 _YEAR = re.compile(r"\b(\d{4})\b")
 _FIGURE = re.compile(r"(\d[\d,]*(?:\.\d+)?)\s*(million|billion)?\s*([^\W\d]*)")
 _FACTORS = {"million": 1e6, "billion": 1e9}
@@ -39,6 +40,8 @@ class Comparison:
     subjects: tuple[str, str]
     question: str
     rule: str = ""
+    # What a yes-or-no question says of both.
+    predicate: str = ""
 
     def decide(self, first: str, second: str) -> str | None:
         """The answer, from the answers about the two subjects. None where they cannot be compared."""
@@ -60,20 +63,21 @@ def comparison(question: str, titles: Sequence[str] = ()) -> Comparison | None:
     either = bool(alternatives(question))
     if not language_of(question).is_english or not (either or is_closed(question)):
         return None
-    if (subjects := _subjects(question, titles, "or" if either else "and")) is None:
+    if (subjects := _subjects(question, titles, joiner(question) if either else "and")) is None:
         return None
     rest = question.replace(subjects[0], " ").replace(subjects[1], " ").lower()
     if not either:
         if same := _SAME.search(rest):
             return Comparison(subjects, f"What is the {same[1]} of {{}}?", "same")
-    elif count := _COUNT.search(rest):
+        return Comparison(subjects, "What is {}?", predicate=_KIND_OF.sub(" ", rest))
+    if count := _COUNT.search(rest):
         rule = "greatest" if count[1] in ("more", "most") else "least"
         return Comparison(subjects, f"How many {count[2]} does {{}} have?", rule)
-    elif (earlier := _EARLIER.search(rest)) or _LATER.search(rest):
+    if (earlier := _EARLIER.search(rest)) or _LATER.search(rest):
         event = found[0] if (found := _EVENT.search(rest)) else "born or founded"
         asked = "When did {} die?" if event.startswith("die") else f"When was {{}} {event}?"
         return Comparison(subjects, asked, "earliest" if earlier else "latest")
-    elif measure := _MEASURE.search(rest):
+    if measure := _MEASURE.search(rest):
         adjective = measure[1] or measure[2]
         asked = (
             "What is the population of {}?"
@@ -84,7 +88,7 @@ def comparison(question: str, titles: Sequence[str] = ()) -> Comparison | None:
     return Comparison(subjects, "What is {}?")
 
 
-def _subjects(question: str, titles: Sequence[str], joiner: str) -> tuple[str, str] | None:
+def _subjects(question: str, titles: Sequence[str], word_between: str) -> tuple[str, str] | None:
     """The names on either side of the joining word."""
     spans = [found.span() for title in titles if (found := re.search(_pattern(subject_of(title)), question))]
     spans = [a for a in spans if not any(b != a and b[0] <= a[0] and a[1] <= b[1] for b in spans)]
@@ -93,7 +97,7 @@ def _subjects(question: str, titles: Sequence[str], joiner: str) -> tuple[str, s
         if all(start <= a and b <= end for a, b in overlapping):
             spans = [span for span in spans if span not in overlapping] + [(start, end)]
     spans.sort()
-    for word in re.finditer(rf"\b{joiner}\b", question):
+    for word in re.finditer(rf"\b{word_between}\b", question):
         before = [span for span in spans if span[1] <= word.start()]
         after = [span for span in spans if span[0] >= word.end()]
         if before and after and len(before) + len(after) == len(spans):

@@ -1,10 +1,12 @@
 """The roll-up of a factual question: its answer, from its own passages and its children's answers."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
+from factwalk.answering.language.lexicon import languages
 from factwalk.answering.walk.wording import is_eloquent
 from factwalk.models.base import Model
-from factwalk.researching.judging import Judge, language_of, terms
+from factwalk.researching.judging import Judge, language_of, negates, terms
 from factwalk.researching.tree import prompts
 from factwalk.researching.tree.comparing import comparison
 from factwalk.researching.tree.evidence import evidence
@@ -14,19 +16,24 @@ from factwalk.researching.tree.names import mentions, names_in
 from factwalk.researching.tree.records import (
     ESTABLISHED,
     HOPELESS,
+    LIKELY,
+    PLAUSIBLE,
     SUPPORTED,
     Case,
     Finding,
     Inquiry,
+    Quote,
     Verdict,
 )
 from factwalk.researching.tree.retrieving import Scored, with_title
+from factwalk.researching.tree.splitting import splits
 
 # A question that describes something is easily answered with that thing, or with a fact about another.
 _UNSPLIT = 8.0
 # A chain is as firm as its last answer, but at most this much firmer than the step before it.
 _SLACK = 10.0
 _RIVAL_MARGIN = 8.0
+_IRRELEVANT = -3.0
 
 
 def conclude(case: Case, model: Model | None, judge: Judge) -> Verdict:
@@ -40,18 +47,25 @@ def conclude(case: Case, model: Model | None, judge: Judge) -> Verdict:
         return _decided(case, model)
     options = tally(case)
     best = next(iter(options), None)
-    settled = best is not None and (
-        best.confidence >= ESTABLISHED or (options[best] and best.confidence >= 0)
-    )
-    # Where the model did the reading, it has seen this question's own passages already.
-    news = any(child.retrieval for child in case.children) or not (model and model_reads(model, judge))
-    if model and news and not settled:
+    if model and _worth_asking(case, options, model, judge):
         weighed = consulted(question, _passages(case, list(options)), list(options), model, judge)
         best = next((finding for finding in weighed if not _is_bridge(finding, case)), None)
     if best is None or best.confidence < HOPELESS:
         return Verdict()
     through = next((ids for finding, ids in options.items() if finding.quotes == best.quotes), ())
     return Verdict(best, rival=None if through else _rival(best, case), through=through)
+
+
+def _worth_asking(case: Case, options: dict[Finding, tuple[str, ...]], model: Model, judge: Judge) -> bool:
+    if model_reads(model, judge) and not any(child.retrieval for child in case.children):
+        return False  # It has read these very passages.
+    best, root = next(iter(options), None), case.inquiry.depth == 0
+    if root and not any(options.values()):
+        # The reader is easily sure of a wrong answer to a question with several hops.
+        return best is None or best.confidence < ESTABLISHED or bool(splits(case.inquiry.text))
+    if best and (best.confidence >= LIKELY or (options[best] and not root)):
+        return False
+    return any(relevance >= _IRRELEVANT for _, relevance in case.own_passages())
 
 
 def model_reads(model: Model, judge: Judge) -> bool:
@@ -91,17 +105,19 @@ def bridge(step: Inquiry, choice: int = 0) -> Finding | None:
     if len(best.values) > 1:
         return replace(best, values=best.values[1:])
     others = (f for f in step.findings or () if f.quotes and not alike(f.value, best.value))
-    return next((f for f in others if f.confidence >= max(SUPPORTED, best.confidence - ESTABLISHED)), None)
+    return next((f for f in others if f.confidence >= max(PLAUSIBLE, best.confidence - ESTABLISHED)), None)
 
 
 def _is_bridge(finding: Finding, case: Case) -> bool:
     """A step's answer is on the way to the question's, so it is not that, unless the rest says so too."""
 
-    def says(role: str) -> bool:
-        answers = (c.verdict.finding for c in case.children if c.branch.role == role and c.verdict)
+    def among(answers: Iterable[Finding | None]) -> bool:
         return any(a and a.confidence >= 0 and alike(a.value, finding.value) for a in answers)
 
-    return says("step") and not says("rest")
+    steps = (
+        bridge(child, choice) for child in case.children if child.branch.role == "step" for choice in (0, 1)
+    )
+    return among(steps) and not among(bridge(child) for child in case.children if child.branch.role == "rest")
 
 
 def _passages(case: Case, findings: list[Finding]) -> list[Scored]:
@@ -115,6 +131,9 @@ def _rival(best: Finding, case: Case) -> Finding | None:
     """A different answer that another document gives about the very same things, and as firmly."""
     question = case.inquiry.text
     language = language_of(question)
+    # Two answers to "What is X?" are two descriptions, and one to a question of several hops may be a step.
+    if not terms(question, language) - terms(" ".join(names_in(question)), language) or splits(question):
+        return None
 
     def document(finding: Finding) -> tuple[str, str]:
         passage = case.passages[finding.quotes[-1].passage][0]
@@ -123,13 +142,10 @@ def _rival(best: Finding, case: Case) -> Finding | None:
     for other in case.inquiry.findings or ():
         firm = other.confidence >= max(ESTABLISHED, min(best.confidence, 2 * ESTABLISHED) - _RIVAL_MARGIN)
         if firm and best.quotes and other.quotes and document(other) != document(best):
-            text = with_title(case.passages[other.quotes[-1].passage][0])
-            differs = not alike(other.value, best.value) and not mentions(text, best.value)
-            if (
-                differs
-                and len(terms(question, language) - terms(text, language)) <= 1
-                and all(mentions(text, n) for n in names_in(question))
-            ):
+            passage = case.passages[other.quotes[-1].passage][0]
+            differs = not alike(other.value, best.value) and not mentions(passage.text, best.value)
+            said = f"{passage.title} {passage.heading} {other.quotes[-1].text}"
+            if differs and all(mentions(said, name) for name in names_in(question)):
                 return other
     return None
 
@@ -139,7 +155,7 @@ def _decided(case: Case, model: Model | None) -> Verdict:
     question, own = case.inquiry.text, case.own_passages()
     plan = comparison(question, [passage.title for passage, _ in own])
     sides = [child for child in case.children if child.branch.role == "side"]
-    answers = [found for child in sides if (found := bridge(child)) and found.confidence >= SUPPORTED]
+    answers = [found for child in sides if (found := bridge(child)) and found.confidence >= PLAUSIBLE]
     through = tuple(child.id for child in sides if bridge(child))
     if plan and len(answers) == 2 and (value := plan.decide(answers[0].value, answers[1].value)):
         quotes = tuple(dict.fromkeys(answers[0].quotes + answers[1].quotes))
@@ -151,6 +167,8 @@ def _decided(case: Case, model: Model | None) -> Verdict:
     ]
     about = [_about(subject, every) for subject in subjects]
     passages = list(dict.fromkeys(found for found in about if found)) if plan else own
+    if plan and plan.predicate and all(about) and (stated := _stated(plan.predicate, passages)):
+        return Verdict(Finding(("yes",), LIKELY, stated), through=through)
     if model is None or not passages:
         return Verdict()
     if is_eloquent(model):
@@ -166,10 +184,21 @@ def _decided(case: Case, model: Model | None) -> Verdict:
     if value == prompts.UNKNOWN:
         return Verdict()
     # The choice rests on the passages only if they speak of everything that was named.
-    covered = all(about) and max(relevance for _, relevance in passages) >= SUPPORTED
+    covered = all(about) and max(relevance for _, relevance in passages) >= PLAUSIBLE
     firsts = {quote.passage: quote for quote in reversed(shown)}
     quotes = tuple(quote for quote in shown if quote in firsts.values())[: max(len(subjects), 1)]
-    return Verdict(Finding((value,), 0.0 if covered else SUPPORTED - 1, quotes), through=through)
+    return Verdict(Finding((value,), SUPPORTED if covered else PLAUSIBLE, quotes), through=through)
+
+
+def _stated(predicate: str, passages: list[Scored]) -> tuple[Quote, ...]:
+    """The opening sentence of each of two passages, if both have every word of the predicate and no "not"."""
+    language = languages()[0]
+    wanted = terms(predicate, language)
+    quotes = tuple(Quote(passage.id, passage.sentences()[0]) for passage, _ in passages)
+    holds = all(
+        wanted <= terms(quote.text, language) and not negates(quote.text, language) for quote in quotes
+    )
+    return quotes if wanted and len(quotes) == 2 and holds and not negates(predicate, language) else ()
 
 
 def _about(subject: str, passages: list[Scored]) -> Scored | None:

@@ -1,5 +1,7 @@
 """Turns a question's answer into facts that the walk can follow."""
 
+from typing import Any
+
 from factwalk.researching.judging import language_of, terms
 from factwalk.researching.tree.kinds import alternatives, is_closed
 from factwalk.researching.tree.names import TOKEN, name_spans
@@ -16,20 +18,20 @@ def record(changes: Changes, case: Case, verdict: Verdict) -> None:
         changes.set(inquiry.id, "answer", None, rank=verdict.version)
         return
     quote = verdict.quotes[-1]
-    origin = {"source": case.passages[quote.passage][0].source, "quote": quote.text}
+    origin: dict[str, Any] = {"source": case.passages[quote.passage][0].source, "quote": quote.text}
     values = (
         finding.values if finding else (" ".join(claim.text for claim in verdict.claims if claim.quotes),)
     )
     changes.set(inquiry.id, "answer", values, rank=verdict.version, **origin)
     # An established answer is final, so its fact never has to be withdrawn.
-    if finding and finding.confidence >= ESTABLISHED and not (verdict.through or verdict.rival):
-        if statement := _statement(inquiry.text):
-            subject = changes.node("Thing", statement[0])
-            for value in values:
-                if value[:1].isupper() and not any(map(str.isdigit, value)):
-                    changes.edge(subject, statement[1], changes.node("Thing", value), **origin)
-                else:
-                    changes.add(subject, statement[1], value, **origin)
+    firm = finding and finding.confidence >= ESTABLISHED and not (verdict.through or verdict.rival)
+    if firm and (statement := _statement(inquiry.text)):
+        subject = changes.node("Thing", statement[0])
+        for value in values:
+            if value[:1].isupper() and not any(map(str.isdigit, value)):
+                changes.edge(subject, statement[1], changes.node("Thing", value), **origin)
+            else:
+                changes.add(subject, statement[1], value, **origin)
 
 
 def _statement(question: str) -> tuple[str, str] | None:

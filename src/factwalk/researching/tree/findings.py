@@ -12,7 +12,7 @@ from factwalk.researching.tree import prompts
 from factwalk.researching.tree.evidence import evidence
 from factwalk.researching.tree.kinds import fits
 from factwalk.researching.tree.names import mentions, names_in, subject_of
-from factwalk.researching.tree.records import ESTABLISHED, SUPPORTED, Finding, Quote
+from factwalk.researching.tree.records import ESTABLISHED, PLAUSIBLE, Finding, Quote
 from factwalk.researching.tree.retrieving import Scored, with_title
 from factwalk.sources import Passage
 from factwalk.text import WORD, words
@@ -23,7 +23,7 @@ _OTHER_SUBJECT = 14.0
 # What a small model's word is worth: as the reader's log-odds where the reader has less, and on top of that.
 _NAMED_FLOOR = -8.0
 _NAMED_BONUS = 6.0
-_EDGES = ' \t\n,;:."“”'
+_JOINED = 24.0
 
 
 def pointed_at(question: str, passages: Sequence[Scored], judge: Judge) -> list[Finding]:
@@ -34,14 +34,12 @@ def pointed_at(question: str, passages: Sequence[Scored], judge: Judge) -> list[
         text = passage.text if mentions(passage.text, subject_of(passage.title)) else with_title(passage)
         offset = len(text) - len(passage.text)
         for span in judge.spans(question, text):
-            start, end = span.start - offset, span.end - offset
-            if end > 0:
-                value, quote = passage.text[max(start, 0) : end], _sentence_at(passage, max(start, 0))
-                value = value if value in quote else value[: len(value.rstrip()) - _overhang(value, quote)]
+            if span.end > offset:
+                value, quote = _within_sentence(passage, max(span.start - offset, 0), span.end - offset)
             else:
                 value, quote = text[span.start : span.end], _closest_sentence(question, passage)
-            if _is_news(value := _trimmed(value), question):
-                confidence = span.score + relevance - _doubt(question, value, passage)
+            if is_news(value := _trimmed(value), question):
+                confidence = span.score + relevance + _merit(question, value, passage, passages)
                 found.append(Finding((value,), confidence, (Quote(passage.id, quote),)))
     return ranked(found)
 
@@ -55,9 +53,9 @@ def consulted(
         return list(known)
     trusted = is_eloquent(model) or judge.reader is None
     value = _trimmed(first_line(model, prompts.name_the_answer(text, question), 48 if trusted else 16))
-    if value.lower().startswith(prompts.UNKNOWN) or not _is_news(value, question):
+    if value.lower().startswith(prompts.UNKNOWN) or not is_news(value, question):
         # The reader's answers stay as guesses, unless it is sure of them.
-        doubt = ESTABLISHED - SUPPORTED if is_eloquent(model) else _NAMED_BONUS
+        doubt = ESTABLISHED - PLAUSIBLE if is_eloquent(model) else _NAMED_BONUS
         return [replace(finding, confidence=finding.confidence - doubt) for finding in known]
     by_id = {passage.id: (passage, relevance) for passage, relevance in passages}
     bonus = ESTABLISHED - _NAMED_FLOOR if trusted else _NAMED_BONUS
@@ -65,11 +63,11 @@ def consulted(
     for quote in quotes:
         passage, relevance = by_id[quote.passage]
         if spelled := _spelling(value, quote.text) or _spelling(value, passage.title):
-            confidence = _NAMED_FLOOR + bonus + relevance - _doubt(question, spelled, passage)
+            confidence = _NAMED_FLOOR + bonus + relevance + _merit(question, spelled, passage, passages)
             named.append(
                 (confidence, _shared(question, quote.text), Finding((spelled,), confidence, (quote,)))
             )
-    own = [max(named, key=lambda entry: entry[:2])[2]] if named else [Finding((value,), SUPPORTED - 4)]
+    own = [max(named, key=lambda entry: entry[:2])[2]] if named else [Finding((value,), PLAUSIBLE - 4)]
     agreeing = [replace(f, confidence=f.confidence + bonus) if alike(f.value, value) else f for f in known]
     return ranked([*own, *agreeing])
 
@@ -95,17 +93,26 @@ def first_line(model: Model, prompt: Prompt, max_tokens: int) -> str:
     return reply.strip().partition("\n")[0].removeprefix(prompt.reply_start).strip()
 
 
-def _doubt(question: str, value: str, passage: Passage) -> float:
-    """What speaks against an answer: its kind, and a passage that lacks the names asked about."""
+def _merit(question: str, value: str, passage: Passage, passages: Sequence[Scored]) -> float:
+    """What the encoders miss: the kind of answer, the names asked about, and what a second passage adds."""
     language = language_of(question)
+    asked, present = terms(question, language), terms(with_title(passage), language)
+    added: frozenset[str] = frozenset()
+    if value[0].isupper():
+        others = (with_title(other) for other, _ in passages if other != passage)
+        naming = (terms(text, language) for text in others if mentions(text, value))
+        added = max((asked & said - present for said in naming), key=len, default=added)
     names = [name for name in (terms(name, language) for name in names_in(question)) if name]
-    present = terms(with_title(passage), language)
-    shares = [len(name & present) / len(name) for name in names if not language.capital_nouns] or [1.0]
+    shares = [len(name & (present | added)) / len(name) for name in names if not language.capital_nouns] or [
+        1.0
+    ]
     absent = 1 - (max(shares) + sum(shares) / len(shares)) / 2
-    return _OTHER_SUBJECT * absent + (0 if fits(question, value) else _WRONG_KIND)
+    wrong_kind = not fits(question, value)
+    return _JOINED * len(added) / (len(asked) + 2) - _OTHER_SUBJECT * absent - _WRONG_KIND * wrong_kind
 
 
-def _is_news(value: str, question: str) -> bool:
+def is_news(value: str, question: str) -> bool:
+    """Whether an answer says anything that the question does not."""
     language = language_of(question)
     return bool(terms(value, language) - terms(question, language))
 
@@ -119,18 +126,14 @@ def _closest_sentence(question: str, passage: Passage) -> str:
     return max(passage.sentences(), key=lambda sentence: _shared(question, sentence))
 
 
-def _sentence_at(passage: Passage, position: int) -> str:
-    end, sentence = 0, passage.text
+def _within_sentence(passage: Passage, start: int, end: int) -> tuple[str, str]:
+    """A span of the passage, cut at the end of the sentence that it starts in, and that sentence."""
+    stop, sentence = 0, passage.text
     for sentence in passage.sentences():
-        end = passage.text.index(sentence, end) + len(sentence)
-        if position < end:
+        stop = passage.text.index(sentence, stop) + len(sentence)
+        if start < stop:
             break
-    return sentence
-
-
-def _overhang(value: str, sentence: str) -> int:
-    """How many characters of a value lie beyond the end of its sentence."""
-    return next(cut for cut in range(len(value) + 1) if sentence.endswith(value[: len(value) - cut]))
+    return passage.text[start : min(end, stop)], sentence
 
 
 def _trimmed(value: str) -> str:
@@ -139,11 +142,9 @@ def _trimmed(value: str) -> str:
         value = value.rpartition("(")[0] or value[1:]
     elif value.count(")") > value.count("("):
         value = value.partition(")")[0]
-    return (
-        value.strip(_EDGES.replace('"', "") if value.count('"') == 2 and '"' not in value[0] else _EDGES)
-        if value
-        else value
-    )
+    value = value.strip(" \t\n,;:.")
+    inner_quotation = value.count('"') == 2 and (value[0] != '"' or value[-1] != '"')
+    return value if inner_quotation else value.strip(' ,."“”')
 
 
 def _spelling(value: str, text: str) -> str | None:

@@ -12,6 +12,7 @@ _ASKING = ("who", "where", "when", "what", "count", "amount")
 _OPEN = re.compile(
     r"\b(?:why|explain|describe|discuss|compare|summari[sz]e|overview|warum|wieso|weshalb|pourquoi|por qué)\b"
     r"|^how (?:do|does|did|can|could|should|would|has|have|to|is|are|was|were)\b"
+    r"(?!.*\b(?:die|killed|called|spelled|pronounced|abbreviated)\W*$)"
     r"|^what (?:\w+ )?(?:happened|happens|caused|causes|led to)\b"
     r"|^what (?:is|are|was|were) (?:known|the (?:\w+ )?(?:differences?|causes|reasons|effects|consequences"
     r"|advantages|benefits|drawbacks|risks|pros|implications|arguments|lessons))\b",
@@ -25,17 +26,66 @@ _ASKS_NAME = re.compile(
     r"^who\b|\bwhom?\W*$|\b(?:what|which) (?:is the )?(?:city|town|county|country|state)\b"
 )
 _LARGE_NUMBERS = frozenset(
-    ["thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen", "twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety", "hundred", "hundreds", "thousand", "thousands", "million", "millions", "dozen", "half", "none"]
+    [
+        "thirteen",
+        "fourteen",
+        "fifteen",
+        "sixteen",
+        "seventeen",
+        "eighteen",
+        "nineteen",
+        "twenty",
+        "thirty",
+        "forty",
+        "fifty",
+        "sixty",
+        "seventy",
+        "eighty",
+        "ninety",
+        "hundred",
+        "hundreds",
+        "thousand",
+        "thousands",
+        "million",
+        "millions",
+        "dozen",
+        "half",
+        "none",
+    ]
 )
 _TIMES = frozenset(
-    ["spring", "summer", "autumn", "fall", "winter", "century", "morning", "noon", "evening", "night", "dawn", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday", "after", "before", "during", "when"]
+    [
+        "spring",
+        "summer",
+        "autumn",
+        "fall",
+        "winter",
+        "century",
+        "morning",
+        "noon",
+        "evening",
+        "night",
+        "dawn",
+        "monday",
+        "tuesday",
+        "wednesday",
+        "thursday",
+        "friday",
+        "saturday",
+        "sunday",
+        "after",
+        "before",
+        "during",
+        "when",
+    ]
 )
+_AMONG = re.compile(r"(?:between|out of|of) .+ and .+,? (?:which|who)\b", re.IGNORECASE)
 _QUOTED = re.compile(r'"[^"]+"|“[^”]+”')
 
 
 def is_open(question: str) -> bool:
     """Whether it asks for an account, not for a name, a number or a yes."""
-    if is_closed(question):
+    if is_closed(question) or alternatives(question):
         return False
     bare = _QUOTED.sub("", question)
     language, keys = language_of(question), words(bare)
@@ -56,10 +106,15 @@ def is_closed(question: str) -> bool:
     return "whether" in language.roles((keys[0],)) and not alternatives(question)
 
 
+def joiner(question: str) -> str:
+    """The word between alternatives: "and" in "Between A and B, which is older?"."""
+    return "and" if _AMONG.match(question) and " or " not in question else "or"
+
+
 def alternatives(question: str) -> list[str]:
     """The two names in "Which is older, A or B?"."""
     spans = name_spans(question)
-    for word in re.finditer(r"\bor\b", question):
+    for word in re.finditer(rf"\b{joiner(question)}\b", question):
         before = [span for span in spans if span[1] <= word.start()]
         after = [span for span in spans if span[0] >= word.end()]
         if before and after and word.start() - before[-1][1] <= 3 and after[0][0] - word.end() <= 24:

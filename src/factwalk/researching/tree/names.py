@@ -7,7 +7,29 @@ from factwalk.text import fold, search_key
 
 # An initial keeps its full stop, and a word its inner hyphen or apostrophe, but not a final 's.
 TOKEN = re.compile(r"(?:[^\W\d_]\.)+(?=\s|$)|\d+(?:[.,]\d+)+|\w+(?:(?:-|['’](?!s\b))\w+)*|['’]s\b|\S")
-_JOINERS = frozenset(["of", "the", "de", "del", "der", "den", "di", "du", "la", "le", "van", "von", "und", "bin", "ap", "al", "&", "for"])
+_JOINERS = frozenset(
+    [
+        "of",
+        "the",
+        "de",
+        "del",
+        "der",
+        "den",
+        "di",
+        "du",
+        "la",
+        "le",
+        "van",
+        "von",
+        "und",
+        "bin",
+        "ap",
+        "al",
+        "&",
+        "for",
+    ]
+)
+_OPENERS = frozenset(("between", "after", "before", "according", "besides", "although", "however"))
 _QUALIFIER = re.compile(r"\s*\([^()]*\)$")
 
 
@@ -25,7 +47,7 @@ def name_spans(text: str) -> list[tuple[int, int]]:
             or "\n" in text[tokens[index - 1].end() : token.start()]
         )
         common = fold(word) in grammar.function_words or grammar.asks_with(fold(word))
-        if not word[0].isupper() or (common and (opens or word == "I")):
+        if not word[0].isupper() or ((common or fold(word) in _OPENERS) and (opens or word == "I")):
             continue
         between = [t[0] for t in tokens[last + 1 : index]] if last is not None else None
         if between is not None and len(between) <= 2 and all(w in _JOINERS for w in between) and not opens:

@@ -4,8 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from factwalk.events import Citation
-from factwalk.researching.answers import Bibliography, ResearchAnswer, fact_from_json, without_marks
+from factwalk.researching.answers import (
+    Bibliography,
+    PlacedCitation,
+    ResearchAnswer,
+    fact_from_json,
+    without_marks,
+)
 from factwalk.researching.judging import Judge
 from factwalk.researching.tree.concluding import bridge
 from factwalk.researching.tree.kinds import is_open
@@ -51,7 +56,7 @@ class Outcome:
 
     tree: Tree
     sections: list[Section]
-    citations: list[Citation]
+    citations: list[PlacedCitation]
     answer: ResearchAnswer
     # The notes that are not about open questions.
     remarks: list[str] = field(default_factory=list)
@@ -96,7 +101,7 @@ def outcome(
         plan="; ".join(_chain(tree, root)),
         notes=remarks + ([f"Left open: {' '.join(left)}"] if left else []),
         evidence=[fact_from_json(facts[text]) for text in cited if text in facts],
-        citations=book.citations,
+        citations=[*book.citations],
         read=[tree.passages[id] for id in dict.fromkeys(read)],
         open_questions=left,
     )
@@ -175,8 +180,8 @@ def _disagreements(tree: Tree, book: Bibliography) -> Iterator[str]:
     for inquiry in tree.inquiries.values():
         if (verdict := inquiry.verdict) and verdict.finding and verdict.rival:
             sides = [
-                f"{without_marks(tree.passages[side.quotes[-1].passage].title)} says {without_marks(side.value)} "
-                f"[{book.numbers(side.quotes[-1:])[0]}]"
+                without_marks(f"{tree.passages[side.quotes[-1].passage].title} says {side.value}")
+                + f" [{book.numbers(side.quotes[-1:])[0]}]"
                 for side in (verdict.finding, verdict.rival)
             ]
             yield f"Sources disagree on “{inquiry.text}” {sides[0]}, and {sides[1]}."
@@ -185,7 +190,7 @@ def _disagreements(tree: Tree, book: Bibliography) -> Iterator[str]:
 def _failures(tree: Tree) -> Iterator[str]:
     for (stage, id), error in tree.failures.items():
         what = "The search" if stage == "retrieve" else "The work"
-        yield f"{what} for “{title_of(tree, tree.inquiries[id])}” failed, so something may be missing. {error}"
+        yield f"{what} for “{title_of(tree, tree.inquiries[id])}” failed. {error}"
 
 
 def _left_open(tree: Tree) -> list[str]:

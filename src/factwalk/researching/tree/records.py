@@ -15,9 +15,11 @@ _T = TypeVar("_T")
 Role = Literal["root", "step", "rest", "side", "aspect"]
 
 # Confidence is the reader's log-odds plus the reranker's, less what speaks against the answer.
-ESTABLISHED = 12.0
-SUPPORTED = -6.0
-HOPELESS = -16.0
+ESTABLISHED = 12.0  # ends the search
+LIKELY = 3.0  # not worth a call to the model
+SUPPORTED = 1.0  # counts as grounded
+PLAUSIBLE = -6.0  # worth following up
+HOPELESS = -16.0  # not even given as a guess
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,7 @@ class Retrieval:
 
 @dataclass(frozen=True)
 class Verdict:
-    """A question's answer: a finding if it is factual, claims if it is open, and neither if none was found."""
+    """A finding for a factual question, claims for an open one, and neither if nothing was found."""
 
     finding: Finding | None = None
     claims: tuple[Claim, ...] = ()
@@ -143,7 +145,8 @@ class Case:
 
 
 def dump(record: Any) -> Any:
-    return _adapter(type(record)).dump_python(record, mode="json")
+    kind: Any = type(record)
+    return _adapter(kind).dump_python(record, mode="json")
 
 
 def load(kind: type[_T], data: Any) -> _T:

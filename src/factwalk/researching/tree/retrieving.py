@@ -1,6 +1,6 @@
 """Finds the few passages worth reading for a question."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from factwalk.researching.judging import Judge, language_of, terms
 from factwalk.researching.tree.names import TOKEN, mentions, names_in, subject_of
@@ -14,6 +14,7 @@ _NAMES_FOLLOWED = 12
 _LEADS_A_PASSAGE = 2
 # A name that more of the candidates share links nothing in particular.
 _COMMON = 4
+_READ_BEFORE = 6.0
 
 
 def with_title(passage: Passage) -> str:
@@ -32,6 +33,19 @@ def best(question: str, found: Sequence[Passage], judge: Judge, count: int) -> l
     reranked = sorted(range(len(pool)), key=lambda i: -scores[i])
     fused = sorted(reranked, key=lambda i: -(1 / (2 + reranked.index(i)) + 1 / (2 + i)))
     return [(pool[i], scores[i]) for i in fused[:count]]
+
+
+def fresh(
+    question: str, root: str, found: Sequence[Passage], seen: Collection[str], judge: Judge, count: int
+) -> list[Scored]:
+    """For a part of an open question: passages that bear on the whole too, and preferably unread ones."""
+    pool = best(question, found, judge, 2 * count)
+    bearing = judge.relevance(root, [with_title(passage) for passage, _ in pool])
+    worth = {
+        passage: relevance + whole - _READ_BEFORE * (passage.id in seen)
+        for (passage, relevance), whole in zip(pool, bearing, strict=True)
+    }
+    return sorted(pool, key=lambda scored: -worth[scored[0]])[:count]
 
 
 def leads(

@@ -95,7 +95,7 @@ def outcome_of(graph: View) -> Outcome:
     cut = not unfinished and tree.due(max(budget, tree.looked_up) + 1) is not None
     if unfinished:
         notes.append(
-            "The run stopped before its end. The same command goes on, with a larger limit if one was reached."
+            "The run stopped before its end. The same command goes on; raise any limit that it reached."
         )
     elif cut:
         notes.append(f"The budget of {budget} is spent. A larger --budget on the same run goes deeper.")

@@ -8,6 +8,7 @@ from typing import Literal, Self
 from factwalk.researching.kept import kept
 from factwalk.researching.tree.branching import wants_children
 from factwalk.researching.tree.concluding import bridge
+from factwalk.researching.tree.findings import is_news
 from factwalk.researching.tree.kinds import question_key
 from factwalk.researching.tree.records import Case, Inquiry, load
 from factwalk.researching.tree.splitting import BLANK
@@ -58,7 +59,9 @@ class Tree:
         if inquiry.retrieval or inquiry.branch.needs is None:
             return inquiry.text
         found = bridge(self.merged(self.inquiries[inquiry.branch.needs]), inquiry.branch.choice)
-        return found and inquiry.branch.text.replace(BLANK, found.values[0])
+        if found is None or not is_news(found.values[0], inquiry.branch.text):
+            return None
+        return inquiry.branch.text.replace(BLANK, found.values[0])
 
     def twin(self, inquiry: Inquiry) -> Inquiry | None:
         """The same question elsewhere in the tree, if that has been looked up and this has not."""

@@ -87,14 +87,15 @@ def _markdown(result: Outcome) -> Iterator[str]:
         yield from (" ".join(map(_markdown_sentence, section.sentences)), "")
     yield from ("## Question tree", "")
     for inquiry in result.tree.inquiries.values():
-        yield f"{'  ' * inquiry.depth}- {markdown_text(title_of(result.tree, inquiry))} → {markdown_text(_said(result.tree, inquiry))}"
+        said = f"{title_of(result.tree, inquiry)} → {_said(result.tree, inquiry)}"
+        yield f"{'  ' * inquiry.depth}- {markdown_text(said)}"
     for heading, entries in (("Left open", result.answer.open_questions), ("Notes", result.remarks)):
-        yield from (
-            ("", f"## {heading}", "", *(f"- {markdown_text(entry)}" for entry in entries)) if entries else ()
-        )
+        if entries:
+            yield from ("", f"## {heading}", "", *(f"- {markdown_text(entry)}" for entry in entries))
     yield from ("", "## Sources", "") if result.citations else ()
     for number, citation in enumerate(result.citations, 1):
-        yield f"{number}. “{markdown_text(citation.quote)}” {markdown_source(citation.title, citation.source)}"
+        origin = markdown_source(citation.place, citation.source)
+        yield f"{number}. “{markdown_text(citation.quote)}” {origin}"
     yield ""
 
 

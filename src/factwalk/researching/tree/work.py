@@ -17,6 +17,7 @@ from factwalk.researching.tree.findings import consulted, pointed_at, ranked
 from factwalk.researching.tree.kinds import alternatives, is_closed, is_open
 from factwalk.researching.tree.records import (
     ESTABLISHED,
+    PLAUSIBLE,
     Branch,
     Case,
     Finding,
@@ -86,14 +87,19 @@ class Retrieve(_Stage):
         self._source, self._model = source, model
 
     def unit(self, tree: Tree, inquiry: Inquiry) -> Unit:
-        return Unit(inquiry.id, [tree.wording(inquiry), inquiry.branch.role, tree.root.text])
+        return Unit(
+            inquiry.id, [tree.wording(inquiry), inquiry.branch.role, tree.root.text, sorted(tree.passages)]
+        )
 
     def work(self, unit: Unit) -> Changes:
-        question, role, root = unit.input
+        question, role, root, seen = unit.input
         judge = judge_for(self._model, root)
         found = retrieving.search(self._source, question)
         count = _PASSAGES[role] + self._model.reading_budget // _TOKENS_A_PASSAGE
-        chosen = retrieving.best(question, found, judge, count + (role == "root" and is_open(root)))
+        if role == "aspect":
+            chosen = retrieving.fresh(question, root, found, seen, judge, count)
+        else:
+            chosen = retrieving.best(question, found, judge, count + (role == "root" and is_open(root)))
         graphs = [part for part in _parts(self._source) if isinstance(part, GraphSource)]
         if role == "root" and not is_open(root):
             chosen += self._led_to(question, chosen, found, judge)
@@ -136,7 +142,7 @@ def _asked(graph: GraphSource, retrieval: Retrieval, chosen: list[Scored]) -> Re
     chosen += [(passage, 0.0) for passage in passages if passage not in dict(chosen)]
     quotes = tuple(Quote(passage.id, line) for passage in passages for line in passage.text.splitlines())
     partial = any("does not check" in note or "unanswered" in note for note in answer.notes)
-    finding = Finding(tuple(answer.values), 0.0 if partial else 3 * ESTABLISHED, quotes)
+    finding = Finding(tuple(answer.values), PLAUSIBLE if partial else 3 * ESTABLISHED, quotes)
     facts = {fact_sentence(fact): fact_json(fact) for fact in answer.evidence}
     answers = (*retrieval.from_graph, finding) if answer.values else retrieval.from_graph
     return replace(retrieval, from_graph=answers, facts=retrieval.facts | facts)
@@ -158,7 +164,7 @@ def read(case: Case, model: Model, judge: Judge) -> list[Finding]:
     answered = list(case.inquiry.retrieval.from_graph) if case.inquiry.retrieval else []
     if is_open(case.root):
         quotes = [quote for finding in answered for quote in finding.quotes] + telling(
-            question, passages, judge
+            question, case.root, passages, judge
         )
         return [Finding((), 0.0, (quote,)) for quote in dict.fromkeys(quotes)]
     if is_closed(question) or alternatives(question):

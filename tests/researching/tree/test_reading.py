@@ -1,0 +1,90 @@
+"""How the encoders' and the model's answers are weighed. The reader here points where it is told to."""
+
+import pytest
+
+from factwalk.models.readers import Span
+from factwalk.researching.judging import Judge
+from factwalk.researching.tree import retrieving, view
+from factwalk.researching.tree.findings import pointed_at
+from factwalk.sources import Passage, open_sources
+
+
+class Pointer:
+    def __init__(self, scores):
+        self.scores = scores
+
+    def spans(self, question, text):
+        found = ((text.find(value), value, score) for value, score in self.scores.get(question, {}).items())
+        return [Span(start, start + len(value), score) for start, value, score in found if start >= 0]
+
+
+@pytest.fixture
+def pointing(monkeypatch):
+    def point(scores):
+        judge = Judge(reader=Pointer(scores))
+        monkeypatch.setattr("factwalk.researching.tree.work.judge_for", lambda *_: judge)
+
+    return point
+
+
+def test_a_sure_reader_needs_no_model(ask, model, pointing):
+    pointing({"When was Paul Amsel born?": {"1866": 15, "1871": 15}})
+    answer = ask("When was Paul Amsel born?")
+    assert (answer.values, answer.notes, model.asked) == (["1866"], [], [])
+
+
+def test_the_model_settles_a_doubt(ask, pointing):
+    pointing({"When was Paul Amsel born?": {"1871": -4}})
+    assert ask("When was Paul Amsel born?").values == ["1866"]
+
+
+def test_the_thing_described_is_not_taken_for_the_answer_and_a_dead_end_is_left(ask, corpus, pointing, run):
+    question = "Who is the spouse of the builder of Holt Hall?"
+    pointing(
+        {
+            question: {"Ines Kovar": 18},
+            "Who is the builder of Holt Hall?": {"Ruth Bell": 12, "Ines Kovar": 10},
+            "Who is the spouse of Ines Kovar?": {"Paul Amsel": 15},
+        }
+    )
+    answer = ask(
+        question, docs=corpus(**{"Holt Hall": "The builder of Holt Hall was Ruth Bell or Ines Kovar."})
+    )
+    assert answer.values == ["Paul Amsel"]
+    assert (
+        answer.plan
+        == "Who is the builder of Holt Hall? → Ines Kovar; Who is the spouse of Ines Kovar? → Paul Amsel"
+    )
+    assert [node["status"] for node in view(run)["nodes"]] == [
+        "answered",
+        "answered",
+        "unanswered",
+        "answered",
+    ]
+
+
+def test_sources_that_disagree_are_both_cited(ask, corpus, pointing):
+    pointing({"When was Paul Amsel born?": {"1866": 15, "1867": 14}})
+    answer = ask("When was Paul Amsel born?", docs=corpus(Register="Paul Amsel was born in 1867."))
+    assert answer.notes == [
+        "Sources disagree on “When was Paul Amsel born?” "
+        "Paul Amsel says 1866 [1], and Register says 1867 [2]."
+    ]
+    assert answer.citations[1].quote == "Paul Amsel was born in 1867."
+
+
+def test_a_value_stays_within_its_quote():
+    passage = Passage("Holt Hall was built by Ruth Bell (of Kent. It burned.", "Holt Hall", "a.txt")
+    judge = Judge(reader=Pointer({"Who built Holt Hall?": {"Ruth Bell (of Kent. It": 9}}))
+    [finding] = pointed_at("Who built Holt Hall?", [(passage, 5.0)], judge)
+    assert (finding.value, finding.quotes[0].text) == (
+        "Ruth Bell",
+        "Holt Hall was built by Ruth Bell (of Kent.",
+    )
+
+
+def test_a_name_in_a_passage_leads_to_one_that_shares_no_word_with_the_question(corpus):
+    with open_sources(corpus(**{"Holt Hall": "Holt Hall was home to Paul Amsel."})) as source:
+        question = "What instrument was played in Holt Hall?"
+        [start] = found = source.search(question)
+        assert retrieving.leads(question, start, source, found, found)[0].title == "Paul Amsel"
