@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from factwalk.answering.language.lexicon import stem
 from factwalk.answering.reading import Bound, Cue, Reading
 from factwalk.answering.walk.drafts import Draft, Role, Step
 from factwalk.answering.walk.hops import hop_step
@@ -76,7 +77,7 @@ def operators(draft: Draft, starts: Sequence[Draft], reading: Reading, survey: S
     if draft.echoes and len(draft.members) == 1 and not draft.hops and reading.wish != "whether":
         # One named thing needs no narrowing.
         return
-    scales = list(_scales(draft, survey))
+    scales = _affordable(list(_scales(draft, survey)), draft, reading, survey)
     for bound in bounds:
         yield from _bounded(draft, bound, scales, reading)
         yield from _during(draft, bound, scales)
@@ -136,6 +137,21 @@ def _scales(draft: Draft, survey: Survey) -> Iterator[_Scale]:
         ).items():
             if is_number(value) or is_date(value):
                 yield _Scale(EdgeValue(key), Step(Role.MEASURE, label_of(key)), value)
+
+
+def _affordable(scales: list[_Scale], draft: Draft, reading: Reading, survey: Survey) -> list[_Scale]:
+    """Counting each member's neighbours takes seconds on a huge set, so there a word must call for it."""
+    counts = [scale for scale in scales if isinstance(scale.measure, Degree)]
+    if not counts or all(offer.complete for offer in survey.offers(draft.plan)):
+        return scales
+    language, walked = reading.sentence.language, {hop.label for hop in draft.hops}
+    said = {stem(reading.sentence.tokens[i].key, language) for i in reading.content if i not in draft.used}
+
+    def is_named(step: Step | None) -> bool:
+        words = step.label.words if step and step.label not in walked else ()
+        return any(stem(word, language) in said for word in words)
+
+    return [scale for scale in scales if scale not in counts or is_named(scale.step)] or scales
 
 
 def _sense(cue: Cue, scale: _Scale) -> tuple[bool, float] | None:
