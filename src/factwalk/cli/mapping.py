@@ -110,7 +110,8 @@ class Job:
             print_json(result.to_json())
         else:
             show(result, console())
-        screen, remarks = console(stderr=True), result.outcome.remarks
+        screen, state = console(stderr=True), str(result.outcome.status)
+        remarks = [remark for remark in result.outcome.remarks if not remark.startswith(state)]
         for remark in remarks[:_REMARKS_SHOWN]:
             print_wrapped(screen, plain(remark, "yellow"))
         if len(remarks) > _REMARKS_SHOWN:

@@ -49,8 +49,8 @@ class Page:
         owner = (
             None if self._names_a_stranger(heading, passage) else self._owner(passage.heading, self.subject)
         )
-        if fields := self._headed_value(heading, passage.text):
-            yield from self._stated(fields, owner, passage)
+        if headed := self._headed_value(heading, passage.text):
+            yield from self._stated(headed, owner, passage)
             return
         question = heading if heading.endswith("?") else ""
         for is_table, lines in blocks(passage.text):

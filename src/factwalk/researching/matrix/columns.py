@@ -26,6 +26,18 @@ RESERVED = ("name", "alias")
 
 _MERGE = 0.5
 _MOST_WORDINGS = 600
+_VAGUE_LABELS = (
+    "amount",
+    "duration",
+    "feature",
+    "length",
+    "number",
+    "share",
+    "size",
+    "time",
+    "value",
+    "year",
+)
 
 
 @dataclass(eq=False)
@@ -90,8 +102,11 @@ def _frame(claim: Claim) -> str:
 def _affinities(parts: Sequence[Column], embedder: Embedder | None) -> NDArray[np.float32]:
     """How much each two wordings look like one feature. Minus infinity where they cannot be."""
     firsts = [part.claims[0] for part in parts]
-    labels = [claim.label.lower() for claim in firsts]
     frames = [_frame(claim) for claim in firsts]
+    labels = [
+        frame if _is_vague(claim) else claim.label.lower()
+        for claim, frame in zip(firsts, frames, strict=True)
+    ]
     said = [f"{label} {frame}".strip() for label, frame in zip(labels, frames, strict=True)]
     values = [", ".join(sorted({claim.value for claim in part.claims})[:3]) for part in parts]
     by_label, by_words, by_value = (likeness(embedder, texts, texts) for texts in (labels, said, values))
@@ -101,7 +116,9 @@ def _affinities(parts: Sequence[Column], embedder: Embedder | None) -> NDArray[n
     for i, j in combinations(range(len(parts)), 2):
         words = max(by_label[i, j], by_words[i, j])
         same_label = by_label[i, j] > 0.999
-        if frames[i] and frames[i] == frames[j] and kinds[i] == kinds[j]:
+        # "X uses …" can go on with anything, but "X is written in …" cannot.
+        telling = len(frames[i].split()) > 1 or has_unit(kinds[i])
+        if frames[i] and frames[i] == frames[j] and kinds[i] == kinds[j] and telling:
             words = 1.0
         if kinds[i] != kinds[j]:
             measured = has_unit(kinds[i]) and has_unit(kinds[j])
@@ -115,8 +132,11 @@ def _affinities(parts: Sequence[Column], embedder: Embedder | None) -> NDArray[n
             score = words + bonus - 0.15 * max(abs(sizes[i] - sizes[j]) - 0.3, 0)
         for solution in cells[i].keys() & cells[j].keys():
             for (page, value), (other_page, other) in product(cells[i][solution], cells[j][solution]):
-                if value == other:
-                    score += 0.0 if kinds[i] == YES_OR_NO else 0.3
+                if value == other and kinds[i] != YES_OR_NO:
+                    score += 0.3
+                elif value == other:
+                    # A page says yes to many things, and to each only once.
+                    score = -math.inf if page == other_page and words < 0.8 else score
                 elif YES_OR_NO in (kinds[i], kinds[j]) and kinds[i] != kinds[j]:
                     continue
                 elif not (same_label and (page != other_page or kinds[i] == TEXT)):
@@ -124,6 +144,11 @@ def _affinities(parts: Sequence[Column], embedder: Embedder | None) -> NDArray[n
                     score = -math.inf if page == other_page or words < 0.6 else score - 0.2
         table[i, j] = table[j, i] = score
     return table
+
+
+def _is_vague(claim: Claim) -> bool:
+    """A model's "time" may be any time, so only the sentence tells."""
+    return bool(_frame(claim)) and claim.label.lower() in _VAGUE_LABELS
 
 
 def _cells(column: Column) -> dict[str, set[tuple[str, str]]]:
@@ -163,7 +188,7 @@ def _best_label(claims: Sequence[Claim]) -> str:
     """A label that a page wrote counts for more than one that a model thought of."""
     votes: Counter[str] = Counter()
     for claim in claims:
-        votes[claim.label.lower()] += 2 if claim.clause else 5
+        votes[claim.label.lower()] += 1 if _is_vague(claim) else 4 if claim.clause else 10
     label = max(sorted(votes), key=votes.__getitem__)
     written = min(claim.label for claim in claims if claim.label.lower() == label)
     return written[0].upper() + written[1:] if written.islower() else written

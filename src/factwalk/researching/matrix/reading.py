@@ -10,7 +10,7 @@ from factwalk.researching.likeness import stems
 from factwalk.researching.matrix import prompts
 from factwalk.researching.matrix.attribution import Claim, Page
 from factwalk.researching.matrix.clauses import MASK, doubtful_subject
-from factwalk.researching.matrix.names import Names
+from factwalk.researching.matrix.names import Names, proper_names
 from factwalk.researching.matrix.quantities import Quantity, measure, quantities
 from factwalk.researching.matrix.wording import BLANK, NEGATION, OTHER_NAME, PAGE_WORDS
 from factwalk.sources import Passage
@@ -24,6 +24,7 @@ _STATED = re.compile(
 _DEFINITION = re.compile(
     rf"{MASK} is an? (?!.*(?:\d|[A-Z]|\b(?:with|that|which|\w+ed (?:in|of|from|by|under))\b))"
 )
+_AND = re.compile(r"\b(?:and|with)\b|,\s")
 _OPINION = re.compile(r"(?:We|I|Our|My|Read|Click|Subscribe|Thanks?)\b[^\dA-WYZ]*")
 
 
@@ -76,31 +77,25 @@ def _may_state_a_value(clause: str) -> bool:
 def _features(clause: str, model: Model) -> list[tuple[str, str]]:
     """Each feature that the clause gives, with its value in the clause's own words."""
     amounts = quantities(clause)
-    stated = _STATED.match(clause)
-    if stated and len(amounts) == 1 and (amounts[0].start, amounts[0].end) == (stated.end(), len(clause) - 1):
-        return [(stated["label"] or stated["of"], clause[stated.end() : -1])]
+    if stated := _STATED.match(clause):
+        value = clause[stated.end() : -1].partition(" (")[0]
+        is_amount = [(amount.start, amount.end) for amount in amounts] == [(stated.end(), len(clause) - 1)]
+        is_name = stated["label"] and list(proper_names(value)) == [(0, len(value))]
+        if is_amount or (is_name and MASK not in value.split()):
+            return [(stated["label"] or stated["of"], value)]
     found: dict[str, str] = {}
     for amount in amounts[:6]:
         value = clause[amount.start : amount.end]
         if value not in found and not is_denied(clause, amount.start):
             pairs = _ask(f"{clause[: amount.start]}[{value}]{clause[amount.end :]}", clause, amounts, model)
             found = pairs | found
-            found.setdefault(value, amount.kind)
+            if amount.kind != "number":
+                found.setdefault(value, amount.kind)
     # The words of a clause may give a further value beside its amounts.
-    if not amounts or (
-        re.search(r"\b(?:and|with)\b|,\s", clause)
-        and len(found) <= len(amounts)
-        and _has_more(clause, amounts)
-    ):
+    wordy = any(len(stems(part) - {"x"}) > 1 and not quantities(part) for part in _AND.split(clause))
+    if not amounts or (wordy and len(found) <= len(amounts)):
         found = _ask(clause, clause, amounts, model) | found
     return [(label, value.partition("\0")[0]) for value, label in found.items()]
-
-
-def _has_more(clause: str, amounts: Sequence[Quantity]) -> bool:
-    parts = re.split(r"\b(?:and|with)\b|,\s", clause)
-    return any(len(stems(part) - {"x"}) > 1 and not re.search(r"\d", part) for part in parts) and bool(
-        amounts
-    )
 
 
 def _ask(shown: str, clause: str, amounts: Sequence[Quantity], model: Model) -> dict[str, str]:

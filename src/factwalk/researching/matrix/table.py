@@ -125,7 +125,14 @@ def _entries(claims: Sequence[Claim], subjects: Mapping[str, str | None]) -> lis
         Entry(group[0].value, list({c.quote: c for c in group}.values())[:_MOST_CITATIONS])
         for group in sorted(by_value.values(), key=trust, reverse=True)
     )
-    # Several values in one sentence are a list, and no disagreement.
-    listed = [e for e in others if kind_of(e.value) == TEXT and e.claims[0].quote == best.claims[0].quote]
+    # Several names under one label on one page are a list, and no disagreement.
+    listed = [e for e in others if kind_of(e.value) == TEXT and _place(e) == _place(best)]
     value = ", ".join(entry.value for entry in [best, *listed])
-    return [Entry(value, best.claims), *(entry for entry in others if entry not in listed)]
+    return [
+        Entry(value, best.claims + [entry.claims[0] for entry in listed]),
+        *(entry for entry in others if entry not in listed),
+    ]
+
+
+def _place(entry: Entry) -> tuple[str, str]:
+    return entry.claims[0].page, entry.claims[0].label.lower()
