@@ -2,8 +2,8 @@
 
     python benchmarks/round_trip.py DATA
 
-DATA is searched for GraphML, Turtle, kb.txt, and folders with a nodes.csv. Nodes (id, name, types), facts
-(with qualifiers) and relations are compared as questions see them. The exit status is 1 if any differ.
+DATA is searched for GraphML, Turtle, kb.txt, and folders with a nodes.csv. Nodes (id, name, types),
+facts (with qualifiers) and relations are compared as questions see them. The exit status is 1 if any differ.
 """
 
 import argparse
@@ -32,7 +32,7 @@ def seen(path: Path) -> set[tuple]:
         nodes = list(graph.all_nodes())
         steps = [step for step in graph.relations(nodes) if step[1] is not Direction.IN]
         return {
-            *(("node", node.id, node.name, node.types) for node in nodes),
+            *(("node", node.id, node.name, frozenset(node.types)) for node in nodes),
             *(
                 ("relation", relation.id, relation.name, frozenset(relation.aliases), way)
                 for relation, way in steps

@@ -4,6 +4,7 @@ from random import Random
 import pytest
 
 from factwalk.formats import rdf
+from factwalk.formats.export.iris import JSON_LD_START
 from factwalk.graphs.records import FactRecord, Ref
 
 XSD = "http://www.w3.org/2001/XMLSchema#"
@@ -96,6 +97,7 @@ def test_schema_org_needs_no_network(files):
         ("g.jsonld", '{"@context": {"@import": "context.jsonld"}, "a": 1}', "fetches no context"),
         ("g.jsonld", '{"@id": "x",\n"a": ', "line 2: this is not valid JSON"),
         ("g.jsonld", f'{{"{P}":' * 200 + "1" + "}" * 200, "nested beyond the limit"),
+        ("g.jsonld", JSON_LD_START + f'{{"{P}":' * 200 + "1" + "}" * 200 + "]}", "nested beyond the limit"),
         ("g.rdf", RDF_XML.format(encoding="UTF-8", entities='<!ENTITY e SYSTEM "other.xml">'), "not fetched"),
         (
             "g.rdf",

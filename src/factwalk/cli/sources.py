@@ -64,10 +64,11 @@ def sources(
 
 
 def _remove(store: Path, unwanted: Sequence[int], as_json: bool) -> None:
+    from factwalk.cli.progress import showing_progress
     from factwalk.cli.terminal import console, plain, print_json
     from factwalk.graphs.store import importing
 
-    with importing(store, scope="") as batch:
+    with showing_progress() as progress, importing(store, scope="", progress=progress) as batch:
         for source in unwanted:
             batch.remove(source)
     removed = batch.added.removed

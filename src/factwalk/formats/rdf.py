@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 from factwalk.formats.export import iris
 from factwalk.formats.export.rdf_reading import restored
-from factwalk.formats.rdf_documents import json_ld_input, rdf_xml_input
+from factwalk.formats.rdf_documents import json_ld_inputs, rdf_xml_input
 from factwalk.formats.rdf_lines import plain_statements
 from factwalk.formats.textfile import TextFile, composed
 from factwalk.graphs.blocks import FactBlock, one_by_one
@@ -99,6 +99,12 @@ def _by_lines(file: TextFile, syntax: str) -> Iterator[Record | FactBlock]:
             line += text.count("\n")
 
 
+def _relative(iri: str) -> str | None:
+    """The IRI as it was written, if that was without a base."""
+    scheme = _NO_BASE.removesuffix("/")
+    return iri[len(scheme) :].removeprefix("/") if iri.startswith(scheme) else None
+
+
 class _Resumed(io.TextIOBase):
     """A stream with what was read from it put back."""
 
@@ -126,14 +132,13 @@ class _Parser:
 
     def whole(self, start: float = 0.0, end: float = 1.0) -> Iterator[Record]:
         with self._file.open(start, end) as stream:
-            content: Any = stream
+            contents: Iterable[Any] = [stream]
             if self._syntax == RDF_XML:
-                content = _Resumed(rdf_xml_input(self._file, stream), stream)
-            elif self._syntax == JSON_LD and self._file.head.startswith(iris.JSON_LD_START):
-                self._format = self._ox.RdfFormat.STREAMING_JSON_LD
+                contents = [_Resumed(rdf_xml_input(self._file, stream), stream)]
             elif self._syntax == JSON_LD:
-                content = json_ld_input(self._file, stream)
-            yield from self.rest(content, 1)
+                contents = json_ld_inputs(self._file, stream)
+            for content in contents:
+                yield from self.rest(content, 1)
 
     def lines(self, text: str) -> list[Record] | None:
         """What these lines state, if each stands alone."""
@@ -148,7 +153,8 @@ class _Parser:
 
     def rest(self, content: Any, line: int) -> Iterator[Record]:
         try:
-            quads = self._ox.parse(content, self._format, base_iri=_NO_BASE)
+            # Strict JSON-LD drops, without a word, whatever has a space in its id or no term in the context.
+            quads = self._ox.parse(content, self._format, base_iri=_NO_BASE, lenient=self._syntax == JSON_LD)
             yield from self._records(quads, relabel=self._syntax != N_QUADS and line == 1)
         except SyntaxError as error:
             reason = shorten(_POSITION.sub("", error.msg), 200)
@@ -163,7 +169,7 @@ class _Parser:
     def _records(self, quads: Iterable["Quad"], *, relabel: bool) -> Iterator[Record]:
         for quad in quads:
             subject, target = self._ref(quad.subject, relabel), quad.object
-            relation = quad.predicate.value.removeprefix(_NO_BASE)
+            relation = _relative(iri := quad.predicate.value) or iri.replace(" ", "%20")
             if subject.local:  # RDF declares a node by using it
                 yield NodeRecord(subject)
             if not isinstance(target, self._ox.Literal):
@@ -179,7 +185,11 @@ class _Parser:
     def _ref(self, term: object, relabel: bool) -> Ref:
         if isinstance(term, self._ox.NamedNode):
             iri = term.value
-            return Ref(iri[len(_NO_BASE) :], True, self._file.scope) if iri.startswith(_NO_BASE) else Ref(iri)
+            return (
+                Ref(iri.replace(" ", "%20"))
+                if (id := _relative(iri)) is None
+                else Ref(id, True, self._file.scope)
+            )
         if isinstance(term, self._ox.BlankNode):
             label = term.value
             if relabel and _RANDOM_LABEL.fullmatch(

@@ -2,15 +2,18 @@
 
 import json
 import re
+from collections.abc import Iterator
 from typing import Any, TextIO
 from xml.parsers import expat
 
+from factwalk.formats.export.iris import JSON_LD_START
 from factwalk.formats.textfile import MAX_LINE, TextFile
 from factwalk.text import shorten
 
 MAX_DEPTH = 100
 MAX_ENTITY = 500  # characters that an XML entity may stand for
 
+_CHARACTERS_AT_ONCE = 1 << 18
 _DECLARATION = re.compile(r"\A\s*<\?xml\s[^>]*\?>")
 _ENTITY = re.compile(r"""<!ENTITY\s+(\S+)\s+(?:"([^"]*)"|'([^']*)')?""")
 _REFERENCE = re.compile(r"&([^;&\s]+);")
@@ -66,15 +69,30 @@ def _require_short_entities(file: TextFile, text: str, lengths: dict[str, int]) 
             raise file.error(f"the XML entity {name!r} is longer than {limit}. Write its text out.")
 
 
-def json_ld_input(file: TextFile, stream: TextIO) -> str:
+def json_ld_inputs(file: TextFile, stream: TextIO) -> Iterator[str]:
+    """Documents that together say what the file does: one, unless it is an export of ours."""
+    start, line = "", 0
+    if file.head.startswith(JSON_LD_START):
+        start = stream.readline()
+        lines = stream.readlines(_CHARACTERS_AT_ONCE)
+        while more := stream.readlines(_CHARACTERS_AT_ONCE):
+            if not all(text.startswith('{"@id"') and text.endswith("},\n") for text in lines):
+                break
+            yield _json_ld(file, start + "".join(lines).removesuffix(",\n") + "]}", line)
+            lines, line = more, line + len(lines)
+        start += "".join(lines + more)
+    yield _json_ld(file, start + stream.read(), line)
+
+
+def _json_ld(file: TextFile, text: str, lines_left_out: int) -> str:
     """The document, with schema.org's context written out in place of its address."""
     try:
-        return json.dumps(_offline(file, json.load(stream), 0))
+        return json.dumps(_offline(file, json.loads(text), 0))
     except json.JSONDecodeError as error:
         problem = (
             f"this is not valid JSON ({error.msg}). Correct it, or copy the file again if it is cut off."
         )
-        raise file.error(problem, error.lineno) from error
+        raise file.error(problem, error.lineno + lines_left_out) from error
     except RecursionError as error:
         raise _too_deep(file) from error
     except ValueError as error:

@@ -105,7 +105,8 @@ def everything(path):
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_importing_an_export_gives_the_same_graph(tmp_path, seed):
+def test_importing_an_export_gives_the_same_graph(tmp_path, seed, monkeypatch):
+    monkeypatch.setattr("factwalk.formats.rdf_documents._CHARACTERS_AT_ONCE", 1000)
     original = stored(tmp_path / "g.db", random_graph(Random(seed)))
     for name in NAMES:
         export_store(original, tmp_path / name)

@@ -14,8 +14,8 @@ NODE, LOCAL, RELATION, TYPE, FACT, QUALIFIER, KIND = (
 ANY_NODE, UNDIRECTED = NAMESPACE + "Node", NAMESPACE + "undirected"
 # Begins the label of a blank node whose own is not fit to be written. The rest is that one in hexadecimal.
 BLANK = "factwalk-"
-# Our JSON-LD has its keys in the order that lets it be read as a stream.
-JSON_LD_START = f'{{"@context": {{"factwalk": "{NAMESPACE}"}}, "@graph": '
+# Our JSON-LD goes on with one whole object to a line, so that it can be read a part at a time.
+JSON_LD_START = f'{{"@context": {{"factwalk": "{NAMESPACE}"}}, "@graph": [\n'
 
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 

@@ -1,10 +1,11 @@
 """Turtle, N-Triples and JSON-LD. Every fact is a plain triple, and one with more to say is reified too."""
 
+import json
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import count, groupby
-from typing import BinaryIO
+from itertools import count, groupby, islice
+from typing import Any, BinaryIO
 
 import pyoxigraph as ox
 
@@ -30,6 +31,7 @@ _TYPE, _STATEMENT, _SUBJECT, _PREDICATE, _OBJECT = (
 )
 # An id such as "Mission:Impossible" is a name, though a parser would take it for an IRI.
 _IRI = re.compile(r"(?:[a-z][a-z0-9+.-]*://|(?:urn|mailto|tag|did|doi|geo|tel|file|info):)\S+", re.IGNORECASE)
+_TRIPLES_PER_LINE = 1000
 _PLAIN_BLANK = re.compile(r"_:[a-zA-Z0-9_]{1,23}")
 
 
@@ -45,8 +47,28 @@ def write_n_triples(graph: Contents, file: BinaryIO) -> None:
 
 def write_json_ld(graph: Contents, file: BinaryIO) -> None:
     file.write(iris.JSON_LD_START.encode())
-    ox.serialize(_triples(graph), file, ox.RdfFormat.STREAMING_JSON_LD)
-    file.write(b"}\n")
+    separator = ""
+    for subject, triples in groupby(_triples(graph), lambda triple: triple.subject):
+        while some := list(islice(triples, _TRIPLES_PER_LINE)):
+            members: dict[str, Any] = _json(subject)
+            for triple in some:
+                value = _json(triple.object)
+                if triple.predicate == _TYPE and "@id" in value:
+                    members.setdefault("@type", []).append(value["@id"])
+                else:
+                    members.setdefault(triple.predicate.value, []).append(value)
+            file.write((separator + json.dumps(members, ensure_ascii=False)).encode())
+            separator = ",\n"
+    file.write(b"\n]}\n")
+
+
+def _json(term: object) -> dict[str, str]:
+    if not isinstance(term, ox.Literal):
+        return {"@id": term.value if isinstance(term, ox.NamedNode) else str(term)}
+    if term.language:
+        return {"@value": term.value, "@language": term.language}
+    datatype = term.datatype.value
+    return {"@value": term.value} | ({} if datatype == XSD + "string" else {"@type": datatype})
 
 
 def _triples(graph: Contents) -> Iterator[ox.Triple]:

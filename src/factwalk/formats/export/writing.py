@@ -15,13 +15,14 @@ from factwalk.graphs.store.inventory import source_files
 from factwalk.outputs import replacing_all
 from factwalk.progress import OnProgress, Progress, ignore_progress
 
-_WRITERS: dict[str, Callable[..., None]] = {
-    ".graphml": graphml.write_graphml,
-    ".ttl": rdf.write_turtle,
-    ".nt": rdf.write_n_triples,
-    ".jsonld": rdf.write_json_ld,
-    ".json": rdf.write_json_ld,
-    ".csv": neo4j_csv.write_csv,
+# Each format's writer, and how often it goes through the nodes.
+_WRITERS: dict[str, tuple[Callable[..., None], int]] = {
+    ".graphml": (graphml.write_graphml, 3),
+    ".ttl": (rdf.write_turtle, 1),
+    ".nt": (rdf.write_n_triples, 1),
+    ".jsonld": (rdf.write_json_ld, 1),
+    ".json": (rdf.write_json_ld, 1),
+    ".csv": (neo4j_csv.write_csv, 3),
 }
 
 
@@ -46,13 +47,16 @@ def export_store(
 ) -> Exported:
     """Write one snapshot, whole or not at all, and never over the store, its sources or `inputs`."""
     paths = output_files(out)
+    write, passes = _WRITERS[_extension(out)]
     inputs = [store, *with_edge_files(list(inputs)), *source_files(store)]
     with contents(store) as graph, replacing_all(paths, inputs) as files, ExitStack() as packing:
-        progress(Progress(f"Writing {out.name}"))
+        graph.on_progress = lambda n: progress(
+            Progress(f"Writing {out.name}", n // passes, graph.nodes, "nodes")
+        )
         if _is_packed(out):
             packers = (gzip.GzipFile("", "wb", compresslevel=6, fileobj=file, mtime=0) for file in files)
             files = [cast(BinaryIO, packing.enter_context(packer)) for packer in packers]
-        _WRITERS[_extension(out)](graph, *files)
+        write(graph, *files)
     return Exported(
         paths, graph.nodes, graph.edges, graph.properties, next(iter(graph.name_properties), None)
     )

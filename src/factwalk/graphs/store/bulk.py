@@ -11,7 +11,8 @@ _SORTING_KIB = 2000
 
 def with_rows(db: sqlite3.Connection, sql: str, row: str, values: Sequence[object]) -> list[Any]:
     """Run `sql` for all of `values`, with copies of `row`, such as "(?, 0, ?)", in place of its `{rows}`."""
-    found, done = [], 0
+    found: list[Any] = []
+    done = 0
     for rows in _ROWS:
         step = rows * row.count("?")
         statement = sql.format(rows=",".join([row] * rows)) if len(values) - done >= step else ""

@@ -1,7 +1,7 @@
 """Everything that a store holds, node by node, as its sources stated it."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from functools import lru_cache
 from itertools import groupby
@@ -15,6 +15,7 @@ from factwalk.graphs.store.schema import KINDS, NODE
 from factwalk.graphs.terms import Literal
 
 _CACHE_KIB = 128 * 1024
+_NODES_BETWEEN_REPORTS = 1000
 
 
 class Statement(NamedTuple):
@@ -41,6 +42,9 @@ class Contents:
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
+        # Hears now and then how many nodes have been described, over all passes.
+        self.on_progress: Callable[[int], None] = lambda _: None
+        self._described = 0
         self._relations = dict(db.execute("SELECT id, key FROM relations"))
         self._tags = {0: "", **dict(db.execute("SELECT id, key FROM tags"))}
         self._qualifiers = lru_cache(10_000)(self._read_qualifiers)
@@ -74,6 +78,9 @@ class Contents:
         groups = groupby(facts, lambda row: row[0])
         subject, rows = next(groups, (0, iter(())))
         for row, description in self._descriptions():
+            if self._described % _NODES_BETWEEN_REPORTS == 0:
+                self.on_progress(self._described)
+            self._described += 1
             yield description, (self._statement(*fact[1:]) for fact in (rows if row == subject else ()))
             if row == subject:
                 subject, rows = next(groups, (0, iter(())))
