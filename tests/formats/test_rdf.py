@@ -82,6 +82,11 @@ def test_each_syntax_is_known_by_its_name_and_by_its_content(files, name, conten
     assert files.facts(files.write(content, name)) == files.facts(content) == [(A, P, ("Köln", "text"))]
 
 
+def test_json_ld_keeps_what_a_strict_reader_would_drop(files):
+    facts = files.facts('{"@id": "Ada Lovelace", "born": 1815}')
+    assert facts == [("Ada Lovelace", "born", ("1815", "number"))]
+
+
 def test_schema_org_needs_no_network(files):
     event = {"@context": "https://schema.org", "id": A, "@type": "Event", "startDate": "2025-06-14T18:00"}
     assert {fact[1:] for fact in files.facts(json.dumps([event]))} == {

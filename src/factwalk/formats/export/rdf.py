@@ -52,11 +52,10 @@ def write_json_ld(graph: Contents, file: BinaryIO) -> None:
         while some := list(islice(triples, _TRIPLES_PER_LINE)):
             members: dict[str, Any] = _json(subject)
             for triple in some:
-                value = _json(triple.object)
-                if triple.predicate == _TYPE and "@id" in value:
-                    members.setdefault("@type", []).append(value["@id"])
-                else:
-                    members.setdefault(triple.predicate.value, []).append(value)
+                members.setdefault(triple.predicate.value, []).append(_json(triple.object))
+            # Several types keep their order only as values of the predicate.
+            if len(types := members.get(_TYPE.value, ())) == 1 and "@id" in types[0]:
+                members["@type"] = members.pop(_TYPE.value)[0]["@id"]
             file.write((separator + json.dumps(members, ensure_ascii=False)).encode())
             separator = ",\n"
     file.write(b"\n]}\n")
