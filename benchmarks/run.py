@@ -24,7 +24,7 @@ from factwalk.evaluation.summary import summarize, summarize_group
 from factwalk.settings import DEFAULT_MODEL
 
 FRESH = Path(__file__).parent / "fresh"
-FRESH_PARTS = ("tune", "tune-more", "held-out")
+FRESH_PARTS = ("tune", "tune-more", "tune-extra", "held-out")
 BASELINES = ("formatog", "tog", "io", "cot")
 SAMPLE_SIZE, SAMPLE_SEED = 15, 0
 SAMPLE_FILE = "baselines/sample.jsonl"
@@ -231,8 +231,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         action="append",
         default=[],
         metavar="NAME",
-        help="lndw25, metaqa, metaqa/2, air-routes, tune, tune/carol, tune-more, held-out, demo, baselines, "
-        "or one baseline such as formatog; none only prints the table",
+        help="lndw25, metaqa, metaqa/2, air-routes, tune, tune/carol, tune-more, tune-extra, held-out, demo, "
+        "baselines, or one baseline such as formatog; none only prints the table",
     )
     parser.add_argument("--model", default=DEFAULT_MODEL)
     options = parser.parse_args(arguments)
