@@ -1,6 +1,5 @@
 """`factwalk.ask` and `factwalk.stream`."""
 
-import sys
 from collections import deque
 from collections.abc import Generator, Sequence
 from dataclasses import replace
@@ -12,10 +11,9 @@ from factwalk.answering.question import Method
 from factwalk.events import Answer, Event
 from factwalk.graphs.base import Graph
 from factwalk.models.base import Model
-from factwalk.progress import OnProgress, Progress
+from factwalk.progress import OnProgress, print_notice
 from factwalk.researching.recall import with_passages
 from factwalk.settings import load_settings
-from factwalk.text import printable
 
 
 def ask(
@@ -90,16 +88,10 @@ def stream(
             model=model,
             method=method if callable(method) else None,
             seeds=[seeds] if isinstance(seeds, str) else seeds,
-            progress=progress or _print_notice,
+            progress=progress or print_notice,
         ) as (conversation, nodes):
             conversation.method = with_passages(conversation.method)
             conversation.history = tuple(history)
             yield from conversation.ask(replace(asked, seeds=nodes))
 
     return events()
-
-
-def _print_notice(progress: Progress) -> None:
-    """A download of gigabytes must not look like a hang."""
-    if not progress.unit:
-        print(printable(progress.task), file=sys.stderr)

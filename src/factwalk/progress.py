@@ -1,7 +1,10 @@
 """How slow set-up (a download, a conversion, an import) reports to whoever is watching."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+
+from factwalk.text import printable
 
 
 @dataclass(frozen=True)
@@ -19,3 +22,9 @@ OnProgress = Callable[[Progress], None]
 
 def ignore_progress(progress: Progress) -> None:
     """The default listener."""
+
+
+def print_notice(progress: Progress) -> None:
+    """The listener for Python callers: a download of gigabytes must not look like a hang."""
+    if not progress.unit:
+        print(printable(progress.task), file=sys.stderr)

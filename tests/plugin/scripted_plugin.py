@@ -7,7 +7,7 @@ from factwalk.events import Chosen, Link, Linked, Offered, Option, Remark, Wrote
 from factwalk.graphs.plans import Direction
 from factwalk.graphs.terms import Fact, Literal, Node, Relation
 from factwalk.metering import current_meter
-from factwalk.models.base import Prompt
+from factwalk.models.base import Choice, Prompt
 
 ADA = Node("ada", "Ada", ("Person",))
 ZURICH = Node("zurich", "Zürich", ("City",))
@@ -42,7 +42,7 @@ class TinyGraph(Graph):
 
 
 class ScriptedModel(Model):
-    """Says its own name, unless the question tells it to hang or to fail."""
+    """Says its own name, unless the question tells it to hang or to fail. "first" picks any first option."""
 
     wants_embedder = False
 
@@ -63,6 +63,9 @@ class ScriptedModel(Model):
             raise failures[prompt.user]
         current_meter().count_tokens(read=10, written=2)
         yield self.name
+
+    def choose(self, prompt, options):
+        return Choice(0) if self.name == "first" else super().choose(prompt, options)
 
 
 def recite(question, graph, model):

@@ -7,10 +7,19 @@ import typer
 import factwalk
 from factwalk.cli.ask import ask
 from factwalk.cli.chat import chat
+from factwalk.cli.concept_map import concept_map
 from factwalk.cli.doctor import doctor
 from factwalk.cli.evaluate import evaluate
+from factwalk.cli.export import export
+from factwalk.cli.extract import extract
 from factwalk.cli.graphs import import_, info
+from factwalk.cli.matrix import matrix
+from factwalk.cli.mcp import mcp
 from factwalk.cli.options import DebugOption
+from factwalk.cli.research import research
+from factwalk.cli.runs import runs
+from factwalk.cli.serve import serve
+from factwalk.cli.sources import sources
 
 app = typer.Typer(
     add_completion=False,
@@ -42,7 +51,16 @@ def _factwalk(
 
 app.command("ask")(ask)
 app.command("chat")(chat)
+app.command("serve")(serve)
+app.command("mcp")(mcp)
 app.command("import")(import_)
+app.command("extract")(extract)
 app.command("info")(info)
+app.command("sources")(sources)
+app.command("export")(export)
+app.command("research")(research)
+app.command("matrix")(matrix)
+app.command("map")(concept_map)
+app.command("runs")(runs)
 app.command("eval")(evaluate)
 app.command("doctor")(doctor)
