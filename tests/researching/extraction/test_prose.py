@@ -38,14 +38,16 @@ def test_what_a_sentence_states_by_its_form(run, stored, small, text, facts):
 
 
 def test_the_model_fills_what_the_text_leaves_open(run, stored, small):
-    text = "It rained.\nOrla met Piet in Graz. Years passed.\nTheir son was Milo. She moved to Lyon."
+    text = (
+        "It rained.\nOrla met Piet in Graz. Years passed.\nTheir sons were Milo and Jan. She moved to Lyon."
+    )
     answers = {"Who is the father of Milo": "Piet", "Who is the mother of Milo": "Orla", "Who moved": "Orla"}
     result = run({"notes.txt": text}, small(answers))
-    assert {"Milo|father|Piet", "Milo|mother|Orla", "Piet|child|Milo", "Orla|moved to|Lyon"} <= {
+    assert {"Milo|father|Piet", "Jan|mother|Orla", "Piet|child|Milo", "Orla|moved to|Lyon"} <= {
         *stored(result)
     }
     quote = next(fact.quote for fact in result.facts if fact.relation == "father")
-    assert quote == "Orla met Piet in Graz. Years passed.\nTheir son was Milo."
+    assert quote == "Orla met Piet in Graz. Years passed.\nTheir sons were Milo and Jan."
     assert all(
         f.quote in text and occurs(f.subject, f.quote) and occurs(f.object, f.quote) for f in result.facts
     )

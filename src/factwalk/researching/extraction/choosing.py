@@ -16,6 +16,8 @@ from factwalk.researching.extraction.relations import is_like
 from factwalk.researching.extraction.spelling import gender_of, name_key
 
 _LEAST_PROBABILITY = 0.6
+# Below this the model would rather have said something that was not on offer.
+_LEAST_CONFIDENCE = 0.25
 _MOST_OPTIONS = 8
 _MOST_PAIRS = 6
 _PLACE = re.compile(rf"\b(?:[Ii]n|[Aa]t|to) (?:the )?({NAME})")
@@ -38,7 +40,7 @@ class Chooser:
             proposals = [
                 p for p in propose(sentence) if not self._wanted.relations or self._matches(p.relation)
             ]
-            settled = [fact for proposal in proposals for fact in self._settled(proposal, sentence)]
+            settled = list(self._all_settled(proposals, sentence))
             if self._wanted.relations:
                 settled = list(self._as_wanted(settled, sentence))
             findings += [
@@ -66,6 +68,18 @@ class Chooser:
                 if end is not None:
                     yield Finding(subject, wanted[0], end, options[end], relation != "location", weak=True)
 
+    def _all_settled(self, proposals: list[Proposal], sentence: Sentence) -> Iterator[Proposal]:
+        """The names of one list, as in "their sons A and B", share one answer."""
+        firsts: dict[tuple[str, str], Proposal] = {}
+        for proposal in proposals:
+            listed = proposal.subject == BLANK and not proposal.literal
+            first = firsts.setdefault((proposal.relation, proposal.words), proposal) if listed else proposal
+            for fact in self._settled(first, sentence):
+                ends = [
+                    proposal.object if end == first.object else end for end in (fact.subject, fact.object)
+                ]
+                yield fact._replace(subject=ends[0], object=ends[1])
+
     def _settled(self, proposal: Proposal, sentence: Sentence) -> Iterator[Proposal]:
         subject, relation, end = proposal[:3]
         if subject == IT:
@@ -91,7 +105,7 @@ class Chooser:
             yield proposal
 
     def _parents(self, proposal: Proposal, sentence: Sentence) -> Iterator[Proposal]:
-        """ "His son" has one parent to find, and "their son" two."""
+        """There is one parent to find for "his son", and two for "their son"."""
         child, found = proposal.object, []
         words = set(sentence.form.lower().split())
         one = "father" if "his" in words else "mother" if "her" in words else ""
@@ -132,6 +146,7 @@ class Chooser:
                 prompts.blank(self._text, question, reply_start), [*names, prompts.UNKNOWN]
             )
             sure = choice.probabilities is None or choice.probabilities[choice.index] >= _LEAST_PROBABILITY
+            sure = sure and (choice.confidence is None or choice.confidence >= _LEAST_CONFIDENCE)
             self._answers[key] = names[choice.index] if sure and choice.index < len(names) else None
         return self._answers[key]
 

@@ -106,7 +106,7 @@ class Entities:
             subject.values.setdefault(claim.relation, set()).add(" ".join(name_words(claim.value)))
 
     def _merge_short_forms(self) -> None:
-        """ "Curie" is the one Curie of its document, and "M. Curie" or "WHO" the one that fits anywhere."""
+        """Takes "Curie" for the one Curie of its document, and "M. Curie" for the one anywhere."""
         things = [part for part in self._parts.values() if not part.merged_into]
         by_word: dict[str, list[Entity]] = defaultdict(list)
         for thing in things:
