@@ -108,8 +108,8 @@ def _affinities(parts: Sequence[Column], embedder: Embedder | None) -> NDArray[n
         for claim, frame in zip(firsts, frames, strict=True)
     ]
     said = [f"{label} {frame}".strip() for label, frame in zip(labels, frames, strict=True)]
-    values = [", ".join(sorted({claim.value for claim in part.claims})[:3]) for part in parts]
-    by_label, by_words, by_value = (likeness(embedder, texts, texts) for texts in (labels, said, values))
+    by_label, by_words = (likeness(embedder, texts, texts) for texts in (labels, said))
+    by_text = _likeness_of_words(parts, by_words, embedder)
     kinds, sizes = [part.kind or TEXT for part in parts], [_magnitude(part) for part in parts]
     cells = [_cells(part) for part in parts]
     table = np.zeros((len(parts), len(parts)), np.float32)
@@ -124,7 +124,7 @@ def _affinities(parts: Sequence[Column], embedder: Embedder | None) -> NDArray[n
             measured = has_unit(kinds[i]) and has_unit(kinds[j])
             score = -1.0 if measured else by_label[i, j] - 0.3
         elif kinds[i] == TEXT:
-            score = max(0.55 * words + 0.65 * by_value[i, j], words - 0.2)
+            score = max(by_text[i, j], _MERGE + 0.02 if words > 0.85 else 0)
         elif kinds[i] == YES_OR_NO:
             score = words - 0.1
         else:
@@ -144,6 +144,20 @@ def _affinities(parts: Sequence[Column], embedder: Embedder | None) -> NDArray[n
                     score = -math.inf if page == other_page or words < 0.6 else score - 0.2
         table[i, j] = table[j, i] = score
     return table
+
+
+def _likeness_of_words(
+    parts: Sequence[Column], by_words: NDArray[np.float32], embedder: Embedder | None
+) -> NDArray[np.float32]:
+    """Values in words have no unit to go by, and no one view of them is reliable, so four are added up."""
+    firsts = [part.claims[0] for part in parts]
+    views = (
+        [", ".join(sorted({claim.value for claim in part.claims})[:3]) for part in parts],
+        [f"{claim.label}: {claim.value}" for claim in firsts],
+        [claim.clause or f"X's {claim.label.lower()} is {claim.value}." for claim in firsts],
+    )
+    total: NDArray[np.float32] = sum((likeness(embedder, texts, texts) for texts in views), by_words)
+    return total * np.float32(0.3) + np.float32(0.07)
 
 
 def _is_vague(claim: Claim) -> bool:

@@ -1,5 +1,6 @@
 """From claims to the table: which columns it has, and which claim fills each cell."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -77,6 +78,8 @@ def _is_feature(column: Column, columns: Sequence[Column], solutions: int) -> bo
 
     It also stays where it may be what a column of words lacks, under a wording that did not merge.
     """
+    if len(column.solutions) > 1 and solutions > 2 and _is_refrain(column):
+        return False
     if len(column.solutions) != 1 or solutions < 3:
         return bool(column.solutions)
     claim = column.claims[0]
@@ -88,6 +91,14 @@ def _is_feature(column: Column, columns: Sequence[Column], solutions: int) -> bo
         and MASK in claim.clause
         and any(claim.solution not in c.solutions for c in common)
     )
+
+
+def _is_refrain(column: Column) -> bool:
+    """One phrase said of several, such as "X keeps things simple", tells none from another."""
+    claim = column.claims[0]
+    same = len({(other.clause, other.value) for other in column.claims}) == 1
+    equips = re.search(r"\b(?:has|supports|includes|offers|with|uses)\b", claim.clause)
+    return same and bool(claim.clause) and column.kind == TEXT and claim.value.islower() and not equips
 
 
 def _with_presence(claims: Sequence[Claim]) -> list[Claim]:
