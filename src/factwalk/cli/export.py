@@ -26,6 +26,10 @@ def export(
         str | None,
         typer.Option("--graph", metavar="GRAPH", help="A store (*.db), a graph file or folder, or demo."),
     ] = None,
+    name: options.NameOption = None,
+    dates: options.DatesOption = None,
+    decimal: options.DecimalOption = None,
+    map: options.MapOption = None,
     as_json: options.JsonOption = False,
     debug: options.DebugOption = False,
 ) -> None:
@@ -37,7 +41,7 @@ def export(
     from factwalk.graphs.store import Store
     from factwalk.outputs import check_output
 
-    settings = load_settings(graph=graph)
+    settings = load_settings(graph=graph, name=name, dates=dates, decimal=decimal, map=map)
     for path in output_files(out):
         check_output(path)
     with showing_progress() as progress:
@@ -56,7 +60,7 @@ def export(
         print_json({**counts, "files": [str(path) for path in done.files]})
         return
     written = sizes(done.nodes, done.edges, done.properties)
-    console().print(plain(f"Wrote {written} to {' and '.join(map(str, done.files))}."))
+    console().print(plain(f"Wrote {written} to {' and '.join(str(path) for path in done.files)}."))
     if done.name_property:
         console().print(
             plain(f"For the same display names, import it with --name {done.name_property!r}.", "dim")
