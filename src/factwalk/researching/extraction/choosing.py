@@ -106,15 +106,15 @@ class Chooser:
 
     def _parents(self, proposal: Proposal, sentence: Sentence) -> Iterator[Proposal]:
         """There is one parent to find for "his son", and two for "their son"."""
-        child, found = proposal.object, []
-        words = set(sentence.form.lower().split())
+        child, words = proposal.object, set(sentence.form.lower().split())
         one = "father" if "his" in words else "mother" if "her" in words else ""
-        for role in [one] if one and not words & {"their", "they"} else ["father", "mother"]:
-            name = self._holder(role, child, sentence.number)
-            if name and name not in found and gender_of(name) in ("", KIN[role][1]):
-                found.append(name)
-                yield proposal._replace(subject=name)
-                yield Proposal(child, role, name)
+        roles = [one] if one and not words & {"their", "they"} else ["father", "mother"]
+        named = {role: self._holder(role, child, sentence.number) for role in roles}
+        # One name for both shows that the model took whichever was at hand.
+        if len(set(named.values())) == len(named):
+            for role, name in named.items():
+                if name and gender_of(name) in ("", KIN[role][1]):
+                    yield from (proposal._replace(subject=name), Proposal(child, role, name))
 
     def _holder(self, role: str, owner: str, last: int) -> str | None:
         return self._ask(

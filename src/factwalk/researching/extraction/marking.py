@@ -147,7 +147,7 @@ def _without_plain_start(
     word = run[0][0]
     lower = word.lower().replace("’", "'")
     plain = lower in _NO_NAMES or lower in languages()[0].function_words
-    if word == "I" or (len(run) == 1 and re.fullmatch(_MONTH, word)):
+    if word == "I" or (len(run) == 1 and len(word) > 3 and re.fullmatch(_MONTH, word)):
         return run[1:]
     if word in piece.names or word == piece.subject or (lower.rstrip(".") in TITLES and len(run) > 1):
         return run
