@@ -1,5 +1,6 @@
 """Puts graph files into a store: one that the user names, or one in the cache."""
 
+import errno
 import hashlib
 import json
 import time
@@ -87,7 +88,8 @@ def cached_store(
             _remove(old for old in folder.glob(f"{slot}-*") if not old.name.startswith(store.name))
             (folder / f"{slot}.stamp").write_text(f"{stamp} {content}", "ascii")
     except OSError as error:
-        advice = "Free some space, or set FACTWALK_HOME to another folder."
+        remedy = "Free some space" if error.errno == errno.ENOSPC else "Make it writable"
+        advice = f"{remedy}, or set FACTWALK_HOME to another folder."
         raise ServiceError(f"The cache in {folder} cannot be written ({error.strerror}). {advice}") from error
     return store
 
@@ -121,7 +123,8 @@ def _import(
     counter = _ByteCount(files, progress)
     graphs = recognise(files)
     # Every local id carries the scope of its own file, so the import's is only a fallback.
-    with importing(store, _short_hash(sorted(file.digest for file in files)), name_property) as batch:
+    scope = _short_hash(sorted(file.digest for file in files))
+    with importing(store, scope, name_property, progress) as batch:
         for source in replacing:
             batch.remove(source)
         for graph in graphs:
