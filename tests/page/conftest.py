@@ -12,6 +12,12 @@ from factwalk.server import create_app, serving
 from .scripts import EDGES, NODES, ScriptedModel
 from .visitor import PATIENCE_SECONDS, Visitor
 
+_FORGET_ONCE = """
+if (location.protocol === "http:" && !sessionStorage.visited) {
+    localStorage.clear();
+    sessionStorage.visited = true;
+}
+"""
 _NO_WEBGL = """
 const { getContext } = HTMLCanvasElement.prototype;
 HTMLCanvasElement.prototype.getContext = function (kind, ...rest) {
@@ -21,7 +27,7 @@ HTMLCanvasElement.prototype.getContext = function (kind, ...rest) {
 
 
 @pytest.fixture(scope="package")
-def browser(needs_server):
+def window(needs_server):
     """It closes after this folder, since Playwright's event loop would be in the way of other tests."""
     path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     needs_server("Chromium", path, "install it and put it on PATH")
@@ -29,7 +35,9 @@ def browser(needs_server):
     needs_server("The built page", built, "run `npm ci` and `npm run build` in ui/")
     expect.set_options(timeout=PATIENCE_SECONDS * 1000)
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=path) as chromium:
-        yield chromium
+        context = chromium.new_context(permissions=["clipboard-read", "clipboard-write"])
+        context.new_page()  # It keeps the window open between tests, since a new one costs more than a test.
+        yield context
 
 
 @pytest.fixture(scope="package")
@@ -66,7 +74,7 @@ class Site:
 
 
 @pytest.fixture
-def visit(browser, graph, model):
+def visit(window, graph, model):
     """`visit(**options of the server)` opens the page. Any problem that the browser saw fails the test.
 
     WebGL is drawn by the CPU here, so tests that are not about the canvas get the list in its place.
@@ -77,15 +85,12 @@ def visit(browser, graph, model):
         def open_page(*, webgl=False, motion=False, width=1200, **options):
             site = Site(**{"graphs": [graph], "models": [model], **options})
             stack.callback(site.stop)
-            context = browser.new_context(
-                viewport={"width": width, "height": 700},
-                reduced_motion="no-preference" if motion else "reduce",
-                permissions=["clipboard-read", "clipboard-write"],
-            )
-            stack.enter_context(context)
-            if not webgl:
-                context.add_init_script(_NO_WEBGL)
-            visitors.append(visitor := Visitor(context, site.start()))
+            page = stack.enter_context(window.new_page())
+            page.set_viewport_size({"width": width, "height": 700})
+            page.emulate_media(reduced_motion="no-preference" if motion else "reduce")
+            # Another test's server may have had the same port.
+            page.add_init_script(_FORGET_ONCE + ("" if webgl else _NO_WEBGL))
+            visitors.append(visitor := Visitor(page, site.start()))
             visitor.site = site
             return visitor
 

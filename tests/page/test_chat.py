@@ -14,6 +14,13 @@ from .visitor import PATIENCE_SECONDS
 
 SPOUSE = "Who is Ada Lindqvist's spouse?"
 UNKNOWN = "Which lost island did Plato describe?"
+# Collects the headings of the graph's list after each change.
+WATCH_ROLES = """() => {
+    const [list, seen] = [document.querySelector(".scene-list"), []];
+    const note = () => seen.push([...list.children].map((section) => section.ariaLabel));
+    new MutationObserver(note).observe(list, { childList: true });
+    return seen;
+}"""
 
 
 def test_a_suggestion_is_answered_and_a_follow_up_builds_on_an_answer(visit):
@@ -68,16 +75,15 @@ def test_a_conversation_outlasts_a_restart_and_is_replayed_renamed_exported_and_
     page.goto("about:blank")
     visitor.site.stop()
     visitor.site.start()
-    page.clock.install()
     page.goto(address)
     expect(visitor.answer).to_contain_text("Bruno Keller")
 
-    page.clock.pause_at(page.evaluate("Date.now() / 1000") + PATIENCE_SECONDS)
+    seen = page.evaluate_handle(WATCH_ROLES)
     visitor.button("Replay the walk").click()
-    expect(visitor.graph.get_by_role("region", name="Start")).to_contain_text("Ada Lindqvist")
-    expect(visitor.graph).not_to_contain_text("Bruno Keller")
-    page.clock.resume()
-    expect(visitor.graph.get_by_role("region", name="Answer", exact=True)).to_contain_text("Bruno Keller")
+    page.wait_for_function("(seen) => seen.length > 1 && seen.at(-1).includes('Answer')", arg=seen)
+    first, *between, _ = seen.json_value()
+    assert first == ["Start"]
+    assert any("Explored" in roles for roles in between)
 
     menu = visitor.button("Rename, export or delete")
     menu.click()

@@ -25,16 +25,13 @@ _COUNT_PIXELS = """async ([picture, role]) => {
 class Visitor:
     """Keeps in `problems` each console error, uncaught exception, dialog and request to another host."""
 
-    def __init__(self, context, url):
-        self.url, self.problems = url, []
-        self.page = page = context.new_page()
+    def __init__(self, page, url):
+        self.page, self.url, self.problems = page, url, []
         page.set_default_timeout(PATIENCE_SECONDS * 1000)
         page.on("console", lambda message: message.type == "error" and self.problems.append(message.text))
         page.on("pageerror", lambda error: self.problems.append(str(error)))
-        page.on(
-            "dialog", self._dismiss
-        )
-        context.route(lambda address: not address.startswith(f"{url}/"), self._refuse)
+        page.on("dialog", self._dismiss)
+        page.route(lambda address: not address.startswith(f"{url}/"), self._refuse)
         self.turns = page.get_by_role("article")
         self.answer = self.turns.last.get_by_role("region", name="Answer", exact=True)
         self.graph = page.get_by_role("region", name="Graph", exact=True)

@@ -25,6 +25,7 @@ export class Stage {
   private following: "gist" | "all" | null = "gist";
   private view?: View;
   private three?: () => RootState;
+  private layer?: HTMLElement;
   private lastPicture = "";
   private still = { frames: 0, since: 0 };
 
@@ -54,6 +55,7 @@ export class Stage {
 
   wake = (): void => {
     this.still = { frames: 0, since: performance.now() };
+    this.layer?.removeAttribute("data-resting");
     const state = this.three?.();
     if (state && state.frameloop !== "always") state.setFrameloop("always");
     state?.invalidate();
@@ -61,6 +63,7 @@ export class Stage {
 
   frame(state: RootState, seconds: number, controls: Controls, layer: HTMLElement): void {
     const { camera, size } = state;
+    this.layer = layer;
     // By default the picture would move twice as far as the pointer.
     controls.truckSpeed = 1;
     if (this.following && this.places.size) this.glide(controls, size, seconds);
