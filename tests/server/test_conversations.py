@@ -122,6 +122,8 @@ def test_an_older_format_is_upgraded_and_a_newer_one_left_alone(tmp_path, monkey
         patch.setattr(database, "MIGRATIONS", added)
         with closing(database.Database(path)) as new, new.transaction() as db:
             assert tuple(db.execute("SELECT title, pinned FROM conversations").fetchone()) == ("kept", None)
+    with closing(database.Database(tmp_path / "c.sqlite.v1.bak")) as backup, backup.transaction() as db:
+        assert tuple(db.execute("SELECT * FROM conversations").fetchone()) == ("a", "kept", "")
     with pytest.raises(FactwalkError, match="newer factwalk"):
         database.Database(path)
 

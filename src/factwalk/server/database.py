@@ -1,5 +1,6 @@
 """The server's own database: conversations, and the research that was started from the page."""
 
+import shutil
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator
@@ -75,6 +76,9 @@ class Database:
             raise InputError(f"{self._path} does not hold factwalk's conversations. Move it away.")
         if version > len(MIGRATIONS):
             raise InputError(f"{self._path} was written by a newer factwalk. Upgrade factwalk to use it.")
+        if 0 < version < len(MIGRATIONS):
+            # The transaction keeps other writers out, and has written nothing yet.
+            shutil.copy(self._path, f"{self._path}.v{version}.bak")
         for number, migration in enumerate(MIGRATIONS[version:], version + 1):
             migration(db)
             db.execute(f"PRAGMA user_version = {number}")
