@@ -18,6 +18,8 @@ AUTHOR_YEAR = re.compile(
 )
 _FILE = re.compile(r"[\w%+-]+(?:\.[\w-]+)*\.[A-Za-z]\w{1,7}\b")
 _WIKI_LINK = re.compile(r"\[\[([^\]|#]+)")
+_AFTER_A_TITLE = re.compile(r" (?:by\b|et al|in [\dA-Z]|\d{4}\b)")
+_LONG_PREPOSITIONS = ("across", "against", "between", "through", "under", "without")
 _OPENS, _CLOSES = tuple("\"“„‘'«*_["), tuple("\"”“’'»*_]")
 
 
@@ -125,31 +127,23 @@ def _is_set_off(text: str, start: int, end: int, entry: bool) -> bool:
     count = len(title.split())
     if text[:start].endswith(_OPENS) and not text[: max(start - 1, 0)][-1:].isalnum():
         return after.startswith(_CLOSES) and (count > 1 or entry or title[0].isupper())
-    ends = not re.match(r" ?-?\w", text[end:]) or bool(re.match(r" (?:by|et al|in \d|\d{4})\b", text[end:]))
+    ends = not re.match(r" ?-?\w", text[end:]) or bool(_AFTER_A_TITLE.match(text, end))
     if entry:
-        return (ends or title[-1] == "?") and (
-            not before[-1:].isalpha() or before.endswith((" and", "See", "see", " al"))
-        )
-    if not any(map(str.isalpha, before + after)):
-        return (count > 1 and not text.endswith(".")) or (count > 2 and _is_title_case(title))
+        return ends and (not before[-1:].isalpha() or before.endswith((" and", "See", "see", " al")))
     in_capitals = count > 1 and _is_title_case(title)
-    goes_on = re.match(r":? [^\W\da-z_]", text[end:]) or re.search(r"\w [^\W\da-z_]\w*$", before)
-    mid_sentence = any(map(str.isalpha, before)) and title[0].isupper()
-    return not goes_on and (
-        (in_capitals and count > 2)
-        or (mid_sentence and count > 3)
-        or ((in_capitals or count > 2) and mid_sentence and ends)
-    )
+    if not any(map(str.isalpha, before + after)):
+        # A line to itself is an item of a list, unless it is a sentence.
+        return (count > 1 and not text.endswith(".")) or (count > 2 and in_capitals)
+    if re.match(r":? [^\W\da-z_]", text[end:]) or re.search(r"\w [^\W\da-z_]\w*$", before):
+        return False  # part of a longer title
+    if not any(map(str.isalpha, before)):
+        return in_capitals and count > 2
+    return in_capitals or (title[0].isupper() and (count > 3 or (count > 2 and ends)))
 
 
 def _is_title_case(title: str) -> bool:
-    return (
-        all(
-            not word[0].islower() or len(word) <= 4 or word in ("under", "between", "through")
-            for word in title.split()
-        )
-        and not title[1:].islower()
-    )
+    small = (word for word in title.split() if word[0].islower())
+    return not title[1:].islower() and all(len(word) <= 4 or word in _LONG_PREPOSITIONS for word in small)
 
 
 def _bears_out(entry: str, card: Card) -> bool:
