@@ -35,7 +35,7 @@ def f1(case, result):
 
 def recall(case, result):
     gold = set(case["support"])
-    return len(gold & {passage["title"] for passage in result["read"]}) / len(gold)
+    return len(gold & {passage["title"] for passage in result.get("read", ())}) / len(gold)
 
 
 def cause(case, result):
@@ -58,19 +58,19 @@ def summary(cases, results, texts):
         "questions": len(pairs),
         "token F1": round(statistics.mean(f1(*pair) for pair in pairs), 3),
         "gold passages read": round(statistics.mean(recall(*pair) for pair in pairs), 3),
-        "passages read": round(statistics.mean(len(result["read"]) for result in results), 1),
+        "passages read": round(statistics.mean(len(result.get("read", ())) for result in results), 1),
         "median seconds": statistics.median(result["usage"]["seconds"] for result in results),
         "model calls": round(statistics.mean(result["usage"]["model_calls"] for result in results), 1),
         "grounded": len(grounded),
         "grounded and wrong": grounded.count(0),
         "quotes": len(quotes),
         "quotes word for word": sum(any(c["quote"] in text for text in texts[c["title"]]) for c in quotes),
-        "failures": dict(Counter(cause(*pair) for pair in pairs if f1(*pair) < 0.5)),
+        **Counter(f"failed: {cause(*pair)}" for pair in pairs if f1(*pair) < 0.5),
     }
 
 
 def questions(arguments):
-    sound = True
+    columns = {}
     for folder in arguments.folders:
         out, corpus = arguments.out / folder.name, folder / "corpus.jsonl"
         command = ["eval", folder / "dev.jsonl", "--docs", corpus, "--out", out]
@@ -83,10 +83,12 @@ def questions(arguments):
             texts[record["title"]].append(record["text"])
         results = lines_of(out / "results.jsonl")
         for method in METHODS:
-            figures = summary(cases, [result for result in results if result["method"] == method], texts)
-            print(folder.name, method, json.dumps(figures, indent=2))
-            sound &= figures["quotes"] == figures["quotes word for word"]
-    return sound
+            own = [result for result in results if result["method"] == method]
+            columns[f"{folder.name}, {method}"] = summary(cases, own, texts)
+    print(f"| measure | {' | '.join(columns)} |\n|{' --- |' * (len(columns) + 1)}")
+    for row in dict.fromkeys(row for figures in columns.values() for row in figures):
+        print(f"| {row} | {' | '.join(str(figures.get(row, 0)) for figures in columns.values())} |")
+    return all(figures["quotes"] == figures["quotes word for word"] for figures in columns.values())
 
 
 def story(arguments):

@@ -34,11 +34,13 @@ def research(
     run: run_options.RunOption = None,
     out: research_options.ReportOption = None,
     budget: BudgetOption = None,
+    max_units: run_options.MaxUnitsOption = None,
     max_calls: run_options.MaxCallsOption = None,
     max_tokens: run_options.MaxTokensOption = None,
     max_seconds: run_options.MaxSecondsOption = None,
     threads: run_options.ThreadsOption = None,
     cluster: run_options.ClusterOption = None,
+    retry_failed: run_options.RetryFailedOption = False,
     as_json: options.JsonOption = False,
     debug: options.DebugOption = False,
 ) -> None:
@@ -54,7 +56,7 @@ def research(
     from factwalk.researching.tree.views import report
 
     question, budget = checked_topic(question, "question"), checked_budget(budget)
-    limits = run_options.budget_from(None, max_calls, max_tokens, max_seconds)
+    limits = run_options.budget_from(max_units, max_calls, max_tokens, max_seconds)
     format = report_format(out) if out else ""
     if out:
         check_output(out)
@@ -80,7 +82,9 @@ def research(
         if out:
             check_output(out, input_files(source))
         workers = opened.concurrency if threads is None else threads
-        how = RunOptions(run, limits, workers, cluster, load_settings(model=model).model, progress=progress)
+        how = RunOptions(
+            run, limits, workers, cluster, load_settings(model=model).model, retry_failed, progress=progress
+        )
         status = watch_tree(prepare(question, source, opened, how, budget), budget)
     result = finished(status)
     if as_json:

@@ -1,6 +1,5 @@
 """`factwalk.research`."""
 
-import sys
 import threading
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,7 +8,7 @@ from factwalk.addresses import Address
 from factwalk.graphs.base import Graph
 from factwalk.models.base import Model
 from factwalk.outputs import check_output, write_output
-from factwalk.progress import OnProgress, Progress
+from factwalk.progress import OnProgress, print_notice
 from factwalk.researching.answers import ResearchAnswer
 from factwalk.researching.opening import input_files, open_materials
 from factwalk.researching.pages import report_format
@@ -17,7 +16,6 @@ from factwalk.researching.runs import RunOptions, checked_topic
 from factwalk.researching.tree.running import checked_budget, investigate
 from factwalk.researching.tree.views import report
 from factwalk.sources import Source
-from factwalk.text import printable
 
 
 def research(
@@ -48,7 +46,7 @@ def research(
     question, budget = checked_topic(question, "question"), checked_budget(budget)
     path, target = (None if given is None else Path(given).expanduser() for given in (run, out))
     format = report_format(target) if target else ""
-    progress = progress or _print_notice
+    progress = progress or print_notice
     with open_materials(
         docs=docs,
         web=web,
@@ -68,8 +66,3 @@ def research(
     if target and answer.run:
         write_output(target, report(answer.run, format))
     return answer
-
-
-def _print_notice(progress: Progress) -> None:
-    if not progress.unit:
-        print(printable(progress.task), file=sys.stderr)

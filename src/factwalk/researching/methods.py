@@ -23,6 +23,8 @@ from factwalk.sources import Source
 from factwalk.tasks import Finished, UnitStarted
 
 _RAG_PASSAGES = 5
+# With one chance to read, the model gets twice its budget, which mostly holds the five passages whole.
+_RAG_SHARE = 2.0
 
 
 def research(
@@ -49,11 +51,11 @@ def rag(question: str, source: Source, model: Model) -> Iterator[Event]:
     """One retrieval of five passages and one answer, with the tree's own ranking and reading."""
     began = time.perf_counter()
     with Meter(cancel=current_meter().cancel).running() as meter:
-        answer = answer_at_once(checked_topic(question, "question"), source, model)
+        answer = answer_at_once(checked_topic(question, "question"), source, model, _RAG_SHARE)
     yield replace(answer, usage=replace(meter.usage, seconds=round(time.perf_counter() - began, 3)))
 
 
-def answer_at_once(question: str, source: Source, model: Model) -> ResearchAnswer:
+def answer_at_once(question: str, source: Source, model: Model, share: float | None = None) -> ResearchAnswer:
     """A tree of one question, held in memory."""
     judge = judge_for(model, question)
     chosen = retrieving.best(question, retrieving.search(source, question), judge, _RAG_PASSAGES)
@@ -62,6 +64,6 @@ def answer_at_once(question: str, source: Source, model: Model) -> ResearchAnswe
     passages = {passage.id: passage for passage, _ in chosen}
     case = Tree([root], passages, {}).case(root)
     root = replace(root, findings=tuple(read(case, model, judge)))
-    verdict = replace(roll_up(replace(case, inquiry=root), model, judge), basis=case.basis)
+    verdict = replace(roll_up(replace(case, inquiry=root), model, judge, share), basis=case.basis)
     notes = [f"Skipped {skipped}" for skipped in source.skipped()]
     return outcome(Tree([replace(root, verdict=verdict)], passages, {}), notes).answer

@@ -73,6 +73,13 @@ def test_sources_that_disagree_are_both_cited(ask, corpus, pointing):
     assert answer.citations[1].quote == "Paul Amsel was born in 1867."
 
 
+def test_a_passage_about_something_else_gives_only_a_guess(ask, corpus, pointing):
+    pointing({"Which venue hosts Harbour Songs?": {"Holt Hall": 30}})
+    docs = corpus(**{"Harbour Songs": "An evening of shanties.", "Harbour Walk": "Its venue is Holt Hall."})
+    answer = ask("Which venue hosts Harbour Songs?", docs=docs)
+    assert (answer.grounded, answer.citations) == (False, [])
+
+
 def test_a_value_stays_within_its_quote():
     passage = Passage("Holt Hall was built by Ruth Bell (of Kent. It burned.", "Holt Hall", "a.txt")
     judge = Judge(reader=Pointer({"Who built Holt Hall?": {"Ruth Bell (of Kent. It": 9}}))

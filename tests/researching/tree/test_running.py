@@ -61,13 +61,13 @@ def test_the_model_splits_what_the_rules_cannot(ask, model):
 
 
 def test_a_repeated_question_is_merged(ask, model, run):
-    del model.answers["Who is the spouse of Ines Kovar?"]
-    model.lists[TWO_HOPS] = "Who was the architect of the Brightwater Mill?\n2. When was #1 born?"
-    ask(TWO_HOPS)
+    model.reading_budget = 1500  # so the model's split comes first, and then that of the rules
+    model.lists[TWO_HOPS] = "Who was the architect of the Brightwater Mill?\n2. Who wed #1?"
+    model.answers["Who was the architect of the Brightwater Mill?"] = "Ines Kovar"
+    assert ask(TWO_HOPS).values == ["Paul Amsel"]
     nodes = view(run)["nodes"]
     [merged] = [node for node in nodes if node["status"] == "merged"]
     assert (merged["same_as"], merged["answer"]) == (nodes[1]["id"], "Ines Kovar")
-    assert nodes[-1]["question"] == "When was Ines Kovar born?"
 
 
 def test_a_comparison_asks_about_each_side(ask):

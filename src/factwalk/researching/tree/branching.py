@@ -14,10 +14,11 @@ from factwalk.researching.tree.concluding import bridge, tally
 from factwalk.researching.tree.evidence import as_text
 from factwalk.researching.tree.kinds import alternatives, is_closed, is_open, question_key
 from factwalk.researching.tree.names import mentions, names_in
-from factwalk.researching.tree.records import ESTABLISHED, Branch, Case, Role
+from factwalk.researching.tree.records import ESTABLISHED, LIKELY, Branch, Case, Role
 from factwalk.researching.tree.retrieving import with_title
 from factwalk.researching.tree.splitting import BLANK, Split, splits
 from factwalk.sources.base import digest_of
+from factwalk.text import words
 
 _DEEPEST = 5
 _SPLITS_TRIED = 2
@@ -84,7 +85,9 @@ def _ways(case: Case, model: Model) -> Iterator[str]:
             yield "model"
         for number in range(_SPLITS_TRIED if role != "step" else 0):
             yield f"split {number}"
-        if role == "root":
+        if role == "root" and not any(
+            (found := bridge(c)) and found.confidence >= LIKELY for c in case.children
+        ):
             yield "model"
         yield "runner-up"
 
@@ -161,7 +164,15 @@ def _aspects(case: Case, model: Model) -> list[str]:
     for line in lines:
         said = terms(line, language)
         invented = not is_eloquent(model) and terms(" ".join(names_in(line)), language) - known
-        if said & known and not invented and not any(len(said - other) <= len(said) // 5 for other in asked):
+        # "What did she say?" cannot be looked up alone.
+        vague = not names_in(line) and (
+            len(said) < 3 or any(language.roles((w,)) & {"he", "she"} for w in words(line))
+        )
+        if (
+            said & known
+            and not (invented or vague)
+            and not any(len(said - other) <= len(said) // 5 for other in asked)
+        ):
             kept.append(line)
             asked.append(said)
     return kept[:wanted]

@@ -34,10 +34,15 @@ _UNSPLIT = 8.0
 _SLACK = 10.0
 _RIVAL_MARGIN = 8.0
 _IRRELEVANT = -3.0
+# Of the model's reading budget, for a question that others were split from and for one of those.
+_WHOLE_SHARE, _SIMPLE_SHARE = 0.8, 0.4
 
 
-def conclude(case: Case, model: Model | None, judge: Judge) -> Verdict:
-    """The model is asked only where the findings leave doubt. Without one, they alone decide."""
+def conclude(case: Case, model: Model | None, judge: Judge, share: float | None = None) -> Verdict:
+    """The model is asked only where the findings leave doubt. Without one, they alone decide.
+
+    `share` is how much of its reading budget it then gets, if not the usual.
+    """
     question = case.inquiry.text
     if case.inquiry.retrieval and (
         answered := [f for f in case.inquiry.retrieval.from_graph if f.confidence >= ESTABLISHED]
@@ -48,7 +53,12 @@ def conclude(case: Case, model: Model | None, judge: Judge) -> Verdict:
     options = tally(case)
     best = next(iter(options), None)
     if model and _worth_asking(case, options, model, judge):
-        weighed = consulted(question, _passages(case, list(options)), list(options), model, judge)
+        # The reader was taught on questions of one hop, so on a whole question the model does better.
+        whole = not (case.inquiry.depth or any(options.values()))
+        share = share or (_SIMPLE_SHARE if case.inquiry.depth else _WHOLE_SHARE)
+        weighed = consulted(
+            question, _passages(case, list(options)), list(options), model, judge, share, leads=whole
+        )
         best = next((finding for finding in weighed if not _is_bridge(finding, case)), None)
     if best is None or best.confidence < HOPELESS:
         return Verdict()
@@ -63,7 +73,7 @@ def _worth_asking(case: Case, options: dict[Finding, tuple[str, ...]], model: Mo
     if root and not any(options.values()):
         # The reader is easily sure of a wrong answer to a question with several hops.
         return best is None or best.confidence < ESTABLISHED or bool(splits(case.inquiry.text))
-    if best and (best.confidence >= LIKELY or (options[best] and not root)):
+    if best and (best.confidence >= LIKELY or (options[best] and (not root or best.confidence >= PLAUSIBLE))):
         return False
     return any(relevance >= _IRRELEVANT for _, relevance in case.own_passages())
 
@@ -88,7 +98,8 @@ def tally(case: Case) -> dict[Finding, tuple[str, ...]]:
             confidence = min(last.confidence, first.confidence + _SLACK)
             quotes = tuple(dict.fromkeys(first.quotes + last.quotes)) if last.quotes else ()
             options[Finding(last.values, confidence, quotes)] = (step.id, rest.id)
-    penalty = _UNSPLIT if any(bridge(child) for child in case.children if child.branch.role == "step") else 0
+    stepped = any(bridge(child) for child in case.children if child.branch.role == "step")
+    penalty = _UNSPLIT if stepped or (not case.inquiry.depth and splits(case.inquiry.text)) else 0
     for finding in case.inquiry.findings or ():
         if not _is_bridge(finding, case):
             options.setdefault(replace(finding, confidence=finding.confidence - penalty), ())

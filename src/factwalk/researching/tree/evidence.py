@@ -15,7 +15,7 @@ _FINDINGS_SHOWN = 3
 
 
 def evidence(
-    question: str, passages: Sequence[Scored], findings: Sequence[Finding], model: Model, share: float = 0.8
+    question: str, passages: Sequence[Scored], findings: Sequence[Finding], model: Model, share: float
 ) -> tuple[str, list[Quote]]:
     """As much as fits `share` of the model's reading budget, as a text and as the sentences in it.
 
@@ -32,7 +32,7 @@ def evidence(
             said[quote] = asked & terms(sentence, language)
             worth[quote] = (0.25 if number == 0 else 0) + 0.5 / (1 + place) + (quote in leading)
     chosen: list[Quote] = []
-    unsaid, room = set(asked), share * min(model.reading_budget, model.context_size // 2)
+    unsaid, room = set(asked), min(share * model.reading_budget, model.context_size // 2)
     while worth and room > 0:
         best = max(worth, key=lambda q: worth[q] + (len(said[q]) + len(said[q] & unsaid)) / (len(asked) + 1))
         del worth[best]

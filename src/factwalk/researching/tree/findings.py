@@ -12,7 +12,7 @@ from factwalk.researching.tree import prompts
 from factwalk.researching.tree.evidence import evidence
 from factwalk.researching.tree.kinds import fits
 from factwalk.researching.tree.names import mentions, names_in, subject_of
-from factwalk.researching.tree.records import ESTABLISHED, PLAUSIBLE, Finding, Quote
+from factwalk.researching.tree.records import ESTABLISHED, PLAUSIBLE, SUPPORTED, Finding, Quote
 from factwalk.researching.tree.retrieving import Scored, with_title
 from factwalk.sources import Passage
 from factwalk.text import WORD, words
@@ -39,16 +39,26 @@ def pointed_at(question: str, passages: Sequence[Scored], judge: Judge) -> list[
             else:
                 value, quote = text[span.start : span.end], _closest_sentence(question, passage)
             if is_news(value := _trimmed(value), question):
-                confidence = span.score + relevance + _merit(question, value, passage, passages)
+                confidence = _weighed(span.score + relevance, question, value, passage, passages)
                 found.append(Finding((value,), confidence, (Quote(passage.id, quote),)))
     return ranked(found)
 
 
 def consulted(
-    question: str, passages: Sequence[Scored], known: Sequence[Finding], model: Model, judge: Judge
+    question: str,
+    passages: Sequence[Scored],
+    known: Sequence[Finding],
+    model: Model,
+    judge: Judge,
+    share: float = 0.8,
+    *,
+    leads: bool = False,
 ) -> list[Finding]:
-    """`known` with the model's own answer weighed in. An answer that is in no passage has no quotes."""
-    text, quotes = evidence(question, passages, known, model)
+    """`known` with the model's own answer weighed in, or first if it `leads` and a passage has it.
+
+    An answer that is in no passage has no quotes.
+    """
+    text, quotes = evidence(question, passages, known, model, share)
     if not quotes:
         return list(known)
     trusted = is_eloquent(model) or judge.reader is None
@@ -63,13 +73,16 @@ def consulted(
     for quote in quotes:
         passage, relevance = by_id[quote.passage]
         if spelled := _spelling(value, quote.text) or _spelling(value, passage.title):
-            confidence = _NAMED_FLOOR + bonus + relevance + _merit(question, spelled, passage, passages)
+            confidence = _weighed(_NAMED_FLOOR + bonus + relevance, question, spelled, passage, passages)
             named.append(
                 (confidence, _shared(question, quote.text), Finding((spelled,), confidence, (quote,)))
             )
     own = [max(named, key=lambda entry: entry[:2])[2]] if named else [Finding((value,), PLAUSIBLE - 4)]
     agreeing = [replace(f, confidence=f.confidence + bonus) if alike(f.value, value) else f for f in known]
-    return ranked([*own, *agreeing])
+    weighed = ranked([*own, *agreeing])
+    if leads and named and fits(question, value):
+        weighed.sort(key=lambda finding: not alike(finding.value, value))
+    return weighed
 
 
 def ranked(findings: Iterable[Finding]) -> list[Finding]:
@@ -93,8 +106,8 @@ def first_line(model: Model, prompt: Prompt, max_tokens: int) -> str:
     return reply.strip().partition("\n")[0].removeprefix(prompt.reply_start).strip()
 
 
-def _merit(question: str, value: str, passage: Passage, passages: Sequence[Scored]) -> float:
-    """What the encoders miss: the kind of answer, the names asked about, and what a second passage adds."""
+def _weighed(score: float, question: str, value: str, passage: Passage, passages: Sequence[Scored]) -> float:
+    """`score` with what the encoders miss: the answer's kind, the names asked about, and a second passage."""
     language = language_of(question)
     asked, present = terms(question, language), terms(with_title(passage), language)
     added: frozenset[str] = frozenset()
@@ -108,7 +121,12 @@ def _merit(question: str, value: str, passage: Passage, passages: Sequence[Score
     ]
     absent = 1 - (max(shares) + sum(shares) / len(shares)) / 2
     wrong_kind = not fits(question, value)
-    return _JOINED * len(added) / (len(asked) + 2) - _OTHER_SUBJECT * absent - _WRONG_KIND * wrong_kind
+    score += _JOINED * len(added) / (len(asked) + 2) - _OTHER_SUBJECT * absent - _WRONG_KIND * wrong_kind
+    titles = (terms(subject_of(other.title), language) for other, _ in passages)
+    named = [title for title in titles if title <= asked and any(name <= title for name in names)]
+    # However well it reads, a passage about something else gives only a guess.
+    elsewhere = max(shares) < 0.5 or (named and not any(title <= present | added for title in named))
+    return min(score, SUPPORTED - 1 + score / 100) if elsewhere else score
 
 
 def is_news(value: str, question: str) -> bool:

@@ -93,4 +93,4 @@ def late_question_word(words: list[Word]) -> int:
     """Where a sentence that begins as a statement comes to ask, or 0."""
     begin = max((i + 1 for i, word in enumerate(words[:-1]) if word.key == "."), default=0)
     asking = [i for i in range(begin, len(words)) if words[i].key in ASKING]
-    return asking[-1] if asking and asking[0] > begin + 2 and words[asking[0] - 1].key != "," else 0
+    return asking[-1] if asking and asking[0] > begin + 1 and words[asking[0] - 1].key != "," else 0

@@ -212,5 +212,5 @@ class RollUp(_Stage):
         return changes
 
 
-def roll_up(case: Case, model: Model | None, judge: Judge) -> Verdict:
-    return account(case, model) if is_open(case.root) else conclude(case, model, judge)
+def roll_up(case: Case, model: Model | None, judge: Judge, share: float | None = None) -> Verdict:
+    return account(case, model) if is_open(case.root) else conclude(case, model, judge, share)
