@@ -15,6 +15,7 @@ from factwalk.sources.passages import LONGEST, cut
         ["She joined Acme Inc. Europe in the U.S. Army's year.", "He left the U.S.", "The rest stayed."],
         ['"Stop!" Mara shouted.', '"Why?" he asked.', "It was late.[3]", "Nobody came."],
         ["1. Boil water.", "Am 3. Mai regnet es."],
+        ["It writes 869 MB/s.", "Quill weighs 900 g.", "Riskela draws 5 W.", "In 1990 J. Smith agreed."],
         ["It opened in 1990.", "iPhones came later."],
     ],
 )

@@ -31,6 +31,8 @@ _OPENERS = word_set(
 _MONTHS = word_set(
     "januar februar märz april mai juni juli august september oktober november dezember jahrhundert"
 )
+# A letter after one of these is a unit, not an initial.
+_BEFORE_UNIT = re.compile(r"(?:\d(?<![Ii]n \d{4}) ?|[/°])$")
 _INITIALS = re.compile(r"(?:[^\W\d]{1,2}\.)+[^\W\d]|[^\W\d]")
 
 
@@ -64,6 +66,8 @@ def _ends_sentence(text: str, start: int, end: re.Match[str]) -> bool:
     if word.isdigit():
         numbers_an_item = not text[start : last.start()].strip()
         return not numbers_an_item and not (len(word) <= 2 and after.lower() in _MONTHS)
+    if "." not in word and _BEFORE_UNIT.search(text[max(start, last.start() - 10) : last.start()]):
+        return True
     if word in _EITHER or _INITIALS.fullmatch(word):
         return after.lower() in _OPENERS and not following[2]
     return True
