@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from factwalk.errors import InputError
-from factwalk.researching.extraction.assembling import Assembly, Share
+from factwalk.researching.extraction.assembling import Assembly
 from factwalk.researching.extraction.survey import Survey
 from factwalk.researching.extraction.work import KIND, NOTEBOOK, WRITE, readings
-from factwalk.sources import Source
 from factwalk.tasks import Status, Unit, open_run
 
 
@@ -38,7 +37,7 @@ class Stored:
             return cls()  # a new store, or one that the orchestrator will refuse
 
 
-def units_to_write(source: Source, found: Survey, assembly: Assembly, stored: Stored) -> list[Unit]:
+def units_to_write(found: Survey, assembly: Assembly, stored: Stored) -> list[Unit]:
     """One for each document whose share has changed, which a change to another document may also cause."""
     units = []
     present = set(found.documents.values())
@@ -46,15 +45,14 @@ def units_to_write(source: Source, found: Survey, assembly: Assembly, stored: St
     # What was read from a file that is only left out this time is kept, since reading is slow.
     files = {key: stored.read[key]["source"] for key in stale}
     forget = sorted(key for key, file in files.items() if file in present or not os.path.isfile(file))  # noqa: PTH113
-    gone = sorted(stored.documents - found.documents.keys())
+    gone = sorted(stored.documents - assembly.shares.keys())
     if gone or forget:
         # A document may go, come back and go again, so this key must never repeat.
         units.append(Unit(f"retire {uuid.uuid4().hex}", {"retire": gone, "forget": forget}))
     for id in found.documents:
-        document, share = source.read(id), assembly.shares.get(id, Share())
-        passages = [passage.to_json() for passage in document.passages] if document else []
-        unit = Unit.of({"document": id, "retire": [id], **asdict(share), "passages": passages})
-        units += [] if unit.key in stored.written else [unit]
+        if id in assembly.shares:
+            unit = Unit.of({"document": id, "retire": [id], **asdict(assembly.shares[id])})
+            units += [] if unit.key in stored.written else [unit]
     return units
 
 

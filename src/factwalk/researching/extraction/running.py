@@ -143,7 +143,7 @@ class Extractor:
         claims = found.claims(stored.read, self._wanted)
         assembly = assemble(claims, found.pages, self._wanted, self._read_options)
         reads = units_to_read(found, stored) if self._prose else []
-        return assembly, units_to_write(self._corpus, found, assembly, stored), reads
+        return assembly, units_to_write(found, assembly, stored), reads
 
     def _orchestrator(
         self, writes: list[Unit], reads: list[Unit], budget: Budget, retry_failed: bool
@@ -153,7 +153,7 @@ class Extractor:
         return Orchestrator(
             [Write(writes), Read(reads, self._wanted)],
             self.path,
-            start=start,
+            start=start if reads else None,
             model=self._model if reads else None,
             kind=KIND,
             title=self._corpus.name,

@@ -6,8 +6,6 @@ from typing import Any
 from factwalk.graphs.terms import Kind, Literal
 from factwalk.researching.extraction.pieces import Piece, Wanted
 from factwalk.researching.extraction.prose import read_piece
-from factwalk.researching.kept import keep
-from factwalk.sources import Passage
 from factwalk.tasks import Changes, Task, Unit, View, current_model
 
 KIND = "extract"
@@ -77,5 +75,4 @@ class Write(Task):
                 changes.add(subject, relation, Literal(end, Kind(kind)), quote=quote)
             else:
                 changes.edge(subject, relation, end, quote=quote)
-        keep(changes, map(Passage.from_json, share.get("passages", ())))
         return changes
