@@ -46,6 +46,13 @@ def test_short_forms_merge_where_only_one_name_fits(run, small):
     assert things(result, "Lyon") == [[]]
 
 
+def test_a_second_name_that_the_text_gives_merges_too(run, small):
+    text = "Milo visited Oslo. Milo was called Sparrow. Sparrow visited Rome. Ida called Sparrow."
+    result = run({"a.txt": text}, small())
+    assert things(result, "Sparrow") == [["Milo", "Oslo", "Rome"]]
+    assert things(result, "Ida") == [["Sparrow"]]
+
+
 def test_pages_and_rows_with_one_name_stay_apart_where_they_differ(run):
     files = {
         "a.md": "# Open Lab\nTime: 10:00\nRoom: A1",

@@ -11,7 +11,7 @@ from factwalk.researching.extraction.kinship import KIN, ties
 from factwalk.researching.extraction.merging import Entities, Entity
 from factwalk.researching.extraction.pieces import Wanted
 from factwalk.researching.extraction.relations import common_names
-from factwalk.researching.extraction.spelling import TITLES, gender_of, name_key, name_words
+from factwalk.researching.extraction.spelling import TITLES, gender_of, initials, name_key, name_words
 from factwalk.researching.extraction.structure import LISTED_UNDER
 from factwalk.researching.extraction.values import Literals, in_parts, with_names
 from factwalk.tasks import node_id
@@ -154,8 +154,10 @@ def _described(entity: Entity) -> dict[str, Any]:
             spelling,
         )
 
-    # A page's own title is the first spelling that was noted.
-    name = next(iter(entity.spellings)) if entity.identities else max(entity.spellings, key=merit)
+    # A page's own title is the first spelling that was noted. Otherwise the fullest form of the usual one.
+    usual = max(sorted(entity.spellings), key=entity.spellings.__getitem__)
+    forms = [s for s in entity.spellings if {*name_words(s)} & {*name_words(usual)} or initials(s) == usual]
+    name = next(iter(entity.spellings)) if entity.identities else max([usual, *forms], key=merit)
     others = {search_key(spelling): spelling for spelling in sorted(entity.spellings)}
     others.pop(search_key(name), None)
     hints = [

@@ -8,6 +8,8 @@ from factwalk.text import search_key
 GAP = " … "
 # The relation of a description, as in "Ada, a chemist".
 IS_A = "is a"
+# Its ends are two names of one thing.
+ALSO_CALLED = "also called"
 
 
 @dataclass(frozen=True)

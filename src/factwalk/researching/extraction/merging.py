@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from factwalk.researching.extraction.claims import IS_A, Claim, Mention, occurs
+from factwalk.researching.extraction.claims import ALSO_CALLED, IS_A, Claim, Mention, occurs
 from factwalk.researching.extraction.spelling import (
     initials,
     is_short_for,
@@ -76,6 +76,11 @@ class Entities:
         for parts in by_key.values():
             _merge_namesakes(parts)
         self._merge_short_forms()
+        for claim in claims:
+            if claim.relation == ALSO_CALLED and isinstance(claim.object, Mention):
+                one, other = self.of(claim.subject, claim.document), self.of(claim.object, claim.document)
+                if one is not other and not other.identities and not _differ(one, other):
+                    one.absorb(other)
 
     def of(self, mention: Mention, document: str) -> Entity:
         return self._parts[_part_key(mention, document)].whole()

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from factwalk.formats.plain.headers import singular
-from factwalk.researching.extraction.claims import IS_A
+from factwalk.researching.extraction.claims import ALSO_CALLED, IS_A
 from factwalk.researching.extraction.grammar import (
     BREAKS,
     FILLERS,
@@ -153,6 +153,8 @@ def _clause(sentence: Sentence, form: str, start: re.Match[str]) -> Iterator[Pro
                 relation = _value_relation(value, verb, phrase, "." if end in opening else form[position:])
             elif ends_phrase(form[position:]) and not (continues and words[0] not in ("in", "at", "by")):
                 relation = _VERB_NAMES.get(" ".join(phrase), " ".join(phrase))
+                if words[0] in ("is", "was") and relation in ("called", "known as", "renamed"):
+                    relation = ALSO_CALLED
             else:
                 return
             if relation:
