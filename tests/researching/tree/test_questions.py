@@ -19,6 +19,11 @@ from factwalk.researching.tree.splitting import splits
             "Who is the sculptor of Blue Heron?",
             "Where was {} born?",
         ),
+        (
+            "Where was the owner of the Holt mill born?",
+            "Who is the owner of the Holt mill?",
+            "Where was {} born?",
+        ),
         ("Who rules Quillon's country?", "What is Quillon's country?", "Who rules {}?"),
         (
             "When did the town where Ines Kovar died get a tram?",

@@ -49,6 +49,13 @@ def test_an_open_question_gets_sections_whose_sentences_are_cited_or_marked(acco
     assert questions.count(WHY) == 1 and "What did Zorro do?" not in questions
 
 
+def test_a_reason_that_joins_two_passages_is_not_cited(ask, corpus, model):
+    model.lists[WHY] = "Why was the Kessel Dam raised?"
+    model.answers[WHY] = "Brightwater Mill had to close because the Kessel Dam was raised to water orchards."
+    answer = ask(WHY, docs=corpus(**STORY))
+    assert answer.grounded and "because" not in answer.answer
+
+
 def test_reports_keep_text_as_text(account, run):
     page, markdown = report(run, "html").decode(), report(run, "md").decode()
     assert "<script" not in page and "<b>" not in page and "&lt;script&gt;" in page

@@ -22,6 +22,9 @@ _SHORTEST_QUOTE = 25
 # The share of a sentence's words that its quotes must have.
 _COVERED = 0.75
 _QUOTES_A_CLAIM = 3
+_REASON = re.compile(
+    r"\b(?:because|due to|so that|therefore|as a result|weil|parce qu|porque)", re.IGNORECASE
+)
 _LIST_MARK = re.compile(r"^\s*(?:[-*•]|\d+\.)\s+|\*\*|\s*\[\d+(?:[,–-] ?\d+)*\]")
 
 
@@ -46,27 +49,23 @@ def telling(question: str, root: str, passages: Sequence[Scored], judge: Judge) 
     return sorted(scores, key=lambda quote: -scores[quote])
 
 
-def account(case: Case, model: Model | None) -> Verdict:
+def account(case: Case, model: Model | None, judge: Judge) -> Verdict:
     """The model words the root's answer, and a large one each section too. Otherwise the quotes speak."""
     inquiry = case.inquiry
-    own = [quote for finding in inquiry.findings or () for quote in finding.quotes]
-    parts = [child for child in case.children if child.verdict and child.verdict.grounded]
-    lists = [own, *(child.verdict.quotes for child in parts if child.verdict)]
-    # Each part's best sentence comes before any part's second.
-    ranked = [
-        quotes[place] for place in range(max(map(len, lists))) for quotes in lists if place < len(quotes)
-    ]
-    quotes = list(dict.fromkeys(ranked))
+    quotes = [quote for finding in inquiry.findings or () for quote in finding.quotes]
+    parts = {child.id: child.verdict for child in case.children if child.verdict and child.verdict.grounded}
+    worded = model is not None and (inquiry.branch.role == "root" or is_eloquent(model))
+    if parts and (worded or not quotes):
+        every = list(dict.fromkeys([*quotes, *(quote for part in parts.values() for quote in part.quotes)]))
+        scores = dict(zip(every, judge.relevance(inquiry.text, [quote.text for quote in every]), strict=True))
+        quotes = sorted(every, key=lambda quote: -scores[quote])
     passages = {quote.passage: case.passages[quote.passage][0] for quote in quotes}
-    claims: list[Claim] = []
-    if quotes and model and (inquiry.branch.role == "root" or is_eloquent(model)):
-        claims = _written(inquiry.text, quotes, passages, model)
+    claims = _written(inquiry.text, quotes, passages, model) if model and worded and quotes else []
     if not any(claim.quotes for claim in claims):
-        order = list(passages)
-        chosen = (own or quotes)[:_QUOTES_A_SECTION]
+        order, chosen = list(passages), quotes[:_QUOTES_A_SECTION]
         chosen.sort(key=lambda q: (order.index(q.passage), passages[q.passage].text.index(q.text)))
         claims = [Claim(quote.text, (quote,)) for quote in chosen]
-    return Verdict(claims=tuple(claims), through=tuple(child.id for child in parts))
+    return Verdict(claims=tuple(claims), through=tuple(parts))
 
 
 def within(quotes: Sequence[Quote], model: Model, share: float) -> list[Quote]:
@@ -96,7 +95,21 @@ def _written(question: str, quotes: list[Quote], passages: dict[str, Passage], m
     ]
     if not whole or whole[0].lower().startswith(prompts.UNKNOWN):
         return []
-    return [Claim(sentence, support(sentence, question, shown, passages)) for sentence in whole]
+    claims = [Claim(sentence, support(sentence, question, shown, passages)) for sentence in whole]
+    return [claim if large or _literal(claim, question) else Claim(claim.text) for claim in claims]
+
+
+def _literal(claim: Claim, question: str) -> bool:
+    """A small model embroiders, and joins any two facts by "because".
+
+    So it may add no word, and the quotes of a reason must be from one passage and speak of what was asked.
+    """
+    language = language_of(question)
+    claimed, asked = terms(_REASON.sub(" ", claim.text), language), terms(question, language)
+    said = terms(" ".join(quote.text for quote in claim.quotes), language)
+    one_story = len({quote.passage for quote in claim.quotes}) == 1
+    on_topic = len(claimed & asked & said) >= _COVERED * len(claimed & asked)
+    return claimed <= said | asked and (not _REASON.search(claim.text) or (one_story and on_topic))
 
 
 def support(

@@ -140,7 +140,13 @@ def _description_end(words: list[Word], article: int, head: int) -> int:
     owner = name + 1 < stop and words[name + 1].key == "'s"
     if link == "of":
         clause = any(word.key in RELATIVE | PREPOSITIONS | AUXILIARIES for word in words[at + 1 : name])
-        return 0 if clause or owner else _name_end(words, name, stop)
+        if clause or owner:
+            return 0
+        end = _name_end(words, name, stop)
+        # In "of the Gull Point lighthouse" a noun belongs to the name, unless it is the question's verb.
+        noun = end < stop and words[name - 1].key == "the" and words[end].plain
+        verb = noun and (PARTICIPLE.fullmatch(words[end].key) or words[end].key.endswith("s"))
+        return end + (noun and not verb and (not verb_follows or (end + 1 < stop and words[end + 1].plain)))
     if not (bare or link == "where" or (link in RELATIVE and (name == at + 1 or words[at + 1].key == "the"))):
         return 0 if owner else _name_end(words, name, stop)
     # The name is the clause's subject, so the clause's verb is still to come.

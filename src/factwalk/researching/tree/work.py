@@ -213,4 +213,4 @@ class RollUp(_Stage):
 
 
 def roll_up(case: Case, model: Model | None, judge: Judge, share: float | None = None) -> Verdict:
-    return account(case, model) if is_open(case.root) else conclude(case, model, judge, share)
+    return account(case, model, judge) if is_open(case.root) else conclude(case, model, judge, share)
