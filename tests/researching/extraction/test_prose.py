@@ -78,7 +78,8 @@ def test_a_page_speaks_of_its_subject(run, stored, small):
 def test_the_model_names_an_events_time_and_place_where_no_field_does(run, stored, small):
     text = "Join us from 19:00 in the Old Mill, or meet at 18:30 at Central Station."
     files = {"a.md": f"# Star Walk\n{text}", "b.md": f"# Bat Watch\nTime: 20:00\n\n{text}"}
-    result = run(files, small({"What time": "19:00", "Where does Star": "Old Mill"}))
+    result = run(files, model := small({"What time": "19:00", "Where does Star": "Old Mill"}))
+    assert "What time does Bat Watch start?" not in model.asked
     assert stored(result) == ["Bat Watch|time|20:00", "Star Walk|location|Old Mill", "Star Walk|time|19:00"]
 
 

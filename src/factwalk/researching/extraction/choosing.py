@@ -63,7 +63,8 @@ class Chooser:
         ):
             options = {end: number for end, number in found[:_MOST_OPTIONS] if end != subject}
             wanted = self._matches(relation) if self._wanted.relations else [relation]
-            if subject and times and wanted and not used.intersection(options):
+            is_open = relation not in self._piece.stated and not used.intersection(options)
+            if subject and times and wanted and is_open:
                 end = self._ask(question.format(subject), start.format(subject), list(options))
                 if end is not None:
                     yield Finding(subject, wanted[0], end, options[end], relation != "location", weak=True)

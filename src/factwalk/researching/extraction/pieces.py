@@ -11,6 +11,7 @@ from factwalk.text import search_key
 
 _WORD = re.compile(r"[^\W_]+")
 _INSIDE_SENTENCE = re.compile(r"(?<=[a-z,;] )[^\W\d_]+")
+OCCASION = ("time", "date", "location")
 _LONGEST_NAME = 12  # words
 
 
@@ -34,6 +35,8 @@ class Piece:
     subject: str = ""
     names: Sequence[str] = ()
     common: Sequence[str] = ()
+    # Which of `OCCASION` the subject has from structure, so that the model need not be asked.
+    stated: Sequence[str] = ()
 
 
 class Finding(NamedTuple):

@@ -49,6 +49,10 @@ def common_names(uses: Iterable[tuple[str, str, str]]) -> dict[str, str]:
     return names
 
 
+def usual_name(relation: str) -> str:
+    return next((group[0] for group in _SYNONYMS if relation in group), relation)
+
+
 def is_like(phrase: str, wanted: str) -> bool:
     """Whether `phrase` has a word for the `wanted` relation, as "co-founded" has for "founder"."""
     if phrase in KIN and wanted in KIN:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
 
@@ -10,11 +10,14 @@ from factwalk.metering import current_meter
 from factwalk.progress import OnProgress, Progress
 from factwalk.researching.extraction import prompts
 from factwalk.researching.extraction.claims import Claim, Mention
+from factwalk.researching.extraction.marking import TIME
 from factwalk.researching.extraction.page import Page
-from factwalk.researching.extraction.pieces import Piece, Vocabulary, Wanted
+from factwalk.researching.extraction.pieces import OCCASION, Piece, Vocabulary, Wanted
 from factwalk.researching.extraction.prose import claims_of
+from factwalk.researching.extraction.relations import usual_name
 from factwalk.researching.extraction.spelling import without_qualifier
 from factwalk.researching.extraction.structure import read_structure
+from factwalk.researching.extraction.values import in_parts
 from factwalk.sources.base import digest_of
 from factwalk.sources.content import Content
 from factwalk.sources.corpus import Corpus
@@ -27,7 +30,7 @@ _LONGEST_ON_ONE_SUBJECT = 20_000
 
 @dataclass(frozen=True)
 class Prose:
-    """A piece in its document. `key` depends on the text alone, so that no other change has it read again."""
+    """A piece in its document. `key` depends on little but the text, so that it is seldom read again."""
 
     key: str
     piece: Piece
@@ -75,10 +78,16 @@ def survey(corpus: Corpus, progress: OnProgress) -> Survey:
     progress(Progress("Reading the structure", len(documents), len(documents), "documents"))
     names = [mention.name for mention, _ in found.pages] + [claim.subject.name for claim in found.structured]
     known = {key for name in names if " " in (key := search_key(without_qualifier(name)[0]))}
+    parts = (part for claim in found.structured for part in in_parts(claim))
+    stated = {(part.subject.identity or part.subject.place, usual_name(part.relation)) for part in parts}
     for document, vocabulary, about, text in left:
         subject = without_qualifier(about.name)[0] if about else ""
-        key = digest_of(prompts.VERSION, subject, text)
-        found.prose.append(Prose(key, vocabulary.piece(text, subject, known), about, document))
+        thing = about and (about.identity or about.place)
+        given = (
+            [relation for relation in OCCASION if (thing, relation) in stated] if TIME.search(text) else []
+        )
+        piece = replace(vocabulary.piece(text, subject, known), stated=given)
+        found.prose.append(Prose(digest_of(prompts.VERSION, subject, text, *given), piece, about, document))
     return found
 
 
