@@ -10,7 +10,7 @@ from factwalk.researching.tree import prompts
 from factwalk.researching.tree.evidence import as_text
 from factwalk.researching.tree.names import names_in
 from factwalk.researching.tree.records import Case, Claim, Quote, Verdict
-from factwalk.researching.tree.retrieving import Scored
+from factwalk.researching.tree.retrieving import Scored, with_title
 from factwalk.sources import Passage, split_sentences
 
 _RELEVANT = -4.0
@@ -57,7 +57,9 @@ def account(case: Case, model: Model | None, judge: Judge) -> Verdict:
     worded = model is not None and (inquiry.branch.role == "root" or is_eloquent(model))
     if parts and (worded or not quotes):
         every = list(dict.fromkeys([*quotes, *(quote for part in parts.values() for quote in part.quotes)]))
-        scores = dict(zip(every, judge.relevance(inquiry.text, [quote.text for quote in every]), strict=True))
+        alone = judge.relevance(inquiry.text, [quote.text for quote in every])
+        around = judge.relevance(inquiry.text, [with_title(case.passages[q.passage][0]) for q in every])
+        scores = {quote: own + whole for quote, own, whole in zip(every, alone, around, strict=True)}
         quotes = sorted(every, key=lambda quote: -scores[quote])
     passages = {quote.passage: case.passages[quote.passage][0] for quote in quotes}
     claims = _written(inquiry.text, quotes, passages, model) if model and worded and quotes else []

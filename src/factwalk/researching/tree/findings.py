@@ -21,7 +21,7 @@ _KEPT = 6
 _WRONG_KIND = 16.0
 _OTHER_SUBJECT = 14.0
 # What a small model's word is worth: as the reader's log-odds where the reader has less, and on top of that.
-_NAMED_FLOOR = -8.0
+_NAMED_FLOOR = -12.0
 _NAMED_BONUS = 6.0
 _JOINED = 24.0
 
