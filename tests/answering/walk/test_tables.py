@@ -50,3 +50,16 @@ def test_a_bare_bound_means_money_or_else_the_only_figure(ask, tmp_path, columns
         (tmp_path / name).write_text(text.replace("Nights,Amount", columns), encoding="utf-8")
     with open_graph(tmp_path) as graph:
         assert ask("Which guests in Cork have bookings over 500?", graph).values == ["Ada Byrne"]
+
+
+def test_a_thing_of_another_type_is_a_condition_of_a_test_and_not_its_end(ask, tmp_path):
+    sheets = {
+        "halls.csv": "Hall\nGlass House\nOld Mill\n",
+        "topics.csv": "Topic\nBaking\nStars\n",
+        "talks.csv": "Title,Hall,Topic\nRye Today,Glass House,Baking\nRed Giants,Old Mill,Stars\n",
+    }
+    for name, text in sheets.items():
+        (tmp_path / name).write_text(text, encoding="utf-8")
+    with open_graph(tmp_path) as graph:
+        assert ask("Is there anything on baking at the Glass House?", graph).values == ["yes"]
+        assert ask("Is there anything on baking at the Old Mill?", graph).values == ["no"]

@@ -96,7 +96,11 @@ def _veto(doubts: Doubts, search: Search, trusted: bool) -> float | None:
 
     A small model says "unknown" too readily, above all outside English.
     """
-    english = search.reading.sentence.language.is_english
+    reading = search.reading
+    english = reading.sentence.language.is_english
+    if not trusted and reading.wish == "what" and reading.names.issuperset(reading.content):
+        # "What is on at X?" has no word that a plan could get wrong.
+        return None
     if trusted or (doubts.loose and english):
         return _REFUSAL
     return _FIRM_REFUSAL if doubts.loose or (doubts.unsure and english) else None

@@ -110,6 +110,10 @@ def _by_identity(draft: Draft, other: Draft, reading: Reading) -> Iterator[Draft
     plan = draft.plan
     pinned = replace(plan, target=other.plan) if isinstance(plan, Follow) and not plan.target else None
     arrived = draft.then(pinned or Intersect(plan, other.plan), members=other.members, echoes=True)
+    kinds = draft.hops[-1].kinds
+    if kinds and other.origin_kinds and set(kinds).isdisjoint(other.origin_kinds):
+        # That a talk is not a topic is true, and is not what "is there a talk on that topic?" asks.
+        arrived = replace(arrived, liberty=arrived.liberty + 0.4 * (reading.wish == "whether"))
     yield arrived.with_last_hop(implied=max(draft.hops[-1].implied, 0.5), facts=1)
 
 
