@@ -89,3 +89,10 @@ def test_strict_drops_a_value_from_memory(ask):
 def test_search_terms_without_hits_decline_under_strict(ask):
     answer, _, _ = ask(formatog, "Who is Zzyzx?", [{"terms": ["Zzyzx"]}], strict=True)
     assert not answer.values and not answer.grounded
+
+
+def test_a_verdict_that_draws_on_memory_does_not_end_the_search(ask):
+    early = enough("Ingrid Holm", sentence="She was born in Bergen.")
+    replies = [picks("Skerry Light | HAS_KEEPER"), early, enough("Tromsø", sentence="It was in 1930.")]
+    answer, _, _ = ask(formatog, "Where was its keeper born?", replies, LIGHT, depth=2)
+    assert (answer.values, answer.answer, answer.grounded) == (["Tromsø"], "Tromsø", True)

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from factwalk.answering.language.tokens import tokenize
 from factwalk.answering.memory import from_memory
 from factwalk.answering.reference.replies import contains, likeness, split_values
 from factwalk.answering.reference.trail import Hop, Trail
 from factwalk.events import Answer, Event
-from factwalk.text import search_key
+from factwalk.text import search_key, words
 
 NO_SEEDS = "Nothing in the question was found in the graph."
 DEAD_END = "The search came to a dead end."
@@ -32,6 +33,8 @@ def conclude(trail: Trail, said: Sequence[str], sentence: str) -> Iterator[Event
     if not values:
         yield from give_up(trail, _NOT_IN_TRIPLES)
         return
+    if supported == values and goes_beyond(sentence, trail, values):
+        sentence = ""
     sentence = sentence.strip() or "; ".join(values)
     notes = [_CUT] if trail.cut else []
     if supported != values:
@@ -50,6 +53,15 @@ def conclude(trail: Trail, said: Sequence[str], sentence: str) -> Iterator[Event
         plan="; ".join(dict.fromkeys(hop.route for hop in decisive)),
         notes=notes,
         evidence=trail.facts,
+    )
+
+
+def goes_beyond(sentence: str, trail: Trail, values: Sequence[str] = ()) -> bool:
+    """Whether a sentence has a name or a figure that neither the question nor the triples have."""
+    known = set(words(" ".join([trail.question.text, *_texts(trail), *values])))
+    return any(
+        (token.named or token.key.isdigit()) and not token.function and token.key not in known
+        for token in tokenize(sentence).tokens
     )
 
 

@@ -63,7 +63,11 @@ def _search(trail: Trail) -> Iterator[Event]:
         yield Remark(
             f"The triples {'suffice' if verdict['sufficient'] else 'do not suffice'}: {verdict['reason']}"
         )
-        if verdict["sufficient"]:
+        counts = [text for text in verdict["machine_answer"] if text.isdecimal()]
+        recalled = conclusion.goes_beyond(verdict["human_answer"], trail, counts)
+        if verdict["sufficient"] and recalled and depth < trail.question.depth:
+            yield Remark("That answer goes beyond the triples, so the search goes on.")
+        elif verdict["sufficient"]:
             said = [text for text in verdict["machine_answer"] if text.strip()] or [verdict["human_answer"]]
             if not said[0].strip():
                 raise _instruction_error("The model found the triples sufficient, but gave no answer.")
