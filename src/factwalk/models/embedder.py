@@ -67,25 +67,8 @@ class MiniLM(Embedder):
     """all-MiniLM-L6-v2: English, 384 dimensions, reading the first 256 tokens of a text."""
 
     def __init__(self, home: Path, progress: OnProgress = ignore_progress) -> None:
-        from tokenizers import Tokenizer
-
         folder = MiniLMFiles(home).install(progress)
-        ort = runtime.onnxruntime()
-        options = ort.SessionOptions()
-        options.intra_op_num_threads = runtime.available_cores()
-        options.log_severity_level = 4
-        # Idle threads that spin would take cores from the language model.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        try:
-            self._session = ort.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
-            self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        except Exception as error:  # neither library has a narrower base class
-            raise ServiceError(
-                f"Could not load the embedder ({error}). Delete {folder} to have it fetched again."
-            ) from error
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(_MAX_TOKENS)
-        self._tokenizer.encode_special_tokens = True  # "[SEP]" in a name is text
+        self._session, self._tokenizer = runtime.open_encoder(folder, "the embedder", _MAX_TOKENS)
         self._remembered: OrderedDict[str, NDArray[np.float32]] = OrderedDict()
         self._lock = threading.Lock()
 

@@ -8,7 +8,6 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, ClassVar
 
-from factwalk.errors import ServiceError
 from factwalk.metering import current_meter
 from factwalk.models import runtime
 from factwalk.models.hub import Repository, announce, place
@@ -36,24 +35,8 @@ class _PairEncoder:
     _first_position: ClassVar[int] = 0
 
     def __init__(self, home: Path, progress: OnProgress = ignore_progress) -> None:
-        from tokenizers import Tokenizer
-
         folder = self._install(home, progress)
-        ort = runtime.onnxruntime()
-        options = ort.SessionOptions()
-        options.intra_op_num_threads = runtime.available_cores()
-        options.log_severity_level = 4
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        try:
-            self._session = ort.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
-            self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        except Exception as error:  # neither library has a narrower base class
-            raise ServiceError(
-                f"Could not load {self.name} ({error}). Delete {folder} to have it fetched again."
-            ) from error
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(_MAX_TOKENS)
-        self._tokenizer.encode_special_tokens = True  # "[SEP]" in a passage is text
+        self._session, self._tokenizer = runtime.open_encoder(folder, self.name, _MAX_TOKENS)
         self._scores = lru_cache(_REMEMBERED_PAIRS)(self._run)
 
     def _install(self, home: Path, progress: OnProgress) -> Path:
