@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from factwalk.errors import InputError
-from factwalk.graphs.store import importing
 from factwalk.graphs.store.database import begin_writing, explained, open_store
+from factwalk.graphs.store.transaction import create_for_small_writes
 from factwalk.metering import Meter, Usage
 from factwalk.tasks.budget import Budget
 from factwalk.tasks.changes import Changes
@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from factwalk.tasks.lanes import Job
 
 _SECONDS_BETWEEN_CLOCKS = 0.2
+# Each checkpoint waits for the disk.
+_LOG_BYTES = 16 << 20
 
 
 @dataclass
@@ -45,13 +47,13 @@ def open_ledger(path: Path) -> Iterator["Ledger"]:
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name a file for the run, such as {path / 'run.db'}.")
     with sole_writer(path):
-        if not path.exists() or not path.stat().st_size:
-            with importing(path, scope=""):
-                pass
+        create_for_small_writes(path)
         with closing(open_store(path, writing=True)) as db, explained(path):
             # A commit then survives any kill. A power cut may undo the latest ones, each as a whole.
             db.execute("PRAGMA synchronous = NORMAL")
-            db.execute("PRAGMA wal_autocheckpoint = 4000")
+            page_size = db.execute("PRAGMA page_size").fetchone()[0]
+            db.execute(f"PRAGMA wal_autocheckpoint = {_LOG_BYTES // page_size}")
+            db.execute("PRAGMA temp_store = MEMORY")
             remember(path)
             yield Ledger(db, path)
 

@@ -13,6 +13,7 @@ from factwalk.metering import current_meter
 from factwalk.outputs import write_errors
 from factwalk.progress import OnProgress, Progress, ignore_progress
 
+_USUAL_PAGE, _SMALL_PAGE = 4096, 1024
 _CACHE_KIB = 128 * 1024
 
 
@@ -40,13 +41,22 @@ def importing(
         batch.finish()
 
 
+def create_for_small_writes(path: Path) -> None:
+    """Make an empty store, unless there is one. A commit rewrites a page of each index, so pages are small."""
+    if _vacant(path):
+        with explained(path), _writing(path, lambda: None, _SMALL_PAGE):
+            pass
+
+
 @contextmanager
-def _writing(path: Path, on_wait: Callable[[], None]) -> Iterator[sqlite3.Connection]:
+def _writing(
+    path: Path, on_wait: Callable[[], None], page_size: int = _USUAL_PAGE
+) -> Iterator[sqlite3.Connection]:
     with ExitStack() as stack:
         if _vacant(path):
             stack.enter_context(_creation_lock(path, on_wait))
         if _vacant(path):
-            db = stack.enter_context(_draft(path))
+            db = stack.enter_context(_draft(path, page_size))
         else:
             db = stack.enter_context(closing(open_store(path, writing=True)))
             # Closing alone would keep the lock for as long as a traceback holds one of the cursors.
@@ -91,7 +101,7 @@ def _creation_lock(path: Path, on_wait: Callable[[], None]) -> Iterator[None]:
 
 
 @contextmanager
-def _draft(path: Path) -> Iterator[sqlite3.Connection]:
+def _draft(path: Path, page_size: int) -> Iterator[sqlite3.Connection]:
     """A new store grows under another name, so that not even a kill leaves half of one."""
     target = path.resolve()
     draft = beside(target, ".partial")
@@ -99,6 +109,7 @@ def _draft(path: Path) -> Iterator[sqlite3.Connection]:
         with write_errors(path):
             draft.unlink(missing_ok=True)
         with closing(connect(draft, "mode=rwc")) as db:
+            db.execute(f"PRAGMA page_size = {page_size}")
             db.execute("PRAGMA journal_mode = OFF")
             yield db
             db.execute("PRAGMA journal_mode = WAL")
