@@ -42,7 +42,7 @@ def importing(
 
 
 def create_for_small_writes(path: Path) -> None:
-    """Make an empty store, unless there is one. A commit rewrites a page of each index, so pages are small."""
+    """Make an empty store if there is none. A commit rewrites a page of each index, so pages are small."""
     if _vacant(path):
         with explained(path), _writing(path, lambda: None, _SMALL_PAGE):
             pass
