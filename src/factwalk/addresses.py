@@ -57,7 +57,7 @@ def open_graph_with(
     opener = None
     if isinstance(address, str) and (scheme := _scheme(text)):
         opener = GRAPH_OPENERS.get(scheme) or load_plugin("factwalk.graphs", scheme)
-    offered = {"name": settings.name, "home": settings.home, "progress": progress}
+    offered: dict[str, object] = {"name": settings.name, "home": settings.home, "progress": progress}
     if opener is None or opener in GRAPH_OPENERS.values():
         offered["settings"] = settings
     opening = partial(_call, opener or _open_path, text, Graph, **offered)
