@@ -5,6 +5,7 @@ import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import huggingface_hub.constants  # noqa: F401 (on import it keeps HF_ENDPOINT, which must not be `hub`'s)
 import ml_dtypes
 import numpy as np
 import pytest
