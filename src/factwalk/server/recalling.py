@@ -1,14 +1,14 @@
 """Earlier answers in the form that a follow-up builds on."""
 
 from collections.abc import Sequence
-from typing import Any, cast
 
 from factwalk.answering.linking import link
 from factwalk.events import Answer
 from factwalk.graphs.base import Graph
 from factwalk.graphs.plan_json import plan_from_json, plan_to_json
 from factwalk.graphs.plans import Start
-from factwalk.graphs.terms import Fact, Kind, Literal, Node, Relation, Term
+from factwalk.graphs.saved_facts import restored_fact, saved_fact
+from factwalk.graphs.terms import Fact, Literal, Node, Relation
 from factwalk.server.failures import Json
 
 _MOST_FACTS = 1000
@@ -17,17 +17,13 @@ _MENTIONED = Relation("mentioned in")
 
 
 def memory_of(answer: Answer) -> Json:
-    """Unlike the answer's own JSON, this keeps the ids of relations and the kinds of literals."""
     return {
         "question": answer.question,
         "answer": answer.answer,
         "values": answer.values[:_MOST_FACTS],
         "grounded": answer.grounded,
         "program": plan_to_json(answer.program) if answer.program else None,
-        "evidence": [
-            [_term_json(f.subject), [f.relation.id, f.relation.name], _term_json(f.object)]
-            for f in answer.evidence[:_MOST_FACTS]
-        ],
+        "evidence": [saved_fact(fact) for fact in answer.evidence[:_MOST_FACTS]],
     }
 
 
@@ -37,7 +33,7 @@ def recalled(memory: Json) -> Answer:
         memory["answer"],
         memory["values"],
         memory["grounded"],
-        evidence=[Fact(cast(Node, _term(s)), Relation(*r), _term(o)) for s, r, o in memory["evidence"]],
+        evidence=[restored_fact(saved) for saved in memory["evidence"]],
         program=plan_from_json(memory["program"]) if memory["program"] else None,
     )
 
@@ -65,11 +61,3 @@ def _named(text: str, graph: Graph) -> Sequence[Node]:
                 offers = graph.offers(Start((term,)), 1)
                 nodes += [fact.subject for offer in offers if offer.count == 1 for fact in offer.samples][:1]
     return list(dict.fromkeys(nodes))
-
-
-def _term_json(term: Term) -> list[Any]:
-    return [term.id, term.name, term.types] if isinstance(term, Node) else [term.text, term.kind.value]
-
-
-def _term(saved: list[Any]) -> Term:
-    return Node(saved[0], saved[1], tuple(saved[2])) if len(saved) == 3 else Literal(saved[0], Kind(saved[1]))
