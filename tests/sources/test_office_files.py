@@ -16,7 +16,8 @@ def pdf(*pages, trailer=""):
     objects = [
         "<< /Type /Catalog /Pages 2 0 R >>",
         f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} >>",
-        "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>",
+        # "~" is the typographic hyphen, with which browsers break words.
+        "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding << /Differences [126 /uni2010] >> >>",
     ]
     for page in pages:
         if not isinstance(page, str):
@@ -54,6 +55,30 @@ def test_a_pdf_keeps_title_headings_and_pages(corpus):
         ("Bridges", "Cables", 2, "A cable carries it by tension."),
     ]
     assert "page 3" in source.skipped()[0].reason
+
+
+def test_words_that_a_line_broke_are_joined(document):
+    lines = [
+        "The well-known firm had nine hundred empl~",
+        "oyees, and built a number of very well-",
+        "known bridges for the line of the Anglo~",
+        "Persian company.",
+    ]
+    read = document("f.pdf", pdf([(11, 700 - 14 * n, line) for n, line in enumerate(lines)]))
+    assert read.passages[0].text == (
+        "The well-known firm had nine hundred employees, and built a number of very well-known bridges "
+        "for the line of the Anglo-Persian company."
+    )
+
+
+def test_running_heads_are_left_out_wherever_the_file_lists_them(document):
+    texts = ["The dam was built in the years after the war, by a local firm.", "It stood for half a century."]
+    pages = [
+        [(8, 780, "Dams 41"), (8, 30, f"Sheet {n} | Internal"), (8, 42, f"Note {n * n}"), (11, 700, text)]
+        for n, text in enumerate(texts, 17)
+    ]
+    read = document("d.pdf", pdf(*pages))
+    assert [p.text for p in read.passages] == [f"Note 289\n{texts[0]}", f"Note 324\n{texts[1]}"]
 
 
 def test_a_word_file_keeps_headings_tables_and_tracked_insertions(document):

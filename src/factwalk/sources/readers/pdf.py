@@ -7,9 +7,9 @@ import sys
 import time
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -25,6 +25,14 @@ _REASONS = {
 }
 _LIGATURES = re.compile("[\ufb00-\ufb06]")
 _PAGE_NUMBER = re.compile(r"(?:page |seite |- ?)?(\d+)(?: ?-| ?(?:of|von|/) ?\d+)?", re.IGNORECASE)
+_NUMBER = re.compile(r"\b\d{1,5}\b")
+_LINES_IN_A_MARGIN = 3
+# Stands for a hyphen at a line's end until the lines are joined. It is no character, so no text has it.
+_BREAK = "\ufdd0"
+# PDFium has already joined the lines after a plain hyphen, and left one of two marks in its place.
+_HYPHEN_AT_END = re.compile(r"(?<=[^\W\d])(?:[\x02\ufffe]|[‐\xad]$)")
+_BROKEN = re.compile(rf"\b(\w+){_BREAK} ?(\w+)")
+_COMPOUND = re.compile(r"\b(?=(\w+[-‐]\w+))")
 _FILE_NAME = re.compile(r"untitled|^microsoft word|\.\w{2,4}$", re.IGNORECASE)
 
 
@@ -39,17 +47,16 @@ def read_pdf(path: Path) -> Reading:
     if "error" in found:
         raise Unreadable(_REASONS[found["error"]])
     pages = [[_line(*line) for line in page["lines"]] for page in found["pages"]]
-    pages = _without_running_heads([[line for line in page if line.text] for page in pages])
+    pages = [[line for line in page if line.text] for page in pages]
+    pages = _without_running_heads(pages, _body_size(pages))
     if not any(pages):
         raise Unreadable("it has no text, so it is probably scanned. Run OCR on it first.")
-    sizes = Counter[float]()
-    for line in (line for page in pages for line in page):
-        sizes[line.size] += len(line.text)
-    body = sizes.most_common(1)[0][0]
-    larger = sorted((size for size in sizes if size > body * 1.12), reverse=True)
+    body, every = _body_size(pages), [line for page in pages for line in page]
+    larger = sorted({line.size for line in every if line.size > body * 1.12}, reverse=True)
+    compounds = {word.lower().replace("‐", "-") for line in every for word in _COMPOUND.findall(line.text)}
     blocks: list[Block] = []
     for number, (lines, page) in enumerate(zip(pages, found["pages"], strict=True), 1):
-        blocks += _blocks(lines, number, larger)
+        blocks += [replace(b, text=_unbroken(b.text, compounds)) for b in _blocks(lines, number, larger)]
         urls = [one_line(url).partition("#")[0] for url in page["links"] if url.startswith("http")]
         if blocks and urls:
             blocks[-1] = replace(blocks[-1], links=(*blocks[-1].links, *map(Hyperlink, urls)))
@@ -84,28 +91,69 @@ def _run_worker(path: Path) -> Any:
 
 
 def _line(text: str, size: float, height: float) -> _Line:
-    return _Line(one_line(_LIGATURES.sub(lambda m: unicodedata.normalize("NFKC", m[0]), text)), size, height)
+    text = _LIGATURES.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
+    return _Line(one_line(_HYPHEN_AT_END.sub(_BREAK, text)), size, height)
 
 
-def _without_running_heads(pages: list[list[_Line]]) -> list[list[_Line]]:
-    """Drops page numbers, and first or last lines that most pages repeat at the same height."""
+def _body_size(pages: list[list[_Line]]) -> float:
+    sizes = Counter[float]()
+    for line in (line for page in pages for line in page):
+        sizes[line.size] += len(line.text)
+    return max(sizes, key=sizes.__getitem__, default=0.0)
 
-    def pattern(line: _Line, number: int) -> tuple[str, float, int]:
-        return re.sub(rf"\b{number}$|^{number}\b", "", line.text), line.size, round(line.height)
 
-    edges = [{*page[:1], *page[-1:]} if len(page) > 1 else set() for page in pages]
-    seen = Counter(pattern(line, number) for number, lines in enumerate(edges, 1) for line in lines)
+def _without_running_heads(pages: list[list[_Line]], body: float) -> list[list[_Line]]:
+    """Drops page numbers, and the topmost or lowest lines that many pages repeat at the same height."""
 
-    def runs(line: _Line, number: int) -> bool:
+    def patterns(line: _Line, page: int) -> set[tuple[str, float, int]]:
+        texts = {line.text, re.sub(rf"\b{page}$|^{page}\b", "", line.text)}
+        if line.size < body:
+            # A number that grows with the pages is a page number, wherever the count began.
+            for found in _NUMBER.finditer(line.text):
+                texts.add(f"{line.text[: found.start()]}\0{int(found[0]) - page}\0{line.text[found.end() :]}")
+        return {(text, line.size, round(line.height)) for text in texts}
+
+    edges = [_edges(page, body) for page in pages]
+    seen = Counter(
+        pattern
+        for page, lines in enumerate(edges, 1)
+        for pattern in {pattern for line in lines for pattern in patterns(line, page)}
+    )
+
+    def runs(line: _Line, page: int) -> bool:
         numbered = _PAGE_NUMBER.fullmatch(line.text)
-        if numbered and numbered[1] == str(number):
+        if numbered and numbered[1] == str(page):
             return True
-        return number > 1 and seen[pattern(line, number)] > max(2, len(pages) * 0.4)
+        repeats = max(seen[pattern] for pattern in patterns(line, page))
+        if line.size < body:
+            return repeats > max(1, len(pages) * 0.4)
+        # In larger type it may be the title, or a form's first line.
+        return page > 1 and repeats > max(2, len(pages) * 0.4)
 
     return [
-        [line for line in page if not (line in edge and runs(line, number))]
-        for number, (page, edge) in enumerate(zip(pages, edges, strict=True), 1)
+        [line for line in lines if not (line in edge and runs(line, page))]
+        for page, (lines, edge) in enumerate(zip(pages, edges, strict=True), 1)
     ]
+
+
+def _edges(lines: list[_Line], body: float) -> set[_Line]:
+    """The top and bottom lines, with those in small type beside them. A file may list them in any order."""
+    ordered = sorted(lines, key=lambda line: line.height) if len(lines) > 1 else []
+    edges = {*ordered[:1], *ordered[-1:]}
+    for inwards in (ordered, ordered[::-1]):
+        edges.update(takewhile(lambda line: line.size < body, inwards[:_LINES_IN_A_MARGIN]))
+    return edges
+
+
+def _unbroken(text: str, compounds: Collection[str]) -> str:
+    """Joins the words that a line's end broke. One that is hyphenated elsewhere keeps its hyphen."""
+
+    def joined(match: re.Match[str]) -> str:
+        first, second = match.groups()
+        own = not second[0].islower() and not first.isupper()
+        return f"{first}-{second}" if own or f"{first}-{second}".lower() in compounds else first + second
+
+    return _BROKEN.sub(joined, text).replace(_BREAK, "-")
 
 
 def _blocks(lines: list[_Line], page: int, heading_sizes: list[float]) -> Iterator[Block]:
