@@ -15,6 +15,13 @@ def test_version(cli):
     assert cli("--version").out == f"factwalk {factwalk.__version__}\n"
 
 
+def test_a_second_value_for_a_single_flag_is_not_dropped_silently(cli, scripted):
+    assert "takes one" not in cli("ask", "q", "--strict", "--no-strict", "--depth", "2").err
+    result = cli("ask", "q", "--depth", "0", "--depth=2")
+    assert result.status == 0
+    assert "ask takes one --depth, so only the last counts." in result.err
+
+
 def test_help_imports_nothing_heavy():
     done = subprocess.run(
         [sys.executable, "-X", "importtime", "-m", "factwalk", "--help"], capture_output=True, text=True

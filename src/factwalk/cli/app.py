@@ -1,5 +1,6 @@
 """The list of commands. Their modules import little at the top, so that `--help` stays quick."""
 
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -7,6 +8,7 @@ import typer
 import factwalk
 from factwalk.cli.ask import ask
 from factwalk.cli.chat import chat
+from factwalk.cli.command import Command
 from factwalk.cli.concept_map import concept_map
 from factwalk.cli.doctor import doctor
 from factwalk.cli.evaluate import evaluate
@@ -49,18 +51,22 @@ def _factwalk(
     """
 
 
-app.command("ask")(ask)
-app.command("chat")(chat)
-app.command("serve")(serve)
-app.command("mcp")(mcp)
-app.command("import")(import_)
-app.command("extract")(extract)
-app.command("info")(info)
-app.command("sources")(sources)
-app.command("export")(export)
-app.command("research")(research)
-app.command("matrix")(matrix)
-app.command("map")(concept_map)
-app.command("runs")(runs)
-app.command("eval")(evaluate)
-app.command("doctor")(doctor)
+_COMMANDS: dict[str, Callable[..., None]] = {
+    "ask": ask,
+    "chat": chat,
+    "serve": serve,
+    "mcp": mcp,
+    "import": import_,
+    "extract": extract,
+    "info": info,
+    "sources": sources,
+    "export": export,
+    "research": research,
+    "matrix": matrix,
+    "map": concept_map,
+    "runs": runs,
+    "eval": evaluate,
+    "doctor": doctor,
+}
+for _name, _function in _COMMANDS.items():
+    app.command(_name, cls=Command)(_function)
