@@ -50,12 +50,14 @@ def test_a_tree_is_researched_drawn_exported_and_asked(start, docs, puppet):
     puppet.looks_for = ["Mira Voss"]
     answer = client.ask("Who designed the Birch Kettle?", graph=run["graph"])
     assert "Mira Voss" in answer["citations"][0]["quote"]
+    assert answer["citations"][0]["source"] == "kettles/birch.md"
+    assert docs.parent.name not in str([run, client.ask(QUESTION, graph=run["graph"])])
     client.stop_server()
 
     client = start(research=Materials(docs=[docs]))
     assert [listed["id"] for listed in client.json("/api/runs")] == [run["id"]]
     assert client.json(path)["view"] == run["view"]
-    assert [c["id"] for c in client.json("/api/conversations")] == [answer["conversation"]]
+    assert answer["conversation"] in [c["id"] for c in client.json("/api/conversations")]
 
 
 @pytest.mark.parametrize(("kind", "part"), [("matrix", "solutions"), ("map", "documents")])
@@ -66,6 +68,10 @@ def test_a_matrix_or_map_keeps_to_its_budget_and_resumes(start, docs, kind, part
     assert begin(client, kind, "kettles") == path
     view = finish(client, path)["view"]
     assert (view["kind"], view["complete"], len(view[part])) == (kind, True, 2)
+    assert docs.parent.name not in str(view)
+    if kind == "map":
+        cited = {id for concept in view["concepts"] for id in concept["documents"]}
+        assert cited == {document["id"] for document in view["documents"]}
     assert "Birch Kettle" in client.get(f"{path}/report").text
 
 

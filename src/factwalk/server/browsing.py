@@ -10,6 +10,7 @@ from factwalk.graphs.base import Graph, Offer
 from factwalk.graphs.plans import Degree, Direction, Follow, OfType, Start, Top
 from factwalk.graphs.terms import Fact, Literal, Node, Term
 from factwalk.server.failures import Json, NotFound
+from factwalk.sources.places import short_source
 from factwalk.text import shorten
 
 _FIRST_FACTS = 8
@@ -148,7 +149,7 @@ def _origins(graph: Graph, facts: Sequence[Fact]) -> list[Json]:
                 [origin.line] if origin.line else []
             )
     return [
-        {"source": source, "quote": quote, "lines": sorted(numbers)[:_MOST_LINES]}
+        {"source": short_source(source), "quote": quote, "lines": sorted(numbers)[:_MOST_LINES]}
         for (source, quote), numbers in islice(lines.items(), _MOST_ORIGINS)
     ]
 

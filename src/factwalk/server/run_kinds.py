@@ -12,6 +12,7 @@ from factwalk.researching.concept_map import build_map, map_report, read_map
 from factwalk.researching.matrix import build_matrix, matrix_report, read_matrix
 from factwalk.researching.runs import RunOptions
 from factwalk.server.failures import Json
+from factwalk.server.places import without_paths
 from factwalk.sources import Source
 from factwalk.tasks import Budget, Progressed, RunEvent
 
@@ -44,15 +45,14 @@ def work(
 
 
 def view(kind: str, path: Path) -> Json:
-
     if kind == "tree":
-        return tree.view(path)
-    found = (read_matrix(path) if kind == "matrix" else read_map(path)).to_json()
-    return {key: value for key, value in found.items() if key != "run"}
+        found = tree.view(path)
+    else:
+        found = (read_matrix(path) if kind == "matrix" else read_map(path)).to_json()
+    return dict(without_paths(found))
 
 
 def report(kind: str, path: Path, format: str) -> bytes:
-
     if kind == "matrix":
         return matrix_report(read_matrix(path), format)
     if format not in ("md", "html"):

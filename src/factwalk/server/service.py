@@ -23,6 +23,7 @@ from factwalk.server.graphs import ServedGraph, opaque_id
 from factwalk.server.jobs import Job
 from factwalk.server.models import ServedModel
 from factwalk.server.namesakes import namesakes
+from factwalk.server.places import without_paths
 from factwalk.server.schemas import Ask
 from factwalk.settings import Settings
 
@@ -131,7 +132,7 @@ class Service:
         if question.strict and not event.grounded and event.values:
             # A plugin's method may not know about `strict`.
             event = replace(event, answer="The graph does not answer this question.", values=[])
-        return event, {**event_json(event), "namesakes": namesakes(links, event, graph)}
+        return event, {**without_paths(event_json(event)), "namesakes": namesakes(links, event, graph)}
 
     def close(self) -> None:
         for model in self.models.values():
