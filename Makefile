@@ -1,10 +1,14 @@
 # Everything is installed into .venv. To choose the interpreter: make demo PYTHON=/path/to/python
 
 NEW_ENOUGH = -c 'import sys; sys.exit(sys.version_info < (3, 11))'
-PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11 python; do \
-	$$p $(NEW_ENOUGH) 2>/dev/null && echo $$p && break; done)
+# ONNX Runtime's wheels lag behind the newest Python, so a version known to have them comes first.
+KNOWN = -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))'
+first_python = $(shell for p in python3 python3.14 python3.13 python3.12 python3.11 python; do \
+	$$p $(1) 2>/dev/null && echo $$p && break; done)
+PYTHON ?= $(or $(call first_python,$(KNOWN)),$(call first_python,$(NEW_ENOUGH)))
 BIN = .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
-INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
+INSTALL = @echo "Installing packages and building the page. This takes a minute or two."; \
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
 # Installing builds the page.
 PAGE = $(wildcard ui/*.* ui/src/* ui/src/*/*)
 

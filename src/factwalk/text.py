@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from factwalk.errors import InputError
+
 _UNDECOMPOSED = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "æ": "ae", "œ": "oe", "ı": "i"}
 )
@@ -49,3 +51,11 @@ def shorten(text: str, length: int) -> str:
         return line
     head = line[: length - 1]
     return (head.rpartition(" ")[0] if " " in head[length // 2 :] else head) + "…"
+
+
+def decoded(text: str, what: str) -> str:
+    """Under an ASCII locale, Python hands over typed bytes as surrogates, which nothing downstream takes."""
+    try:
+        return text.encode("utf-8", "surrogateescape").decode("utf-8")
+    except UnicodeError:
+        raise InputError(f"The {what} has bytes that are not valid text. Give it in UTF-8.") from None

@@ -12,19 +12,19 @@ from factwalk.answering.conversation import Conversation
 from factwalk.answering.methods import find_method
 from factwalk.answering.question import Method, Question
 from factwalk.answering.running import resolve_seeds
-from factwalk.errors import InputError
 from factwalk.graphs.base import Graph
 from factwalk.graphs.terms import Node
 from factwalk.models.base import Model
 from factwalk.progress import OnProgress, ignore_progress
 from factwalk.settings import Settings
+from factwalk.text import decoded
 
 _models: dict[tuple[Address, Path], Model] = {}
 _loading = threading.Lock()
 
 
 def make_question(text: str, settings: Settings) -> Question:
-    question = Question(_decoded(text, "question"), strict=settings.strict)
+    question = Question(decoded(text, "question"), strict=settings.strict)
     with settings.naming_source("depth"):
         question = replace(question, depth=settings.depth)
     with settings.naming_source("width"):
@@ -52,7 +52,7 @@ def open_conversation(
             with settings.naming_source("graph"):
                 opened = open_graph_with(settings, graph, progress)
             graph = stack.enter_context(opened)
-        nodes = resolve_seeds(graph, [_decoded(seed, "seed") for seed in seeds])
+        nodes = resolve_seeds(graph, [decoded(seed, "seed") for seed in seeds])
         if not isinstance(model, Model):
             with settings.naming_source("model"):
                 model = shared_model(model or settings.model, settings.home, progress)
@@ -67,11 +67,3 @@ def shared_model(address: Address, home: Path, progress: OnProgress) -> Model:
             _models[key] = open_model(address, progress=progress)
             atexit.register(_models[key].close)
         return _models[key]
-
-
-def _decoded(text: str, what: str) -> str:
-    """Under an ASCII locale, Python hands over typed bytes as surrogates, which nothing downstream takes."""
-    try:
-        return text.encode("utf-8", "surrogateescape").decode("utf-8")
-    except UnicodeError:
-        raise InputError(f"The {what} has bytes that are not valid text. Give it in UTF-8.") from None
