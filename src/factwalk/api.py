@@ -6,13 +6,13 @@ from dataclasses import replace
 from typing import cast
 
 from factwalk.addresses import Address
-from factwalk.answering.preparing import make_question, open_conversation
+from factwalk.answering.preparing import make_question
 from factwalk.answering.question import Method
+from factwalk.conversing import open_conversation
 from factwalk.events import Answer, Event
 from factwalk.graphs.base import Graph
 from factwalk.models.base import Model
 from factwalk.progress import OnProgress, print_notice
-from factwalk.researching.recall import with_passages
 from factwalk.settings import load_settings
 
 
@@ -90,7 +90,6 @@ def stream(
             seeds=[seeds] if isinstance(seeds, str) else seeds,
             progress=progress or print_notice,
         ) as (conversation, nodes):
-            conversation.method = with_passages(conversation.method)
             conversation.history = tuple(history)
             yield from conversation.ask(replace(asked, seeds=nodes))
 

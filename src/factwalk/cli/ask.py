@@ -27,12 +27,12 @@ def ask(
     debug: options.DebugOption = False,
 ) -> None:
     """Answer one question, showing the walk and the facts."""
-    from factwalk.answering.preparing import make_question, open_conversation
+    from factwalk.answering.preparing import make_question
     from factwalk.cli.answers import show_answer
     from factwalk.cli.progress import showing_progress
     from factwalk.cli.steps import watch
     from factwalk.cli.terminal import console, print_json
-    from factwalk.researching.recall import with_passages
+    from factwalk.conversing import open_conversation
 
     settings = load_settings(
         graph=graph,
@@ -51,7 +51,6 @@ def ask(
         with showing_progress() as progress:
             opening = open_conversation(settings, seeds=seeds or (), progress=progress)
             conversation, nodes = stack.enter_context(opening)
-        conversation.method = with_passages(conversation.method)
         answer = watch(conversation, replace(asked, seeds=nodes))
     if as_json:
         print_json(answer.to_json())

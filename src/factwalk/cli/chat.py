@@ -27,11 +27,11 @@ def chat(
     Ctrl-C cancels a question, /new forgets the conversation, and /quit or Ctrl-D leaves. Questions can also
     be piped in, one a line. With --json the answers are printed as one array at the end.
     """
-    from factwalk.answering.preparing import make_question, open_conversation
+    from factwalk.answering.preparing import make_question
     from factwalk.cli.dialogue import Dialogue
     from factwalk.cli.progress import showing_progress
     from factwalk.cli.terminal import console, print_json
-    from factwalk.researching.recall import with_passages
+    from factwalk.conversing import open_conversation
 
     settings = load_settings(
         graph=graph,
@@ -49,7 +49,6 @@ def chat(
     with ExitStack() as stack:
         with showing_progress() as progress:
             conversation, _ = stack.enter_context(open_conversation(settings, progress=progress))
-        conversation.method = with_passages(conversation.method)
         dialogue = Dialogue(conversation, settings, console(stderr=as_json), debug=debug)
         status = dialogue.run()
     if as_json:

@@ -8,16 +8,16 @@ from typing import TypeVar
 
 from factwalk.addresses import Address, check_model
 from factwalk.answering.language.tokens import tokenize
-from factwalk.answering.methods import find_method, method_names
+from factwalk.answering.methods import method_names
 from factwalk.answering.preparing import make_question
 from factwalk.answering.question import Method, Question
 from factwalk.answering.running import resolve_seeds, run
+from factwalk.conversing import open_method
 from factwalk.errors import InputError
 from factwalk.events import Answer, Link, Linked, event_json
 from factwalk.graphs.base import Graph
 from factwalk.models.base import Model
 from factwalk.progress import OnProgress, Progress, ignore_progress
-from factwalk.researching.recall import with_passages
 from factwalk.server.failures import Json, NotFound
 from factwalk.server.graphs import ServedGraph, opaque_id
 from factwalk.server.jobs import Job
@@ -123,7 +123,7 @@ class Service:
         model = order.model.ready(progress)
         graph = order.graph.current(progress)
         question = replace(order.question, seeds=resolve_seeds(graph, order.seeds), history=tuple(history))
-        method = with_passages(self._method(order.method))
+        method = self._method(order.method)
         links: list[Link] = []
         with closing(run(method, question, graph, model, job.cancel)) as events:
             while not isinstance(event := next(events), Answer):
@@ -141,7 +141,7 @@ class Service:
             graph.close()
 
     def _method(self, name: str) -> Method:
-        return self._methods.get(name) or find_method(name)
+        return open_method(self._methods.get(name, name))
 
 
 def _each_once(sources: Sequence[_Source]) -> list[_Source]:
