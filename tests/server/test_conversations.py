@@ -10,7 +10,9 @@ from factwalk.graphs.memory import MemoryGraph
 from factwalk.graphs.plans import Follow, Start
 from factwalk.graphs.terms import Fact, Kind, Literal, Node, Relation
 from factwalk.server import database, schemas
+from factwalk.server.conversations import Conversations
 from factwalk.server.recalling import memory_of, recalled
+from factwalk.settings import Settings
 
 
 def questions(client, conversation):
@@ -111,6 +113,29 @@ def test_an_answer_that_cannot_be_saved_is_still_given(client, factwalk_home):
     answer = client.echo("hi")
     assert answer["values"] == ["hi"]
     assert "not saved" in answer["notes"][-1]
+
+
+def test_a_home_that_cannot_be_written_still_holds_a_conversation(start, tmp_path):
+    (tmp_path / "file").touch()
+    notices = []
+    client = start(settings=Settings(home=tmp_path / "file" / "home"), progress=notices.append)
+    assert "only until the server stops. Cannot write" in notices[0].task
+    first = client.echo("one")
+    assert "not saved. Cannot write" in first["notes"][-1]
+    second = client.echo("two", conversation=first["conversation"])
+    assert second["notes"][0] == "history=['one']"
+    assert "not saved" not in second["notes"][-1]
+
+
+def test_a_full_disk_refuses_a_question_by_name_and_loses_nothing(tmp_path):
+    with closing(database.Database(tmp_path / "c.sqlite")) as file:
+        saved = Conversations(file, lambda: ["g"])
+        id, _ = saved.begin(None, {"question": "kept", "graph": "g"}, retry=False)
+        with file.transaction() as db:
+            db.execute("PRAGMA max_page_count = 1")
+        with pytest.raises(FactwalkError, match=r"c\.sqlite: database or disk is full\. Check the disk"):
+            saved.begin(id, {"question": "long" * 5000, "graph": "g"}, retry=True)
+        assert [turn["question"] for turn in saved.read(id)["turns"]] == ["kept"]
 
 
 def test_an_older_format_is_upgraded_and_a_newer_one_left_alone(tmp_path, monkeypatch):

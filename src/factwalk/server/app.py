@@ -15,7 +15,7 @@ from factwalk.answering.question import Method
 from factwalk.errors import FactwalkError, InputError
 from factwalk.graphs.base import Graph
 from factwalk.models.base import Model
-from factwalk.progress import OnProgress, ignore_progress
+from factwalk.progress import OnProgress, Progress, ignore_progress
 from factwalk.server.access import Guard
 from factwalk.server.chatting import Chat
 from factwalk.server.conversations import Conversations
@@ -63,6 +63,8 @@ def create_app(
     with ExitStack() as stack:
         database = Database(settings.home / "conversations.sqlite")
         stack.callback(database.close)
+        if database.unsaved:
+            progress(Progress(f"Conversations last only until the server stops. {database.unsaved}"))
         service = Service(
             settings, graphs, models, methods=methods, lock_strict=lock_strict, queue=queue, progress=progress
         )

@@ -33,13 +33,16 @@ class TurnJob(Job):
     def work(self) -> Json:
         saved = self._chat.conversations
         try:
-            answer, event = self._chat.service.answer(self._order, saved.history(self.turn), self)
+            history = saved.history(self.turn)
+            answer, event = self._chat.service.answer(self._order, history, self)
         except Exception as error:
             failure = problem(error)
             with suppress(ServiceError):
                 saved.ended(self.turn, self.steps, None if self.cancel.is_set() else failure)
             return {"event": "error", **failure}
         event.update(self._ids)
+        if saved.unsaved and not history:
+            event["notes"] = [*event["notes"], f"This conversation is not saved. {saved.unsaved}"]
         try:
             saved.answered(self.turn, self.steps, answer, {k: v for k, v in event.items() if k != "event"})
         except ServiceError as error:

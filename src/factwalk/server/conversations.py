@@ -22,6 +22,7 @@ class Conversations:
 
     def __init__(self, database: Database, graphs: Callable[[], Iterable[str]]) -> None:
         self._database, self._graphs = database, graphs
+        self.unsaved = database.unsaved
 
     def latest(self, limit: int, offset: int) -> list[Json]:
         with self._database.transaction() as db:

@@ -9,8 +9,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from factwalk.errors import InputError, ServiceError
+from factwalk.outputs import no_room_advice
 
 _APPLICATION_ID = int.from_bytes(b"fwch", "big")
+_CANNOT_WRITE = (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
 
 
 def _create_tables(db: sqlite3.Connection) -> None:
@@ -38,26 +40,29 @@ def now() -> str:
     return datetime.now(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")
 
 
+class _Unwritable(ServiceError):
+    """The disk is full or read-only."""
+
+
 class Database:
-    """Threads and processes may share it. It has no write-ahead log, since a home may be on NFS."""
+    """Threads and processes may share it. It has no write-ahead log, since a home may be on NFS.
+
+    Where the file cannot be written from the start, it is left alone, an empty database in memory takes its
+    place, and `unsaved` says why.
+    """
 
     def __init__(self, path: Path) -> None:
         self._path = path
         self._lock = threading.Lock()
-        with self._explained():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.touch(0o600)
-            self._db = sqlite3.connect(path, timeout=10, isolation_level=None, check_same_thread=False)
+        self.unsaved: str | None = None
         try:
             with self._explained():
-                self._db.row_factory = sqlite3.Row
-                self._db.execute("PRAGMA foreign_keys = ON")
-                self._db.execute("PRAGMA secure_delete = ON")
-            with self.transaction(writing=True) as db:
-                self._migrate(db)
-        except BaseException:
-            self._db.close()
-            raise
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.touch(0o600)
+            self._connect(path)
+        except _Unwritable as error:
+            self.unsaved = str(error)
+            self._connect(":memory:")
 
     @contextmanager
     def transaction(self, *, writing: bool = False) -> Iterator[sqlite3.Connection]:
@@ -69,6 +74,20 @@ class Database:
         with self._lock:
             self._db.close()
 
+    def _connect(self, place: Path | str) -> None:
+        with self._explained():
+            self._db = sqlite3.connect(place, timeout=10, isolation_level=None, check_same_thread=False)
+        try:
+            with self._explained():
+                self._db.row_factory = sqlite3.Row
+                self._db.execute("PRAGMA foreign_keys = ON")
+                self._db.execute("PRAGMA secure_delete = ON")
+            with self.transaction(writing=True) as db:
+                self._migrate(db)
+        except BaseException:
+            self._db.close()
+            raise
+
     def _migrate(self, db: sqlite3.Connection) -> None:
         version = db.execute("PRAGMA user_version").fetchone()[0]
         is_ours = db.execute("PRAGMA application_id").fetchone()[0] == _APPLICATION_ID
@@ -79,16 +98,26 @@ class Database:
         if 0 < version < len(MIGRATIONS):
             # The transaction keeps other writers out, and has written nothing yet.
             shutil.copy(self._path, f"{self._path}.v{version}.bak")
-        for number, migration in enumerate(MIGRATIONS[version:], version + 1):
+        for migration in MIGRATIONS[version:]:
             migration(db)
-            db.execute(f"PRAGMA user_version = {number}")
-            db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
+        # Written even when they stay the same, which shows now whether the file can be written at all.
+        db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+        db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
         try:
             yield
         except (sqlite3.Error, OSError) as error:
-            damaged = getattr(error, "sqlite_errorcode", 0) in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT)
-            advice = "Move it away to start afresh." if damaged else "Check the disk, or set FACTWALK_HOME."
-            raise ServiceError(f"Cannot use the conversations in {self._path}: {error}. {advice}") from error
+            raise _failure(self._path, error) from error
+
+
+def _failure(path: Path, error: sqlite3.Error | OSError) -> ServiceError:
+    cause = getattr(error, "strerror", None) or error
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    if isinstance(error, OSError) or code in _CANNOT_WRITE:
+        advice = no_room_advice("Check the disk's free space and permissions, or set FACTWALK_HOME.")
+        return _Unwritable(f"Cannot write {path}: {cause}. {advice}")
+    damaged = code in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT)
+    advice = "Move it away to start afresh." if damaged else "Try again, or set FACTWALK_HOME."
+    return ServiceError(f"Cannot use the conversations in {path}: {cause}. {advice}")

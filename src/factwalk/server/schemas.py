@@ -126,7 +126,7 @@ class Node(BaseModel):
     description: str = Field(description="A few facts that tell it from its namesakes.")
 
 
-class Origin(BaseModel):
+class OriginGroup(BaseModel):
     """Where facts were stated: a file and its lines, or a document and a quote."""
 
     source: str
@@ -151,7 +151,7 @@ class NodeDetails(BaseModel):
     types: list[str]
     properties: list[Facts] = Field(description="Relations that end in literals.")
     relations: list[Facts] = Field(description="Relations that lead to nodes.")
-    origins: list[Origin]
+    origins: list[OriginGroup]
 
 
 class FactPage(BaseModel):
