@@ -4,17 +4,14 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
-from rich.console import Console
+from rich.console import Console, Group
 from rich.filesize import decimal
+from rich.live import Live
 
 from factwalk.cli.terminal import console, plain
 from factwalk.progress import OnProgress, Progress
 from factwalk.text import printable
-
-if TYPE_CHECKING:
-    import rich.progress
 
 _SECONDS_BETWEEN_LOG_LINES = 10
 
@@ -41,36 +38,39 @@ def showing_progress() -> Iterator[OnProgress]:
 
 
 class _Bar:
+    """The task has a line of its own, since a model's name would crowd the bar out of 80 columns."""
+
     def __init__(self, screen: Console) -> None:
         self._screen = screen
-        self._bar: rich.progress.Progress | None = None
+        self._live: Live | None = None
         self._task = ""
 
     def update(self, progress: Progress) -> None:
-        import rich.progress
-        from rich.table import Column
-
-        if self._bar is None or progress.task != self._task:
+        if self._live is None or progress.task != self._task:
             self.finish()
-            self._task = progress.task
-            self._bar = rich.progress.Progress(
-                rich.progress.TextColumn("{task.description}", markup=False, table_column=Column()),
-                rich.progress.BarColumn(bar_width=24),
-                rich.progress.TextColumn("{task.fields[amount]}", style="dim", markup=False),
-                rich.progress.TimeRemainingColumn(compact=True),
-                console=self._screen,
-                transient=True,
-                redirect_stdout=False,
-            )
-            self._bar.add_task(printable(progress.task), total=progress.total, amount=_amount(progress))
-            self._bar.start()
+            self._begin(progress)
         (task,) = self._bar.task_ids
-        self._bar.update(task, completed=progress.done, total=progress.total, amount=_amount(progress))
+        self._bar.update(task, completed=progress.done, total=progress.total, description=_amount(progress))
 
     def finish(self) -> None:
-        if self._bar is not None:
-            self._bar.stop()
-            self._bar = None
+        if self._live is not None:
+            self._live.stop()
+            self._live = None
+
+    def _begin(self, progress: Progress) -> None:
+        import rich.progress
+
+        self._task = progress.task
+        self._bar = rich.progress.Progress(
+            rich.progress.BarColumn(bar_width=30),
+            rich.progress.TextColumn("{task.description}", style="dim", markup=False),
+            rich.progress.TimeRemainingColumn(compact=True),
+            console=self._screen,
+        )
+        self._bar.add_task(_amount(progress), total=progress.total)
+        shown = Group(plain(progress.task), self._bar)
+        self._live = Live(shown, console=self._screen, transient=True, redirect_stdout=False)
+        self._live.start(refresh=True)
 
 
 class _Log:

@@ -27,7 +27,7 @@ def watch(conversation: Conversation, question: Question) -> Answer:
     """Ask, and show each step. Ctrl-C raises `Cancelled`."""
     screen = console(stderr=True)
     spinner = Spinner("line" if screen.options.ascii_only else "dots", style="cyan")
-    written, stepped = "", False
+    written, stepped, offered = "", False, False
     with (
         _cancelled_by_ctrl_c() as cancel,
         _spinning(spinner, screen),
@@ -39,6 +39,9 @@ def watch(conversation: Conversation, question: Question) -> Answer:
             written = (written + event.text)[-_WRITING_TAIL:] if isinstance(event, Wrote) else ""
             spinner.text = line(written, _WRITING_TAIL, "dim")
             label, rows = _describe(event)
+            if isinstance(event, Chosen) and not offered:
+                label = "Choose"  # It must not pass for one more option of the step before it.
+            offered = isinstance(event, Offered) or (offered and not isinstance(event, Chosen))
             print_rows(screen, label, rows)
             stepped = stepped or bool(rows)
     if stepped:

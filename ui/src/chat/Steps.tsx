@@ -67,11 +67,11 @@ function StageView({ stage, point }: { stage: Stage; point: Point }) {
 }
 
 function RoundView({ round, point }: { round: Round; point: Point }) {
-  const { depth, final, chosen, others, reason } = round;
+  const { depth, final, offered, chosen, others, reason } = round;
   const [all, setAll] = useState(false);
   const total = sizeOf(round);
   const shown = all || final ? others : chosen ? [] : others.slice(0, OFFERS_SHOWN);
-  const heading = final ? "The model’s choice" : depth && others.length ? `Hop ${depth}` : "Chosen";
+  const heading = final ? "The model’s choice" : depth && offered ? `Hop ${depth}` : "Chosen";
   const row = (option: Option, fate: string) => (
     <li key={option.text} data-fate={fate} {...pointing(point, option.sample)}>
       <span className="unseen">{fate}: </span>

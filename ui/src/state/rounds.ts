@@ -5,6 +5,7 @@ export interface Round {
   event: "round";
   depth: number;
   final: boolean;
+  offered: boolean;
   chosen?: Option[];
   /** What was offered and not chosen, or not yet. */
   others: Option[];
@@ -22,13 +23,13 @@ export function stagesOf(steps: Step[]): Stage[] {
   for (const step of steps) {
     if (step.event === "offered") {
       const { depth, final, options } = step;
-      stages.push({ event: "round", depth, final, others: distinct(options), reason: "" });
+      stages.push({ event: "round", depth, final, offered: true, others: distinct(options), reason: "" });
     } else if (step.event === "chosen") {
       const last = stages.findLast((stage) => stage.event === "round");
       const round: Round =
         last && !last.chosen
           ? last
-          : { event: "round", depth: step.depth, final: false, others: [], reason: "" };
+          : { event: "round", depth: step.depth, final: false, offered: false, others: [], reason: "" };
       if (round !== last) stages.push(round);
       round.chosen = distinct(step.options);
       round.others = round.others.filter(({ text }) => !step.options.some((option) => option.text === text));
