@@ -118,8 +118,39 @@ def test_a_corrected_table_replaces_its_facts_and_keeps_its_links(cli, shop, nam
     assert f"{sizes} and 8 properties" in cli("info", "--graph", "shop.db").out
 
 
-def test_tables_that_came_one_by_one_are_linked_by_importing_them_together(cli, shop):
-    assert "not linked" not in cli("import", "shop/customers.csv", "--graph", "shop.db").err
+@pytest.mark.parametrize("order", [("customers", "orders"), ("orders", "customers")])
+def test_tables_that_come_one_by_one_are_linked(cli, shop, order):
+    Path("plants.csv").write_text("name,height\nFern,3\n")
+    for path in (f"shop/{order[0]}.csv", "plants.csv", f"shop/{order[1]}.csv"):
+        err = cli("import", path, "--graph", "shop.db").err
+        assert "not linked" not in err
+    assert f"Also reading {order[0]}.csv again" in err
+    assert "6 nodes, 2 edges and 10 properties" in cli("info", "--graph", "shop.db").out
+
+
+@pytest.mark.parametrize("obstacle", ["edited", "gone", "large"])
+def test_an_earlier_table_that_cannot_be_compared_is_named(cli, shop, monkeypatch, obstacle):
+    customers = Path("shop/customers.csv")
+    cli("import", customers, "--graph", "shop.db")
+    if obstacle == "edited":
+        customers.write_text("id,name\n1,Ada\n2,Bo\n3,Cy\n")
+    elif obstacle == "gone":
+        customers.unlink()
+    else:
+        monkeypatch.setattr("factwalk.formats.companions.MOST_COMPARED_BYTES", 10)
     assert "not linked with customers.csv" in cli("import", "shop/orders.csv", "--graph", "shop.db").err
-    assert "not linked" not in cli("import", "shop", "--graph", "shop.db").err
-    assert "5 nodes, 2 edges and 8 properties" in cli("info", "--graph", "shop.db").out
+    assert "4 nodes, 0 edges" in cli("info", "--graph", "shop.db").out
+
+
+def test_a_table_that_is_read_again_keeps_its_own_flags(cli, shop):
+    def orders(*args):
+        result = cli("import", *args, "--graph", "shop.db", "--json")
+        [table] = (table for table in json.loads(result.out)["tables"] if table["table"] == "orders")
+        return (table["type"], table["columns"][2]["kind"]), result.err
+
+    flags = ["--dates", "day-first", "--map", "orders=type:sale"]
+    assert orders("shop/orders.csv", *flags)[0] == ("sale", "date")
+    assert orders("shop/customers.csv", "--dates", "month-first")[0] == ("sale", "date")
+    read_as, err = orders("shop/orders.csv")
+    assert read_as == ("order", "text")
+    assert "orders.csv had --dates day-first --map orders=type:sale before" in err

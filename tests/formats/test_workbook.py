@@ -75,3 +75,11 @@ def test_size_is_bounded(files, monkeypatch, limit, message):
         archive.writestr("padding", bytes(8_000_000))
     monkeypatch.setattr(workbook, limit, 10)
     assert message in files.refusal(path)
+
+
+@pytest.mark.parametrize("table", ["Parts list", "Sheet1"])
+def test_a_lone_sheet_without_a_name_of_its_own_goes_by_its_file(files, table):
+    path = files.workbook({"Sheet1": [["id", "size"], ["a", 1], ["b", 2]]}, "Parts list.xlsx")
+    files.give(map=f"{table}.size=text")
+    assert files.values("size", path) == [("1", "text"), ("2", "text")]
+    assert list(files.mappings) == ["Parts list"]

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
+from pathlib import Path
 
 from factwalk.formats.plain.mapping import TableMapping
 from factwalk.formats.textfile import TextFile
@@ -21,6 +22,7 @@ class GraphFile:
     digest: str
     read: Read
     mapping: TableMapping | None = None
+    refers_to: frozenset[Path] = frozenset()  # the files of the plain tables that this one has edges to
 
     @classmethod
     def of(

@@ -10,13 +10,15 @@ from itertools import count
 from pathlib import Path
 
 from factwalk.errors import ServiceError
-from factwalk.formats.companions import companion_tables, earlier_tables
+from factwalk.formats.companions import find_companions, uncompared_tables
 from factwalk.formats.export.reading import with_edge_files
 from factwalk.formats.listing import Listed, check_file, list_files
 from factwalk.formats.options import ReadOptions
 from factwalk.formats.plain.mapping import TableMapping, describe
+from factwalk.formats.recipes import dropped_flags, recipes_of
 from factwalk.formats.textfile import TextFile
 from factwalk.graphs.store import Added, Undeclared, importing
+from factwalk.graphs.store.inventory import list_locations
 from factwalk.metering import current_meter
 from factwalk.progress import OnProgress, Progress, ignore_progress
 
@@ -43,12 +45,19 @@ def import_files(
     What the store holds from the same paths goes, and so do the sources with the numbers in `replacing`.
     """
     files = [check_file(entry, options) for entry in _listed(paths)]
-    if others := companion_tables(store, files, replacing):
-        names = ", ".join(file.path.name for file in others)
-        progress(Progress(f"Also reading {names}, imported together with this before."))
+    places = list_locations(store)
+    others = find_companions(places, files, replacing)
+    for notice in dropped_flags(places, files):
+        progress(Progress(notice))
+    if again := [*others.related, *others.former]:
+        names = ", ".join(file.path.name for file in again)
+        progress(Progress(f"Also reading {names} again, for the links between the tables."))
     mappings: list[TableMapping] = []
-    added = _import([*files, *others], store, name_property, progress, mappings.extend, replacing)
-    if any(m.read_as == "table" for m in mappings) and (apart := earlier_tables(store, [*files, *others])):
+    added = _import(
+        [*files, *others.former], store, name_property, progress, mappings.extend, replacing, others.related
+    )
+    has_tables = any(mapping.read_as == "table" for mapping in mappings)
+    if has_tables and (apart := uncompared_tables(store, [*files, *again], others.compared)):
         advice = "If they refer to one another, import them again in one command."
         progress(Progress(f"These tables are not linked with {', '.join(apart[:5])}. {advice}"))
     on_mappings(mappings)
@@ -116,19 +125,23 @@ def _import(
     progress: OnProgress,
     on_mappings: OnMappings,
     replacing: Sequence[int] = (),
+    earlier: Sequence[TextFile] = (),
 ) -> Added:
     # A question to an unchanged file does not wait for the readers to load.
     from factwalk.formats.reading import recognise
 
-    counter = _ByteCount(files, progress)
-    graphs = recognise(files)
+    counter = _ByteCount([*earlier, *files], progress)
+    graphs = recognise(files, earlier)
+    files = [*earlier, *files]
+    recipes = recipes_of(files, graphs)
     # Every local id carries the scope of its own file, so the import's is only a fallback.
     scope = _short_hash(sorted(file.digest for file in files))
     with importing(store, scope, name_property, progress) as batch:
         for source in replacing:
             batch.remove(source)
         for graph in graphs:
-            batch.add(graph.file.label, graph.digest, graph.blocks(), path=graph.file.path)
+            path = graph.file.path
+            batch.add(graph.file.label, graph.digest, graph.blocks(), path, str(recipes[path]))
             graph.file.on_read(1.0)
         for file in files:
             counter.advance(file, 1.0)

@@ -1,6 +1,7 @@
 """What the user says about files: how to read ambiguous dates and numbers, and how to map tables."""
 
 import re
+import shlex
 from dataclasses import dataclass
 
 from factwalk.errors import InputError
@@ -38,6 +39,13 @@ class ReadOptions:
             decimal = _one_of(_DECIMAL_MARKS, settings.decimal, "--decimal", f"{POINT} or {COMMA}")
         with settings.naming_source("map"):
             return cls(dates, decimal, parse_rules(settings.map or ""))
+
+    @property
+    def flags(self) -> dict[str, str]:
+        """As they are typed, by what each one settles."""
+        values = {"--dates": self.dates, "--decimal": self.decimal}
+        rules = {rule.place: f"--map {shlex.quote(f'{rule.place}={rule.role}')}" for rule in self.rules}
+        return {flag: f"{flag} {value}" for flag, value in values.items() if value} | rules
 
     @property
     def key(self) -> str:

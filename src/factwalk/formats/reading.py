@@ -33,12 +33,15 @@ _XML_ROOT = re.compile(r"<!--.*?-->|<(?:[\w.-]+:)?([^\W\d][\w.-]*)[\s/>]", re.S)
 _JSON = re.compile(r'\s*(?:(?:\[\s*)?\{\s*"|\[\s*\[\s*")')
 
 
-def recognise(files: Sequence[TextFile]) -> list[GraphFile]:
-    """The sources of one import, in the order in which to read them: edge tables follow their nodes."""
+def recognise(files: Sequence[TextFile], earlier: Sequence[TextFile] = ()) -> list[GraphFile]:
+    """The sources of one import, in the order in which to read them: edge tables follow their nodes.
+
+    `earlier` tables come first, so that a column keeps its link where a new table fits no better.
+    """
     joined = joined_with_headers(files)
     parts: list[Part] = []
     failures: list[tuple[TextFile, InputError]] = []
-    for file in files:
+    for file in [*earlier, *files]:
         try:
             parts += joined[file.path] if file.path in joined else _parts(file)
         except InputError as error:
@@ -102,7 +105,9 @@ def _json(file: TextFile) -> Sequence[Part]:
 
 def _sheets(file: TextFile) -> Sequence[Part]:
     layouts = []
-    for sheet, rows in read_sheets(file):
+    sheets = read_sheets(file)
+    for sheet, rows in sheets:
+        sheet.is_only_part = len(sheets) == 1
         rules = TableRules(sheet)
         if layout := held_layout(
             sheet, partial(iter, rows), Shape.PLAIN if rules.has("", "skip") else rules.shape
@@ -128,7 +133,7 @@ def _parquet(file: TextFile) -> Sequence[Part]:
 
 def _require_known_tables(files: Sequence[TextFile], parts: Sequence[Part]) -> None:
     """A rule that applies to nothing is a typing error, or else was meant for another graph."""
-    tables = [TableRules(part.file) for part in parts]
+    tables = [TableRules(part.file) for part in parts if part.file.options == files[0].options]
     for rule in files[0].options.rules:
         if all(table.column_in(rule.place) is None for table in tables):
             problem = f"{rule} names no table. There are: {', '.join(table.table for table in tables)}."

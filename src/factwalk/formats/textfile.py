@@ -80,6 +80,7 @@ class TextFile:
     options: ReadOptions = field(default_factory=ReadOptions)
     in_folder: bool = False  # found in a folder, not named
     part: str = ""  # the sheet or list, in a file with several
+    is_only_part: bool = False
     counting: str = "line"  # what a place in it is called
     # One column's "12,5" tells how to read another's "1,234".
     columns: list["Column"] = field(default_factory=list, repr=False, compare=False)

@@ -11,14 +11,13 @@ from factwalk.graphs.records import FactRecord, NodeRecord, Ref
 from factwalk.graphs.store import (
     Removed,
     Store,
-    companions,
     fingerprints,
     importing,
     intake,
     staging,
     vocabulary,
 )
-from factwalk.graphs.store.inventory import list_sources
+from factwalk.graphs.store.inventory import list_locations, list_sources
 from factwalk.graphs.terms import Kind, Literal, Node
 
 # Every table by what its rows mean, since row ids depend on a store's history.
@@ -124,7 +123,7 @@ def test_edges_follow_a_local_node_into_the_next_version_of_its_file(path):
             1,
             {"grase": 0},
         )
-    assert companions(path, [path.parent / "customers"]) == [path.parent / "orders"]
+    assert len({place.batch for place in list_locations(path)}) == 1
 
 
 def test_a_copy_keeps_a_source_but_a_namesake_is_only_reported(path):

@@ -11,7 +11,7 @@ from factwalk.errors import InputError
 from factwalk.formats.export import graphml, neo4j_csv, rdf
 from factwalk.formats.export.reading import with_edge_files
 from factwalk.graphs.store.contents import contents
-from factwalk.graphs.store.inventory import source_files
+from factwalk.graphs.store.inventory import list_locations
 from factwalk.outputs import replacing_all
 from factwalk.progress import OnProgress, Progress, ignore_progress
 
@@ -48,7 +48,7 @@ def export_store(
     """Write one snapshot, whole or not at all, and never over the store, its sources or `inputs`."""
     paths = output_files(out)
     write, passes = _WRITERS[_extension(out)]
-    inputs = [store, *with_edge_files(list(inputs)), *source_files(store)]
+    inputs = [store, *with_edge_files(list(inputs)), *(place.path for place in list_locations(store))]
     with contents(store) as graph, replacing_all(paths, inputs) as files, ExitStack() as packing:
         graph.on_progress = lambda n: progress(
             Progress(f"Writing {out.name}", n // passes, graph.nodes, "nodes")

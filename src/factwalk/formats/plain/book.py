@@ -1,6 +1,7 @@
 """The plain tables and triples of one import, read together so that they can refer to one another."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from factwalk.formats.graph_file import GraphFile
@@ -34,7 +35,8 @@ def read_tables(layouts: Sequence[Layout]) -> list[GraphFile]:
     for sheet, links in find_links(sheets).items():
         reader = SheetReader(sheet, links)
         context = [repr((sheet.type, reader.mapping().columns)), *(t.sheet.scope for t in links.values())]
-        graphs.append(GraphFile.of(sheet.file, reader.records, context, reader.mapping()))
+        graph = GraphFile.of(sheet.file, reader.records, context, reader.mapping())
+        graphs.append(replace(graph, refers_to=frozenset(t.sheet.file.path for t in links.values())))
     candidates = [target for target in targets(sheets) if not target.is_spare]
     return graphs + [_triples(layout, candidates) for layout in triples]
 

@@ -85,8 +85,9 @@ def file_name(path: Path) -> str:
 
 
 def table_name(file: TextFile) -> str:
-    """What `--map` calls a table: its sheet or list, else its file."""
-    return file.part or file_name(file.path)
+    """What `--map` calls a table: its sheet or list, else its file. A lone "Sheet1" says too little."""
+    says_little = file.is_only_part and not topic(file.part) and topic(file_name(file.path))
+    return file.part if file.part and not says_little else file_name(file.path)
 
 
 def topic(name: str) -> str:

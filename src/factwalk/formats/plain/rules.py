@@ -20,7 +20,9 @@ class TableRules:
         self.table = table_name(file)
         self._file = file
         stem = file_name(file.path)
-        self._names = {comparable(name) for name in (self.table, stem + file.part, file.label)}
+        self._names = {
+            comparable(name) for name in (self.table, file.part, stem + file.part, file.label) if name
+        }
         self.rules: list[tuple[str, Rule]] = []
         for rule in file.options.rules:
             if (column := self.column_in(rule.place)) is not None:

@@ -68,21 +68,10 @@ def choose_sources(sources: Sequence[StoredSource], wanted: str) -> list[StoredS
     return found
 
 
-def source_files(store: Path) -> list[Path]:
-    return [place.path for place in _locations(store)]
-
-
-def _locations(store: Path) -> list[Location]:
-    with closing(open_store(store)) as db, explained(store):
-        return known_locations(db, store)
-
-
-def companions(store: Path, paths: Sequence[Path]) -> list[Path]:
-    """The other files that were imported together with any of these, and are still there."""
+def list_locations(store: Path) -> list[Location]:
+    """Where its files came from. A store that is still to be made has none."""
     if not os.path.isfile(store) or not store.stat().st_size:  # noqa: PTH113 (Path.is_file can raise)
         return []
-    places = _locations(store)
-    given = set(map(located, paths))
-    batches = {place.batch for place in places if place.path in given}
-    others = {place.path for place in places if place.batch in batches} - given
-    return sorted(filter(os.path.isfile, others))
+    with closing(open_store(store)) as db, explained(store):
+        db.execute("BEGIN")
+        return known_locations(db, store)

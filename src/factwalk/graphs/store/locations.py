@@ -18,20 +18,22 @@ class Location(NamedTuple):
     batch: int
     # Where the file should be now.
     path: Path
+    recipe: str
 
 
 def known_locations(db: sqlite3.Connection, store: Path) -> list[Location]:
     """A file that has left its place is looked for at the same path from the store: both may have moved."""
-    if format_version(db) == 1:  # read-only, so not upgraded
+    # A read-only store has not been upgraded.
+    if (version := format_version(db)) < 2:
         return []
+    recipes = dict(db.execute("SELECT path, recipe FROM recipes")) if version >= 3 else {}
     folder = store.resolve().parent
     locations = []
     for stored, source, batch, nearby in db.execute("SELECT path, source, batch, nearby FROM locations"):
         path = Path(os.fsdecode(stored))
         moved = Path(os.path.normpath(folder / os.fsdecode(nearby)))
-        locations.append(
-            Location(stored, source, batch, moved if _is_gone(path) and not _is_gone(moved) else path)
-        )
+        path = moved if _is_gone(path) and not _is_gone(moved) else path
+        locations.append(Location(stored, source, batch, path, recipes.get(stored, "")))
     return locations
 
 
@@ -52,8 +54,9 @@ class Locations:
         self._last_source = number(db, "SELECT max(id) FROM sources")
         self._read: set[tuple[Path, int]] = set()
 
-    def note(self, path: Path, source: int) -> None:
+    def note(self, path: Path, source: int, recipe: str) -> None:
         self._read.add((located(path), source))
+        self._db.execute("INSERT OR REPLACE INTO recipes VALUES (?, ?)", (os.fsencode(located(path)), recipe))
 
     def settle(self) -> set[int]:
         """Record the places. Returns the sources that were there before and have no copy elsewhere."""

@@ -28,6 +28,7 @@ DELETE FROM origins WHERE fact IN doomed AND source IN going;
 INSERT OR IGNORE INTO touched SELECT node FROM declarations WHERE source IN going;
 DELETE FROM declarations WHERE node IN touched AND source IN going;
 DELETE FROM locations WHERE source IN going;
+DELETE FROM recipes WHERE path NOT IN (SELECT path FROM locations);
 DELETE FROM sources WHERE id IN going;
 INSERT OR IGNORE INTO touched SELECT subject FROM facts WHERE id IN doomed;
 DELETE FROM doomed WHERE EXISTS (SELECT 1 FROM origins WHERE fact = doomed.fact)

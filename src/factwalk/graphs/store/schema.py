@@ -138,8 +138,13 @@ def add_locations_and_runs(db: sqlite3.Connection) -> None:
         run_script(db, script)
 
 
+def add_recipes(db: sqlite3.Connection) -> None:
+    """How the file at each path of `locations` was read. Only its reader knows what a recipe means."""
+    db.execute("CREATE TABLE recipes (path BLOB PRIMARY KEY, recipe TEXT NOT NULL) WITHOUT ROWID")
+
+
 # A store's format version is the number of these that it has been through.
-MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [create_tables, add_locations_and_runs]
+MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [create_tables, add_locations_and_runs, add_recipes]
 # A read-only store of this format or a later one can be read without an upgrade.
 OLDEST_READABLE = 1
 

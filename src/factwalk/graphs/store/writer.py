@@ -68,11 +68,17 @@ class Batch:
             self._indexes.defer("terms_by_magnitude")
 
     def add(
-        self, source_name: str, digest: str, records: Iterable[Record | FactBlock], path: Path | None = None
+        self,
+        source_name: str,
+        digest: str,
+        records: Iterable[Record | FactBlock],
+        path: Path | None = None,
+        recipe: str = "",
     ) -> None:
         """Add one source. `digest` stands for its content: the same digest is the same source.
 
         With a `path`, what earlier imports took from there is removed, unless this one adds it again.
+        The `recipe` is kept with the path, for the next import to see.
         """
         broken, self._broken, self._added = self._broken, True, None
         db = self._db
@@ -82,7 +88,7 @@ class Batch:
         source = number(db, "SELECT id FROM sources WHERE digest = ?", digest)
         self._sources.add(source)
         if path is not None:
-            self._locations.note(path, source)
+            self._locations.note(path, source, recipe)
         with closing(Intake(db, self._ids, self._scope, source, source_name)) as intake:
             intake.read(records)
             for undirected, staging in ((False, intake.directed), (True, intake.undirected)):
