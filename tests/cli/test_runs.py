@@ -70,5 +70,5 @@ def test_the_live_display_keeps_progress_below_a_tall_picture(capsys, monkeypatc
     output, shown = capsys.readouterr()
     assert not output and "branch 0" in shown and "branch 39" not in shown
     assert all(
-        part in shown for part in ("more lines", "0 of 2 units", "--retry-failed", "larger --max-units")
+        part in shown for part in ("more lines", "0 of 2 units", "repeat the command", "larger --max-units")
     )

@@ -54,20 +54,21 @@ def concept_map(
     max_seconds: run_options.MaxSecondsOption = None,
     threads: run_options.ThreadsOption = None,
     cluster: run_options.ClusterOption = None,
-    retry_failed: run_options.RetryFailedOption = False,
+    retry_failed: run_options.RetryFailedOption = True,
     as_json: options.JsonOption = False,
     debug: options.DebugOption = False,
 ) -> None:
     """Map a subject's concepts, their links, and the documents that refer to each other."""
-    from factwalk.cli.mapping import Job, Reports
+    from factwalk.cli.mapping import Job
     from factwalk.cli.mapping_views import map_view, show_map
+    from factwalk.cli.report_files import Reports
     from factwalk.researching.concept_map import Reach, build_map, map_report, read_map
     from factwalk.researching.concept_map.reports import FORMATS
     from factwalk.researching.runs import checked_topic
 
     topic, reach = checked_topic(topic), Reach(max_documents, rounds)
     budget = run_options.budget_from(max_units, max_calls, max_tokens, max_seconds)
-    job = Job(model, run, budget, threads, cluster, retry_failed, Reports(out or (), FORMATS))
+    job = Job(model, run, budget, threads, cluster, retry_failed, Reports(out, FORMATS))
     with job.running(
         lambda path: map_view(read_map(path)),
         docs=_with_starts(docs or [], starts or []),

@@ -27,7 +27,14 @@ _SKIPPED_SHOWN = 20
 
 
 def extract(
+    topic: Annotated[str | None, typer.Argument(metavar="[TOPIC]", help="What --web searches for.")] = None,
     docs: source_options.DocsOption = None,
+    web: source_options.WebOption = None,
+    searxng: source_options.SearxngOption = None,
+    allow_hosts: source_options.AllowHostOption = None,
+    graph: research_options.GraphSourceOption = None,
+    name: options.NameOption = None,
+    rules: options.MapOption = None,
     run: run_options.RunOption = None,
     out: research_options.ReportOption = None,
     types: TypeOption = None,
@@ -42,48 +49,50 @@ def extract(
     max_seconds: run_options.MaxSecondsOption = None,
     threads: run_options.ThreadsOption = None,
     cluster: run_options.ClusterOption = None,
-    retry_failed: run_options.RetryFailedOption = False,
+    retry_failed: run_options.RetryFailedOption = True,
     as_json: options.JsonOption = False,
     debug: options.DebugOption = False,
-    # The other research commands take these, so their users may try them here.
-    allow_hosts: Annotated[list[str] | None, typer.Option("--allow-host", hidden=True)] = None,
-    web: Annotated[bool, typer.Option("--web", hidden=True)] = False,
-    graph: Annotated[str | None, typer.Option("--graph", hidden=True)] = None,
 ) -> None:
-    """Build a graph from documents or a site, with a quote for every fact."""
+    """Build a graph from documents, the web or another graph, with a quote for every fact."""
     from factwalk.cli.progress import showing_progress
+    from factwalk.cli.report_files import Reports
     from factwalk.cli.run_display import print_outcome, watch
     from factwalk.cli.terminal import print_json
-    from factwalk.errors import InputError
-    from factwalk.outputs import check_output, write_output
+    from factwalk.researching.extraction.material import open_material
     from factwalk.researching.extraction.report import extraction_report
-    from factwalk.researching.extraction.running import Extractor, open_corpus, threads_for, wanted_from
-    from factwalk.researching.pages import report_format
+    from factwalk.researching.extraction.running import Extractor, threads_for, wanted_from
     from factwalk.researching.runs import RunOptions
     from factwalk.settings import load_settings
 
-    if web:
-        raise InputError("extract has no question to search the web with. Pass --docs a site's URL.")
-    if graph is not None:
-        raise InputError("extract reads documents, not a graph. Name the store to write with --run X.db.")
-    settings = load_settings(model=model, dates=dates, decimal=decimal)
+    settings = load_settings(model=model, name=name, dates=dates, decimal=decimal, map=rules)
     wanted = wanted_from(types or (), relations or ())
     budget = run_options.budget_from(max_units, max_calls, max_tokens, max_seconds)
     threads = threads_for(settings.model, settings) if threads is None else threads
-    format = report_format(out) if out else ""
-    with showing_progress() as progress, open_corpus(docs, settings, progress) as corpus:
-        if out:
-            check_output(out, corpus.files)
+    reports = Reports(out)
+    with (
+        showing_progress() as progress,
+        open_material(
+            settings,
+            progress,
+            docs=docs,
+            topic=topic,
+            web=web,
+            searxng=searxng,
+            allow_hosts=allow_hosts,
+            graph=graph,
+            run=run,
+        ) as material,
+    ):
+        reports.check(lambda: material.files)
         how = RunOptions(run, budget, threads, cluster, retry_failed=retry_failed, progress=progress)
-        result = Extractor(corpus, settings, None, wanted, how, prose=prose).run(watch)
-    if out:
-        write_output(out, extraction_report(result, format), corpus.files)
+        result = Extractor(material, settings, None, wanted, how, prose=prose).run(watch)
     _warn(result)
     print_outcome(result.status)
     if as_json:
         print_json(result.to_json())
     else:
         _show(result)
+    reports.write(lambda format: extraction_report(result, format))
     if result.status.failed:
         raise typer.Exit(1)
 

@@ -1,7 +1,7 @@
 """What `matrix` and `map` do alike: open the sources, show the run as it goes, and hand over the result."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,15 +11,14 @@ import typer
 from rich.console import Console, RenderableType
 
 from factwalk.cli.progress import showing_progress
+from factwalk.cli.report_files import Reports
 from factwalk.cli.run_display import print_outcome, showing_run
 from factwalk.cli.terminal import console, plain, print_json, print_wrapped
 from factwalk.models.base import Model
-from factwalk.outputs import check_output, write_output
 from factwalk.researching.concept_map import ConceptMap
 from factwalk.researching.matrix import Matrix
 from factwalk.researching.opening import input_files, open_materials
 from factwalk.researching.outcome import OnEvent
-from factwalk.researching.pages import report_format
 from factwalk.researching.runs import RunOptions
 from factwalk.settings import load_settings
 from factwalk.sources import Source
@@ -30,18 +29,6 @@ _Result = TypeVar("_Result", Matrix, ConceptMap)
 # Redrawing the result so far may take this share of the time at most.
 _DRAWING_SHARE = 0.05
 _REMARKS_SHOWN = 10
-
-
-class Reports:
-    """The files of --out, which are checked before any work."""
-
-    def __init__(self, paths: Sequence[Path], formats: Sequence[str]) -> None:
-        self.formats = {path: report_format(path, formats) for path in paths}
-        self.check(())
-
-    def check(self, inputs: Sequence[Path]) -> None:
-        for path in self.formats:
-            check_output(path, inputs)
 
 
 @dataclass
@@ -89,8 +76,7 @@ class Job:
                     preview.path, preview.done = event.status.path, event.status.done
                 show(event)
 
-            if self.reports.formats:
-                self.reports.check(input_files(source))
+            self.reports.check(lambda: input_files(source))
             threads = model.concurrency if self.threads is None else self.threads
             address = load_settings(model=self.model).model
             how = RunOptions(
@@ -119,8 +105,6 @@ class Job:
                 plain(f"The report and --json list {len(remarks) - _REMARKS_SHOWN:,} more.", "yellow")
             )
         print_outcome(result.outcome.status)
-        for path, format in self.reports.formats.items():
-            write_output(path, report(result, format))
-            screen.print(plain(f"Report: {path}", "dim"), soft_wrap=True)
+        self.reports.write(lambda format: report(result, format))
         if result.outcome.status.failed:
             raise typer.Exit(1)

@@ -44,13 +44,14 @@ def matrix(
     max_seconds: run_options.MaxSecondsOption = None,
     threads: run_options.ThreadsOption = None,
     cluster: run_options.ClusterOption = None,
-    retry_failed: run_options.RetryFailedOption = False,
+    retry_failed: run_options.RetryFailedOption = True,
     as_json: options.JsonOption = False,
     debug: options.DebugOption = False,
 ) -> None:
     """Compare solutions by their features, with a quote for every cell."""
-    from factwalk.cli.mapping import Job, Reports
+    from factwalk.cli.mapping import Job
     from factwalk.cli.mapping_views import matrix_view, show_matrix
+    from factwalk.cli.report_files import Reports
     from factwalk.researching.matrix import build_matrix, matrix_report, read_matrix
     from factwalk.researching.matrix.reports import FORMATS
     from factwalk.researching.matrix.running import checked_names
@@ -59,7 +60,7 @@ def matrix(
     topic = checked_topic(topic)
     rows, columns = checked_names(solutions or (), "solution"), checked_names(features or (), "feature")
     budget = run_options.budget_from(max_units, max_calls, max_tokens, max_seconds)
-    job = Job(model, run, budget, threads, cluster, retry_failed, Reports(out or (), FORMATS))
+    job = Job(model, run, budget, threads, cluster, retry_failed, Reports(out, FORMATS))
     with job.running(
         lambda path: matrix_view(read_matrix(path)),
         docs=docs,

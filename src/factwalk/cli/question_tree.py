@@ -10,6 +10,7 @@ from factwalk.cli.run_display import cost, watch
 from factwalk.cli.terminal import console, line, plain, print_rows, print_wrapped
 from factwalk.researching.tree.outcome import Outcome, State, brief, state_of, title_of
 from factwalk.researching.tree.state import Tree
+from factwalk.sources.places import short_source
 from factwalk.tasks import Orchestrator, RunEvent, Status, UnitDone, UnitStarted, open_run
 
 _MARKS: dict[State, tuple[str, str]] = {
@@ -83,7 +84,12 @@ def show_outcome(result: Outcome, screen: Console) -> None:
     print_rows(screen, "Open", [line(question, 300) for question in answer.open_questions])
     print_rows(screen, "Notes", [line(note, 1000, "yellow") for note in result.remarks])
     sources = [
-        Text.assemble(f"[{number}] “", line(c.quote, 400), "” ", line(f"{c.place} ({c.source})", 400, "dim"))
+        Text.assemble(
+            f"[{number}] “",
+            line(c.quote, 400),
+            "” ",
+            line(f"{c.place} ({short_source(c.source)})", 400, "dim"),
+        )
         for number, c in enumerate(result.citations, 1)
     ]
     print_rows(screen, "Sources", sources)

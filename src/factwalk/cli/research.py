@@ -40,26 +40,23 @@ def research(
     max_seconds: run_options.MaxSecondsOption = None,
     threads: run_options.ThreadsOption = None,
     cluster: run_options.ClusterOption = None,
-    retry_failed: run_options.RetryFailedOption = False,
+    retry_failed: run_options.RetryFailedOption = True,
     as_json: options.JsonOption = False,
     debug: options.DebugOption = False,
 ) -> None:
     """Answer a question from documents, the web or a graph, by a tree of smaller questions."""
     from factwalk.cli.progress import showing_progress
     from factwalk.cli.question_tree import show_outcome, watch_tree
+    from factwalk.cli.report_files import Reports
     from factwalk.cli.terminal import console, plain, print_json
-    from factwalk.outputs import check_output, write_output
     from factwalk.researching.opening import input_files, open_materials
-    from factwalk.researching.pages import report_format
     from factwalk.researching.runs import RunOptions, checked_topic
     from factwalk.researching.tree.running import checked_budget, finished, prepare
     from factwalk.researching.tree.views import report
 
     question, budget = checked_topic(question, "question"), checked_budget(budget)
     limits = run_options.budget_from(max_units, max_calls, max_tokens, max_seconds)
-    format = report_format(out) if out else ""
-    if out:
-        check_output(out)
+    reports = Reports(out)
     with ExitStack() as stack:
         progress = stack.enter_context(showing_progress())
         source, opened = stack.enter_context(
@@ -79,8 +76,7 @@ def research(
                 map=rules,
             )
         )
-        if out:
-            check_output(out, input_files(source))
+        reports.check(lambda: input_files(source))
         workers = opened.concurrency if threads is None else threads
         how = RunOptions(
             run, limits, workers, cluster, load_settings(model=model).model, retry_failed, progress=progress
@@ -91,10 +87,7 @@ def research(
         print_json(result.answer.to_json())
     else:
         show_outcome(result, console())
-    screen = console(stderr=True)
-    screen.print(plain(f"Run: {status.path}", "dim"), soft_wrap=True)
-    if out:
-        write_output(out, report(status.path, format))
-        screen.print(plain(f"Report: {out}", "dim"), soft_wrap=True)
+    console(stderr=True).print(plain(f"Run: {status.path}", "dim"), soft_wrap=True)
+    reports.write(lambda format: report(status.path, format))
     if result.tree.failures:
         raise typer.Exit(1)

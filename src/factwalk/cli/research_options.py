@@ -8,12 +8,14 @@ import typer
 GraphSourceOption = Annotated[
     str | None,
     typer.Option(
-        "--graph", metavar="GRAPH", help="A graph to ask as a source, in any form that `ask` takes."
+        "--graph", metavar="GRAPH", help="A graph to read as a source, in any form that `ask` takes."
     ),
 ]
 ReportOption = Annotated[
-    Path | None,
+    list[Path] | None,
     typer.Option(
-        "--out", metavar="FILE", help="Write the report: Markdown (.md) or one offline page (.html)."
+        "--out",
+        metavar="FILE",
+        help="Write the report: Markdown (.md) or one offline page (.html). Repeatable.",
     ),
 ]

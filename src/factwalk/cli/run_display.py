@@ -76,7 +76,7 @@ def print_outcome(status: Status) -> None:
         with open_run(status.path) as graph:
             for unit in islice(graph.units(failed=True), _FAILURES_SHOWN):
                 screen.print(failure_line(unit.task, unit.key, unit.error or ""))
-        screen.print(plain("To try the failed units again, add --retry-failed."))
+        screen.print(plain("To try the failed units again, repeat the command."))
     if status.state == "stopped":
         flag = _FLAGS.get(status.reason)
         screen.print(

@@ -42,7 +42,8 @@ ClusterOption = Annotated[
     ),
 ]
 RetryFailedOption = Annotated[
-    bool, typer.Option("--retry-failed", help="Try again the units of work that failed earlier.")
+    bool,
+    typer.Option("--retry-failed/--no-retry-failed", help="Try again the units of work that failed earlier."),
 ]
 
 

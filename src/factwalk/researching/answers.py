@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any, Self
 
 from factwalk.events import Answer, Citation
-from factwalk.graphs.terms import Fact, Literal, Node, Relation
 from factwalk.researching.tree.records import Quote
 from factwalk.sources import Passage
 
@@ -65,10 +64,3 @@ class Bibliography:
 def without_marks(text: str) -> str:
     """One line in which a source's own "[3]" cannot pass for a citation."""
     return _LIKE_A_MARK.sub(r"(\1)", " ".join(text.split()))
-
-
-def fact_from_json(data: Mapping[str, Any]) -> Fact:
-    """Undoes `fact_json`, but for the kinds of its literals."""
-    end = Literal(data["object"]) if data["object_id"] is None else Node(data["object_id"], data["object"])
-    qualifiers = tuple((key, Literal(value)) for key, value in sorted(data["qualifiers"].items()))
-    return Fact(Node(data["subject_id"], data["subject"]), Relation(data["relation"]), end, qualifiers)

@@ -14,6 +14,8 @@ from factwalk.models.base import Model
 from factwalk.progress import OnProgress, ignore_progress
 from factwalk.settings import load_settings
 from factwalk.sources import MixedSource, Source, open_sources
+from factwalk.sources.files import existing
+from factwalk.sources.opening import NO_SOURCE, as_locations, is_site
 
 
 @contextmanager
@@ -38,17 +40,14 @@ def open_materials(
     how its files are read, such as `dates`.
     """
     settings = load_settings(model=None if isinstance(model, Model) else model, name=name, **graph_settings)
-    locations: list[Address] = [docs] if isinstance(docs, str | os.PathLike) else list(docs or ())
+    locations = as_locations(docs)
     to_open = bool(locations or web or plugins or (searxng and web is None))
     if not (to_open or sources or graph is not None):
-        raise InputError(
-            "There is no source to read. Pass --docs with a file, a folder or a site, --web, or --graph."
-        )
-    for location in (os.fspath(given) for given in locations):
-        if "://" not in location and not os.path.lexists(os.path.expanduser(location)):  # noqa: PTH111
-            raise InputError(f"{location} does not exist. Pass --docs a file, a folder or a site.")
-    if run and isinstance(graph, str | os.PathLike) and os.path.realpath(graph) == os.path.realpath(run):
-        raise InputError(f"{run} is both the graph to read and the run to write. Give --run another file.")
+        raise InputError(NO_SOURCE)
+    for location in locations:
+        if not is_site(location):
+            existing(location)
+    refuse_reading_the_run(graph, run)
     with ExitStack() as stack:
         if graph is not None and not isinstance(graph, Graph):
             graph = stack.enter_context(open_graph_with(settings, graph, progress))
@@ -68,6 +67,11 @@ def open_materials(
             )
             parts.insert(0, stack.enter_context(opened))
         yield (parts[0] if len(parts) == 1 else MixedSource(parts)), model
+
+
+def refuse_reading_the_run(graph: Graph | Address | None, run: Path | None) -> None:
+    if run and isinstance(graph, str | os.PathLike) and os.path.realpath(graph) == os.path.realpath(run):
+        raise InputError(f"{run} is both the graph to read and the run to write. Give --run another file.")
 
 
 def input_files(source: Source) -> list[Path]:

@@ -77,7 +77,7 @@ def run_to_end(orchestrator: Orchestrator, on_event: OnEvent | None) -> None:
 def refuse_empty_failure(graph: View) -> None:
     """For a result with nothing in it, which must not pass for "nothing found" if a unit failed."""
     if unit := next(iter(graph.units(failed=True)), None):
-        raise ServiceError(f"{unit.error} To try again, repeat the command with --retry-failed.")
+        raise ServiceError(f"{unit.error} To try again, repeat the command.")
 
 
 class Footnotes:

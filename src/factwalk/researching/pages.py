@@ -9,6 +9,7 @@ from urllib.parse import quote
 import jinja2
 
 from factwalk.errors import InputError
+from factwalk.sources.places import short_source
 from factwalk.text import printable, shorten
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~$]|&(?=#?\w+;)|^[#+=-]|(?<=^\d)[.)](?= )|(?<=^\d\d)[.)](?= )")
@@ -30,6 +31,7 @@ def render_page(template: str, **values: Any) -> str:
         lstrip_blocks=True,
     )
     environment.filters["shorten"] = shorten
+    environment.filters["short_source"] = short_source
     environment.tests["web_address"] = is_web_address
     return printable(environment.get_template(template).render(**values))
 
@@ -48,7 +50,8 @@ def markdown_source(title: str, source: str) -> str:
     """A title with where it is from: a link for a web page, and otherwise text."""
     if is_web_address(source):
         return f"[{markdown_text(title or source)}]({quote(source, safe=':/?#@&=+,;%~', errors='replace')})"
-    return f"{markdown_text(title)} ({markdown_text(source)})" if title else markdown_text(source)
+    place = markdown_text(short_source(source))
+    return f"{markdown_text(title)} ({place})" if title else place
 
 
 def report_format(path: Path, formats: Sequence[str] = ("md", "html")) -> str:

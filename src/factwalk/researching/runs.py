@@ -25,7 +25,8 @@ class RunOptions:
     cluster: str | None = None
     # What a cluster's workers open, since a model cannot be sent to them.
     model_address: str | None = None
-    retry_failed: bool = False
+    # A search or a model that failed last time is worth another try.
+    retry_failed: bool = True
     cancel: threading.Event | None = None
     progress: OnProgress = ignore_progress
 

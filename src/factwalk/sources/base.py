@@ -1,6 +1,7 @@
 """The source interface: a query in, passages that can be cited out."""
 
 import hashlib
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from factwalk.events import Citation
+from factwalk.sources.places import short_source
 from factwalk.sources.sentences import split_sentences
 
 
@@ -15,6 +17,10 @@ def digest_of(*parts: object) -> str:
     """A short id that depends on `parts` alone."""
     joined = "\0".join(map(str, parts)).encode("utf-8", "replace")
     return hashlib.sha256(joined).hexdigest()[:20]
+
+
+def without_password(url: str) -> str:
+    return re.sub("//[^/]*@", "//", url)
 
 
 @dataclass(frozen=True)
@@ -91,7 +97,7 @@ class Skipped:
     reason: str
 
     def __str__(self) -> str:
-        return f"{self.source}: {self.reason}"
+        return f"{short_source(self.source)}: {self.reason}"
 
 
 class Source(ABC):

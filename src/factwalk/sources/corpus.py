@@ -1,9 +1,9 @@
 """Files, folders and sites as one source, over an index that rereads only what changed."""
 
 import os
-import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from filelock import FileLock, Timeout
 
@@ -11,47 +11,61 @@ from factwalk.errors import InputError, ServiceError
 from factwalk.metering import current_meter
 from factwalk.models.embedder import Embedder
 from factwalk.progress import OnProgress, Progress, ignore_progress
-from factwalk.sources.base import Document, DocumentInfo, Passage, Skipped, Source, digest_of
+from factwalk.sources.base import (
+    Document,
+    DocumentInfo,
+    Passage,
+    Skipped,
+    Source,
+    digest_of,
+    without_password,
+)
 from factwalk.sources.content import Content, Reading, Unreadable
 from factwalk.sources.files import existing, find_files, shown
 from factwalk.sources.finding import find_document
-from factwalk.sources.index import FORMAT, Index, Origin
+from factwalk.sources.index import FORMAT, Index, LastRead
+from factwalk.sources.opening import is_site
 from factwalk.sources.passages import document_from
 from factwalk.sources.ranking import rank
 from factwalk.sources.readers import read_file
 from factwalk.sources.searching import EMBED_ALL_UP_TO, Searcher
 
-_URL = re.compile(r"[a-z][a-z0-9+]+://", re.IGNORECASE)
+if TYPE_CHECKING:
+    from factwalk.sources.web.results import WebResults
+
 _FILES_PER_COMMIT = 200
 _BYTES_PER_COMMIT = 5_000_000
 _NAMED_IN_ERROR = 5
 
 
 class Corpus(Source):
-    """The documents at `locations`, as they are when it is opened."""
+    """The documents at `locations` and among a search's `results`, as they are when it is opened."""
 
     def __init__(
         self,
         locations: Sequence[str | os.PathLike[str]],
         home: Path,
         *,
+        results: "WebResults | None" = None,
         embedder: Embedder | None = None,
         embed_up_to: int = EMBED_ALL_UP_TO,
         site_pages: int = 1000,
         progress: OnProgress = ignore_progress,
     ) -> None:
-        sites = [place for place in locations if isinstance(place, str) and _URL.match(place)]
+        sites = [os.fspath(place) for place in locations if is_site(place)]
         roots = [existing(place) for place in locations if place not in sites]
-        self.name = ", ".join([*map(shown, roots), *(re.sub("//[^/]*@", "//", site) for site in sites)])
+        searches = [results.name] if results else []
+        self.name = ", ".join([*map(shown, roots), *map(without_password, sites), *searches])
         self._embedder = embedder
         self._progress = progress
         self.files, self._skipped = find_files(roots, home)
-        path = home / "documents" / f"{digest_of(FORMAT, *sorted({*map(shown, roots), *sites}))}.sqlite"
+        places = sorted({*map(shown, roots), *sites, *searches})
+        path = home / "documents" / f"{digest_of(FORMAT, *places)}.sqlite"
         lock = self._lock_on(path)
         try:
             self._index = Index(path)
             try:
-                self._update(sites, site_pages)
+                self._update(sites, site_pages, results)
                 self._searcher = Searcher(self._index, embedder, embed_up_to, progress)
             except BaseException:
                 self._index.close()
@@ -113,8 +127,8 @@ class Corpus(Source):
             else:
                 return lock
 
-    def _update(self, sites: list[str], site_pages: int) -> None:
-        known = self._index.origins()
+    def _update(self, sites: list[str], site_pages: int, results: "WebResults | None") -> None:
+        known = self._index.last_reads()
         self._read_files(known)
         present = set(map(shown, self.files))
         for address in sites:
@@ -123,9 +137,13 @@ class Corpus(Source):
             site = Site(address, self._index, known, self._progress)
             present |= site.crawl(site_pages)
             self._skipped += site.skipped
+        if results:
+            found, skipped = results.read_into(self._index, known, present, self._progress)
+            present |= found
+            self._skipped += skipped
         self._index.drop([source for source in known if source not in present])
-        for source, origin in self._index.origins().items():
-            self._skipped += [Skipped(source, problem) for problem in origin.problems]
+        for source, last in self._index.last_reads().items():
+            self._skipped += [Skipped(source, problem) for problem in last.problems]
         self._skipped.sort(key=lambda entry: entry.source)
         versions = self._index.rows("select id || digest from documents order by id")
         self._fingerprint = digest_of(*(row[0] for row in versions))
@@ -138,7 +156,7 @@ class Corpus(Source):
                 + (f"\n  … and {more:,} more." if more > 0 else "")
             )
 
-    def _read_files(self, known: dict[str, Origin]) -> None:
+    def _read_files(self, known: dict[str, LastRead]) -> None:
         stamps = {path: _stamp(path) for path in self.files}
         changed = [
             path

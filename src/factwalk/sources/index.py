@@ -44,7 +44,7 @@ _WORD_BUFFER = 64 << 20
 
 
 @dataclass(frozen=True)
-class Origin:
+class LastRead:
     """A file or page as it was last read. `stamp` tells whether it has changed since."""
 
     stamp: str
@@ -96,9 +96,9 @@ class Index:
         with self._lock:
             self._connection.close()
 
-    def origins(self) -> dict[str, Origin]:
+    def last_reads(self) -> dict[str, LastRead]:
         rows = self.rows("select source, stamp, problems, exits from origins order by source")
-        return {row[0]: Origin(row[1], json.loads(row[2]), json.loads(row[3])) for row in rows}
+        return {row[0]: LastRead(row[1], json.loads(row[2]), json.loads(row[3])) for row in rows}
 
     def put(self, readings: Sequence[tuple[str, str, Reading]]) -> None:
         """Replace what each (source, stamp, reading) held. A document that is unchanged is left as it is."""

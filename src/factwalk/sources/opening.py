@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import re
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -15,6 +16,18 @@ from factwalk.sources.base import Source
 from factwalk.sources.mixing import MixedSource
 
 Location = str | os.PathLike[str]
+
+NO_SOURCE = "There is no source to read. Pass --docs with a file, a folder or a site, --web, or --graph."
+
+_URL = re.compile(r"[a-z][a-z0-9+]+://", re.IGNORECASE)
+
+
+def as_locations(docs: Location | Sequence[Location] | None) -> list[Location]:
+    return [docs] if isinstance(docs, str | os.PathLike) else list(docs or ())
+
+
+def is_site(location: Location) -> bool:
+    return isinstance(location, str) and bool(_URL.match(location))
 
 
 def open_sources(
@@ -36,13 +49,11 @@ def open_sources(
             passages = source.search("how do glaciers move?")
     """
     settings = load_settings()
-    locations = [docs] if isinstance(docs, str | os.PathLike) else list(docs or ())
+    locations = as_locations(docs)
     if searxng and web is None:
         web = True
     if not (locations or web or plugins or also):
-        raise InputError(
-            "There is no source to read. Pass --docs with a file, a folder or a site, --web, or --graph."
-        )
+        raise InputError(NO_SOURCE)
     hosts = list(allow_hosts or settings.allow_hosts)
     parts: list[Source] = []
     with ExitStack() as on_failure:

@@ -114,6 +114,8 @@ def test_the_command(capsys):
     ("args", "message"),
     [
         ([], "Pass --docs"),
+        (["--docs", "a.md", "--web"], "what to search"),
+        (["a.md"], "--docs a.md"),
         (["--docs", "a.md", "--out", "a.md"], "a.md"),
         (["--docs", "a.md", "--graph", "x.db"], "--run"),
         (["--docs", "a.md", "--run", "a.md"], ".db"),
@@ -125,3 +127,28 @@ def test_bad_input(capsys, args, message):
     status, _, err = command(capsys, *args)
     assert (status, Path("a.md").read_text()) == (2, "Size: 1")
     assert message in err
+
+
+def test_the_pages_that_a_search_finds_are_read_and_kept(stored, capsys):
+    pages = {
+        f"/{name}": f"<h1>{name} Mill</h1><p>Built: {year}</p>"
+        for name, year in (("Oak", 1820), ("Elm", 1790))
+    }
+    with LoopbackWeb(pages | {"/tea": "<h1>Tea</h1><p>Colour: green</p>"}) as web:
+        search = {"topic": "mill", "searxng": web.url, "prose": False}
+        assert command(capsys, "mill", "--searxng", web.url, "--no-prose")[0] == 1  # a private address
+        search["allow_hosts"] = [web.host]
+        assert stored(extract(**search)) == ["Elm Mill|built|1790", "Oak Mill|built|1820"]
+        web.pages |= {"/Oak": replying(500), "/Elm": replying(410)}
+        assert stored(extract(**search)) == ["Oak Mill|built|1820"]
+
+
+def test_a_graph_s_things_merge_with_those_of_the_documents(run, stored, large):
+    Path("known.ttl").write_text(
+        """@prefix : <http://example.org/> . @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
+        :m rdfs:label "Oak Mill" ; :ownedBy :a . :b rdfs:label "Ann" ; :age 7 .
+        :a rdfs:label "Ann" ; :note "Ann lives in Lyon, where she has kept a shop for many years." ."""
+    )
+    result = run({"a.md": "# Oak Mill\nBuilt: 1820"}, large(*FACTS), graph="known.ttl")
+    assert {"Oak Mill|built|1820", "Oak Mill|owned by|Ann", "Ann|lives in|Lyon"} < set(stored(result))
+    assert result.nodes == 4  # one mill, two Anns and Lyon

@@ -16,6 +16,7 @@ from factwalk.researching.likeness import likeness, stems
 from factwalk.researching.outcome import note_skipped
 from factwalk.sources import Document, Passage, Source
 from factwalk.sources.base import digest_of
+from factwalk.sources.places import short_source
 from factwalk.sources.ranking import rank
 from factwalk.tasks import Changes, Nodes, Task, Unit, View, current_model
 
@@ -116,7 +117,7 @@ class Visit(Task):
                 [p for p in passages if p in nearest] if len(nearest) > 5 else passages[:_MOST_PASSAGES]
             )
         node = document_node(changes, id, card.titles[0])
-        changes.set(node, "location", document.source, source=document.source)
+        changes.set(node, "location", short_source(document.source), source=document.source)
         changes.set(node, "year", min(card.years, default=None), source=document.source)
         references = []
         for target, reference in found.found.items():

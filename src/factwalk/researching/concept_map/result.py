@@ -120,12 +120,12 @@ def map_of(graph: View) -> ConceptMap:
     remarks = []
     if not visits and graph.status().complete:
         remarks.append(
-            "No document is about this topic. Put it in other words, or name a document with --start."
+            "No document is about this topic. Put it in other words, or name a document to start from."
         )
     if unread := state.get("unread"):
         remarks.append(
             f"The map stops short of {unread:,} more of the documents referred to. "
-            "To go on, repeat the command with a larger --max-documents or --rounds."
+            "To go on, allow it more documents or rounds."
         )
     outcome = outcome_of(graph, remarks)
     return ConceptMap(outcome.status.title, concepts, links, documents, references, unresolved, outcome)

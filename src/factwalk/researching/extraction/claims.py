@@ -25,6 +25,8 @@ class Mention:
     place: str = ""
     type: str = ""
     hint: str = ""
+    # It is a graph's node, and so never the same thing as another of those.
+    is_node: bool = False
 
 
 @dataclass(frozen=True)

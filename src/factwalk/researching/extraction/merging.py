@@ -42,6 +42,7 @@ class Entity:
     neighbours: set[str] = field(default_factory=set)
     # It is the subject of a sentence somewhere.
     acts: bool = False
+    is_node: bool = False
     merged_into: "Entity | None" = None
 
     def whole(self) -> "Entity":
@@ -54,6 +55,7 @@ class Entity:
         for part in ("spellings", "identities", "places", "documents", "types", "hints", "qualifiers"):
             getattr(self, part).update(getattr(other, part))
         self.acts |= other.acts
+        self.is_node |= other.is_node
         self.descriptions |= other.descriptions
         self.neighbours |= other.neighbours
         for relation, values in other.values.items():
@@ -89,6 +91,7 @@ class Entities:
         part = self._parts.setdefault(_part_key(mention, document), Entity(name_key(mention.name)))
         part.spellings[mention.name] += 1
         part.documents.add(document)
+        part.is_node |= mention.is_node
         part.identities.update(filter(None, [mention.identity]))
         part.places.update(filter(None, [mention.place]))
         part.types.update([mention.type] if mention.type.lower() not in ("", *_VAGUE_TYPES) else [])
@@ -161,7 +164,7 @@ def _merge_namesakes(parts: list[Entity]) -> None:
 
 
 def _differ(one: Entity, other: Entity) -> bool:
-    if any(
+    if (one.is_node and other.is_node) or any(
         not _overlap(values, other.values[key]) for key, values in one.values.items() if key in other.values
     ):
         return True

@@ -5,16 +5,20 @@ from itertools import groupby
 from factwalk.researching.extraction.result import ExtractedFact, Extraction
 from factwalk.researching.pages import markdown_text, render_page
 from factwalk.sources.files import REPORT_MARK
+from factwalk.sources.places import short_source
 
 _COLUMNS = ("subject", "relation", "object", "quote")
 
 
 def extraction_report(result: Extraction, format: str) -> str:
     """`format` is "md" or "html"."""
-    title = f"Facts from {result.status.title}"
+    title = f"Facts from {', '.join(map(short_source, result.status.title.split(', ')))}"
     notes = [*result.notes, *(f"Skipped {entry}" for entry in result.skipped)]
     notes += [] if result.status.complete else [str(result.status)]
-    documents = [(source, list(facts)) for source, facts in groupby(result.facts, lambda fact: fact.source)]
+    documents = [
+        (short_source(source), list(facts))
+        for source, facts in groupby(result.facts, lambda fact: fact.source)
+    ]
     if format == "html":
         values = {"summary": str(result), "columns": _COLUMNS, "documents": documents}
         page = render_page("extraction/report.html", title=title, kind="extract", notes=notes, **values)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from factwalk.researching.extraction.assembling import Assembly
-from factwalk.sources import Skipped, Source
+from factwalk.sources import Skipped
 from factwalk.tasks import Status
 
 
@@ -59,7 +59,9 @@ class Extraction:
         }
 
 
-def summarise(source: Source, assembly: Assembly, status: Status, *, read: int, retired: int) -> Extraction:
+def summarise(
+    assembly: Assembly, status: Status, documents: int, skipped: list[Skipped], *, read: int, retired: int
+) -> Extraction:
     shares = assembly.shares
     names = {id: node["name"] for share in shares.values() for id, node in share.nodes.items()}
     facts = [
@@ -73,10 +75,9 @@ def summarise(source: Source, assembly: Assembly, status: Status, *, read: int, 
     )
     notes = list(assembly.notes)
     if retired:
-        notes.append(f"Retired the facts of {_counted(retired, 'document')} that --docs no longer holds.")
+        notes.append(f"Retired the facts of {_counted(retired, 'document')} no longer among the sources.")
     if assembly.dropped:
         notes.append(f"Dropped {_counted(assembly.dropped, 'fact')} whose ends were not both in the quote.")
-    documents, skipped = len(source.documents()), source.skipped()
     return Extraction(
         status.path,
         status,

@@ -9,9 +9,11 @@ from typing import Any
 from factwalk.addresses import Address
 from factwalk.errors import InputError
 from factwalk.formats.options import ReadOptions
+from factwalk.graphs.base import Graph
 from factwalk.models.base import Model
 from factwalk.progress import OnProgress, ignore_progress
 from factwalk.researching.extraction.assembling import Assembly, assemble
+from factwalk.researching.extraction.material import Material, open_material
 from factwalk.researching.extraction.pieces import Wanted
 from factwalk.researching.extraction.planning import Stored, units_to_read, units_to_write
 from factwalk.researching.extraction.result import Extraction, summarise
@@ -20,15 +22,19 @@ from factwalk.researching.extraction.work import KIND, WRITE, Read, Write, noteb
 from factwalk.researching.runs import RunOptions
 from factwalk.settings import Settings, load_settings
 from factwalk.sources.content import one_line
-from factwalk.sources.corpus import Corpus
 from factwalk.tasks import Budget, Changes, Orchestrator, Status, Unit, default_run_path
 
 Drive = Callable[[Orchestrator], Status]
 
 
 def extract(
-    docs: Address | Sequence[Address],
+    docs: Address | Sequence[Address] | None = None,
     *,
+    topic: str | None = None,
+    web: bool | None = None,
+    searxng: str | None = None,
+    allow_hosts: Sequence[str] | None = None,
+    graph: Graph | Address | None = None,
     run: Address | None = None,
     model: Model | str | None = None,
     types: Sequence[str] = (),
@@ -37,25 +43,29 @@ def extract(
     budget: Budget | None = None,
     progress: OnProgress = ignore_progress,
 ) -> Extraction:
-    """Build a graph from files, folders or a site in the store `run`, or bring it up to date.
+    """Build a graph from documents, the web or another graph in the store `run`, or bring it up to date.
 
     graph = extract("handbook/", types=["person", "team"]).path
 
-    `types` and `relations` limit what the model takes from prose. With `prose=False`, no model is used.
+    `topic` is what `web` searches for. `types` and `relations` limit what the model takes from prose. With
+    `prose=False`, no model is used.
     """
     settings = load_settings(model=model if isinstance(model, str) else None)
     threads = threads_for(model or settings.model, settings)
     options = RunOptions(None if run is None else Path(run), budget or Budget(), threads, progress=progress)
-    with open_corpus(docs, settings, progress) as corpus:
-        wanted = wanted_from(types, relations)
-        return Extractor(corpus, settings, model, wanted, options, prose=prose).run(Orchestrator.run)
-
-
-def open_corpus(docs: Address | Sequence[Address] | None, settings: Settings, progress: OnProgress) -> Corpus:
-    locations = [docs] if isinstance(docs, str | os.PathLike) else list(docs or ())
-    if not locations:
-        raise InputError("There is nothing to extract from. Pass --docs with a file, a folder or a site.")
-    return Corpus(locations, settings.home, site_pages=settings.site_pages, progress=progress)
+    wanted = wanted_from(types, relations)
+    with open_material(
+        settings,
+        progress,
+        docs=docs,
+        topic=topic,
+        web=web,
+        searxng=searxng,
+        allow_hosts=allow_hosts,
+        graph=graph,
+        run=options.path,
+    ) as material:
+        return Extractor(material, settings, model, wanted, options, prose=prose).run(Orchestrator.run)
 
 
 def threads_for(model: Model | str, settings: Settings) -> int:
@@ -83,7 +93,7 @@ class Extractor:
 
     def __init__(
         self,
-        corpus: Corpus,
+        material: Material,
         settings: Settings,
         model: Model | str | None,
         wanted: Wanted,
@@ -93,19 +103,19 @@ class Extractor:
     ) -> None:
         if not prose and wanted != Wanted():
             raise InputError("--type and --relation apply to prose, so they cannot go with --no-prose.")
-        self._corpus, self._options, self._wanted, self._prose = corpus, options, wanted, prose
+        self._material, self._options, self._wanted, self._prose = material, options, wanted, prose
         self._model = model or settings.model
         self._read_options = ReadOptions.of(settings)
         name = self._model if isinstance(self._model, str) else self._model.name
         self._reader = {"model": name, "types": list(wanted.types), "relations": list(wanted.relations)}
-        default = default_run_path(KIND, Path(corpus.name).name, {"docs": corpus.name, **self._reader})
+        default = default_run_path(KIND, Path(material.name).name, {"docs": material.name, **self._reader})
         self.path = Path(os.path.expanduser(options.path or default))  # noqa: PTH111 (it never raises)
 
     def run(self, drive: Drive) -> Extraction:
         """`drive` runs each orchestrator, and may show it."""
         before = Stored.at(self.path)
         self._require_same_reader(before.reader)
-        found = survey(self._corpus, self._options.progress)
+        found = survey(self._material, self._options.progress)
         assembly, writes, reads = self._plan(found, before)
         budget = self._options.budget
         if budget.units is not None:
@@ -121,7 +131,14 @@ class Extractor:
                 last = drive(self._orchestrator(writes, unread, room, retry_failed=False))
                 status = replace(last, reason=status.reason) if last.reason == "units" else last
         retired = len(before.documents - found.documents.keys())
-        return summarise(self._corpus, assembly, status, read=len(reads) - len(unread), retired=retired)
+        return summarise(
+            assembly,
+            status,
+            len(found.documents),
+            self._material.skipped(),
+            read=len(reads) - len(unread),
+            retired=retired,
+        )
 
     def _require_same_reader(self, earlier: dict[str, Any] | None) -> None:
         if earlier and not self._prose:
@@ -156,7 +173,7 @@ class Extractor:
             start=start if reads else None,
             model=self._model if reads else None,
             kind=KIND,
-            title=self._corpus.name,
+            title=self._material.name,
             budget=budget,
             threads=options.threads,
             cluster=options.cluster if reads else None,

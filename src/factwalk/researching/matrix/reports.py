@@ -10,6 +10,7 @@ from factwalk.researching.matrix.result import Matrix
 from factwalk.researching.outcome import Footnotes
 from factwalk.researching.pages import markdown_source, markdown_text, render_page
 from factwalk.sources.files import REPORT_MARK
+from factwalk.sources.places import short_source
 from factwalk.text import printable
 
 FORMATS = ("md", "html", "csv", "xlsx")
@@ -83,7 +84,14 @@ def _workbook(matrix: Matrix) -> bytes:
     from openpyxl.utils import get_column_letter
 
     sources = [
-        [cell.solution, cell.feature, one.value, citation.quote, citation.title, citation.source]
+        [
+            cell.solution,
+            cell.feature,
+            one.value,
+            citation.quote,
+            citation.title,
+            short_source(citation.source),
+        ]
         for cell in matrix.cells
         for one in cell.findings
         for citation in one.citations

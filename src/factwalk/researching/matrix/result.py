@@ -96,7 +96,7 @@ def _notes(graph: View, table: Mapping[str, Any]) -> list[str]:
         if not table["solutions"]:
             notes.append(
                 f"Of the {graph.count(Nodes(board.PAGE)):,} pages looked at, none is about a solution to "
-                "this topic. Put the topic in the pages' own words, or name the solutions with --solution."
+                "this topic. Put the topic in the pages' own words, or name the solutions."
             )
         described = {solution for solution, _, _ in table["cells"]}
         if blank := [solution for solution in table["solutions"] if solution not in described]:
@@ -104,6 +104,6 @@ def _notes(graph: View, table: Mapping[str, Any]) -> list[str]:
     if table["left_out"]:
         notes.append(
             f"Only the {MOST_FEATURES} fullest features are shown, and not {table['left_out']:,} others. "
-            "Name those that you want with --feature."
+            "Name those that you want."
         )
     return notes

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from factwalk.graphs.saved_facts import restored_fact
 from factwalk.researching.answers import (
     Bibliography,
     PlacedCitation,
     ResearchAnswer,
-    fact_from_json,
     without_marks,
 )
 from factwalk.researching.judging import Judge
@@ -100,7 +100,7 @@ def outcome(
         complete=complete and not tree.failures,
         plan="; ".join(_chain(tree, root)),
         notes=remarks + ([f"Left open: {' '.join(left)}"] if left else []),
-        evidence=[fact_from_json(facts[text]) for text in cited if text in facts],
+        evidence=[restored_fact(facts[text]) for text in cited if text in facts],
         citations=[*book.citations],
         read=[tree.passages[id] for id in dict.fromkeys(read)],
         open_questions=left,

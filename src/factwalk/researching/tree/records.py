@@ -59,7 +59,7 @@ class Retrieval:
     passages: tuple[tuple[str, float], ...] = ()
     from_graph: tuple[Finding, ...] = ()
     # The graph's facts, under the sentence that a passage gives each.
-    facts: dict[str, dict[str, Any]] = field(default_factory=dict)
+    facts: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -32,8 +32,6 @@ def prepare(
 ) -> Orchestrator:
     """The run, ready to start or resume. `budget` is how many questions it may look up in all."""
     question, budget = checked_topic(question, "question"), checked_budget(budget)
-    # A search or a model that failed last time is worth another try.
-    options = replace(options, retry_failed=True)
     work = tasks(source, model, budget)
     run = orchestrate("research", question, work, source, model, options, start=seed(question, budget))
     judge_for(model, question, options.progress)
@@ -98,7 +96,7 @@ def outcome_of(graph: View) -> Outcome:
             "The run stopped before its end. The same command goes on; raise any limit that it reached."
         )
     elif cut:
-        notes.append(f"The budget of {budget} is spent. A larger --budget on the same run goes deeper.")
+        notes.append(f"The budget of {budget} is spent. A larger one takes the same run deeper.")
     result = outcome(tree, notes, complete=not (unfinished or cut))
     usage = replace(status.usage, seconds=round(status.usage.seconds, 3))
     return replace(result, answer=replace(result.answer, usage=usage, run=status.path))

@@ -92,3 +92,7 @@ class Searxng:
 
     def _failure(self, problem: str) -> ServiceError:
         return ServiceError(f"The search through {self.name} failed: {problem}")
+
+
+def engine_for(searxng: str | None) -> Engine:
+    return Searxng(searxng) if searxng else Keyless()

@@ -13,7 +13,7 @@ from factwalk.errors import InputError, ServiceError
 from factwalk.progress import OnProgress, Progress
 from factwalk.sources.base import Skipped, digest_of
 from factwalk.sources.content import Reading, Unreadable
-from factwalk.sources.index import Index, Origin
+from factwalk.sources.index import Index, LastRead
 from factwalk.sources.terms import word_set
 from factwalk.sources.web.fetcher import Fetcher, is_document, read_reply
 from factwalk.sources.web.guard import Guard, Resolver, port_of, resolve, web_url
@@ -40,7 +40,7 @@ class Site:
         self,
         address: str,
         index: Index,
-        known: Mapping[str, Origin],
+        known: Mapping[str, LastRead],
         progress: OnProgress,
         resolver: Resolver = resolve,
     ) -> None:
@@ -96,10 +96,10 @@ class Site:
             if kept:
                 self._keep(url, kept)
 
-    def _keep(self, url: str, origin: Origin) -> None:
-        self._pages.setdefault(json.loads(origin.stamp)["text"], url)
+    def _keep(self, url: str, last: LastRead) -> None:
+        self._pages.setdefault(json.loads(last.stamp)["text"], url)
         self._present.add(url)
-        self._add(origin.exits)
+        self._add(last.exits)
 
     def _store(self, reply: Reply) -> None:
         url = str(reply.url)

@@ -1,7 +1,6 @@
 """Searches the web, reads the best pages, and ranks their passages."""
 
 import contextvars
-import re
 import threading
 from collections import Counter, OrderedDict
 from collections.abc import Sequence
@@ -10,11 +9,19 @@ from dataclasses import replace
 
 from factwalk.errors import ServiceError
 from factwalk.models.embedder import Embedder
-from factwalk.sources.base import Document, DocumentInfo, Passage, Skipped, Source, digest_of
+from factwalk.sources.base import (
+    Document,
+    DocumentInfo,
+    Passage,
+    Skipped,
+    Source,
+    digest_of,
+    without_password,
+)
 from factwalk.sources.content import Unreadable
 from factwalk.sources.passages import document_from
 from factwalk.sources.ranking import rank
-from factwalk.sources.web.engines import Engine, Keyless, Searxng
+from factwalk.sources.web.engines import Engine, engine_for
 from factwalk.sources.web.fetcher import Fetcher, read_reply
 from factwalk.sources.web.guard import Guard, PrivateAddress
 from factwalk.text import search_key
@@ -29,7 +36,7 @@ _SAME_PAGE = 0.8
 def open_web(
     searxng: str | None, *, allow_hosts: Sequence[str] = (), embedder: Embedder | None = None
 ) -> Source:
-    return WebSource(Searxng(searxng) if searxng else Keyless(), Fetcher(Guard(allow_hosts)), embedder)
+    return WebSource(engine_for(searxng), Fetcher(Guard(allow_hosts)), embedder)
 
 
 class WebSource(Source):
@@ -72,7 +79,7 @@ class WebSource(Source):
     def read(self, document: str) -> Document | None:
         page = self._page(document) if document.startswith(("http://", "https://")) else None
         if isinstance(page, Unreadable) and page.passing:
-            raise ServiceError(f"Could not read {_shown(document)}: {page}")
+            raise ServiceError(f"Could not read {without_password(document)}: {page}")
         return page if isinstance(page, Document) else None
 
     def search_in(self, document: str, query: str, limit: int = 5) -> list[Passage]:
@@ -94,7 +101,9 @@ class WebSource(Source):
 
     def skipped(self) -> list[Skipped]:
         with self._lock:
-            return [Skipped(_shown(url), str(self._failures[url])) for url in sorted(self._failures)]
+            return [
+                Skipped(without_password(url), str(self._failures[url])) for url in sorted(self._failures)
+            ]
 
     def _page(self, url: str) -> Document | Unreadable:
         with self._lock:
@@ -129,7 +138,7 @@ class WebSource(Source):
         for url, failure in failures.items():
             if failure.passing or (isinstance(failure, PrivateAddress) and not self._pages):
                 raise ServiceError(
-                    f"The search found pages, but none could be read. {_shown(url)}: {failure}"
+                    f"The search found pages, but none could be read. {without_password(url)}: {failure}"
                 )
 
     def _best(self, query: str, pages: list[Document]) -> list[Passage]:
@@ -142,7 +151,3 @@ class WebSource(Source):
         # The engine may have had reasons that words do not show.
         scored += [page.passages[0] for page in pages if page.id not in taken and page.passages]
         return sorted(scored, key=lambda passage: -passage.score)
-
-
-def _shown(url: str) -> str:
-    return re.sub("//[^/]*@", "//", url)
