@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from factwalk import Answer
@@ -48,6 +49,31 @@ def test_facts_light_up_and_nodes_and_hubs_open(visit):
     expect(visitor.node("Member 0")).to_have_count(0)
     visitor.graph.get_by_role("button", name="member: 30").click()
     expect(visitor.node("Member 0").first).to_be_visible()
+
+
+def test_the_picture_follows_a_drag_and_zooms_under_a_label(visit):
+    visitor = visit(webgl=True, width=900)
+    visitor.ask("Who is the spouse of Bruno Keller?")
+    mouse, label = visitor.page.mouse, visitor.node("Ada Lindqvist")
+
+    def place():
+        expect(visitor.page.locator(".labels[data-resting]")).to_be_attached()
+        return label.bounding_box()["x"], label.bounding_box()["y"]
+
+    expect(label).to_have_attribute("data-role", "answer")
+    (x, y), canvas = place(), visitor.page.locator("canvas").bounding_box()
+    mouse.move(canvas["x"] + 10, canvas["y"] + 80)
+    mouse.down()
+    mouse.move(canvas["x"] + 30, canvas["y"] + 110, steps=2)
+    mouse.up()
+    assert place() == pytest.approx((x + 20, y + 30), abs=2)
+
+    label.hover()
+    place()
+    other = visitor.node("Bruno Keller")
+    before = other.get_attribute("style")
+    mouse.wheel(0, 400)
+    expect(other).not_to_have_attribute("style", before)
 
 
 def test_markup_and_other_scripts_stay_text_and_are_drawn(visit, model):

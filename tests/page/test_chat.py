@@ -67,6 +67,24 @@ def test_stop_frees_the_model_and_a_retry_is_marked_as_from_memory(visit, model)
     expect(visitor.turns.get_by_role("heading", level=2)).to_have_text([UNKNOWN, SPOUSE])
 
 
+def test_a_question_shows_its_place_in_the_queue_and_survives_a_reload(visit, model):
+    visitor = visit()
+    model.free.clear()
+    visitor.send(UNKNOWN)
+    assert model.waiting.wait(PATIENCE_SECONDS)
+    visitor.button("New conversation").click()
+    visitor.send(SPOUSE)
+    expect(visitor.turns).to_contain_text("number 1 in the queue")
+
+    visitor.page.reload()
+    expect(visitor.turns).to_contain_text("Stopped before an answer")
+    assert model.interrupted.wait(PATIENCE_SECONDS)
+    model.free.set()
+    visitor.button("Retry").click()
+    expect(visitor.answer).to_contain_text("Grounded")
+    expect(visitor.turns).to_have_count(1)
+
+
 def test_a_conversation_outlasts_a_restart_and_is_replayed_renamed_exported_and_deleted(visit):
     visitor = visit()
     page = visitor.page

@@ -24,12 +24,13 @@ def visitor(visit, tmp_path):
     return visit(research=Materials(docs=[folder]))
 
 
-def start(visitor, kind, subject):
+def start(visitor, kind, subject, budget=""):
     page = visitor.page
     visitor.button("New research").click()
     page.get_by_role("radio", name=kind).check()
     expect(page.get_by_role("checkbox", name="kettles")).to_be_checked()
     page.get_by_role("textbox").fill(subject)
+    page.get_by_role("spinbutton").fill(budget)
     visitor.button("Start").click()
     expect(page.get_by_role("heading", name=subject, level=2)).to_be_visible()
     return page.get_by_role("main").get_by_role("status")
@@ -70,7 +71,10 @@ def test_a_matrix_and_a_map_show_their_citations(visitor):
     expect(visitor.details).to_contain_text("Capacity: 2 l")
     expect(visitor.details).to_contain_text("birch.md")
 
-    expect(start(visitor, "Concept map", "copper kettles")).to_have_text("Done")
+    expect(start(visitor, "Concept map", "copper kettles", budget="3")).to_have_text("Done")
+    visitor.button("Go deeper").click()
+    expect(page.get_by_role("button", name="Go deeper")).to_have_count(0)
+    expect(page.get_by_role("main").get_by_role("status")).to_have_text("Done")
     page.get_by_role("region", name="Leading concept").get_by_role("button").first.click()
     expect(visitor.details.get_by_role("list", name="Citations").first).to_contain_text("ettle")
     page.get_by_role("button", name="Documents").click()

@@ -1,4 +1,4 @@
-import { Fragment, type Ref } from "react";
+import { Fragment, type Ref, type WheelEvent as ReactWheelEvent } from "react";
 import { number, shortNumber } from "../parts/words";
 import type { Light } from "./Dot";
 import type { Scene, SceneEdge, SceneNode } from "./scene";
@@ -36,6 +36,11 @@ function worthNaming({ nodes, edges }: Scene, lightOf: Props["lightOf"]): SceneE
   });
 }
 
+/** Otherwise zooming would stop whenever a label slides under the pointer. */
+function passToCanvas({ currentTarget, nativeEvent }: ReactWheelEvent): void {
+  currentTarget.parentElement?.querySelector("canvas")?.dispatchEvent(new WheelEvent("wheel", nativeEvent));
+}
+
 /** The text of the picture. `Labels` moves these elements to their places. */
 export function LabelLayer({ ref, scene, lightOf, onHover, onSelect }: Props) {
   const marks = ({ id, role }: SceneNode | SceneEdge) => ({
@@ -45,7 +50,7 @@ export function LabelLayer({ ref, scene, lightOf, onHover, onSelect }: Props) {
   });
 
   return (
-    <div className="labels" ref={ref}>
+    <div className="labels" ref={ref} onWheel={passToCanvas}>
       {worthNaming(scene, lightOf).map((edge) => (
         <span key={edge.id} className="edge-label" dir="auto" aria-hidden {...marks(edge)}>
           {edge.relations.join(", ")}
