@@ -151,3 +151,13 @@ def test_a_plugin_takes_turns_with_the_documents(corpus, tmp_path, monkeypatch):
     assert source.fingerprint() != corpus().fingerprint()
     with pytest.raises(InputError, match=r"Unknown source 'moto'\. Installed are: .*motto"):
         open_sources(plugins=["moto:all"])
+
+
+def test_under_a_read_only_home_the_index_is_temporary(tmp_path, monkeypatch):
+    Path("a.txt").write_text("Otters hunt in rivers.")
+    monkeypatch.setattr("os.access", lambda path, mode: False)  # root may write anywhere
+    said = []
+    with Corpus(["a.txt"], tmp_path / "closed", progress=said.append) as source:
+        assert source.search("otters")[0].text == "Otters hunt in rivers."
+    assert "read-only" in str(said[0])
+    assert not (tmp_path / "closed").exists()

@@ -2,7 +2,7 @@
 
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
@@ -11,11 +11,11 @@ from factwalk.events import Event, Remark
 from factwalk.metering import Meter, current_meter
 from factwalk.models.base import Model
 from factwalk.researching.answers import ResearchAnswer
-from factwalk.researching.judging import judge_for
+from factwalk.researching.judging import Judge, judge_for
 from factwalk.researching.runs import RunOptions, checked_topic
 from factwalk.researching.tree import retrieving
 from factwalk.researching.tree.outcome import outcome
-from factwalk.researching.tree.records import Branch, Inquiry, Retrieval
+from factwalk.researching.tree.records import Branch, Case, Inquiry, Retrieval, Verdict
 from factwalk.researching.tree.running import finished, prepare
 from factwalk.researching.tree.state import Tree
 from factwalk.researching.tree.work import ROOT, read, roll_up
@@ -51,19 +51,24 @@ def rag(question: str, source: Source, model: Model) -> Iterator[Event]:
     """One retrieval of five passages and one answer, with the tree's own ranking and reading."""
     began = time.perf_counter()
     with Meter(cancel=current_meter().cancel).running() as meter:
-        answer = answer_at_once(checked_topic(question, "question"), source, model, _RAG_SHARE)
+        question = checked_topic(question, "question")
+        judge = judge_for(model, question)
+        case = read_at_once(question, source, model, judge)
+        verdict = roll_up(case, model, judge, _RAG_SHARE)
+    answer = answer_of(case, verdict, [f"Skipped {skipped}" for skipped in source.skipped()])
     yield replace(answer, usage=replace(meter.usage, seconds=round(time.perf_counter() - began, 3)))
 
 
-def answer_at_once(question: str, source: Source, model: Model, share: float | None = None) -> ResearchAnswer:
-    """A tree of one question, held in memory."""
-    judge = judge_for(model, question)
+def read_at_once(question: str, source: Source, model: Model, judge: Judge) -> Case:
+    """A tree of one question, held in memory, after one search and its reading."""
     chosen = retrieving.best(question, retrieving.search(source, question), judge, _RAG_PASSAGES)
     retrieval = Retrieval(question, tuple((passage.id, relevance) for passage, relevance in chosen))
     root = Inquiry(Branch(ROOT, question), retrieval)
-    passages = {passage.id: passage for passage, _ in chosen}
-    case = Tree([root], passages, {}).case(root)
-    root = replace(root, findings=tuple(read(case, model, judge)))
-    verdict = replace(roll_up(replace(case, inquiry=root), model, judge, share), basis=case.basis)
-    notes = [f"Skipped {skipped}" for skipped in source.skipped()]
-    return outcome(Tree([replace(root, verdict=verdict)], passages, {}), notes).answer
+    case = Tree([root], {passage.id: passage for passage, _ in chosen}, {}).case(root)
+    return replace(case, inquiry=replace(root, findings=tuple(read(case, model, judge))))
+
+
+def answer_of(case: Case, verdict: Verdict, notes: Sequence[str] = ()) -> ResearchAnswer:
+    root = replace(case.inquiry, verdict=replace(verdict, basis=case.basis))
+    passages = {passage.id: passage for passage, _ in case.own_passages()}
+    return outcome(Tree([root], passages, {}), notes).answer

@@ -1,37 +1,37 @@
-"""Lets a method answer from the passages of a run, where the run's facts do not fit the question."""
+"""Lets a method cite the quotes behind a run's facts, and read its passages where no fact fits."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import wraps
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING
 
 from factwalk.answering.memory import from_memory
 from factwalk.answering.question import Method, Question
 from factwalk.errors import InputError
-from factwalk.events import Answer, Event, Remark
+from factwalk.events import Answer, Citation, Event, Remark
 from factwalk.graphs.base import Graph
 from factwalk.models.base import Model
 
 if TYPE_CHECKING:
     from factwalk.researching.answers import ResearchAnswer
+    from factwalk.sources import Passage
 
-_FACTS_CITED = 12
+_FACTS_CITED, _QUOTES_A_FACT = 12, 2
 _PRONOUN = re.compile(r"\b(?:he|him|his|she|her|it|its|they|them|their)\b", re.IGNORECASE)
 
 
 def with_passages(method: Method) -> Method:
-    """`method`, with a fallback for a graph that research has left. On any other graph it is unchanged."""
+    """`method`, with citations where facts have quotes, and a fallback for a run that holds passages."""
 
     @wraps(method)
     def answer(question: Question, graph: Graph, model: Model) -> Iterator[Event]:
-        path = _run_of(graph)
-        return (
-            method(question, graph, model)
-            if path is None
-            else _from_run(method, question, graph, model, path)
-        )
+        if path := _run_of(graph):
+            yield from _from_run(method, question, graph, model, path)
+            return
+        for event in method(question, graph, model):
+            yield _with_quotes(event, graph) if isinstance(event, Answer) else event
 
     return answer
 
@@ -52,8 +52,8 @@ def _run_of(graph: Graph) -> Path | None:
 
 
 def _from_run(method: Method, question: Question, graph: Graph, model: Model, path: Path) -> Iterator[Event]:
-    from factwalk.researching.kept import PassageSource, kept
-    from factwalk.researching.methods import answer_at_once
+    from factwalk.researching.kept import kept
+    from factwalk.researching.rereading import reread
     from factwalk.tasks import open_run
 
     if known := _researched(question.text, path):
@@ -65,19 +65,20 @@ def _from_run(method: Method, question: Question, graph: Graph, model: Model, pa
             walked = event
         else:
             yield event
-    if walked and _rests_on_facts(walked):
-        yield _with_quotes(walked, path)
-        return
-    yield Remark("No fact fits. Reading the run's passages.")
     with open_run(path) as run:
         passages = kept(run)
-    read = answer_at_once(_standalone(question), PassageSource(passages), model)
-    if read.grounded:
+    if walked and _rests_on_facts(walked):
+        yield _with_quotes(walked, graph, passages)
+        return
+    yield Remark("No fact fits. Reading the run's passages.")
+    read = reread(_standalone(question), passages, model)
+    if isinstance(read, Answer):
         yield replace(read, question=question.text, plan="The run's passages, since no fact fits")
-    elif walked and walked.grounded and not _is_bookkeeping(walked):
-        yield walked
     else:
-        yield from from_memory(question, model, "Neither the run's facts nor its passages answer this.")
+        nearest = f" The nearest sentence is: “{read}”" if read else ""
+        yield from from_memory(
+            question, model, f"No fact or passage of the run surely answers this.{nearest}"
+        )
 
 
 def _researched(text: str, path: Path) -> "ResearchAnswer | None":
@@ -106,23 +107,20 @@ def _is_bookkeeping(answer: Answer) -> bool:
     return any(fact.subject.id.startswith("Question/") for fact in answer.evidence)
 
 
-def _with_quotes(answer: Answer, path: Path) -> Answer:
-    """Cite the sentences that the facts were taken from."""
-    from factwalk.researching.kept import kept
-    from factwalk.tasks import open_run
-
-    with open_run(path) as run:
-        origins = [
-            origin
-            for fact in answer.evidence[:_FACTS_CITED]
-            for stated in run.facts(fact.subject.id, fact.relation.id)
-            if stated.object == getattr(fact.object, "id", None) or str(stated.object) == str(fact.object)
-            for origin in stated.origins
-            if origin.quote
-        ]
-        passages = kept(run) if origins else []
-    found = (next((p.cite(o.quote) for p in passages if o.quote in p.text), None) for o in origins)
-    return replace(answer, citations=list(dict.fromkeys([*answer.citations, *filter(None, found)])))
+def _with_quotes(answer: Answer, graph: Graph, passages: "Sequence[Passage]" = ()) -> Answer:
+    """Cite the sentences that the facts were taken from, under their document's title or else its file's."""
+    facts = answer.evidence[:_FACTS_CITED] if answer.grounded else []
+    origins = [
+        o for of_fact in (graph.origins(facts) if facts else ()) for o in of_fact[:_QUOTES_A_FACT] if o.quote
+    ]
+    if not origins:
+        return answer
+    cited = (
+        next((p.cite(quote) for p in passages if p.source == source and quote in p.text), None)
+        or Citation(PureWindowsPath(source).name, source, quote)
+        for source, _, quote in origins
+    )
+    return replace(answer, citations=list(dict.fromkeys([*answer.citations, *cited])))
 
 
 def _standalone(question: Question) -> str:

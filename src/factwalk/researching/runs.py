@@ -12,6 +12,7 @@ from factwalk.models.base import Model
 from factwalk.progress import OnProgress, Progress, ignore_progress
 from factwalk.sources import Source
 from factwalk.tasks import Budget, Changes, Orchestrator, Task, default_run_path, open_run
+from factwalk.text import decoded
 
 
 @dataclass(frozen=True)
@@ -33,10 +34,7 @@ class RunOptions:
 
 def checked_topic(text: str, what: str = "topic") -> str:
     """A question or topic on one line."""
-    try:
-        text = " ".join(text.encode("utf-8", "surrogateescape").decode("utf-8").split())
-    except UnicodeError:
-        raise InputError(f"The {what} has bytes that are not valid text. Give it in UTF-8.") from None
+    text = " ".join(decoded(text, what).split())
     if not any(map(str.isalnum, text)):
         raise InputError(f"The {what} is empty. Say in words what to research.")
     if len(text) > MAX_QUESTION_LENGTH:

@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import ExitStack, closing
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from filelock import FileLock, Timeout
@@ -60,18 +62,20 @@ class Corpus(Source):
         self._progress = progress
         self.files, self._skipped = find_files(roots, home)
         places = sorted({*map(shown, roots), *sites, *searches})
-        path = home / "documents" / f"{digest_of(FORMAT, *places)}.sqlite"
-        lock = self._lock_on(path)
-        try:
-            self._index = Index(path)
+        name = f"{digest_of(FORMAT, *places)}.sqlite"
+        with ExitStack() as stack:
+            folder = home / "documents"
+            if not _is_writable(folder):
+                progress(Progress(f"{folder} is read-only, so the documents are indexed anew each time."))
+                folder = Path(stack.enter_context(TemporaryDirectory(prefix="factwalk-")))
+            lock = self._lock_on(folder / name)
             try:
+                self._index = stack.enter_context(closing(Index(folder / name)))
                 self._update(sites, site_pages, results)
                 self._searcher = Searcher(self._index, embedder, embed_up_to, progress)
-            except BaseException:
-                self._index.close()
-                raise
-        finally:
-            lock.release()
+            finally:
+                lock.release()
+            self._closing = stack.pop_all()
 
     def search(self, query: str, limit: int = 5) -> list[Passage]:
         current_meter().check()
@@ -106,7 +110,7 @@ class Corpus(Source):
         return list(self._skipped)
 
     def close(self) -> None:
-        self._index.close()
+        self._closing.close()
 
     def _lock_on(self, path: Path) -> FileLock:
         """One process at a time brings an index up to date."""
@@ -180,6 +184,11 @@ class Corpus(Source):
                 batch, waiting = [], 0
         if changed:
             self._progress(Progress("Reading documents", len(changed), len(changed), "files"))
+
+
+def _is_writable(folder: Path) -> bool:
+    """Whether it may be written to, or made."""
+    return os.access(next((p for p in (folder, *folder.parents) if os.path.lexists(p)), folder), os.W_OK)
 
 
 def _stamp(path: Path) -> tuple[str, int]:

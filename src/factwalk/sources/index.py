@@ -12,6 +12,7 @@ from typing import Any
 
 from factwalk.errors import ServiceError
 from factwalk.metering import current_meter
+from factwalk.outputs import no_room_advice
 from factwalk.sources.base import DocumentInfo, Passage, digest_of
 from factwalk.sources.content import Content, Reading
 from factwalk.sources.passages import cut
@@ -76,7 +77,8 @@ class Index:
         return connection
 
     def _failure(self, error: Exception) -> ServiceError:
-        return ServiceError(f"The index {self.path} failed: {error}. Check the disk, or delete that file.")
+        advice = no_room_advice("Free some space there, or delete that file.")
+        return ServiceError(f"The index {self.path} failed: {error}. {advice}")
 
     @contextmanager
     def using(self) -> Iterator[sqlite3.Connection]:

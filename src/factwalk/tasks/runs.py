@@ -114,7 +114,10 @@ def sole_writer(path: Path) -> Iterator[None]:
             f"{path} is being run already. Wait for that to end, or stop it. Reading the run is fine."
         ) from None
     except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place for it.") from error
+        remedy = "Choose another place for it" + (
+            ", with --run or FACTWALK_HOME" if path.parent == runs_folder() else ""
+        )
+        raise InputError(f"Cannot write {path}: {error.strerror}. {remedy}.") from error
     try:
         yield
     finally:

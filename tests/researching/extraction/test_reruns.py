@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+import factwalk
 from factwalk.cli import main
 from factwalk.errors import InputError
 from factwalk.researching.extraction import extract
@@ -86,6 +87,13 @@ def test_a_page_that_is_down_keeps_its_facts(stored):
         web.pages |= {"/Oak": replying(500), "/Elm": replying(410)}
         result = extract(web.url, prose=False)
     assert (stored(result), result.retired, len(result.skipped)) == (["Oak|size|1"], 1, 2)
+
+
+def test_an_answer_cites_the_quotes_of_its_facts(run, small):
+    run({"mill.md": "# Oak Mill\nBuilt: 1820\nOwner: Ann"})
+    answer = factwalk.ask("Who is the owner of Oak Mill?", graph="run.db", model=small())
+    assert answer.values == ["Ann"]
+    assert [(c.title, c.quote) for c in answer.citations] == [("mill.md", "Oak Mill … Owner: Ann")]
 
 
 def command(capsys, *args):

@@ -1,7 +1,10 @@
 """How the encoders' and the model's answers are weighed. The reader here points where it is told to."""
 
+from pathlib import Path
+
 import pytest
 
+import factwalk
 from factwalk.models.readers import Span
 from factwalk.researching.judging import Judge
 from factwalk.researching.tree import retrieving, view
@@ -22,7 +25,8 @@ class Pointer:
 def pointing(monkeypatch):
     def point(scores):
         judge = Judge(reader=Pointer(scores))
-        monkeypatch.setattr("factwalk.researching.tree.work.judge_for", lambda *_: judge)
+        for module in ("tree.work", "rereading"):
+            monkeypatch.setattr(f"factwalk.researching.{module}.judge_for", lambda *_: judge)
 
     return point
 
@@ -36,6 +40,41 @@ def test_a_sure_reader_needs_no_model(ask, model, pointing):
 def test_the_model_settles_a_doubt(ask, pointing):
     pointing({"When was Paul Amsel born?": {"1871": -4}})
     assert ask("When was Paul Amsel born?").values == ["1866"]
+
+
+def test_an_answer_that_is_in_doubt_says_so(ask, model, pointing):
+    pointing({"Who taught Paul Amsel?": {"Ines Kovar": 6}})
+    answer = ask("Who taught Paul Amsel?")
+    assert (answer.grounded, answer.notes[0][:28]) == (True, "No passage says this clearly")
+
+
+@pytest.mark.parametrize(
+    ("question", "grounded"),
+    [
+        ("Who married Paul Amsel?", True),
+        ("Who taught Paul Amsel?", False),
+        ("Why was Paul Amsel a cellist?", True),
+        ("Why did Paul Amsel emigrate?", False),
+    ],
+)
+def test_a_run_s_passages_answer_only_what_they_surely_say(ask, model, pointing, run, question, grounded):
+    scores = {"Who married Paul Amsel?": {"Ines Kovar": 15}, "Who taught Paul Amsel?": {"Ines Kovar": 6}}
+    pointing({"When was Paul Amsel born?": {"1866": 15}, **scores})
+    ask("When was Paul Amsel born?")
+    model.answers[question] = "Ines Kovar"
+    answer = factwalk.ask(question, graph=run, model=model, strict=True)
+    assert (answer.grounded, bool(answer.citations)) == (grounded, grounded)
+    assert grounded or "The nearest sentence is" in answer.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("overlay", "grounded"), [('wording = {born = "birth"}', True), ('hidden = ["pay"]', False)]
+)
+def test_an_overlay_closes_the_passages_only_if_it_hides_something(ask, model, run, overlay, grounded):
+    ask("When was Paul Amsel born?")
+    Path("factwalk.toml").write_text(f"[overlay]\n{overlay}")
+    model.answers["Who was a cellist?"] = "Paul Amsel"
+    assert factwalk.ask("Who was a cellist?", graph=run, model=model, strict=True).grounded == grounded
 
 
 def test_the_thing_described_is_not_taken_for_the_answer_and_a_dead_end_is_left(ask, corpus, pointing, run):
