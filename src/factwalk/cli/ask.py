@@ -10,21 +10,14 @@ from factwalk.cli import options
 from factwalk.settings import load_settings
 
 
+@options.taking(graph=options.GraphOption, **options.READING, model=options.ModelOption, **options.ANSWERING)
 def ask(
     question: Annotated[str, typer.Argument(metavar="QUESTION", help="The question, in quotes.")],
-    graph: options.GraphOption = None,
-    name: options.NameOption = None,
-    dates: options.DatesOption = None,
-    decimal: options.DecimalOption = None,
-    rules: options.MapOption = None,
-    model: options.ModelOption = None,
-    method: options.MethodOption = None,
-    depth: options.DepthOption = None,
-    width: options.WidthOption = None,
+    *,
     seeds: options.SeedOption = None,
-    strict: options.StrictOption = None,
     as_json: options.JsonOption = False,
     debug: options.DebugOption = False,
+    **flags: object,
 ) -> None:
     """Answer one question, showing the walk and the facts."""
     from factwalk.answering.preparing import make_question
@@ -34,18 +27,7 @@ def ask(
     from factwalk.cli.terminal import console, print_json
     from factwalk.conversing import open_conversation
 
-    settings = load_settings(
-        graph=graph,
-        name=name,
-        dates=dates,
-        decimal=decimal,
-        map=rules,
-        model=model,
-        method=method,
-        depth=depth,
-        width=width,
-        strict=strict,
-    )
+    settings = load_settings(**flags)
     asked = make_question(question, settings)
     with ExitStack() as stack:
         with showing_progress() as progress:

@@ -8,19 +8,12 @@ from factwalk.cli import options
 from factwalk.settings import load_settings
 
 
+@options.taking(graph=options.GraphOption, **options.READING, model=options.ModelOption, **options.ANSWERING)
 def chat(
-    graph: options.GraphOption = None,
-    name: options.NameOption = None,
-    dates: options.DatesOption = None,
-    decimal: options.DecimalOption = None,
-    rules: options.MapOption = None,
-    model: options.ModelOption = None,
-    method: options.MethodOption = None,
-    depth: options.DepthOption = None,
-    width: options.WidthOption = None,
-    strict: options.StrictOption = None,
+    *,
     as_json: options.JsonOption = False,
     debug: options.DebugOption = False,
+    **flags: object,
 ) -> None:
     """Ask questions that build on the answers before them.
 
@@ -33,18 +26,7 @@ def chat(
     from factwalk.cli.terminal import console, print_json
     from factwalk.conversing import open_conversation
 
-    settings = load_settings(
-        graph=graph,
-        name=name,
-        dates=dates,
-        decimal=decimal,
-        map=rules,
-        model=model,
-        method=method,
-        depth=depth,
-        width=width,
-        strict=strict,
-    )
+    settings = load_settings(**flags)
     make_question("?", settings)  # A bad depth or width should not wait for the model and a question.
     with ExitStack() as stack:
         with showing_progress() as progress:

@@ -1,5 +1,6 @@
 """Turns any exception into one message and an exit status."""
 
+import logging
 import traceback
 
 from factwalk.cli.terminal import console, plain
@@ -14,6 +15,19 @@ def report(error: Exception, *, debug: bool) -> int:
     heading = plain("" if isinstance(error, Cancelled) else "Error: ", "bold red")
     screen.print(heading, plain(_explain(error, debug)), sep="", soft_wrap=True)
     return error.exit_status if isinstance(error, FactwalkError) else ServiceError.exit_status
+
+
+def show_log(debug: bool) -> None:
+    """Failures go to standard error, and with a traceback only under --debug."""
+
+    def without_traceback(record: logging.LogRecord) -> bool:
+        record.exc_info = record.exc_info if debug else None
+        return True
+
+    handler = logging.StreamHandler()
+    handler.addFilter(without_traceback)
+    logging.basicConfig(level=logging.ERROR, format="Error: %(message)s", handlers=[handler])
+    logging.getLogger("factwalk.server").setLevel(logging.DEBUG if debug else logging.ERROR)
 
 
 def _explain(error: Exception, debug: bool) -> str:

@@ -1,6 +1,8 @@
 """The flags that commands share. Each defaults to None, so that `load_settings` can fill it in."""
 
-from typing import Annotated
+import inspect
+from collections.abc import Callable
+from typing import Annotated, Any
 
 import typer
 
@@ -60,10 +62,16 @@ ModelOption = Annotated[
         help=f"local:REPO_OR_FOLDER, ollama:NAME, gemini:NAME or openai:NAME. Default: {Settings.model}.",
     ),
 ]
+ModelsOption = Annotated[
+    list[str] | None,
+    typer.Option("--model", metavar="MODEL", help=f"As for ask. Repeatable. Default: {Settings.model}."),
+]
 MethodOption = Annotated[
     str | None,
     typer.Option(
-        "--method", metavar="METHOD", help=f"walk, io, cot, tog or formatog. Default: {Settings.method}."
+        "--method",
+        metavar="METHOD",
+        help=f"walk, io, cot, tog, formatog or a plugin's. Default: {Settings.method}.",
     ),
 ]
 DepthOption = Annotated[
@@ -86,9 +94,31 @@ StrictOption = Annotated[
     bool | None,
     typer.Option("--strict/--no-strict", help="Decline instead of answering from the model's memory."),
 ]
+LockStrictOption = Annotated[
+    bool, typer.Option("--lock-strict", help="Like --strict, and no client can turn it off.")
+]
 JsonOption = Annotated[
     bool, typer.Option("--json", help="Print one JSON value, and progress on standard error.")
 ]
 DebugOption = Annotated[
     bool, typer.Option("--debug", help="Show the traceback of an error.", callback=_note_debug)
 ]
+
+# Flags that go together, each under the name of its setting.
+READING = {"name": NameOption, "dates": DatesOption, "decimal": DecimalOption, "map": MapOption}
+ANSWERING = {"method": MethodOption, "depth": DepthOption, "width": WidthOption, "strict": StrictOption}
+
+
+def taking(**flags: object) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Give a command these flags, in the place of its `*`. It gets their values as `**flags`."""
+
+    def add(command: Any) -> Any:
+        own = inspect.signature(command).parameters.values()
+        keyword = inspect.Parameter.KEYWORD_ONLY
+        shared = [inspect.Parameter(name, keyword, default=None, annotation=flags[name]) for name in flags]
+        before, after = [p for p in own if p.kind < keyword], [p for p in own if p.kind is keyword]
+        command.__signature__ = inspect.Signature([*before, *shared, *after])
+        command.__annotations__ |= flags
+        return command
+
+    return add

@@ -1,6 +1,5 @@
 """The `serve` command."""
 
-import logging
 import os
 import sys
 from typing import Annotated
@@ -8,7 +7,6 @@ from typing import Annotated
 import typer
 
 from factwalk.cli import options, source_options
-from factwalk.cli.mcp import LockStrictOption
 from factwalk.settings import Settings, load_settings
 
 GraphsOption = Annotated[
@@ -16,12 +14,8 @@ GraphsOption = Annotated[
     typer.Option(
         "--graph",
         metavar="GRAPH",
-        help=f"A graph to offer, as for ask. Repeatable. Default: {Settings.graph}.",
+        help=f"As for ask. Repeatable. Default: {Settings.graph}.",
     ),
-]
-ModelsOption = Annotated[
-    list[str] | None,
-    typer.Option("--model", metavar="MODEL", help="A model to offer, as for ask. Repeatable."),
 ]
 ResearchGraphsOption = Annotated[
     bool, typer.Option("--research-graphs", help="Let research ask the served graphs too.")
@@ -53,18 +47,12 @@ QueueOption = Annotated[
 BrowserOption = Annotated[bool, typer.Option("--browser/--no-browser", help="Open the page in a browser.")]
 
 
+@options.taking(**options.READING, **options.ANSWERING)
 def serve(
     graphs: GraphsOption = None,
-    name: options.NameOption = None,
-    dates: options.DatesOption = None,
-    decimal: options.DecimalOption = None,
-    rules: options.MapOption = None,
-    models: ModelsOption = None,
-    method: options.MethodOption = None,
-    depth: options.DepthOption = None,
-    width: options.WidthOption = None,
-    strict: options.StrictOption = None,
-    lock_strict: LockStrictOption = False,
+    models: options.ModelsOption = None,
+    *,
+    lock_strict: options.LockStrictOption = False,
     docs: source_options.DocsOption = None,
     web: source_options.WebOption = None,
     searxng: source_options.SearxngOption = None,
@@ -78,6 +66,7 @@ def serve(
     queue: QueueOption = 64,
     browser: BrowserOption = True,
     debug: options.DebugOption = False,
+    **flags: object,
 ) -> None:
     """Serve the chat page, the HTTP API and an OpenAI-compatible API.
 
@@ -86,6 +75,7 @@ def serve(
     import secrets
     from contextlib import suppress
 
+    from factwalk.cli.failures import show_log
     from factwalk.cli.progress import showing_progress
     from factwalk.server.access import is_loopback
     from factwalk.server.app import create_app
@@ -93,16 +83,7 @@ def serve(
     from factwalk.server.materials import Materials
 
     settings = load_settings(
-        graph=graphs[0] if graphs else None,
-        name=name,
-        dates=dates,
-        decimal=decimal,
-        map=rules,
-        model=models[0] if models else None,
-        method=method,
-        depth=depth,
-        width=width,
-        strict=strict,
+        graph=graphs[0] if graphs else None, model=models[0] if models else None, **flags
     )
     show_log(debug)
     with bind(host, port) as listener, showing_progress() as progress:
@@ -133,19 +114,6 @@ def serve(
         # Ctrl-C is how a server is meant to end.
         with suppress(KeyboardInterrupt):
             Server(app, announce).run([listener])
-
-
-def show_log(debug: bool) -> None:
-    """Failures go to standard error, and with a traceback only under --debug."""
-
-    def without_traceback(record: logging.LogRecord) -> bool:
-        record.exc_info = record.exc_info if debug else None
-        return True
-
-    handler = logging.StreamHandler()
-    handler.addFilter(without_traceback)
-    logging.basicConfig(level=logging.ERROR, format="Error: %(message)s", handlers=[handler])
-    logging.getLogger("factwalk.server").setLevel(logging.DEBUG if debug else logging.ERROR)
 
 
 def _open_browser(url: str) -> None:
