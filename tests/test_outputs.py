@@ -31,6 +31,15 @@ def test_a_failed_write_leaves_every_old_file(tmp_path):
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old", b"old"]
 
 
+def test_the_draft_of_a_killed_writer_is_cleared_but_not_that_of_a_live_one(tmp_path):
+    path = tmp_path / "report [1].md"
+    (tmp_path / ".report [1].md.0123abcd.partial").write_bytes(b"half")
+    with replacing(path) as file:
+        file.write(b"slow")
+        write_output(path, "quick")
+    assert [(p.name, p.read_bytes()) for p in tmp_path.iterdir()] == [(path.name, b"slow")]
+
+
 def test_inputs_databases_and_folders_are_refused(tmp_path):
     source, alias, store = tmp_path / "in.csv", tmp_path / "alias.csv", tmp_path / "x.db"
     source.write_bytes(b"data")

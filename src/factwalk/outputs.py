@@ -1,6 +1,7 @@
 """Files written for the user: never over an input, whole or not at all, and with text that stays text."""
 
 import errno
+import glob
 import os
 import re
 import secrets
@@ -61,8 +62,11 @@ def replacing_all(paths: Sequence[Path], inputs: Iterable[Path] = ()) -> Iterato
         files: list[BinaryIO] = []
         for target, draft in zip(targets, drafts, strict=True):
             target.parent.mkdir(parents=True, exist_ok=True)
+            _clear_abandoned(draft)
             files.append(draft.open("xb"))
             stack.callback(_discard, files[-1], draft)
+            with suppress(OSError):  # not every file system has locks
+                stack.enter_context(_held(draft))
             with suppress(OSError):
                 shutil.copymode(target, draft)
         yield files
@@ -78,6 +82,25 @@ def write_output(path: Path, content: str | bytes, inputs: Iterable[Path] = ()) 
     """Replace a file whole or not at all. Text is written as UTF-8."""
     with replacing(path, inputs) as file:
         file.write(content.encode("utf-8", "replace") if isinstance(content, str) else content)
+
+
+def _clear_abandoned(draft: Path) -> None:
+    """Remove the drafts of the same file that a killed process left."""
+    name = glob.escape(draft.name.rsplit(".", 2)[0])
+    for other in draft.parent.glob(f"{name}.{'[0-9a-f]' * 8}.partial"):
+        with suppress(OSError), _held(other):
+            other.unlink()
+
+
+@contextmanager
+def _held(draft: Path) -> Iterator[None]:
+    """Raises OSError if another writer holds the draft. Windows needs no lock: it deletes no open file."""
+    with ExitStack() as stack:
+        if sys.platform != "win32":
+            import fcntl
+
+            fcntl.flock(stack.enter_context(draft.open("rb")), fcntl.LOCK_EX | fcntl.LOCK_NB)
+        yield
 
 
 def _discard(file: BinaryIO, draft: Path) -> None:

@@ -77,13 +77,13 @@ def import_into(
         result |= {"tables": [asdict(mapping) for mapping in mappings]} if mappings else {}
         print_json(result | ({"removed": asdict(removed)} if removed.sources else {}))
         return
+    if removed.sources:
+        gone = sizes(removed.nodes, removed.edges, removed.properties)
+        screen.print(plain(f"Replaced the earlier {listed(removed.sources, 5)}: removed {gone}."))
     if added.nodes or added.edges or added.properties:
         screen.print(plain(f"Added {sizes(added.nodes, added.edges, added.properties)} to {store}."))
     else:
         screen.print(plain(f"Added nothing: {store} already has it all."))
-    if removed.sources:
-        gone = sizes(removed.nodes, removed.edges, removed.properties)
-        screen.print(plain(f"Replaced the earlier {listed(removed.sources, 5)}: removed {gone}."))
 
 
 def info(

@@ -14,6 +14,7 @@ from factwalk.graphs.plans import (
     Follow,
     Intersect,
     OfType,
+    Property,
     Reach,
     Start,
     Subtract,
@@ -119,6 +120,22 @@ def test_a_huge_set_is_sampled_for_offers_but_counted_exactly(store_of, monkeypa
     link, size = store.offers(spokes)
     assert (link.count, link.complete, size.relation.id, size.complete) == (50, False, "size", False)
     assert store.evaluate(Count(Follow(spokes, size.relation))).terms == (Literal.of_number(100),)
+
+
+def test_a_filter_on_a_hub_is_counted_from_the_values(store_of, monkeypatch):
+    monkeypatch.setattr(query, "SMALL", 3)
+    monkeypatch.setattr(by_value, "_FEW", 5)
+    # Some spokes have two sizes that pass, and some sizes belong to no spoke.
+    sizes = [(f"n{n}", n % 50) for n in range(220)] + [(f"n{n}", 48) for n in range(40, 55)]
+    store = store_of([*star(200), *(FactRecord(Ref(id), "size", Literal.of_number(n)) for id, n in sizes)])
+    bounds = ((Comparison.GREATER, 40), (Comparison.LESS, 49))
+    conditions = tuple(Condition(comparison, Literal.of_number(n)) for comparison, n in bounds)
+    expected = len({id for id, size in sizes if 40 < size < 49 and int(id[1:]) < 200})
+    for spokes in (OfType("Spoke"), Follow(Start((Node("hub"),)), LINK, Direction.IN)):
+        passing = Filter(spokes, Property(Relation("size")), conditions)
+        with store.snapshot() as graph:
+            assert by_value.count_passing(query.Query(graph.reader), passing) == expected
+            assert graph.evaluate(Count(passing)).terms == (Literal.of_number(expected),)
 
 
 def test_a_running_query_can_be_cancelled(store_of):

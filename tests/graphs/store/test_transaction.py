@@ -61,7 +61,7 @@ def test_a_swallowed_failure_cannot_commit_half_a_file(path):
 
 def test_a_full_disk_is_a_service_error(path, before):
     original = files(path)
-    with pytest.raises(ServiceError, match="Free some space"), importing(path, "s") as batch:
+    with pytest.raises(ServiceError, match="Check that there is room"), importing(path, "s") as batch:
         batch._db.execute("PRAGMA max_page_count = 1")
         batch.add("big", "1", chain(3000))
     assert files(path) == original

@@ -1,6 +1,6 @@
 """Filters and tops on a hub, worked out from the few values that can matter and not from its many members.
 
-Each function gives a subquery like `Query.readings`, or None where this way would not be the faster one.
+Readings are subqueries like `Query.readings`. Each function gives None where this way would not be faster.
 """
 
 from typing import TYPE_CHECKING
@@ -18,14 +18,27 @@ _FEW = 50_000
 
 def rare_readings(query: "Query", plan: plans.Filter) -> str | None:
     """The readings that can meet the filter."""
-    source = query.members(plan.source)
-    bounds = [c for c in plan.conditions if isinstance(c.value, Literal) and c.value.magnitude is not None]
+    source, bounds = query.members(plan.source), _bounds(plan)
     if not (bounds and isinstance(plan.measure, plans.Property) and query.is_indexed(source)):
         return None
     within = query.meets(bounds, "v.id", "v.magnitude")
     if query.count(f"terms v WHERE {within}", _FEW) == _FEW:
         return None
     return _readings(query, source, plan.measure, within)
+
+
+def count_passing(query: "Query", plan: plans.Filter) -> int | None:
+    """How many members meet the filter. Two scans of an index cost less than two look-ups for each member."""
+    source, bounds = query.members(plan.source), _bounds(plan)
+    if not (bounds and isinstance(plan.measure, plans.Property) and query.is_indexed(source)):
+        return None
+    most = query.count(source.table) // 2
+    if query.count(f"terms v WHERE {query.meets(bounds, 'v.id', 'v.magnitude')}", most) == most:
+        return None
+    facts = _facts(query, plan.measure, query.meets(plan.conditions, "v.id", "v.magnitude"))
+    if not _FEW <= query.count(facts, most) < most:  # fewer are `rare_readings`
+        return None
+    return query.count(f"{source.table} m WHERE +m.id IN (SELECT f.subject FROM {facts})")
 
 
 def extreme_readings(query: "Query", plan: plans.Top) -> str | None:
@@ -47,10 +60,18 @@ def extreme_readings(query: "Query", plan: plans.Top) -> str | None:
     return None
 
 
-def _readings(query: "Query", source: "Members", measure: plans.Property, within: str) -> str | None:
-    """`within` is a condition on the value `v`."""
-    facts = f"""terms v CROSS JOIN facts f ON f.object = v.id AND f.relation = {query.relation(measure)}
+def _bounds(plan: plans.Filter) -> list[plans.Condition]:
+    return [c for c in plan.conditions if isinstance(c.value, Literal) and c.value.magnitude is not None]
+
+
+def _facts(query: "Query", measure: plans.Property, within: str) -> str:
+    """The FROM and WHERE of the facts `f` whose value `v` meets the condition `within`."""
+    return f"""terms v CROSS JOIN facts f ON f.object = v.id AND f.relation = {query.relation(measure)}
         WHERE {within}"""
+
+
+def _readings(query: "Query", source: "Members", measure: plans.Property, within: str) -> str | None:
+    facts = _facts(query, measure, within)
     if query.count(facts, _FEW) == _FEW:
         return None
     held = query.contains(source, "f.subject")

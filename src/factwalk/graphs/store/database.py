@@ -151,10 +151,8 @@ def _explanation(error: sqlite3.Error, path: Path) -> FactwalkError:
                 f"Cannot use {path}: {error}. Check the permissions of the file and its folder."
             )
         case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
-            return ServiceError(
-                f"The disk failed under {path}: {error}. Nothing was changed. "
-                + no_room_advice("Free some space there and in the temporary folder, then try again.")
-            )
+            advice = no_room_advice("Check that there is room there and in the temporary folder.")
+            return ServiceError(f"Cannot use {path}: {error}. Nothing was changed. {advice}")
     return ServiceError(f"The store {path} failed: {error}. Nothing was changed.")
 
 

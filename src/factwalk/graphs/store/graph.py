@@ -10,6 +10,7 @@ from pathlib import Path
 from factwalk.graphs import plans
 from factwalk.graphs.base import Graph, Match, Offer, Origin, Result, Stats
 from factwalk.graphs.plans import Direction, Follow, Plan, SetPlan, Start
+from factwalk.graphs.store.by_value import count_passing
 from factwalk.graphs.store.database import cancellable, explained, open_store
 from factwalk.graphs.store.indexing import index_key, key_hash
 from factwalk.graphs.store.offers import offers, relation_runs
@@ -166,7 +167,10 @@ def _computed(query: Query, plan: plans.Count | plans.Exists | plans.Total) -> t
     members = query.members(plan.source)
     if isinstance(plan, plans.Exists):
         return (plans.NO if members.rows == [] else plans.YES,)
-    return (Literal.of_number(query.count(members.table) if members.rows is None else len(members.rows)),)
+    if members.rows is not None:
+        return (Literal.of_number(len(members.rows)),)
+    passing = count_passing(query, plan.source) if isinstance(plan.source, plans.Filter) else None
+    return (Literal.of_number(query.count(members.table) if passing is None else passing),)
 
 
 class _Snapshot(_SqlGraph):

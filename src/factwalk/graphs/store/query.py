@@ -166,7 +166,7 @@ class Query:
             SELECT min(score) FROM (SELECT score FROM {best} ORDER BY score DESC LIMIT {n})
             ) ORDER BY score DESC, id LIMIT -1"""
 
-    def relation(self, step: Follow | plans.Reach | plans.Property | plans.Degree) -> str:
+    def relation(self, step: Follow | plans.Reach | plans.Property | plans.Degree | plans.Subtotal) -> str:
         return self.bind(self.reader.relation_rows.get(step.relation.id, 0))
 
     def _spokes(self, plan: SetPlan) -> _Spokes | None:
@@ -279,16 +279,28 @@ class Query:
                 select = f"""SELECT e.far, {value} FROM {self._qualifiers(followed_step(source), measure.key)}
                     CROSS JOIN terms v ON v.id = q.value"""
             case plans.Degree():
-                relation = self.relation(measure)
-                ends = " UNION ".join(
-                    f"SELECT DISTINCT {far} FROM facts WHERE {near} = s.id AND relation = {relation}"
-                    for near, far in ENDS[measure.direction]
-                )
-                select = f"""SELECT s.id, NULL, {NUMBER}, (SELECT count(*) FROM ({ends}))
+                select = f"""SELECT s.id, NULL, {NUMBER}, (SELECT count(*) FROM ({self._neighbours(measure)}))
                     FROM {self.members(source).table} s LIMIT -1"""
+            case plans.Subtotal():
+                numbers = f"""SELECT DISTINCT f.subject, f.object, v.magnitude
+                    FROM ({self._neighbours(measure)}) n
+                    CROSS JOIN facts f ON f.subject = n.id AND f.relation = {self.relation(measure.of)}
+                    CROSS JOIN terms v ON v.id = f.object WHERE v.kind = {NUMBER}"""
+                total = f"round({'avg' if measure.average else 'sum'}(magnitude), {plans.SUBTOTAL_DECIMALS})"
+                select = f"""SELECT id, NULL, {NUMBER}, total FROM (
+                    SELECT s.id, (SELECT {total} FROM ({numbers})) AS total
+                    FROM {self.members(source).table} s LIMIT -1) WHERE total IS NOT NULL"""
             case _:
                 assert_never(measure)
         return self.table(select, READING)
+
+    def _neighbours(self, measure: plans.Degree | plans.Subtotal) -> str:
+        """A subquery of the different terms next to the member `s`."""
+        relation = self.relation(measure)
+        return " UNION ".join(
+            f"SELECT DISTINCT {far} AS id FROM facts WHERE {near} = s.id AND relation = {relation}"
+            for near, far in ENDS[measure.direction]
+        )
 
 
 def _within(few: SetPlan, plan: SetPlan) -> SetPlan | None:
