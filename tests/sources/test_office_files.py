@@ -71,6 +71,16 @@ def test_words_that_a_line_broke_are_joined(document):
     )
 
 
+def test_a_sentence_belongs_to_the_page_on_which_it_begins(document):
+    read = document(
+        "s.pdf", pdf([(11, 90, "Anglers asked for its re~")], [(11, 700, "moval. It went in 2019.")])
+    )
+    assert [(p.page, p.text) for p in read.passages] == [
+        (1, "Anglers asked for its removal."),
+        (2, "It went in 2019."),
+    ]
+
+
 def test_running_heads_are_left_out_wherever_the_file_lists_them(document):
     texts = ["The dam was built in the years after the war, by a local firm.", "It stood for half a century."]
     pages = [

@@ -236,6 +236,7 @@ def test_a_second_orchestrator_is_refused(path):
     with pytest.raises(InputError, match="being run already"):
         Orchestrator([Numbers(1)], path).run()
     assert list(events)[-1].status.complete
+    assert not list(path.parent.glob("*.running"))
 
 
 def test_a_resume_with_other_inputs_is_refused_and_changes_nothing(path):

@@ -12,6 +12,7 @@ from factwalk.answering.question import Method, Question
 from factwalk.errors import InputError
 from factwalk.events import Answer, Citation, Event, Remark
 from factwalk.graphs.base import Graph
+from factwalk.graphs.overlay import OverlaidGraph, Overlay
 from factwalk.models.base import Model
 
 if TYPE_CHECKING:
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from factwalk.sources import Passage
 
 _FACTS_CITED, _QUOTES_A_FACT = 12, 2
+# These join a tree's questions, and would only lead the walk astray.
+_BOOKKEEPING = ("subquestion", "answer")
 _PRONOUN = re.compile(r"\b(?:he|him|his|she|her|it|its|they|them|their)\b", re.IGNORECASE)
 
 
@@ -53,14 +56,20 @@ def _run_of(graph: Graph) -> Path | None:
 
 def _from_run(method: Method, question: Question, graph: Graph, model: Model, path: Path) -> Iterator[Event]:
     from factwalk.researching.kept import kept
-    from factwalk.researching.rereading import reread
+    from factwalk.researching.rereading import has_words, reread
+    from factwalk.researching.tree.kinds import is_open
     from factwalk.tasks import open_run
 
     if known := _researched(question.text, path):
         yield known
         return
-    walked = None
-    for event in method(replace(question, strict=True), graph, model):
+    walked, is_tree = None, "Question" in graph.types()
+    facts = OverlaidGraph(graph, Overlay(hidden=_BOOKKEEPING)) if is_tree else graph
+    # Its passages give a fuller account than a tree's few facts.
+    events = (
+        () if is_tree and is_open(question.text) else method(replace(question, strict=True), facts, model)
+    )
+    for event in events:
         if isinstance(event, Answer):
             walked = event
         else:
@@ -68,8 +77,12 @@ def _from_run(method: Method, question: Question, graph: Graph, model: Model, pa
     with open_run(path) as run:
         passages = kept(run)
     if walked and _rests_on_facts(walked):
-        yield _with_quotes(walked, graph, passages)
-        return
+        walked = _with_quotes(walked, graph, passages)
+        # A tree has so few facts that the walk takes "built" for "designed". Its passages tell them apart.
+        stated = " ".join([walked.plan or "", *(citation.quote for citation in walked.citations)])
+        if not is_tree or has_words(stated, question.text):
+            yield walked
+            return
     yield Remark("No fact fits. Reading the run's passages.")
     read = reread(_standalone(question), passages, model)
     if isinstance(read, Answer):

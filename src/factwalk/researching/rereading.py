@@ -45,10 +45,17 @@ def reread(question: str, passages: Sequence[Passage], model: Model) -> Research
 def _is_spoken_of(case: Case, judge: Judge) -> bool:
     """Sentences about a thing are no account of something that never happened to it."""
     question, passages = case.root, case.own_passages()
+    return any(has_words(with_title(passage), question) for passage, _ in passages) or any(
+        finding.confidence >= ESTABLISHED for finding in pointed_at(question, passages, judge)
+    )
+
+
+def has_words(text: str, question: str) -> bool:
+    """Whether `text` has every word that says what the question is about, or a longer form of it."""
     language = language_of(question)
-    asked = {term for term in terms(question, language) if not language.roles((term,))}
-    for passage, _ in passages:
-        said = terms(with_title(passage), language)
-        if all(t in said or (len(t) >= _SHORTEST_STEM and any(s.startswith(t) for s in said)) for t in asked):
-            return True
-    return any(finding.confidence >= ESTABLISHED for finding in pointed_at(question, passages, judge))
+    said = terms(text, language)
+    return all(
+        term in said or (len(term) >= _SHORTEST_STEM and any(word.startswith(term) for word in said))
+        for term in terms(question, language)
+        if not language.roles((term,))
+    )

@@ -121,6 +121,9 @@ def sole_writer(path: Path) -> Iterator[None]:
     try:
         yield
     finally:
+        # Left behind, it would look as if the run went on. Windows removes it on release instead.
+        with suppress(OSError):
+            _lock_file(path).unlink()
         lock.release()
 
 

@@ -5,9 +5,7 @@ import json
 import pytest
 
 import factwalk
-from factwalk.answering.walk import walk
 from factwalk.cli import main
-from factwalk.researching.recall import with_passages
 from factwalk.researching.tree import report, view
 from factwalk.researching.tree.accounts import support
 from factwalk.researching.tree.records import Quote
@@ -143,7 +141,7 @@ def test_a_run_answers_from_its_questions_its_facts_and_its_passages(ask, model,
     ask(TWO_HOPS)
 
     def chat(question, **more):
-        return factwalk.ask(question, graph=run, model=model, method=with_passages(walk), strict=True, **more)
+        return factwalk.ask(question, graph=run, model=model, strict=True, **more)
 
     before = len(model.asked)
     assert (chat(TWO_HOPS).values, len(model.asked)) == (["Paul Amsel"], before)
@@ -153,4 +151,8 @@ def test_a_run_answers_from_its_questions_its_facts_and_its_passages(ask, model,
     assert fact.citations[0].quote == "Her spouse was Paul Amsel."
     passage = chat("When was she born?", history=[fact])
     assert (passage.values, passage.citations[0].quote) == (["1871"], "Ines Kovar was born in 1871.")
-    assert not chat("Who demolished Brightwater Mill?").grounded
+    for unanswered in ("Who demolished Brightwater Mill?", "Who is the former spouse of Ines Kovar?"):
+        assert not chat(unanswered).grounded
+    steps = list(factwalk.stream("Who taught Ines Kovar?", graph=run, model=model))
+    assert "spouse" in str(steps)
+    assert "subquestion" not in str(steps)

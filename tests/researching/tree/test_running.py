@@ -9,7 +9,7 @@ from factwalk.researching import methods
 from factwalk.researching.runs import RunOptions
 from factwalk.researching.tree import investigate, view
 from factwalk.sources import Source, open_sources
-from factwalk.tasks import Budget
+from factwalk.tasks import Budget, open_run
 
 TWO_HOPS = "Who is the spouse of the architect of Brightwater Mill?"
 
@@ -171,3 +171,20 @@ def test_both_methods_tell_what_they_read_and_cost(corpus, model):
     assert (single.values, single.usage.model_calls) == (["1866"], 1)
     assert {passage.title for passage in tree.read} >= {"Brightwater Mill", "Ines Kovar"}
     assert "Otters" not in {passage.title for passage in single.read}
+
+
+@pytest.mark.parametrize(
+    ("question", "fact"),
+    [
+        ("Who designed Brightwater Mill?", "Ines Kovar designed Brightwater Mill"),
+        ("Which architect designed the Brightwater Mill?", "Ines Kovar designed Brightwater Mill"),
+        ("Who is the architect of Brightwater Mill?", "Brightwater Mill architect Ines Kovar"),
+    ],
+)
+def test_an_answer_becomes_a_fact_that_reads_the_right_way_round(ask, model, run, question, fact):
+    model.answers[question] = "Ines Kovar"
+    ask(question)
+    with open_run(run) as graph:
+        assert [
+            f"{graph.get(f.subject)} {f.relation} {graph.get(f.object)}" for f in graph.facts() if f.is_edge
+        ] == [fact]

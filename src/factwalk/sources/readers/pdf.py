@@ -17,6 +17,7 @@ from factwalk.metering import current_meter
 from factwalk.sources.base import Hyperlink
 from factwalk.sources.content import Block, Content, Reading, Unreadable, one_line
 from factwalk.sources.readers.plain import line_block, unwrapped
+from factwalk.sources.sentences import split_sentences
 
 MAX_SECONDS = 120
 _REASONS = {
@@ -32,6 +33,7 @@ _BREAK = "\ufdd0"
 # PDFium has already joined the lines after a plain hyphen, and left one of two marks in its place.
 _HYPHEN_AT_END = re.compile(r"(?<=[^\W\d])(?:[\x02\ufffe]|[‐\xad]$)")
 _BROKEN = re.compile(rf"\b(\w+){_BREAK} ?(\w+)")
+_UNFINISHED = re.compile(rf"[\w,{_BREAK}]$")
 _COMPOUND = re.compile(r"\b(?=(\w+[-‐]\w+))")
 _FILE_NAME = re.compile(r"untitled|^microsoft word|\.\w{2,4}$", re.IGNORECASE)
 
@@ -56,10 +58,11 @@ def read_pdf(path: Path) -> Reading:
     compounds = {word.lower().replace("‐", "-") for line in every for word in _COMPOUND.findall(line.text)}
     blocks: list[Block] = []
     for number, (lines, page) in enumerate(zip(pages, found["pages"], strict=True), 1):
-        blocks += [replace(b, text=_unbroken(b.text, compounds)) for b in _blocks(lines, number, larger)]
+        blocks[-1:] = _across_pages([*blocks[-1:], *_blocks(lines, number, larger)])
         urls = [one_line(url).partition("#")[0] for url in page["links"] if url.startswith("http")]
         if blocks and urls:
             blocks[-1] = replace(blocks[-1], links=(*blocks[-1].links, *map(Hyperlink, urls)))
+    blocks = [replace(block, text=_unbroken(block.text, compounds)) for block in blocks]
     scanned = [str(number) for number, page in enumerate(found["pages"], 1) if page["scanned"]]
     problem = (
         f"no text on page {', '.join(scanned)}, which is a picture or a scan. Run OCR on it to have it read."
@@ -154,6 +157,22 @@ def _unbroken(text: str, compounds: Collection[str]) -> str:
         return f"{first}-{second}" if own or f"{first}-{second}".lower() in compounds else first + second
 
     return _BROKEN.sub(joined, text).replace(_BREAK, "-")
+
+
+def _across_pages(blocks: list[Block]) -> list[Block]:
+    """Gives the first block the end of its sentence, if the second has it on the next page."""
+    if len(blocks) < 2:
+        return blocks
+    last, first, *others = blocks
+    turned = (
+        last.page is not None and first.page == last.page + 1 and "heading" not in (last.kind, first.kind)
+    )
+    if not (turned and _UNFINISHED.search(last.text) and first.text[0].islower()):
+        return blocks
+    end = split_sentences(first.text)[0]
+    rest = first.text.removeprefix(end).strip()
+    whole = replace(last, text=f"{last.text} {end}", links=last.links + (() if rest else first.links))
+    return [whole, *([replace(first, text=rest)] if rest else []), *others]
 
 
 def _blocks(lines: list[_Line], page: int, heading_sizes: list[float]) -> Iterator[Block]:
