@@ -128,6 +128,7 @@ def test_what_cannot_be_converted_is_refused_before_its_weights(home, hub, check
     with pytest.raises(InputError, match=message):
         LocalModel(NAME, home)
     assert ("model.safetensors", 0) not in hub.downloads
+    assert folders(home) == []
 
 
 def test_no_network_on_first_use(home, hub):
@@ -199,7 +200,7 @@ def test_too_little_space_is_noticed_before_the_download(home, hub, monkeypatch)
 
 def test_a_home_that_cannot_be_written(home):
     home.write_text("a file")
-    with pytest.raises(ServiceError, match="FACTWALK_HOME"):
+    with pytest.raises(ServiceError, match="Make it a writable folder, or set FACTWALK_HOME"):
         LocalModel(NAME, home)
 
 

@@ -5,15 +5,14 @@ from __future__ import annotations
 import threading
 from abc import ABC, abstractmethod
 from collections import OrderedDict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from factwalk.errors import InputError, ServiceError
 from factwalk.metering import current_meter
-from factwalk.models import runtime
-from factwalk.models.hub import Repository, announce, place
-from factwalk.models.staging import build_once, downloads_of
+from factwalk.models.encoders import EncoderFiles, head
+from factwalk.models.hub import place
 from factwalk.progress import OnProgress, Progress, ignore_progress
 
 if TYPE_CHECKING:
@@ -35,40 +34,24 @@ class Embedder(ABC):
         """One row of unit length per text."""
 
 
-class MiniLMFiles:
-    """The embedder's files under `home`, so that a language model can fetch them along with its own."""
+class MiniLMFiles(EncoderFiles):
+    """Apart from the embedder, so that a language model can fetch them along with its own."""
 
     name = "Xenova/all-MiniLM-L6-v2"
 
     def __init__(self, home: Path) -> None:
-        self.folder = home / "models" / "all-MiniLM-L6-v2"
-        self._repository: Repository | None = None
+        super().__init__(self.name, _FILES, home / "models" / "all-MiniLM-L6-v2")
 
-    def bytes_to_download(self) -> int:
-        if self.folder.is_dir():
-            return 0
-        return self._hub().bytes_to_download(_FILES, downloads_of(self.folder))
-
-    def install(self, progress: OnProgress, *, announced: bool = False) -> Path:
-        def build(draft: Path, downloads: Path) -> None:
-            if not announced:
-                announce([self.name], self.bytes_to_download(), self.folder.parent, progress)
-            for file, path in self._hub().fetch(_FILES, downloads, progress).items():
-                place(path, draft / Path(file).name)
-
-        return build_once(self.folder, build, progress)
-
-    def _hub(self) -> Repository:
-        self._repository = self._repository or Repository(self.name)
-        return self._repository
+    def _assemble(self, fetched: Mapping[str, Path], draft: Path) -> None:
+        for file, path in fetched.items():
+            place(path, draft / Path(file).name)
 
 
 class MiniLM(Embedder):
     """all-MiniLM-L6-v2: English, 384 dimensions, reading the first 256 tokens of a text."""
 
     def __init__(self, home: Path, progress: OnProgress = ignore_progress) -> None:
-        folder = MiniLMFiles(home).install(progress)
-        self._session, self._tokenizer = runtime.open_encoder(folder, "the embedder", _MAX_TOKENS)
+        self._session, self._tokenizer = MiniLMFiles(home).open(_MAX_TOKENS, progress)
         self._remembered: OrderedDict[str, NDArray[np.float32]] = OrderedDict()
         self._lock = threading.Lock()
 
@@ -90,9 +73,7 @@ class MiniLM(Embedder):
         return np.array([vectors[text] for text in texts], np.float32).reshape(len(texts), _DIMENSIONS)
 
     def _encode(self, text: str) -> list[int]:
-        # The tokenizer reads all of a text before it truncates, and refuses lone surrogates.
-        head = text[: 32 * _MAX_TOKENS].encode("utf-8", "replace").decode()
-        return list(self._tokenizer.encode(head).ids)
+        return list(self._tokenizer.encode(head(text, 32 * _MAX_TOKENS)).ids)
 
     def _run(self, rows: list[list[int]]) -> list[NDArray[np.float32]]:
         import numpy as np

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, ClassVar
 
 from factwalk.metering import current_meter
-from factwalk.models import runtime
-from factwalk.models.hub import Repository, announce, place
-from factwalk.models.staging import build_once
+from factwalk.models.encoders import EncoderFiles, head
+from factwalk.models.hub import place
 from factwalk.progress import OnProgress, ignore_progress
 
 _FILES = ("config.json", "tokenizer.json", "model.safetensors")
@@ -29,35 +28,30 @@ class Span:
     score: float
 
 
+class _Checkpoint(EncoderFiles):
+    def __init__(self, name: str, home: Path) -> None:
+        super().__init__(name, _FILES, home / "models" / f"{name.partition('/')[2]}-v1")
+
+    def _assemble(self, fetched: Mapping[str, Path], draft: Path) -> None:
+        from factwalk.models.bert import convert_encoder
+        from factwalk.models.checkpoint import Weights, read_json
+
+        config, tokenizer, weights = (fetched[file] for file in _FILES)
+        place(tokenizer, draft / "tokenizer.json")
+        convert_encoder(read_json(config), Weights([weights], self.name), draft)
+
+
 class _PairEncoder:
     name: ClassVar[str]
     # RoBERTa counts positions from 2.
     _first_position: ClassVar[int] = 0
 
     def __init__(self, home: Path, progress: OnProgress = ignore_progress) -> None:
-        folder = self._install(home, progress)
-        self._session, self._tokenizer = runtime.open_encoder(folder, self.name, _MAX_TOKENS)
+        self._session, self._tokenizer = _Checkpoint(self.name, home).open(_MAX_TOKENS, progress)
         self._scores = lru_cache(_REMEMBERED_PAIRS)(self._run)
 
-    def _install(self, home: Path, progress: OnProgress) -> Path:
-        from factwalk.models.bert import convert_encoder
-        from factwalk.models.checkpoint import Weights, read_json
-
-        def build(draft: Path, downloads: Path) -> None:
-            repository = Repository(self.name)
-            announce([self.name], repository.bytes_to_download(_FILES, downloads), draft.parent, progress)
-            config, tokenizer, weights = map(
-                repository.fetch(_FILES, downloads, progress).__getitem__, _FILES
-            )
-            place(tokenizer, draft / "tokenizer.json")
-            convert_encoder(read_json(config), Weights([weights], self.name), draft)
-
-        return build_once(home / "models" / f"{self.name.partition('/')[2]}-v1", build, progress)
-
     def _encode(self, question: str, text: str) -> Any:
-        # The tokenizer reads all of a text before it truncates, and refuses lone surrogates.
-        heads = (part[: 16 * _MAX_TOKENS].encode("utf-8", "replace").decode() for part in (question, text))
-        return self._tokenizer.encode(next(heads), next(heads))
+        return self._tokenizer.encode(head(question, 16 * _MAX_TOKENS), head(text, 16 * _MAX_TOKENS))
 
     def _run(self, question: str, text: str) -> Any:
         import numpy as np

@@ -1,20 +1,24 @@
 """Builds a model's folder so that it is either whole or absent."""
 
+import errno
 import os
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from factwalk.errors import ServiceError
+from factwalk.errors import InputError, ServiceError
 from factwalk.metering import current_meter
+from factwalk.outputs import no_room_advice
 from factwalk.progress import OnProgress, Progress
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def build_once(target: Path, build: Callable[[Path, Path], None], progress: OnProgress) -> Path:
     """Unless `target` exists, call `build(draft, downloads)` and rename the draft to it.
 
-    `downloads` outlives a failure, so that the next attempt resumes, and is deleted after a success.
+    `downloads` outlives a failure, so that the next attempt resumes. A success or a refusal deletes it.
     """
     draft, downloads = target.with_name(f"{target.name}.draft"), downloads_of(target)
     try:
@@ -31,13 +35,18 @@ def build_once(target: Path, build: Callable[[Path, Path], None], progress: OnPr
                 build(draft, downloads)
                 _flush(draft)
                 draft.rename(target)
+            except InputError:
+                shutil.rmtree(downloads, ignore_errors=True)
+                raise
             finally:
                 shutil.rmtree(draft, ignore_errors=True)
             shutil.rmtree(downloads, ignore_errors=True)
     except OSError as error:
+        remedy = "Free some space there" if error.errno in _NO_ROOM else "Make it a writable folder"
+        advice = f"{remedy}, or set FACTWALK_HOME to another folder."
         raise ServiceError(
             f"Could not write the model to {target.parent}: {error.strerror or error}. "
-            "Free some space there, or set FACTWALK_HOME to another folder."
+            + (no_room_advice(advice) if error.errno in _NO_ROOM else advice)
         ) from error
     return target
 

@@ -1,0 +1,69 @@
+"""What the embedder and the readers share: fetching a small encoder once, and opening it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from factwalk.errors import ServiceError
+from factwalk.models import runtime
+from factwalk.models.hub import Repository, announce
+from factwalk.models.staging import build_once, downloads_of
+from factwalk.progress import OnProgress
+
+
+class EncoderFiles(ABC):
+    """The `folder` that holds model.onnx and tokenizer.json, made from `files` of the repository `name`."""
+
+    def __init__(self, name: str, files: Sequence[str], folder: Path) -> None:
+        self.name, self._files, self.folder = name, files, folder
+
+    @abstractmethod
+    def _assemble(self, fetched: Mapping[str, Path], draft: Path) -> None:
+        """Fill `draft` from the downloaded files."""
+
+    def bytes_to_download(self) -> int:
+        if self.folder.is_dir():
+            return 0
+        return self._hub.bytes_to_download(self._files, downloads_of(self.folder))
+
+    def install(self, progress: OnProgress, *, announced: bool = False) -> None:
+        def build(draft: Path, downloads: Path) -> None:
+            if not announced:
+                announce([self.name], self.bytes_to_download(), self.folder.parent, progress)
+            self._assemble(self._hub.fetch(self._files, downloads, progress), draft)
+
+        build_once(self.folder, build, progress)
+
+    def open(self, most_tokens: int, progress: OnProgress) -> tuple[Any, Any]:
+        """Its session and its tokenizer, after installing it if need be."""
+        from tokenizers import Tokenizer
+
+        self.install(progress)
+        ort = runtime.onnxruntime()
+        options = ort.SessionOptions()
+        options.intra_op_num_threads = runtime.available_cores()
+        options.log_severity_level = 4
+        # Idle threads that spin would take cores from the language model.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        try:
+            session = ort.InferenceSession(self.folder / "model.onnx", options, ["CPUExecutionProvider"])
+            tokenizer = Tokenizer.from_file(str(self.folder / "tokenizer.json"))
+        except Exception as error:  # neither library has a narrower base class
+            raise ServiceError(
+                f"Could not load {self.name} ({error}). Delete {self.folder} to have it fetched again."
+            ) from error
+        tokenizer.no_padding()
+        tokenizer.enable_truncation(most_tokens)
+        tokenizer.encode_special_tokens = True  # "[SEP]" in a name or a passage is text
+        return session, tokenizer
+
+    @cached_property
+    def _hub(self) -> Repository:
+        return Repository(self.name)
+
+
+def head(text: str, length: int) -> str:
+    """A tokenizer reads all of a text before it truncates, and refuses lone surrogates."""
+    return text[:length].encode("utf-8", "replace").decode()
