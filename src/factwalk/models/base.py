@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 
 Schema = Mapping[str, Any]
 
+# For a model of under three billion parameters. The walk lets one with a larger budget overrule it.
+SMALL_READING_BUDGET = 350
+
 _ATTEMPTS = 2
 
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from factwalk.errors import InputError
 from factwalk.metering import current_meter
-from factwalk.models.base import Choice, Model, Prompt, Schema
+from factwalk.models.base import SMALL_READING_BUDGET, Choice, Model, Prompt, Schema
 from factwalk.models.chat import ChatFormat, Encoded
 from factwalk.models.decoder import Decoder
 from factwalk.models.embedder import MiniLM
@@ -32,7 +32,7 @@ class LocalModel(Model):
     model.choose(Prompt("What colour is grass?", reply_start="Grass is"), ["red", "green"])
     """
 
-    reading_budget = 350
+    reading_budget = SMALL_READING_BUDGET
 
     def __init__(self, source: str, home: Path, progress: OnProgress = ignore_progress) -> None:
         self.name = f"local:{source}"

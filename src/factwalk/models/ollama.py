@@ -3,11 +3,13 @@
 import os
 import re
 from collections.abc import Iterator
+from shlex import quote
 from typing import Any
 
 import ollama
 
 from factwalk.errors import InputError
+from factwalk.models.base import SMALL_READING_BUDGET, Model
 from factwalk.models.remote.endpoint import Endpoint
 from factwalk.models.remote.exchange import http_options
 from factwalk.models.remote.model import Form, Part, RemoteModel, Request, Tokens
@@ -37,7 +39,7 @@ class OllamaModel(RemoteModel):
             "Ollama", _url(os.environ.get("OLLAMA_HOST", "")), "OLLAMA_HOST", "OLLAMA_API_KEY"
         )
         super().__init__("ollama", model, endpoint, settings, progress)
-        self.where_models_are = "Fetch it with `ollama pull`, or pick one from `ollama list`."
+        self.where_models_are = f"Fetch it with `ollama pull {quote(model)}`, or pick one from `ollama list`."
         headers = {"authorization": f"Bearer {endpoint.key}"} if endpoint.key else {}
         self._client = _Client(
             endpoint.url, timeout=self._http_timeout, headers=headers, **http_options(endpoint)
@@ -51,7 +53,8 @@ class OllamaModel(RemoteModel):
         wanted = settings.model_context or (int(in_modelfile[1]) if in_modelfile else _DEFAULT_CONTEXT)
         most = facts.get(f"{facts.get('general.architecture')}.context_length") or wanted
         small = 0 < facts.get("general.parameter_count", 0) < _SMALL_MODEL_PARAMETERS
-        self._set_limits(context_size=min(wanted, most), concurrency=1, reading_budget=500 if small else 1500)
+        budget = SMALL_READING_BUDGET if small else Model.reading_budget
+        self._set_limits(context_size=min(wanted, most), concurrency=1, reading_budget=budget)
 
     def close(self) -> None:
         self._client.close()  # type: ignore[no-untyped-call]
