@@ -45,6 +45,7 @@ def test_path_is_a_file_even_when_named_like_a_scheme():
         ("x" * 5000, "Unknown graph"),
         ("nowhere", "Unknown graph 'nowhere'.*demo"),
         ("gopher+s://localhost/x.db", r"Unknown kind of graph 'gopher\+s'.*demo"),
+        ("https://127.0.0.1/query", r"SPARQL endpoint as sparql\+https://"),
         (" ", "empty"),
     ],
     ids=lambda value: value[:20],

@@ -222,6 +222,11 @@ def _call(opener: Callable[..., _Part], address: str, kind: type, **offered: obj
 
 def _no_such_graph(address: str) -> InputError:
     scheme, shown = _scheme(address), _without_secrets(address)
+    if scheme in ("http", "https") and ":" in address:
+        return InputError(
+            f"A graph's address cannot start with {scheme}:. Write a SPARQL endpoint as sparql+{scheme}://…, "
+            "and Neo4j as neo4j://HOST:BOLT_PORT. Download a graph file first."
+        )
     if scheme and ":" in address:
         return InputError(f"Unknown kind of graph {scheme!r}. {_graph_choices()}")
     if store_path(address):

@@ -8,7 +8,7 @@ import pytest
 
 from factwalk.addresses import open_graph
 from factwalk.errors import Cancelled, InputError, ServiceError
-from factwalk.graphs.neo4j import Neo4jGraph
+from factwalk.graphs.neo4j import Neo4jGraph, connection
 from factwalk.graphs.plans import OfType
 from factwalk.metering import Meter
 
@@ -55,6 +55,16 @@ def test_a_server_that_is_down_is_named(scheme, free_port):
     with pytest.raises(ServiceError, match="cannot be reached") as caught:
         open_graph(address)
     assert f"Neo4j at {address}" in str(caught.value)
+
+
+def test_a_port_that_does_not_speak_bolt_is_tried_once_and_not_taken_for_a_slow_query(monkeypatch):
+    monkeypatch.setattr(connection, "_CONNECT_SECONDS", 0.2)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        with pytest.raises(ServiceError, match=r"cannot be reached.*the Bolt port") as caught:
+            open_graph(f"bolt://127.0.0.1:{silent.getsockname()[1]}")
+        silent.accept()[0].close()
+        assert select.select([silent], [], [], 0)[0] == []
+    assert "resolved" not in str(caught.value).lower()
 
 
 @pytest.mark.parametrize(

@@ -44,7 +44,7 @@ def test_credentials_come_from_the_address_or_the_variables(
 @pytest.mark.parametrize(
     ("reply", "message"),
     [
-        ((401, {}, "no"), "denied access.*SPARQL_TOKEN"),
+        ((403, {}, "no"), "denied access.*SPARQL_TOKEN"),
         ((404, {}, "no"), "does not answer queries"),
         ((200, {}, "<html>Welcome</html>"), "does not answer queries"),
         ((200, {}, {"hello": 1}), "unknown form"),
@@ -65,6 +65,13 @@ def test_a_fault_names_the_service_and_no_secret(web_server, reply, message):
         graph.search("anything")
     assert f"SPARQL endpoint {server.url} " in str(caught.value)
     assert not any(secret in str(caught.value) for secret in ("hunter2", "k3y", "\x1b"))
+
+
+def test_a_wrong_login_is_bad_input_and_shows_at_opening(web_server):
+    server = web_server(lambda request: (401, {}, "hunter2 is wrong"))
+    with pytest.raises(InputError, match=r"denied access.*SPARQL_PASSWORD") as caught:
+        open_graph(f"sparql+{server.url.replace('//', '//ada:hunter2@')}")
+    assert "hunter2" not in str(caught.value)
 
 
 def test_a_server_that_is_down_is_reported_at_opening(free_port):

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import threading
 import time
 from collections.abc import Mapping
@@ -21,6 +22,10 @@ _CONNECT_SECONDS = 10.0
 _GRACE_SECONDS = 1.0
 _POLL_SECONDS = 0.05
 _FORM = "Give it as neo4j://HOST:PORT/DATABASE, where the port and the database are optional."
+# The parts of the driver's messages that repeat the address or our advice.
+_DRIVER_NOISE = re.compile(
+    r"Couldn't connect to .*?\)\):\s*| from server Resolved.*| Please ensure that .*", re.S
+)
 
 # Failures are raised, so the driver need not also print them.
 logging.getLogger("neo4j").addHandler(logging.NullHandler())
@@ -35,11 +40,14 @@ class Connection:
         self.name = f"{uri}/{self._database}" if self._database else uri
         self._timeout = timeout
         self._auth = _credentials()
+        self._has_answered = False
         try:
             self._driver = neo4j.GraphDatabase.driver(
                 uri,
                 auth=self._auth,
                 connection_timeout=min(timeout, _CONNECT_SECONDS),
+                # This covers the greeting, which a port that is not Bolt's may never answer.
+                connection_acquisition_timeout=min(timeout, _CONNECT_SECONDS),
                 telemetry_disabled=True,
                 notifications_min_severity="OFF",
             )
@@ -63,6 +71,7 @@ class Connection:
                 raise self._too_slow()
         if error := reply.exception():
             raise self._explained(error) from None
+        self._has_answered = True
         return reply.result()
 
     def optional_rows(self, cypher: str) -> list[Any]:
@@ -77,6 +86,8 @@ class Connection:
             try:
                 reply.set_result(self._read(cypher, parameters))
             except (ServiceUnavailable, SessionExpired):
+                if not self._has_answered:
+                    raise
                 # A pooled connection may have gone stale, and a read is safe to repeat.
                 reply.set_result(self._read(cypher, parameters))
         except Exception as error:
@@ -96,11 +107,11 @@ class Connection:
         if code.endswith("Security.Forbidden"):
             return Forbidden(f"{server} does not let this user read: {said}. Grant it, or use another user.")
         if ".Security." in code:
-            what = f"refused the login: {said}" if self._auth else "wants a login"
-            return InputError(f"{server} {what}. Set NEO4J_USERNAME and NEO4J_PASSWORD.")
+            what = f"refused the login: {said}. Check" if self._auth else "wants a login. Set"
+            return InputError(f"{server} {what} NEO4J_USERNAME and NEO4J_PASSWORD.")
         if code.endswith("DatabaseNotFound"):
             what = f"database {self._database!r}" if self._database else "default database"
-            return InputError(f"{server} has no {what}. End the address with /DATABASE.")
+            return InputError(f"{server} has no {what}. End the address with one that SHOW DATABASES lists.")
         if code.endswith("SyntaxError"):
             return ServiceError(f"{server} rejected a query: {said}. factwalk needs Neo4j 5.17 or later.")
         if code:
@@ -122,7 +133,7 @@ class Connection:
         )
         if self._auth and self._auth[1]:
             text = text.replace(self._auth[1], "…")
-        return shorten(printable(text), 300).rstrip(".")
+        return shorten(printable(_DRIVER_NOISE.sub("", text)), 300).rstrip(".")
 
 
 class Forbidden(ServiceError):

@@ -178,7 +178,9 @@ class Service:
         if status in (429, 503):
             raise Busy
         if status in (401, 403):
-            raise ServiceError(f"{self.title} denied access (HTTP {status}). {self._denied_advice}")
+            # A wrong login is the caller's to mend. A server also gives 403 to shed load.
+            kind = InputError if status == 401 else ServiceError
+            raise kind(f"{self.title} denied access (HTTP {status}). {self._denied_advice}")
         if response.has_redirect_location:
             target = self._shown(without_secrets(str(response.url.join(response.headers["location"]))))
             raise ServiceError(f"{self.title} has moved to {target}. If you trust that address, use it.")
