@@ -194,3 +194,8 @@ def test_a_bad_overlay_is_refused_with_its_file(overlaid, settings, message):
     with pytest.raises(InputError, match=message) as caught:
         overlaid(settings)
     assert "factwalk.toml" in str(caught.value)
+
+
+def test_the_stores_file_is_within_reach_unless_something_is_hidden(overlaid):
+    assert overlaid("[overlay.wording]\nWRK_AT = 'works at'").path.is_file()
+    assert overlaid(HIDING).path is None

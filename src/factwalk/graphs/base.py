@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
+from factwalk.errors import InputError
 from factwalk.graphs.plans import Direction, Follow, Plan, SetPlan
 from factwalk.graphs.terms import Fact, Literal, Node, Relation, Term
 
@@ -93,7 +94,7 @@ class Graph(ABC):
         return ()
 
     def all_nodes(self) -> Iterable[Node]:
-        """Every node. Only the default `stats` needs it."""
+        """Every node. The default lists those that have a type."""
         return {node: None for type in self.types() for node in self.members(type)}
 
     def lookup(self, value: str) -> list[Node]:
@@ -140,6 +141,11 @@ class Graph(ABC):
     def stats(self) -> Stats:
         from factwalk.graphs.evaluator import stats
 
+        if (type(self).members, type(self).all_nodes) == (Graph.members, Graph.all_nodes):
+            raise InputError(
+                f"{self.name} cannot be counted, since its back end does not list its nodes. "
+                "`factwalk ask` works without that."
+            )
         return stats(self)
 
     def origins(self, facts: Sequence[Fact]) -> list[tuple[Origin, ...]]:

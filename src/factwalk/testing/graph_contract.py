@@ -10,6 +10,7 @@ A back end may keep names and types as facts of its own, since the suite looks o
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from random import Random
 
 import pytest
@@ -49,11 +50,13 @@ FACTS = (
 class GraphContract:
     """Set `has_qualifiers` to false for a back end whose facts carry none.
 
+    Set `has_types` to false for one whose nodes have none.
     Set `has_years` to false for one that cannot hold a date that is only a year.
     Set `types_are_nodes` for one in which, as in RDF, a type is a node and an edge leads to it.
     """
 
     has_qualifiers = True
+    has_types = True
     has_years = True
     types_are_nodes = False
     plans_per_graph = 90
@@ -65,12 +68,25 @@ class GraphContract:
 
     @pytest.fixture
     def graph(self, make_graph: MakeGraph) -> Iterator[Graph]:
-        with make_graph(FACTS, NODES) as graph:
+        sample = self._held(Sample(FACTS, NODES))
+        with make_graph(sample.facts, sample.nodes) as graph:
             yield graph
+
+    def _held(self, sample: Sample) -> Sample:
+        """As much of a sample as the back end can hold."""
+        if self.has_types:
+            return sample
+        bare: dict[Term, Node] = {node: replace(node, types=()) for node in sample.nodes}
+        facts = (
+            replace(f, subject=bare[f.subject], object=bare.get(f.object, f.object)) for f in sample.facts
+        )
+        return Sample(tuple(facts), tuple(bare.values()))
 
     def test_nodes_come_in_the_order_asked_with_names_and_types(self, graph: Graph) -> None:
         found = graph.nodes([BRUNO.id, NAMESPACE + "absent", LONER.id, ODD.id])
-        assert list(map(_whole, found)) == list(map(_whole, [BRUNO, LONER, ODD]))
+        assert list(map(_whole, found)) == list(
+            map(_whole, self._held(Sample((), (BRUNO, LONER, ODD))).nodes)
+        )
 
     def test_relations_lead_out_of_nodes_and_in_to_nodes_and_literals(self, graph: Graph) -> None:
         def around(*terms: Term) -> set[tuple[str, Direction]]:
@@ -122,6 +138,8 @@ class GraphContract:
         assert graph.lookup("INV-1048") == []
 
     def test_types_and_stats(self, graph: Graph) -> None:
+        if not self.has_types:
+            pytest.skip("This back end has no types.")
         assert graph.types() == Counter(type for node in NODES for type in node.types)
         assert set(graph.members("Person")) == {ADA, BRUNO, ODD}
         stats = graph.stats()
@@ -148,7 +166,7 @@ class GraphContract:
     @pytest.mark.parametrize("seed", range(6))
     def test_random_plans_mean_what_a_naive_evaluation_says(self, make_graph: MakeGraph, seed: int) -> None:
         random = Random(seed)
-        sample = random_graph(random, qualifiers=self.has_qualifiers, years=self.has_years)
+        sample = self._held(random_graph(random, qualifiers=self.has_qualifiers, years=self.has_years))
         naive = Naive(sample)
         generator = RandomPlans(random, sample, naive.evaluate)
         with make_graph(sample.facts, sample.nodes) as graph:
@@ -166,7 +184,7 @@ class GraphContract:
     @pytest.mark.parametrize("seed", range(6, 9))
     def test_random_steps_follow_and_offer_the_right_facts(self, make_graph: MakeGraph, seed: int) -> None:
         random = Random(seed)
-        sample = random_graph(random, qualifiers=self.has_qualifiers, years=self.has_years)
+        sample = self._held(random_graph(random, qualifiers=self.has_qualifiers, years=self.has_years))
         naive = Naive(sample)
         generator = RandomPlans(random, sample, naive.evaluate)
         with make_graph(sample.facts, sample.nodes) as graph:

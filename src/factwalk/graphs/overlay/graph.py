@@ -1,12 +1,14 @@
 """A graph seen through an overlay."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import fields, is_dataclass, replace
 from functools import reduce
 from itertools import chain, islice
+from pathlib import Path
 from typing import Any, TypeVar
 
+from factwalk.errors import InputError
 from factwalk.graphs import plans
 from factwalk.graphs.base import Graph, Match, Offer, Origin, Result, Stats
 from factwalk.graphs.overlay.nodes import EVERYTHING, Masks, ShownNodes, hides_types
@@ -36,6 +38,11 @@ class OverlaidGraph(Graph):
         self._masks = Masks()
         self._remembered: ShownNodes | None = None
         self._typeless = hides_types(overlay)
+
+    @property
+    def path(self) -> Path | None:
+        """The store's file, where a run keeps its passages. None if they could show what is hidden."""
+        return None if self._overlay.hidden else getattr(self._graph, "path", None)
 
     @contextmanager
     def snapshot(self) -> Iterator[Graph]:
@@ -156,13 +163,14 @@ class OverlaidGraph(Graph):
             for type in overlay.names
             if types and not any(means(type, other) for other in types)
         ]
-        relations = self._graph.stats().relations if overlay.hidden else {}
-        notes += [
-            f"The overlay hides {name!r}, which is no relation or node property. "
-            "Unless it is an edge property, check its spelling."
-            for name in overlay.hidden
-            if last_part(name) == name and not any(means(name, other) for other in relations)
-        ]
+        with suppress(InputError):  # from a graph that cannot be counted
+            relations = self._graph.stats().relations if overlay.hidden else {}
+            notes += [
+                f"The overlay hides {name!r}, which is no relation or node property. "
+                "Unless it is an edge property, check its spelling."
+                for name in overlay.hidden
+                if last_part(name) == name and not any(means(name, other) for other in relations)
+            ]
         return notes + [
             f"The overlay gives synonyms for {stored!r}, which is no name or text value in the graph."
             for stored in overlay.synonyms
