@@ -120,8 +120,10 @@ def test_an_interrupted_run_keeps_its_results_and_says_it_is_unfinished(method):
         yield Answer(question.text, "")
 
     method(tiring)
+    told = []
     with pytest.raises(KeyboardInterrupt):
-        evaluate()
+        evaluate(progress=told.append)
+    assert told[-1].task == f"Stopped with 2 of 4 results in {OUT}. The same command resumes."
     assert "unfinished: 2 of 4" in (OUT / "report.html").read_text(encoding="utf-8")
 
 
@@ -181,6 +183,19 @@ def test_a_trial_run_can_be_extended_and_an_unused_model_corrected():
     with pytest.raises(ServiceError):
         evaluate(limit=2, models=("scripted:Bern", "broken:x"))
     assert evaluate(models=("scripted:Bern", "scripted:Chur"))["results"] == 8
+
+
+def test_a_second_model_of_no_known_kind_is_refused_before_any_work():
+    with pytest.raises(InputError, match="Unknown kind of model 'olama'"):
+        evaluate(models=("scripted:Bern", "olama:x"))
+    assert not OUT.exists()
+
+
+def test_the_report_puts_the_answers_to_one_question_together():
+    evaluate(models=("scripted:Bern", "scripted:Chur"), limit=3)
+    page = (OUT / "report.html").read_text(encoding="utf-8")
+    assert re.findall(r'class="id">(\w+)', page) == ["right", "right", "wrong", "wrong", "near", "near"]
+    assert "counts as right, whatever it says" in page
 
 
 def test_a_folder_in_use_or_with_other_files_is_refused():

@@ -9,7 +9,8 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from factwalk.errors import InputError, ServiceError
+from factwalk.errors import InputError
+from factwalk.outputs import write_errors, write_output
 
 # One line of results.jsonl.
 Result = dict[str, Any]
@@ -77,18 +78,17 @@ class Folder:
         self.write(RESULTS, "".join(json.dumps(result) + "\n" for result in results))
 
     def append(self, result: Result) -> None:
-        with self._writing(RESULTS):
-            _write_through(self.path / RESULTS, "ab", json.dumps(result) + "\n")
+        path = self.path / RESULTS
+        with write_errors(path), path.open("ab") as file:
+            file.write(json.dumps(result).encode() + b"\n")
+            file.flush()
+            os.fsync(file.fileno())
 
     def write_json(self, name: str, value: object) -> None:
         self.write(name, json.dumps(value, indent=2) + "\n")
 
     def write(self, name: str, text: str) -> None:
-        """Replace a file whole or not at all."""
-        partial = self.path / f".{name}.partial"
-        with self._writing(name):
-            _write_through(partial, "wb", text)
-            partial.replace(self.path / name)
+        write_output(self.path / name, text)
 
     def _read(self, name: str) -> bytes | None:
         try:
@@ -99,19 +99,3 @@ class Folder:
             raise InputError(
                 f"Cannot read {self.path / name}: {error.strerror}. Give another --out."
             ) from error
-
-    @contextmanager
-    def _writing(self, name: str) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise ServiceError(
-                f"Cannot write {self.path / name}: {error.strerror}. Fix that, and the same command resumes."
-            ) from error
-
-
-def _write_through(path: Path, mode: str, text: str) -> None:
-    with path.open(mode) as file:
-        file.write(text.encode("utf-8", "replace"))
-        file.flush()
-        os.fsync(file.fileno())

@@ -75,11 +75,13 @@ def render_report(summary: dict[str, Any], results: Sequence[Result]) -> str:
     }
     models = list(dict.fromkeys(group["model"] for group in groups))
     ends = [model.rpartition("/")[2] for model in models]
+    # The answers to one question go together, to be compared.
+    places = {id: place for place, id in enumerate(dict.fromkeys(result["id"] for result in results))}
     page = environment.get_template("report.html").render(
         summary=summary,
         manifest=summary["manifest"],
         sections=sections,
-        results=results,
+        results=sorted(results, key=lambda result: places[result["id"]]),
         methods=list(dict.fromkeys(group["method"] for group in groups)),
         models=models,
         short_names=dict(

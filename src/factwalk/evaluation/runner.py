@@ -1,14 +1,14 @@
 """Runs questions × methods × models × repeats into a folder, and resumes there."""
 
 from collections import Counter, defaultdict
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Sequence, Sized
 from contextlib import AbstractContextManager, nullcontext, suppress
 from itertools import product
 from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
-from factwalk.addresses import open_graph_with, open_model
+from factwalk.addresses import check_model, open_graph_with, open_model
 from factwalk.answering.question import Question
 from factwalk.errors import FactwalkError, InputError
 from factwalk.evaluation.folder import MANIFEST, REPORT, SUMMARY, Folder, Result
@@ -54,7 +54,7 @@ def run_evaluation(
         manifest = describe(settings, questions, cases, graph, _fingerprint(settings.docs, progress))
         done = _resume(folder, manifest)
         if done:
-            progress(Progress(f"Resuming: {len(done):,} of {len(trials):,} results are in {out}."))
+            progress(Progress(f"Resuming with {_kept(done, trials, out)}"))
 
         def write_summary() -> dict[str, Any]:
             so_far = [done[trial.key] for trial in trials if trial.key in done]
@@ -80,15 +80,23 @@ def run_evaluation(
             results.close()
             with suppress(FactwalkError):
                 write_summary()
+            if done:
+                progress(Progress(f"Stopped with {_kept(done, trials, out)} The same command resumes."))
             raise
         return write_summary()
 
 
 def _check(settings: RunSettings) -> None:
     Question("?", depth=settings.depth, width=settings.width)
+    for model in settings.models:
+        check_model(model)
     for flag, number in (("--repeats", settings.repeats), ("--limit", settings.limit)):
         if number is not None and number < 1:
             raise InputError(f"{flag} is {number}. Give 1 or more.")
+
+
+def _kept(done: Sized, trials: Sized, out: Path) -> str:
+    return f"{len(done):,} of {len(trials):,} results in {out}."
 
 
 def _fingerprint(docs: Sequence[str] | None, progress: OnProgress) -> str | None:
