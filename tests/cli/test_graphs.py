@@ -1,3 +1,4 @@
+import gzip
 import json
 from pathlib import Path
 
@@ -71,6 +72,14 @@ def test_file_that_is_not_a_store_is_left_alone(cli, content):
     assert result.status == 2
     assert "other.db" in result.err
     assert Path("other.db").read_text() == content
+
+
+def test_info_sets_apart_the_nodes_in_which_a_run_keeps_its_state(cli):
+    packed = Path(__file__).parents[1] / "released" / "fixtures" / "run-2.db.gz"
+    Path("run.db").write_bytes(gzip.decompress(packed.read_bytes()))
+    result = json.loads(cli("info", "--graph", "run.db", "--json").out)
+    assert (result["types"], result["bookkeeping"]) == ({"Thing": 2, "Question": 1}, {"Passage": 1})
+    assert "Passage" not in cli("info", "--graph", "run.db").out
 
 
 @pytest.fixture

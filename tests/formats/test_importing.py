@@ -6,8 +6,9 @@ import sys
 import pytest
 
 from factwalk.errors import InputError, ServiceError
-from factwalk.formats import importing
-from factwalk.formats.importing import cached_store, import_files
+from factwalk.formats import caching
+from factwalk.formats.caching import cached_store
+from factwalk.formats.importing import import_files
 from factwalk.graphs.store import Store
 
 NODES = "~id,~label,Name\n1,person,Ada\n2,city,London\n"
@@ -120,7 +121,7 @@ def test_an_unchanged_file_is_not_read_again(files, factwalk_home, monkeypatch):
     os.utime(path, (1e9, 1e9))
     first = cached_store(path, factwalk_home)
     with monkeypatch.context() as patch:
-        patch.delattr(importing, "check_file")
+        patch.delattr(caching, "check_file")
         assert cached_store(path, factwalk_home) == first
     first.unlink()
     assert stored(cached_store(path, factwalk_home)) == (2, 1, 0)
@@ -139,10 +140,17 @@ def test_a_cache_that_cannot_be_written_is_a_service_error(files):
         cached_store(files.write("a|r|b\n"), files.write("x", "home"))
 
 
+def test_a_read_only_cache_serves_a_file_that_was_only_touched(files, factwalk_home, monkeypatch):
+    first = cached_store(files.write("a|r|b\n"), factwalk_home)
+    monkeypatch.setattr(os, "access", lambda *_: False)
+    monkeypatch.delattr(caching, "taking_turns")
+    assert cached_store(files.write("a|r|b\n"), factwalk_home) == first
+
+
 def test_two_processes_import_once(files, factwalk_home):
     path = files.write("".join(f"n{n}|r|n{n + 1}\n" for n in range(3000)))
     program = (
-        "import sys; from pathlib import Path; from factwalk.formats.importing import cached_store\n"
+        "import sys; from pathlib import Path; from factwalk.formats.caching import cached_store\n"
         "seen = []; cached_store(*map(Path, sys.argv[1:]), progress=seen.append)\n"
         "print(any(progress.unit for progress in seen))"
     )

@@ -4,13 +4,15 @@ import pytest
 
 from factwalk.errors import InputError
 from factwalk.formats import textfile
-from factwalk.formats.textfile import check_text, open_text
+from factwalk.formats.textfile import check_text
 
 TEXT = "Zoë’s café\nStraße – 5 €\n"
 
 
 def read(path):
-    with open_text(path) as stream:
+    file = check_text(path)
+    file.require_short_lines()
+    with file.open() as stream:
         return stream.read()
 
 

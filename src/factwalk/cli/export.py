@@ -13,6 +13,7 @@ from factwalk.errors import InputError
 from factwalk.settings import load_settings
 
 
+@options.taking(**options.READING)
 def export(
     out: Annotated[
         Path,
@@ -26,12 +27,10 @@ def export(
         str | None,
         typer.Option("--graph", metavar="GRAPH", help="A store (*.db), a graph file or folder, or demo."),
     ] = None,
-    name: options.NameOption = None,
-    dates: options.DatesOption = None,
-    decimal: options.DecimalOption = None,
-    map: options.MapOption = None,
+    *,
     as_json: options.JsonOption = False,
     debug: options.DebugOption = False,
+    **flags: object,
 ) -> None:
     """Write a graph to a file, with its types and qualifiers."""
     from factwalk.addresses import open_graph_with
@@ -41,7 +40,7 @@ def export(
     from factwalk.graphs.store import Store
     from factwalk.outputs import check_output
 
-    settings = load_settings(graph=graph, name=name, dates=dates, decimal=decimal, map=map)
+    settings = load_settings(graph=graph, **flags)
     for path in output_files(out):
         check_output(path)
     with showing_progress() as progress:

@@ -14,6 +14,7 @@ from factwalk.settings import Settings, load_settings
 _MOST_ROWS = 40
 
 
+@options.taking(**options.READING)
 def import_(
     files: Annotated[
         list[Path], typer.Argument(metavar="FILE", help="Graph files or tables, or folders of them.")
@@ -22,17 +23,15 @@ def import_(
         str | None,
         typer.Option("--graph", metavar="STORE.db", help="The store to add to. It is made if it is new."),
     ] = None,
-    name: options.NameOption = None,
-    dates: options.DatesOption = None,
-    decimal: options.DecimalOption = None,
-    map: options.MapOption = None,
+    *,
     as_json: options.JsonOption = False,
     debug: options.DebugOption = False,
+    **flags: object,
 ) -> None:
     """Add graph files and tables to a store, all of them or none."""
     from factwalk.addresses import store_path
 
-    settings = load_settings(graph=graph, name=name, dates=dates, decimal=decimal, map=map)
+    settings = load_settings(graph=graph, **flags)
     if (path := store_path(settings.graph)) is None:
         with settings.naming_source("graph"):
             raise InputError("Files are imported into a store. Give one as --graph NAME.db.")
@@ -86,31 +85,38 @@ def import_into(
         screen.print(plain(f"Added nothing: {store} already has it all."))
 
 
+@options.taking(**options.READING)
 def info(
     graph: options.GraphOption = None,
-    name: options.NameOption = None,
-    dates: options.DatesOption = None,
-    decimal: options.DecimalOption = None,
-    map: options.MapOption = None,
+    *,
     as_json: options.JsonOption = False,
     debug: options.DebugOption = False,
+    **flags: object,
 ) -> None:
     """Count a graph's nodes, edges, properties and relations."""
-    from factwalk.addresses import open_graph_with
+    from factwalk.addresses import open_graph_with, store_path
     from factwalk.cli.progress import showing_progress
     from factwalk.cli.terminal import console, plain, print_json
+    from factwalk.graphs.store.inventory import bookkeeping_types
 
-    settings = load_settings(graph=graph, name=name, dates=dates, decimal=decimal, map=map)
+    settings = load_settings(graph=graph, **flags)
     with showing_progress() as progress, settings.naming_source("graph"):
         opened = open_graph_with(settings, progress=progress)
     with opened, opened.snapshot() as view:
         stats = view.stats()
     relations, types = _largest_first(stats.relations), _largest_first(stats.types)
+    store = getattr(opened, "path", None)
+    own = bookkeeping_types(store) if isinstance(store, Path) and store_path(settings.graph) else []
+    bookkeeping = {type: types.pop(type) for type in own if type in types}
     if as_json:
         counts = {"nodes": stats.nodes, "edges": stats.edges, "properties": stats.properties}
-        print_json({**counts, "relations": relations, "types": types})
+        aside = {"bookkeeping": bookkeeping} if bookkeeping else {}
+        print_json({**counts, "relations": relations, "types": types, **aside})
         return
     console().print(plain(f"{opened.name}: {sizes(stats.nodes, stats.edges, stats.properties)}", "bold"))
+    if bookkeeping:
+        kept = f"The run keeps its own state in {sum(bookkeeping.values()):,} of the nodes."
+        console().print(plain(kept, "dim"))
     _show_counts("Types", types)
     _show_counts("Relations", relations)
 

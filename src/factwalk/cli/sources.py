@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from factwalk.graphs.store.inventory import StoredSource
 
 
+@options.taking(**options.READING)
 def sources(
     files: Annotated[
         list[Path] | None,
@@ -37,17 +38,16 @@ def sources(
             help="Remove this source and import FILE, both or neither. Repeatable.",
         ),
     ] = None,
-    dates: options.DatesOption = None,
-    decimal: options.DecimalOption = None,
-    map: options.MapOption = None,
+    *,
     as_json: options.JsonOption = False,
     debug: options.DebugOption = False,
+    **flags: object,
 ) -> None:
     """List the files that a store came from, or remove or replace one."""
     from factwalk.addresses import store_path
     from factwalk.graphs.store.inventory import choose_sources, list_sources
 
-    settings = load_settings(graph=graph, dates=dates, decimal=decimal, map=map)
+    settings = load_settings(graph=graph, **flags)
     if (store := store_path(settings.graph)) is None:
         with settings.naming_source("graph"):
             raise InputError("Only a store has sources. Give one as --graph NAME.db.")

@@ -11,7 +11,7 @@ from factwalk.formats.export.rdf_reading import restored
 from factwalk.formats.rdf_documents import json_ld_inputs, rdf_xml_input
 from factwalk.formats.rdf_lines import plain_statements
 from factwalk.formats.textfile import TextFile, composed
-from factwalk.graphs.blocks import FactBlock, one_by_one
+from factwalk.graphs.blocks import FactBlock
 from factwalk.graphs.records import FactRecord, NodeRecord, Record, Ref
 from factwalk.graphs.terms import Literal
 from factwalk.text import shorten
@@ -71,10 +71,6 @@ def _syntax(file: TextFile) -> str | None:
         return JSON_LD
     root = _XML_ELEMENT.search(_XML_COMMENT.sub("", head)) if head.lstrip().startswith("<") else None
     return RDF_XML if root and root[1] == "RDF" else named
-
-
-def read_rdf(file: TextFile) -> Iterator[Record]:
-    return one_by_one(read_rdf_blocks(file))
 
 
 def read_rdf_blocks(file: TextFile) -> Iterator[Record | FactBlock]:

@@ -127,15 +127,6 @@ class TextFile:
                 ) from error
 
 
-@contextmanager
-def open_text(path: Path) -> Iterator[TextIO]:
-    """A text file's content. Raises `InputError` if it is missing, empty, cut off or not text."""
-    file = check_text(path)
-    file.require_short_lines()
-    with file.open() as stream:
-        yield stream
-
-
 def check_text(path: Path) -> TextFile:
     """Reads the whole file, since its last byte can decide the encoding."""
     try:

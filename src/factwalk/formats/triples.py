@@ -27,10 +27,6 @@ _SAMPLED_OBJECTS = 5000
 _ROWS_AS_TEXT = 1000
 
 
-def is_triple_header(cells: list[str]) -> bool:
-    return positions(cells) is not None
-
-
 def positions(header: list[str]) -> tuple[int, int | None, int] | None:
     """Where a header puts the subject, the relation and the object."""
     names = ["".join(words(cell)) for cell in header]

@@ -65,10 +65,9 @@ def test_it_opens_whole_after_a_backup(path, version):
 def test_it_opens_where_it_cannot_be_upgraded(path, version):
     path.chmod(0o444)
     check(path)
+    with pytest.raises(InputError, match="is read-only"), importing(path, "s"):
+        pass
     assert list(path.parent.iterdir()) == [path]
-    if version < len(schema.MIGRATIONS):
-        with pytest.raises(InputError, match="older format and is read-only"), importing(path, "s"):
-            pass
 
 
 def test_its_sources_can_be_replaced(path, version):

@@ -30,11 +30,13 @@ def open_store(path: Path, *, writing: bool = False) -> sqlite3.Connection:
         raise InputError(f"{path} {cause}. Make a store with: factwalk import FILE --graph NAME.db")
     with explained(path):
         # Readers of a write-ahead log need files beside the store, which a read-only place cannot hold.
-        frozen = not writing and not _writable(path) and not beside(path.resolve(), "-wal").exists()
+        frozen = not _writable(path) and not beside(path.resolve(), "-wal").exists()
         db = connect(path, "immutable=1" if frozen else "mode=rw")
         try:
             version = _checked_version(db, path)
-            as_it_is = not writing and not _writable(path) and version >= schema.OLDEST_READABLE
+            if writing and not _writable(path):
+                raise InputError(f"{path} or its folder is read-only. Allow writing, or copy it elsewhere.")
+            as_it_is = not _writable(path) and version >= schema.OLDEST_READABLE
             if version < len(schema.MIGRATIONS) and not as_it_is:
                 _upgrade(db, path)
             db.execute(f"PRAGMA query_only = {int(not writing)}")
@@ -45,7 +47,8 @@ def open_store(path: Path, *, writing: bool = False) -> sqlite3.Connection:
 
 
 def _writable(path: Path) -> bool:
-    return bool(path.stat().st_mode & 0o222) and os.access(path.resolve().parent, os.W_OK)
+    places = (path, path.resolve().parent)
+    return bool(path.stat().st_mode & 0o222) and all(os.access(place, os.W_OK) for place in places)
 
 
 def _has_log(path: Path) -> bool:

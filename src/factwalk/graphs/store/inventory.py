@@ -10,6 +10,7 @@ from factwalk.errors import InputError
 from factwalk.graphs.store.database import explained, open_store
 from factwalk.graphs.store.locations import Location, known_locations, located
 from factwalk.graphs.store.run_tables import RUN_SOURCE
+from factwalk.graphs.store.schema import format_version
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,22 @@ def choose_sources(sources: Sequence[StoredSource], wanted: str) -> list[StoredS
             "Change or remove the document, and give that run's command again."
         )
     return found
+
+
+def bookkeeping_types(store: Path) -> list[str]:
+    """The types of the nodes in which a run keeps its state: they have notes, and no fact but a name."""
+    with closing(open_store(store)) as db, explained(store):
+        if format_version(db) < 2:  # read-only, so not upgraded
+            return []
+        rows = db.execute(
+            """SELECT name FROM types
+            WHERE name IN (SELECT type FROM notes CROSS JOIN node_types USING (node))
+            AND NOT EXISTS (SELECT 1 FROM node_types t WHERE t.type = types.name AND (
+                EXISTS (SELECT 1 FROM facts WHERE object = t.node)
+                OR EXISTS (SELECT 1 FROM facts f CROSS JOIN relations r ON r.id = f.relation
+                    WHERE f.subject = t.node AND r.key != 'name')))"""
+        )
+        return [name for (name,) in rows]
 
 
 def list_locations(store: Path) -> list[Location]:

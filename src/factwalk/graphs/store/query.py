@@ -5,6 +5,8 @@ Each step is tried with a limit instead. A small set becomes a list of row ids, 
 and is remembered. A large one stays a subquery, and its members never leave the database.
 """
 
+from __future__ import annotations
+
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

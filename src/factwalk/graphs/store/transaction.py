@@ -80,23 +80,33 @@ def _vacant(path: Path) -> bool:
 @contextmanager
 def _creation_lock(path: Path, on_wait: Callable[[], None]) -> Iterator[None]:
     """Makes imports take turns until there is a store, whose own lock then does."""
+    lock_file = beside(path.resolve(), ".lock")
+    with ExitStack() as stack:
+        with write_errors(path):
+            stack.enter_context(taking_turns(lock_file, on_wait))
+        try:
+            yield
+        finally:
+            with suppress(OSError):
+                lock_file.unlink()
+
+
+@contextmanager
+def taking_turns(lock_file: Path, on_wait: Callable[[], None]) -> Iterator[None]:
+    """Hold a lock between processes. The wait for it can be cancelled."""
     from filelock import FileLock, Timeout
 
-    lock_file = beside(path.resolve(), ".lock")
+    lock_file.parent.mkdir(parents=True, exist_ok=True)
     lock = FileLock(lock_file)
-    with write_errors(path):
-        lock_file.parent.mkdir(parents=True, exist_ok=True)
-        while not lock.is_locked:
-            current_meter().check()
-            try:
-                lock.acquire(timeout=0.1)
-            except Timeout:
-                on_wait()
+    while not lock.is_locked:
+        current_meter().check()
+        try:
+            lock.acquire(timeout=0.1)
+        except Timeout:
+            on_wait()
     try:
         yield
     finally:
-        with suppress(OSError):
-            lock_file.unlink()
         lock.release()
 
 
