@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
-from factwalk.addresses import Address, open_graph_with
+from factwalk.addresses import Address, check_model, open_graph_with
 from factwalk.answering.conversation import Conversation
 from factwalk.answering.methods import find_method
 from factwalk.answering.preparing import shared_model
@@ -40,6 +40,9 @@ def open_conversation(
     with ExitStack() as stack:
         with settings.naming_source("method"):
             method = open_method(settings.method if method is None else method)
+        if not isinstance(model, Model):
+            with settings.naming_source("model"):
+                check_model(model or settings.model)
         if not isinstance(graph, Graph):
             with settings.naming_source("graph"):
                 opened = open_graph_with(settings, graph, progress)

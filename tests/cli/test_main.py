@@ -41,7 +41,7 @@ def test_reference_is_current():
     ("args", "status", "message"),
     [
         (["ask", ""], 2, "The question is empty"),
-        (["ask", "q", "--model", "oracle:x"], 2, "Unknown kind of model"),
+        (["ask", "q", "--model", "oracle:x", "--graph", "not-opened.db"], 2, "Unknown kind of model"),
         (["ask", "q", "--graph", "\x1b[2J[red].db"], 2, "[2J[red].db does not exist"),
         (["ask", "q", "--depth", "deep"], 2, "--depth"),
         (["ask", "q", "--\x1b[2J"], 2, "No such option"),
