@@ -82,7 +82,7 @@ class ServedModel:
         except Exception as error:
             self._error = problem(error)["message"]
             if not self._meter.cancel.is_set():
-                log.error("%s", self._error)
+                log.error("%s\nThe server goes on, and tries again at the next question.", self._error)
         finally:
             with self._lock:
                 self._loader = self._progress = None
