@@ -1,10 +1,11 @@
 """The `extract` command."""
 
-from typing import TYPE_CHECKING, Annotated
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from factwalk.cli import options, research_options, run_options, source_options
+from factwalk.cli import options, research_options
 
 if TYPE_CHECKING:
     from factwalk.researching.extraction import Extraction
@@ -26,65 +27,36 @@ _RELATIONS_SHOWN = 12
 _SKIPPED_SHOWN = 20
 
 
+@options.taking(**research_options.SHARED)
 def extract(
     topic: Annotated[str | None, typer.Argument(metavar="[TOPIC]", help="What --web searches for.")] = None,
-    docs: source_options.DocsOption = None,
-    web: source_options.WebOption = None,
-    searxng: source_options.SearxngOption = None,
-    allow_hosts: source_options.AllowHostOption = None,
-    graph: research_options.GraphSourceOption = None,
-    name: options.NameOption = None,
-    rules: options.MapOption = None,
-    run: run_options.RunOption = None,
     out: research_options.ReportOption = None,
     types: TypeOption = None,
     relations: RelationOption = None,
     prose: ProseOption = True,
-    dates: options.DatesOption = None,
-    decimal: options.DecimalOption = None,
-    model: options.ModelOption = None,
-    max_units: run_options.MaxUnitsOption = None,
-    max_calls: run_options.MaxCallsOption = None,
-    max_tokens: run_options.MaxTokensOption = None,
-    max_seconds: run_options.MaxSecondsOption = None,
-    threads: run_options.ThreadsOption = None,
-    cluster: run_options.ClusterOption = None,
-    retry_failed: run_options.RetryFailedOption = True,
+    *,
     as_json: options.JsonOption = False,
     debug: options.DebugOption = False,
+    **flags: Any,
 ) -> None:
     """Build a graph from documents, the web or another graph, with a quote for every fact."""
     from factwalk.cli.progress import showing_progress
     from factwalk.cli.report_files import Reports
+    from factwalk.cli.research_job import run_options_from
     from factwalk.cli.run_display import print_outcome, watch
     from factwalk.cli.terminal import print_json
     from factwalk.researching.extraction.material import open_material
     from factwalk.researching.extraction.report import extraction_report
     from factwalk.researching.extraction.running import Extractor, threads_for, wanted_from
-    from factwalk.researching.runs import RunOptions
     from factwalk.settings import load_settings
 
-    settings = load_settings(model=model, name=name, dates=dates, decimal=decimal, map=rules)
-    wanted = wanted_from(types or (), relations or ())
-    budget = run_options.budget_from(max_units, max_calls, max_tokens, max_seconds)
-    threads = threads_for(settings.model, settings) if threads is None else threads
-    reports = Reports(out)
-    with (
-        showing_progress() as progress,
-        open_material(
-            settings,
-            progress,
-            docs=docs,
-            topic=topic,
-            web=web,
-            searxng=searxng,
-            allow_hosts=allow_hosts,
-            graph=graph,
-            run=run,
-        ) as material,
-    ):
+    settings = load_settings(**{name: flags[name] for name in (*options.READING, "model")})
+    wanted, how, reports = wanted_from(types or (), relations or ()), run_options_from(flags), Reports(out)
+    threads = threads_for(settings.model, settings) if flags["threads"] is None else how.threads
+    named = {name: flags[name] for name in ("docs", "web", "searxng", "allow_hosts", "graph", "run")}
+    with showing_progress() as progress, open_material(settings, progress, topic=topic, **named) as material:
         reports.check(lambda: material.files)
-        how = RunOptions(run, budget, threads, cluster, retry_failed=retry_failed, progress=progress)
+        how = replace(how, threads=threads, progress=progress)
         result = Extractor(material, settings, None, wanted, how, prose=prose).run(watch)
     _warn(result)
     print_outcome(result.status)

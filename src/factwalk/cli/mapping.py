@@ -1,7 +1,7 @@
 """What `matrix` and `map` do alike: open the sources, show the run as it goes, and hand over the result."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,19 +10,17 @@ from typing import Any, TypeVar
 import typer
 from rich.console import Console, RenderableType
 
-from factwalk.cli.progress import showing_progress
 from factwalk.cli.report_files import Reports
+from factwalk.cli.research_job import opening
 from factwalk.cli.run_display import print_outcome, showing_run
 from factwalk.cli.terminal import console, plain, print_json, print_wrapped
 from factwalk.models.base import Model
 from factwalk.researching.concept_map import ConceptMap
 from factwalk.researching.matrix import Matrix
-from factwalk.researching.opening import input_files, open_materials
 from factwalk.researching.outcome import OnEvent
 from factwalk.researching.runs import RunOptions
-from factwalk.settings import load_settings
 from factwalk.sources import Source
-from factwalk.tasks import Budget, Progressed, RunEvent
+from factwalk.tasks import Progressed, RunEvent
 
 _Result = TypeVar("_Result", Matrix, ConceptMap)
 
@@ -49,62 +47,41 @@ class _Preview:
         return self._frame
 
 
-@dataclass(frozen=True)
-class Job:
-    model: str | None
-    run: Path | None
-    budget: Budget
-    threads: int | None
-    cluster: str | None
-    retry_failed: bool
-    reports: Reports
+@contextmanager
+def running(
+    flags: Mapping[str, Any], reports: Reports, draw: Callable[[Path], RenderableType]
+) -> Iterator[tuple[Source, Model, RunOptions, OnEvent]]:
+    """`draw` shows a run that is under way."""
+    preview = _Preview(draw)
+    with opening(flags, reports) as (source, model, how), showing_run(preview) as show:
 
-    @contextmanager
-    def running(
-        self, draw: Callable[[Path], RenderableType], **sources: Any
-    ) -> Iterator[tuple[Source, Model, RunOptions, OnEvent]]:
-        """`sources` go to `open_materials`, and `draw` shows a run that is under way."""
-        preview = _Preview(draw)
-        with (
-            showing_progress() as progress,
-            open_materials(**sources, model=self.model, run=self.run, progress=progress) as (source, model),
-            showing_run(preview) as show,
-        ):
+        def listen(event: RunEvent) -> None:
+            if isinstance(event, Progressed):
+                preview.path, preview.done = event.status.path, event.status.done
+            show(event)
 
-            def listen(event: RunEvent) -> None:
-                if isinstance(event, Progressed):
-                    preview.path, preview.done = event.status.path, event.status.done
-                show(event)
+        yield source, model, how, listen
 
-            self.reports.check(lambda: input_files(source))
-            threads = model.concurrency if self.threads is None else self.threads
-            address = load_settings(model=self.model).model
-            how = RunOptions(
-                self.run, self.budget, threads, self.cluster, address, self.retry_failed, progress=progress
-            )
-            yield source, model, how, listen
 
-    def finish(
-        self,
-        result: _Result,
-        show: Callable[[_Result, Console], None],
-        report: Callable[[_Result, str], bytes],
-        *,
-        as_json: bool,
-    ) -> None:
-        if as_json:
-            print_json(result.to_json())
-        else:
-            show(result, console())
-        screen, state = console(stderr=True), str(result.outcome.status)
-        remarks = [remark for remark in result.outcome.remarks if not remark.startswith(state)]
-        for remark in remarks[:_REMARKS_SHOWN]:
-            print_wrapped(screen, plain(remark, "yellow"))
-        if len(remarks) > _REMARKS_SHOWN:
-            screen.print(
-                plain(f"The report and --json list {len(remarks) - _REMARKS_SHOWN:,} more.", "yellow")
-            )
-        print_outcome(result.outcome.status)
-        self.reports.write(lambda format: report(result, format))
-        if result.outcome.status.failed:
-            raise typer.Exit(1)
+def finish(
+    result: _Result,
+    show: Callable[[_Result, Console], None],
+    report: Callable[[_Result, str], bytes],
+    reports: Reports,
+    *,
+    as_json: bool,
+) -> None:
+    if as_json:
+        print_json(result.to_json())
+    else:
+        show(result, console())
+    screen, state = console(stderr=True), str(result.outcome.status)
+    remarks = [remark for remark in result.outcome.remarks if not remark.startswith(state)]
+    for remark in remarks[:_REMARKS_SHOWN]:
+        print_wrapped(screen, plain(remark, "yellow"))
+    if len(remarks) > _REMARKS_SHOWN:
+        screen.print(plain(f"The report and --json list {len(remarks) - _REMARKS_SHOWN:,} more.", "yellow"))
+    print_outcome(result.outcome.status)
+    reports.write(lambda format: report(result, format))
+    if result.outcome.status.failed:
+        raise typer.Exit(1)

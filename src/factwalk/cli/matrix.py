@@ -1,11 +1,11 @@
 """The `matrix` command."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from factwalk.cli import options, research_options, run_options, source_options
+from factwalk.cli import options, research_options
 
 SolutionOption = Annotated[
     list[str] | None,
@@ -21,35 +21,19 @@ OutOption = Annotated[
 ]
 
 
+@options.taking(**research_options.SHARED, **research_options.SEARCHING)
 def matrix(
     topic: Annotated[str, typer.Argument(metavar="TOPIC", help="What to compare, such as 'camping stoves'.")],
-    docs: source_options.DocsOption = None,
-    web: source_options.WebOption = None,
-    searxng: source_options.SearxngOption = None,
-    allow_hosts: source_options.AllowHostOption = None,
-    plugins: source_options.SourceOption = None,
-    graph: research_options.GraphSourceOption = None,
-    name: options.NameOption = None,
-    dates: options.DatesOption = None,
-    decimal: options.DecimalOption = None,
-    rules: options.MapOption = None,
     solutions: SolutionOption = None,
     features: FeatureOption = None,
-    model: options.ModelOption = None,
-    run: run_options.RunOption = None,
     out: OutOption = None,
-    max_units: run_options.MaxUnitsOption = None,
-    max_calls: run_options.MaxCallsOption = None,
-    max_tokens: run_options.MaxTokensOption = None,
-    max_seconds: run_options.MaxSecondsOption = None,
-    threads: run_options.ThreadsOption = None,
-    cluster: run_options.ClusterOption = None,
-    retry_failed: run_options.RetryFailedOption = True,
+    *,
     as_json: options.JsonOption = False,
     debug: options.DebugOption = False,
+    **flags: Any,
 ) -> None:
     """Compare solutions by their features, with a quote for every cell."""
-    from factwalk.cli.mapping import Job
+    from factwalk.cli.mapping import finish, running
     from factwalk.cli.mapping_views import matrix_view, show_matrix
     from factwalk.cli.report_files import Reports
     from factwalk.researching.matrix import build_matrix, matrix_report, read_matrix
@@ -59,20 +43,7 @@ def matrix(
 
     topic = checked_topic(topic)
     rows, columns = checked_names(solutions or (), "solution"), checked_names(features or (), "feature")
-    budget = run_options.budget_from(max_units, max_calls, max_tokens, max_seconds)
-    job = Job(model, run, budget, threads, cluster, retry_failed, Reports(out, FORMATS))
-    with job.running(
-        lambda path: matrix_view(read_matrix(path)),
-        docs=docs,
-        web=web,
-        searxng=searxng,
-        allow_hosts=allow_hosts,
-        plugins=plugins,
-        graph=graph,
-        name=name,
-        dates=dates,
-        decimal=decimal,
-        map=rules,
-    ) as (source, opened, how, listener):
-        result = build_matrix(topic, source, opened, how, solutions=rows, features=columns, on_event=listener)
-    job.finish(result, show_matrix, matrix_report, as_json=as_json)
+    reports = Reports(out, FORMATS)
+    with running(flags, reports, lambda path: matrix_view(read_matrix(path))) as (source, model, how, listen):
+        result = build_matrix(topic, source, model, how, solutions=rows, features=columns, on_event=listen)
+    finish(result, show_matrix, matrix_report, reports, as_json=as_json)

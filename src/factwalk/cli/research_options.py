@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from factwalk.cli import options, run_options, source_options
+
 GraphSourceOption = Annotated[
     str | None,
     typer.Option(
@@ -19,3 +21,16 @@ ReportOption = Annotated[
         help="Write the report: Markdown (.md) or one offline page (.html). Repeatable.",
     ),
 ]
+
+SHARED = {
+    "docs": source_options.DocsOption,
+    "web": source_options.WebOption,
+    "searxng": source_options.SearxngOption,
+    "allow_hosts": source_options.AllowHostOption,
+    "graph": GraphSourceOption,
+    **options.READING,
+    "model": options.ModelOption,
+    **run_options.RUNNING,
+}
+# A plugin's source can only be searched, which `extract` does not do.
+SEARCHING = {"plugins": source_options.SourceOption}

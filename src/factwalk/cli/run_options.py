@@ -42,9 +42,23 @@ ClusterOption = Annotated[
     ),
 ]
 RetryFailedOption = Annotated[
-    bool,
-    typer.Option("--retry-failed/--no-retry-failed", help="Try again the units of work that failed earlier."),
+    bool | None,
+    typer.Option(
+        "--retry-failed/--no-retry-failed",
+        help="Try again the units of work that failed earlier. Default: yes.",
+    ),
 ]
+
+RUNNING = {
+    "run": RunOption,
+    "max_units": MaxUnitsOption,
+    "max_calls": MaxCallsOption,
+    "max_tokens": MaxTokensOption,
+    "max_seconds": MaxSecondsOption,
+    "threads": ThreadsOption,
+    "cluster": ClusterOption,
+    "retry_failed": RetryFailedOption,
+}
 
 
 def budget_from(

@@ -188,3 +188,13 @@ def test_an_answer_becomes_a_fact_that_reads_the_right_way_round(ask, model, run
         assert [
             f"{graph.get(f.subject)} {f.relation} {graph.get(f.object)}" for f in graph.facts() if f.is_edge
         ] == [fact]
+
+
+def test_a_failed_unit_is_tried_again_unless_that_is_declined(ask, model):
+    model.down = True
+    with pytest.raises(ServiceError, match="down"):
+        ask(TWO_HOPS)
+    model.down = False
+    with pytest.raises(ServiceError, match="down"):
+        ask(TWO_HOPS, retry_failed=False)
+    assert ask(TWO_HOPS).values == ["Paul Amsel"]
