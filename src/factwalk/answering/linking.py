@@ -125,8 +125,9 @@ def _as_in_name(token: Token, name: set[str], sentence: Sentence, counts: Mappin
         return token.key
     if token.function or len(token.key) < 4 or not token.key.isalpha() or len(name) > 4 * _LONG_TEXT:
         return None
-    # A word that the graph knows is no typo.
-    allowed = 0 if counts.get(token.key) or concepts(token.key) else 1 if len(token.key) < 9 else 2
+    # A word that the graph or the language knows is no typo.
+    is_known = counts.get(token.key) or concepts(token.key) or token.key in sentence.language.months
+    allowed = 0 if is_known else 1 if len(token.key) < 9 else 2
     for word in sorted(word for word in name if word[0] == token.key[0] and word.isalpha()):
         if _is_inflection(token, word, sentence) or OSA.distance(word, token.key) <= allowed:
             return word

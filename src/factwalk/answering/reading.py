@@ -127,6 +127,21 @@ class Reading:
         return "count" if wish == "what" and self.find("count") else wish
 
     @cached_property
+    def sought(self) -> str:
+        """The concept that a bare "what" asks for, as goods in "what did X order?"."""
+        if self.wish != "what" or self.focus:
+            return ""
+        does = len(self.find("whether")) == 2 and self.sentence.tokens[-1].key == "do"
+        return "goods" if self.find("trade") else "job" if does else ""
+
+    @cached_property
+    def picks_among(self) -> bool:
+        """ "Which of those …" is answered by some of those."""
+        cue = self.question_cue
+        after = cue.span.stop if cue and self.wish in ("what", "count") else -2
+        return self.has_role(after, "of") and self.has_role(after + 1, "they")
+
+    @cached_property
     def content(self) -> tuple[int, ...]:
         """The words that a plan should account for."""
         steering = _positions(cue.span for cue in self.cues if not cue.roles.isdisjoint(_STEERING))
@@ -221,6 +236,9 @@ def _cues(sentence: Sentence, names: frozenset[int]) -> tuple[Cue, ...]:
             if stop - start == 1 and start > 0 and keys[start - 1] not in sentence.language.function_words:
                 # "Describe X" is a request, but not in "which words describe X?".
                 roles -= {"overview"}
+            if "compound" in roles and start > 0 and not sentence.tokens[start - 1].function:
+                # "The phone number of X" counts nothing, though "the total number of" does.
+                roles = roles if cues and cues[-1].span.stop == start else frozenset({"light"})
             if roles:
                 cues.append(Cue(range(start, stop), roles))
                 break

@@ -2,7 +2,7 @@
 
 import math
 import operator
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import assert_never
 
@@ -34,14 +34,8 @@ def evaluate(graph: Graph, plan: Plan, limit: int = 10_000) -> Result:
         case plans.Exists():
             return Result((plans.YES if run.members(plan.source) else plans.NO,))
         case plans.Total():
-            numbers = [
-                value.magnitude
-                for _, value in run.readings(plan.source, plan.measure)
-                if isinstance(value, Literal) and value.kind is Kind.NUMBER and value.magnitude is not None
-            ]
-            if not numbers:
-                return Result(())
-            return Result((Literal.of_number(math.fsum(numbers) / (len(numbers) if plan.average else 1)),))
+            total = _total((value for _, value in run.readings(plan.source, plan.measure)), plan.average)
+            return Result(() if total is None else (Literal.of_number(total),))
     members = run.members(plan)
     return Result(tuple(members[:limit]), complete=len(members) <= limit)
 
@@ -175,6 +169,8 @@ class _Run:
             case plans.Degree():
                 degrees = Counter(m for m, _ in self._neighbours(source, measure.relation, measure.direction))
                 return [(member, Literal.of_number(degrees[member])) for member in self.members(source)]
+            case plans.Subtotal():
+                return self._subtotals(source, measure)
             case plans.EdgeValue():
                 hops = self.followed(followed_step(source))
                 return [(far, value) for _, fact, far in hops for value in _values(fact, measure.key)]
@@ -185,6 +181,21 @@ class _Run:
     ) -> list[tuple[Term, Term]]:
         hops = self.hops(self.members(source), relation, direction)
         return list(dict.fromkeys((near, far) for near, _, far in hops))
+
+    def _subtotals(self, source: SetPlan, measure: plans.Subtotal) -> list[tuple[Term, Term]]:
+        own = defaultdict[Term, list[Term]](list)
+        for neighbour, value in self.readings(
+            Follow(source, measure.relation, measure.direction), measure.of
+        ):
+            own[neighbour].append(value)
+        grouped = defaultdict[Term, list[Term]](list)
+        for member, neighbour in self._neighbours(source, measure.relation, measure.direction):
+            grouped[member] += own[neighbour]
+        return [
+            (member, Literal.of_number(round(total, plans.SUBTOTAL_DECIMALS)))
+            for member, values in grouped.items()
+            if (total := _total(values, measure.average)) is not None
+        ]
 
     def _top(self, plan: plans.Top) -> list[Term]:
         scores: dict[Term, float] = {}
@@ -198,6 +209,15 @@ class _Run:
 
 def _values(fact: Fact, key: str) -> list[Term]:
     return list(dict.fromkeys(value for name, value in fact.qualifiers if name == key))
+
+
+def _total(values: Iterable[Term], average: bool) -> float | None:
+    numbers = [
+        value.magnitude
+        for value in values
+        if isinstance(value, Literal) and value.kind is Kind.NUMBER and value.magnitude is not None
+    ]
+    return math.fsum(numbers) / (len(numbers) if average else 1) if numbers else None
 
 
 def _magnitude(term: Term) -> float | None:

@@ -19,6 +19,7 @@ from factwalk.graphs.plans import (
     Reach,
     SetPlan,
     Start,
+    Subtotal,
     Subtract,
     Top,
     Total,
@@ -115,6 +116,9 @@ def _chain(graph: Graph, plan: Reach, members: Sequence[Term], limit: int) -> li
 
 
 def _readings(graph: Graph, measure: Measure, members: Sequence[Term], limit: int) -> list[Fact]:
+    if isinstance(measure, Subtotal):
+        ties = Follow(Start(tuple(members)), measure.relation, measure.direction)
+        return graph.facts(ties, limit) + graph.facts(Follow(ties, measure.of.relation), limit)
     if not isinstance(measure, Property | Degree):
         return []
     direction = measure.direction if isinstance(measure, Degree) else Direction.OUT

@@ -20,6 +20,7 @@ from factwalk.graphs.plans import (
     Qualifier,
     Reach,
     Start,
+    Subtotal,
     Subtract,
     Top,
     Total,
@@ -78,6 +79,8 @@ def _measure(measure: Measure) -> str:
             return str(relation)
         case Degree(relation, direction):
             return f"count of {_ARROWS[direction]} {relation}"
+        case Subtotal(relation, direction, of, average):
+            return f"{'average' if average else 'sum'} of {_ARROWS[direction]} {relation} → {of.relation}"
         case EdgeValue(key):
             return key
     return "value"

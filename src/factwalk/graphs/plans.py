@@ -122,6 +122,23 @@ class Degree:
 
 
 @dataclass(frozen=True)
+class Subtotal:
+    """Measures a member by the sum or average of the numbers that its neighbours have under `of`.
+
+    The neighbours are those that `relation` leads to. Without such a number a member has no reading.
+    """
+
+    relation: Relation
+    direction: Direction
+    of: Property
+    average: bool = False
+
+
+# A subtotal is rounded, so that 0.1 + 0.2 ties with 0.3 in whatever order a back end adds.
+SUBTOTAL_DECIMALS = 6
+
+
+@dataclass(frozen=True)
 class EdgeValue:
     """Measures a member by qualifier `key` on each fact that led to it. The source must be a `Follow`."""
 
@@ -133,7 +150,7 @@ class Itself:
     """Measures a member by its own value."""
 
 
-Measure = Property | Degree | EdgeValue | Itself
+Measure = Property | Degree | Subtotal | EdgeValue | Itself
 
 
 @dataclass(frozen=True)

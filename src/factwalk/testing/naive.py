@@ -26,10 +26,7 @@ class Naive:
             case plans.Exists(source):
                 return {plans.YES if self.evaluate(source) else plans.NO}
             case plans.Total(source, measure, average):
-                values = [value for _, value in self._readings(source, measure)]
-                numbers = [float(v.text) for v in values if isinstance(v, Literal) and v.kind is Kind.NUMBER]
-                divisor = len(numbers) if average else 1
-                return {Literal.of_number(sum(numbers) / divisor)} if numbers else set()
+                return {Literal.of_number(total) for total in self._total(source, measure, average)}
             case plans.Start(terms):
                 return set(terms) & {*self._nodes, *(fact.object for fact in self._facts)}
             case plans.OfType(type):
@@ -59,6 +56,12 @@ class Naive:
                 scores = self.scores(plan)
                 return {m for m in scores if sum(other > scores[m] for other in scores.values()) < plan.n}
         assert_never(plan)
+
+    def _total(self, source: SetPlan, measure: Measure, average: bool) -> list[float]:
+        """The one total, or none."""
+        values = [value for _, value in self._readings(source, measure)]
+        numbers = [float(v.text) for v in values if isinstance(v, Literal) and v.kind is Kind.NUMBER]
+        return [sum(numbers) / (len(numbers) if average else 1)] if numbers else []
 
     def scores(self, plan: plans.Top) -> dict[Term, float]:
         """Each member's best reading, signed so that larger is better."""
@@ -107,6 +110,12 @@ class Naive:
             elif isinstance(measure, plans.Property):
                 ends = {far for _, far in self._cross({member}, measure.relation, Direction.OUT)}
                 readings += [(member, end) for end in ends]
+            elif isinstance(measure, plans.Subtotal):
+                neighbours = Follow(plans.Start((member,)), measure.relation, measure.direction)
+                readings += [
+                    (member, Literal.of_number(round(total, plans.SUBTOTAL_DECIMALS)))
+                    for total in self._total(neighbours, measure.of, measure.average)
+                ]
             else:
                 ends = {far for _, far in self._cross({member}, measure.relation, measure.direction)}
                 readings.append((member, Literal.of_number(len(ends))))

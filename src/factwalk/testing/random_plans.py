@@ -131,11 +131,14 @@ class RandomPlans:
 
     def _measured(self, depth: int) -> tuple[SetPlan, Measure]:
         random = self._random
-        match random.randrange(4):
+        match random.randrange(5):
             case 0:
                 return self.follow(depth), plans.EdgeValue(random.choice(_KEYS))
             case 1:
                 return self.set(depth), plans.Degree(self._relation(), random.choice(list(Direction)))
             case 2:
                 return self.set(depth), plans.Property(random.choice(RELATIONS))
+            case 3:
+                way, figure = random.choice(list(Direction)), plans.Property(random.choice((SIZE, DETAIL)))
+                return self.set(depth), plans.Subtotal(self._relation(), way, figure, random.random() < 0.5)
         return plans.Unite(self.set(depth), Follow(self.set(0), DETAIL)), plans.Itself()

@@ -27,6 +27,11 @@ def chat(ask, model):
         (["Where was Marie Curie born?", "Which country is it in?"], {"Poland"}),
         (["Tell me about Marie Curie", "When did she die?"], {"1934-07-04"}),
         (["Which rivers flow through Spain?", "which of those flow through Portugal?"], {"Tagus", "Douro"}),
+        (["What did Picasso paint?", "Which of those are in New York?"], {"Les Demoiselles d'Avignon"}),
+        (
+            ["Who painted Guernica?", "What else did he paint?"],
+            {"Les Demoiselles d'Avignon", "The Old Guitarist"},
+        ),
     ],
 )
 def test_a_follow_up_builds_on_the_last_answer(chat, questions, values):

@@ -35,6 +35,63 @@ def test_questions_that_span_both_sheets(ask, hotel, question, values):
     assert (set(answer.values), answer.grounded) == (values, True)
 
 
+SHOP = {
+    "customers.csv": "Customer ID,Name,Town,Phone,Member,Job\n1,Ada Byrne,Cork,021 55,yes,Baker\n"
+    "2,Ben Osei,Cork,021 66,no,Pilot\n3,Cy Marsh,Oslo,22 77,Yes,Nurse\n4,Di Park,Bern,31 88,,Clerk\n",
+    "orders.csv": "Order ID,Customer ID,Product,Quantity,Amount,Date\n"
+    "71,1,Tent,1,1100,2024-03-02\n72,2,Stove,2,700,2024-04-09\n73,2,Stove,2,700,2024-04-11\n"
+    "74,3,Rope,9,90,2024-03-30\n75,2,Rope,1,10,2024-06-30\n76,3,Stove,1,350,2024-07-01\n",
+}
+
+
+@pytest.fixture(scope="module")
+def shop(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("shop")
+    for name, text in SHOP.items():
+        (folder / name).write_text(text, encoding="utf-8")
+    with open_graph(folder) as graph:
+        yield graph
+
+
+@pytest.mark.parametrize(
+    ("question", "values"),
+    [
+        ("Who spent the most?", {"Ben Osei"}),
+        ("Which customers spent more than 1,200 in total?", {"Ben Osei"}),
+        ("Which customer has the highest average amount?", {"Ada Byrne"}),
+        ("Who placed the largest order?", {"Ada Byrne"}),
+        ("How much did Ben Osei spend?", {"1410"}),
+        ("Which product has the highest total amount?", {"Stove"}),
+        ("Which product sold the most?", {"Rope"}),
+        ("Which product was ordered most often?", {"Stove"}),
+        ("How many ropes were sold?", {"10"}),
+        ("Which town has the most customers?", {"Cork"}),
+        ("What did Cy Marsh order?", {"Rope", "Stove"}),
+        ("What does Di Park do?", {"Clerk"}),
+        ("Which orders are over 1000?", {"71"}),
+        ("Which orders are from March 2024?", {"71", "74"}),
+        ("What is the phone number of Ben Osei?", {"021 66"}),
+        ("Is Ada Byrne a member?", {"yes"}),
+        ("Is Ben Osei a member?", {"no"}),
+        ("Which customers are members?", {"Ada Byrne", "Cy Marsh"}),
+        ("Which customers are not members?", {"Ben Osei"}),
+    ],
+)
+def test_totals_by_group_and_columns_of_yes_and_no(ask, shop, question, values):
+    answer = ask(question, shop)
+    assert (set(answer.values), answer.grounded) == (values, True), answer.plan
+
+
+def test_a_ranking_by_total_shows_the_figures_that_were_added(ask, shop):
+    facts = {(str(fact.subject), str(fact.object)) for fact in ask("Who spent the most?", shop).evidence}
+    assert {("72", "700"), ("73", "700"), ("75", "10"), ("71", "1100")} <= facts
+
+
+def test_one_total_is_not_passed_off_as_one_for_each_group(ask, shop):
+    answer = ask("What is the total amount per customer?", shop, strict=True)
+    assert (answer.values, answer.grounded) == ([], False)
+
+
 def test_a_bound_on_each_record_is_not_passed_off_as_one_on_their_sum(ask, hotel):
     notes = ask("Which guests spent more than 500?", hotel).notes
     assert "“more than 500” was checked for each booking on its own." in notes

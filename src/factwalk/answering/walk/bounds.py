@@ -6,7 +6,7 @@ from dataclasses import replace
 from factwalk.answering.reading import Bound, Reading
 from factwalk.answering.walk.drafts import Draft, Role
 from factwalk.answering.walk.labels import is_date
-from factwalk.answering.walk.scales import Scale, filtered, scales_of, sense_of
+from factwalk.answering.walk.scales import Scale, filtered, scales_of, sense_of, unsaid
 from factwalk.answering.walk.survey import Survey
 from factwalk.graphs.plans import (
     Comparison,
@@ -25,8 +25,7 @@ _RECORD_KINDS = 3
 def bounded(draft: Draft, bound: Bound, scales: Sequence[Scale], reading: Reading) -> Iterator[Draft]:
     spans = [bound.span]
     flipped = reading.cue_before(bound.span, "not", reach=2)
-    figures = [s for s in scales if isinstance(s.measure, Property) and not s.is_time and not s.is_code]
-    likely = [scale for scale in scales if scale.is_money] or figures[: len(figures) == 1]
+    likely = unsaid(scales)
     for scale in scales:
         comparison, implied = bound.comparison, 0.0
         if scale.is_time != bool(bound.quantity.end) and (scale.is_time or is_date(bound.quantity.value)):
@@ -36,15 +35,16 @@ def bounded(draft: Draft, bound: Bound, scales: Sequence[Scale], reading: Readin
                 continue
             comparison, implied = ">" if sense[0] else "<", sense[1]
         elif scale.is_time:
+            if reading.has_role(bound.span.start, "undated"):
+                continue
             implied = 0.55
-        elif scale in likely and _is_bare(bound, reading):
+        elif (scale in likely or (scale.spans and scale.is_money)) and _is_bare(bound, reading):
             implied = 0.6
         if flipped and comparison in (">", "<"):
             comparison, spans = {">": "<=", "<": ">="}[comparison], [bound.span, flipped.span]
         conditions = bound.conditions(comparison, periods=is_date(scale.sample))
-        yield draft.then(
-            filtered(draft.plan, scale.measure, conditions), scale.called_for(bound.span, implied), *spans
-        )
+        step = scale.called_for(bound.span, implied)
+        yield draft.then(filtered(draft.plan, scale.measure, conditions), step, *spans, *scale.spans)
 
 
 def _is_dated(bound: Bound, reading: Reading) -> bool:

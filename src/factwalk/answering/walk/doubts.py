@@ -58,8 +58,9 @@ def doubts(draft: Draft, scorer: Scorer, known: Set[Label]) -> Doubts:
         and scorer.wish(draft) == 1
     )
     vague = vague and not implied
-    objection = _unmet_words(draft, reading, left) or _missing_relation(scorer, known, left if vague else [])
-    objection = objection or _skipped_step(draft, scorer, left)
+    wanted = left if vague else [i for i in left if i in reading.focus and draft.is_class and not draft.hops]
+    objection = _unmet_words(draft, reading, left) or _missing_relation(scorer, known, wanted)
+    objection = objection or _skipped_step(draft, scorer, left) or _one_for_each(draft, reading, left)
     if not objection and (_answers_nothing(draft, scorer, left) or _has_uncalled_step(draft, scorer, left)):
         objection = ONLY_NEAR
     unused = tuple(reading.sentence.quote(run) for run in _runs(left)) + _unchecked_sex(draft, scorer)
@@ -176,11 +177,24 @@ def _skipped_step(draft: Draft, scorer: Scorer, left: list[int]) -> str:
     return ""
 
 
+def _one_for_each(draft: Draft, reading: Reading, left: list[int]) -> str:
+    """ "The total per guest" is not the total over all guests."""
+    if reading.wish != "count" and not reading.find("sum", "average"):
+        return ""
+    groups = {*left, *(m.span.start for m in draft.mentions if not m.terms and draft.hops)}
+    for group in (cue.span.stop for cue in reading.find("each") if cue.span.stop in groups):
+        each = reading.sentence.tokens[group].text
+        return f"A plan gives no figure for each {each}. Ask about one, or which has the most."
+    return ""
+
+
 def _answers_nothing(draft: Draft, scorer: Scorer, left: list[int]) -> bool:
     """It repeats the question, gives the wrong kind of thing, or tests or counts what was not asked."""
     if not draft.steps and len(draft.mentions) == 1 and (draft.echoes or (left and not draft.is_class)):
         return True
     if isinstance(draft.ending, Exists) and len(draft.mentions) == 1 and left:
+        return True
+    if scorer.reading.picks_among and draft.hops and set(draft.members).isdisjoint(draft.origin):
         return True
     alignment = scorer.alignment(draft)
     describes = (

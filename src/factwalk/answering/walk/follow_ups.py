@@ -11,7 +11,7 @@ from factwalk.answering.walk.drafts import Draft
 from factwalk.answering.walk.starts import start_at
 from factwalk.answering.walk.survey import Survey
 from factwalk.events import Answer
-from factwalk.graphs.plans import Count, Exists, SetPlan, Start, Total
+from factwalk.graphs.plans import Count, Exists, Intersect, SetPlan, Start, Subtract, Total
 from factwalk.graphs.terms import Node
 from factwalk.models.base import Model
 
@@ -83,6 +83,15 @@ def referents(
         if len(drafts) > 1:
             drafts = [draft for draft in drafts if _gender(draft, model) in roles] or drafts
     return [replace(draft, liberty=0.3 * rank - _WORTH) for rank, draft in enumerate(drafts[:_REFERENTS])]
+
+
+def without_known(draft: Draft, reading: Reading, history: Sequence[Answer], survey: Survey) -> Draft:
+    """ "What else did he paint?" leaves out what the conversation has already had."""
+    if draft.ending or not (reading.find("further") and _pronoun(reading)):
+        return draft
+    ends = (end for answer in history for fact in answer.evidence for end in (fact.subject, fact.object))
+    known = survey.graph.evaluate(Intersect(Start(tuple(dict.fromkeys(ends))), draft.plan)).terms
+    return draft.then(Subtract(draft.plan, Start(known))) if known else draft
 
 
 def _pronoun(reading: Reading) -> Cue | None:

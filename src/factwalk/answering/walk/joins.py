@@ -44,6 +44,7 @@ def joins(draft: Draft, starts: Sequence[Draft], reading: Reading, survey: Surve
             yield from _by_identity(both, other, reading)
     yield from _by_qualifier(draft, reading, survey)
     yield from _lacking(draft, reading, survey)
+    yield from _back_to_start(draft, reading)
 
 
 def _conditions(draft: Draft, other: Draft, reading: Reading, survey: Survey) -> Iterator[Draft]:
@@ -84,6 +85,17 @@ def _conditions(draft: Draft, other: Draft, reading: Reading, survey: Survey) ->
             if nests(step) and isinstance(other.members[0], Node):
                 deep = narrowed(Reach(other.plan, offer.relation, offer.direction), step)
                 yield replace(deep, liberty=deep.liberty - 0.02)
+
+
+def _back_to_start(draft: Draft, reading: Reading) -> Iterator[Draft]:
+    """In "which of those are in Rome?", a step to their museums is only part of the condition."""
+    plan = draft.plan
+    if not (reading.picks_among and len(draft.hops) == 1 and len(draft.mentions) > 1):
+        return
+    if isinstance(plan, Intersect) and isinstance(step := plan.left, Follow) and draft.mentions[-1].terms:
+        back = Intersect(step.source, Follow(plan, step.relation, step.direction.reverse))
+        tied = draft.with_last_hop(role=Role.CONDITION, implied=0.5)
+        yield tied.then(back, members=draft.origin, liberty=draft.liberty + 0.3)
 
 
 def _without_any(draft: Draft, other: Draft, negation: range, survey: Survey) -> Iterator[Draft]:

@@ -13,6 +13,10 @@ _NAMING = {"label", "alt", "pref", "alias", "aliases", "alternate", "name"}
 _PREPOSITIONS = {"of", "to", "in", "at", "on", "for", "with", "from", "into", "von", "zu", "an", "fuer"}
 _TIME = re.compile(r"\b\d\d?:\d\d\b|\b\d\d?\.\s?\w+\.?\s?\d{4}\b|^\d{4}(-\d\d){0,2}$|\b\d\d?/\d\d?/\d{4}\b")
 _MOST_ALIASES = 30
+_TRUTHS = {
+    **dict.fromkeys(("yes", "y", "true", "ja", "wahr", "sí", "oui", "vrai"), True),
+    **dict.fromkeys(("no", "n", "false", "nein", "falsch", "non", "faux"), False),
+}
 
 
 @dataclass(frozen=True)
@@ -76,6 +80,15 @@ def is_number(term: Term) -> bool:
 
 def is_date(term: Term) -> bool:
     return isinstance(term, Literal) and term.kind is Kind.DATE
+
+
+def is_text(term: Term) -> bool:
+    return isinstance(term, Literal) and term.magnitude is None
+
+
+def truth_of(term: Term) -> bool | None:
+    """What a cell such as "Yes" or "FALSE" says, if it is one."""
+    return _TRUTHS.get(term.text.lower()) if isinstance(term, Literal) else None
 
 
 def is_time(term: Term) -> bool:

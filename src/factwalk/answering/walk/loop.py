@@ -1,11 +1,13 @@
 """The walk's main loop."""
 
 from collections.abc import Generator, Iterator, Sequence
+from dataclasses import replace
 
 from factwalk.answering.memory import from_memory
 from factwalk.answering.question import Question
 from factwalk.answering.walk.choosing import Candidate, choose
 from factwalk.answering.walk.drafts import Draft
+from factwalk.answering.walk.follow_ups import without_known
 from factwalk.answering.walk.open_questions import connection, connection_ends, overview, overview_subject
 from factwalk.answering.walk.results import result
 from factwalk.answering.walk.search import Search
@@ -43,7 +45,10 @@ def walk(question: Question, graph: Graph, model: Model) -> Iterator[Event]:
     for part in subject.parts:
         search = Search(part, subject.starts, survey, model.embedder, question.width * _DRAFTS_PER_PLAN)
         yield from _explore(search, question)
-        verdicts.append((yield from choose(search, model)))
+        verdict = yield from choose(search, model)
+        if isinstance(verdict, Candidate):
+            verdict = replace(verdict, draft=without_known(verdict.draft, part, question.history, survey))
+        verdicts.append(verdict)
     chosen = [verdict for verdict in verdicts if isinstance(verdict, Candidate)]
     reasons = [verdict for verdict in verdicts if isinstance(verdict, str)]
 

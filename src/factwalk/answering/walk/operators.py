@@ -1,4 +1,4 @@
-"""Steps that compute: bounds, comparisons, rankings, counts and totals."""
+"""Steps that narrow a set by a measure: bounds, comparisons and rankings."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -7,22 +7,18 @@ from dataclasses import replace
 from factwalk.answering.reading import Bound, Cue, Reading
 from factwalk.answering.walk.bounds import bounded, during, through_neighbours
 from factwalk.answering.walk.drafts import Draft
-from factwalk.answering.walk.labels import is_number
-from factwalk.answering.walk.scales import MEANT, Scale, affordable, scales_of, sense_of
+from factwalk.answering.walk.groups import subtotals, tallies
+from factwalk.answering.walk.scales import MEANT, Scale, affordable, scales_of, sense_of, unsaid
 from factwalk.answering.walk.survey import Survey
 from factwalk.graphs.plans import (
     Comparison,
     Condition,
-    Count,
-    Degree,
-    Exists,
     Filter,
     Follow,
     Intersect,
     Property,
     Start,
     Top,
-    Total,
 )
 
 _CLOCK = re.compile(r"(\d\d?):(\d\d)\b")
@@ -37,49 +33,24 @@ def operators(draft: Draft, starts: Sequence[Draft], reading: Reading, survey: S
         # One named thing needs no narrowing.
         return
     scales = affordable(list(scales_of(draft, survey)), draft, reading, survey)
+    scales += tallies(draft, reading, survey)
+    sums = list(subtotals(draft, scales, reading, survey))
     for bound in bounds:
-        yield from bounded(draft, bound, scales, reading)
+        yield from bounded(draft, bound, scales + [scale for scale in sums if scale.spans], reading)
         yield from during(draft, bound, scales)
         yield from through_neighbours(draft, bound, scales, reading, survey)
     for cue in rankings:
         if not any(than.span.start > cue.span.start for than in reading.find("than")) or reading.find("or"):
-            yield from _ranked(draft, cue, scales, bounds)
+            yield from _ranked(draft, cue, scales + sums, bounds, reading.has_role(cue.span.stop, "sum"))
             yield from _ranked_by_name(draft, cue, survey)
     for other in starts:
         if other.echoes and draft.used.isdisjoint(other.used):
             yield from _compared(draft, other, rankings, scales, reading, survey)
 
 
-def endings(draft: Draft, reading: Reading, survey: Survey) -> Iterator[Draft]:
-    """The ways to turn a draft into the kind of answer that the question wants."""
-    totals = [cue for cue in reading.find("sum", "average") if draft.used.isdisjoint(cue.span)]
-    if reading.wish == "whether":
-        if draft.hops or len(draft.mentions) > 1 or draft.operators:
-            yield replace(draft, ending=Exists(draft.plan), echoes=False)
-        return
-    numeric = bool(draft.members) and is_number(draft.members[0])
-    # A stated number may be text, such as "about 50".
-    stated = numeric or (
-        len(draft.members) == 1 and any("quantity" in hop.label.concepts for hop in draft.hops[-1:])
-    )
-    if reading.wish != "count" or stated:
-        yield draft
-    else:
-        counted = draft.operators.union(*(cue.span for cue in [*reading.find("count"), *reading.find("sum")]))
-        yield replace(draft, ending=Count(draft.plan), operators=counted)
-    if totals and draft.members and not numeric and (draft.hops or len(draft.members) > 1):
-        average = any("average" in cue.roles for cue in totals)
-        scales = [
-            scale for scale in scales_of(draft, survey) if is_number(scale.sample) and not scale.is_time
-        ]
-        figures = [scale for scale in scales if not isinstance(scale.measure, Degree)]
-        for scale in scales if average else figures:
-            step = scale.called_for(totals[0].span, 0.6 * (figures == [scale]))
-            total = draft.then(draft.plan, step, *(cue.span for cue in totals), echoes=False)
-            yield replace(total, ending=Total(draft.plan, scale.measure, average), settled=draft.settled)
-
-
-def _ranked(draft: Draft, cue: Cue, scales: Sequence[Scale], bounds: Sequence[Bound]) -> Iterator[Draft]:
+def _ranked(
+    draft: Draft, cue: Cue, scales: Sequence[Scale], bounds: Sequence[Bound], summed: bool
+) -> Iterator[Draft]:
     if len(draft.members) == 1 and draft.echoes:
         return
     n, spans = 1, [cue.span]
@@ -97,7 +68,13 @@ def _ranked(draft: Draft, cue: Cue, scales: Sequence[Scale], bounds: Sequence[Bo
     meant = [pair for pair in senses if pair[1][1] >= MEANT and "any" not in cue.ranks]
     for scale, (largest, sure) in meant or senses:
         plan = Top(draft.plan, scale.measure, largest, n)
-        yield draft.then(plan, scale.called_for(cue.span, sure), *spans, echoes=False)
+        if "size" in cue.ranks and scale.is_money and unsaid(scales) == [scale]:
+            # "The largest invoice"
+            sure = max(sure, 0.6)
+        step = scale.called_for(cue.span, sure)
+        # "The highest total amount" is seldom the highest single one.
+        single = bool(step and summed and not scale.spans and "total" not in step.label.concepts)
+        yield draft.then(plan, step, *spans, *scale.spans, echoes=False, liberty=draft.liberty + 0.5 * single)
 
 
 def _ranked_by_name(draft: Draft, cue: Cue, survey: Survey) -> Iterator[Draft]:

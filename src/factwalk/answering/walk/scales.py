@@ -1,6 +1,6 @@
 """What the members of a set can be measured by."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from factwalk.answering.language.lexicon import stem
@@ -20,6 +20,7 @@ from factwalk.graphs.plans import (
     Measure,
     Property,
     SetPlan,
+    Subtotal,
 )
 from factwalk.graphs.terms import Literal, Node, Term
 
@@ -33,6 +34,9 @@ class Scale:
     measure: Measure
     step: Step | None
     sample: Term
+    # Words that measuring by it accounts for, such as "in total", and how far the wording calls for it.
+    spans: tuple[range, ...] = ()
+    implied: float = 0.0
 
     @property
     def is_time(self) -> bool:
@@ -52,11 +56,19 @@ class Scale:
     def is_code(self) -> bool:
         return self.step is not None and self.step.label.words[-1] in ("id", "no", "nr", "number", "code")
 
+    @property
+    def is_quantity(self) -> bool:
+        return self.step is not None and self.step.label.words[-1] in ("quantity", "qty", "units")
+
+    @property
+    def is_figure(self) -> bool:
+        return isinstance(self.measure, Property) and not self.is_time and not self.is_code
+
     def called_for(self, anchor: range, implied: float = 0.0) -> Step | None:
         if isinstance(self.measure, EdgeValue) and implied >= MEANT:
             # Where both have a length, "the longest link" is about the edge and not its far end.
             implied = 1.0
-        return self.step and replace(self.step, anchor=anchor, implied=implied)
+        return self.step and replace(self.step, anchor=anchor, implied=max(implied, self.implied))
 
 
 def scales_of(draft: Draft, survey: Survey) -> Iterator[Scale]:
@@ -78,6 +90,13 @@ def scales_of(draft: Draft, survey: Survey) -> Iterator[Scale]:
         ).items():
             if is_number(value) or is_date(value):
                 yield Scale(EdgeValue(key), Step(Role.MEASURE, label_of(key)), value)
+
+
+def unsaid(scales: Sequence[Scale]) -> list[Scale]:
+    """What a question measures by if it does not say: money, or else the only figure."""
+    figures = [scale for scale in scales if scale.is_figure]
+    own = [scale for scale in scales if not isinstance(scale.measure, Subtotal)]
+    return [scale for scale in own if scale.is_money] or figures[: len(figures) == 1]
 
 
 def affordable(scales: list[Scale], draft: Draft, reading: Reading, survey: Survey) -> list[Scale]:
@@ -102,11 +121,14 @@ def sense_of(cue: Cue, scale: Scale) -> tuple[bool, float] | None:
     if scale.is_time:
         return (ranks["time"], 0.8 if ideas & {"birth", "start"} else 0.6) if "time" in ranks else None
     if isinstance(scale.measure, Degree):
+        if "frequency" in ranks:
+            return ranks["frequency"], 0.6
         return (ranks["any"], 0.0) if "any" in ranks else (ranks["size"], 0.1) if "size" in ranks else None
     if meant := sorted(ideas & ranks.keys()):
         return ranks[meant[0]], MEANT
     return next(
-        ((largest, 0.0) for concept, largest in ranks.items() if concept not in ("time", "age")), None
+        ((largest, 0.0) for concept, largest in ranks.items() if concept not in ("time", "age", "frequency")),
+        None,
     )
 
 

@@ -103,6 +103,10 @@ class Scorer:
         wish, hops = self.reading.wish, draft.hops
         last = bool(hops) and step is hops[-1]
         wished = 0.7 * self.wish(draft) if last and wish in ("where", "when", "topic") else 0.0
+        if last and self.reading.sought in step.label.concepts:
+            return 0.9
+        if last and wish == "who" and self._turns_to_people(draft):
+            return 0.7
         if last and wish in ("count", "amount") and "quantity" in step.label.concepts:
             return 0.7
         if (
@@ -121,6 +125,13 @@ class Scorer:
             return wished / 2
         beside_mention = step.role is Role.CONDITION or (bool(hops) and step is hops[0])
         return 0.95 if beside_mention and self.reading.cue_before(step.anchor, "in") else max(wished, 0.5)
+
+    def _turns_to_people(self, draft: Draft) -> bool:
+        """ "Who placed the largest order?" goes on from the order without a word for that."""
+        before = draft.hops[-2].kinds if len(draft.hops) > 1 else draft.origin_kinds
+        on_its_way = len(draft.hops) > 1 or (draft.is_class and bool(draft.operators))
+        reaches = self._is(draft.hops[-1].kinds, "person") == 1
+        return on_its_way and reaches and bool(before) and self._is(before, "person") < 0.3
 
     def _traits(self, draft: Draft) -> dict[str, float]:
         alignment, tokens = self.alignment(draft), self.reading.sentence.tokens
@@ -234,6 +245,8 @@ class Scorer:
                     if figure
                     else person - 0.5 * self._is(kinds, "place") - 0.3 * (not isinstance(member, Node))
                 )
+        if outward and self.reading.sought in hops[-1].label.concepts:
+            return 1.0
         # Without a word for it, a figure or a text is less likely meant than a thing.
         return -0.3 * (not isinstance(member, Node) and self._last_naming(draft) < 0.5)
 

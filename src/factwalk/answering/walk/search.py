@@ -5,9 +5,12 @@ from dataclasses import replace
 
 from factwalk.answering.reading import Reading
 from factwalk.answering.walk.drafts import Draft
+from factwalk.answering.walk.endings import endings
+from factwalk.answering.walk.flags import flagged
 from factwalk.answering.walk.hops import hops, qualifiers
 from factwalk.answering.walk.joins import joins
-from factwalk.answering.walk.operators import endings, operators
+from factwalk.answering.walk.labels import is_text
+from factwalk.answering.walk.operators import operators
 from factwalk.answering.walk.scoring import Scorer
 from factwalk.answering.walk.settling import settle
 from factwalk.answering.walk.similarity import Similarity
@@ -108,11 +111,26 @@ class Search:
 
     def _narrowings(self, draft: Draft) -> list[Draft]:
         context = (draft, self._starts, self.reading, self.survey)
-        return [*joins(*context), *operators(*context)]
+        narrowed = [*joins(*context), *operators(*context), *flagged(draft, self.reading, self.survey)]
+        return narrowed + [
+            ranked for column in self._columns(draft) for ranked in operators(column, *context[1:])
+        ]
+
+    def _columns(self, draft: Draft) -> list[Draft]:
+        """In "which town has the most …", the towns are ranked before single rows crowd them out."""
+        if not (draft.is_class and not draft.steps and self.reading.rankings and self.reading.focus):
+            return []
+        named = [
+            settle(column, self.reading, self.survey)
+            for column in hops(draft, self.reading, self.survey, self.similarity)
+            if is_text(column.members[0]) and self.scorer.alignment(column).focus > 0.8
+        ]
+        return [column for column in named if column]
 
     def _has_more_to_do(self, draft: Draft) -> bool:
         unexplained = sum(1 - credit for credit in self.scorer.alignment(draft).credit.values())
         wants_kind = self.reading.wish in ("who", "where", "when", "topic") and self.scorer.wish(draft) < 0.4
+        wants_kind = wants_kind or bool(self.reading.sought and self.scorer.wish(draft) < 1)
         return draft.echoes or not draft.hops or unexplained > 0.45 or wants_kind
 
     def _best(self, drafts: Iterable[Draft], merit: Callable[[Draft], float], count: int) -> list[Draft]:

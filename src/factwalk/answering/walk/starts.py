@@ -161,7 +161,8 @@ def _types(reading: Reading, survey: Survey) -> Iterator[Draft]:
 
 def _any_type(reading: Reading, survey: Survey) -> Iterator[Draft]:
     """ "Who was born before 1900?" names nothing, so it ranges over whole types."""
-    if reading.question_cue and (reading.bounds or reading.rankings):
+    computes = reading.bounds or reading.rankings or reading.find("sum", "average")
+    if reading.question_cue and (computes or (reading.wish == "who" and reading.find("not"))):
         people = [
             name for name in survey.types if "person" in label_of(name).concepts and reading.wish == "who"
         ]

@@ -138,6 +138,13 @@ class Query:
         elif isinstance(measure, plans.Property):
             hops = self.hops(members, measure.relation, Direction.OUT)
             text = f"{hops.text} WITH DISTINCT near AS member, far AS value"
+        elif isinstance(measure, plans.Subtotal):
+            hops = self.hops(members, measure.relation, measure.direction, to_values=False)
+            stated = cypher.values(f"far[{self.bind(cypher.sendable(measure.of.relation.id))}]")
+            total = f"{'avg' if measure.average else 'sum'}(toFloatOrNull(stated))"
+            text = f"""{hops.text} UNWIND {stated} AS stated WITH DISTINCT near, far, stated
+                WHERE {cypher.is_number("stated")} WITH near AS member, {total} AS total
+                WITH member, round(total, {plans.SUBTOTAL_DECIMALS}) AS value"""
         else:
             hops = self.hops(members, measure.relation, measure.direction)
             text = f"""CALL {{ {hops.scoped()} RETURN near AS member, far
@@ -172,7 +179,9 @@ class Query:
             hops = hops._replace(text=f"{hops.text} WITH {_HOP} WHERE {test}")
         return hops
 
-    def hops(self, source: Members, relation: Relation, direction: Direction) -> Rows:
+    def hops(
+        self, source: Members, relation: Relation, direction: Direction, *, to_values: bool = True
+    ) -> Rows:
         """One row of `near`, `far`, `edge` and `forward` for each fact. A property has no edge."""
         catalog = self.context.catalog
         # A name that the catalog has not seen may be either.
@@ -189,7 +198,7 @@ class Query:
                 text = f"""{each_node(source)} MATCH {pattern} {test}
                     WITH near, far, edge, {str(forward).lower()} AS forward"""
                 parts.append(Rows(text, (source,), nodes=True))
-            if properties and forward and source.nodes:
+            if properties and forward and source.nodes and to_values:
                 text = f"""{each_node(source)} UNWIND {cypher.values(f"near[{key}]")} AS far
                     WITH near, far, null AS edge, true AS forward"""
                 parts.append(Rows(text, (source,), values=True))

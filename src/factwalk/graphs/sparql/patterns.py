@@ -20,6 +20,7 @@ from factwalk.graphs.sparql.syntax import (
     iri,
     is_text,
     magnitude,
+    number,
     string,
     union,
     values,
@@ -146,6 +147,8 @@ class Patterns:
                 edges = f"{x} {_path(measure.relation, measure.direction)} {far}"
                 return f"""{{ SELECT {x} (COUNT(DISTINCT {far}) AS {value})
                     {{ {self.distinct(source, x)} OPTIONAL {{ {edges} }} }} GROUP BY {x} }}"""
+            case plans.Subtotal():
+                return self._subtotals(source, measure, x, value)
             case plans.EdgeValue():
                 statement = self.variable()
                 edges = self._edge_values(followed_step(source), measure.key, x, statement, value)
@@ -154,6 +157,16 @@ class Patterns:
                     f"{{ {self.within_bound(plans.Qualifier(followed_step(source), measure.key), select)} }}"
                 )
         assert_never(measure)
+
+    def _subtotals(self, source: SetPlan, measure: plans.Subtotal, x: str, value: str) -> str:
+        far, stated, size, count, total = (self.variable() for _ in range(5))
+        edges = f"""{self.ends(source, x)} {x} {_path(measure.relation, measure.direction)} {far} .
+            {self.catalog.edge(far, measure.of.relation.id, stated)}"""
+        scale = double(10.0**plans.SUBTOTAL_DECIMALS)
+        return f"""{{ {{ SELECT {x} ({"AVG" if measure.average else "SUM"}({size}) AS {total})
+            (COUNT({size}) AS {count}) {{ {{ SELECT DISTINCT {x} {far} {stated} {{ {edges} }} }}
+            BIND({number(stated)} AS {size}) FILTER(BOUND({size})) }} GROUP BY {x} }}
+            FILTER({count} > 0) BIND(ROUND({total} * {scale}) / {scale} AS {value}) }}"""
 
     def scores(self, plan: plans.Top, x: str, score: str) -> str:
         """Each member with its best reading, signed so that larger is better."""
