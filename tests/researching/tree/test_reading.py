@@ -119,6 +119,15 @@ def test_a_passage_about_something_else_gives_only_a_guess(ask, corpus, pointing
     assert (answer.grounded, answer.citations) == (False, [])
 
 
+def test_the_answer_to_why_has_the_sentences_that_follow_the_event(ask, corpus):
+    mentions = " ".join(f"Holt Hall held a ball in {year}." for year in range(1900, 1906))
+    docs = corpus(
+        **{"Holt Hall": f"{mentions} Holt Hall was closed in 1950. Rot had eaten all of its beams."}
+    )
+    summary = ask("Why was Holt Hall closed?", docs=docs).answer.partition("\n")[0]
+    assert "Rot had eaten" in summary
+
+
 def test_a_value_stays_within_its_quote():
     passage = Passage("Holt Hall was built by Ruth Bell (of Kent. It burned.", "Holt Hall", "a.txt")
     judge = Judge(reader=Pointer({"Who built Holt Hall?": {"Ruth Bell (of Kent. It": 9}}))

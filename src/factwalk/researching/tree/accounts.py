@@ -18,6 +18,8 @@ _RELEVANT = -4.0
 _BEHIND = 6.0
 _SENTENCES_JUDGED = 14
 _QUOTES_A_SECTION = 4
+_SEQUEL = 2
+_ASKS_WHY = re.compile(r"\b(?:why|reasons?|caused?|warum|wieso|weshalb|pourquoi|por qué)\b", re.IGNORECASE)
 _SHORTEST_QUOTE = 25
 # The share of a sentence's words that its quotes must have.
 _COVERED = 0.75
@@ -61,6 +63,8 @@ def account(case: Case, model: Model | None, judge: Judge) -> Verdict:
         around = judge.relevance(inquiry.text, [with_title(case.passages[q.passage][0]) for q in every])
         scores = {quote: own + whole for quote, own, whole in zip(every, alone, around, strict=True)}
         quotes = sorted(every, key=lambda quote: -scores[quote])
+    if quotes and inquiry.branch.role == "root" and _ASKS_WHY.search(inquiry.text):
+        quotes = _with_sequel(quotes, case.passages[quotes[0].passage][0])
     passages = {quote.passage: case.passages[quote.passage][0] for quote in quotes}
     claims = _written(inquiry.text, quotes, passages, model) if model and worded and quotes else []
     if not any(claim.quotes for claim in claims):
@@ -68,6 +72,13 @@ def account(case: Case, model: Model | None, judge: Judge) -> Verdict:
         chosen.sort(key=lambda q: (order.index(q.passage), passages[q.passage].text.index(q.text)))
         claims = [Claim(quote.text, (quote,)) for quote in chosen]
     return Verdict(claims=tuple(claims), through=tuple(parts))
+
+
+def _with_sequel(quotes: list[Quote], passage: Passage) -> list[Quote]:
+    """The best match for "why" tells what happened. The reasons tend to follow it, in other words."""
+    best, sentences = quotes[0], passage.sentences()
+    following = sentences[sentences.index(best.text) + 1 :] if best.text in sentences else []
+    return list(dict.fromkeys([best, *(Quote(best.passage, text) for text in following[:_SEQUEL]), *quotes]))
 
 
 def within(quotes: Sequence[Quote], model: Model, share: float) -> list[Quote]:
