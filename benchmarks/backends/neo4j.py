@@ -9,6 +9,7 @@ import importlib
 import json
 import os
 import secrets
+import signal
 import socket
 import subprocess
 import sys
@@ -189,6 +190,7 @@ def _native(term: Term) -> object:
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the database is deleted too
     with suppress(KeyboardInterrupt), serve(Path(sys.argv[1])) as address:
         print(
             *(f"{key}={os.environ[key]}" for key in ("NEO4J_USERNAME", "NEO4J_PASSWORD")), address, flush=True

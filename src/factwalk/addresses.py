@@ -16,6 +16,7 @@ from typing import TypeVar
 from factwalk.errors import InputError, ServiceError
 from factwalk.graphs.base import Graph
 from factwalk.models.base import Model
+from factwalk.paths import user_path
 from factwalk.plugins import load_plugin, plugin_names
 from factwalk.progress import OnProgress, ignore_progress
 from factwalk.settings import DEFAULT_MODEL, SETTINGS_FILE, Settings, load_settings
@@ -88,13 +89,14 @@ def check_model(address: Address) -> None:
 
 def store_path(address: str) -> Path | None:
     """The store that an address names, whether or not it exists yet. None for any other graph."""
-    path = _path(address)
+    path = user_path(address)
     return path if path.suffix.lower() == ".db" and "://" not in address else None
 
 
-def _path(address: str) -> Path:
-    # Path.expanduser raises for an unknown user; this leaves such a path as it is.
-    return Path(os.path.expanduser(address))  # noqa: PTH111
+def graph_path(address: str) -> Path | None:
+    """The file or folder that holds a graph. None for one on a server."""
+    path = _DEMO_FOLDER if address.lower() == "demo" else user_path(address)
+    return path if os.path.exists(path) else None  # noqa: PTH110 (Path.exists raises for a name that is too long)
 
 
 def _open_demo(address: str, settings: Settings, progress: OnProgress) -> Graph:
@@ -106,14 +108,14 @@ def _open_demo(address: str, settings: Settings, progress: OnProgress) -> Graph:
 
 
 def _open_path(address: str, settings: Settings, progress: OnProgress) -> Graph:
-    path, name = _path(address), settings.name
+    path, name = user_path(address), settings.name
     if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises for a name that is too long)
         raise _no_such_graph(address)
     from factwalk.graphs.store import Store
 
     if store_path(address):
         return Store(path, name_property=name)
-    from factwalk.formats.importing import cached_store
+    from factwalk.formats.caching import cached_store
     from factwalk.formats.options import ReadOptions
 
     options = ReadOptions.of(settings)

@@ -1,13 +1,12 @@
 """Tries the settings, the graph and the model, and says what is wrong with each."""
 
-import os
 import tempfile
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
-from factwalk.addresses import open_graph_with, open_model
+from factwalk.addresses import graph_path, open_graph_with, open_model
 from factwalk.answering.methods import find_method
 from factwalk.answering.preparing import make_question
 from factwalk.errors import Cancelled, FactwalkError, ServiceError
@@ -101,7 +100,7 @@ def _graph(settings: Settings, progress: OnProgress) -> _Finding:
         seconds = time.perf_counter() - began
         detail, advice = f"{graph.name} answered a search in {seconds:.2f} s", list(graph.advice())
         # Counting what a server holds can take it minutes.
-        if settings.graph == "demo" or os.path.exists(settings.graph):  # noqa: PTH110 (it never raises)
+        if graph_path(settings.graph):
             stats = view.stats()
             detail += (
                 f". It has {stats.nodes:,} nodes, {stats.edges:,} edges and {stats.properties:,} properties"

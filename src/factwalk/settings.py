@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from factwalk.errors import InputError
+from factwalk.paths import user_path
 
 DEFAULT_MODEL = "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"
 SETTINGS_FILE = Path("factwalk.toml")
@@ -104,8 +105,7 @@ def _checked(setting: str, value: object, source: str | None) -> object:
     if isinstance(value, str) and not value.strip():
         raise InputError(f"{what} is empty. Give a value, or leave it out for the default.")
     if kind is Path and isinstance(value, str):
-        # Path.expanduser raises for an unknown user; this leaves such a path as it is.
-        return Path(os.path.expanduser(value)).absolute()  # noqa: PTH111
+        return user_path(value).absolute()
     if isinstance(value, kind) and not (kind is int and isinstance(value, bool)):
         return value
 

@@ -74,3 +74,10 @@ def test_the_embedded_model_is_not_downloaded(cli, healthy, monkeypatch, factwal
     result = cli("doctor", "--model", "local:some/model", "--json")
     assert (result.status, checks(result)["model"]["status"]) == (0, "warning")
     assert not (factwalk_home / "models").exists()
+
+
+def test_a_graph_under_the_users_home_is_counted(cli, healthy, monkeypatch, tmp_path):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    (tmp_path / "g.txt").write_text("a|likes|b\nb|likes|c\n")
+    assert "3 nodes, 2 edges" in checks(cli("doctor", "--graph", "~/g.txt", "--json"))["graph"]["detail"]

@@ -155,6 +155,14 @@ def test_an_edited_graph_or_question_is_refused():
         evaluate("g.txt")
 
 
+def test_a_file_that_the_import_leaves_out_does_not_change_a_folder():
+    Path("g").mkdir()
+    Path("g/facts.txt").write_text("a|likes|b\nb|likes|c\n")
+    evaluate("g", limit=1)
+    Path("g/README.txt").write_text("Who likes whom.")
+    assert evaluate("g")["results"] == 4
+
+
 def test_a_new_overlay_is_refused():
     evaluate()
     Path("factwalk.toml").write_text("[overlay]\nhidden = ['pay']")

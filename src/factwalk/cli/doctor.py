@@ -1,6 +1,6 @@
 """The `doctor` command."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import typer
 
@@ -12,15 +12,12 @@ if TYPE_CHECKING:
 _MARKS = {"ok": ("✓", "green"), "warning": ("!", "yellow"), "failed": ("✗", "bold red")}
 
 
+@options.taking(graph=options.GraphOption, **options.READING, model=options.ModelOption)
 def doctor(
-    graph: options.GraphOption = None,
-    name: options.NameOption = None,
-    dates: options.DatesOption = None,
-    decimal: options.DecimalOption = None,
-    rules: options.MapOption = None,
-    model: options.ModelOption = None,
+    *,
     as_json: options.JsonOption = False,
     debug: options.DebugOption = False,
+    **flags: Any,
 ) -> None:
     """Check the settings, the graph and the model, and say how to mend them."""
     import traceback
@@ -30,9 +27,7 @@ def doctor(
     from factwalk.diagnosis import diagnose
 
     with showing_progress() as progress:
-        checks = list(
-            diagnose(progress, graph=graph, name=name, dates=dates, decimal=decimal, map=rules, model=model)
-        )
+        checks = list(diagnose(progress, **flags))
     for check in checks:
         if debug and check.error:
             console(stderr=True).print(

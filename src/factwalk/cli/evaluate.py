@@ -10,6 +10,13 @@ from factwalk.errors import ServiceError
 from factwalk.settings import Settings, load_settings
 
 
+@options.taking(
+    graph=options.GraphOption,
+    **options.READING,
+    depth=options.DepthOption,
+    width=options.WidthOption,
+    strict=options.StrictOption,
+)
 def evaluate(
     questions: Annotated[
         Path, typer.Argument(metavar="QUESTIONS", help="JSON Lines, CSV, or the JSON of QALD-10 or CWQ.")
@@ -17,28 +24,18 @@ def evaluate(
     out: Annotated[
         Path, typer.Option("--out", metavar="DIR", help="The run's folder. The same command resumes there.")
     ],
-    graph: options.GraphOption = None,
-    name: options.NameOption = None,
-    dates: options.DatesOption = None,
-    decimal: options.DecimalOption = None,
-    rules: options.MapOption = None,
+    *,
     docs: source_options.DocsOption = None,
     methods: Annotated[
         list[str] | None,
         typer.Option(
             "--method",
             metavar="METHOD",
-            help="walk, io, cot, tog, formatog or a plugin's; with --docs, research or rag. Repeatable.",
-            show_default=f"{Settings.method}, or research with --docs",
+            help="walk, io, cot, tog, formatog or a plugin's; with --docs, research or rag. Repeatable. "
+            f"Default: {Settings.method}, or research with --docs.",
         ),
     ] = None,
-    models: Annotated[
-        list[str] | None,
-        typer.Option("--model", metavar="MODEL", help="As for ask. Repeatable.", show_default=Settings.model),
-    ] = None,
-    depth: options.DepthOption = None,
-    width: options.WidthOption = None,
-    strict: options.StrictOption = None,
+    models: options.ModelsOption = None,
     use_seeds: Annotated[bool, typer.Option("--use-seeds", help="Start at each question's seeds.")] = False,
     repeats: Annotated[int, typer.Option("--repeats", metavar="N", help="Ask each question N times.")] = 1,
     limit: Annotated[
@@ -47,6 +44,7 @@ def evaluate(
     cluster: run_options.ClusterOption = None,
     as_json: options.JsonOption = False,
     debug: options.DebugOption = False,
+    **flags: object,
 ) -> None:
     """Score methods and models on a set of questions, and write a report."""
     from factwalk.cli.progress import showing_progress
@@ -56,16 +54,7 @@ def evaluate(
     from factwalk.evaluation.manifest import RunSettings
     from factwalk.evaluation.runner import run_evaluation
 
-    settings = load_settings(
-        graph=graph,
-        name=name,
-        dates=dates,
-        decimal=decimal,
-        map=rules,
-        depth=depth,
-        width=width,
-        strict=strict,
-    )
+    settings = load_settings(**flags)
     run = RunSettings(
         methods=tuple(dict.fromkeys(methods or ["research" if docs else settings.method])),
         models=tuple(dict.fromkeys(models or [settings.model])),

@@ -15,12 +15,12 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-import factwalk
+from factwalk.addresses import graph_path
 from factwalk.errors import InputError, ServiceError
 from factwalk.evaluation import intervals
 from factwalk.evaluation.folder import Folder, Result
 from factwalk.evaluation.questions import Case
-from factwalk.formats.reading import GRAPH_EXTENSIONS, extension
+from factwalk.formats.listing import list_files
 from factwalk.settings import Settings, load_settings
 
 _PACKAGES = ("factwalk", "onnxruntime", "onnxruntime-genai", "tokenizers", "numpy", "rapidfuzz")
@@ -131,9 +131,7 @@ def _shown(value: object) -> str:
 
 
 def describe_graph(address: str) -> dict[str, Any]:
-    demo = Path(factwalk.__file__).with_name("demo")
-    path = demo if address.lower() == "demo" else Path(os.path.expanduser(address))  # noqa: PTH111
-    if not os.path.exists(path):  # noqa: PTH110
+    if not (path := graph_path(address)):
         # A server's content cannot be hashed, and its address may hold a password or a key.
         return {"address": re.sub(r"(?<=//).*@|\?.*", "", address), "sha256": None}
     try:
@@ -144,9 +142,7 @@ def describe_graph(address: str) -> dict[str, Any]:
 
 def _hash_graph(path: Path) -> str:
     if path.is_dir():
-        files = (
-            file for file in sorted(path.iterdir()) if file.is_file() and extension(file) in GRAPH_EXTENSIONS
-        )
+        files = (entry.path for entry in list_files([path]))
         return hashlib.sha256("".join(_hash_file(file) for file in files).encode()).hexdigest()
     if path.suffix.lower() != ".db":
         return _hash_file(path)

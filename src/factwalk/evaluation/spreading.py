@@ -1,6 +1,5 @@
 """Trials on a Dask cluster, whose workers each open the graph and load the model once."""
 
-import os
 import uuid
 from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -16,6 +15,7 @@ from factwalk.evaluation.methods import method_on, open_documents
 from factwalk.evaluation.trial import Trial, attempt, lost
 from factwalk.graphs.base import Graph
 from factwalk.models.base import Model
+from factwalk.paths import user_path
 from factwalk.settings import Settings, load_settings
 from factwalk.tasks.cluster import Cluster, model_key, worker_model
 from factwalk.tasks.working import described, once_per_process
@@ -77,7 +77,7 @@ def run_on_cluster(
 
 
 def _absolute(path: str) -> str:
-    return os.path.abspath(os.path.expanduser(path))  # noqa: PTH100, PTH111
+    return str(user_path(path).absolute())
 
 
 def _results(

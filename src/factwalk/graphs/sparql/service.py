@@ -5,8 +5,6 @@ import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, wait
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from importlib.metadata import version
 from typing import Any, Protocol
 from urllib.parse import parse_qsl, urlencode, urlsplit
@@ -15,6 +13,7 @@ import httpx2
 
 from factwalk.errors import InputError, ServiceError
 from factwalk.metering import current_meter
+from factwalk.retry_after import seconds_to_wait
 from factwalk.text import printable, shorten
 
 Parameters = Sequence[tuple[str, str]]
@@ -113,7 +112,8 @@ class Service:
             try:
                 result = self._read(response, read)
             except Busy:
-                self._not_before = time.monotonic() + _delay(response.headers.get("retry-after"), attempt)
+                asked = seconds_to_wait(response.headers.get("retry-after", ""))
+                self._not_before = time.monotonic() + (2**attempt if asked is None else asked)
             else:
                 if self._cache:
                     self._cache.put(key, response.text)
@@ -210,13 +210,3 @@ class Service:
         for secret in sorted(filter(None, self._secrets), key=len, reverse=True):
             text = text.replace(secret, "…")
         return shorten(printable(text), 200).rstrip(".") or "no reason given"
-
-
-def _delay(header: str | None, attempt: int) -> float:
-    """Retry-After is seconds or a date."""
-    if header and header.strip().isdecimal():
-        return float(header)
-    try:
-        return (parsedate_to_datetime(header or "") - datetime.now(UTC)).total_seconds()
-    except (ValueError, TypeError):
-        return 2.0**attempt

@@ -2,14 +2,13 @@
 
 import json
 import re
-import time
 from collections.abc import Iterator
-from email.utils import parsedate_to_datetime
 from enum import Enum, auto
 from typing import Any
 
 from factwalk.errors import FactwalkError, InputError, ServiceError
 from factwalk.models.remote.endpoint import Endpoint
+from factwalk.retry_after import seconds_to_wait
 from factwalk.text import shorten
 
 _BAD_KEY = re.compile(r"API_KEY_INVALID|API key (?:not valid|expired)|(?:incorrect|invalid) API key", re.I)
@@ -147,10 +146,6 @@ def _message(body: str) -> str:
 def _delay(headers: Any, body: str) -> float | None:
     if in_body := re.search(r'"retryDelay":\s*"(\d+(?:\.\d+)?)s"', body):
         return float(in_body[1])
-    for header, unit in (("retry-after-ms", 0.001), ("retry-after", 1.0)):
-        if re.fullmatch(r"\d+(?:\.\d+)?", value := headers.get(header, "")):
-            return float(value) * unit
-    try:
-        return float(max(parsedate_to_datetime(headers.get("retry-after", "")).timestamp() - time.time(), 0))
-    except ValueError:
-        return None
+    if re.fullmatch(r"\d+(?:\.\d+)?", milliseconds := headers.get("retry-after-ms", "")):
+        return float(milliseconds) / 1000
+    return seconds_to_wait(headers.get("retry-after", ""))
