@@ -55,8 +55,8 @@ def _run_of(graph: Graph) -> Path | None:
 
 
 def _from_run(method: Method, question: Question, graph: Graph, model: Model, path: Path) -> Iterator[Event]:
+    from factwalk.researching.from_passages import answer_from_passages, has_words
     from factwalk.researching.kept import kept
-    from factwalk.researching.rereading import has_words, reread
     from factwalk.researching.tree.kinds import is_open
     from factwalk.tasks import open_run
 
@@ -84,7 +84,7 @@ def _from_run(method: Method, question: Question, graph: Graph, model: Model, pa
             yield walked
             return
     yield Remark("No fact fits. Reading the run's passages.")
-    read = reread(_standalone(question), passages, model)
+    read = answer_from_passages(_standalone(question), passages, model)
     if isinstance(read, Answer):
         yield replace(read, question=question.text, plan="The run's passages, since no fact fits")
     else:

@@ -25,7 +25,7 @@ class Pointer:
 def pointing(monkeypatch):
     def point(scores):
         judge = Judge(reader=Pointer(scores))
-        for module in ("tree.work", "rereading"):
+        for module in ("tree.work", "from_passages"):
             monkeypatch.setattr(f"factwalk.researching.{module}.judge_for", lambda *_: judge)
 
     return point

@@ -43,13 +43,13 @@ def investigate(
 ) -> ResearchAnswer:
     """Research a question to its answer. The same call again resumes the run."""
     options = options or RunOptions()
-    with closing(counted(prepare(question, source, model, options, budget), options)) as events:
+    with closing(_with_progress(prepare(question, source, model, options, budget), options)) as events:
         *_, last = events
     assert isinstance(last, Finished)
     return finished(last.status).answer
 
 
-def counted(run: Orchestrator, options: RunOptions) -> Generator[RunEvent, None, None]:
+def _with_progress(run: Orchestrator, options: RunOptions) -> Generator[RunEvent, None, None]:
     """The run's events, telling `options.progress` of each question that is looked up."""
     with closing(run.stream()) as events:
         for number, event in enumerate(events):

@@ -21,7 +21,7 @@ from factwalk.text import shorten
 _SHORTEST_STEM = 4
 
 
-def reread(question: str, passages: Sequence[Passage], model: Model) -> ResearchAnswer | str:
+def answer_from_passages(question: str, passages: Sequence[Passage], model: Model) -> ResearchAnswer | str:
     """A grounded answer, or else the sentence that comes nearest, which may be "".
 
     The passages were found for other questions, so most often they do not answer this one. A small model
