@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from factwalk.cli import options, research_options
+from factwalk.paths import user_path
 
 StartOption = Annotated[
     list[str] | None,
@@ -60,6 +61,6 @@ def concept_map(
 
 def _with_starts(docs: list[str], starts: list[str]) -> list[str]:
     """A starting file is read even if it lies outside --docs."""
-    places = [Path(os.path.expanduser(place)).resolve() for place in docs if "://" not in place]  # noqa: PTH111
+    places = [user_path(place).resolve() for place in docs if "://" not in place]
     files = [start for start in starts if os.path.isfile(start)]  # noqa: PTH113 (it never raises)
     return docs + [file for file in files if not any(map(Path(file).resolve().is_relative_to, places))]

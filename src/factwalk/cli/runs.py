@@ -11,6 +11,7 @@ import typer
 
 from factwalk.cli import options
 from factwalk.errors import InputError
+from factwalk.paths import user_path
 
 _FAILURES_SHOWN = 20
 _STYLES = {"complete": "green", "running": "cyan", "incomplete": "red"}
@@ -36,7 +37,7 @@ def runs(
 def _find(run: str) -> Path:
     from factwalk.tasks import list_runs
 
-    path = Path(os.path.expanduser(run))  # noqa: PTH111 (Path.expanduser raises for an unknown user)
+    path = user_path(run)
     if os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises for a name that is too long)
         return path
     found = [status.path for status in list_runs() if run in (status.path.stem, status.path.name)]

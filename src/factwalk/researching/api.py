@@ -2,12 +2,12 @@
 
 import threading
 from collections.abc import Sequence
-from pathlib import Path
 
 from factwalk.addresses import Address
 from factwalk.graphs.base import Graph
 from factwalk.models.base import Model
 from factwalk.outputs import check_output, write_output
+from factwalk.paths import user_path
 from factwalk.progress import OnProgress, print_notice
 from factwalk.researching.answers import ResearchAnswer
 from factwalk.researching.opening import input_files, open_materials
@@ -44,7 +44,7 @@ def research(
     FACTWALK_HOME, and the same call resumes it. `out` is a report to write, as .md or .html.
     """
     question, budget = checked_topic(question, "question"), checked_budget(budget)
-    path, target = (None if given is None else Path(given).expanduser() for given in (run, out))
+    path, target = (None if given is None else user_path(given) for given in (run, out))
     format = report_format(target) if target else ""
     progress = progress or print_notice
     with open_materials(

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from factwalk.errors import InputError
+from factwalk.paths import user_path
 from factwalk.sources.base import Skipped
 from factwalk.sources.readers import format_of
 
@@ -39,10 +40,10 @@ def shown(path: Path | str) -> str:
 def existing(location: str | os.PathLike[str]) -> Path:
     if not os.fspath(location).strip():
         raise InputError("The path for --docs is empty. Pass a file, a folder or a site's URL.")
-    path = os.path.expanduser(location)  # noqa: PTH111 (Path.expanduser raises for an unknown user)
+    path = user_path(location)
     if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises for a name that is too long)
         raise InputError(f"{shown(path)} does not exist. Pass --docs a file, a folder or a site's URL.")
-    return Path(path).resolve()
+    return path.resolve()
 
 
 def find_files(roots: Sequence[Path], home: Path) -> tuple[list[Path], list[Skipped]]:

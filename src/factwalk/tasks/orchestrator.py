@@ -5,12 +5,12 @@ import threading
 from collections import deque
 from collections.abc import Generator, Mapping, Sequence
 from contextlib import ExitStack, closing
-from pathlib import Path
 from typing import Any
 
 from factwalk.errors import InputError
 from factwalk.metering import current_meter
 from factwalk.models.base import Model
+from factwalk.paths import user_path
 from factwalk.progress import OnProgress, ignore_progress
 from factwalk.tasks.budget import Budget
 from factwalk.tasks.changes import Changes
@@ -68,8 +68,7 @@ class Orchestrator:
         self._inputs = dict(inputs or {})
         to_json(self._inputs, "A run's inputs")
         self._title = title or ", ".join(map(name_of, self._tasks))
-        # Path.expanduser raises for an unknown user; this leaves such a path as it is.
-        given = None if path is None else Path(os.path.expanduser(path))  # noqa: PTH111
+        given = None if path is None else user_path(path)
         if given is not None and given.suffix.lower() != ".db":
             raise InputError(f"A run is a store, whose name ends in .db, and {given} does not.")
         self.path = given or default_run_path(kind, self._title, self._inputs)

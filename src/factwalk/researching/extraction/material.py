@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from factwalk.addresses import Address, open_graph_with
+from factwalk.addresses import Address, graph_path, open_graph_with
 from factwalk.errors import InputError
 from factwalk.graphs.base import Graph
 from factwalk.progress import OnProgress
@@ -60,7 +60,8 @@ def open_material(
             "a topic with --web, or --graph."
         )
     refuse_reading_the_run(graph, run)
-    if isinstance(graph, str | os.PathLike) and Path(graph).suffix == ".db" and _is_missing(graph):
+    address = os.fspath(graph) if isinstance(graph, str | os.PathLike) else ""
+    if address.endswith(".db") and not is_site(address) and graph_path(address) is None:
         raise InputError(f"{graph} does not exist. --graph is read: name the store to write with --run.")
     results = None
     if topic is not None:
@@ -83,7 +84,3 @@ def open_material(
                 )
             )
         yield Material(corpus, graph)
-
-
-def _is_missing(address: Address) -> bool:
-    return not is_site(address) and not os.path.lexists(os.path.expanduser(address))  # noqa: PTH111

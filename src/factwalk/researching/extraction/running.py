@@ -1,6 +1,5 @@
 """Runs an extraction: brings the graph up to date, has the model read what is new, and writes that too."""
 
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +10,7 @@ from factwalk.errors import InputError
 from factwalk.formats.options import ReadOptions
 from factwalk.graphs.base import Graph
 from factwalk.models.base import Model
+from factwalk.paths import user_path
 from factwalk.progress import OnProgress, ignore_progress
 from factwalk.researching.extraction.assembling import Assembly, assemble
 from factwalk.researching.extraction.material import Material, open_material
@@ -109,7 +109,7 @@ class Extractor:
         name = self._model if isinstance(self._model, str) else self._model.name
         self._reader = {"model": name, "types": list(wanted.types), "relations": list(wanted.relations)}
         default = default_run_path(KIND, Path(material.name).name, {"docs": material.name, **self._reader})
-        self.path = Path(os.path.expanduser(options.path or default))  # noqa: PTH111 (it never raises)
+        self.path = user_path(options.path or default)
 
     def run(self, drive: Drive) -> Extraction:
         """`drive` runs each orchestrator, and may show it."""
