@@ -45,7 +45,8 @@ def test_a_tree_is_researched_drawn_exported_and_asked(start, docs, puppet):
     run = finish(client, path)
     assert (run["status"], run["view"]["nodes"][0]["question"]) == ("done", QUESTION), run["error"]
     assert "1987" in run["view"]["answer"]["citations"][0]["quote"]
-    assert "1987" in client.get(f"{path}/report", params={"format": "html"}).text
+    report = client.get(f"{path}/report", params={"format": "html"}).text
+    assert ("1987" in report, docs.parent.name in report) == (True, False)
     assert client.get(f"{path}/report", params={"format": "xlsx"}).status_code == 400
     puppet.looks_for = ["Mira Voss"]
     answer = client.ask("Who designed the Birch Kettle?", graph=run["graph"])
@@ -73,6 +74,7 @@ def test_a_matrix_or_map_keeps_to_its_budget_and_resumes(start, docs, kind, part
         cited = {id for concept in view["concepts"] for id in concept["documents"]}
         assert cited == {document["id"] for document in view["documents"]}
     assert "Birch Kettle" in client.get(f"{path}/report").text
+    assert docs.parent.name not in client.get(f"{path}/report", params={"format": "html"}).text
 
 
 def test_runs_wait_their_turn_and_can_be_stopped(start, docs, puppet, monkeypatch):

@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from factwalk.addresses import GRAPH_OPENERS, Address, open_graph_with, store_path
+from factwalk.addresses import GRAPH_OPENERS, Address, graph_path, open_graph_with, store_path
 from factwalk.errors import InputError, ServiceError
 from factwalk.graphs.base import Graph
 from factwalk.metering import current_meter
@@ -121,8 +121,8 @@ def _path_of(address: Address) -> Path | None:
         return Path(address).absolute()
     if address.lower() in GRAPH_OPENERS or not address.strip():
         return None
-    path = os.path.expanduser(address)  # noqa: PTH111 (Path.expanduser raises for an unknown user)
-    return Path(path).absolute() if os.path.exists(path) else None  # noqa: PTH110 (as for a long name)
+    path = graph_path(address)
+    return path and path.absolute()
 
 
 def without_secrets(address: str) -> str:

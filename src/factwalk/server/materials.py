@@ -11,6 +11,7 @@ from factwalk.addresses import Address
 from factwalk.answering.source import GraphSource
 from factwalk.errors import InputError
 from factwalk.models.base import Model
+from factwalk.paths import user_path
 from factwalk.progress import OnProgress
 from factwalk.researching.opening import open_materials
 from factwalk.server.failures import NotFound
@@ -75,10 +76,10 @@ class Shelf:
 def _place(location: Address) -> str:
     if "://" in (text := os.fspath(location)):
         return text
-    path = os.path.expanduser(text)  # noqa: PTH111 (Path.expanduser raises for an unknown user)
-    if not os.path.exists(path):  # noqa: PTH110 (as Path.exists does for a long name)
+    path = user_path(text)
+    if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises for a name that is too long)
         raise InputError(f"{text} does not exist. Pass --docs a file, a folder or a site.")
-    return str(Path(path).resolve())
+    return str(path.resolve())
 
 
 def _label(place: str) -> str:
