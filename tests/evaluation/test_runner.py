@@ -182,6 +182,12 @@ def test_a_stores_hash_follows_its_content_and_not_its_log():
     assert first != second == digest()
 
 
+def test_a_store_that_cannot_be_copied_for_its_hash_says_what_to_check():
+    Path("g.db").write_text("not a database " * 100)
+    with pytest.raises(ServiceError, match=r"Cannot hash g\.db.*room for a copy"):
+        describe(SETTINGS, QUESTIONS, [], "g.db")
+
+
 def test_a_servers_secrets_stay_out_of_the_manifest():
     evaluate("tiny://ada:hunter2@example.org/db?key=hunter2")
     assert not any(b"hunter2" in file.read_bytes() for file in OUT.iterdir())

@@ -21,6 +21,7 @@ from factwalk.evaluation import intervals
 from factwalk.evaluation.folder import Folder, Result
 from factwalk.evaluation.questions import Case
 from factwalk.formats.listing import list_files
+from factwalk.outputs import no_room_advice
 from factwalk.settings import Settings, load_settings
 
 _PACKAGES = ("factwalk", "onnxruntime", "onnxruntime-genai", "tokenizers", "numpy", "rapidfuzz")
@@ -137,7 +138,8 @@ def describe_graph(address: str) -> dict[str, Any]:
     try:
         return {"address": address, "sha256": _hash_graph(path)}
     except (OSError, sqlite3.Error) as error:
-        raise ServiceError(f"Cannot hash {address}: {error}. Check it and the temporary folder.") from error
+        advice = no_room_advice("Check it, and that the temporary folder has room for a copy of a store.")
+        raise ServiceError(f"Cannot hash {address}: {error}. {advice}") from error
 
 
 def _hash_graph(path: Path) -> str:
