@@ -137,6 +137,15 @@ def test_tables_that_come_one_by_one_are_linked(cli, shop, order):
     assert "6 nodes, 2 edges and 10 properties" in cli("info", "--graph", "shop.db").out
 
 
+def test_a_later_table_finds_names_with_curled_quotes_and_reports_only_itself(cli):
+    Path("students.csv").write_text("id,name\n1,Ana O\u2019Neil\n2,Li Wei\n", encoding="utf-8")
+    Path("prizes.csv").write_text("prize,winner,year\nGold,Ana O'Neil,2024\nSilver,Li Wei,2025\n")
+    cli("import", "students.csv", "--graph", "school.db")
+    result = json.loads(cli("import", "prizes.csv", "--graph", "school.db", "--json").out)
+    assert (result["nodes"], result["edges"]) == (2, 2)
+    assert [table["table"] for table in result["tables"]] == ["prizes"]
+
+
 @pytest.mark.parametrize("obstacle", ["edited", "gone", "large"])
 def test_an_earlier_table_that_cannot_be_compared_is_named(cli, shop, monkeypatch, obstacle):
     customers = Path("shop/customers.csv")

@@ -1,6 +1,5 @@
 """The `export` command."""
 
-import os
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -10,6 +9,7 @@ import typer
 from factwalk.cli import options
 from factwalk.cli.graphs import sizes
 from factwalk.errors import InputError
+from factwalk.paths import user_path
 from factwalk.settings import load_settings
 
 
@@ -67,5 +67,5 @@ def export(
 
 
 def _files_at(address: str) -> list[Path]:
-    path = Path(os.path.expanduser(address))  # noqa: PTH111 (Path.expanduser raises for an unknown user)
+    path = user_path(address)
     return list(path.iterdir()) if path.is_dir() else [path]

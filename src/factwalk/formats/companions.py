@@ -18,7 +18,7 @@ from factwalk.graphs.store.locations import Location, located
 MOST_COMPARED_BYTES = 20_000_000
 
 
-@dataclass
+@dataclass(frozen=True)
 class Companions:
     """`former` were imported with these files before. `related` were not, but one refers to the other.
 

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from factwalk.formats.companions import find_companions, uncompared_tables
+from factwalk.formats.companions import Companions, find_companions, uncompared_tables
 from factwalk.formats.export.reading import with_edge_files
 from factwalk.formats.listing import Listed, check_file, list_files
 from factwalk.formats.options import ReadOptions
@@ -16,6 +16,7 @@ from factwalk.graphs.store.inventory import list_locations
 from factwalk.progress import OnProgress, Progress, ignore_progress
 
 _DEFAULTS = ReadOptions()
+_ALONE = Companions()
 
 OnMappings = Callable[[Sequence[TableMapping]], None]
 
@@ -43,9 +44,7 @@ def import_files(
         names = ", ".join(file.path.name for file in again)
         progress(Progress(f"Also reading {names} again, for the links between the tables."))
     mappings: list[TableMapping] = []
-    added = write_files(
-        [*files, *others.former], store, name_property, progress, mappings.extend, replacing, others.related
-    )
+    added = write_files(files, store, name_property, progress, mappings.extend, replacing, others)
     has_tables = any(mapping.read_as == "table" for mapping in mappings)
     if has_tables and (apart := uncompared_tables(store, [*files, *again], others.compared)):
         advice = "If they refer to one another, import them again in one command."
@@ -77,18 +76,21 @@ def write_files(
     progress: OnProgress,
     on_mappings: OnMappings,
     replacing: Sequence[int] = (),
-    earlier: Sequence[TextFile] = (),
+    others: Companions = _ALONE,
 ) -> Added:
-    """One transaction for files that have been checked."""
+    """One transaction for files that have been checked.
+
+    Of the `others`, only those with edges to these files have news to report.
+    """
     # A question to an unchanged file does not wait for the readers to load.
     from factwalk.formats.reading import recognise
 
-    counter = _ByteCount([*earlier, *files], progress)
-    graphs = recognise(files, earlier)
-    files = [*earlier, *files]
-    recipes = recipes_of(files, graphs)
+    everything = [*others.related, *files, *others.former]
+    counter = _ByteCount(everything, progress)
+    graphs = recognise([*files, *others.former], others.related)
+    recipes = recipes_of(everything, graphs)
     # Every local id carries the scope of its own file, so the import's is only a fallback.
-    scope = hashlib.sha256("\0".join(sorted(file.digest for file in files)).encode()).hexdigest()[:16]
+    scope = hashlib.sha256("\0".join(sorted(file.digest for file in everything)).encode()).hexdigest()[:16]
     with importing(store, scope, name_property, progress) as batch:
         for source in replacing:
             batch.remove(source)
@@ -96,9 +98,10 @@ def write_files(
             path = graph.file.path
             batch.add(graph.file.label, graph.digest, graph.blocks(), path, str(recipes[path]))
             graph.file.on_read(1.0)
-        for file in files:
+        for file in everything:
             counter.advance(file, 1.0)
-    on_mappings([graph.mapping for graph in graphs if graph.mapping])
+    named = {file.path for file in files}
+    on_mappings([g.mapping for g in graphs if g.mapping and named & {g.file.path, *g.refers_to}])
     return batch.added
 
 
@@ -130,11 +133,3 @@ class _ByteCount:
             self._read[id(file)] = read
             self._done += more
             self._progress(Progress(self._task, self._done, self._total, "bytes"))
-
-
-def __getattr__(name: str) -> object:
-    if name != "cached_store":
-        raise AttributeError(name)
-    from factwalk.formats.caching import cached_store
-
-    return cached_store

@@ -18,6 +18,8 @@ _MISSING = frozenset(
     ("n/a", "na", "n.a.", "nan", "nat", "null", "none", "-", "--", "–", "—", "?", "tbd", "k.a.")
 )
 _WHOLE_WITH_POINT = re.compile(r"\d+\.0")
+# Word processors curl quotes and lengthen dashes, so a pasted name differs from a typed one.
+_AS_TYPED = str.maketrans("\u2018\u2019\u201c\u201d\u2010\u2013\u2014", "''\"\"---")
 _KEPT_VALUES = 5000
 _LONGEST_KEY = 300
 
@@ -28,7 +30,8 @@ def key_of(cell: str) -> str:
 
 
 def loosely(key: str) -> str:
-    return " ".join(fold(key).split())
+    folded = fold(key)
+    return " ".join((folded if folded.isascii() else folded.translate(_AS_TYPED)).split())
 
 
 class Field:
