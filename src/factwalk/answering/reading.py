@@ -89,6 +89,12 @@ class Reading:
     def has_role(self, position: int, *roles: str) -> bool:
         return any(position in cue.span for cue in self.find(*roles))
 
+    def is_dated(self, bound: Bound) -> bool:
+        """Whether a figure such as 2000 is a year."""
+        return bool(bound.quantity.end) and (
+            bound.comparison == "=" or self.has_role(bound.span.start, "dated")
+        )
+
     def cue_before(self, span: range, *roles: str, reach: int = 0) -> Cue | None:
         """A cue that only grammar and `reach` other words separate from the start of `span`."""
         for cue in reversed(self.find(*roles)):

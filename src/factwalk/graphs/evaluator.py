@@ -165,9 +165,9 @@ class _Run:
             case plans.Itself():
                 return [(member, member) for member in self.members(source)]
             case plans.Property():
-                return self._neighbours(source, measure.relation, Direction.OUT)
+                return self._neighbours(Follow(source, measure.relation))
             case plans.Degree():
-                degrees = Counter(m for m, _ in self._neighbours(source, measure.relation, measure.direction))
+                degrees = Counter(m for m, _ in self._neighbours(plans.step_of(source, measure)))
                 return [(member, Literal.of_number(degrees[member])) for member in self.members(source)]
             case plans.Subtotal():
                 return self._subtotals(source, measure)
@@ -176,20 +176,16 @@ class _Run:
                 return [(far, value) for _, fact, far in hops for value in _values(fact, measure.key)]
         assert_never(measure)
 
-    def _neighbours(
-        self, source: SetPlan, relation: Relation, direction: Direction
-    ) -> list[tuple[Term, Term]]:
-        hops = self.hops(self.members(source), relation, direction)
-        return list(dict.fromkeys((near, far) for near, _, far in hops))
+    def _neighbours(self, step: Follow) -> list[tuple[Term, Term]]:
+        return list(dict.fromkeys((near, far) for near, _, far in self.followed(step)))
 
     def _subtotals(self, source: SetPlan, measure: plans.Subtotal) -> list[tuple[Term, Term]]:
+        step = plans.step_of(source, measure)
         own = defaultdict[Term, list[Term]](list)
-        for neighbour, value in self.readings(
-            Follow(source, measure.relation, measure.direction), measure.of
-        ):
+        for neighbour, value in self.readings(step, measure.of):
             own[neighbour].append(value)
         grouped = defaultdict[Term, list[Term]](list)
-        for member, neighbour in self._neighbours(source, measure.relation, measure.direction):
+        for member, neighbour in self._neighbours(step):
             grouped[member] += own[neighbour]
         return [
             (member, Literal.of_number(round(total, plans.SUBTOTAL_DECIMALS)))

@@ -24,6 +24,7 @@ from factwalk.graphs.plans import (
     Top,
     Total,
     Unite,
+    step_of,
 )
 from factwalk.graphs.terms import Fact, Term
 
@@ -116,13 +117,18 @@ def _chain(graph: Graph, plan: Reach, members: Sequence[Term], limit: int) -> li
 
 
 def _readings(graph: Graph, measure: Measure, members: Sequence[Term], limit: int) -> list[Fact]:
-    if isinstance(measure, Subtotal):
-        ties = Follow(Start(tuple(members)), measure.relation, measure.direction)
-        return graph.facts(ties, limit) + graph.facts(Follow(ties, measure.of.relation), limit)
-    if not isinstance(measure, Property | Degree):
+    measured = Start(tuple(members))
+    if isinstance(measure, Property):
+        return graph.facts(Follow(measured, measure.relation), limit)
+    if not isinstance(measure, Degree | Subtotal):
         return []
-    direction = measure.direction if isinstance(measure, Degree) else Direction.OUT
-    return graph.facts(Follow(Start(tuple(members)), measure.relation, direction), limit)
+    step = step_of(measured, measure)
+    facts = graph.facts(step, limit)
+    if measure.among:
+        facts += support(graph, measure.among, graph.evaluate(step, limit).terms, limit)
+    if isinstance(measure, Subtotal):
+        facts += graph.facts(Follow(step, measure.of.relation), limit)
+    return facts
 
 
 def _checked(graph: Graph, empty: SetPlan) -> list[Fact]:

@@ -77,13 +77,23 @@ def _measure(measure: Measure) -> str:
     match measure:
         case Property(relation):
             return str(relation)
-        case Degree(relation, direction):
-            return f"count of {_ARROWS[direction]} {relation}"
-        case Subtotal(relation, direction, of, average):
-            return f"{'average' if average else 'sum'} of {_ARROWS[direction]} {relation} → {of.relation}"
+        case Degree():
+            return f"count of {_neighbours(measure)}"
+        case Subtotal(of=of, average=average):
+            return f"{'average' if average else 'sum'} of {_neighbours(measure)} → {of.relation}"
         case EdgeValue(key):
             return key
     return "value"
+
+
+def _neighbours(measure: Degree | Subtotal) -> str:
+    step = f"{_ARROWS[measure.direction]} {measure.relation}"
+    match measure.among:
+        case None:
+            return step
+        case Filter(Follow(_, measure.relation, measure.direction, None, ()), by, conditions):
+            return f"{step} [{_measure(by)} {_conditions(conditions)}]"
+    return f"{step} [among {describe(measure.among)}]"
 
 
 def _conditions(conditions: Sequence[Condition]) -> str:

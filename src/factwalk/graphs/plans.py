@@ -115,23 +115,28 @@ class Property:
 
 @dataclass(frozen=True)
 class Degree:
-    """Measures a member by how many different terms `relation` leads to from it, zero included."""
+    """Measures a member by how many different terms `relation` leads to from it, zero included.
+
+    With `among`, only terms of that set count.
+    """
 
     relation: Relation
     direction: Direction = Direction.OUT
+    among: "SetPlan | None" = None
 
 
 @dataclass(frozen=True)
 class Subtotal:
     """Measures a member by the sum or average of the numbers that its neighbours have under `of`.
 
-    The neighbours are those that `relation` leads to. Without such a number a member has no reading.
+    The neighbours are those that `Degree` would count. Without such a number a member has no reading.
     """
 
     relation: Relation
     direction: Direction
     of: Property
     average: bool = False
+    among: "SetPlan | None" = None
 
 
 # A subtotal is rounded, so that 0.1 + 0.2 ties with 0.3 in whatever order a back end adds.
@@ -203,3 +208,8 @@ Plan = SetPlan | Count | Total | Exists
 
 YES = Literal("yes")
 NO = Literal("no")
+
+
+def step_of(source: SetPlan, measure: Degree | Subtotal) -> Follow:
+    """The step to the neighbours that `measure` reads."""
+    return Follow(source, measure.relation, measure.direction, measure.among)

@@ -111,13 +111,14 @@ class Naive:
                 ends = {far for _, far in self._cross({member}, measure.relation, Direction.OUT)}
                 readings += [(member, end) for end in ends]
             elif isinstance(measure, plans.Subtotal):
-                neighbours = Follow(plans.Start((member,)), measure.relation, measure.direction)
+                neighbours = plans.step_of(plans.Start((member,)), measure)
                 readings += [
                     (member, Literal.of_number(round(total, plans.SUBTOTAL_DECIMALS)))
                     for total in self._total(neighbours, measure.of, measure.average)
                 ]
             else:
                 ends = {far for _, far in self._cross({member}, measure.relation, measure.direction)}
+                ends &= self.evaluate(measure.among) if measure.among else ends
                 readings.append((member, Literal.of_number(len(ends))))
         return readings
 

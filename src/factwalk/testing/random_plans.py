@@ -131,14 +131,15 @@ class RandomPlans:
 
     def _measured(self, depth: int) -> tuple[SetPlan, Measure]:
         random = self._random
+        way, among = random.choice(list(Direction)), self.set(0) if random.random() < 0.3 else None
         match random.randrange(5):
             case 0:
                 return self.follow(depth), plans.EdgeValue(random.choice(_KEYS))
             case 1:
-                return self.set(depth), plans.Degree(self._relation(), random.choice(list(Direction)))
+                return self.set(depth), plans.Degree(self._relation(), way, among)
             case 2:
                 return self.set(depth), plans.Property(random.choice(RELATIONS))
             case 3:
-                way, figure = random.choice(list(Direction)), plans.Property(random.choice((SIZE, DETAIL)))
-                return self.set(depth), plans.Subtotal(self._relation(), way, figure, random.random() < 0.5)
+                figure, average = plans.Property(random.choice((SIZE, DETAIL))), random.random() < 0.5
+                return self.set(depth), plans.Subtotal(self._relation(), way, figure, average, among)
         return plans.Unite(self.set(depth), Follow(self.set(0), DETAIL)), plans.Itself()

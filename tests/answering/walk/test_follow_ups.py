@@ -25,6 +25,8 @@ def chat(ask, model):
         (["Where was Marie Curie born?", "What about Pablo Picasso?"], {"Málaga"}),
         (["Where was Marie Curie born?", "What about Pablo Picasso?", "And Barack Obama?"], {"Honolulu"}),
         (["Where was Marie Curie born?", "Which country is it in?"], {"Poland"}),
+        (["Where was Marie Curie born?", "What is its motto?", "Which country is it in?"], {"Poland"}),
+        (["Which country is it in?"], set()),
         (["Tell me about Marie Curie", "When did she die?"], {"1934-07-04"}),
         (["Which rivers flow through Spain?", "which of those flow through Portugal?"], {"Tagus", "Douro"}),
         (["What did Picasso paint?", "Which of those are in New York?"], {"Les Demoiselles d'Avignon"}),

@@ -57,6 +57,9 @@ def shop(tmp_path_factory):
     ("question", "values"),
     [
         ("Who spent the most?", {"Ben Osei"}),
+        ("Who spent the most in March 2024?", {"Ada Byrne"}),
+        ("Which customer has the most orders in July 2024?", {"Cy Marsh"}),
+        ("Which two customers spent the most?", {"Ben Osei", "Ada Byrne"}),
         ("Which customers spent more than 1,200 in total?", {"Ben Osei"}),
         ("Which customer has the highest average amount?", {"Ada Byrne"}),
         ("Who placed the largest order?", {"Ada Byrne"}),

@@ -47,18 +47,9 @@ def bounded(draft: Draft, bound: Bound, scales: Sequence[Scale], reading: Readin
         yield draft.then(filtered(draft.plan, scale.measure, conditions), step, *spans, *scale.spans)
 
 
-def _is_dated(bound: Bound, reading: Reading) -> bool:
-    """Whether a figure such as 2000 is a year."""
-    return bool(bound.quantity.end) and (
-        bound.comparison == "=" or reading.has_role(bound.span.start, "dated")
-    )
-
-
 def _is_bare(bound: Bound, reading: Reading) -> bool:
     """Nothing says what the figure measures, as in "over 500", which means money or the only figure."""
-    return (
-        bound.comparison != "=" and not _is_dated(bound, reading) and bound.span.stop not in reading.content
-    )
+    return bound.comparison != "=" and not reading.is_dated(bound) and bound.span.stop not in reading.content
 
 
 def through_neighbours(
@@ -83,7 +74,7 @@ def through_neighbours(
         figures = [
             s
             for s in scales_of(moved, survey)
-            if isinstance(s.measure, Property) and (named or (s.is_money and not _is_dated(bound, reading)))
+            if isinstance(s.measure, Property) and (named or (s.is_money and not reading.is_dated(bound)))
         ]
         note = f"“{reading.sentence.quote(bound.span)}” was checked for each {step.kinds[0].text} on its own."
         for kept in bounded(moved, bound, figures, reading):

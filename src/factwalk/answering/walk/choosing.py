@@ -14,13 +14,12 @@ from factwalk.graphs.evidence import evidence, support
 from factwalk.graphs.plan_text import describe
 from factwalk.graphs.plans import Exists
 from factwalk.graphs.terms import Fact
-from factwalk.models.base import Model
+from factwalk.models.base import SMALL_READING_BUDGET, Model
 from factwalk.text import shorten
 
 # How far behind the leader a plan may be and still be put to the smallest model. A plan that leads by
 # more than this is right more often than that model's choice is.
 _CLOSE = 0.55
-_SMALLEST_BUDGET = 350
 # How much the model's log-probability counts beside the cheap ranking: more where words tell little.
 _TRUST, _TRUST_WHEN_LOOSE = 0.15, 0.35
 _REFUSAL, _FIRM_REFUSAL = 0.5, 0.8
@@ -43,7 +42,7 @@ class _Sample:
 def choose(search: Search, model: Model) -> Generator[Event, None, Candidate | str]:
     """The plan that answers the question, or the reason why none does."""
     # A larger model reads more plans, from further down, and is believed more.
-    scale = min(max(model.reading_budget / _SMALLEST_BUDGET, 1.0), 4.0)
+    scale = min(max(model.reading_budget / SMALL_READING_BUDGET, 1.0), 4.0)
     scorer = search.scorer
     ranked = [
         Candidate(d, scorer.score(d), doubts(d, scorer, search.survey.labels))

@@ -16,6 +16,7 @@ from factwalk.graphs.terms import Node
 from factwalk.models.base import Model
 
 _PRONOUNS = ("he", "she", "it", "they")
+_VAGUE = ("there", "that", "this")
 _REFERENTS = 4
 # A pronoun is as telling as a name.
 _WORTH = 1.6
@@ -59,7 +60,8 @@ def referents(
     reading: Reading, has_starts: bool, history: Sequence[Answer], survey: Survey, model: Model
 ) -> list[Draft]:
     """What of the last answer this question may be about. A new topic gets nothing."""
-    last = history[-1] if history else None
+    # A refusal leaves the topic as it was.
+    last = next((answer for answer in reversed(history) if answer.values or answer.evidence), None)
     pronoun = _pronoun(reading)
     names_something = any(token.named for token in reading.sentence.tokens) or bool(reading.names)
     elliptic = not names_something and (not has_starts or reading.has_role(0, "and"))
@@ -92,6 +94,13 @@ def without_known(draft: Draft, reading: Reading, history: Sequence[Answer], sur
     ends = (end for answer in history for fact in answer.evidence for end in (fact.subject, fact.object))
     known = survey.graph.evaluate(Intersect(Start(tuple(dict.fromkeys(ends))), draft.plan)).terms
     return draft.then(Subtract(draft.plan, Start(known))) if known else draft
+
+
+def dangles(reading: Reading) -> bool:
+    """Whether the question hangs on a pronoun, so that a type alone is no subject for it."""
+    cue = _pronoun(reading)
+    points = cue and "they" not in cue.roles and reading.sentence.tokens[cue.span.start].key not in _VAGUE
+    return bool(points) and not reading.bounds and not reading.rankings
 
 
 def _pronoun(reading: Reading) -> Cue | None:

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import cast
 
 from factwalk.answering.reading import Reading
 from factwalk.answering.walk.drafts import Draft, Role
 from factwalk.answering.walk.hops import hop_step
-from factwalk.answering.walk.labels import is_text
+from factwalk.answering.walk.labels import Label, is_date, is_text
 from factwalk.answering.walk.scales import Scale, scales_of
 from factwalk.answering.walk.survey import Survey
-from factwalk.graphs.plans import Count, Degree, Direction, Follow, Property, Subtotal
+from factwalk.graphs.plans import Count, Degree, Direction, Filter, Follow, Property, Subtotal, step_of
 from factwalk.graphs.terms import Literal
 
 _RECORD_KINDS = 3
@@ -35,32 +36,47 @@ def tallies(draft: Draft, reading: Reading, survey: Survey) -> Iterator[Scale]:
             )
 
 
-def subtotals(draft: Draft, scales: Sequence[Scale], reading: Reading, survey: Survey) -> Iterator[Scale]:
-    """The figures of the members' records, added up or averaged, where the question asks for that."""
-    cues = [cue for cue in reading.find("sum", "average") if draft.used.isdisjoint(cue.span)]
-    # "Spent the most" adds up without saying so. "The highest price" does not.
-    most = any(cue.ranks.keys() == {"any"} for cue in reading.rankings)
-    if not (cues or most) or not all(offer.complete for offer in survey.offers(draft.plan)):
+def by_records(draft: Draft, scales: Sequence[Scale], reading: Reading, survey: Survey) -> Iterator[Scale]:
+    """Sums and averages of the members' records, and those and their count within a period."""
+    periods = [b for b in reading.bounds if draft.used.isdisjoint(b.span) and reading.is_dated(b)]
+    if not (_speaks_of_most(reading) or reading.find("sum", "average")):
         return
-    average = any("average" in cue.roles for cue in cues)
-    ties = [(s.measure, s.step) for s in scales if isinstance(s.measure, Degree) and s.step]
-    for tie, step in sorted(ties, key=lambda pair: pair[0].direction is Direction.OUT)[:_RECORD_KINDS]:
-        plan = Follow(draft.plan, tie.relation, tie.direction)
+    if not all(offer.complete for offer in survey.offers(draft.plan)):
+        return
+    ties = [(s, s.measure, s.step) for s in scales if isinstance(s.measure, Degree) and s.step]
+    for count, tie, step in sorted(ties, key=lambda t: t[1].direction is Direction.OUT)[:_RECORD_KINDS]:
+        plan = step_of(draft.plan, tie)
         records = draft.then(plan, members=survey.result(plan).terms)
-        if (
-            not records.members
-            or not step.kinds
-            or not set(step.kinds).isdisjoint(survey.kinds(draft.members))
-        ):
+        if not (records.members and step.kinds and set(step.kinds).isdisjoint(survey.kinds(draft.members))):
             continue
-        spans = [cue.span for cue in cues]
-        if cues:
-            noun = step.kinds[0].words[-1:]
-            tokens = reading.sentence.tokens
-            spans += [range(i, i + 1) for i in reading.content if tokens[i].key.startswith(noun)]
-        for figure in scales_of(records, survey):
-            adds_up = cues or (tie.direction is Direction.IN and (figure.is_money or figure.is_quantity))
-            if isinstance(figure.measure, Property) and figure.is_figure and adds_up:
-                sold = figure.is_quantity and bool(reading.find("trade"))
-                measure = Subtotal(tie.relation, tie.direction, figure.measure, average)
-                yield replace(figure, measure=measure, spans=tuple(spans), implied=0.7 * sold)
+        readings = list(scales_of(records, survey))
+        sums = list(_sums(draft, tie, step.kinds[0], readings, reading))
+        yield from sums
+        date = next((s for s in readings if isinstance(s.measure, Property) and is_date(s.sample)), None)
+        if date and periods and tie.direction is Direction.IN:
+            among = Filter(plan, date.measure, periods[0].conditions(periods[0].comparison, periods=True))
+            for scale in (count, *sums):
+                measure = replace(cast(Degree | Subtotal, scale.measure), among=among)
+                yield replace(scale, measure=measure, spans=(*scale.spans, periods[0].span))
+
+
+def _speaks_of_most(reading: Reading) -> bool:
+    """ "Spent the most" adds up without saying so. "The highest price" does not."""
+    return any(cue.ranks.keys() <= {"any", "frequency"} for cue in reading.rankings)
+
+
+def _sums(
+    draft: Draft, tie: Degree, kind: Label, readings: Sequence[Scale], reading: Reading
+) -> Iterator[Scale]:
+    cues = [cue for cue in reading.find("sum", "average") if draft.used.isdisjoint(cue.span)]
+    average = any("average" in cue.roles for cue in cues)
+    spans = [cue.span for cue in cues]
+    if cues:
+        tokens = reading.sentence.tokens
+        spans += [range(i, i + 1) for i in reading.content if tokens[i].key.startswith(kind.words[-1:])]
+    for figure in readings:
+        adds_up = cues or (tie.direction is Direction.IN and (figure.is_money or figure.is_quantity))
+        if isinstance(figure.measure, Property) and figure.is_figure and adds_up:
+            sold = figure.is_quantity and bool(reading.find("trade"))
+            measure = Subtotal(tie.relation, tie.direction, figure.measure, average)
+            yield replace(figure, measure=measure, spans=tuple(spans), implied=0.7 * sold)

@@ -65,16 +65,20 @@ def _explore(search: Search, question: Question) -> Generator[Event, None, None]
     for depth in range(1, question.depth + 1):
         if not (proposed := search.propose(frontier)):
             return
-        yield Offered(depth, _options(proposed[:_OFFERS_SHOWN]))
+        yield Offered(depth, _options(proposed, _OFFERS_SHOWN))
         frontier = search.keep(proposed)
-        yield Chosen(depth, _options(frontier[: question.width]))
+        yield Chosen(depth, _options(frontier, question.width))
 
 
-def _options(drafts: Sequence[Draft]) -> tuple[Option, ...]:
-    return tuple(
-        Option(describe(draft.plan), draft.hops[-1].facts if draft.hops else None, draft.sample)
-        for draft in drafts
-    )
+def _options(drafts: Sequence[Draft], most: int) -> tuple[Option, ...]:
+    """Drafts that reach one plan by different words are shown once."""
+    options: dict[str, Option] = {}
+    for draft in drafts:
+        text = describe(draft.plan)
+        options.setdefault(text, Option(text, draft.hops[-1].facts if draft.hops else None, draft.sample))
+        if len(options) == most:
+            break
+    return tuple(options.values())
 
 
 def _is_one_node(draft: Draft) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from factwalk.answering.reading import Bound, Cue, Reading
 from factwalk.answering.walk.bounds import bounded, during, through_neighbours
 from factwalk.answering.walk.drafts import Draft
-from factwalk.answering.walk.groups import subtotals, tallies
+from factwalk.answering.walk.groups import by_records, tallies
 from factwalk.answering.walk.scales import MEANT, Scale, affordable, scales_of, sense_of, unsaid
 from factwalk.answering.walk.survey import Survey
 from factwalk.graphs.plans import (
@@ -34,28 +34,35 @@ def operators(draft: Draft, starts: Sequence[Draft], reading: Reading, survey: S
         return
     scales = affordable(list(scales_of(draft, survey)), draft, reading, survey)
     scales += tallies(draft, reading, survey)
-    sums = list(subtotals(draft, scales, reading, survey))
+    sums = list(by_records(draft, scales, reading, survey))
     for bound in bounds:
-        yield from bounded(draft, bound, scales + [scale for scale in sums if scale.spans], reading)
+        yield from bounded(draft, bound, scales + [s for s in sums if _is_stated(s, bound, reading)], reading)
         yield from during(draft, bound, scales)
         yield from through_neighbours(draft, bound, scales, reading, survey)
     for cue in rankings:
         if not any(than.span.start > cue.span.start for than in reading.find("than")) or reading.find("or"):
-            yield from _ranked(draft, cue, scales + sums, bounds, reading.has_role(cue.span.stop, "sum"))
+            yield from _ranked(draft, cue, scales + sums, bounds, reading)
             yield from _ranked_by_name(draft, cue, survey)
     for other in starts:
         if other.echoes and draft.used.isdisjoint(other.used):
             yield from _compared(draft, other, rankings, scales, reading, survey)
 
 
+def _is_stated(scale: Scale, bound: Bound, reading: Reading) -> bool:
+    """A bound is on a sum only where the question says "in total", and a period is no bound on itself."""
+    return bool(scale.spans and reading.find("sum", "average")) and bound.span not in scale.spans
+
+
 def _ranked(
-    draft: Draft, cue: Cue, scales: Sequence[Scale], bounds: Sequence[Bound], summed: bool
+    draft: Draft, cue: Cue, scales: Sequence[Scale], bounds: Sequence[Bound], reading: Reading
 ) -> Iterator[Draft]:
     if len(draft.members) == 1 and draft.echoes:
         return
-    n, spans = 1, [cue.span]
+    n, spans, summed = 1, [cue.span], reading.has_role(cue.span.stop, "sum")
     for bound in bounds:
         beside = -2 <= bound.span.start - cue.span.start <= len(cue.span)
+        # "Which three …"
+        beside = beside or reading.has_role(bound.span.start - 1, "what")
         if (
             beside
             and bound.comparison == "="

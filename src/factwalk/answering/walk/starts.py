@@ -85,11 +85,11 @@ def _spelled_out(draft: Draft, survey: Survey) -> Iterator[Draft]:
 
 
 def _naming_notes(mention: Mention, term: Term) -> Iterator[str]:
-    if mention.corrected or (not mention.whole and len(str(term)) < 60):
-        yield f"Read “{mention.text}” as “{shorten(str(term), 80)}”."
     if others := [other for other in mention.terms if other != term]:
         shown = ", ".join(_identify(other) for other in others[:3]) + (" and more" if len(others) > 3 else "")
         yield f"“{mention.text}” was taken to be {_identify(term)}. It also matches {shown}."
+    elif mention.corrected or (not mention.whole and len(str(term)) < 60):
+        yield f"Read “{mention.text}” as “{shorten(str(term), 80)}”."
 
 
 def _identify(term: Term) -> str:

@@ -9,7 +9,7 @@ from factwalk.answering.linking import Mention, link
 from factwalk.answering.question import Question
 from factwalk.answering.reading import Reading, read
 from factwalk.answering.walk.drafts import Draft
-from factwalk.answering.walk.follow_ups import referents, restated
+from factwalk.answering.walk.follow_ups import dangles, referents, restated
 from factwalk.answering.walk.starts import starts
 from factwalk.answering.walk.survey import Survey
 from factwalk.events import Link
@@ -72,6 +72,8 @@ def understand(question: Question, survey: Survey, model: Model) -> Subject:
     own = starts(mentions, reading, survey)
     own = [replace(s, liberty=s.liberty - 1) if set(s.origin) & set(question.seeds) else s for s in own]
     earlier = referents(reading, any(s.mentions[0].whole for s in own), question.history, survey, model)
+    if not earlier and all(start.is_class for start in own) and dangles(reading):
+        own = []
     return Subject(reading, [*earlier, *own])
 
 

@@ -133,24 +133,32 @@ class Query:
             return rows._replace(text=text)
         members = self.members(source, checked=not isinstance(measure, plans.Property))
         each = f"UNWIND {members.name} AS member"
+        uses: tuple[Members, ...] = (members,)
+        if isinstance(measure, plans.Degree | plans.Subtotal) and measure.among:
+            uses += (self.members(measure.among, checked=False),)
         if isinstance(measure, plans.Itself):
             text = f"{each} WITH member, member AS value"
         elif isinstance(measure, plans.Property):
             hops = self.hops(members, measure.relation, Direction.OUT)
             text = f"{hops.text} WITH DISTINCT near AS member, far AS value"
         elif isinstance(measure, plans.Subtotal):
-            hops = self.hops(members, measure.relation, measure.direction, to_values=False)
+            hops = self._neighbours(members, measure)
             stated = cypher.values(f"far[{self.bind(cypher.sendable(measure.of.relation.id))}]")
             total = f"{'avg' if measure.average else 'sum'}(toFloatOrNull(stated))"
             text = f"""{hops.text} UNWIND {stated} AS stated WITH DISTINCT near, far, stated
                 WHERE {cypher.is_number("stated")} WITH near AS member, {total} AS total
                 WITH member, round(total, {plans.SUBTOTAL_DECIMALS}) AS value"""
         else:
-            hops = self.hops(members, measure.relation, measure.direction)
+            hops = self._neighbours(members, measure)
             text = f"""CALL {{ {hops.scoped()} RETURN near AS member, far
                     UNION ALL WITH {members.name} {each} RETURN member, null AS far }}
                 WITH member, count(DISTINCT far) AS value"""
-        return Rows(text, (members,), members.nodes, members.values)
+        return Rows(text, uses, members.nodes, members.values)
+
+    def _neighbours(self, members: Members, measure: plans.Degree | plans.Subtotal) -> Rows:
+        counted = isinstance(measure, plans.Degree)
+        hops = self.hops(members, measure.relation, measure.direction, to_values=counted)
+        return ending_in(hops, self.members(measure.among, checked=False)) if measure.among else hops
 
     def followed(self, step: Follow) -> Rows:
         """The hops that a step takes."""

@@ -144,7 +144,7 @@ class Patterns:
                 return f"{{ SELECT DISTINCT {x} {value} {{ {edges} }} }}"
             case plans.Degree():
                 far = self.variable()
-                edges = f"{x} {_path(measure.relation, measure.direction)} {far}"
+                edges = self._neighbours(measure, x, far)
                 return f"""{{ SELECT {x} (COUNT(DISTINCT {far}) AS {value})
                     {{ {self.distinct(source, x)} OPTIONAL {{ {edges} }} }} GROUP BY {x} }}"""
             case plans.Subtotal():
@@ -158,9 +158,13 @@ class Patterns:
                 )
         assert_never(measure)
 
+    def _neighbours(self, measure: plans.Degree | plans.Subtotal, x: str, far: str) -> str:
+        among = self.distinct(measure.among, far) if measure.among else ""
+        return f"{x} {_path(measure.relation, measure.direction)} {far} . {among}"
+
     def _subtotals(self, source: SetPlan, measure: plans.Subtotal, x: str, value: str) -> str:
         far, stated, size, count, total = (self.variable() for _ in range(5))
-        edges = f"""{self.ends(source, x)} {x} {_path(measure.relation, measure.direction)} {far} .
+        edges = f"""{self.ends(source, x)} {self._neighbours(measure, x, far)}
             {self.catalog.edge(far, measure.of.relation.id, stated)}"""
         scale = double(10.0**plans.SUBTOTAL_DECIMALS)
         return f"""{{ {{ SELECT {x} ({"AVG" if measure.average else "SUM"}({size}) AS {total})

@@ -5,8 +5,6 @@ Each step is tried with a limit instead. A small set becomes a list of row ids, 
 and is remembered. A large one stays a subquery, and its members never leave the database.
 """
 
-from __future__ import annotations
-
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -299,8 +297,10 @@ class Query:
     def _neighbours(self, measure: plans.Degree | plans.Subtotal) -> str:
         """A subquery of the different terms next to the member `s`."""
         relation = self.relation(measure)
+        among = measure.among and self.members(measure.among)
         return " UNION ".join(
-            f"SELECT DISTINCT {far} AS id FROM facts WHERE {near} = s.id AND relation = {relation}"
+            f"""SELECT DISTINCT tie.{far} AS id FROM facts tie WHERE tie.{near} = s.id
+            AND tie.relation = {relation} AND {self.contains(among, f"tie.{far}") if among else 1}"""
             for near, far in ENDS[measure.direction]
         )
 
