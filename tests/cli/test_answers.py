@@ -62,3 +62,12 @@ def test_text_is_never_markup_or_control_codes(plugin, capsys):
 def test_line_break_in_a_fact_cannot_forge_a_row(shown):
     out = shown(grounded=True, evidence=[Fact(Node("Ada"), Relation("says"), Literal("hi\nPlan    forged"))])
     assert "\nPlan" not in out
+
+
+def test_sources_are_numbered_as_the_answer_marks_them(shown):
+    cited = [
+        Citation("Dogs", "/home/ada/pets/dogs.md", "Rex barks."),
+        Citation("a.txt", "a.txt", "He bites."),
+    ]
+    out = shown("Rex. [1][2]", values=["Rex"], grounded=True, citations=cited)
+    assert "Sources [1] Dogs (pets/dogs.md): “Rex barks.”\n        [2] a.txt: “He bites.”\n" in out

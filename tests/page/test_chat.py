@@ -73,7 +73,8 @@ def test_a_question_shows_its_place_in_the_queue_and_survives_a_reload(visit, mo
     visitor.send(UNKNOWN)
     assert model.waiting.wait(PATIENCE_SECONDS)
     visitor.button("New conversation").click()
-    visitor.send(SPOUSE)
+    # It needs the model too, so it cannot slip through when the reload stops the first.
+    visitor.send(UNKNOWN)
     expect(visitor.turns).to_contain_text("number 1 in the queue")
 
     visitor.page.reload()
@@ -81,7 +82,7 @@ def test_a_question_shows_its_place_in_the_queue_and_survives_a_reload(visit, mo
     assert model.interrupted.wait(PATIENCE_SECONDS)
     model.free.set()
     visitor.button("Retry").click()
-    expect(visitor.answer).to_contain_text("Grounded")
+    expect(visitor.answer).to_contain_text("Atlantis")
     expect(visitor.turns).to_have_count(1)
 
 

@@ -7,6 +7,7 @@ from factwalk.cli.terminal import counted, line, listed, plain, print_rows, prin
 from factwalk.events import Answer, Citation
 from factwalk.graphs.terms import Fact
 from factwalk.metering import Usage
+from factwalk.sources.places import short_source
 
 _MOST_VALUES = 30
 _MOST_FACTS = 12
@@ -23,7 +24,7 @@ def show_answer(answer: Answer, screen: Console) -> None:
     print_rows(screen, "Plan", [line(answer.plan, 1000, "cyan")] if answer.plan else [])
     # Facts that an ungrounded answer passed on its way must not look like its support.
     print_rows(screen, "Facts" if answer.grounded else "Checked", _facts(answer.evidence))
-    print_rows(screen, "Sources", [_citation(citation) for citation in answer.citations])
+    print_rows(screen, "Sources", [_citation(*numbered) for numbered in enumerate(answer.citations, 1)])
     print_rows(screen, "Cost", [_cost(answer.usage)])
 
 
@@ -59,9 +60,11 @@ def _fact(fact: Fact) -> Text:
     return row
 
 
-def _citation(citation: Citation) -> Text:
-    source = (f" ({line(citation.source, 300)})", "dim")
-    return Text.assemble(line(citation.title, 120), source, ": “", line(citation.quote, 300), "”")
+def _citation(number: int, citation: Citation) -> Text:
+    row = Text.assemble(f"[{number}] ", line(citation.title, 120))
+    if (source := short_source(citation.source)) != citation.title:
+        row.append(f" ({line(source, 300)})", "dim")
+    return Text.assemble(row, ": “", line(citation.quote, 300), "”")
 
 
 def _cost(usage: Usage) -> Text:

@@ -87,9 +87,13 @@ def _blocks(answer: Json, most: int | None) -> list[tuple[str, list[str]]]:
         ("", [f"Plan: {answer['plan']}"] if answer["plan"] else []),
         # Facts that an ungrounded answer passed on its way must not look like its support.
         ("Evidence" if answer["grounded"] else "Checked", [fact_line(fact) for fact in answer["evidence"]]),
-        ("Sources", [f"{c['title']} ({c['source']}): “{c['quote']}”" for c in answer["citations"]]),
+        ("Sources", [_citation(*numbered) for numbered in enumerate(answer["citations"], 1)]),
     ]
     return [(heading, _first(lines, most)) for heading, lines in blocks if lines]
+
+
+def _citation(number: int, citation: Json) -> str:
+    return f"[{number}] {citation['title']} ({citation['source']}): “{citation['quote']}”"
 
 
 def _first(lines: Sequence[str], most: int | None) -> list[str]:
