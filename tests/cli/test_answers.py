@@ -46,7 +46,9 @@ def test_text_is_never_markup_or_control_codes(plugin, capsys):
     text = "[/bold]:dog:\x1b]0;x\x07\r\x9b\u202e"
     node = Node("n", text, (text,))
     fact = Fact(node, Relation(text), Literal(text), ((text, node),))
-    answer = Answer(text, text, [text, "b2"], True, True, text, [text], [fact], [Citation(text, text, text)])
+    answer = Answer(
+        text, text, [text, "b2"], True, True, text, [text], [fact], [Citation(text, f"{text}.md", text)]
+    )
     options = (Option(text, 1, (fact,)),)
     events = [Linked((Link(text, (node,)),)), Offered(1, options), Chosen(1, options, text), Remark(text)]
 
