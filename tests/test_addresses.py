@@ -17,13 +17,13 @@ def test_demo_is_the_default_and_is_cached_in_the_home(factwalk_home):
 def test_file_is_imported_again_when_it_changes(address):
     file = Path("pets.txt")
     for rows, edges in (("Ada|owns|Rex\n", 1), ("Ada|owns|Rex\nBo|owns|Tom\n", 2)):
-        file.write_text(rows)
+        file.write_text(rows, encoding="utf-8")
         with open_graph(address(file)) as graph:
             assert (graph.name, graph.stats().edges) == ("pets.txt", edges)
 
 
 def test_store():
-    Path("pets.txt").write_text("Ada|owns|Rex\n")
+    Path("pets.txt").write_text("Ada|owns|Rex\n", encoding="utf-8")
     import_files([Path("pets.txt")], Path("pets.DB"))
     with open_graph("pets.DB") as graph:
         assert graph.stats().relations == {"owns": 1}
@@ -31,7 +31,7 @@ def test_store():
 
 def test_path_is_a_file_even_when_named_like_a_scheme():
     Path("demo").mkdir()
-    Path("demo/pets.tsv").write_text("Ada\towns\tRex\n")
+    Path("demo/pets.tsv").write_text("Ada\towns\tRex\n", encoding="utf-8")
     with open_graph(Path("demo")) as folder, open_graph("demo") as bundled:
         assert folder.stats().edges == 1 < bundled.stats().edges
 

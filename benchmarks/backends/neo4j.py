@@ -133,7 +133,9 @@ def running(*jvm_options: str) -> Iterator[Server]:
             deadline = time.monotonic() + 300
             while not Path(folder, "ready").exists():
                 if process.poll() is not None or time.monotonic() > deadline:
-                    raise RuntimeError(f"ArcadeDB did not start: {log.read_text(errors='replace')[-2000:]}")
+                    raise RuntimeError(
+                        f"ArcadeDB did not start: {log.read_text(encoding='utf-8', errors='replace')[-2000:]}"
+                    )
                 time.sleep(0.1)
             server = Server(*ports, password)
             with server.driver:

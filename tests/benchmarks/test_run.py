@@ -25,7 +25,9 @@ def test_the_table_is_made_from_what_has_run(plugin, capsys):
     questions = (
         {"id": f"q{n}", "question": "Where?", "answers": ["Bern" if n else "Chur"]} for n in range(20)
     )
-    Path("data/lndw25/dev.jsonl").write_text("".join(json.dumps(q) + "\n" for q in questions))
+    Path("data/lndw25/dev.jsonl").write_text(
+        "".join(json.dumps(q) + "\n" for q in questions), encoding="utf-8"
+    )
     script.write_sample(Path("data"), Path("out"))
     for name, questions in (
         ("lndw25", "data/lndw25/dev.jsonl"),

@@ -6,7 +6,7 @@ import pytest
 
 @pytest.fixture(autouse=True)
 def _pets(cli):
-    Path("pets.csv").write_text("subject,relation,object\nAda,owns,Rex\nRex,age,3\n")
+    Path("pets.csv").write_text("subject,relation,object\nAda,owns,Rex\nRex,age,3\n", encoding="utf-8")
     cli("import", "pets.csv", "--graph", "pets.db")
 
 

@@ -7,7 +7,7 @@ import pytest
 
 @pytest.fixture(autouse=True)
 def _pets(factwalk_home):
-    Path("pets.txt").write_text("Ada|owns|Rex\nBo|owns|Tom\nAda|knows|Bo\n")
+    Path("pets.txt").write_text("Ada|owns|Rex\nBo|owns|Tom\nAda|knows|Bo\n", encoding="utf-8")
 
 
 def test_import_then_info(cli):
@@ -30,8 +30,8 @@ def test_import_json(cli):
 
 
 def test_import_warns_of_undeclared_nodes(cli):
-    Path("nodes.csv").write_text("~id,~label,name\n1,person,Ada\n")
-    Path("edges.csv").write_text("~id,~from,~to,~label\n7,1,99,knows\n")
+    Path("nodes.csv").write_text("~id,~label,name\n1,person,Ada\n", encoding="utf-8")
+    Path("edges.csv").write_text("~id,~from,~to,~label\n7,1,99,knows\n", encoding="utf-8")
     result = cli("import", "nodes.csv", "edges.csv", "--graph", "people.db")
     assert result.status == 0
     assert "1 node that no file declares, such as '99' (edges.csv, line 2)" in result.err
@@ -67,11 +67,11 @@ def test_failed_import_leaves_no_new_store_and_an_old_one_as_it_was(cli):
 
 @pytest.mark.parametrize("content", ["", "not a database, but long enough to have a header"])
 def test_file_that_is_not_a_store_is_left_alone(cli, content):
-    Path("other.db").write_text(content)
+    Path("other.db").write_text(content, encoding="utf-8")
     result = cli("info", "--graph", "other.db")
     assert result.status == 2
     assert "other.db" in result.err
-    assert Path("other.db").read_text() == content
+    assert Path("other.db").read_text(encoding="utf-8") == content
 
 
 def test_info_sets_apart_the_nodes_in_which_a_run_keeps_its_state(cli):
@@ -85,8 +85,10 @@ def test_info_sets_apart_the_nodes_in_which_a_run_keeps_its_state(cli):
 @pytest.fixture
 def shop():
     Path("shop").mkdir()
-    Path("shop/customers.csv").write_text("id,name\n1,Ada\n2,Bo\n")
-    Path("shop/orders.csv").write_text("id,customer,date\n7,1,03/04/2025\n8,9,05/04/2025\nTotal,,\n")
+    Path("shop/customers.csv").write_text("id,name\n1,Ada\n2,Bo\n", encoding="utf-8")
+    Path("shop/orders.csv").write_text(
+        "id,customer,date\n7,1,03/04/2025\n8,9,05/04/2025\nTotal,,\n", encoding="utf-8"
+    )
 
 
 def test_import_prints_the_mapping_and_how_to_override_it(cli, shop):
@@ -120,7 +122,7 @@ def test_a_file_as_the_graph_warns_each_time_and_takes_the_flags(cli, shop, monk
 def test_a_corrected_table_replaces_its_facts_and_keeps_its_links(cli, shop, name, old, new, sizes):
     cli("import", "shop", "--graph", "shop.db")
     path = Path(f"shop/{name}.csv")
-    path.write_text(path.read_text().replace(old, new))
+    path.write_text(path.read_text(encoding="utf-8").replace(old, new), encoding="utf-8")
     result = cli("import", path, "--graph", "shop.db")
     assert f"{name}.csv" in result.out.partition("Replaced the earlier")[2]
     assert "no file declares" not in result.err
@@ -129,7 +131,7 @@ def test_a_corrected_table_replaces_its_facts_and_keeps_its_links(cli, shop, nam
 
 @pytest.mark.parametrize("order", [("customers", "orders"), ("orders", "customers")])
 def test_tables_that_come_one_by_one_are_linked(cli, shop, order):
-    Path("plants.csv").write_text("name,height\nFern,3\n")
+    Path("plants.csv").write_text("name,height\nFern,3\n", encoding="utf-8")
     for path in (f"shop/{order[0]}.csv", "plants.csv", f"shop/{order[1]}.csv"):
         err = cli("import", path, "--graph", "shop.db").err
         assert "not linked" not in err
@@ -139,7 +141,9 @@ def test_tables_that_come_one_by_one_are_linked(cli, shop, order):
 
 def test_a_later_table_finds_names_with_curled_quotes_and_reports_only_itself(cli):
     Path("students.csv").write_text("id,name\n1,Ana O\u2019Neil\n2,Li Wei\n", encoding="utf-8")
-    Path("prizes.csv").write_text("prize,winner,year\nGold,Ana O'Neil,2024\nSilver,Li Wei,2025\n")
+    Path("prizes.csv").write_text(
+        "prize,winner,year\nGold,Ana O'Neil,2024\nSilver,Li Wei,2025\n", encoding="utf-8"
+    )
     cli("import", "students.csv", "--graph", "school.db")
     result = json.loads(cli("import", "prizes.csv", "--graph", "school.db", "--json").out)
     assert (result["nodes"], result["edges"]) == (2, 2)
@@ -151,7 +155,7 @@ def test_an_earlier_table_that_cannot_be_compared_is_named(cli, shop, monkeypatc
     customers = Path("shop/customers.csv")
     cli("import", customers, "--graph", "shop.db")
     if obstacle == "edited":
-        customers.write_text("id,name\n1,Ada\n2,Bo\n3,Cy\n")
+        customers.write_text("id,name\n1,Ada\n2,Bo\n3,Cy\n", encoding="utf-8")
     elif obstacle == "gone":
         customers.unlink()
     else:

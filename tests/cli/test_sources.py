@@ -6,8 +6,8 @@ import pytest
 
 @pytest.fixture(autouse=True)
 def _pets(cli):
-    Path("pets.txt").write_text("Ada|owns|Rex\nBo|owns|Tom\n")
-    Path("people.txt").write_text("Ada|knows|Cy\nAda|owns|Rex\n")
+    Path("pets.txt").write_text("Ada|owns|Rex\nBo|owns|Tom\n", encoding="utf-8")
+    Path("people.txt").write_text("Ada|knows|Cy\nAda|owns|Rex\n", encoding="utf-8")
     cli("import", "pets.txt", "people.txt", "--graph", "s.db")
 
 
@@ -31,7 +31,7 @@ def test_replace_is_all_or_nothing(cli):
     before = held(cli)
     assert cli("sources", "--graph", "s.db", "--replace", "pets.txt", "new.txt").status == 2
     assert held(cli) == before
-    Path("new.txt").write_text("Bo|feeds|Tom\n")
+    Path("new.txt").write_text("Bo|feeds|Tom\n", encoding="utf-8")
     assert cli("sources", "--graph", "s.db", "--replace", "pets.txt", "new.txt").status == 0
     assert held(cli) == ({"people.txt": 2, "new.txt": 1}, {"feeds": 1, "knows": 1, "owns": 1})
 

@@ -73,7 +73,8 @@ def test_a_method_sees_no_gold_and_seeds_only_when_asked(method):
 
 def test_wikidata_seeds_are_found_by_their_iri():
     Path("g.nt").write_text(
-        "<http://www.wikidata.org/entity/Q5> <http://example.org/p> <http://example.org/o> .\n"
+        "<http://www.wikidata.org/entity/Q5> <http://example.org/p> <http://example.org/o> .\n",
+        encoding="utf-8",
     )
     write({"question": "What?", "answer": "x", "qid_topic_entity": {"Q5": "five"}})
     evaluate("g.nt", use_seeds=True)
@@ -147,9 +148,9 @@ def test_other_settings_are_refused_and_nothing_is_touched(change, message):
 
 
 def test_an_edited_graph_or_question_is_refused():
-    Path("g.txt").write_text("a|likes|b\nb|likes|c\n")
+    Path("g.txt").write_text("a|likes|b\nb|likes|c\n", encoding="utf-8")
     evaluate("g.txt")
-    Path("g.txt").write_text("a|likes|b\nb|likes|d\n")
+    Path("g.txt").write_text("a|likes|b\nb|likes|d\n", encoding="utf-8")
     write({"question": "Other?"})
     with pytest.raises(InputError, match=r"the graph differs.*the questions differ"):
         evaluate("g.txt")
@@ -157,15 +158,15 @@ def test_an_edited_graph_or_question_is_refused():
 
 def test_a_file_that_the_import_leaves_out_does_not_change_a_folder():
     Path("g").mkdir()
-    Path("g/facts.txt").write_text("a|likes|b\nb|likes|c\n")
+    Path("g/facts.txt").write_text("a|likes|b\nb|likes|c\n", encoding="utf-8")
     evaluate("g", limit=1)
-    Path("g/README.txt").write_text("Who likes whom.")
+    Path("g/README.txt").write_text("Who likes whom.", encoding="utf-8")
     assert evaluate("g")["results"] == 4
 
 
 def test_a_new_overlay_is_refused():
     evaluate()
-    Path("factwalk.toml").write_text("[overlay]\nhidden = ['pay']")
+    Path("factwalk.toml").write_text("[overlay]\nhidden = ['pay']", encoding="utf-8")
     with pytest.raises(InputError, match="the overlay"):
         evaluate()
 
@@ -183,7 +184,7 @@ def test_a_stores_hash_follows_its_content_and_not_its_log():
 
 
 def test_a_store_that_cannot_be_copied_for_its_hash_says_what_to_check():
-    Path("g.db").write_text("not a database " * 100)
+    Path("g.db").write_text("not a database " * 100, encoding="utf-8")
     with pytest.raises(ServiceError, match=r"Cannot hash g\.db.*room for a copy"):
         describe(SETTINGS, QUESTIONS, [], "g.db")
 

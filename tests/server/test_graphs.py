@@ -69,7 +69,7 @@ def test_hidden_properties_never_leave_the_server(start, people_folder):
     assert before.ask("What is Ada Lindqvist's salary?")["values"] == ["73519"]
     before.stop_server()
 
-    Path("factwalk.toml").write_text('[overlay]\nhidden = ["salary"]\n')
+    Path("factwalk.toml").write_text('[overlay]\nhidden = ["salary"]\n', encoding="utf-8")
     client = start(graphs=[people_folder])
     assert client.json("/api/conversations") == []
     seen = [

@@ -154,7 +154,7 @@ def test_a_plugin_takes_turns_with_the_documents(corpus, tmp_path, monkeypatch):
 
 
 def test_under_a_read_only_home_the_index_is_temporary(tmp_path, monkeypatch):
-    Path("a.txt").write_text("Otters hunt in rivers.")
+    Path("a.txt").write_text("Otters hunt in rivers.", encoding="utf-8")
     monkeypatch.setattr("os.access", lambda path, mode: False)  # root may write anywhere
     said = []
     with Corpus(["a.txt"], tmp_path / "closed", progress=said.append) as source:

@@ -88,10 +88,12 @@ def what_cannot_run_there_is_explained(cluster, path):
 
 
 def eval_gives_the_same_values(cluster, capsys):
-    Path("facts.tsv").write_text("Ada\tlives in\tBern\nBob\tlives in\tChur\nBern\tlies on\tAare\n")
+    Path("facts.tsv").write_text(
+        "Ada\tlives in\tBern\nBob\tlives in\tChur\nBern\tlies on\tAare\n", encoding="utf-8"
+    )
     questions = ["Where does Ada live?", "Where does Bob live?", "What does Bern lie on?", "fail"]
     lines = [json.dumps({"id": text, "question": text, "answers": ["Bern"]}) for text in questions]
-    Path("questions.jsonl").write_text("\n".join(lines))
+    Path("questions.jsonl").write_text("\n".join(lines), encoding="utf-8")
     settings = RunSettings(("recite", "walk"), ("scripted:Bern", "first:Basel"))
     run_evaluation(Path("questions.jsonl"), "facts.tsv", Path("here"), settings)
     command = "eval questions.jsonl --graph facts.tsv --out there --method recite --method walk"
@@ -101,7 +103,7 @@ def eval_gives_the_same_values(cluster, capsys):
     assert "recite failed on fail: The model is down." in capsys.readouterr().err
 
     def answers(folder):
-        results = map(json.loads, Path(folder, "results.jsonl").read_text().splitlines())
+        results = map(json.loads, Path(folder, "results.jsonl").read_text(encoding="utf-8").splitlines())
         compared = ("values", "evidence", "scores", "error")
         return {(r["id"], r["method"], r["model"]): {key: r[key] for key in compared} for r in results}
 

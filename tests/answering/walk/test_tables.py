@@ -68,6 +68,7 @@ def shop(tmp_path_factory):
         ("Which product sold the most?", {"Rope"}),
         ("Which product was ordered most often?", {"Stove"}),
         ("How many ropes were sold?", {"10"}),
+        ("Which customers live in Oslo?", {"Cy Marsh"}),
         ("Which town has the most customers?", {"Cork"}),
         ("What did Cy Marsh order?", {"Rope", "Stove"}),
         ("What does Di Park do?", {"Clerk"}),
@@ -82,6 +83,26 @@ def shop(tmp_path_factory):
 )
 def test_totals_by_group_and_columns_of_yes_and_no(ask, shop, question, values):
     answer = ask(question, shop)
+    assert (set(answer.values), answer.grounded) == (values, True), answer.plan
+
+
+@pytest.mark.parametrize(
+    ("question", "values"),
+    [
+        ("How many tickets are there?", {"3"}),
+        ("Which ticket has the most hours?", {"T2"}),
+        ("Which teams are there?", {"Web", "Shop"}),
+        ("Which team has the highest total hours?", {"Web"}),
+        ("How many tickets are blocked?", {"1"}),
+        ("Which tickets are open?", {"T1", "T3"}),
+        ("Which tickets are blocked?", {"T2"}),
+    ],
+)
+def test_one_sheet_alone(ask, tmp_path, question, values):
+    rows = "Ticket ID,Team,Ticket Date,Hours,Status\nT1,Web,2024-01-02,5,open\nT2,Shop,2024-01-03,8,blocked\n"
+    (tmp_path / "tickets.csv").write_text(rows + "T3,Web,2024-01-09,6,open\n", encoding="utf-8")
+    with open_graph(tmp_path / "tickets.csv") as graph:
+        answer = ask(question, graph)
     assert (set(answer.values), answer.grounded) == (values, True), answer.plan
 
 

@@ -103,7 +103,7 @@ def command(capsys, *args):
 
 
 def test_the_command(capsys):
-    Path("mill.html").write_text("<h1>Mill &lt;script&gt;</h1><p>Built: 1820</p>")
+    Path("mill.html").write_text("<h1>Mill &lt;script&gt;</h1><p>Built: 1820</p>", encoding="utf-8")
     Path("empty.txt").touch()
     for report in ("out.html", "out.html", "out.md"):
         status, out, err = command(
@@ -131,9 +131,9 @@ def test_the_command(capsys):
     ],
 )
 def test_bad_input(capsys, args, message):
-    Path("a.md").write_text("Size: 1")
+    Path("a.md").write_text("Size: 1", encoding="utf-8")
     status, _, err = command(capsys, *args)
-    assert (status, Path("a.md").read_text()) == (2, "Size: 1")
+    assert (status, Path("a.md").read_text(encoding="utf-8")) == (2, "Size: 1")
     assert message in err
 
 
@@ -155,7 +155,8 @@ def test_a_graph_s_things_merge_with_those_of_the_documents(run, stored, large):
     Path("known.ttl").write_text(
         """@prefix : <http://example.org/> . @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
         :m rdfs:label "Oak Mill" ; :ownedBy :a . :b rdfs:label "Ann" ; :age 7 .
-        :a rdfs:label "Ann" ; :note "Ann lives in Lyon, where she has kept a shop for many years." ."""
+        :a rdfs:label "Ann" ; :note "Ann lives in Lyon, where she has kept a shop for many years." .""",
+        encoding="utf-8",
     )
     result = run({"a.md": "# Oak Mill\nBuilt: 1820"}, large(*FACTS), graph="known.ttl")
     assert {"Oak Mill|built|1820", "Oak Mill|owned by|Ann", "Ann|lives in|Lyon"} < set(stored(result))

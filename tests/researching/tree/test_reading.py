@@ -72,7 +72,7 @@ def test_a_run_s_passages_answer_only_what_they_surely_say(ask, model, pointing,
 )
 def test_an_overlay_closes_the_passages_only_if_it_hides_something(ask, model, run, overlay, grounded):
     ask("When was Paul Amsel born?")
-    Path("factwalk.toml").write_text(f"[overlay]\n{overlay}")
+    Path("factwalk.toml").write_text(f"[overlay]\n{overlay}", encoding="utf-8")
     model.answers["Who was a cellist?"] = "Paul Amsel"
     assert factwalk.ask("Who was a cellist?", graph=run, model=model, strict=True).grounded == grounded
 

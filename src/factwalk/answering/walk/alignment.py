@@ -77,7 +77,16 @@ class Aligner:
     def _names(self, position: int, step: Step) -> float:
         score = 0.0 if step.description else self._similarity.to_label(position, step.label)
         # "Cities" means the type, and not a relation such as "capital" that has to do with it.
-        return 0.0 if position in self._type_words and score <= 0.8 else score
+        if position in self._type_words and (score <= 0.8 or self._only_qualifies(position, step)):
+            return 0.0
+        return score
+
+    def _only_qualifies(self, position: int, step: Step) -> bool:
+        """ "Invoices" alone does not name the property "invoice date"."""
+        if step.kinds or len(step.label.words) < 2:
+            return False
+        last = step.label.words[-1]
+        return not any(self._similarity.to_word(i, last) >= 0.4 for i in self._reading.content)
 
     def _heads(self, steps: tuple[Step, ...], open_words: list[int]) -> list[int | None]:
         """The best way to give each step a word of its own."""

@@ -190,7 +190,8 @@ def _one_for_each(draft: Draft, reading: Reading, left: list[int]) -> str:
 
 def _answers_nothing(draft: Draft, scorer: Scorer, left: list[int]) -> bool:
     """It repeats the question, gives the wrong kind of thing, or tests or counts what was not asked."""
-    if not draft.steps and len(draft.mentions) == 1 and (draft.echoes or (left and not draft.is_class)):
+    is_named_type = draft.is_class and draft.mentions[0].whole
+    if not draft.steps and len(draft.mentions) == 1 and (draft.echoes or (left and not is_named_type)):
         return True
     if isinstance(draft.ending, Exists) and len(draft.mentions) == 1 and left:
         return True

@@ -47,10 +47,11 @@ def by_records(draft: Draft, scales: Sequence[Scale], reading: Reading, survey: 
     for count, tie, step in sorted(ties, key=lambda t: t[1].direction is Direction.OUT)[:_RECORD_KINDS]:
         plan = step_of(draft.plan, tie)
         records = draft.then(plan, members=survey.result(plan).terms)
-        if not (records.members and step.kinds and set(step.kinds).isdisjoint(survey.kinds(draft.members))):
+        kinds = draft.origin_kinds if is_text(draft.members[0]) else step.kinds
+        if not (records.members and kinds and set(kinds).isdisjoint(survey.kinds(draft.members))):
             continue
         readings = list(scales_of(records, survey))
-        sums = list(_sums(draft, tie, step.kinds[0], readings, reading))
+        sums = list(_sums(draft, tie, kinds[0], readings, reading))
         yield from sums
         date = next((s for s in readings if isinstance(s.measure, Property) and is_date(s.sample)), None)
         if date and periods and tie.direction is Direction.IN:

@@ -20,6 +20,12 @@ MOST_VALUES = 10_000
 _MOST_FACTS_A_STEP = 1000
 # A longer list reads best as a list.
 _MOST_VALUES_WORDED = 5
+_UNCHECKED, _UNANSWERED = "The plan does not check", "Part of the question is unanswered."
+
+
+def is_partial(answer: Answer) -> bool:
+    """Whether the walk left some of the question's words unchecked or unanswered."""
+    return any(note.startswith((_UNCHECKED, _UNANSWERED)) for note in answer.notes)
 
 
 def result(
@@ -35,10 +41,8 @@ def result(
     )
 
     notes = [note for candidate in chosen for note in candidate.draft.notes]
-    notes += [
-        f"The plan does not check “{words}”." for candidate in chosen for words in candidate.doubts.unused
-    ]
-    notes += [f"Part of the question is unanswered. {reason}" for reason in unanswered]
+    notes += [f"{_UNCHECKED} “{words}”." for candidate in chosen for words in candidate.doubts.unused]
+    notes += [f"{_UNANSWERED} {reason}" for reason in unanswered]
     if cut := not all(found.complete for found in results):
         notes.append("A limit cut the result, so the graph may hold more.")
     if len(terms) > _MOST_FACTS_A_STEP:

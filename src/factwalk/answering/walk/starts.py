@@ -11,7 +11,7 @@ from factwalk.answering.walk.drafts import Draft, Role, Step
 from factwalk.answering.walk.labels import label_of, relation_label
 from factwalk.answering.walk.survey import Survey
 from factwalk.graphs.plans import Direction, Follow, OfType, SetPlan, Start, Unite
-from factwalk.graphs.terms import Node, Term
+from factwalk.graphs.terms import Fact, Node, Term
 from factwalk.text import shorten, words
 
 _NAMESAKES_TRIED = 4
@@ -22,7 +22,7 @@ _QUOTATION = 5
 
 
 def starts(mentions: Sequence[Mention], reading: Reading, survey: Survey) -> list[Draft]:
-    named = [draft for mention in mentions for draft in _from_mention(mention, survey)]
+    named = [draft for mention in mentions for draft in _from_mention(mention, reading, survey)]
     found = [*named, *_alternatives(named, reading), *_types(reading, survey)]
     return found or list(_any_type(reading, survey))
 
@@ -46,9 +46,9 @@ def start_at(plan: SetPlan, mention: Mention, survey: Survey) -> Draft:
     )
 
 
-def _from_mention(mention: Mention, survey: Survey) -> Iterator[Draft]:
+def _from_mention(mention: Mention, reading: Reading, survey: Survey) -> Iterator[Draft]:
     if not isinstance(mention.terms[0], Node):
-        yield from _from_values(mention, survey)
+        yield from _from_values(mention, reading, survey)
         return
     if mention.whole and (instances := _instances(Start(mention.terms), survey)):
         if not survey.types:
@@ -97,7 +97,7 @@ def _identify(term: Term) -> str:
     return f"{name} (id {term.id})" if isinstance(term, Node) and term.id != term.name else name
 
 
-def _from_values(mention: Mention, survey: Survey) -> Iterator[Draft]:
+def _from_values(mention: Mention, reading: Reading, survey: Survey) -> Iterator[Draft]:
     """The value itself, and each node that it identifies."""
     value = start_at(Start(mention.terms), mention, survey)
     described = all("about" in relation_label(offer.relation).concepts for offer in survey.offers(value.plan))
@@ -105,14 +105,31 @@ def _from_values(mention: Mention, survey: Survey) -> Iterator[Draft]:
         return
     corrected = tuple(_naming_notes(mention, mention.terms[0])) if len(mention.terms) == 1 else ()
     # A value that identifies its nodes usually stands for them.
-    identifies = all(offer.count == 1 for offer in survey.offers(value.plan))
+    offers = survey.offers(value.plan)
+    keys = [o for o in offers if o.count == 1 and not _merely_selects(o.samples[0], reading, survey)]
+    identifies = keys == offers
     yield replace(value, liberty=0.45 if identifies else 0.1, notes=corrected)
-    for offer in survey.offers(value.plan):
-        if offer.count == 1 and (mention.whole or mention.firm):
-            fact = offer.samples[0]
-            key = Step(Role.KEY, relation_label(offer.relation), anchor=mention.span)
-            owner = start_at(Start((fact.subject,)), mention, survey)
-            yield replace(owner, steps=(key,), premises=(fact,), liberty=0.05, notes=corrected)
+    for offer in keys if mention.whole or mention.firm else ():
+        fact = offer.samples[0]
+        key = Step(Role.KEY, relation_label(offer.relation), anchor=mention.span)
+        owner = start_at(Start((fact.subject,)), mention, survey)
+        yield replace(owner, steps=(key,), premises=(fact,), liberty=0.05, notes=corrected)
+
+
+def _merely_selects(fact: Fact, reading: Reading, survey: Survey) -> bool:
+    """In "which guests live in Oslo?", Oslo is no name for a guest, even if only one lives there."""
+    asked = {form for i in reading.focus[:1] for form in _forms(reading, i)}
+    for name in fact.subject.types:
+        if not asked.isdisjoint(words(label_of(name).text)[-1:]):
+            some = Start(survey.result(OfType(name)).terms)
+            values = [other.object for other in survey.graph.facts(Follow(some, fact.relation))]
+            return len(set(values)) < len(values)
+    return False
+
+
+def _forms(reading: Reading, position: int) -> set[str]:
+    key = reading.sentence.tokens[position].key
+    return {key, *singulars(key)}
 
 
 def _alternatives(named: Sequence[Draft], reading: Reading) -> Iterator[Draft]:
@@ -147,8 +164,8 @@ def _alternatives(named: Sequence[Draft], reading: Reading) -> Iterator[Draft]:
 def _types(reading: Reading, survey: Survey) -> Iterator[Draft]:
     sentence = reading.sentence
     keys = [token.key for token in sentence.tokens]
-    forms = {i: {keys[i], *singulars(keys[i])} for i in reading.content}
-    for name in survey.types:
+    forms = {i: _forms(reading, i) for i in reading.content}
+    for name in survey.all_types:
         *first, last = words(label_of(name).text) or [""]
         for i in forms:
             span = range(i - len(first), i + 1)
@@ -162,12 +179,15 @@ def _types(reading: Reading, survey: Survey) -> Iterator[Draft]:
 def _any_type(reading: Reading, survey: Survey) -> Iterator[Draft]:
     """ "Who was born before 1900?" names nothing, so it ranges over whole types."""
     computes = reading.bounds or reading.rankings or reading.find("sum", "average")
-    if reading.question_cue and (computes or (reading.wish == "who" and reading.find("not"))):
+    # "Which departments are there?" may name a column.
+    lists = bool(reading.focus) and reading.content == (reading.focus.start,)
+    lists = lists and reading.sentence.tokens[reading.focus.start].key.endswith("s")
+    if reading.question_cue and (computes or lists or (reading.wish == "who" and reading.find("not"))):
         people = [
             name for name in survey.types if "person" in label_of(name).concepts and reading.wish == "who"
         ]
         span = reading.question_cue.span
-        for name in people or list(survey.types)[:_TYPES_TRIED]:
+        for name in people or list(survey.all_types)[:_TYPES_TRIED]:
             yield start_at(
                 OfType(name), Mention(name, (), span, 1.0, whole=False, corrected=False, firm=False), survey
             )

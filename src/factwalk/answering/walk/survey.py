@@ -11,6 +11,8 @@ from factwalk.graphs.terms import Fact, Literal, Node, Relation, Term
 
 MEMBERS_SEEN = 30
 _MOST_KINDS = 4
+# As a graph's only type, these say nothing about its nodes.
+_GENERIC = ("entity", "node", "vertex", "resource", "thing", "object", "concept", "item")
 
 
 class Survey:
@@ -27,10 +29,13 @@ class Survey:
         self._profiles: dict[tuple[Relation, Direction], str] = {}
 
     @cached_property
+    def all_types(self) -> Mapping[str, int]:
+        return self.graph.types()
+
+    @property
     def types(self) -> Mapping[str, int]:
-        """The graph's types. A single one tells nothing apart."""
-        types = self.graph.types()
-        return types if len(types) > 1 else {}
+        """The types that tell nodes apart, which a single one does not."""
+        return self.all_types if len(self.all_types) > 1 else {}
 
     def result(self, plan: Plan) -> Result:
         if plan not in self._results:
@@ -81,8 +86,10 @@ class Survey:
         return self._profiles[key]
 
     def _types_of(self, term: Term) -> Sequence[str]:
-        own = term.types if isinstance(term, Node) and self.types else ()
-        return own or self._stated_types.get(term, ())
+        own = term.types if isinstance(term, Node) else ()
+        if self.types:
+            return own
+        return self._stated_types.get(term) or [name for name in own if label_of(name).text not in _GENERIC]
 
     def _learn_types(self, offers: Sequence[Offer]) -> None:
         """Some graphs state types as ordinary edges."""
