@@ -26,6 +26,8 @@ def hotel(tmp_path_factory):
         ("Which guests in Cork spent more than 500?", {"Ada Byrne"}),
         ("Which guests have bookings in April 2024?", {"Ben Osei", "Cy Lund"}),
         ("Which bookings are over 500?", {"1201", "1203"}),
+        ("Which guest has the most bookings?", {"Ben Osei"}),
+        ("Which guest has the most nights?", {"Cy Lund"}),
         ("Which guests have no bookings?", {"Di Park"}),
         ("What is the amount of booking 1203?", {"900"}),
     ],
@@ -79,6 +81,7 @@ def shop(tmp_path_factory):
         ("Is Ben Osei a member?", {"no"}),
         ("Which customers are members?", {"Ada Byrne", "Cy Marsh"}),
         ("Which customers are not members?", {"Ben Osei"}),
+        ("Which customers are nonmembers?", {"Ben Osei"}),
     ],
 )
 def test_totals_by_group_and_columns_of_yes_and_no(ask, shop, question, values):

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import cast
 
+from factwalk.answering.language.lexicon import concepts
 from factwalk.answering.reading import Reading
 from factwalk.answering.walk.drafts import Draft, Role
 from factwalk.answering.walk.hops import hop_step
@@ -62,8 +63,13 @@ def by_records(draft: Draft, scales: Sequence[Scale], reading: Reading, survey: 
 
 
 def _speaks_of_most(reading: Reading) -> bool:
-    """ "Spent the most" adds up without saying so. "The highest price" does not."""
-    return any(cue.ranks.keys() <= {"any", "frequency"} for cue in reading.rankings)
+    """ "Spent the most" and "the most hours" add up without saying so. "The most expensive" does not."""
+    cues = [cue for cue in reading.rankings if cue.ranks.keys() <= {"any", "frequency"}]
+    following = [reading.sentence.tokens[cue.span.stop : cue.span.stop + 1] for cue in cues]
+    return any(
+        all(t.function or t.key.endswith("s") or "money" in concepts(t.key) for t in after)
+        for after in following
+    )
 
 
 def _sums(
@@ -76,7 +82,7 @@ def _sums(
         tokens = reading.sentence.tokens
         spans += [range(i, i + 1) for i in reading.content if tokens[i].key.startswith(kind.words[-1:])]
     for figure in readings:
-        adds_up = cues or (tie.direction is Direction.IN and (figure.is_money or figure.is_quantity))
+        adds_up = cues or tie.direction is Direction.IN
         if isinstance(figure.measure, Property) and figure.is_figure and adds_up:
             sold = figure.is_quantity and bool(reading.find("trade"))
             measure = Subtotal(tie.relation, tie.direction, figure.measure, average)

@@ -10,7 +10,7 @@ from factwalk.answering.reading import Reading
 from factwalk.answering.walk.alignment import Aligner, Alignment
 from factwalk.answering.walk.drafts import Draft, Role, Step
 from factwalk.answering.walk.hops import nests
-from factwalk.answering.walk.labels import Label, is_date, is_number, is_opaque, is_prose, is_time
+from factwalk.answering.walk.labels import Label, is_date, is_number, is_opaque, is_prose, is_text, is_time
 from factwalk.answering.walk.similarity import Similarity
 from factwalk.graphs.plans import Count, Direction, Exists
 from factwalk.graphs.terms import Node
@@ -130,7 +130,7 @@ class Scorer:
         """ "Who placed the largest order?" goes on from the order without a word for that."""
         before = draft.hops[-2].kinds if len(draft.hops) > 1 else draft.origin_kinds
         on_its_way = len(draft.hops) > 1 or (draft.is_class and bool(draft.operators))
-        reaches = self._is(draft.hops[-1].kinds, "person") == 1
+        reaches = self._is(draft.hops[-1].kinds, "person") == 1 or _lists_people(draft)
         return on_its_way and reaches and bool(before) and self._is(before, "person") < 0.3
 
     def _traits(self, draft: Draft) -> dict[str, float]:
@@ -237,6 +237,8 @@ class Scorer:
                 if hops and hops[-1].reversible and self.reading.cue_before(hops[-1].anchor, "from"):
                     place = 1.0
                 return place - self._is(kinds, "person")
+            case "who" if _lists_people(draft):
+                return 1.0
             case "who":
                 names = [_looks_like_person(str(other)) for other in draft.members]
                 person = self._is(kinds, "person") if kinds else 0.4 * sum(names) / len(names)
@@ -259,6 +261,13 @@ class Scorer:
             return 1.0
         closest = max((self.similarity.cosine(label.text, concept) for label in labels), default=0.0)
         return min(max((closest - 0.35) * 3, 0.0), 0.6)
+
+
+def _lists_people(draft: Draft) -> bool:
+    """A column such as "owner" whose cells are names."""
+    ideas = {idea for hop in draft.hops[-1:] for idea in hop.label.concepts}
+    names = all(is_text(member) and _looks_like_person(str(member)) for member in draft.members)
+    return names and not ideas.isdisjoint(("person", "owner", "leader", "maker"))
 
 
 def _looks_like_person(name: str) -> bool:

@@ -118,12 +118,13 @@ class Search:
 
     def _columns(self, draft: Draft) -> list[Draft]:
         """In "which town has the most …", the towns are ranked before single rows crowd them out."""
-        if not (draft.is_class and not draft.steps and self.reading.rankings and self.reading.focus):
+        if not (draft.is_class and not draft.steps and self.reading.rankings):
             return []
         named = [
             settle(column, self.reading, self.survey)
             for column in hops(draft, self.reading, self.survey, self.similarity)
-            if is_text(column.members[0]) and self.scorer.alignment(column).focus > 0.8
+            if is_text(column.members[0])
+            and max(self.scorer.alignment(column).focus, self.scorer.wish(column)) > 0.8
         ]
         return [column for column in named if column]
 

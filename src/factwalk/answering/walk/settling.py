@@ -68,8 +68,11 @@ def _is_pointless(draft: Draft, reading: Reading, survey: Survey) -> bool:
         case Follow(source=Follow(source=before)) if draft.hops[-1].returns and len(draft.hops) > 2:
             # There and back again, with nothing gained.
             return survey.result(plan) == survey.result(before)
-        case Top(measure=Degree(), n=n):
-            return len(survey.result(plan).terms) > n + _MOST_TIES
+        case Top(measure=Degree(direction=way), n=n):
+            best = len(survey.result(plan).terms)
+            # Where each row has one owner, all rows tie.
+            all_tie = best > n and way is Direction.OUT and _same_members(plan, plan.source, survey)
+            return best > n + _MOST_TIES or all_tie
         case Subtract(right=Start()) if _removes_nothing(plan, survey):
             mention = draft.mentions[-1]
             return not (mention.firm and reading.cue_before(mention.span, "except", reach=1))
