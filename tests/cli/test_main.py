@@ -90,7 +90,7 @@ def test_full_disk_behind_standard_output(scripted):
 def test_ascii_locale(scripted):
     ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0", "PYTHONIOENCODING": "ascii"}
     done = subprocess.run(
-        [*FACTWALK, "ask", "Größe?", "--model", "scripted:Bern"],
+        [*FACTWALK, "ask", "Größe?".encode(), "--model", "scripted:Bern"],
         env=os.environ | ascii_only,
         capture_output=True,
         encoding="ascii",
