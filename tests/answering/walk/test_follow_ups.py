@@ -27,6 +27,7 @@ def chat(ask, model):
         (["Where was Marie Curie born?", "Which country is it in?"], {"Poland"}),
         (["Where was Marie Curie born?", "What is its motto?", "Which country is it in?"], {"Poland"}),
         (["Which country is it in?"], set()),
+        (["Who won the Nobel Prize in Chemistry?", "When?"], set()),
         (["Tell me about Marie Curie", "When did she die?"], {"1934-07-04"}),
         (["Which rivers flow through Spain?", "which of those flow through Portugal?"], {"Tagus", "Douro"}),
         (["What did Picasso paint?", "Which of those are in New York?"], {"Les Demoiselles d'Avignon"}),

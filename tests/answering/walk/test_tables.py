@@ -109,6 +109,13 @@ def test_one_sheet_alone(ask, tmp_path, question, values):
     assert (set(answer.values), answer.grounded) == (values, True), answer.plan
 
 
+def test_they_stay_the_people_after_a_question_about_their_records(ask, shop):
+    history = ()
+    for question in ("Which customers are in Cork?", "What did they order?", "How much did they spend?"):
+        history += (ask(question, shop, history=history),)
+    assert history[-1].values == ["2510"]
+
+
 def test_a_ranking_by_total_shows_the_figures_that_were_added(ask, shop):
     facts = {(str(fact.subject), str(fact.object)) for fact in ask("Who spent the most?", shop).evidence}
     assert {("72", "700"), ("73", "700"), ("75", "10"), ("71", "1100")} <= facts

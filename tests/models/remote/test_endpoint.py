@@ -21,7 +21,7 @@ def test_an_unusable_url_is_named_by_its_variable_only(url):
     assert "sesame" not in str(caught.value)
 
 
-@pytest.mark.parametrize("key", ["open\nsesame", "“sesame”"])
+@pytest.mark.parametrize("key", ["open\nsesame", "«sesame»"])
 def test_a_key_that_no_header_can_carry_is_refused_unseen(key, monkeypatch):
     monkeypatch.setenv("SOME_KEY", key)
     with pytest.raises(InputError, match=r"^SOME_KEY holds") as caught:

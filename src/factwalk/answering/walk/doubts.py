@@ -195,6 +195,10 @@ def _answers_nothing(draft: Draft, scorer: Scorer, left: list[int]) -> bool:
         return True
     if isinstance(draft.ending, Exists) and len(draft.mentions) == 1 and left:
         return True
+    bare = len(scorer.reading.sentence.tokens) == 1
+    if bare and any(hop.label.concepts & {"birth", "death"} for hop in draft.hops):
+        # "When?" asks about the last fact, not about a life.
+        return True
     if scorer.reading.picks_among and draft.hops and set(draft.members).isdisjoint(draft.origin):
         return True
     alignment = scorer.alignment(draft)

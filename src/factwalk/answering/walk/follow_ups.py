@@ -11,7 +11,7 @@ from factwalk.answering.walk.drafts import Draft
 from factwalk.answering.walk.starts import start_at
 from factwalk.answering.walk.survey import Survey
 from factwalk.events import Answer
-from factwalk.graphs.plans import Count, Exists, Intersect, SetPlan, Start, Subtract, Total
+from factwalk.graphs.plans import Count, Exists, Follow, Intersect, SetPlan, Start, Subtract, Total
 from factwalk.graphs.terms import Node
 from factwalk.models.base import Model
 
@@ -135,7 +135,19 @@ def _candidates(last: Answer, survey: Survey) -> list[SetPlan]:
     # Where the answer is a figure about several things, "they" are those things.
     owners = tuple(dict.fromkeys(f.subject for f in last.evidence if f.object in answered)) if not own else ()
     own += [Start(owners)] if len(owners) > 1 else []
+    # After "what did they order?", "they" are still the people.
+    people = _people_on_the_way(program, survey)
+    own = people + own if owners else own + people
     return own + [Start((node,)) for node in (others if len(others) <= 8 else others[-2:])]
+
+
+def _people_on_the_way(plan: SetPlan, survey: Survey) -> list[SetPlan]:
+    while isinstance(plan, Follow):
+        plan = plan.source
+        members = survey.result(plan).terms
+        if len(members) > 1 and any("person" in kind.concepts for kind in survey.kinds(members)):
+            return [plan]
+    return []
 
 
 def _agrees(draft: Draft, roles: frozenset[str]) -> bool:
