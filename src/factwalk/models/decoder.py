@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -52,7 +53,7 @@ class Decoder:
         try:
             self.context_size = min(int(settings["model"]["context_length"]), _LARGEST_CONTEXT)
             self.vocabulary_size = int(settings["model"]["vocab_size"])
-            config = self._genai.Config(str(folder))
+            config = self._genai.Config(os.fsencode(folder))
             config.overlay(json.dumps({"model": {"decoder": {"session_options": options}}}))
             self._model = self._genai.Model(config)
         except (RuntimeError, KeyError, TypeError, ValueError) as error:

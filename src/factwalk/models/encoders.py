@@ -1,5 +1,6 @@
 """What the embedder and the readers share: fetching a small encoder once, and opening it."""
 
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -48,8 +49,10 @@ class EncoderFiles(ABC):
         # Idle threads that spin would take cores from the language model.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         try:
-            session = ort.InferenceSession(self.folder / "model.onnx", options, ["CPUExecutionProvider"])
-            tokenizer = Tokenizer.from_file(str(self.folder / "tokenizer.json"))
+            session = ort.InferenceSession(
+                _loadable(self.folder / "model.onnx"), options, ["CPUExecutionProvider"]
+            )
+            tokenizer = Tokenizer.from_buffer((self.folder / "tokenizer.json").read_bytes())
         except Exception as error:  # neither library has a narrower base class
             raise ServiceError(
                 f"Could not load {self.name} ({error}). Delete {self.folder} to have it fetched again."
@@ -67,3 +70,8 @@ class EncoderFiles(ABC):
 def head(text: str, length: int) -> str:
     """A tokenizer reads all of a text before it truncates, and refuses lone surrogates."""
     return text[:length].encode("utf-8", "replace").decode()
+
+
+def _loadable(model: Path) -> Path | bytes:
+    """The runtime takes every path for UTF-8. Under another locale it is handed the file's content."""
+    return model if os.fsencode(model) == str(model).encode("utf-8", "replace") else model.read_bytes()
