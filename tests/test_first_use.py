@@ -10,6 +10,7 @@ MODEL = "local:HuggingFaceTB/SmolLM2-135M-Instruct"
 
 def ask(question, **environment):
     command = [sys.executable, "-m", "factwalk", "ask", question, "--model", MODEL, "--json"]
+    environment["PYTHONIOENCODING"] = "utf-8"
     done = subprocess.run(command, env=os.environ | environment, capture_output=True, encoding="utf-8")
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout), done.stderr
