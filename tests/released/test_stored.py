@@ -24,8 +24,9 @@ def model(plugin, monkeypatch):
     monkeypatch.setenv("FACTWALK_MODEL", "scripted:first")
 
 
-def test_a_research_run_keeps_its_record_and_answers_questions(tmp_path):
-    path = unpack("run-2.db.gz", tmp_path / "run.db")
+@pytest.mark.parametrize("version", [2, 3])
+def test_a_research_run_keeps_its_record_and_answers_questions(tmp_path, version):
+    path = unpack(f"run-{version}.db.gz", tmp_path / "run.db")
     with open_run(path) as run:
         assert (run.status().state, run.status().title) == ("complete", QUESTION)
     answer = factwalk.ask(QUESTION, graph=path)
