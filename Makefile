@@ -17,7 +17,9 @@ PAGE = $(wildcard ui/*.* ui/src/* ui/src/*/*)
 demo: .venv/has-factwalk
 	$(BIN)/factwalk ask "Where did Barack Obama's spouse study?" --graph demo
 
+# Many tests start a process, and each would compile the package anew where Python writes no cache.
 test: .venv/has-test
+	@$(BIN)/python -m compileall -q src
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 # Real servers for the tests of the back ends, which are skipped without them.
