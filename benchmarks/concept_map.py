@@ -14,6 +14,7 @@ from made_up import files, papers
 import factwalk
 from factwalk.researching.concept_map import Reach, build_map
 from factwalk.researching.runs import RunOptions
+from factwalk.settings import DEFAULT_MODEL
 from factwalk.sources import open_sources
 
 
@@ -60,7 +61,7 @@ def main():
     parser.add_argument("--seed", type=int, nargs="+", default=[1])
     parser.add_argument("--papers", type=int, default=30)
     parser.add_argument("--style", choices=papers.STYLES, help="one style of reference, and not a mix")
-    parser.add_argument("--model")
+    parser.add_argument("--model", default=DEFAULT_MODEL)
     parser.add_argument("--keep", type=Path, help="a new folder for the papers and the runs")
     args = parser.parse_args()
     with factwalk.open_model(args.model) as model, tempfile.TemporaryDirectory() as scratch:

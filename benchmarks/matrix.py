@@ -17,6 +17,7 @@ from made_up import files, products
 import factwalk
 from factwalk.researching.matrix import build_matrix
 from factwalk.researching.runs import RunOptions
+from factwalk.settings import DEFAULT_MODEL
 from factwalk.sources import open_sources
 from factwalk.testing.loopback_web import LoopbackWeb
 
@@ -85,7 +86,7 @@ def main():
     parser.add_argument("--products", type=int, default=8)
     parser.add_argument("--web", action="store_true")
     parser.add_argument("--given", action="store_true", help="name the features instead of discovering them")
-    parser.add_argument("--model")
+    parser.add_argument("--model", default=DEFAULT_MODEL)
     parser.add_argument("--keep", type=Path, help="a new folder for the pages and the runs")
     args = parser.parse_args()
     with factwalk.open_model(args.model) as model, tempfile.TemporaryDirectory() as scratch:

@@ -109,6 +109,15 @@ def test_one_sheet_alone(ask, tmp_path, question, values):
     assert (set(answer.values), answer.grounded) == (values, True), answer.plan
 
 
+def test_a_word_of_grammar_may_name_a_column_of_yes_and_no(ask, tmp_path):
+    (tmp_path / "chores.csv").write_text(
+        "Name,Room,Hours,Done\nDust,Hall,1,TRUE\nMop,Hall,2,FALSE\n", encoding="utf-8"
+    )
+    with open_graph(tmp_path / "chores.csv") as graph:
+        assert ask("Which chores in the Hall are done?", graph).values == ["Dust"]
+        assert ask("Is Mop done?", graph).values == ["no"]
+
+
 def test_they_stay_the_people_after_a_question_about_their_records(ask, shop):
     history = ()
     for question in ("Which customers are in Cork?", "What did they order?", "How much did they spend?"):

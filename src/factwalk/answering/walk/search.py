@@ -70,6 +70,7 @@ class Search:
         fresh = fresh + self._best(arriving, self.scorer.promise, self._beam)
         for _ in range(_MOST_NARROWINGS):
             narrowed = [narrow for draft in fresh if draft.members for narrow in self._narrowings(draft)]
+            narrowed += self._flagged(fresh)
             fresh = self._best(narrowed, self.scorer.promise, self._beam)
             self._seen += fresh
             kept = kept + fresh
@@ -111,10 +112,18 @@ class Search:
 
     def _narrowings(self, draft: Draft) -> list[Draft]:
         context = (draft, self._starts, self.reading, self.survey)
-        narrowed = [*joins(*context), *operators(*context), *flagged(draft, self.reading, self.survey)]
+        narrowed = [*joins(*context), *operators(*context)]
         return narrowed + [
             ranked for column in self._columns(draft) for ranked in operators(column, *context[1:])
         ]
+
+    def _flagged(self, drafts: Sequence[Draft]) -> list[Draft]:
+        """Finding yes-or-no columns costs a query for each draft, so a word must be left for one."""
+        leader = max(drafts, key=self.scorer.score, default=None)
+        if not leader or not (self._has_more_to_do(leader) or self.reading.find("state")):
+            return []
+        open_drafts = [draft for draft in drafts if draft.members]
+        return [kept for draft in open_drafts for kept in flagged(draft, self.reading, self.survey)]
 
     def _columns(self, draft: Draft) -> list[Draft]:
         """In "which town has the most …", the towns are ranked before single rows crowd them out."""
