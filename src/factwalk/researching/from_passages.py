@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from factwalk.models.base import Model
 from factwalk.researching.answers import ResearchAnswer, without_marks
-from factwalk.researching.judging import Judge, judge_for, language_of, terms
+from factwalk.researching.judging import Judge, judge_for, missing_words
 from factwalk.researching.kept import PassageSource
 from factwalk.researching.methods import answer_of, read_at_once
 from factwalk.researching.tree.accounts import telling
@@ -17,8 +17,6 @@ from factwalk.researching.tree.splitting import splits
 from factwalk.researching.tree.work import roll_up
 from factwalk.sources import Passage
 from factwalk.text import shorten
-
-_SHORTEST_STEM = 4
 
 
 def answer_from_passages(question: str, passages: Sequence[Passage], model: Model) -> ResearchAnswer | str:
@@ -45,17 +43,6 @@ def answer_from_passages(question: str, passages: Sequence[Passage], model: Mode
 def _is_spoken_of(case: Case, judge: Judge) -> bool:
     """Sentences about a thing are no account of something that never happened to it."""
     question, passages = case.root, case.own_passages()
-    return any(has_words(with_title(passage), question) for passage, _ in passages) or any(
+    return any(not missing_words(question, with_title(passage)) for passage, _ in passages) or any(
         finding.confidence >= ESTABLISHED for finding in pointed_at(question, passages, judge)
-    )
-
-
-def has_words(text: str, question: str) -> bool:
-    """Whether `text` has every word that says what the question is about, or a longer form of it."""
-    language = language_of(question)
-    said = terms(text, language)
-    return all(
-        term in said or (len(term) >= _SHORTEST_STEM and any(word.startswith(term) for word in said))
-        for term in terms(question, language)
-        if not language.roles((term,))
     )

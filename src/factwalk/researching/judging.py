@@ -15,6 +15,8 @@ from factwalk.progress import OnProgress, Progress, ignore_progress
 from factwalk.settings import load_settings
 from factwalk.text import words
 
+_SHORTEST_STEM = 4
+
 _loaded: dict[Path, "Judge"] = {}
 _loading = threading.Lock()
 
@@ -67,6 +69,20 @@ def terms(text: str, language: Language) -> frozenset[str]:
         for word in words(text)
         if word not in language.function_words and not language.asks_with(word)
     )
+
+
+def missing_words(question: str, text: str) -> list[str]:
+    """The words that say what the question is about, and that `text` lacks even in a longer form."""
+    language = language_of(question)
+    said = terms(text, language)
+    return [
+        word
+        for word in dict.fromkeys(words(question))
+        for term in terms(word, language)
+        if not language.roles((term,))
+        and term not in said
+        and not (len(term) >= _SHORTEST_STEM and any(other.startswith(term) for other in said))
+    ]
 
 
 def negates(text: str, language: Language) -> bool:

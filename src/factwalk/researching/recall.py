@@ -56,7 +56,8 @@ def _run_of(graph: Graph) -> Path | None:
 
 
 def _from_run(method: Method, question: Question, graph: Graph, model: Model, path: Path) -> Iterator[Event]:
-    from factwalk.researching.from_passages import answer_from_passages, has_words
+    from factwalk.researching.from_passages import answer_from_passages
+    from factwalk.researching.judging import missing_words
     from factwalk.researching.kept import kept
     from factwalk.researching.tree.kinds import is_open
     from factwalk.tasks import open_run
@@ -81,7 +82,7 @@ def _from_run(method: Method, question: Question, graph: Graph, model: Model, pa
         walked = _with_quotes(walked, graph, passages)
         # A tree has so few facts that the walk takes "built" for "designed". Its passages tell them apart.
         stated = " ".join([walked.plan or "", *(citation.quote for citation in walked.citations)])
-        if not is_tree or has_words(stated, question.text):
+        if not is_tree or not missing_words(question.text, stated):
             yield walked
             return
     yield Remark("No fact fits. Reading the run's passages.")

@@ -49,6 +49,24 @@ def test_an_answer_that_is_in_doubt_says_so(ask, model, pointing):
 
 
 @pytest.mark.parametrize(
+    ("question", "value", "notes"),
+    [
+        (
+            "Who demolished Brightwater Mill?",
+            "Ines Kovar",
+            ["The cited text does not say “demolished”. Check the answer against its quote."],
+        ),
+        ("Who was the husband of Ines Kovar?", "Paul Amsel", []),
+        ("Which musician married Ines Kovar?", "Paul Amsel", []),
+    ],
+)
+def test_a_sure_answer_names_the_words_that_its_passage_lacks(ask, pointing, question, value, notes):
+    pointing({question: {value: 18}})
+    answer = ask(question)
+    assert (answer.values, answer.notes) == ([value], notes)
+
+
+@pytest.mark.parametrize(
     ("question", "grounded"),
     [
         ("Who married Paul Amsel?", True),

@@ -13,8 +13,9 @@ from factwalk.researching.answers import (
 )
 from factwalk.researching.judging import Judge
 from factwalk.researching.tree.concluding import bridge
+from factwalk.researching.tree.doubts import doubt_about
 from factwalk.researching.tree.kinds import is_open
-from factwalk.researching.tree.records import ESTABLISHED, Inquiry, Verdict
+from factwalk.researching.tree.records import Inquiry, Verdict
 from factwalk.researching.tree.splitting import BLANK
 from factwalk.researching.tree.state import Tree
 from factwalk.researching.tree.work import roll_up
@@ -79,13 +80,8 @@ def outcome(
     remarks = [*_disagreements(tree, book), *_failures(tree), *notes]
     if any(not claim.quotes for claim in verdict.claims):
         remarks.append(f"No passage supports the sentences marked {NOT_GROUNDED}.")
-    if (
-        verdict.grounded
-        and verdict.finding
-        and verdict.finding.confidence < ESTABLISHED
-        and not verdict.through
-    ):
-        remarks.append("No passage says this clearly. Check the answer against its quote.")
+    if doubt := doubt_about(root, tree.passages):
+        remarks.append(doubt)
     left = [] if at else _left_open(tree)
     facts = {
         text: fact for i in tree.inquiries.values() if i.retrieval for text, fact in i.retrieval.facts.items()
