@@ -245,6 +245,9 @@ def _cues(sentence: Sentence, names: frozenset[int]) -> tuple[Cue, ...]:
             if "compound" in roles and start > 0 and not sentence.tokens[start - 1].function:
                 # "The phone number of X" counts nothing, though "the total number of" does.
                 roles = roles if cues and cues[-1].span.stop == start else frozenset({"light"})
+            if "further" in roles and cues and cues[-1].span.stop == start and "owning" in cues[-1].roles:
+                # In "his other children", a noun still follows.
+                roles |= {"owned", "article"}
             if roles:
                 cues.append(Cue(range(start, stop), roles))
                 break

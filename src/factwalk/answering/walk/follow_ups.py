@@ -89,11 +89,14 @@ def referents(
 
 def without_known(draft: Draft, reading: Reading, history: Sequence[Answer], survey: Survey) -> Draft:
     """ "What else did he paint?" leaves out what the conversation has already had."""
-    if draft.ending or not (reading.find("further") and _pronoun(reading)):
+    if not (history and reading.find("further") and (_pronoun(reading) or reading.find("owned"))):
         return draft
     ends = (end for answer in history for fact in answer.evidence for end in (fact.subject, fact.object))
     known = survey.graph.evaluate(Intersect(Start(tuple(dict.fromkeys(ends))), draft.plan)).terms
-    return draft.then(Subtract(draft.plan, Start(known))) if known else draft
+    if not known:
+        return draft
+    rest = Subtract(draft.plan, Start(known))
+    return draft.then(rest, ending=draft.ending and replace(draft.ending, source=rest))
 
 
 def dangles(reading: Reading) -> bool:

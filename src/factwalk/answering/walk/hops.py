@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import combinations
 
 from factwalk.answering.language.lexicon import concepts
-from factwalk.answering.reading import Reading
+from factwalk.answering.reading import Cue, Reading
 from factwalk.answering.walk.drafts import Draft, Role, Step
 from factwalk.answering.walk.labels import is_opaque, is_prose, label_of, relation_label
 from factwalk.answering.walk.similarity import SEXES, Similarity
@@ -36,7 +36,7 @@ def hops(draft: Draft, reading: Reading, survey: Survey, similarity: Similarity)
         if step.label.gives_type and offer.direction is Direction.IN and draft.hops:
             continue
         ends = tuple(far_end(fact, offer.direction, draft.members) for fact in offer.samples)
-        same = [cue.span for cue in reading.find("same")] if step.returns else []
+        same = _words_for_return(draft, reading) if step.returns else []
         if same:
             step = replace(step, implied=0.9)
         moved = draft.then(
@@ -66,6 +66,17 @@ def hops(draft: Draft, reading: Reading, survey: Survey, similarity: Similarity)
             # What is in a part is in the whole, but "where is X?" wants the nearest whole.
             liberty = 0.0 if chain else -0.05 if offer.count > len(draft.members) else 0.15
             yield moved.then(reach, None, *chain, liberty=moved.liberty + liberty)
+
+
+def _words_for_return(draft: Draft, reading: Reading) -> list[range]:
+    """Words that call for a way there and back. "X's other children" are X's own, and not X's siblings."""
+    tokens, after = reading.sentence.tokens, draft.mentions[0].span.stop
+
+    def is_own(cue: Cue) -> bool:
+        start = cue.span.start
+        return "owned" in cue.roles and after <= start and all(t.function for t in tokens[after:start])
+
+    return [cue.span for cue in reading.find("same") if not is_own(cue)]
 
 
 def _either_sex(draft: Draft, offers: list[Offer], survey: Survey) -> Iterator[Draft]:
