@@ -81,14 +81,14 @@ def test_terminal_edits_lines_and_ctrl_d_leaves(scripted):
         wait_for(keyboard, b"> ")
         os.write(keyboard, b"ne\x01o\n")  # Ctrl-A goes back to the start of the line.
         wait_for(keyboard, b"thinking about one")
-        wait_for(keyboard, b"> ")
+        wait_for(keyboard, b"\n> ")  # Outside UTF-8, a fact's arrow ends in "> " too.
         os.write(keyboard, b"hang\n")
         wait_for(keyboard, b"thinking about hang")
         process.send_signal(signal.SIGINT)
-        wait_for(keyboard, b"> ")
+        wait_for(keyboard, b"\n> ")
         os.write(keyboard, b"two\n")
         wait_for(keyboard, b"history=['one']")
-        wait_for(keyboard, b"> ")
+        wait_for(keyboard, b"\n> ")
         os.write(keyboard, b"\x04")
         assert process.wait(30) == 0
     finally:
