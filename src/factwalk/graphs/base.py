@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
 from factwalk.errors import InputError
+from factwalk.graphs.catalogue import TableEntry
 from factwalk.graphs.plans import Direction, Follow, Plan, SetPlan
 from factwalk.graphs.terms import Fact, Literal, Node, Relation, Term
 
@@ -96,6 +97,10 @@ class Graph(ABC):
     def all_nodes(self) -> Iterable[Node]:
         """Every node. The default lists those that have a type."""
         return {node: None for type in self.types() for node in self.members(type)}
+
+    def tables(self) -> Sequence[TableEntry]:
+        """The tables that the graph was made from, if the back end remembers them."""
+        return ()
 
     def lookup(self, value: str) -> list[Node]:
         """The node with this id, else those that have it as a property's value or as their name."""
