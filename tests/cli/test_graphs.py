@@ -75,7 +75,7 @@ def test_file_that_is_not_a_store_is_left_alone(cli, content):
 
 
 def test_info_sets_apart_the_nodes_in_which_a_run_keeps_its_state(cli):
-    packed = Path(__file__).parents[1] / "released" / "fixtures" / "run-2.db.gz"
+    packed = Path(__file__).parents[1] / "released" / "fixtures" / "run-3.db.gz"
     Path("run.db").write_bytes(gzip.decompress(packed.read_bytes()))
     result = json.loads(cli("info", "--graph", "run.db", "--json").out)
     assert (result["types"], result["bookkeeping"]) == ({"Thing": 2, "Question": 1}, {"Passage": 1})

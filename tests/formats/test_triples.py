@@ -111,3 +111,8 @@ def test_the_fast_way_agrees_with_the_table_s_own(files, seed, monkeypatch):
     fast = files.records(path)
     monkeypatch.setattr(triple_columns, "_plain_columns", lambda *_: None)
     assert fast == files.records(path)
+
+
+def test_equal_rows_stay_apart_if_they_have_qualifiers(files):
+    rows = "subject,relation,object,litres\n" + "Tern,took,diesel,40\n" * 2 + "Tern,flies,Malta,\n" * 2
+    assert len(set(files.facts(rows))) == 3

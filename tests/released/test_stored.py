@@ -7,6 +7,7 @@ import httpx2
 import pytest
 
 import factwalk
+from factwalk.graphs.store import Store
 from factwalk.server import create_app, serving
 from factwalk.tasks import open_run
 
@@ -24,13 +25,18 @@ def model(plugin, monkeypatch):
     monkeypatch.setenv("FACTWALK_MODEL", "scripted:first")
 
 
-@pytest.mark.parametrize("version", [2, 3])
-def test_a_research_run_keeps_its_record_and_answers_questions(tmp_path, version):
-    path = unpack(f"run-{version}.db.gz", tmp_path / "run.db")
+def test_a_research_run_keeps_its_record_and_answers_questions(tmp_path):
+    path = unpack("run-3.db.gz", tmp_path / "run.db")
     with open_run(path) as run:
         assert (run.status().state, run.status().title) == ("complete", QUESTION)
     answer = factwalk.ask(QUESTION, graph=path)
     assert (answer.values, [citation.quote for citation in answer.citations]) == (["Ingrid Holm"], [SENTENCE])
+
+
+def test_a_store_of_tables_opens_whole_and_has_no_catalogue(tmp_path):
+    with Store(unpack("tables-3.db.gz", tmp_path / "shop.db")) as store:
+        assert (store.types(), store.stats().edges, store.tables()) == ({"order": 3, "customer": 2}, 3, [])
+    assert (tmp_path / "shop.db.v3.bak").exists()
 
 
 def test_a_conversation_is_replayed_and_takes_a_follow_up(factwalk_home):

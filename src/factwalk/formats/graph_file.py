@@ -7,8 +7,10 @@ from itertools import chain
 from pathlib import Path
 
 from factwalk.formats.plain.mapping import TableMapping
+from factwalk.formats.repeats import with_repeats_numbered
 from factwalk.formats.textfile import TextFile
 from factwalk.graphs.blocks import FactBlock, one_by_one
+from factwalk.graphs.catalogue import TableEntry
 from factwalk.graphs.records import Record
 
 Read = Callable[[], Iterator[Record | FactBlock]]
@@ -23,6 +25,7 @@ class GraphFile:
     read: Read
     mapping: TableMapping | None = None
     refers_to: frozenset[Path] = frozenset()  # the files of the plain tables that this one has edges to
+    table: TableEntry | None = None
 
     @classmethod
     def of(
@@ -42,6 +45,8 @@ class GraphFile:
     def blocks(self) -> Iterator[Record | FactBlock]:
         """The same, in bulk where the reader can."""
         items = self.read()
+        if self.table:
+            return items
         if (first := next(items, None)) is None:
             raise self.file.error("the file holds no nodes and no facts. Check the path, or export it again.")
-        return chain([first], items)
+        return with_repeats_numbered(chain([first], items))

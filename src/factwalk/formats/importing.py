@@ -96,7 +96,7 @@ def write_files(
             batch.remove(source)
         for graph in graphs:
             path = graph.file.path
-            batch.add(graph.file.label, graph.digest, graph.blocks(), path, str(recipes[path]))
+            batch.add(graph.file.label, graph.digest, graph.blocks(), path, str(recipes[path]), graph.table)
             graph.file.on_read(1.0)
         for file in everything:
             counter.advance(file, 1.0)

@@ -9,7 +9,7 @@ from factwalk.formats.layouts import Layout, lists_records
 from factwalk.formats.plain import headers
 from factwalk.formats.plain.edge_lists import EdgeList, direction_column, ends_in
 from factwalk.formats.plain.headers import table_name
-from factwalk.formats.plain.keys import choose_keys
+from factwalk.formats.plain.keys import choose_keys, separate_types
 from factwalk.formats.plain.links import find_links
 from factwalk.formats.plain.mapping import TableMapping
 from factwalk.formats.plain.reader import SheetReader
@@ -32,11 +32,20 @@ def read_tables(layouts: Sequence[Layout]) -> list[GraphFile]:
         sheets += more
         choose_keys(more)
     graphs = []
-    for sheet, links in find_links(sheets).items():
-        reader = SheetReader(sheet, links)
-        context = [repr((sheet.type, reader.mapping().columns)), *(t.sheet.scope for t in links.values())]
+    linked = find_links(sheets)
+    separate_types(sheets)
+    for sheet, reader in [(sheet, SheetReader(sheet, links)) for sheet, links in linked.items()]:
+        links = linked[sheet]
+        context = [
+            repr((sheet.types, reader.mapping().columns, sheet.headers)),
+            *(t.sheet.scope for t in links.values()),
+        ]
         graph = GraphFile.of(sheet.file, reader.records, context, reader.mapping())
-        graphs.append(replace(graph, refers_to=frozenset(t.sheet.file.path for t in links.values())))
+        graphs.append(
+            replace(
+                graph, table=reader.entry(), refers_to=frozenset(t.sheet.file.path for t in links.values())
+            )
+        )
     candidates = [target for target in targets(sheets) if not target.is_spare]
     return graphs + [_triples(layout, candidates) for layout in triples]
 
@@ -47,12 +56,9 @@ def _surveyed(tables: list[Table]) -> list[Sheet]:
         if not sheet.topic and sum(other.file.path == sheet.file.path for other in sheets) == 1:
             sheet.name_after(headers.file_name(sheet.file.path))
         sheet.survey()
-        if not sheet.count:
-            problem = "the table has a header but no rows"
-            if not sheet.file.part or len(sheets) == 1:
-                raise sheet.file.error(f"{problem}. Check the path, or export it again.")
-            sheet.file.notice(f"{problem}, so it is left out.")
-    return [sheet for sheet in sheets if sheet.count]
+        if not sheet.count and len(sheets) == 1:
+            raise sheet.file.error("the table has a header but no rows. Check the path, or export it again.")
+    return sheets
 
 
 def _is_one_more_table(layout: Layout) -> bool:

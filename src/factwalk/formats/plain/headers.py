@@ -1,6 +1,7 @@
 """What the names of columns and tables say."""
 
 import re
+from itertools import chain, count
 from pathlib import Path
 
 from factwalk.formats.textfile import TextFile
@@ -38,6 +39,14 @@ _ENDS_IN_IE = words("movies cookies calories pies ties zombies")
 def relation_name(header: str) -> str:
     """One spelling for "Unit Price", "unit_price" and "UnitPrice", so that saving anew changes nothing."""
     return " ".join(_CAMEL_BOUNDARY.sub(" ", header).replace("_", " ").lower().split())
+
+
+def unused_name(name: str, taken: set[str]) -> str:
+    """The name, with a number after it if it is taken in any letter case. It is then taken."""
+    numbered = (f"{name} {number}" for number in count(2))
+    free = next(choice for choice in chain([name], numbered) if choice.casefold() not in taken)
+    taken.add(free.casefold())
+    return free
 
 
 def comparable(text: str) -> str:

@@ -1,9 +1,10 @@
 """Chooses each table's key, the type of its rows, and the columns that name them."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from factwalk.formats.plain.fields import Field
-from factwalk.formats.plain.headers import comparable, is_name, singular
+from factwalk.formats.plain.headers import comparable, is_name, relation_name, singular, unused_name
 from factwalk.formats.plain.sheet import Sheet
 from factwalk.graphs.terms import Kind
 from factwalk.text import words
@@ -35,6 +36,18 @@ def choose_keys(sheets: Sequence[Sheet]) -> None:
             value, line = sheet.key.repeated
             problem = f"the key {value!r} under {sheet.key.name!r} is used again."
             sheet.file.notice(f"{problem} Each row stays a node, and other tables refer to the first.", line)
+
+
+def separate_types(sheets: Sequence[Sheet]) -> None:
+    """Gives each table a type that no other has. Tables of one kind also keep the type that they share."""
+    shared = Counter(sheet.type for sheet in sheets)
+    taken = set(shared)
+    for sheet in sheets:
+        if sheet.type and shared[sheet.type] == 1:
+            sheet.types = (sheet.type,)
+        elif sheet.type or singular(sheet.topic).rpartition(" ")[2] not in _NO_TYPE:
+            own = unused_name(relation_name(sheet.name) or "row", taken)
+            sheet.types = tuple(filter(None, (own, sheet.type)))
 
 
 def refers_to(field: Field, sheet: Sheet) -> bool:

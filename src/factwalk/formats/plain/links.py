@@ -40,7 +40,7 @@ def find_links(sheets: Sequence[Sheet]) -> dict[Sheet, Links]:
 
 
 def _name_edges(sheet: Sheet, links: Links) -> None:
-    taken = {field.name for field in sheet.fields if field not in links}
+    taken = {field.name for field in sheet.columns}
     for field, target in links.items():
         other = target.sheet
         if not other.topic and field.is_id:  # Sheet1 lists customers if "customer id" leads there
@@ -49,6 +49,7 @@ def _name_edges(sheet: Sheet, links: Links) -> None:
         if comparable(name) in (comparable(other.type) + "id", "sku", "isbn", "ean") or is_name(name):
             name = other.type
         field.relation = name if name and name not in taken else field.name
+        taken.add(field.relation)
     sheet.naming = [field for field in sheet.naming if field not in links or field is sheet.key]
 
 

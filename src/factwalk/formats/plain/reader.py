@@ -6,10 +6,28 @@ from factwalk.formats.plain.fields import Field
 from factwalk.formats.plain.mapping import ColumnMapping, TableMapping
 from factwalk.formats.plain.sheet import Sheet
 from factwalk.formats.plain.targets import Target
+from factwalk.formats.spellings import WHOLE_NUMBER
+from factwalk.graphs.catalogue import ColumnEntry, TableEntry
 from factwalk.graphs.records import FactRecord, NodeRecord, Record
 from factwalk.graphs.terms import Kind, Literal
 
 _SHOWN_AS_NAME = ("name", "title", "label")  # what the store takes for a name, best first
+
+
+def _is_whole(field: Field) -> bool:
+    return (
+        field.is_digits
+        and field.declared is not Kind.TEXT
+        and all(map(WHOLE_NUMBER.fullmatch, field.named_keys))
+    )
+
+
+def _kind(field: Field) -> Kind:
+    return (
+        Kind.NUMBER
+        if field.is_text and field.named_keys == field.keys != set() and _is_whole(field)
+        else field.column.kind
+    )
 
 
 class SheetReader:
@@ -40,11 +58,29 @@ class SheetReader:
             sheet.name, sheet.file.label, "table", "", sheet.count, sheet.type, columns, left_out
         )
 
+    def entry(self) -> TableEntry | None:
+        sheet = self._sheet
+        if not sheet.types:
+            return None
+        key = (sheet.headers[sheet.key.at],) if sheet.key and not sheet.key.repeated else ()
+        return TableEntry(
+            sheet.name, sheet.types[0], tuple(map(self._column, sheet.columns)), key, sheet.count
+        )
+
+    def _column(self, field: Field) -> ColumnEntry:
+        name = self._sheet.headers[field.at]
+        if not (target := self._links.get(field)):
+            kind = _kind(field)
+            return ColumnEntry(name, field.relation, kind, field.column.unit if kind is Kind.NUMBER else "")
+        other = target.sheet
+        column = other.headers[target.fields[0].at] if len(target.fields) == 1 else ""
+        kind = Kind.NUMBER if _is_whole(field) and _is_whole(target.fields[0]) else Kind.TEXT
+        return ColumnEntry(name, field.relation, kind, "", other.name, column)
+
     def records(self) -> Iterator[Record]:
         sheet = self._sheet
-        types = (sheet.type,) if sheet.type else ()
         for node, line, cells in sheet.rows():
-            yield NodeRecord(node, types, line)
+            yield NodeRecord(node, sheet.types, line)
             if name := " ".join(value for field in self._naming for value in field.values(cells[field.at])):
                 yield FactRecord(node, "name", Literal(name), (), line)
             for field in sheet.fields:

@@ -25,6 +25,9 @@ class Sheet:
         self.name = rules.table
         self.rules = rules
         self.fields: list[Field] = []
+        self.columns: list[Field] = []  # with those that hold nothing
+        self.headers: list[str] = []
+        self.types: tuple[str, ...] = ()
         self.count = 0
         self.left_out: dict[int, str] = {}  # by line, what stands there
         self.name_after(self.name)
@@ -39,14 +42,19 @@ class Sheet:
     @property
     def scope(self) -> str:
         """Two tables with the same rows, such as buyers and sellers, still list different things."""
-        return hashlib.sha256(f"{self.file.digest} {self.topic}".encode(errors="replace")).hexdigest()[:12]
+        return hashlib.sha256(f"{self.file.digest} {self.name}".encode(errors="replace")).hexdigest()[:12]
 
     def survey(self) -> None:
         suspects: list[Row] = []
         self._table.survey(lambda rows: self._look(rows, suspects))
         if suspects:
             self._judge(suspects)
-        self.fields = [field for field in self.fields if field.filled and not self._is_row_number(field)]
+        written, taken = self._padded(self._table.header), set[str]()
+        self.headers = [
+            headers.unused_name(cell or f"column {at + 1}", taken) for at, cell in enumerate(written)
+        ]
+        self.columns = [f for f in self.fields if (f.filled or written[f.at]) and not self._is_row_number(f)]
+        self.fields = [field for field in self.columns if field.filled]
 
     def rows(self) -> Iterator[tuple[Ref, int, list[str]]]:
         """Each row's node, line and cells. A row without a key of its own is numbered."""

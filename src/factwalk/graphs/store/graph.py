@@ -9,8 +9,10 @@ from pathlib import Path
 
 from factwalk.graphs import plans
 from factwalk.graphs.base import Graph, Match, Offer, Origin, Result, Stats
+from factwalk.graphs.catalogue import TableEntry
 from factwalk.graphs.plans import Direction, Follow, Plan, SetPlan, Start
 from factwalk.graphs.store.by_value import count_passing
+from factwalk.graphs.store.catalogue import listed_tables
 from factwalk.graphs.store.database import cancellable, explained, open_store
 from factwalk.graphs.store.indexing import index_key, key_hash
 from factwalk.graphs.store.offers import offers, relation_runs
@@ -120,6 +122,10 @@ class _SqlGraph(Graph):
     def types(self) -> Mapping[str, int]:
         with self._call() as reader:
             return _types(reader)
+
+    def tables(self) -> list[TableEntry]:
+        with self._call() as reader:
+            return listed_tables(reader.db)
 
     def members(self, type: str) -> Iterator[Node]:
         return self._pages("SELECT node FROM node_types WHERE type = ? AND node > ? ORDER BY node", type)

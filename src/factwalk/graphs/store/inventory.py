@@ -10,7 +10,6 @@ from factwalk.errors import InputError
 from factwalk.graphs.store.database import explained, open_store
 from factwalk.graphs.store.locations import Location, known_locations, located
 from factwalk.graphs.store.run_tables import RUN_SOURCE
-from factwalk.graphs.store.schema import format_version
 
 
 @dataclass(frozen=True)
@@ -72,8 +71,6 @@ def choose_sources(sources: Sequence[StoredSource], wanted: str) -> list[StoredS
 def bookkeeping_types(store: Path) -> list[str]:
     """The types of the nodes in which a run keeps its state: they have notes, and no fact but a name."""
     with closing(open_store(store)) as db, explained(store):
-        if format_version(db) < 2:  # read-only, so not upgraded
-            return []
         rows = db.execute(
             """SELECT name FROM types
             WHERE name IN (SELECT type FROM notes CROSS JOIN node_types USING (node))

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from factwalk.graphs.store.bulk import number
 from factwalk.graphs.store.run_tables import RUN_SOURCE
-from factwalk.graphs.store.schema import format_version
 
 
 class Location(NamedTuple):
@@ -23,10 +22,7 @@ class Location(NamedTuple):
 
 def known_locations(db: sqlite3.Connection, store: Path) -> list[Location]:
     """A file that has left its place is looked for at the same path from the store: both may have moved."""
-    # A read-only store has not been upgraded.
-    if (version := format_version(db)) < 2:
-        return []
-    recipes = dict(db.execute("SELECT path, recipe FROM recipes")) if version >= 3 else {}
+    recipes = dict(db.execute("SELECT path, recipe FROM recipes"))
     folder = store.resolve().parent
     locations = []
     for stored, source, batch, nearby in db.execute("SELECT path, source, batch, nearby FROM locations"):

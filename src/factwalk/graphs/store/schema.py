@@ -143,10 +143,20 @@ def add_recipes(db: sqlite3.Connection) -> None:
     db.execute("CREATE TABLE recipes (path BLOB PRIMARY KEY, recipe TEXT NOT NULL) WITHOUT ROWID")
 
 
+def add_catalogue(db: sqlite3.Connection) -> None:
+    """`entry` describes the table that a source is. Only its reader knows what `cells` holds."""
+    db.execute("CREATE TABLE tables (source INTEGER PRIMARY KEY, entry TEXT NOT NULL, cells BLOB)")
+
+
 # A store's format version is the number of these that it has been through.
-MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [create_tables, add_locations_and_runs, add_recipes]
+MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [
+    create_tables,
+    add_locations_and_runs,
+    add_recipes,
+    add_catalogue,
+]
 # A read-only store of this format or a later one can be read without an upgrade.
-OLDEST_READABLE = 1
+OLDEST_READABLE = 3
 
 
 def format_version(db: sqlite3.Connection) -> int:

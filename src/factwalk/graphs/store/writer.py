@@ -8,9 +8,11 @@ from pathlib import Path
 
 from factwalk.errors import InputError
 from factwalk.graphs.blocks import FactBlock
+from factwalk.graphs.catalogue import TableEntry
 from factwalk.graphs.records import Record
 from factwalk.graphs.store import indexing, naming
 from factwalk.graphs.store.bulk import DeferredIndexes, number
+from factwalk.graphs.store.catalogue import note_table
 from factwalk.graphs.store.intake import Intake
 from factwalk.graphs.store.interning import Interner
 from factwalk.graphs.store.locations import Locations
@@ -74,6 +76,7 @@ class Batch:
         records: Iterable[Record | FactBlock],
         path: Path | None = None,
         recipe: str = "",
+        table: TableEntry | None = None,
     ) -> None:
         """Add one source. `digest` stands for its content: the same digest is the same source.
 
@@ -87,6 +90,8 @@ class Batch:
         )
         source = number(db, "SELECT id FROM sources WHERE digest = ?", digest)
         self._sources.add(source)
+        if table is not None:
+            note_table(db, source, table)
         if path is not None:
             self._locations.note(path, source, recipe)
         with closing(Intake(db, self._ids, self._scope, source, source_name)) as intake:

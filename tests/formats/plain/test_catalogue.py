@@ -1,0 +1,45 @@
+"""What a store remembers of the tables that were imported."""
+
+from factwalk.formats.importing import import_files
+from factwalk.graphs.catalogue import ColumnEntry, TableEntry
+from factwalk.graphs.store import Store
+from factwalk.graphs.terms import Kind
+
+
+def catalogue(files, **contents):
+    import_files(files.tables(**contents), files.folder / "x.db")
+    with Store(files.folder / "x.db") as store:
+        return {t.name: (t, [node.name for node in store.members(t.type)]) for t in store.tables()}
+
+
+def test_a_table_keeps_its_names_types_keys_and_links(files):
+    tables = catalogue(
+        files,
+        Boats="Boat_ID,Name,Post Code,Remarks\n10,Tern,01067,\n9,Skua,10115,\n",
+        Fees="BoatID,Paid\n9,€5\n9,€5\n10,€7\n",
+        Wrecks="Wreck_ID,Found On\n",
+    )
+    boats = (
+        ColumnEntry("Boat_ID", "boat id", Kind.NUMBER),
+        ColumnEntry("Name", "name"),
+        ColumnEntry("Post Code", "post code"),
+        ColumnEntry("Remarks", "remarks"),
+    )
+    fees = (
+        ColumnEntry("BoatID", "boat", Kind.NUMBER, "", "Boats", "Boat_ID"),
+        ColumnEntry("Paid", "paid", Kind.NUMBER, "€"),
+    )
+    assert tables["Boats"] == (TableEntry("Boats", "boat", boats, ("Boat_ID",), 2), ["Tern", "Skua"])
+    assert tables["Fees"] == (TableEntry("Fees", "fee", fees, (), 3), ["fee 1", "fee 2", "fee 3"])
+    assert [column.name for column in tables["Wrecks"][0].columns] == ["Wreck_ID", "Found On"]
+
+
+def test_tables_never_share_their_type(files):
+    tables = catalogue(files, boat="id,size\na,1\n", boats="id,mast\nb,2\n", data="id,x\nc,3\n")
+    assert [rows for _, rows in tables.values()] == [["a"], ["b"], ["c"]]
+
+
+def test_a_table_goes_from_the_catalogue_with_its_source(files):
+    catalogue(files, boats="id,size\na,1\n")
+    [(table, _)] = catalogue(files, boats="id,length\na,1\n").values()
+    assert table.columns[1].name == "length"
