@@ -73,12 +73,15 @@ def open_graph_with(
 def open_model(address: Address = DEFAULT_MODEL, *, progress: OnProgress = ignore_progress) -> Model:
     """Open "local:REPO_OR_FOLDER", or a provider's or plugin's "SCHEME:NAME". A `Path` is a local folder."""
     opener, source = _model_opener(address)
-    home = load_settings().home
-    model = _call(opener, source, Model, home=home, progress=progress)
+    settings = load_settings()
+    model = _call(opener, source, Model, home=settings.home, progress=progress)
+    if settings.model_profile:
+        with settings.naming_source("model_profile"):
+            model.profile = model.profile.overridden(settings.model_profile)
     if model.embedder is None and model.wants_embedder:
         from factwalk.models.embedder import embedder_if_available
 
-        model.embedder = embedder_if_available(home, progress)
+        model.embedder = embedder_if_available(settings.home, progress)
     return model
 
 

@@ -43,6 +43,7 @@ class Settings:
     model: str = DEFAULT_MODEL
     model_context: int | None = None
     model_concurrency: int | None = None
+    model_profile: tuple[str, ...] = ()
     model_timeout: int = 120
     method: str = "walk"
     depth: int = 3

@@ -3,11 +3,12 @@
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Self
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from factwalk.errors import InputError, InvalidReply
 from factwalk.metering import current_meter
+from factwalk.models.profile import Profile
 from factwalk.models.replies import as_json_choice, asking_for, parse
 
 if TYPE_CHECKING:
@@ -15,10 +16,22 @@ if TYPE_CHECKING:
 
 Schema = Mapping[str, Any]
 
-# For a model of under three billion parameters. The walk lets one with a larger budget overrule it.
-SMALL_READING_BUDGET = 350
-
 _ATTEMPTS = 2
+
+
+class _Cut(str):
+    """An empty piece that can be told from any other."""
+
+
+# What `generate` yields last when the reply ran out of tokens.
+CUT: str = _Cut()
+
+
+class Reply(NamedTuple):
+    """A whole reply, or with `cut` the beginning of one that ran out of tokens."""
+
+    text: str
+    cut: bool = False
 
 
 @dataclass(frozen=True)
@@ -26,13 +39,18 @@ class Prompt:
     """A request. `system` and `examples` are its fixed prefix, which a back end may cache.
 
     `examples` are (request, reply) pairs. `reply_start` holds words that the reply continues from; they are
-    not part of the result, and a back end that cannot prefill a reply ignores them.
+    not part of the result, and a back end that cannot prefill a reply ignores them. At a `temperature` above
+    0 the reply is drawn at random, and the embedded model draws the same one for the same `seed`.
     """
 
     user: str
     system: str = ""
     examples: tuple[tuple[str, str], ...] = ()
     reply_start: str = ""
+    temperature: float = 0.0
+    seed: int = 0
+    # Nothing is wanted after the first of these, so a back end may end the reply once it has written one.
+    stop: tuple[str, ...] = ()
 
     def messages(self) -> list[dict[str, str]]:
         turns = [("system", self.system)] if self.system else []
@@ -55,7 +73,7 @@ class Choice:
 
 
 class Model(ABC):
-    """Chooses among strings, fills JSON schemas and streams text, always at temperature 0.
+    """Chooses among strings, fills JSON schemas and streams text, at temperature 0 by default.
 
     A back end implements `generate`. There it reports tokens to `current_meter()`, and calls that meter's
     `check` often enough to be cancelled.
@@ -65,15 +83,25 @@ class Model(ABC):
     context_size: int = 4096
     # How many calls it takes at once.
     concurrency: int = 1
-    # How many prompt tokens one choice can make good use of. Shortlists grow with it.
+    # A back end may set this in place of a whole `profile`.
     reading_budget: int = 1500
     # What the walk ranks relations with. `open_model` supplies one, unless `wants_embedder` is false.
     embedder: "Embedder | None" = None
     wants_embedder: bool = True
+    _profile: Profile | None = None
+
+    @property
+    def profile(self) -> Profile:
+        """What it can do. Unless one is set, that follows from `reading_budget`."""
+        return self._profile or Profile.for_budget(self.reading_budget)
+
+    @profile.setter
+    def profile(self, profile: Profile) -> None:
+        self._profile, self.reading_budget = profile, profile.reading_budget
 
     @abstractmethod
     def generate(self, prompt: Prompt, max_tokens: int, schema: Schema | None) -> Iterator[str]:
-        """Yield the reply in pieces, held to `schema` where there is one.
+        """Yield the reply in pieces, held to `schema` where there is one, and then `CUT` if it is not whole.
 
         Raise `InvalidReply` for a reply that was blocked, and `ServiceError` if the service failed.
         """
@@ -84,7 +112,23 @@ class Model(ABC):
 
     def stream(self, prompt: Prompt, max_tokens: int = 256) -> Iterator[str]:
         """Free text, piece by piece."""
-        return self._call(prompt, max_tokens, None)
+        return (piece for piece in self._text(prompt, max_tokens) if piece is not CUT)
+
+    def write(self, prompt: Prompt, max_tokens: int = 256) -> Reply:
+        """Free text, and whether it was cut."""
+        pieces = list(self._text(prompt, max_tokens))
+        return Reply("".join(pieces), any(piece is CUT for piece in pieces))
+
+    def sample(self, prompt: Prompt, temperatures: Sequence[float], max_tokens: int = 256) -> list[Reply]:
+        """A reply at each temperature. `profile.samples` says whether that is cheap."""
+        return [
+            self.write(replace(prompt, temperature=temperature, seed=prompt.seed + index), max_tokens)
+            for index, temperature in enumerate(temperatures)
+        ]
+
+    def weigh(self, prompts: Sequence[Prompt], text: str) -> list[list[float]]:
+        """For each prompt, the log-probability of each token of `text` as the reply. See `profile.weighs`."""
+        raise InputError(f"{self.name} cannot weigh a text. Use an embedded model, such as the default.")
 
     def fill(self, prompt: Prompt, schema: Schema, max_tokens: int = 256) -> Any:
         """A JSON value that is valid under `schema`. Each invalid reply counts as an instruction error."""
@@ -131,6 +175,9 @@ class Model(ABC):
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def _text(self, prompt: Prompt, max_tokens: int) -> Iterator[str]:
+        return self._call(prompt, max_tokens, None)
 
     def _call(self, prompt: Prompt, max_tokens: int, schema: Schema | None) -> Iterator[str]:
         meter = current_meter()

@@ -8,6 +8,7 @@ from google import genai
 from google.genai import types
 
 from factwalk.errors import InputError
+from factwalk.models.profile import HOSTED
 from factwalk.models.remote.endpoint import Endpoint
 from factwalk.models.remote.exchange import http_options
 from factwalk.models.remote.model import Form, Part, RemoteModel, Request, Tokens
@@ -53,7 +54,7 @@ class GeminiModel(RemoteModel):
         most = about.input_token_limit
         wanted = settings.model_context or most or _DEFAULT_CONTEXT
         self._most_output = about.output_token_limit
-        self._set_limits(context_size=min(wanted, most or wanted), concurrency=4, reading_budget=6000)
+        self._set_limits(context_size=min(wanted, most or wanted), concurrency=4, profile=HOSTED)
 
     def close(self) -> None:
         self._client.close()
@@ -75,7 +76,7 @@ class GeminiModel(RemoteModel):
         ]
         config = types.GenerateContentConfig(
             system_instruction=system[0] if system else None,
-            temperature=0,
+            temperature=request.temperature,
             max_output_tokens=min(request.max_tokens, self._most_output or request.max_tokens),
             thinking_config=_THINKING[self._thinking],
             response_mime_type=None if request.form is Form.TEXT else "application/json",

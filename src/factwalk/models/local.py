@@ -11,13 +11,14 @@ from numpy.typing import NDArray
 
 from factwalk.errors import InputError
 from factwalk.metering import current_meter
-from factwalk.models.base import SMALL_READING_BUDGET, Choice, Model, Prompt, Schema
+from factwalk.models.base import CUT, Choice, Model, Prompt, Schema
 from factwalk.models.chat import ChatFormat, Encoded
 from factwalk.models.decoder import Decoder
 from factwalk.models.embedder import MiniLM
 from factwalk.models.guidance import Guide, Guides
 from factwalk.models.install import install
 from factwalk.models.options import NextLogits, weigh
+from factwalk.models.profile import SMALL
 from factwalk.models.turns import Turns
 from factwalk.progress import OnProgress, ignore_progress
 
@@ -32,7 +33,7 @@ class LocalModel(Model):
     model.choose(Prompt("What colour is grass?", reply_start="Grass is"), ["red", "green"])
     """
 
-    reading_budget = SMALL_READING_BUDGET
+    reading_budget = SMALL.reading_budget
 
     def __init__(self, source: str, home: Path, progress: OnProgress = ignore_progress) -> None:
         self.name = f"local:{source}"
@@ -65,6 +66,8 @@ class LocalModel(Model):
                 if len(text) > sent:
                     yield text[sent:]
                     sent = len(text)
+        if len(tokens) - bool(prompt.reply_start and guide is None) == limit:
+            yield CUT
 
     def choose(self, prompt: Prompt, options: Sequence[str]) -> Choice:
         if not options:

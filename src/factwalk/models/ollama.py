@@ -9,7 +9,7 @@ from typing import Any
 import ollama
 
 from factwalk.errors import InputError
-from factwalk.models.base import SMALL_READING_BUDGET, Model
+from factwalk.models.profile import SMALL, Profile
 from factwalk.models.remote.endpoint import Endpoint
 from factwalk.models.remote.exchange import http_options
 from factwalk.models.remote.model import Form, Part, RemoteModel, Request, Tokens
@@ -19,7 +19,8 @@ from factwalk.settings import Settings
 
 # The server takes memory for the whole context, so a model's own limit is often too much to ask for.
 _DEFAULT_CONTEXT = 8192
-_SMALL_MODEL_PARAMETERS = 3e9
+_SMALL_MODEL_PARAMETERS = 3.5e9
+_STEERING_PARAMETERS = 7e9
 
 
 class _Client(ollama.Client):
@@ -52,9 +53,9 @@ class OllamaModel(RemoteModel):
         in_modelfile = re.search(r"^num_ctx\s+(\d+)", shown.parameters or "", re.MULTILINE)
         wanted = settings.model_context or (int(in_modelfile[1]) if in_modelfile else _DEFAULT_CONTEXT)
         most = facts.get(f"{facts.get('general.architecture')}.context_length") or wanted
-        small = 0 < facts.get("general.parameter_count", 0) < _SMALL_MODEL_PARAMETERS
-        budget = SMALL_READING_BUDGET if small else Model.reading_budget
-        self._set_limits(context_size=min(wanted, most), concurrency=1, reading_budget=budget)
+        size = facts.get("general.parameter_count") or _STEERING_PARAMETERS
+        profile = SMALL if size < _SMALL_MODEL_PARAMETERS else Profile(steers=size >= _STEERING_PARAMETERS)
+        self._set_limits(context_size=min(wanted, most), concurrency=1, profile=profile)
 
     def close(self) -> None:
         self._client.close()  # type: ignore[no-untyped-call]
@@ -68,7 +69,7 @@ class OllamaModel(RemoteModel):
             options={
                 "num_ctx": self.context_size,
                 "num_predict": request.max_tokens,
-                "temperature": 0,
+                "temperature": request.temperature,
                 # The default penalty works against copying a name from the prompt.
                 "repeat_penalty": 1,
             },

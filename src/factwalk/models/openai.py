@@ -9,6 +9,7 @@ import openai
 from openai.types.chat import ChatCompletionChunk
 
 from factwalk.models.base import Prompt, Schema
+from factwalk.models.profile import HOSTED, Profile
 from factwalk.models.remote.endpoint import Endpoint
 from factwalk.models.remote.exchange import http_options
 from factwalk.models.remote.failures import Cause, Failure
@@ -59,7 +60,7 @@ class OpenAIModel(RemoteModel):
         self._set_limits(
             context_size=min(context, stated or context),
             concurrency=1 if endpoint.on_this_machine else 4,
-            reading_budget=6000 if self._hosted else 1500,
+            profile=HOSTED if self._hosted else Profile(),
         )
 
     def close(self) -> None:
@@ -93,6 +94,8 @@ class OpenAIModel(RemoteModel):
 
     def _send(self, request: Request) -> Iterator[Part]:
         options = {**self._optional, self._limit_name: request.max_tokens}
+        if "temperature" in options:
+            options["temperature"] = request.temperature
         if self._thinks and _EFFORTS[self._effort]:
             options["reasoning_effort"] = _EFFORTS[self._effort]
         if request.form is Form.SCHEMA:

@@ -108,7 +108,7 @@ class Trail:
 
         `most` bounds the list for the smallest models, and grows with the model's reading budget.
         """
-        most = max(most, most * self.model.reading_budget // Model.reading_budget)
+        most = max(most, most * self.model.profile.reading_budget // Model.reading_budget)
         asked = stems(self.question.text)
         kept: list[T] = []
         for item in sorted(items, key=lambda item: -len(asked & stems(line(item))))[:most]:

@@ -14,7 +14,8 @@ from factwalk.graphs.evidence import evidence, support
 from factwalk.graphs.plan_text import describe
 from factwalk.graphs.plans import Exists
 from factwalk.graphs.terms import Fact
-from factwalk.models.base import SMALL_READING_BUDGET, Model
+from factwalk.models.base import Model
+from factwalk.models.profile import SMALL
 from factwalk.text import shorten
 
 # How far behind the leader a plan may be and still be put to the smallest model. A plan that leads by
@@ -42,7 +43,7 @@ class _Sample:
 def choose(search: Search, model: Model) -> Generator[Event, None, Candidate | str]:
     """The plan that answers the question, or the reason why none does."""
     # A larger model reads more plans, from further down, and is believed more.
-    scale = min(max(model.reading_budget / SMALL_READING_BUDGET, 1.0), 4.0)
+    scale = min(max(model.profile.reading_budget / SMALL.reading_budget, 1.0), 4.0)
     scorer = search.scorer
     ranked = [
         Candidate(d, scorer.score(d), doubts(d, scorer, search.survey.labels))
@@ -128,7 +129,8 @@ def _samples(candidates: Sequence[Candidate], search: Search, writer: Writer, mo
         sample = _Sample(candidate, path, value)
         length = model.count_tokens(" ".join(_passage([*samples, sample], writer)))
         if len(samples) >= 2 and (
-            length > model.reading_budget // 2 or len(samples) >= model.reading_budget // 60 + 1
+            length > model.profile.reading_budget // 2
+            or len(samples) >= model.profile.reading_budget // 60 + 1
         ):
             break
         samples.append(sample)

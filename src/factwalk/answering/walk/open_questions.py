@@ -10,7 +10,7 @@ from factwalk.answering.walk.labels import is_opaque, relation_label
 from factwalk.answering.walk.passages import Writer
 from factwalk.answering.walk.subjects import Subject
 from factwalk.answering.walk.survey import Survey
-from factwalk.answering.walk.wording import is_eloquent, written
+from factwalk.answering.walk.wording import written
 from factwalk.events import Answer, Chosen, Event, Option
 from factwalk.graphs.evidence import evidence
 from factwalk.graphs.plan_text import describe
@@ -114,7 +114,7 @@ def connection(
     values = [str(stop) for stop in between] or list(dict.fromkeys(str(fact.relation) for fact in facts))
     # A small model mixes up who is what to whom, in words that are all in the facts.
     text = " ".join(Writer(_NAME_LENGTH).sentences(facts))
-    if is_eloquent(model):
+    if model.profile.fluent:
         text = yield from _from_facts(question, facts, between, model)
     notes = [*first.notes, *second.notes]
     return Answer(
@@ -128,10 +128,12 @@ def _from_facts(
     """The model's wording where it keeps to the facts, else the facts as plain sentences."""
     read: list[str] = []
     for sentence in Writer(_NAME_LENGTH).sentences(facts):
-        if read and model.count_tokens(" ".join([*read, sentence])) > model.reading_budget // 3:
+        if read and model.count_tokens(" ".join([*read, sentence])) > model.profile.reading_budget // 3:
             break
         read.append(sentence)
     if not read:
         return ""
-    worded = yield from written(question.text, read, must_name, model, max_tokens=model.reading_budget // 5)
+    worded = yield from written(
+        question.text, read, must_name, model, max_tokens=model.profile.reading_budget // 5
+    )
     return worded or " ".join(read)

@@ -8,7 +8,7 @@ from factwalk.answering.language.tokens import tokenize
 from factwalk.answering.question import Question
 from factwalk.answering.walk.choosing import Candidate
 from factwalk.answering.walk.passages import Writer
-from factwalk.answering.walk.wording import is_eloquent, listed, written
+from factwalk.answering.walk.wording import listed, written
 from factwalk.events import Answer, Event
 from factwalk.graphs.base import Graph
 from factwalk.graphs.evidence import evidence
@@ -51,7 +51,7 @@ def result(
     language = tokenize(question.text).language
     text = listed(terms, language) if terms else language.phrases["none"]
     plain = any(candidate.draft.ending for candidate in chosen) or len(facts) > 4 * _MOST_VALUES_WORDED
-    if 0 < len(terms) <= _MOST_VALUES_WORDED and not plain and is_eloquent(model):
+    if 0 < len(terms) <= _MOST_VALUES_WORDED and not plain and model.profile.fluent:
         text = (yield from written(question.text, Writer(200).sentences(facts), terms, model, 120)) or text
     program: Plan = plans[0]
     if not any(candidate.draft.ending for candidate in chosen):

@@ -13,13 +13,7 @@ from factwalk.models.base import Model
 from factwalk.text import words
 
 _VALUES_NAMED = 10
-_ELOQUENT_BUDGET = 1000
 _SENTENCE_END = re.compile(r"(?<=[\w)]{3}[.!?])\s+|\n+")
-
-
-def is_eloquent(model: Model) -> bool:
-    """Whether the model is large enough to word any answer. For a small one that would double the time."""
-    return model.reading_budget >= _ELOQUENT_BUDGET
 
 
 def listed(values: Sequence[Term], language: Language) -> str:

@@ -6,13 +6,14 @@ import time
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import TypeVar
 
 from factwalk.errors import FactwalkError, InputError, InvalidReply
 from factwalk.metering import current_meter
-from factwalk.models.base import Model, Prompt, Schema
+from factwalk.models.base import CUT, Model, Prompt, Schema
+from factwalk.models.profile import Profile
 from factwalk.models.remote.endpoint import Endpoint
 from factwalk.models.remote.exchange import exchange
 from factwalk.models.remote.failures import Cause, Failure
@@ -50,6 +51,7 @@ class Request:
     max_tokens: int
     form: Form
     schema: Schema
+    temperature: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -117,12 +119,12 @@ class RemoteModel(Model):
         rest, marks = _OWN_TOKEN.subn("", text)
         return marks + super().count_tokens(rest)
 
-    def stream(self, prompt: Prompt, max_tokens: int = 256) -> Iterator[str]:
+    def _text(self, prompt: Prompt, max_tokens: int) -> Iterator[str]:
         """Free text. An empty or blocked reply is asked for once more, unless a part of it has gone out."""
         for last in (False, True):
             began = False
             try:
-                for piece in super().stream(prompt, max_tokens):
+                for piece in super()._text(prompt, max_tokens):
                     began = True
                     yield piece
                 return
@@ -156,10 +158,10 @@ class RemoteModel(Model):
                     self._back_off(failure, failures)
                     failures += 1
 
-    def _set_limits(self, *, context_size: int, concurrency: int, reading_budget: int) -> None:
+    def _set_limits(self, *, context_size: int, concurrency: int, profile: Profile) -> None:
         self.context_size = context_size
         self.concurrency = self._settings.model_concurrency or concurrency
-        self.reading_budget = min(reading_budget, context_size // 2)
+        self.profile = replace(profile, reading_budget=min(profile.reading_budget, context_size // 2))
 
     def _look_up(self, request: Callable[[], T], *, optional_key: bool = False) -> T | None:
         """What the server says about its models, or None from a gateway that passes only chats on."""
@@ -197,7 +199,9 @@ class RemoteModel(Model):
                 "FACTWALK_MODEL_CONTEXT if the server reads more."
             )
         wanted = max_tokens + (_THINKING_TOKENS if self._thinks else 0)
-        return Request(messages, min(wanted, self.context_size - size), form, schema or {})
+        return Request(
+            messages, min(wanted, self.context_size - size), form, schema or {}, prompt.temperature
+        )
 
     def _size(self, messages: list[dict[str, str]]) -> int:
         return sum(self.count_tokens(message["content"]) + _TOKENS_PER_TURN for message in messages)
@@ -237,6 +241,8 @@ class RemoteModel(Model):
             self._thinks |= end.cut and not blanks
             how = "used up its tokens before it replied" if end.cut else "gave an empty reply"
             raise InvalidReply(f"{self.name} {how}. Try again, or use another model.")
+        if end.cut:
+            yield CUT
 
     def _concede_once(self, complaint: str, concessions_before: int) -> bool:
         """Whether the next request will differ. Threads that meet the same refusal concede it only once."""

@@ -105,7 +105,7 @@ def terms_of(title: str, sentences: Sequence[str], model: Model) -> list[Term]:
     terms = [
         Term(n, round(w / top, 3), acronyms.get(k, "")) for k, n, w in zip(best, names, weighed, strict=True)
     ]
-    most = min(6 + len(sentences) // 10 + model.reading_budget // 500, 25)
+    most = min(6 + len(sentences) // 10 + model.profile.reading_budget // 500, 25)
     return [term for term in sorted(terms, key=lambda term: -term.score)[:most] if term.score >= 0.2]
 
 
@@ -138,14 +138,14 @@ def _phrases(text: str, grammar: frozenset[str]) -> Iterator[tuple[int, int]]:
 def _named_by(model: Model, title: str, sentences: Sequence[str]) -> list[str]:
     """A larger model reads more of the document."""
     prompt = Prompt(
-        lead_of(title, sentences, model.reading_budget * 2 // 3),
+        lead_of(title, sentences, model.profile.reading_budget * 2 // 3),
         system="List the main technical terms of the text, as it writes them.",
         examples=(
             ("Sourdough. We find that wild yeast slows gluten breakdown.", "wild yeast; gluten breakdown"),
         ),
     )
     try:
-        reply = "".join(model.stream(prompt, min(model.reading_budget // 20, 120)))
+        reply = "".join(model.stream(prompt, min(model.profile.reading_budget // 20, 120)))
     except InvalidReply:
         return []
     return [part.strip(' .-*"') for part in re.split(r"[;,\n]", reply)]

@@ -12,8 +12,6 @@ from factwalk.researching.extraction.spelling import name_key
 from factwalk.sources.terms import word_set
 from factwalk.text import search_key, words
 
-# A model that makes good use of a longer prompt than this can also list facts by itself.
-_SMALL_BUDGET = 500
 _ENGLISH = word_set("the of and is was to with for by that he she it his her are from at")
 _OTHER_LANGUAGES = word_set(
     "der die das und ist von mit le la les et est du une el los y es una que il di en het"
@@ -23,7 +21,7 @@ _PRONOUNS = word_set("he she it they him her them his their its i you we this th
 
 def read_piece(model: Model, piece: Piece, wanted: Wanted) -> dict[str, Any]:
     """What a run keeps of a piece, as JSON."""
-    chooses = model.reading_budget <= _SMALL_BUDGET and _is_english(piece.text)
+    chooses = not model.profile.fluent and _is_english(piece.text)
     findings, types = Chooser(model, piece, wanted).read() if chooses else fill(model, piece, wanted)
     return {"findings": list(dict.fromkeys(findings)), "types": types}
 

@@ -38,7 +38,7 @@ def read_page(
     prose = [claim for claim in found if not claim.label and _may_state_a_value(claim.clause)]
     # A long page is read where it has figures and names. The rest waits until an empty cell calls for it.
     prose.sort(key=lambda c: (not quantities(c.clause), c.clause[1:].islower(), MASK not in c.clause))
-    chosen = set(prose[: min(model.reading_budget // 10, 200)])
+    chosen = set(prose[: min(model.profile.reading_budget // 10, 200)])
     claims = []
     for claim in found:
         pairs = _features(claim.clause, model) if claim in chosen else []
@@ -56,7 +56,7 @@ def _strangers(passages: Sequence[Passage], names: Names, model: Model) -> set[s
         if not re.search(r"[|:]", sentence) and (word := doubtful_subject(sentence, names))
         if word.lower() not in ordinary
     }
-    asked = list(doubts.items())[: model.reading_budget // 30]
+    asked = list(doubts.items())[: model.profile.reading_budget // 30]
     return set(doubts) - {word for word, sentence in asked if not is_a_name(word, sentence, model)}
 
 

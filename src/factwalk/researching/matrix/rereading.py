@@ -36,7 +36,7 @@ def reread(gap: Gap, spare: Sequence[Claim], model: Model, judge: Judge) -> Clai
     scores = likeness(model.embedder, bare, [gap.feature, *gap.wordings]).max(axis=1, initial=0)
     ranked = sorted(zip(scores, texts, spare, strict=True), key=lambda found: -found[0])
     offers: dict[str, tuple[Claim, str]] = {}
-    for score, text, claim in ranked[: 1 + model.reading_budget // 200]:
+    for score, text, claim in ranked[: 1 + model.profile.reading_budget // 200]:
         if score < _WORTH_A_LOOK:
             break
         if gap.kind in (YES_OR_NO, None) and claim.clause and stems(gap.feature) <= stems(claim.clause):

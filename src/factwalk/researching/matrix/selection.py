@@ -21,7 +21,6 @@ _FAR, _NEAR, _CLOSE, _SAME = 0.15, 0.3, 0.45, 0.56
 _LIKE_A_PAGE, _SAME_KIND = 0.6, 0.7
 # What likeness and the model's belief must add up to.
 _AGREED = 0.85
-_LARGE_MODEL = 1000
 _HEAD = re.compile(r"(.*?)(?: (?:for|that|which|with|from|by|to|of|\w+ed (?:by|in|for))\b|$)")
 
 
@@ -206,7 +205,7 @@ class _Judge:
     def _model_agrees(self, description: str, score: float) -> bool:
         """The nearer a description is to the topic, the less sure the model has to be."""
         # A small model agrees too readily to be asked about what is far off.
-        if score < (_FAR if self._model.reading_budget >= _LARGE_MODEL else _NEAR):
+        if score < (_FAR if self._model.profile.fluent else _NEAR):
             return False
         if description not in self._beliefs:
             topic = shorten(self._topic, 120)

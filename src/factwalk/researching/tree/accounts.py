@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 
-from factwalk.answering.walk.wording import is_eloquent
 from factwalk.models.base import Model
 from factwalk.researching.judging import Judge, language_of, negates, terms
 from factwalk.researching.tree import prompts
@@ -56,7 +55,7 @@ def account(case: Case, model: Model | None, judge: Judge) -> Verdict:
     inquiry = case.inquiry
     quotes = [quote for finding in inquiry.findings or () for quote in finding.quotes]
     parts = {child.id: child.verdict for child in case.children if child.verdict and child.verdict.grounded}
-    worded = model is not None and (inquiry.branch.role == "root" or is_eloquent(model))
+    worded = model is not None and (inquiry.branch.role == "root" or model.profile.fluent)
     if parts and (worded or not quotes):
         every = list(dict.fromkeys([*quotes, *(quote for part in parts.values() for quote in part.quotes)]))
         alone = judge.relevance(inquiry.text, [quote.text for quote in every])
@@ -83,7 +82,7 @@ def _with_sequel(quotes: list[Quote], passage: Passage) -> list[Quote]:
 
 def within(quotes: Sequence[Quote], model: Model, share: float) -> list[Quote]:
     """The first quotes, up to a share of the model's reading budget."""
-    room = share * min(model.reading_budget, model.context_size // 2)
+    room = share * min(model.profile.reading_budget, model.context_size // 2)
     taken: list[Quote] = []
     for quote in quotes:
         room -= model.count_tokens(quote.text)
@@ -94,7 +93,7 @@ def within(quotes: Sequence[Quote], model: Model, share: float) -> list[Quote]:
 
 
 def _written(question: str, quotes: list[Quote], passages: dict[str, Passage], model: Model) -> list[Claim]:
-    shown, large = within(quotes, model, 1.0), is_eloquent(model)
+    shown, large = within(quotes, model, 1.0), model.profile.fluent
     text = as_text(shown, list(passages.values()))
     prompt = prompts.explain(
         text, question, language_of(question).name, "two to six" if large else "two or three"

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from factwalk.answering.walk.wording import is_eloquent
 from factwalk.models.base import Model
 from factwalk.researching.judging import language_of, terms
 from factwalk.researching.tree import prompts
@@ -81,7 +80,7 @@ def _ways(case: Case, model: Model) -> Iterator[str]:
         yield "sides"
     else:
         # A large model splits a question better than the rules do, and a small one worse.
-        if is_eloquent(model) and role != "step":
+        if model.profile.fluent and role != "step":
             yield "model"
         for number in range(_SPLITS_TRIED if role != "step" else 0):
             yield f"split {number}"
@@ -119,7 +118,9 @@ def _children(way: str, case: Case, model: Model) -> list[_Child]:
 
 def _by_model(question: str, model: Model) -> list[Split]:
     """The model's split, if it builds on its first half and brings in no name of its own."""
-    lines = _questions("".join(model.stream(prompts.break_down(question), 120 if is_eloquent(model) else 48)))
+    lines = _questions(
+        "".join(model.stream(prompts.break_down(question), 120 if model.profile.fluent else 48))
+    )
     if len(lines) < 2 or "#" in lines[0] or "#1" not in lines[1] or BLANK in lines[1]:
         return []
     language = language_of(question)
@@ -137,14 +138,16 @@ def _aspects(case: Case, model: Model) -> list[str]:
     text = as_text(quotes, passages)
     lines = _questions(
         "".join(
-            model.stream(prompts.what_else(text, inquiry.text, case.root), 160 if is_eloquent(model) else 56)
+            model.stream(
+                prompts.what_else(text, inquiry.text, case.root), 160 if model.profile.fluent else 56
+            )
         )
     )
     known = terms(" ".join([case.root, inquiry.text, *map(with_title, passages)]), language)
     asked = [terms(question, language) for question in case.asked]
     wanted = 3 if inquiry.branch.role == "root" else 2
     subjects = names_in(case.root)
-    if language.is_english and inquiry.branch.role == "root" and not is_eloquent(model):
+    if language.is_english and inquiry.branch.role == "root" and not model.profile.fluent:
         # A small model asks only about the scene before it, so one question steps back from that.
         lines[2:2] = [f"What is the background of {name}?" for name in subjects[-1:]]
     if language.is_english:
@@ -163,7 +166,7 @@ def _aspects(case: Case, model: Model) -> list[str]:
     kept: list[str] = []
     for line in lines:
         said = terms(line, language)
-        invented = not is_eloquent(model) and terms(" ".join(names_in(line)), language) - known
+        invented = not model.profile.fluent and terms(" ".join(names_in(line)), language) - known
         # "What did she say?" cannot be looked up alone.
         vague = not names_in(line) and (
             len(said) < 3 or any(language.roles((w,)) & {"he", "she"} for w in words(line))

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from factwalk.answering.language.lexicon import languages
-from factwalk.answering.walk.wording import is_eloquent
 from factwalk.models.base import Model
 from factwalk.researching.judging import Judge, language_of, negates, terms
 from factwalk.researching.tree import prompts
@@ -80,7 +79,7 @@ def _worth_asking(case: Case, options: dict[Finding, tuple[str, ...]], model: Mo
 
 def model_reads(model: Model, judge: Judge) -> bool:
     """Whether the model reads for every question, and not only where the reader is in doubt."""
-    return is_eloquent(model) or judge.reader is None
+    return model.profile.fluent or judge.reader is None
 
 
 def tally(case: Case) -> dict[Finding, tuple[str, ...]]:
@@ -182,7 +181,7 @@ def _decided(case: Case, model: Model | None) -> Verdict:
         return Verdict(Finding(("yes",), LIKELY, stated), through=through)
     if model is None or not passages:
         return Verdict()
-    if is_eloquent(model):
+    if model.profile.fluent:
         passages = list({passage: (passage, score) for passage, score in [*passages, *every]}.values())
     text, shown = evidence(question, passages, answers, model, share=0.5)
     options = (
@@ -190,7 +189,7 @@ def _decided(case: Case, model: Model | None) -> Verdict:
         if alternatives(question)
         else ["yes", "no"]
     )
-    options += [prompts.UNKNOWN] if is_eloquent(model) else []
+    options += [prompts.UNKNOWN] if model.profile.fluent else []
     value = options[model.choose(prompts.decide(text, question), options).index]
     if value == prompts.UNKNOWN:
         return Verdict()

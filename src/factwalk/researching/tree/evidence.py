@@ -32,7 +32,7 @@ def evidence(
             said[quote] = asked & terms(sentence, language)
             worth[quote] = (0.25 if number == 0 else 0) + 0.5 / (1 + place) + (quote in leading)
     chosen: list[Quote] = []
-    unsaid, room = set(asked), min(share * model.reading_budget, model.context_size // 2)
+    unsaid, room = set(asked), min(share * model.profile.reading_budget, model.context_size // 2)
     while worth and room > 0:
         best = max(worth, key=lambda q: worth[q] + (len(said[q]) + len(said[q] & unsaid)) / (len(asked) + 1))
         del worth[best]

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import replace
 
-from factwalk.answering.walk.wording import is_eloquent
 from factwalk.models.base import Model, Prompt
 from factwalk.researching.judging import Judge, language_of, terms
 from factwalk.researching.tree import prompts
@@ -61,11 +60,11 @@ def consulted(
     text, quotes = evidence(question, passages, known, model, share)
     if not quotes:
         return list(known)
-    trusted = is_eloquent(model) or judge.reader is None
+    trusted = model.profile.fluent or judge.reader is None
     value = _trimmed(first_line(model, prompts.name_the_answer(text, question), 48 if trusted else 16))
     if value.lower().startswith(prompts.UNKNOWN) or not is_news(value, question):
         # The reader's answers stay as guesses, unless it is sure of them.
-        doubt = ESTABLISHED - PLAUSIBLE if is_eloquent(model) else _NAMED_BONUS
+        doubt = ESTABLISHED - PLAUSIBLE if model.profile.fluent else _NAMED_BONUS
         return [replace(finding, confidence=finding.confidence - doubt) for finding in known]
     by_id = {passage.id: (passage, relevance) for passage, relevance in passages}
     bonus = ESTABLISHED - _NAMED_FLOOR if trusted else _NAMED_BONUS

@@ -96,7 +96,7 @@ class Retrieve(_Stage):
         question, role, root, seen = unit.input
         judge = judge_for(self._model, root)
         found = retrieving.search(self._source, question)
-        count = _PASSAGES[role] + self._model.reading_budget // _TOKENS_A_PASSAGE
+        count = _PASSAGES[role] + self._model.profile.reading_budget // _TOKENS_A_PASSAGE
         if role == "aspect":
             chosen = retrieving.fresh(question, root, found, seen, judge, count)
         else:
