@@ -80,11 +80,25 @@ class Citation:
 
 
 @dataclass(frozen=True)
+class Alternative:
+    """Another way to read the question, with what it gives."""
+
+    reading: str
+    values: list[str] = field(default_factory=list)
+    columns: list[str] = field(default_factory=list)
+    rows: list[list[str | None]] = field(default_factory=list)
+    query: str | None = None
+
+
+@dataclass(frozen=True)
 class Answer:
     """The last event of every method.
 
     `values` are the short answers, best first, spelled as in the graph. `grounded` is false when the model
     answered from memory or not at all. `complete` is false when a limit cut the values.
+
+    `columns` and `rows` are the result as a table, with repeats, and `units` has each column's unit or "".
+    `reading` says what was looked up or computed, and `query` is the SQL that ran.
     """
 
     event: ClassVar[str] = "answer"
@@ -100,6 +114,12 @@ class Answer:
     usage: Usage = field(default_factory=Usage)
     # The plan as data, which a follow-up question builds on.
     program: Plan | None = field(default=None, repr=False)
+    columns: list[str] = field(default_factory=list)
+    rows: list[list[str | None]] = field(default_factory=list)
+    units: list[str] = field(default_factory=list)
+    reading: str = ""
+    query: str | None = None
+    alternatives: list[Alternative] = field(default_factory=list)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -114,6 +134,12 @@ class Answer:
             "citations": [asdict(citation) for citation in self.citations],
             "usage": asdict(self.usage),
             "program": plan_to_json(self.program) if self.program else None,
+            "columns": self.columns,
+            "rows": self.rows,
+            "units": self.units,
+            "reading": self.reading,
+            "query": self.query,
+            "alternatives": [asdict(alternative) for alternative in self.alternatives],
         }
 
 

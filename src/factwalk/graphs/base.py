@@ -4,10 +4,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import NamedTuple, Self
 
 from factwalk.errors import InputError
+from factwalk.graphs import columns
 from factwalk.graphs.catalogue import TableEntry
+from factwalk.graphs.columns import Cells, Handle, Use, Version
 from factwalk.graphs.plans import Direction, Follow, Plan, SetPlan
 from factwalk.graphs.terms import Fact, Literal, Node, Relation, Term
 
@@ -69,6 +72,8 @@ class Graph(ABC):
     """
 
     name: str = "graph"
+    # The largest table that a query may load.
+    most_rows: int = 200_000
 
     @abstractmethod
     def search(self, text: str, limit: int = 20) -> list[Match]:
@@ -101,6 +106,32 @@ class Graph(ABC):
     def tables(self) -> Sequence[TableEntry]:
         """The tables that the graph was made from, if the back end remembers them."""
         return ()
+
+    def uses(self) -> Sequence[Use]:
+        """Which relations each type uses, and how. What `tables` lists may be left out."""
+        return columns.uses(self)
+
+    def untyped_nodes(self) -> Sequence[Node]:
+        """The nodes without a type, or a sample that has all their relations."""
+        return [node for node in self.all_nodes() if not node.types]
+
+    def handles(self, plan: SetPlan | None, limit: int) -> Sequence[Handle]:
+        """The first `limit` nodes of a plan, or of the whole graph, as rows for `column`."""
+        if plan is None:
+            return list(islice(self.all_nodes(), limit))
+        return [term for term in self.evaluate(plan, limit).terms if isinstance(term, Node)]
+
+    def nodes_at(self, handles: Sequence[Handle]) -> Sequence[Node]:
+        """The node of each handle. A back end whose handles are numbers overrides this and `column`."""
+        return [handle for handle in handles if isinstance(handle, Node)]
+
+    def column(self, rows: Sequence[Handle], relation: Relation, qualified: bool = False) -> Iterator[Cells]:
+        """Every fact of `relation` about these rows, a run at a time. A run says if facts were left out."""
+        return columns.column(self, rows, relation, qualified)
+
+    def version(self) -> Version:
+        """The same object for as long as the facts are known not to change."""
+        return Version()
 
     def lookup(self, value: str) -> list[Node]:
         """The node with this id, else those that have it as a property's value or as their name."""

@@ -1,6 +1,6 @@
 """What a graph remembers of the tables that it was made from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from factwalk.graphs.terms import Kind
 
@@ -24,6 +24,8 @@ class ColumnEntry:
     # How many cells could not be read as `kind`, so that a figure leaves them out, and a sentence on them.
     unread: int = 0
     note: str = ""
+    # What people call it, as an overlay says.
+    aliases: tuple[str, ...] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from factwalk.graphs.base import Graph, Match
+from factwalk.graphs.columns import Version
 from factwalk.graphs.plans import Direction
 from factwalk.graphs.terms import Fact, Kind, Literal, Node, Relation, Term
 from factwalk.metering import current_meter
@@ -20,8 +21,10 @@ class MemoryGraph(Graph):
     """
 
     name = "memory"
+    most_rows = 10_000_000
 
     def __init__(self, facts: Iterable[Fact], nodes: Iterable[Node] = ()) -> None:
+        self._version = Version()
         self._nodes: dict[str, Node] = {}
         self._around: dict[Term, dict[tuple[Relation, Direction], list[Fact]]] = {}
         for node in nodes:
@@ -86,6 +89,9 @@ class MemoryGraph(Graph):
 
     def all_nodes(self) -> list[Node]:
         return list(self._nodes.values())
+
+    def version(self) -> Version:
+        return self._version
 
 
 def _alike(word: str, other: str) -> bool:

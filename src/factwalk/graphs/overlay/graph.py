@@ -7,10 +7,13 @@ from functools import reduce
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 from factwalk.errors import InputError
 from factwalk.graphs import plans
 from factwalk.graphs.base import Graph, Match, Offer, Origin, Result, Stats
+from factwalk.graphs.catalogue import TableEntry
+from factwalk.graphs.columns import Cells, Handle, Use, Version
 from factwalk.graphs.overlay.nodes import EVERYTHING, Masks, ShownNodes, hides_types
 from factwalk.graphs.overlay.table import Overlay, means
 from factwalk.graphs.plans import Comparison, Condition, Direction, Follow, Plan, SetPlan, Start
@@ -33,11 +36,12 @@ class OverlaidGraph(Graph):
     """Passes each call on to `graph`, so plans still run where the data is. Closing it closes that graph."""
 
     def __init__(self, graph: Graph, overlay: Overlay) -> None:
-        self.name = graph.name
+        self.name, self.most_rows = graph.name, graph.most_rows
         self._graph, self._overlay = graph, overlay
         self._masks = Masks()
         self._remembered: ShownNodes | None = None
         self._typeless = hides_types(overlay)
+        self._versions = WeakKeyDictionary[Version, Version]()
 
     @property
     def path(self) -> Path | None:
@@ -48,7 +52,7 @@ class OverlaidGraph(Graph):
     def snapshot(self) -> Iterator[Graph]:
         with self._graph.snapshot() as inner:
             view = OverlaidGraph(inner, self._overlay)
-            view.name, view._masks = self.name, self._masks
+            view.name, view._masks, view._versions = self.name, self._masks, self._versions
             view._remembered = ShownNodes(inner, self._overlay, self._masks)
             yield view
 
@@ -137,6 +141,46 @@ class OverlaidGraph(Graph):
 
     def all_nodes(self) -> list[Node]:
         return self._shown(self._graph.all_nodes())
+
+    def tables(self) -> list[TableEntry]:
+        hides = self._overlay.hides
+        tables = []
+        for table in self._graph.tables():
+            shown = [c for c in table.columns if not hides(c.name) and not hides(c.relation)]
+            worded = tuple(
+                replace(c, aliases=tuple(self._overlay.aliases(Relation(c.relation, c.name)))) for c in shown
+            )
+            key = table.key if {column.name for column in shown} >= set(table.key) else ()
+            tables.append(replace(table, columns=worded, key=key))
+        return tables
+
+    def uses(self) -> list[Use]:
+        hides = self._overlay.hides
+        return [
+            replace(
+                use,
+                type="" if self._typeless else use.type,
+                relation=self._worded(use.relation),
+                targets={} if self._typeless else use.targets,
+                qualifiers={key: kinds for key, kinds in use.qualifiers.items() if not hides(key)},
+            )
+            for use in self._graph.uses()
+            if not hides(use.relation)
+        ]
+
+    def handles(self, plan: SetPlan | None, limit: int) -> Sequence[Handle]:
+        return self._graph.handles(self._stored(plan), limit)
+
+    def nodes_at(self, handles: Sequence[Handle]) -> list[Node]:
+        return self._shown(self._graph.nodes_at(handles))
+
+    def column(self, rows: Sequence[Handle], relation: Relation, qualified: bool = False) -> Iterator[Cells]:
+        for cells in self._graph.column(rows, self._stored(relation), qualified):
+            nodes = self._nodes(value for pairs in cells.qualifiers for _, value in pairs)
+            yield replace(cells, qualifiers=[self._qualifiers(pairs, nodes) for pairs in cells.qualifiers])
+
+    def version(self) -> Version:
+        return self._versions.setdefault(self._graph.version(), Version())
 
     def stats(self) -> Stats:
         stats = self._graph.stats()
@@ -251,10 +295,15 @@ class OverlaidGraph(Graph):
         return replace(relation, aliases=aliases, wording=given[0] if given else relation.wording)
 
     def _fact(self, fact: Fact, nodes: ShownNodes) -> Fact:
-        qualifiers = tuple((k, _term(v, nodes)) for k, v in fact.qualifiers if not self._overlay.hides(k))
+        qualifiers = self._qualifiers(fact.qualifiers, nodes)
         return Fact(
             nodes[fact.subject], self._worded(fact.relation), _term(fact.object, nodes), qualifiers, fact.id
         )
+
+    def _qualifiers(
+        self, pairs: Iterable[tuple[str, Term]], nodes: ShownNodes
+    ) -> tuple[tuple[str, Term], ...]:
+        return tuple((key, _term(value, nodes)) for key, value in pairs if not self._overlay.hides(key))
 
     def _stored(self, part: _Part) -> _Part:
         """A plan, or a part of one, as the graph beneath knows it. What is hidden leads nowhere."""
@@ -268,7 +317,7 @@ class OverlaidGraph(Graph):
                 new["id"] = self._masks.real(part.id)
             case Relation() if hides(part):
                 new = {"id": _NOTHING, "name": ""}
-            case plans.OfType() if self._typeless:
+            case plans.OfType() if self._typeless and all(part.type != t.type for t in self._graph.tables()):
                 new["type"] = _NOTHING
             case plans.EdgeValue() | plans.Qualifier() if hides(part.key):
                 new["key"] = _NOTHING

@@ -2,16 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
+from functools import lru_cache
 from typing import Any
 
 from factwalk.errors import InputError
 from factwalk.graphs.store.vocabulary import last_part
 from factwalk.graphs.terms import Node, Relation
+from factwalk.text import spoken
 
 
 @dataclass(frozen=True)
 class Overlay:
-    """Relations, properties and types go by their id, name or IRI's last part, in any letter case."""
+    """Relations, properties and types go by their id, name or IRI's last part, in any case or spacing."""
 
     hidden: tuple[str, ...] = ()
     # A relation → the words that people use for it.
@@ -72,7 +74,13 @@ class Overlay:
 def means(name: str, relation: Relation | str) -> bool:
     """Whether a name in the overlay stands for a relation, or for a key or type given as text."""
     id, label = (relation, relation) if isinstance(relation, str) else (relation.id, str(relation))
-    return name.casefold() in (id.casefold(), label.casefold(), last_part(id).casefold())
+    return _words(name) in (_words(id), _words(label), _words(last_part(id)))
+
+
+@lru_cache(maxsize=4096)
+def _words(name: str) -> str:
+    """A header, its relation and its name in SQL differ in case and punctuation alone."""
+    return spoken(name).replace(" ", "").casefold()
 
 
 def _texts(value: object, what: str, source: str) -> tuple[str, ...]:

@@ -6,11 +6,14 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
+from typing import cast
 
 from factwalk.graphs import plans
 from factwalk.graphs.base import Graph, Match, Offer, Origin, Result, Stats
 from factwalk.graphs.catalogue import TableEntry
+from factwalk.graphs.columns import Cells, Handle, Use, Version
 from factwalk.graphs.plans import Direction, Follow, Plan, SetPlan, Start
+from factwalk.graphs.store import columns
 from factwalk.graphs.store.by_value import count_passing
 from factwalk.graphs.store.catalogue import listed_tables
 from factwalk.graphs.store.database import cancellable, explained, open_store
@@ -33,6 +36,7 @@ class _SqlGraph(Graph):
     """Every query. A subclass says which transaction it runs in."""
 
     path: Path
+    most_rows = 10_000_000
 
     @abstractmethod
     def _transaction(self) -> AbstractContextManager[Reader]: ...
@@ -127,6 +131,28 @@ class _SqlGraph(Graph):
         with self._call() as reader:
             return listed_tables(reader.db)
 
+    def uses(self) -> list[Use]:
+        tables = self.tables()
+        with self._call() as reader:
+            return columns.uses(reader, tables)
+
+    def handles(self, plan: SetPlan | None, limit: int) -> list[Handle]:
+        with self._call() as reader:
+            return columns.handles(reader, plan, limit)
+
+    def nodes_at(self, handles: Sequence[Handle]) -> list[Node]:
+        nodes: list[Node] = []
+        for start in range(0, len(handles), columns.ROWS_AT_ONCE):
+            with self._call() as reader:
+                nodes += reader.nodes(cast(list[int], handles[start : start + columns.ROWS_AT_ONCE]))
+        return nodes
+
+    def column(self, rows: Sequence[Handle], relation: Relation, qualified: bool = False) -> Iterator[Cells]:
+        for start in range(0, len(rows), columns.ROWS_AT_ONCE):
+            with self._call() as reader:
+                cells = columns.cells(reader, rows[start : start + columns.ROWS_AT_ONCE], relation, qualified)
+            yield cells
+
     def members(self, type: str) -> Iterator[Node]:
         return self._pages("SELECT node FROM node_types WHERE type = ? AND node > ? ORDER BY node", type)
 
@@ -180,9 +206,13 @@ def _computed(query: Query, plan: plans.Count | plans.Exists | plans.Total) -> t
 
 
 class _Snapshot(_SqlGraph):
-    def __init__(self, store: "Store", reader: Reader) -> None:
+    def __init__(self, store: "Store", reader: Reader, version: Version) -> None:
         self.name, self.path = store.name, store.path
         self.reader: Reader | None = reader
+        self._version = version
+
+    def version(self) -> Version:
+        return self._version
 
     def _transaction(self) -> AbstractContextManager[Reader]:
         if self.reader is None:
@@ -206,20 +236,28 @@ class Store(_SqlGraph):
         self._idle: list[Reader] = []
         self._lock = threading.Lock()
         self._closed = False
+        self._versions = columns.Versions(self.path)
         # A bad file or property is reported now, not at the first question.
         with self._transaction():
             pass
 
     @contextmanager
     def snapshot(self) -> Iterator[Graph]:
+        before = self.version()
         with self._transaction() as reader:
-            view = _Snapshot(self, reader)
+            # A write in between leaves it open which state the reader has.
+            view = _Snapshot(self, reader, before if before is self.version() else Version())
             try:
                 yield view
             finally:
                 view.reader = None
 
+    def version(self) -> Version:
+        with explained(self.path):
+            return Version() if self._closed else self._versions.current()
+
     def close(self) -> None:
+        self._versions.close()
         with self._lock:
             idle, self._idle, self._closed = self._idle, [], True
         for reader in idle:

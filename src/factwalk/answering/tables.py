@@ -1,0 +1,101 @@
+"""A query's result as an `Answer`."""
+
+from collections.abc import Sequence
+
+from factwalk.answering.language.lexicon import Language
+from factwalk.answering.language.tokens import tokenize
+from factwalk.answering.walk.wording import listed
+from factwalk.events import Alternative, Answer
+from factwalk.graphs.terms import Node
+from factwalk.graphs.view import Column, Rows, View, reading
+from factwalk.graphs.view.figures import is_figure, unit_of, with_unit
+from factwalk.graphs.view.program import program
+from factwalk.graphs.view.provenance import ROWS_SHOWN, support
+from factwalk.graphs.view.sentence import headings
+
+
+def table_answer(view: View, result: Rows, question: str = "", asked: int | None = None) -> Answer:
+    """The answer with its evidence. `asked` is the column that gives `values`; by default the first that
+    is no computed figure. A result without rows is grounded: the evidence shows what was checked.
+    """
+    statement, table = result.statement, alternative(result, asked)
+    found = support(view, result)
+    notes = list(result.notes)
+    notes += [
+        f"The graph gave only part of {cut.wording}, so this result proves nothing." for cut in result.cut
+    ]
+    if not statement.columns:
+        notes.append("The query reads no table, so no fact of the graph is behind it.")
+    if not result.complete:
+        notes.append(f"These are the first {len(result.rows):,} rows, and there are more.")
+    if found.partial:
+        notes.append(f"The facts shown are a sample: those of at most {ROWS_SHOWN} rows of each table.")
+    units = [unit_of(output.expression) for output in statement.outputs]
+    return Answer(
+        question or statement.sql,
+        _text(table, units, tokenize(question).language),
+        [] if result.cut else table.values,
+        grounded=bool(statement.columns) and not result.cut,
+        complete=result.complete and not result.cut,
+        plan=statement.sql,
+        notes=list(dict.fromkeys(notes)),
+        evidence=found.facts,
+        program=program(view, result, found, _asked(result) if asked is None else asked, table.values),
+        columns=table.columns,
+        rows=table.rows,
+        units=units,
+        reading=table.reading,
+        query=statement.sql,
+    )
+
+
+def alternative(result: Rows, asked: int | None = None) -> Alternative:
+    """The result without its evidence, which costs nothing."""
+    statement, rows = result.statement, result.texts
+    if asked is None and len(rows) == 1 and _all_figures(result):
+        values = [cell for cell in rows[0] if cell is not None]
+    else:
+        at = _asked(result) if asked is None else asked
+        values = list(dict.fromkeys(cell for row in rows if (cell := row[at]) is not None))
+    return Alternative(reading(statement), values, headings(statement), rows, statement.sql)
+
+
+def _all_figures(result: Rows) -> bool:
+    return all(
+        is_figure(output.expression)
+        or (isinstance(cell, int | float) and not (output.column and output.column.is_key))
+        for output, cell in zip(result.statement.outputs, result.rows[0], strict=True)
+    )
+
+
+def _asked(result: Rows) -> int:
+    outputs = result.statement.outputs
+    plain = [at for at, output in enumerate(outputs) if not is_figure(output.expression)]
+    named = [at for at in plain if not ((column := outputs[at].column) and _is_bare_key(column))]
+    return (named or plain or [0])[0]
+
+
+def _is_bare_key(column: Column) -> bool:
+    return column.is_key and bool(column.table.naming) and column not in column.table.naming
+
+
+def _text(table: Alternative, units: Sequence[str], language: Language) -> str:
+    """The first rows as one sentence, each with its other cells in brackets."""
+    rows = [
+        [
+            (heading, with_unit(cell, unit))
+            for heading, cell, unit in zip(table.columns, row, units, strict=True)
+            if cell is not None
+        ]
+        for row in table.rows
+    ]
+    if not (rows := list(filter(None, rows))):
+        return language.phrases["none"]
+    if len(table.rows) == 1 and len(table.columns) > 1:
+        parts = [f"{heading} {cell}" for heading, cell in rows[0]]
+    else:
+        parts = [
+            row[0][1] + (f" ({', '.join(cell for _, cell in row[1:])})" if row[1:] else "") for row in rows
+        ]
+    # As text, "yes" and "no" would be taken for the answer to a question of yes or no.
+    return listed([Node(part) for part in parts], language)

@@ -1,0 +1,116 @@
+"""A graph read in bulk: which relations each type uses, and whole columns of cells."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from factwalk.graphs import plans
+from factwalk.graphs.plans import Comparison, Condition, Direction
+from factwalk.graphs.terms import Fact, Kind, Literal, Node, Relation, Term
+from factwalk.metering import current_meter
+
+if TYPE_CHECKING:
+    from factwalk.graphs.base import Graph
+
+_NODES_AT_ONCE = 1000
+_SURVEYED = 2000
+_MOST_TYPES = 200
+_SEVERAL = (Condition(Comparison.GREATER, Literal.of_number(1)),)
+
+# Stands for a node while the graph's version lasts. A number is cheaper by the million.
+Handle = Node | int
+# A literal's text, or a node.
+Value = str | Handle
+
+
+class Version:
+    """Stands for one state of a graph's facts. What is worked out from them is kept while it lives."""
+
+
+@dataclass(frozen=True)
+class Cells:
+    """A run of facts as lists of one length. `cut` says that the back end left some out."""
+
+    rows: Sequence[Handle]
+    values: Sequence[Value]
+    # Empty unless they were asked for.
+    qualifiers: Sequence[Sequence[tuple[str, Term]]] = ()
+    cut: bool = False
+
+
+@dataclass(frozen=True)
+class Use:
+    """How the nodes of one type use a relation. The type is "" for nodes that have none."""
+
+    type: str
+    relation: Relation
+    facts: int
+    # Whether some node has more than one such fact.
+    several: bool
+    kinds: Mapping[Kind, int] = field(default_factory=dict)
+    edges: int = 0
+    # How many of the edges end in each type.
+    targets: Mapping[str, int] = field(default_factory=dict)
+    qualifiers: Mapping[str, Mapping[Kind, int]] = field(default_factory=dict)
+    undirected: bool = False
+
+
+def column(graph: "Graph", rows: Sequence[Handle], relation: Relation, qualified: bool) -> Iterator[Cells]:
+    for start in range(0, len(rows), _NODES_AT_ONCE):
+        current_meter().check()
+        nodes = graph.nodes_at(rows[start : start + _NODES_AT_ONCE])
+        facts = list(dict.fromkeys(graph.follow(nodes, relation, Direction.OUT)))
+        yield Cells(
+            [fact.subject for fact in facts],
+            [fact.object.text if isinstance(fact.object, Literal) else fact.object for fact in facts],
+            [fact.qualifiers for fact in facts] if qualified else (),
+        )
+
+
+def uses(graph: "Graph") -> list[Use]:
+    """Reads the first nodes of each of the largest types, and asks the graph about the rest."""
+    found = []
+    sizes = Counter(graph.types())
+    for type, size in sizes.most_common(_MOST_TYPES):
+        members = plans.OfType(type)
+        sample = graph.evaluate(members, _SURVEYED).terms
+        if len(sample) >= size:
+            found += _surveyed(graph, type, sample)
+            continue
+        for offer in graph.offers(members, 0):
+            if offer.direction is not Direction.IN:
+                facts = graph.facts(plans.Follow(members, offer.relation), _SURVEYED)
+                twice = plans.Filter(members, plans.Degree(offer.relation), _SEVERAL)
+                several = graph.evaluate(plans.Exists(twice)).terms == (plans.YES,)
+                found += [_use(type, offer.direction, facts, offer.count, several)] if facts else []
+    return found + _surveyed(graph, "", graph.untyped_nodes())
+
+
+def _surveyed(graph: "Graph", type: str, terms: Sequence[Term]) -> list[Use]:
+    steps = defaultdict[tuple[Relation, Direction], list[Fact]](list)
+    for start in range(0, len(terms), _NODES_AT_ONCE):
+        some = terms[start : start + _NODES_AT_ONCE]
+        for relation, way in graph.relations(some):
+            if way is not Direction.IN:
+                steps[relation, way] += dict.fromkeys(graph.follow(some, relation, Direction.OUT))
+    return [_use(type, way, facts, len(facts), False) for (_, way), facts in steps.items() if facts]
+
+
+def _use(type: str, way: Direction, facts: Sequence[Fact], count: int, several: bool) -> Use:
+    ends = [fact.object for fact in facts if isinstance(fact.object, Node)]
+    qualifiers = defaultdict[str, Counter[Kind]](Counter)
+    for fact in facts:
+        for key, value in fact.qualifiers:
+            qualifiers[key][value.kind if isinstance(value, Literal) else Kind.TEXT] += 1
+    return Use(
+        type,
+        facts[0].relation,
+        count,
+        several or len({fact.subject for fact in facts}) < len(facts),
+        Counter(fact.object.kind for fact in facts if isinstance(fact.object, Literal)),
+        len(ends),
+        Counter(type for end in ends for type in end.types),
+        dict(qualifiers),
+        way is Direction.BOTH,
+    )

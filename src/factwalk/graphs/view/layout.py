@@ -1,0 +1,237 @@
+"""Which tables a graph has: those that it was made from, one for each other type, and one for each
+relation that does not fit a column.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from functools import cached_property, reduce
+from itertools import permutations
+from typing import Any
+
+from factwalk.graphs.base import Graph
+from factwalk.graphs.catalogue import TableEntry
+from factwalk.graphs.columns import Use
+from factwalk.graphs.plans import Follow, OfType, SetPlan, Unite
+from factwalk.graphs.store.vocabulary import INSTANCE_OF, NAME_PROPERTIES, last_part
+from factwalk.graphs.terms import Kind, Relation
+from factwalk.graphs.view.schema import Column, Schema, Shown, Table, sql_name
+from factwalk.text import spoken
+
+_SAMPLED = 20
+_COUNTED = 100_000
+# A column is of a kind if this share of its values are. The others, such as "n/a", count as empty.
+_MOSTLY = 0.7
+
+
+def schema_of(graph: Graph) -> Schema:
+    return _Layout(graph).schema()
+
+
+class _Layout:
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self._tables: list[Table] = []
+        self._of_type: dict[str, Table] = {}
+        # Links to a type's key, which is known only when every table has its columns.
+        self._pending: list[tuple[Column, Table]] = []
+
+    def schema(self) -> Schema:
+        graph = self._graph
+        entries, sizes = graph.tables(), graph.types()
+        uses = [use for use in graph.uses() if use.relation.id not in INSTANCE_OF]
+        for entry in entries:
+            self._import(entry, sizes.get(entry.type, entry.rows))
+        for type, size in sizes.items():
+            if type not in self._of_type:
+                self._of_type[type] = self._table(_words(type), last_part(type), size, type=type)
+        by_relation = defaultdict[Relation, list[Use]](list)
+        by_type = defaultdict[str, list[Use]](list)
+        for use in uses:
+            by_relation[use.relation].append(use)
+            by_type[use.type] += [use] if _fits_column(use) else []
+        for type, table in self._of_type.items():
+            self._fill(table, by_type[type])
+        for relation, its_uses in by_relation.items():
+            if not all(map(_fits_column, its_uses)):
+                self._relation_table(relation, its_uses)
+        for entry in entries:
+            self._link_imported(entry, entries)
+        for column, table in self._pending:
+            self._link_to_key(column, table)
+        return Schema(tuple(self._tables))
+
+    def _table(self, name: str, header: str, rows: int, **more: Any) -> Table:
+        self._tables.append(table := Table(sql_name(name, self._tables), header, rows, **more))
+        return table
+
+    def _import(self, entry: TableEntry, rows: int) -> None:
+        table = self._table(entry.name, entry.name, rows, type=entry.type, imported=True)
+        self._of_type[entry.type] = table
+        for c in entry.columns:
+            aliases = tuple(c.aliases)
+            relation = Relation(c.relation, c.relation, aliases, aliases[0] if aliases else "")
+            _add(
+                table,
+                c.name,
+                c.name,
+                kind=c.kind,
+                unit=c.unit,
+                relation=relation,
+                aliases=aliases,
+                note=c.note,
+            )
+        table.key = tuple(column for name in entry.key for column in table.columns if column.header == name)
+
+    def _link_imported(self, entry: TableEntry, entries: Sequence[TableEntry]) -> None:
+        for given, column in zip(entry.columns, self._of_type[entry.type].columns, strict=False):
+            target = next((self._of_type[e.type] for e in entries if e.name == given.target), None)
+            if target is None:
+                continue
+            column.shown = Shown.KEY
+            column.link = next((c for c in target.columns if c.header == given.target_column), None)
+            if column.link is None:
+                # The cells held a full name, or the values of a column that is hidden.
+                column.kind, column.shown = Kind.TEXT, Shown.ID if given.target_column else Shown.NAME
+                column.link = _own(target, column.shown)
+
+    def _fill(self, table: Table, uses: Sequence[Use]) -> None:
+        """Gives a type's table its id, its name and a column for each relation with one value."""
+        if table.imported:
+            for use in uses:
+                self._relation_columns(table, use, starred=False)
+            table.naming = self._naming(table)
+            return
+        for use in uses:
+            self._relation_columns(table, use)
+        same = [c for c in self._naming(table, whole=True) if c.name in NAME_PROPERTIES and not c.twin]
+        table.columns = [column for column in table.columns if column not in same]
+        names = {column.name for column in table.columns}
+        id_name, name_name = ("node_id" if "id" in names else "id"), ("label" if "name" in names else "name")
+        id = _add(table, id_name, id_name, own=True, shown=Shown.ID)
+        name = _add(table, name_name, name_name, own=True)
+        if same:
+            name.relation, name.aliases = same[0].relation, (same[0].name, *same[0].aliases)
+        table.columns = [id, name, *table.columns[:-2]]
+        table.key, table.naming = (id,), (name,)
+
+    def _naming(self, table: Table, whole: bool = False) -> tuple[Column, ...]:
+        """The columns that spell the first rows' names."""
+        rows = self._graph.handles(OfType(table.type), _SAMPLED)
+        names = dict(zip(rows, map(str, self._graph.nodes_at(rows)), strict=True))
+        parts = {}
+        for column in table.columns:
+            if column.relation and not (whole and column.name not in NAME_PROPERTIES):
+                runs = self._graph.column(rows, column.relation)
+                cells = [cell for run in runs for cell in zip(run.rows, run.values, strict=True)]
+                texts = {row: value for row, value in cells if isinstance(value, str) and value in names[row]}
+                if texts and len(texts) == len(cells):
+                    parts[column] = texts
+        # A key names a row only if nothing else does.
+        order = sorted(parts, key=lambda column: (-len(parts[column]), column in table.key))
+        for size in (1,) if whole else (1, 2):
+            for chosen in permutations(order, size):
+                filled = {row for column in chosen for row in parts[column]}
+                if all(
+                    " ".join(parts[c][row] for c in chosen if row in parts[c]) == names[row] for row in filled
+                ):
+                    return chosen
+        return ()
+
+    def _relation_columns(self, table: Table, use: Use, starred: bool = True) -> None:
+        header = last_part(str(use.relation))
+        for column in self._end(table, _words(header), header, use.relation, [use]):
+            column.aliases, column.starred = use.relation.aliases, starred
+
+    def _relation_table(self, relation: Relation, uses: Sequence[Use]) -> None:
+        header, undirected = last_part(str(relation)), all(use.undirected for use in uses)
+        name = _words(header)
+        if any(table.name.lower() == name for table in self._tables):
+            name = f"has_{name}"
+        subjects = Counter[str]()
+        for use in uses:
+            subjects[use.type] += use.facts
+        rows = self._count(relation, subjects) * (2 if undirected else 1)
+        table = self._table(name, header, rows, relation=relation, aliases=relation.aliases)
+        table.undirected = undirected
+        subject = _add(table, "subject", "subject", own=True)
+        if self._has_ids:
+            subject.twin = _add(table, "subject_id", "subject id", own=True, shown=Shown.ID)
+            self._link(subject.twin, subjects)
+        self._end(table, "object", "object", relation, uses)
+        kinds = defaultdict[str, Counter[Kind]](Counter)
+        for use in uses:
+            for key, counts in use.qualifiers.items():
+                kinds[key].update(counts)
+        for key, counts in kinds.items():
+            _add(table, _words(key), last_part(key), kind=_kind(counts), qualifier=key)
+
+    def _count(self, relation: Relation, subjects: Counter[str]) -> int:
+        """A node of several types is counted under each, so the sum may be too large."""
+        if len(subjects.keys() - {""}) < 2 or subjects.total() > _COUNTED:
+            return subjects.total()
+        typed: list[SetPlan] = [OfType(type) for type in subjects if type]
+        return len(self._graph.facts(Follow(reduce(Unite, typed), relation), _COUNTED)) + subjects[""]
+
+    def _end(
+        self, table: Table, name: str, header: str, relation: Relation, uses: Sequence[Use]
+    ) -> list[Column]:
+        """The far ends of a relation's facts. A node has two columns: its name, and its id to join on."""
+        kinds, targets = Counter[Kind](), Counter[str]()
+        for use in uses:
+            kinds.update(use.kinds)
+            kinds[Kind.TEXT] += use.edges
+            targets.update(use.targets)
+        column = _add(table, name, header, kind=_kind(kinds), relation=relation)
+        if not (any(use.edges for use in uses) and self._has_ids):
+            return [column]
+        column.twin = _add(table, f"{name}_id", f"{header} id", relation=relation, shown=Shown.ID)
+        self._link(column.twin, targets)
+        return [column, column.twin]
+
+    @cached_property
+    def _has_ids(self) -> bool:
+        """False for bare triples, whose nodes are their names."""
+        nodes = () if self._of_type else self._graph.nodes_at(self._graph.handles(None, 50 * _SAMPLED))
+        return bool(self._of_type) or any(node.id != str(node) for node in nodes)
+
+    def _link(self, column: Column, types: Counter[str]) -> None:
+        tables = sorted(
+            (self._of_type[type] for type in types if type in self._of_type),
+            key=lambda table: (-types[table.type], table.rows),
+        )
+        if tables:
+            self._pending.append((column, tables[0]))
+        if len(tables) > 1:
+            column.note = f"Some are ids in {', '.join(table.name for table in tables[1:6])}."
+
+    def _link_to_key(self, column: Column, table: Table) -> None:
+        if table.imported and len(table.key) == 1:
+            column.link, column.kind, column.shown = table.key[0], table.key[0].kind, Shown.KEY
+        else:
+            column.link = _own(table, Shown.ID)
+
+
+def _fits_column(use: Use) -> bool:
+    return bool(use.type) and not (use.several or use.qualifiers or use.undirected)
+
+
+def _add(table: Table, name: str, header: str, **more: Any) -> Column:
+    table.columns.append(column := Column(table, sql_name(name, table.columns), header, **more))
+    return column
+
+
+def _own(table: Table, shown: Shown) -> Column:
+    """The column that has each row's id or name, which an imported table gets only when a link needs it."""
+    found = next((column for column in table.columns if column.own and column.shown is shown), None)
+    return found or _add(table, f"row_{shown}", f"row {shown}", own=True, shown=shown, starred=False)
+
+
+def _words(name: str) -> str:
+    return spoken(last_part(name)).replace(" ", "_")
+
+
+def _kind(counts: Mapping[Kind, int]) -> Kind:
+    total = sum(counts.values())
+    if counts.get(Kind.DATE) and counts[Kind.DATE] + counts.get(Kind.NUMBER, 0) == total:
+        return Kind.DATE  # some are bare years
+    return next((kind for kind, count in counts.items() if count >= _MOSTLY * total), Kind.TEXT)

@@ -1,0 +1,185 @@
+"""A graph as tables: loads what a query names, and runs it."""
+
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from copy import copy
+from dataclasses import dataclass, field
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from sqlglot import exp
+
+from factwalk.graphs.base import Graph
+from factwalk.graphs.columns import Version
+from factwalk.graphs.plans import Intersect, OfType, SetPlan
+from factwalk.graphs.terms import Term
+from factwalk.graphs.view.cells import Cell, Records, read_column, read_records
+from factwalk.graphs.view.cures import cured
+from factwalk.graphs.view.engine import Engine, Held
+from factwalk.graphs.view.errors import OverLimit
+from factwalk.graphs.view.figures import cell_texts
+from factwalk.graphs.view.holders import Holder, holders
+from factwalk.graphs.view.layout import schema_of
+from factwalk.graphs.view.names import Statement, column_of, resolve, source_of, sources_of, sql_of
+from factwalk.graphs.view.schema import Column, Schema, Table
+from factwalk.graphs.view.traces import trace_keys, with_keys
+
+SECONDS = 30.0
+MOST_ROWS = 10_000
+_SAMPLED_ROWS = 200
+
+
+@dataclass(frozen=True)
+class Rows:
+    """A query's result. `complete` is false when there are more rows than these.
+
+    `cut` lists the tables that the graph did not give whole, so that the rows prove nothing.
+    """
+
+    statement: Statement
+    rows: list[tuple[Cell, ...]]
+    complete: bool = True
+    cut: tuple[Table, ...] = ()
+    notes: tuple[str, ...] = ()
+    # For each row, what tells which of the tables' rows it came from.
+    keys: list[tuple[Cell, ...]] = field(default_factory=list, repr=False)
+
+    @property
+    def texts(self) -> list[list[str | None]]:
+        """The rows as an answer spells them."""
+        return cell_texts(self.rows, self.statement.outputs)
+
+
+@dataclass
+class _Kept:
+    """What is kept for one version of a graph. It must not refer to the graph, or neither would be freed."""
+
+    engine: Engine = field(default_factory=Engine)
+    schema: Schema | None = None
+    samples: dict[Table, Records] = field(default_factory=dict)
+    values: dict[Column, list[Cell]] = field(default_factory=dict)
+
+
+_kept = WeakKeyDictionary[Version, _Kept]()
+_kept_lock = threading.Lock()
+
+
+class View:
+    """Make one for each snapshot of a graph. Views of one version share what they have loaded."""
+
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+        self._version = graph.version()
+        with _kept_lock:
+            self._kept = _kept.get(self._version) or _kept.setdefault(self._version, _Kept())
+        self._engine = self._kept.engine
+        self.restrictions: Mapping[Table, SetPlan] = {}
+
+    @property
+    def schema(self) -> Schema:
+        if self._kept.schema is None:
+            with self._kept.engine.locked():
+                self._kept.schema = self._kept.schema or schema_of(self.graph)
+        return self._kept.schema
+
+    def within(self, plans: Mapping[Table, SetPlan]) -> "View":
+        """A view in which these tables have only a plan's members, or the facts about them."""
+        view = copy(self)
+        view._engine = Engine()
+        view.restrictions = {
+            table: plan if table.relation else Intersect(plan, OfType(table.type))
+            for table, plan in plans.items()
+        }
+        return view
+
+    def resolve(self, query: str | exp.Expr) -> Statement:
+        """Checks a query's names without running it."""
+        return resolve(query, self.schema)
+
+    def run(
+        self, query: str | exp.Expr | Statement, limit: int = MOST_ROWS, seconds: float = SECONDS
+    ) -> Rows:
+        """Runs one SELECT. `seconds` does not count the time to load its columns."""
+        statement = query if isinstance(query, Statement) else self.resolve(query)
+        width, named = len(statement.outputs), statement.columns
+        with self.loaded(named) as held:
+            self._index(statement)
+            found = self.fetch(with_keys(statement.tree, trace_keys(statement.tree)), {}, limit + 1, seconds)
+        used = [(column, held[table].columns[column]) for table in named for column in named[table]]
+        cut = [t for t in named if held[t].records.cut] + [c.table for c, loaded in used if loaded.cut]
+        notes = [*statement.notes, *(column.note for column, _ in used if column.note and not column.link)]
+        notes += [
+            f"{loaded.unread:,} of the values of {column} count as empty, since they are no {column.kind}."
+            for column, loaded in used
+            if loaded.unread
+        ]
+        return Rows(
+            statement,
+            [row[:width] for row in found[:limit]],
+            len(found) <= limit,
+            tuple(dict.fromkeys(cut)),
+            tuple(notes),
+            [row[width:] for row in found[:limit]],
+        )
+
+    def samples(self, column: Column, count: int = 3) -> list[Cell]:
+        """A few different values from the first rows. It loads nothing."""
+        kept, table = self._kept, column.table
+        if column not in kept.values:
+            if table not in kept.samples:
+                kept.samples[table] = read_records(self.graph, table, _SAMPLED_ROWS)
+            cells = read_column(self.graph, kept.samples[table], column).cells
+            kept.values[column] = [cell for cell in dict.fromkeys(cells) if cell is not None]
+        return kept.values[column][:count]
+
+    def distinct(self, column: Column, limit: int = 1000) -> list[Cell]:
+        """The column's different values, the commonest first. It loads the column."""
+        sql = f"""SELECT "{column.name}" FROM "{column.table.name}" WHERE "{column.name}" IS NOT NULL
+            GROUP BY 1 ORDER BY count(*) DESC, min(_rowid_)"""
+        with self.loaded({column.table: [column]}):
+            return [value for (value,) in self._engine.fetch(sql, {}, limit, SECONDS)]
+
+    def holders(self, wanted: Term | str) -> list[Holder]:
+        """The cells that hold a term, or a text in any case and with any accents. It loads nothing."""
+        return holders(self.graph, self.schema, wanted)
+
+    @contextmanager
+    def loaded(self, named: Mapping[Table, Sequence[Column]]) -> Iterator[dict[Table, Held]]:
+        """Keeps these columns in the engine, and the engine for this thread."""
+        engine = self._engine
+        with engine.locked():
+            for table, columns in named.items():
+                held = engine.tables.get(table)
+                missing = [column for column in columns if not held or column not in held.columns]
+                if missing or not held:
+                    records = held.records if held else self._records(table)
+                    engine.add(table, records, {c: read_column(self.graph, records, c) for c in missing})
+            engine.make_room(list(named))
+            yield {table: engine.tables[table] for table in named}
+
+    def fetch(
+        self, tree: exp.Expr, parameters: Mapping[str, Any], limit: int, seconds: float
+    ) -> list[tuple[Any, ...]]:
+        """Runs a resolved tree, within `loaded`."""
+        return self._engine.fetch(sql_of(cured(tree)), parameters, limit, seconds)
+
+    def _records(self, table: Table) -> Records:
+        most, within = self.graph.most_rows, self.restrictions.get(table)
+        if table.rows > most and within is None:
+            raise OverLimit(
+                f"The table {table.name} has {table.rows:,} rows, and at most {most:,} are loaded from this "
+                "kind of graph. Ask about a named thing with `factwalk ask`, or import a part of the graph."
+            )
+        return read_records(self.graph, table, most, within)
+
+    def _index(self, statement: Statement) -> None:
+        """SQLite makes a passing index for each join, but scans anew for each row of an outer query."""
+        for equal in statement.tree.find_all(exp.EQ):
+            sides, select = (equal.this, equal.expression), equal.parent_select
+            if select and all(map(column_of, sides)):
+                inside = [side for side in sides if source_of(side) in sources_of(select)]
+                for side in inside:
+                    column, source = column_of(side), source_of(side)
+                    if column and source and source.table and (column.is_key or len(inside) == 1):
+                        self._engine.index(column)
