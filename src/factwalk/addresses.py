@@ -4,6 +4,7 @@ A new back end is one more line in `GRAPH_OPENERS` or `MODEL_OPENERS`, or an ent
 scheme. Of the keywords `name`, `home` and `progress`, an opener is given those that it declares.
 """
 
+import hashlib
 import inspect
 import os
 import re
@@ -63,11 +64,14 @@ def open_graph_with(
         offered["settings"] = settings
     opening = partial(_call, opener or _open_path, text, Graph, **offered)
     if settings.overlay is None:
-        return opening()
+        return _with_cache(opening(), text, settings.home)
     from factwalk.graphs.overlay import OverlaidGraph, Overlay
 
     overlay = Overlay.from_table(settings.overlay, str(SETTINGS_FILE.absolute()))
-    return OverlaidGraph(opening(), overlay)
+    inner = _with_cache(opening(), text, settings.home)
+    graph = OverlaidGraph(inner, overlay)
+    graph.cache = inner.cache
+    return graph
 
 
 def open_model(address: Address = DEFAULT_MODEL, *, progress: OnProgress = ignore_progress) -> Model:
@@ -102,6 +106,13 @@ def graph_path(address: str) -> Path | None:
     return path if os.path.exists(path) else None  # noqa: PTH110 (Path.exists raises for a name that is too long)
 
 
+def _with_cache(graph: Graph, address: str, home: Path) -> Graph:
+    if graph.cache is None:
+        place = path.resolve() if (path := graph_path(address)) else address
+        graph.cache = home / "graphs" / f"at-{hashlib.sha256(os.fsencode(place)).hexdigest()[:16]}"
+    return graph
+
+
 def _open_demo(address: str, settings: Settings, progress: OnProgress) -> Graph:
     if address.lower() != "demo":
         return _open_path(address, settings, progress)
@@ -124,7 +135,7 @@ def _open_path(address: str, settings: Settings, progress: OnProgress) -> Graph:
     options = ReadOptions.of(settings)
     cached = cached_store(path, settings.home, name_property=name, options=options, progress=progress)
     graph = Store(cached, name_property=name)
-    graph.name = path.absolute().name
+    graph.name, graph.cache = path.absolute().name, cached
     return graph
 
 
@@ -155,7 +166,7 @@ def _open_wikidata(address: str, settings: Settings) -> Graph:
 
 
 def _open_local_model(source: str, home: Path, progress: OnProgress) -> Model:
-    from factwalk.models.local import LocalModel
+    from factwalk.models.local.model import LocalModel
 
     return LocalModel(source, home, progress)
 

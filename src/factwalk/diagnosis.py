@@ -114,7 +114,7 @@ def _model(settings: Settings, progress: OnProgress) -> _Finding:
     scheme, _, source = settings.model.partition(":")
     with settings.naming_source("model"):
         if scheme.lower() == "local":
-            from factwalk.models.install import awaits_download
+            from factwalk.models.local.install import awaits_download
 
             if awaits_download(source, settings.home):
                 advice = "The first question downloads it."

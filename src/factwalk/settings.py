@@ -12,7 +12,9 @@ from typing import Any
 from factwalk.errors import InputError
 from factwalk.paths import user_path
 
-DEFAULT_MODEL = "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"
+DEFAULT_MODEL = "local:HuggingFaceTB/SmolLM3-3B"
+# It was the default until this one, so runs that were begun without naming a model may have it.
+SMALLER_MODEL = "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"
 SETTINGS_FILE = Path("factwalk.toml")
 
 _TEXTS = tuple[str, ...]

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from factwalk.models.hub import Repository
+from factwalk.models.downloads import Repository
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import shutil
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -13,8 +14,9 @@ from onnx import TensorProto, helper, numpy_helper
 from safetensors.numpy import save_file
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
+from factwalk.models.building import save
 from factwalk.models.embedder import MiniLMFiles
-from factwalk.models.local import LocalModel
+from factwalk.models.local.model import LocalModel
 
 TEMPLATE = (
     "{% for message in messages %}<|im_start|>{{ message.role }}\n{{ message.content }}<|im_end|>\n"
@@ -96,6 +98,46 @@ def checkpoint(tmp_path):
     return write
 
 
+@pytest.fixture
+def ready_made(checkpoint, tmp_path):
+    """An ONNX GenAI build of one layer of attention, in which each token sees all before it."""
+    folder, random, value = tmp_path / "ready", np.random.default_rng(5), helper.make_tensor_value_info
+    shutil.copytree(checkpoint(), folder, ignore=shutil.ignore_patterns("*.safetensors", "config.json"))
+    constants = {"table": random.normal(size=(260, 48)).astype("f"), "one": np.array([1])}
+    constants["head"] = random.normal(size=(16, 260)).astype("f")
+    past, present = (
+        [f"{time}.0.{part}" for part in ("key", "value")] for time in ("past_key_values", "present")
+    )
+    nodes = [
+        helper.make_node("Gather", ["table", "input_ids"], ["packed"]),
+        helper.make_node("ReduceSum", ["attention_mask", "one"], ["count"], keepdims=0),
+        helper.make_node("Sub", ["count", "one"], ["end"]),
+        helper.make_node("Cast", ["end"], ["last"], to=TensorProto.INT32),
+        helper.make_node("Cast", ["count"], ["total"], to=TensorProto.INT32),
+        helper.make_node(
+            "GroupQueryAttention",
+            ["packed", "", "", *past, "last", "total"],
+            ["mixed", *present],
+            domain="com.microsoft",
+            num_heads=1,
+            kv_num_heads=1,
+        ),
+        helper.make_node("MatMul", ["mixed", "head"], ["logits"]),
+    ]
+    inputs = [value(name, TensorProto.INT64, [1, name]) for name in ("input_ids", "attention_mask")]
+    inputs += [value(name, TensorProto.FLOAT, [1, 1, "past", 16]) for name in past]
+    outputs = [value("logits", TensorProto.FLOAT, [1, "input_ids", 260])]
+    outputs += [value(name, TensorProto.FLOAT, [1, 1, "present", 16]) for name in present]
+    tensors = [numpy_helper.from_array(array, name) for name, array in constants.items()]
+    save(helper.make_graph(nodes, "ready", inputs, outputs, tensors), folder)
+    sizes = {"head_size": 16, "hidden_size": 16, "num_attention_heads": 1, "num_key_value_heads": 1}
+    decoder = {"filename": "model.onnx", "num_hidden_layers": 1, **sizes}
+    model = {"type": "llama", "context_length": 512, "vocab_size": 260, "eos_token_id": 1, "pad_token_id": 2}
+    settings = {"model": model | {"decoder": decoder}, "search": {"past_present_share_buffer": True}}
+    (folder / "genai_config.json").write_text(json.dumps(settings))
+    return folder
+
+
 def tiny_embedder():
     table = numpy_helper.from_array(np.random.default_rng(2).normal(size=(260, 384)).astype("f"), "table")
     names = ("input_ids", "attention_mask", "token_type_ids")
@@ -122,7 +164,6 @@ class Hub(ThreadingHTTPServer):
         self.requests = []
         self.downloads = []
         self.status = None
-        self.honours_ranges = True
         self.tamper = lambda file, body: body
 
     def publish(self, name, folder, prefix=""):
@@ -137,6 +178,11 @@ class Hub(ThreadingHTTPServer):
         """Clients hang up on purpose here."""
 
 
+def described(name, body):
+    large = {"size": len(body), "sha256": hashlib.sha256(body).hexdigest(), "pointerSize": 130}
+    return {"rfilename": name, "size": len(body), "lfs": None if name.endswith(".json") else large}
+
+
 class HubHandler(BaseHTTPRequestHandler):
     def do_GET(self):
         hub = self.server
@@ -146,9 +192,9 @@ class HubHandler(BaseHTTPRequestHandler):
         if hub.status or files is None or (file and file not in files):
             return self.reply(hub.status or 404, b"")
         if not file:
-            listing = {"id": name, "sha": "c" * 40, "siblings": [{"rfilename": file} for file in files]}
+            listing = {"id": name, "sha": "c" * 40, "siblings": [described(*file) for file in files.items()]}
             return self.reply(200, json.dumps(listing).encode())
-        start = int(self.headers.get("Range", "bytes=0-")[6:-1]) if hub.honours_ranges else 0
+        start = int(self.headers.get("Range", "bytes=0-")[6:-1])
         body = sent = files[file][start:]
         if self.command == "GET":
             hub.downloads.append((file, start))

@@ -2,7 +2,7 @@ import pytest
 
 from factwalk.errors import InputError
 from factwalk.models.base import Prompt
-from factwalk.models.chat import ChatFormat
+from factwalk.models.local.chat import ChatFormat
 
 
 @pytest.fixture
@@ -54,3 +54,16 @@ def test_a_template_without_a_system_role_gets_it_in_the_first_request(checkpoin
 def test_an_unusable_template_is_refused(checkpoint, template):
     with pytest.raises(InputError, match="chat template"):
         ChatFormat(checkpoint(template=template), "tiny")
+
+
+def test_a_template_that_would_write_the_date_is_told_not_to(checkpoint):
+    template = (
+        "{% set first = messages[0].content %}"
+        "{% if '/system_override' in first %}{{ first.replace('/system_override', '') }}"
+        "{% else %}{{ strftime_now('%Y') }}{% endif %}"
+        "{% for turn in messages[1:] %}|{% generation %}{{ turn.content }}{% endgeneration %}{% endfor %}"
+        "{% if enable_thinking %}<think>{% endif %}"
+    )
+    chat = ChatFormat(checkpoint(template=template), "tiny")
+    assert chat.decode(chat.encode(Prompt("Why? /think", "Be brief.")).tokens) == "Be brief.|Why? /think"
+    assert chat.decode(chat.encode(Prompt("Why?")).tokens).endswith("assistant.|Why?")

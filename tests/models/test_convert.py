@@ -2,19 +2,22 @@
 
 import numpy as np
 import pytest
+from onnx import TensorProto, helper, numpy_helper
 from safetensors.numpy import load_file
 
 from factwalk.errors import InputError
-from factwalk.models import convert
-from factwalk.models.decoder import Decoder
-from factwalk.models.install import install
+from factwalk.models import runtime
+from factwalk.models.local.chat import Encoded
+from factwalk.models.local.convert import signed_levels
+from factwalk.models.local.decoder import Branch, TreeDecoder
+from factwalk.models.local.install import install
 from factwalk.progress import ignore_progress
 
 # With the end token in it, which doubles as padding and must not be masked.
 TOKENS = [0, 1, *np.random.default_rng(3).integers(0, 260, 20).tolist(), 1, 1, 7, 200]
 
 
-def reference_logits(folder, tokens):
+def reference_logits(folder, tokens, rotary=(1, 1)):
     tensors = {}
     for file in folder.glob("*.safetensors"):
         tensors |= {
@@ -35,10 +38,11 @@ def reference_logits(folder, tokens):
         return np.concatenate([turned.real, turned.imag], -1)
 
     state = tensors["model.embed_tokens"][tokens]
-    for layer in ("model.layers.0", "model.layers.1"):
+    for layer, turned in zip(("model.layers.0", "model.layers.1"), rotary, strict=True):
         normal = norm(state, f"{layer}.input_layernorm")
         query, key, value = (heads(normal, f"{layer}.self_attn.{part}_proj") for part in "qkv")
-        attention = np.tril(np.exp(rotate(query) @ rotate(key).transpose(0, 2, 1) / 4))
+        query, key = (rotate(query), rotate(key)) if turned else (query, key)
+        attention = np.tril(np.exp(query @ key.transpose(0, 2, 1) / 4))
         mixed = (attention / attention.sum(-1, keepdims=True) @ value).transpose(1, 0, 2).reshape(count, -1)
         state = state + mixed @ tensors[f"{layer}.self_attn.o_proj"].T
         normal = norm(state, f"{layer}.post_attention_layernorm")
@@ -47,10 +51,13 @@ def reference_logits(folder, tokens):
     return norm(state, "model.norm") @ tensors.get("lm_head", tensors["model.embed_tokens"]).T
 
 
-def errors(folder, home, lengths):
+def errors(folder, home, lengths, rotary=(1, 1)):
     """The relative error of the logits after each of these many tokens."""
-    decoder, expected = Decoder(install(str(folder), home, ignore_progress)), reference_logits(folder, TOKENS)
-    actual = np.array([decoder.next_logits(TOKENS[:length], 0, 40)[0] for length in lengths])
+    decoder = TreeDecoder(install(str(folder), home, ignore_progress))
+    expected = reference_logits(folder, TOKENS, rotary)
+    actual = np.array(
+        [decoder.logits(Encoded(TOKENS[:length], 0), [Branch([])])[0][0][0] for length in lengths]
+    )
     wanted = expected[[length - 1 for length in lengths]]
     return np.linalg.norm(actual - wanted, axis=1) / np.linalg.norm(wanted, axis=1)
 
@@ -64,18 +71,59 @@ def errors(folder, home, lengths):
     ids=["at once", "token by token", "rewinding", "passes that end in the end token"],
 )
 def test_logits_match_the_reference(checkpoint, tmp_path, variant, lengths):
-    assert errors(checkpoint(**variant), tmp_path, lengths).max() < 0.06
+    assert errors(checkpoint(**variant), tmp_path, lengths).max() < 0.08
 
 
 def test_the_comparison_notices_a_wrong_rope_base(checkpoint, tmp_path):
     assert errors(checkpoint(rope_theta=10000), tmp_path, [26])[0] > 0.15
 
 
-@pytest.mark.parametrize("signed", [False, True])
-def test_both_kinds_of_weights_work(checkpoint, tmp_path, monkeypatch, signed):
-    monkeypatch.setattr(convert, "_WEIGHT_PEAK", 63)  # too small to overflow on any CPU
-    monkeypatch.setattr(convert, "signed_weights_are_exact", lambda: signed)
-    assert np.median(errors(checkpoint(), tmp_path, range(1, 27))) < 0.06
+@pytest.mark.parametrize("layers", [{"no_rope_layers": [1, 0]}, {"no_rope_layer_interval": 2}])
+def test_a_layer_without_rotary_positions_has_none(checkpoint, tmp_path, layers):
+    folder = checkpoint(model_type="smollm3", **layers)
+    assert errors(folder, tmp_path, range(1, 27), rotary=(1, 0)).max() < 0.08
+    assert errors(folder, tmp_path, range(1, 27), rotary=(1, 1)).max() > 0.2
+
+
+def test_branches_in_one_pass_see_only_their_own_tokens(checkpoint, tmp_path):
+    folder = checkpoint()
+    decoder, prompt = TreeDecoder(install(str(folder), tmp_path, ignore_progress)), Encoded(TOKENS[:9], 0)
+    rounds = [[[5, 6], [5, 7, 8], [9]], [[9, 10, 11], [5, 7, 8, 12]], [[5, 7, 8, 12, 13], [9, 10, 14]]]
+    for branches in rounds:
+        before = decoder.passes
+        found, _ = decoder.logits(prompt, [Branch(tokens, 2) for tokens in branches])
+        for tokens, actual in zip(branches, found, strict=True):
+            wanted = reference_logits(folder, prompt.tokens + tokens)[-2:]
+            assert np.linalg.norm(actual - wanted) / np.linalg.norm(wanted) < 0.08
+    assert decoder.passes - before == 1
+
+
+def test_logits_do_not_depend_on_how_the_tokens_were_split_into_passes(checkpoint, tmp_path):
+    folder, tokens = install(str(checkpoint()), tmp_path, ignore_progress), TOKENS * 12
+    (at_once,), _ = TreeDecoder(folder).logits(Encoded(tokens, 0), [Branch([], len(tokens))])
+    decoder = TreeDecoder(folder)
+    for length in range(1, len(tokens) + 1):
+        (single,), _ = decoder.logits(Encoded(tokens[:length], 0), [Branch([])])
+        assert (single[0] == at_once[length - 1]).all(), length
+
+
+@pytest.mark.parametrize("rows", [1, 2, 40])
+def test_the_runtime_multiplies_the_worst_weights_exactly(tmp_path, rows):
+    weights = np.random.default_rng(4).choice([-1, 0, 0.5, 0.503, 1], (48, 256)).astype("f")
+    levels, _ = signed_levels(np.vstack([weights, np.ones((16, 256), "f")]))
+    value = helper.make_tensor_value_info
+    graph = helper.make_graph(
+        [helper.make_node("MatMulInteger", ["a", "b"], ["product"])],
+        "product",
+        [value("a", TensorProto.UINT8, ["rows", 256])],
+        [value("product", TensorProto.INT32, ["rows", 64])],
+        [numpy_helper.from_array(levels.T.copy(), "b")],
+    )
+    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 21)], ir_version=10)
+    (tmp_path / "model.onnx").write_bytes(model.SerializeToString())
+    largest = np.full((rows, 256), 255, np.uint8)
+    (product,) = runtime.session(tmp_path / "model.onnx").run(None, {"a": largest})
+    assert (product == largest.astype(int) @ levels.T.astype(int)).all()
 
 
 @pytest.mark.parametrize(

@@ -1,26 +1,27 @@
 """First use, against a hub on loopback."""
 
 import errno
+import os
 import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
+import psutil
 import pytest
 
 from factwalk.errors import Cancelled, InputError, ServiceError
 from factwalk.metering import Meter
 from factwalk.models.base import Prompt
+from factwalk.models.downloads import readable
 from factwalk.models.embedder import MiniLMFiles
-from factwalk.models.hub import readable
-from factwalk.models.install import install
-from factwalk.models.local import LocalModel
+from factwalk.models.local.install import install
+from factwalk.models.local.model import LocalModel
 from factwalk.progress import ignore_progress
+from factwalk.settings import SMALLER_MODEL
 
 NAME = "example/tiny"
-EMBEDDER = "onnx/model.onnx"  # large enough to arrive in several pieces
-ONE_PIECE = 1 << 18
 
 
 @pytest.fixture
@@ -46,6 +47,7 @@ def test_first_use_announces_its_size_then_reports_progress(home, hub, capfd):
     (notice, fetched_before), *rest = seen
     total = sum(len(body) for files in hub.repositories.values() for body in files.values())
     assert f"downloading {readable(total)} ({NAME} and {MiniLMFiles.name})" in notice.task
+    assert ", and keeping " in notice.task
     assert fetched_before == [("config.json", 0)]
     last = {progress.task: progress for progress, _ in rest}
     assert [(progress.unit, progress.done == progress.total) for progress in last.values()] == [
@@ -82,14 +84,16 @@ def test_a_sharded_checkpoint_gives_the_same_model(home, hub, checkpoint):
     assert reply(home, "example/sharded") == reply(home)
 
 
-def test_a_ready_made_build_is_used_as_it_is(home, hub):
-    built = install(NAME, home, ignore_progress)
-    assert install(str(built), home, ignore_progress) == built.resolve()
-    hub.publish("example/ready", built, "cpu/int8/")
+def test_a_ready_made_build_is_used_as_it_is(home, hub, ready_made):
+    assert install(str(ready_made), home, ignore_progress) == ready_made.resolve()
+    hub.publish("example/ready", ready_made, "cpu/int8/")
     hub.repositories["example/ready"] |= {"cuda/genai_config.json": b"{}", "cpu/int8/../../../x": b""}
-    hub.downloads.clear()
-    assert reply(home, "example/ready") == reply(home)
-    assert {file.rpartition("/")[0] for file, _ in hub.downloads} == {"cpu/int8"}
+    assert reply(home, "example/ready") == reply(home, str(ready_made))
+    assert {file.rpartition("/")[0] for file, _ in hub.downloads} == {"cpu/int8", "onnx", ""}
+
+
+def test_a_converted_folder_can_be_named(home):
+    assert reply(home, str(install(NAME, home, ignore_progress))) == reply(home)
 
 
 def test_a_changed_folder_is_converted_again(home, checkpoint):
@@ -144,18 +148,16 @@ def test_a_failing_hub(home, hub):
         LocalModel(NAME, home)
 
 
-@pytest.mark.parametrize("honours_ranges", [True, False])
-def test_a_broken_download_resumes_on_the_next_run(home, hub, honours_ranges):
-    whole = hub.repositories[MiniLMFiles.name][EMBEDDER]
-    hub.honours_ranges = honours_ranges
-    hub.tamper = lambda file, body: body[: ONE_PIECE if body == whole else 0] if file == EMBEDDER else body
-    with pytest.raises(ServiceError, match="resumes"):
-        LocalModel(NAME, home)
-    hub.tamper = lambda file, body: body
+def test_a_failed_download_keeps_the_files_that_are_whole(home, hub):
+    def fail(progress):
+        if progress.task == f"Downloading {NAME}":
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        LocalModel(NAME, home, fail)
     hub.downloads.clear()
     reply(home)
-    assert (EMBEDDER, ONE_PIECE if honours_ranges else 0) in hub.downloads
-    assert (MiniLMFiles(home).folder / "model.onnx").read_bytes() == whole
+    assert hub.downloads == [("model.safetensors", 0)]
 
 
 def test_a_damaged_download_is_discarded(home, hub):
@@ -193,9 +195,21 @@ def test_set_up_can_be_cancelled(home, unit):
 
 def test_too_little_space_is_noticed_before_the_download(home, hub, monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=1000))
-    with pytest.raises(ServiceError, match=r"needs .* free"):
+    with pytest.raises(ServiceError, match=f"needs .* free.*{SMALLER_MODEL}"):
         LocalModel(NAME, home)
     assert ("model.safetensors", 0) not in hub.downloads
+
+
+def test_too_little_memory_is_noticed_before_the_download(home, hub, monkeypatch):
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(total=10**9))
+    with pytest.raises(ServiceError, match=f"of memory, and this machine has 1.0 GB.*{SMALLER_MODEL}"):
+        LocalModel(NAME, home)
+    assert ("model.safetensors", 0) not in hub.downloads
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems have only Unicode names")
+def test_a_home_whose_name_is_not_utf_8(home):
+    assert reply(home / os.fsdecode(b"caf\xe9")) == reply(home)
 
 
 def test_a_home_that_cannot_be_written(home):
@@ -206,7 +220,7 @@ def test_a_home_that_cannot_be_written(home):
 
 def test_a_second_process_is_waited_for_and_cleared_up_after_when_killed(home):
     script = (
-        "import pathlib, sys; from factwalk.models.install import install\n"
+        "import pathlib, sys; from factwalk.models.local.install import install\n"
         "install(sys.argv[1], pathlib.Path(sys.argv[2]), lambda at: at.unit == 'layers' and input('busy\\n'))"
     )
     command = [sys.executable, "-c", script, NAME, str(home)]

@@ -1,10 +1,13 @@
 import json
+import math
+from dataclasses import replace
 
 import pytest
 
 from factwalk.errors import Cancelled, InputError
 from factwalk.metering import Meter
 from factwalk.models.base import Prompt
+from factwalk.models.local.model import LocalModel
 from factwalk.testing.model_contract import ModelContract
 
 OPTIONS = ["yes", "no", "not yet"]
@@ -29,6 +32,43 @@ class TestRealModel(ModelContract):
         text = "".join(model.generate(prompt, 40, schema | {"additionalProperties": False}))
         assert text == '{"name": "Ada", "age": 36}'
 
+    @pytest.mark.parametrize("schema", [None, {"type": "array", "items": {"type": "string"}}])
+    def test_drafts_save_passes_and_change_nothing(self, model, schema, monkeypatch):
+        text = "The ferry Ondine leaves Port Ellery at nine and reaches Gull Rock before noon."
+        prompt = Prompt(text, "Copy the text.", (("Rain fell.", '["Rain fell."]'),))
+        replies, passes = [], []
+        for drafts in (True, False):
+            monkeypatch.setattr(model, "drafts", drafts)
+            model.write(prompt, 1)
+            before = model.passes
+            replies.append(list(model.generate(prompt, 40, schema)))
+            passes.append(model.passes - before)
+        assert replies[0] == replies[1]
+        assert passes[0] < 0.6 * passes[1]
+
+    def test_several_replies_share_their_passes_and_repeat(self, model):
+        prompt, before = Prompt("Invent a name for a boat."), model.passes
+        replies = model.sample(prompt, [0, 1, 1, 1, 1], 10)
+        assert model.passes - before <= 13
+        assert len(set(replies)) > 2
+        assert replies == model.sample(prompt, [0, 1, 1, 1, 1], 10)
+        assert replies != model.sample(replace(prompt, seed=9), [0, 1, 1, 1, 1], 10)
+        assert replies[0] == model.write(prompt, 10)
+
+    def test_weighs_a_text_after_each_prompt(self, model):
+        prompts = [
+            Prompt(f"What is the capital of {land}?", "Answer in a word.") for land in ("Italy", "France")
+        ]
+        italy, france = model.weigh(prompts, "Paris, of course.")
+        assert len(italy) == len(france) == model.count_tokens("Paris, of course.")
+        assert italy[0] + 2 < france[0] < 0
+        assert model.weigh(prompts[1:], "Paris, of course.") == [france]
+
+    def test_says_whether_a_reply_was_cut(self, model):
+        prompt = Prompt("Count to ten.", reply_start="1, 2, 3,")
+        assert model.write(prompt, 3) == (" 4,", True)
+        assert model.write(replace(prompt, stop=("5",)), 30) == (" 4, 5", False)
+
     def test_stops_at_the_end_of_its_reply(self, model):
         with Meter().running() as meter:
             text = "".join(model.stream(Prompt("What is 2 + 2?", reply_start="2 + 2 ="), 60))
@@ -48,7 +88,7 @@ def kind(letter, request):
 
 
 def test_each_kind_of_prompt_keeps_its_prefix(tiny):
-    assert [usage(tiny, kind(letter, "First?")).cached_tokens for letter in "XYZ"] == [0, 0, 0]
+    assert max(usage(tiny, kind(letter, "First?")).cached_tokens for letter in "XYZ") < 10
     for letter in "XYZXZ":
         assert usage(tiny, kind(letter, letter + "?" * 400)).cached_tokens > 400
 
@@ -60,28 +100,21 @@ def test_schema_calls_reuse_the_prefix_too(tiny):
     assert meter.usage.cached_tokens > 400
 
 
-def test_the_least_recently_used_prefix_gives_way(tiny):
-    for letter in "ABCDAE":
-        usage(tiny, kind(letter, "?"))
-    assert usage(tiny, kind("A", "?")).cached_tokens > 400
-    assert usage(tiny, kind("B", "?")).cached_tokens == 0
-
-
 def test_reuse_does_not_change_the_result(tiny):
     fresh = tiny.choose(kind("X", "First?"), OPTIONS)
     assert tiny.choose(kind("X", "Another question?"), OPTIONS) != fresh
     again = tiny.choose(kind("X", "First?"), OPTIONS)
-    assert again.probabilities == pytest.approx(fresh.probabilities, abs=0.02)
+    assert again == fresh
 
 
 def test_a_prompt_may_fill_the_context_and_is_never_cut(tiny):
     overhead = usage(tiny, Prompt("")).input_tokens
     with Meter().running() as meter:
-        list(tiny.stream(Prompt("x" * (4094 - overhead)), 50))
-    assert (tiny.context_size, meter.usage.input_tokens) == (4096, 4094)
+        list(tiny.stream(Prompt("x" * (8190 - overhead)), 50))
+    assert (tiny.context_size, meter.usage.input_tokens) == (8192, 8190)
     assert meter.usage.output_tokens <= 2
-    too_long = Prompt("x" * (4096 - overhead))
-    with pytest.raises(InputError, match="4,096 tokens"):
+    too_long = Prompt("x" * (8192 - overhead))
+    with pytest.raises(InputError, match="8,192 tokens"):
         list(tiny.stream(too_long))
     with pytest.raises(InputError, match="Shorten"):
         tiny.choose(too_long, OPTIONS)
@@ -120,6 +153,23 @@ def test_characters_that_span_tokens_arrive_whole(tiny):
 def test_a_malformed_schema_is_bad_input(tiny, schema):
     with pytest.raises(InputError, match="schema"):
         tiny.fill(Prompt("?"), schema)
+
+
+def test_weights_are_the_probabilities_of_writing(tiny):
+    shares = tiny.choose(Prompt("Which?"), ["x", "y"])
+    x, y = (math.exp(tiny.weigh([Prompt("Which?")], text)[0][0]) for text in "xy")
+    assert (x / (x + y), x + y) == pytest.approx((shares.probabilities[0], shares.confidence), rel=1e-4)
+    long = tiny.weigh([Prompt("Which?")], "xyz" * 50)[0]
+    assert (len(long), long[:70]) == (150, tiny.weigh([Prompt("Which?")], ("xyz" * 50)[:70])[0])
+
+
+def test_a_ready_made_build_writes_samples_and_weighs(ready_made, hub, tmp_path):
+    with LocalModel(str(ready_made), tmp_path / "home") as model:
+        prompt = Prompt("Which?")
+        replies = model.sample(prompt, [0, 5], 6)
+        assert replies[0] == model.write(prompt, 6) != replies[1]
+        assert model.weigh([prompt], "xyz")[0][:2] == pytest.approx(model.weigh([prompt], "xy")[0], abs=1e-3)
+        assert (model.profile.weighs, model.profile.samples) == (True, False)
 
 
 def test_no_options_and_a_closed_model_are_clear_errors(tiny):

@@ -14,6 +14,7 @@ from factwalk.graphs.base import Graph
 from factwalk.graphs.terms import Node
 from factwalk.metering import Meter
 from factwalk.models.base import Model
+from factwalk.models.graph_cache import using_graph_cache
 
 
 def run(
@@ -46,7 +47,12 @@ def _metered(
     method: Method, question: Question, graph: Graph, model: Model, meter: Meter
 ) -> Generator[Event, None, None]:
     meter.check()
-    with meter.running(), graph.snapshot() as view, closing(_events(method, question, view, model)) as events:
+    with (
+        meter.running(),
+        using_graph_cache(graph.cache),
+        graph.snapshot() as view,
+        closing(_events(method, question, view, model)) as events,
+    ):
         for event in events:
             yield event
             meter.check()

@@ -54,7 +54,8 @@ def concept_map(
     topic, reach = checked_topic(topic), Reach(max_documents, rounds)
     reports = Reports(out, FORMATS)
     flags["docs"] = _with_starts(flags["docs"] or [], starts or [])
-    with running(flags, reports, lambda path: map_view(read_map(path))) as (source, model, how, listen):
+    job = ("map", topic)
+    with running(flags, reports, job, lambda path: map_view(read_map(path))) as (source, model, how, listen):
         result = build_map(topic, source, model, how, starts=starts or (), reach=reach, on_event=listen)
     finish(result, show_map, map_report, reports, as_json=as_json)
 

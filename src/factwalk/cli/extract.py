@@ -57,7 +57,7 @@ def extract(
     with showing_progress() as progress, open_material(settings, progress, topic=topic, **named) as material:
         reports.check(lambda: material.files)
         how = replace(how, threads=threads, progress=progress)
-        result = Extractor(material, settings, None, wanted, how, prose=prose).run(watch)
+        result = Extractor(material, settings, flags["model"], wanted, how, prose=prose).run(watch)
     _warn(result)
     print_outcome(result.status)
     if as_json:

@@ -49,11 +49,11 @@ class _Preview:
 
 @contextmanager
 def running(
-    flags: Mapping[str, Any], reports: Reports, draw: Callable[[Path], RenderableType]
+    flags: Mapping[str, Any], reports: Reports, job: tuple[str, str], draw: Callable[[Path], RenderableType]
 ) -> Iterator[tuple[Source, Model, RunOptions, OnEvent]]:
     """`draw` shows a run that is under way."""
     preview = _Preview(draw)
-    with opening(flags, reports) as (source, model, how), showing_run(preview) as show:
+    with opening(flags, reports, job) as (source, model, how), showing_run(preview) as show:
 
         def listen(event: RunEvent) -> None:
             if isinstance(event, Progressed):

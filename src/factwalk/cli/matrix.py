@@ -44,6 +44,12 @@ def matrix(
     topic = checked_topic(topic)
     rows, columns = checked_names(solutions or (), "solution"), checked_names(features or (), "feature")
     reports = Reports(out, FORMATS)
-    with running(flags, reports, lambda path: matrix_view(read_matrix(path))) as (source, model, how, listen):
+    job = ("matrix", topic)
+    with running(flags, reports, job, lambda path: matrix_view(read_matrix(path))) as (
+        source,
+        model,
+        how,
+        listen,
+    ):
         result = build_matrix(topic, source, model, how, solutions=rows, features=columns, on_event=listen)
     finish(result, show_matrix, matrix_report, reports, as_json=as_json)

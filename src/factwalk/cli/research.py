@@ -37,7 +37,7 @@ def research(
 
     question, budget = checked_topic(question, "question"), checked_budget(budget)
     reports = Reports(out)
-    with opening(flags, reports) as (source, model, how):
+    with opening(flags, reports, ("research", question)) as (source, model, how):
         status = watch_tree(prepare(question, source, model, how, budget), budget)
     result = finished(status)
     if as_json:

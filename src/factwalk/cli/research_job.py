@@ -11,7 +11,7 @@ from factwalk.cli.report_files import Reports
 from factwalk.models.base import Model
 from factwalk.researching.opening import input_files, open_materials
 from factwalk.researching.runs import RunOptions
-from factwalk.settings import load_settings
+from factwalk.settings import SMALLER_MODEL, load_settings
 from factwalk.sources import Source
 
 
@@ -29,13 +29,16 @@ def run_options_from(flags: Mapping[str, Any]) -> RunOptions:
 
 
 @contextmanager
-def opening(flags: Mapping[str, Any], reports: Reports) -> Iterator[tuple[Source, Model, RunOptions]]:
+def opening(
+    flags: Mapping[str, Any], reports: Reports, job: tuple[str, str]
+) -> Iterator[tuple[Source, Model, RunOptions]]:
     how = run_options_from(flags)
     named = {name: value for name, value in flags.items() if name not in run_options.RUNNING}
     with (
         showing_progress() as progress,
-        open_materials(**named, run=how.path, progress=progress) as (source, model),
+        open_materials(**named, run=how.path, job=job, progress=progress) as (source, model),
     ):
         reports.check(lambda: input_files(source))
         threads = model.concurrency if flags["threads"] is None else how.threads
-        yield source, model, replace(how, threads=threads, progress=progress)
+        address = model.name if model.name == SMALLER_MODEL else how.model_address
+        yield source, model, replace(how, model_address=address, threads=threads, progress=progress)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import islice
+from pathlib import Path
 from typing import NamedTuple, Self
 
 from factwalk.errors import InputError
@@ -74,6 +75,8 @@ class Graph(ABC):
     name: str = "graph"
     # The largest table that a query may load.
     most_rows: int = 200_000
+    # How the paths of the files that are cached for it begin. `open_graph` sets it.
+    cache: Path | None = None
 
     @abstractmethod
     def search(self, text: str, limit: int = 20) -> list[Match]:

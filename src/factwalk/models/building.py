@@ -72,7 +72,7 @@ class GraphBuilder:
 
     def _levels(self, state: str, width: int) -> Levels:
         rotation = rotation_for(width)
-        blocks = self.op("Reshape", state, self.constant([0, 0, -1, len(rotation)]))
+        blocks = self.op("Reshape", state, self.constant([0, 0, width // len(rotation), len(rotation)]))
         if len(rotation) not in self._rotations:
             self._rotations[len(rotation)] = self.constant(rotation, np.float32)
         turned = self.op("MatMul", blocks, self._rotations[len(rotation)])

@@ -44,6 +44,8 @@ class Architecture:
     rope_theta: float
     epsilon: float
     tied: bool
+    # Whether each layer has rotary positions.
+    rotary: tuple[bool, ...]
 
     @classmethod
     def of(cls, config: Mapping[str, Any], source: str) -> Self:
@@ -64,21 +66,30 @@ class Architecture:
                     context=int(config.get("max_position_embeddings", 2048)),
                     rope_theta=float(rope.get("rope_theta") or config.get("rope_theta", 10000)),
                     epsilon=float(config.get("rms_norm_eps", 1e-6)),
-                    tied=bool(config.get("tie_word_embeddings")),
+                    tied=bool(config.get("tie_word_embeddings", config["model_type"] == "smollm3")),
+                    rotary=tuple(_is_rotary(config, at) for at in range(int(config["num_hidden_layers"]))),
                 )
                 if not any(size % 16 for size in (hidden, found.intermediate, found.head_size)):
                     return found
                 problem = "its layer sizes are not multiples of 16"
-        except (AttributeError, KeyError, TypeError, ValueError, ZeroDivisionError) as error:
+        except (AttributeError, LookupError, TypeError, ValueError, ZeroDivisionError) as error:
             problem = f"its config.json lacks a value or has a wrong one ({error})"
         raise InputError(
-            f"Cannot convert {source}: {problem}. Use a Llama-family checkpoint without rope scaling, "
+            f"Cannot convert {source}: {problem}. Use a Llama or SmolLM3 checkpoint without rope scaling, "
             "or a ready-made ONNX GenAI build of this model."
         )
 
 
+def _is_rotary(config: Mapping[str, Any], layer: int) -> bool:
+    if config["model_type"] != "smollm3":
+        return True
+    if listed := config.get("no_rope_layers"):  # despite its name, 1 is a layer that has them
+        return bool(listed[layer])
+    return bool((layer + 1) % config.get("no_rope_layer_interval", 4))
+
+
 def _unsupported(config: Mapping[str, Any], rope: Mapping[str, Any]) -> str | None:
-    if config.get("model_type") != "llama":
+    if config.get("model_type") not in ("llama", "smollm3"):
         return f"its architecture is {config.get('model_type')!r}"
     if (scaling := rope.get("rope_type") or rope.get("type") or "default") != "default":
         return f"it uses rope scaling ({scaling!r})"

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 from factwalk.errors import InputError, ServiceError
 from factwalk.metering import current_meter
+from factwalk.models.downloads import place
 from factwalk.models.encoders import EncoderFiles, head
-from factwalk.models.hub import place
 from factwalk.progress import OnProgress, Progress, ignore_progress
 
 if TYPE_CHECKING:

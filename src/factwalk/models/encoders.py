@@ -1,6 +1,5 @@
 """What the embedder and the readers share: fetching a small encoder once, and opening it."""
 
-import os
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -9,7 +8,7 @@ from typing import Any
 
 from factwalk.errors import ServiceError
 from factwalk.models import runtime
-from factwalk.models.hub import Repository, announce
+from factwalk.models.downloads import Repository, announce
 from factwalk.models.staging import build_once, downloads_of
 from factwalk.progress import OnProgress
 
@@ -32,7 +31,8 @@ class EncoderFiles(ABC):
     def install(self, progress: OnProgress, *, announced: bool = False) -> None:
         def build(draft: Path, downloads: Path) -> None:
             if not announced:
-                announce([self.name], self.bytes_to_download(), self.folder.parent, progress)
+                size = self.bytes_to_download()
+                announce([self.name], size, size, self.folder.parent, progress)
             self._assemble(self._hub.fetch(self._files, downloads, progress), draft)
 
         build_once(self.folder, build, progress)
@@ -42,16 +42,8 @@ class EncoderFiles(ABC):
         from tokenizers import Tokenizer
 
         self.install(progress)
-        ort = runtime.onnxruntime()
-        options = ort.SessionOptions()
-        options.intra_op_num_threads = runtime.available_cores()
-        options.log_severity_level = 4
-        # Idle threads that spin would take cores from the language model.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         try:
-            session = ort.InferenceSession(
-                _loadable(self.folder / "model.onnx"), options, ["CPUExecutionProvider"]
-            )
+            session = runtime.session(self.folder / "model.onnx")
             tokenizer = Tokenizer.from_buffer((self.folder / "tokenizer.json").read_bytes())
         except Exception as error:  # neither library has a narrower base class
             raise ServiceError(
@@ -70,8 +62,3 @@ class EncoderFiles(ABC):
 def head(text: str, length: int) -> str:
     """A tokenizer reads all of a text before it truncates, and refuses lone surrogates."""
     return text[:length].encode("utf-8", "replace").decode()
-
-
-def _loadable(model: Path) -> Path | bytes:
-    """The runtime takes every path for UTF-8. Under another locale it is handed the file's content."""
-    return model if os.fsencode(model) == str(model).encode("utf-8", "replace") else model.read_bytes()

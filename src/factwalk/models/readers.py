@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from factwalk.metering import current_meter
+from factwalk.models.downloads import place
 from factwalk.models.encoders import EncoderFiles, head
-from factwalk.models.hub import place
 from factwalk.progress import OnProgress, ignore_progress
 
 _FILES = ("config.json", "tokenizer.json", "model.safetensors")

@@ -2,7 +2,18 @@
 
 import os
 from importlib import import_module
+from pathlib import Path
 from typing import Any
+
+
+class _RawPath(os.PathLike[bytes]):
+    """The runtime takes a path in text for UTF-8 whatever the locale, and plain bytes for a whole model."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def __fspath__(self) -> bytes:
+        return os.fsencode(self._path)
 
 
 def onnxruntime() -> Any:
@@ -10,6 +21,16 @@ def onnxruntime() -> Any:
     module = import_module("onnxruntime")
     module.disable_telemetry_events()
     return module
+
+
+def session(model: Path) -> Any:
+    ort = onnxruntime()
+    options = ort.SessionOptions()
+    options.intra_op_num_threads = available_cores()
+    options.log_severity_level = 4
+    # Spinning threads halve the speed as soon as anything else wants a core.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    return ort.InferenceSession(_RawPath(model), options, ["CPUExecutionProvider"])
 
 
 def genai() -> Any:

@@ -57,6 +57,7 @@ def research(
         sources=[sources] if isinstance(sources, Source) else sources,
         model=model,
         run=path,
+        job=("research", question),
         progress=progress,
     ) as (source, opened):
         if target:

@@ -10,9 +10,11 @@ from factwalk.answering.preparing import shared_model
 from factwalk.answering.source import GraphSource
 from factwalk.errors import InputError
 from factwalk.graphs.base import Graph
-from factwalk.models.base import Model
-from factwalk.progress import OnProgress, ignore_progress
-from factwalk.settings import load_settings
+from factwalk.models.base import Model, Prompt, Schema
+from factwalk.models.embedder import embedder_if_available
+from factwalk.progress import OnProgress, Progress, ignore_progress
+from factwalk.researching.earlier_runs import begun_with_smaller_model, may_keep_its_model
+from factwalk.settings import SMALLER_MODEL, load_settings
 from factwalk.sources import MixedSource, Source, open_sources
 from factwalk.sources.files import existing
 from factwalk.sources.opening import NO_SOURCE, as_locations, is_site
@@ -31,13 +33,14 @@ def open_materials(
     sources: Sequence[Source] = (),
     model: Model | Address | None = None,
     run: Path | None = None,
+    job: tuple[str, str] | None = None,
     progress: OnProgress = ignore_progress,
     **graph_settings: object,
 ) -> Iterator[tuple[Source, Model]]:
     """One source over all that is named, and the model. What was given open is left open.
 
     A graph is read only where it is named here: the graph setting is not a source. `graph_settings` say
-    how its files are read, such as `dates`.
+    how its files are read, such as `dates`. `job` is the kind and topic of the run that they are for.
     """
     settings = load_settings(model=None if isinstance(model, Model) else model, name=name, **graph_settings)
     locations = as_locations(docs)
@@ -51,10 +54,19 @@ def open_materials(
     with ExitStack() as stack:
         if graph is not None and not isinstance(graph, Graph):
             graph = stack.enter_context(open_graph_with(settings, graph, progress))
-        if not isinstance(model, Model):
+        earlier = begun_with_smaller_model(*job, run) if job and may_keep_its_model(model, settings) else []
+
+        def open_model(address: Address) -> Model:
             with settings.naming_source("model"):
-                model = shared_model(model or settings.model, settings.home, progress)
-        parts = [*sources, *([] if graph is None else [GraphSource(graph, model)])]
+                return shared_model(address, settings.home, progress)
+
+        def mixed(reader: Model) -> Source:
+            parts = [*sources, *([] if graph is None else [GraphSource(graph, reader)])]
+            return parts[0] if len(parts) == 1 else MixedSource(parts)
+
+        if not isinstance(model, Model):
+            # Only the sources can say whether an earlier run is this one, and so which model to load.
+            model = _Undecided(settings.home, progress) if earlier else open_model(model or settings.model)
         if to_open:
             opened = open_sources(
                 locations,
@@ -65,8 +77,23 @@ def open_materials(
                 embedder=model.embedder,
                 progress=progress,
             )
-            parts.insert(0, stack.enter_context(opened))
-        yield (parts[0] if len(parts) == 1 else MixedSource(parts)), model
+            sources = [stack.enter_context(opened), *sources]
+        if earlier:
+            same = mixed(model).fingerprint() in (status.inputs.get("sources") for status in earlier)
+            if same:
+                progress(Progress(f"Going on with {SMALLER_MODEL}, with which this run was begun."))
+            model = open_model(SMALLER_MODEL if same else settings.model)
+        yield mixed(model), model
+
+
+class _Undecided(Model):
+    """Stands for either embedded model while the sources are opened, which takes only their embedder."""
+
+    def __init__(self, home: Path, progress: OnProgress) -> None:
+        self.embedder = embedder_if_available(home, progress)
+
+    def generate(self, prompt: Prompt, max_tokens: int, schema: Schema | None) -> Iterator[str]:
+        raise NotImplementedError
 
 
 def refuse_reading_the_run(graph: Graph | Address | None, run: Path | None) -> None:

@@ -10,8 +10,9 @@ from factwalk.answering.question import MAX_QUESTION_LENGTH
 from factwalk.errors import InputError
 from factwalk.models.base import Model
 from factwalk.progress import OnProgress, Progress, ignore_progress
+from factwalk.researching.earlier_runs import status_of
 from factwalk.sources import Source
-from factwalk.tasks import Budget, Changes, Orchestrator, Task, default_run_path, open_run
+from factwalk.tasks import Budget, Changes, Orchestrator, Task, default_run_path
 from factwalk.text import decoded
 
 
@@ -97,12 +98,7 @@ _CHANGES: dict[str, Callable[[Any], str]] = {
 
 def _change(path: Path, kind: str, inputs: Mapping[str, Any]) -> str | None:
     """How the run at `path` differs, in the user's terms. The orchestrator checks all else."""
-    if not path.is_file():
-        return None
-    try:
-        with open_run(path) as graph:
-            status = graph.status()
-    except InputError:
+    if (status := status_of(path)) is None:
         return None
     if status.kind != kind:
         return f"by another command ({status.kind})" if status.kind else None

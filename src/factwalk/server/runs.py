@@ -6,6 +6,7 @@ import threading
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 from factwalk.errors import FactwalkError
@@ -66,7 +67,7 @@ class _RunJob(Job):
 
     def _research(self) -> None:
         run, service = self._run, self._runs.service
-        model = service.model(run.model).ready(self._note)
+        model = (service.earlier_models.get(run.model) or service.model(run.model)).ready(self._note)
         with self._runs.shelf.opened(run.sources, model, self._note) as source:
             # Other documents make another store, so that the two are never mixed.
             path = service.settings.home / "runs" / f"{run.kind}-{opaque_id(run.id, source.fingerprint())}.db"
@@ -101,8 +102,11 @@ class Runs:
         question = checked_topic(request.question, "question" if request.kind == "tree" else "topic")
         if request.kind == "tree":
             checked_budget(request.budget)
-        sources, model = self.shelf.picked(request.sources), self.service.model(request.model).id
-        id = opaque_id("run", request.kind, question, sorted(sources), model)
+        sources = self.shelf.picked(request.sources)
+        run_id = partial(opaque_id, "run", request.kind, question, sorted(sources))
+        begun = (model for model in self.service.earlier_models if run_id(model) in self._recorded())
+        model = next(begun, None) or self.service.model(request.model).id
+        id = run_id(model)
         with self._starting:
             if not self._job(id):
                 path = earlier.path if (earlier := self._recorded().get(id)) else None

@@ -25,7 +25,7 @@ from factwalk.server.models import ServedModel
 from factwalk.server.namesakes import namesakes
 from factwalk.server.places import without_paths
 from factwalk.server.schemas import Ask
-from factwalk.settings import Settings
+from factwalk.settings import DEFAULT_MODEL, SMALLER_MODEL, Settings
 
 DEFAULT_QUEUE = 64
 
@@ -76,6 +76,9 @@ class Service:
                 if not isinstance(source, Model):
                     check_model(source)
         self.models = _by_id([ServedModel(source, queue, progress) for source in sources])
+        # Loaded only to resume a run that was begun while it was the default.
+        unnamed = not models and settings.model == DEFAULT_MODEL
+        self.earlier_models = _by_id([ServedModel(SMALLER_MODEL, queue, progress)] if unnamed else [])
         served: list[ServedGraph] = []
         with ExitStack() as stack, settings.naming_source("graph"):
             for graph in _each_once(graphs or [settings.graph]):
@@ -135,7 +138,7 @@ class Service:
         return event, {**without_paths(event_json(event)), "namesakes": namesakes(links, event, graph)}
 
     def close(self) -> None:
-        for model in self.models.values():
+        for model in (self.models | self.earlier_models).values():
             model.close()
         for graph in self.all_graphs().values():
             graph.close()

@@ -2,7 +2,7 @@ import pytest
 
 from factwalk import InputError
 from factwalk.models.base import Prompt
-from factwalk.models.local import LocalModel
+from factwalk.models.local.model import LocalModel
 from factwalk.models.ollama import _url
 
 

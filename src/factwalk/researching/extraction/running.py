@@ -12,6 +12,7 @@ from factwalk.graphs.base import Graph
 from factwalk.models.base import Model
 from factwalk.paths import user_path
 from factwalk.progress import OnProgress, ignore_progress
+from factwalk.researching.earlier_runs import may_keep_its_model
 from factwalk.researching.extraction.assembling import Assembly, assemble
 from factwalk.researching.extraction.material import Material, open_material
 from factwalk.researching.extraction.pieces import Wanted
@@ -20,7 +21,7 @@ from factwalk.researching.extraction.result import Extraction, summarise
 from factwalk.researching.extraction.survey import Survey, survey
 from factwalk.researching.extraction.work import KIND, WRITE, Read, Write, notebook
 from factwalk.researching.runs import RunOptions
-from factwalk.settings import Settings, load_settings
+from factwalk.settings import SMALLER_MODEL, Settings, load_settings
 from factwalk.sources.content import one_line
 from factwalk.tasks import Budget, Changes, Orchestrator, Status, Unit, default_run_path
 
@@ -104,12 +105,18 @@ class Extractor:
         if not prose and wanted != Wanted():
             raise InputError("--type and --relation apply to prose, so they cannot go with --no-prose.")
         self._material, self._options, self._wanted, self._prose = material, options, wanted, prose
-        self._model = model or settings.model
         self._read_options = ReadOptions.of(settings)
-        name = self._model if isinstance(self._model, str) else self._model.name
+        self._use(SMALLER_MODEL)
+        resumes = may_keep_its_model(model, settings) and Stored.at(self.path).reader == self._reader
+        if not resumes:
+            self._use(model or settings.model)
+
+    def _use(self, model: Model | str) -> None:
+        self._model, wanted, docs = model, self._wanted, self._material.name
+        name = model if isinstance(model, str) else model.name
         self._reader = {"model": name, "types": list(wanted.types), "relations": list(wanted.relations)}
-        default = default_run_path(KIND, Path(material.name).name, {"docs": material.name, **self._reader})
-        self.path = user_path(options.path or default)
+        default = default_run_path(KIND, Path(docs).name, {"docs": docs, **self._reader})
+        self.path = user_path(self._options.path or default)
 
     def run(self, drive: Drive) -> Extraction:
         """`drive` runs each orchestrator, and may show it."""

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from factwalk.models.options import weigh
+from factwalk.models.local.choices import weigh
 
 END, STOP = 0, 1
 

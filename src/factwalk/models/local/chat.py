@@ -18,6 +18,11 @@ from factwalk.models.checkpoint import read_json
 
 # The template sees these in place of the messages, so it cannot mix their text with its own.
 _SLOT = re.compile("\ue000(\\d+)\ue001")
+# Marks the replies for training, and renders as its content.
+_GENERATION_TAG = re.compile(r"(?<=\{%)([-+]?\s*)(end)?generation(?=\s*[-+]?%\})")
+# With this in the system message, SmolLM3's template leaves out today's date, which would spoil a prefix.
+_OVERRIDE = "/system_override"
+_PLAIN_SYSTEM = "You are a helpful assistant."
 # After these a reply goes on without a space.
 _OPENERS = tuple("\"'([{“‘«„`/")
 
@@ -54,6 +59,7 @@ class ChatFormat:
         }
         self.end_tokens = self._end_tokens(folder)
         self._template = self._read_template(folder, settings)
+        self.spelling = lru_cache(None)(self._spelling)
         self._layout = lru_cache(32)(self._render)
         self._layout(("user",))  # a broken template fails now, not in the middle of a question
 
@@ -90,6 +96,10 @@ class ChatFormat:
         context = Encoded(encoded.tokens[: len(head) + shared], encoded.fixed)
         return context, [ending[shared:] for ending in endings]
 
+    def _spelling(self, token: int) -> str:
+        """What a token has in common with itself at the start of a line or a sentence."""
+        return self.decode([token]).strip(" ").lower() or str(token).join("\0\0")
+
     def _split(self, prompt: Prompt) -> tuple[list[int], str]:
         """The tokens up to the last control token, and the text after it."""
         messages = prompt.messages()
@@ -108,6 +118,9 @@ class ChatFormat:
         """Text with slots, alternating with control tokens."""
         slots = [f"\ue000{index}\ue001" for index in range(len(roles))]
         messages = [{"role": role, "content": slot} for role, slot in zip(roles, slots, strict=True)]
+        if self._overrides:
+            system = messages.pop(0)["content"] if roles[0] == "system" else _PLAIN_SYSTEM
+            messages.insert(0, {"role": "system", "content": system + _OVERRIDE})
         variants = [messages]
         if roles[0] == "system":  # some templates refuse or drop a system message
             variants.append([{"role": "user", "content": "\n\n".join(slots[:2])}, *messages[2:]])
@@ -132,6 +145,8 @@ class ChatFormat:
             text = next((entry.get("template") for entry in text if entry.get("name") == "default"), None)
         if not text or not isinstance(text, str):
             raise self._unusable("it has no chat template")
+        self._overrides = _OVERRIDE in text
+        text = _GENERATION_TAG.sub(lambda tag: tag[1] + ("endif" if tag[2] else "if true"), text)
         environment = ImmutableSandboxedEnvironment(
             trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
         )

@@ -1,4 +1,4 @@
-"""From a repository's name or a folder to a folder that ONNX GenAI can load, once."""
+"""From a repository's name or a folder to a folder that a decoder can load, once."""
 
 import hashlib
 import re
@@ -7,17 +7,19 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
 from factwalk.errors import InputError, ServiceError
-from factwalk.models.chat import ChatFormat
+from factwalk.models.building import DATA_FILE
 from factwalk.models.checkpoint import Architecture, Weights, read_json
-from factwalk.models.convert import convert, converted_size, signed_weights_are_exact
+from factwalk.models.downloads import Repository, announce, place, readable
 from factwalk.models.embedder import MiniLMFiles
-from factwalk.models.hub import Repository, announce, place, readable
+from factwalk.models.local.chat import ChatFormat
+from factwalk.models.local.convert import convert, converted_size, memory_needed
+from factwalk.models.local.ready_made import SETTINGS_FILE as _READY
 from factwalk.models.staging import build_once
 from factwalk.progress import OnProgress, Progress, ignore_progress
+from factwalk.settings import DEFAULT_MODEL, SMALLER_MODEL
 
 # Part of a converted folder's name. Raise it when the converter's output changes.
-_FORMAT = 2
-_READY = "genai_config.json"
+_FORMAT = 3
 _WEIGHTS = "model.safetensors"
 _SHARDS = "model.safetensors.index.json"
 _REQUIRED = ("config.json", "tokenizer.json", "tokenizer_config.json")
@@ -36,7 +38,7 @@ def install(source: str, home: Path, progress: OnProgress) -> Path:
     if not _REPOSITORY.fullmatch(source):
         raise InputError(
             f"{source!r} is neither a folder nor the name of a model on the hub. "
-            "Give one such as local:HuggingFaceTB/SmolLM2-1.7B-Instruct."
+            f"Give one such as {DEFAULT_MODEL}."
         )
     embedder = MiniLMFiles(home)
 
@@ -51,19 +53,22 @@ def awaits_download(source: str, home: Path) -> bool:
     if not _REPOSITORY.fullmatch(source) or Path(source).is_dir() or _target(home, source, source).is_dir():
         return False
     hub = Repository(source)
-    return not hub.cached(_WEIGHTS) and bool(hub.files)
+    return not _whole_in_cache(hub) and bool(hub.files)
 
 
 def _install_folder(source: str, folder: Path, home: Path, progress: OnProgress) -> Path:
-    if (folder / _READY).is_file():
+    if (folder / _READY).is_file() or (
+        folder.name.endswith(f"-v{_FORMAT}") and (folder / DATA_FILE).is_file()
+    ):
         return folder
     used = (".json", ".jinja", ".safetensors")
     files = {path.name: path for path in sorted(folder.iterdir()) if path.suffix in used and path.is_file()}
     shape = _architecture(source, list(files), files)
 
     def build(draft: Path, downloads: Path) -> None:
-        _require_space(draft.parent, converted_size(shape))
-        _convert(source, shape, _place_settings(source, files, draft), files, draft, progress)
+        _require_room(source, draft.parent, converted_size(shape), memory_needed(shape))
+        _place_settings(source, files, draft)
+        _convert(source, shape, files, draft, progress)
 
     # A checkpoint that has changed is converted again.
     stamps = [(name, path.stat().st_size, path.stat().st_mtime_ns) for name, path in files.items()]
@@ -72,9 +77,7 @@ def _install_folder(source: str, folder: Path, home: Path, progress: OnProgress)
 
 def _target(home: Path, name: str, identity: str) -> Path:
     digest = hashlib.sha256(identity.encode("utf-8", "replace")).hexdigest()[:8]
-    # Machines that share a home may need different weights.
-    kind = "s8" if signed_weights_are_exact() else "u8"
-    return home / "models" / f"{re.sub(r'[^A-Za-z0-9._-]', '-', name)[-60:]}-{digest}-{kind}-v{_FORMAT}"
+    return home / "models" / f"{re.sub(r'[^A-Za-z0-9._-]', '-', name)[-60:]}-{digest}-v{_FORMAT}"
 
 
 class _Fetch:
@@ -87,21 +90,12 @@ class _Fetch:
         self._draft, self._downloads = draft, downloads
 
     def run(self) -> None:
-        names = self._whole_in_cache() or self._hub.files
+        names = _whole_in_cache(self._hub) or list(self._hub.files)
         builds = [PurePosixPath(name).parent for name in names if PurePosixPath(name).name == _READY]
         if builds:
             self._ready_made(names, builds)
         else:
             self._checkpoint(names)
-
-    def _whole_in_cache(self) -> list[str]:
-        """The files of a checkpoint that needs no network, if the user's cache holds one."""
-        found = {name: path for name in (*_REQUIRED, *_OPTIONAL) if (path := self._hub.cached(name))}
-        if not all(name in found for name in _REQUIRED):
-            return []
-        templated = "chat_template.jinja" in found or "chat_template" in read_json(found[_REQUIRED[2]])
-        weights = _weight_files(found)
-        return [*found, *weights] if templated and all(map(self._hub.cached, weights)) else []
 
     def _checkpoint(self, names: Sequence[str]) -> None:
         source = self._hub.name
@@ -110,10 +104,10 @@ class _Fetch:
         files = self._hub.fetch(settings, self._downloads, ignore_progress)
         shape = _architecture(source, names, files)
         small, weights = [name for name in (*_REQUIRED, *_OPTIONAL) if name in names], _weight_files(files)
-        self._prepare(small + weights, converted_size(shape))
+        self._prepare(small + weights, shape)
         files = self._hub.fetch(small, self._downloads, ignore_progress)
-        ends = _place_settings(source, files, self._draft)
-        _convert(source, shape, ends, files | self._fetch(weights), self._draft, self._progress)
+        _place_settings(source, files, self._draft)
+        _convert(source, shape, files | self._fetch(weights), self._draft, self._progress)
 
     def _ready_made(self, names: Sequence[str], builds: list[PurePosixPath]) -> None:
         usable = [build for build in builds if not build.name or "cpu" in str(build).lower()]
@@ -130,17 +124,31 @@ class _Fetch:
             place(path, self._draft / PurePosixPath(name).name)
         ChatFormat(self._draft, self._hub.name)
 
-    def _prepare(self, names: Sequence[str], result_size: int | None) -> None:
-        """Check the space and announce the download. Without a size, the result is a copy of it."""
-        own = self._hub.bytes_to_download(names, self._downloads)
-        sizes = {self._hub.name: own, self._embedder.name: self._embedder.bytes_to_download()}
-        total, folder = sum(sizes.values()), self._draft.parent
-        _require_space(folder, total + (own if result_size is None else result_size))
-        announce([name for name, size in sizes.items() if size], total, folder, self._progress)
+    def _prepare(self, names: Sequence[str], shape: Architecture | None) -> None:
+        """Check the room and announce the download. Without a shape to convert, the result is a copy."""
+        own, embedder = (
+            self._hub.bytes_to_download(names, self._downloads),
+            self._embedder.bytes_to_download(),
+        )
+        kept, memory = (converted_size(shape), memory_needed(shape)) if shape else (own, own)
+        folder = self._draft.parent
+        _require_room(self._hub.name, folder, own + embedder + kept, memory)
+        fetched = [name for name, size in ((self._hub.name, own), (self._embedder.name, embedder)) if size]
+        announce(fetched, own + embedder, kept + embedder, folder, self._progress)
 
     def _fetch(self, names: Sequence[str]) -> dict[str, Path]:
         self._embedder.install(self._progress, announced=True)
         return self._hub.fetch(names, self._downloads, self._progress)
+
+
+def _whole_in_cache(hub: Repository) -> list[str]:
+    """The files of a checkpoint that needs no network, if the user's cache holds one."""
+    found = {name: path for name in (*_REQUIRED, *_OPTIONAL) if (path := hub.cached(name))}
+    if not all(name in found for name in _REQUIRED):
+        return []
+    templated = "chat_template.jinja" in found or "chat_template" in read_json(found[_REQUIRED[2]])
+    weights = _weight_files(found)
+    return [*found, *weights] if templated and all(map(hub.cached, weights)) else []
 
 
 def _architecture(source: str, names: Sequence[str], files: Mapping[str, Path]) -> Architecture:
@@ -159,18 +167,17 @@ def _weight_files(files: Mapping[str, Path]) -> list[str]:
     return sorted(set(map(str, shards.values()))) if shards and isinstance(shards, dict) else [_WEIGHTS]
 
 
-def _place_settings(source: str, files: Mapping[str, Path], draft: Path) -> list[int]:
-    """Copy and check the tokenizer and chat template. Returns the tokens that end a reply."""
+def _place_settings(source: str, files: Mapping[str, Path], draft: Path) -> None:
+    """Copy and check the tokenizer and chat template."""
     for name in (*_REQUIRED, *_OPTIONAL):
         if name in files and name != _SHARDS:
             place(files[name], draft / name)
-    return sorted(ChatFormat(draft, source).end_tokens)
+    ChatFormat(draft, source)
 
 
 def _convert(
     source: str,
     shape: Architecture,
-    ends: list[int],
     files: Mapping[str, Path],
     draft: Path,
     progress: OnProgress,
@@ -180,12 +187,21 @@ def _convert(
     def done(layers: int) -> None:
         progress(Progress(f"Converting {source} to 8 bits", layers, shape.layers, "layers"))
 
-    convert(shape, weights, ends, draft, done)
+    convert(shape, weights, draft, done)
 
 
-def _require_space(folder: Path, size: int) -> None:
-    if (free := shutil.disk_usage(folder).free) < size:
+def _require_room(source: str, folder: Path, disk: int, memory: int) -> None:
+    import psutil
+
+    smaller = "a smaller model" if f"local:{source}" == SMALLER_MODEL else f"the smaller {SMALLER_MODEL}"
+    otherwise = f"use {smaller} (with --model or FACTWALK_MODEL)"
+    if (installed := psutil.virtual_memory().total) < memory:
         raise ServiceError(
-            f"Setting up the model needs {readable(size)} in {folder}, which has {readable(free)} free. "
-            "Free some space there, or set FACTWALK_HOME to another folder."
+            f"{source} needs {readable(memory)} of memory, and this machine has {readable(installed)}. "
+            f"Use a model on a server, or {otherwise}."
+        )
+    if (free := shutil.disk_usage(folder).free) < disk:
+        raise ServiceError(
+            f"Setting up {source} needs {readable(disk)} in {folder}, which has {readable(free)} free. "
+            f"Free some space there, set FACTWALK_HOME to another folder, or {otherwise}."
         )

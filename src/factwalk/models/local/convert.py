@@ -1,62 +1,46 @@
-"""Turns a Llama-family checkpoint into an 8-bit ONNX GenAI model, without torch and in little memory.
+"""Turns a Llama-family checkpoint into an 8-bit ONNX network, without torch and in little memory.
 
 Weights have one scale per row and activations one per token, so that each layer is a plain integer matrix
 product. That is the runtime's fastest kernel, but a few huge activations would crush the rest. So both sides
 are first multiplied by the same Hadamard matrix, which spreads the outliers and leaves the product as it was.
 """
 
-import json
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
-from onnx import TensorProto, helper, numpy_helper
+from numpy.typing import NDArray
+from onnx import TensorProto, helper
 
 from factwalk.metering import current_meter
-from factwalk.models import runtime
 from factwalk.models.building import DATA_FILE, MICROSOFT, TINY, GraphBuilder, Levels, rotation_for, save
 from factwalk.models.checkpoint import Architecture, Weights
+from factwalk.models.local.network import CACHE_TYPE, LARGEST_CONTEXT, SPARE_SLOTS
 
 _WEIGHT_PEAK = 127
+# Python, the tokenizer, the embedder and the caches of ordinary use.
+_WORKING_MEMORY = 1_500_000_000
 _EMBEDDINGS = "model.embed_tokens.weight"
-# Half the memory of full precision: 197 kB a token for a 1.7B model.
-_CACHE_TYPE = TensorProto.FLOAT16
+_CACHE_TYPE = helper.np_dtype_to_tensor_dtype(np.dtype(CACHE_TYPE))
 
 
-def convert(
-    shape: Architecture,
-    weights: Weights,
-    end_tokens: Sequence[int],
-    folder: Path,
-    done: Callable[[int], None],
-) -> None:
-    """Write model.onnx, its data and genai_config.json. `done` hears how many layers are finished."""
+def convert(shape: Architecture, weights: Weights, folder: Path, done: Callable[[int], None]) -> None:
+    """Write model.onnx and its data. `done` hears how many layers are finished."""
     with (folder / DATA_FILE).open("wb") as data:
         graph = _Llama(shape, weights, data).build(done)
     save(graph, folder)
-    (folder / "genai_config.json").write_text(json.dumps(_settings(shape, end_tokens), indent=2), "utf-8")
 
 
-@cache
-def signed_weights_are_exact() -> bool:
-    """Whether this CPU can use signed weights, the faster kind. On x86 without VNNI their sums overflow."""
-    size, value = 64, helper.make_tensor_value_info
-    graph = helper.make_graph(
-        [helper.make_node("MatMulInteger", ["a", "b"], ["product"])],
-        "probe",
-        [value("a", TensorProto.UINT8, ["rows", size])],
-        [value("product", TensorProto.INT32, ["rows", size])],
-        [numpy_helper.from_array(np.full((size, size), 127, np.int8), "b")],
-    )
-    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 21)], ir_version=10)
-    ort = runtime.onnxruntime()
-    options = ort.SessionOptions()
-    options.intra_op_num_threads = 1
-    session = ort.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
-    products = (session.run(None, {"a": np.full((rows, size), 255, np.uint8)})[0] for rows in (1, size))
-    return all((product == size * 255 * 127).all() for product in products)
+def signed_levels(rows: NDArray[np.float32]) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
+    """Each row in 8 bits, and its scale.
+
+    Signed weights are the faster kind. On x86 without VNNI their kernel adds the products of two neighbours
+    in 16 bits, so the scale also keeps the sum of those two within range.
+    """
+    peaks = np.maximum(np.abs(rows).max(axis=1), np.abs(rows[:, ::2] + rows[:, 1::2]).max(axis=1))
+    scales = peaks / _WEIGHT_PEAK + np.float32(TINY)
+    return np.rint(rows / scales[:, None]).astype(np.int8), scales
 
 
 def converted_size(shape: Architecture) -> int:
@@ -66,35 +50,18 @@ def converted_size(shape: Architecture) -> int:
     return int(rows * shape.hidden * 1.02)
 
 
-def _settings(shape: Architecture, end_tokens: Sequence[int]) -> dict[str, Any]:
-    decoder = {
-        "filename": "model.onnx",
-        "head_size": shape.head_size,
-        "hidden_size": shape.hidden,
-        "num_attention_heads": shape.heads,
-        "num_key_value_heads": shape.kv_heads,
-        "num_hidden_layers": shape.layers,
-        "inputs": {
-            "input_ids": "input_ids",
-            "attention_mask": "attention_mask",
-            "past_key_names": "past.%d.key",
-            "past_value_names": "past.%d.value",
-        },
-        "outputs": {
-            "logits": "logits",
-            "present_key_names": "present.%d.key",
-            "present_value_names": "present.%d.value",
-        },
-    }
-    model = {
-        "type": "llama",
-        "context_length": shape.context,
-        "vocab_size": shape.vocabulary,
-        "eos_token_id": list(end_tokens),
-        "pad_token_id": end_tokens[0],
-        "decoder": decoder,
-    }
-    return {"model": model, "search": {"past_present_share_buffer": True, "max_length": shape.context}}
+def memory_needed(shape: Architecture) -> int:
+    """About how many bytes it takes to run: all but the table of embeddings, which stays on disk."""
+    return converted_size(shape) - 2 * shape.vocabulary * shape.hidden + _WORKING_MEMORY
+
+
+class _Places(NamedTuple):
+    """What each layer's attention needs: the number of tokens, its idle rows, lengths, rotary tables."""
+
+    new: str
+    padding: str
+    lengths: tuple[str, ...]
+    tables: tuple[str, ...]
 
 
 class _Llama(GraphBuilder):
@@ -106,13 +73,13 @@ class _Llama(GraphBuilder):
     def build(self, done: Callable[[int], None]) -> Any:
         shape = self._shape
         state = self._embed()
-        positions = self._positions()
+        places = self._places()
         for layer in range(shape.layers):
             done(layer)
-            state = self.op("Add", state, self._attention(layer, state, positions))
+            state = self.op("Add", state, self._attention(layer, state, places))
             if layer == shape.layers - 1:
-                # Only the last position's logits are ever read, so the others can stop here.
-                state = self.op("Gather", state, self.constant([-1]), axis=1)
+                # The tokens whose logits are not wanted can stop here.
+                state = self.op("Gather", state, "wanted", axis=1)
             state = self.op("Add", state, self._feed_forward(layer, state))
         normal = self._levels(self._norm(state, "model.norm.weight"), shape.hidden)
         logits = self._linear(normal, {_EMBEDDINGS if shape.tied else "lm_head.weight": shape.vocabulary})
@@ -123,12 +90,14 @@ class _Llama(GraphBuilder):
     def _interface(self) -> tuple[list[Any], list[Any]]:
         shape, value = self._shape, helper.make_tensor_value_info
         inputs = [
-            value("input_ids", TensorProto.INT64, ["batch", "new"]),
-            value("attention_mask", TensorProto.INT64, ["batch", "total"]),
+            value("tokens", TensorProto.INT64, [1, "new"]),
+            value("positions", TensorProto.INT64, [1, "rows"]),
+            value("bias", _CACHE_TYPE, [1, 1, "rows", "total"]),
+            value("wanted", TensorProto.INT64, ["wanted"]),
         ]
-        outputs = [value("logits", TensorProto.FLOAT, ["batch", 1, shape.vocabulary])]
+        outputs = [value("logits", TensorProto.FLOAT, [1, "wanted", shape.vocabulary])]
         for values, time in ((inputs, "past"), (outputs, "present")):
-            sizes: list[str | int] = ["batch", shape.kv_heads, time, shape.head_size]
+            sizes: list[str | int] = [1, shape.kv_heads, "slots", shape.head_size]
             for layer in range(shape.layers):
                 values += [value(f"{time}.{layer}.{part}", _CACHE_TYPE, sizes) for part in ("key", "value")]
         return inputs, outputs
@@ -137,21 +106,22 @@ class _Llama(GraphBuilder):
         """Only the rows looked up are read: the rest of the table stays on disk."""
         slices = self._weights.rows(_EMBEDDINGS, (self._shape.vocabulary, self._shape.hidden))
         table = self.store(values.astype(np.float16) for values in slices)
-        return self.op("Cast", self.op("Gather", table, "input_ids"), to=TensorProto.FLOAT)
+        return self.op("Cast", self.op("Gather", table, "tokens"), to=TensorProto.FLOAT)
 
-    def _positions(self) -> list[str]:
-        """What attention takes after the cache: the last position, the length, and the rotary tables."""
+    def _places(self) -> _Places:
         shape = self._shape
-        count = self.op("ReduceSum", "attention_mask", self.constant([1]), keepdims=0)
-        last = self.op("Sub", count, self.constant(1))
-        total = self.op("Gather", self.op("Shape", "attention_mask"), self.constant(1))
+        new, rows = (self.op("Shape", name, start=1) for name in ("tokens", "positions"))
+        total = self.op("Cast", self.op("Shape", "bias", start=3), to=TensorProto.INT32)
         frequencies = shape.rope_theta ** -(np.arange(0, shape.head_size, 2) / shape.head_size)
-        angles = np.outer(np.arange(shape.context), frequencies)
-        dtype = helper.tensor_dtype_to_np_dtype(_CACHE_TYPE)
-        lengths = [self.op("Cast", length, to=TensorProto.INT32) for length in (last, total)]
-        return lengths + [self.store([wave(angles).astype(dtype)]) for wave in (np.cos, np.sin)]
+        angles = np.outer(np.arange(LARGEST_CONTEXT + SPARE_SLOTS + 1), frequencies)
+        return _Places(
+            new,
+            self.op("Concat", self.constant([0]), self.op("Sub", rows, new), axis=0),
+            (self.op("Sub", total, self.constant(1, np.int32)), self.op("Squeeze", total)),
+            tuple(self.store([wave(angles).astype(CACHE_TYPE)]) for wave in (np.cos, np.sin)),
+        )
 
-    def _attention(self, layer: int, state: str, positions: list[str]) -> str:
+    def _attention(self, layer: int, state: str, places: _Places) -> str:
         shape, name = self._shape, f"model.layers.{layer}"
         width, kv_width = shape.heads * shape.head_size, shape.kv_heads * shape.head_size
         parts = {"q": width, "k": kv_width, "v": kv_width}
@@ -159,16 +129,20 @@ class _Llama(GraphBuilder):
             self._levels(self._norm(state, f"{name}.input_layernorm.weight"), shape.hidden),
             {f"{name}.self_attn.{part}_proj.weight": rows for part, rows in parts.items()},
         )
-        packed = self.op("Cast", packed, to=_CACHE_TYPE)
+        axis, rotary = self.constant([1]), shape.rotary[layer]
+        packed = self.op("Pad", self.op("Cast", packed, to=_CACHE_TYPE), places.padding, "", axis)
         attended = self.op(
             "GroupQueryAttention",
-            *(packed, "", "", f"past.{layer}.key", f"past.{layer}.value", *positions),
+            *(packed, "", "", f"past.{layer}.key", f"past.{layer}.value", *places.lengths),
+            *((*places.tables, "positions") if rotary else ("", "", "")),
+            "bias",
             domain=MICROSOFT,
             num_heads=shape.heads,
             kv_num_heads=shape.kv_heads,
-            do_rotary=1,
+            do_rotary=int(rotary),
         )
         self.nodes[-1].output.extend([f"present.{layer}.key", f"present.{layer}.value"])
+        attended = self.op("Slice", attended, self.constant([0]), places.new, axis)
         attended = self.op("Cast", attended, to=TensorProto.FLOAT)
         return self._linear(self._levels(attended, width), {f"{name}.self_attn.o_proj.weight": shape.hidden})
 
@@ -194,10 +168,9 @@ class _Llama(GraphBuilder):
             for values in self._weights.rows(name, (rows, state.width)):
                 current_meter().check()
                 turned = (values.reshape(-1, len(rotation)) @ rotation).reshape(values.shape)
-                scales.append(np.abs(turned).max(axis=1) / _WEIGHT_PEAK + np.float32(TINY))
-                levels.append(np.rint(turned / scales[-1][:, None]).astype(np.int8).T)
-        matrix, zeros = np.concatenate(levels, axis=1), [self._zero]
-        if not signed_weights_are_exact():
-            matrix, zeros = matrix.view(np.uint8) ^ np.uint8(128), [self._zero, self._zero]
-        inputs = (state.levels, self.store([matrix]), self._step, self.store(scales), *zeros)
+                whole, scale = signed_levels(turned)
+                levels.append(whole.T)
+                scales.append(scale)
+        matrix = self.store([np.concatenate(levels, axis=1)])
+        inputs = (state.levels, matrix, self._step, self.store(scales), self._zero)
         return self.op("Mul", self.op("MatMulIntegerToFloat", *inputs, domain=MICROSOFT), state.peak)

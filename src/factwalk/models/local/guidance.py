@@ -1,8 +1,4 @@
-"""Holds a reply to a JSON schema, token by token.
-
-ONNX GenAI has the same engine built in, but ties a schema to a cache, so every call would read its whole
-prompt again.
-"""
+"""Holds a reply to a JSON schema, token by token."""
 
 import json
 
@@ -12,7 +8,7 @@ from numpy.typing import NDArray
 
 from factwalk.errors import InputError, InvalidReply
 from factwalk.models.base import Schema
-from factwalk.models.chat import ChatFormat
+from factwalk.models.local.chat import ChatFormat
 
 # Free whitespace lets a small model fill its budget with it. With no space after a colon, though, the model
 # cannot open a string with its usual token, and takes a rare one that spoils the value.
@@ -29,17 +25,32 @@ class Guide:
     def finished(self) -> bool:
         return self._matcher.is_stopped()
 
-    def forced(self) -> list[int]:
-        """The next tokens that the schema leaves no choice about, which need no pass of their own."""
-        return self._matcher.compute_ff_tokens()
+    def copy(self) -> "Guide":
+        return Guide(self._matcher.deep_copy())
 
-    def best(self, logits: NDArray[np.float32]) -> int:
+    def allows(self, token: int) -> bool:
+        return not self.finished and self._matcher.validate_tokens([token]) == 1
+
+    def masked(self, logits: NDArray[np.float32]) -> NDArray[np.float32]:
         bits = np.frombuffer(self._matcher.compute_bitmask(), np.uint8)
         allowed = np.unpackbits(bits, count=len(logits), bitorder="little")
-        return int(np.where(allowed, logits, -np.inf).argmax())
+        return np.where(allowed, logits, -np.inf)
 
-    def accept(self, token: int) -> None:
-        if not self._matcher.consume_token(token):
+    def accept(self, token: int) -> list[int]:
+        """Gives `token` and the forced ones after it."""
+        self._consume([token])
+        return [token, *self.accept_forced()]
+
+    def accept_forced(self) -> list[int]:
+        """The next tokens that the schema leaves no choice about, which need no pass of their own."""
+        forced: list[int] = []
+        while not self.finished and (more := self._matcher.compute_ff_tokens()):
+            self._consume(more)
+            forced += more
+        return forced
+
+    def _consume(self, tokens: list[int]) -> None:
+        if not self._matcher.consume_tokens(tokens):
             cause = self._matcher.get_error().partition("\n")[0]
             raise InvalidReply(f"The reply could not be held to its schema ({cause}). Simplify the schema.")
 
