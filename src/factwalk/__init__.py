@@ -34,7 +34,9 @@ __all__ = [
     "open_graph",
     "open_model",
     "open_sources",
+    "query",
     "research",
+    "schema",
     "stream",
 ]
 
@@ -49,6 +51,8 @@ _MODULES = {
     "ask": "api",
     "open_graph": "addresses",
     "open_model": "addresses",
+    "query": "api",
+    "schema": "api",
     "stream": "api",
     "Changes": "tasks",
     "Orchestrator": "tasks",
@@ -63,7 +67,7 @@ _MODULES = {
 if TYPE_CHECKING:
     from factwalk.addresses import open_graph, open_model
     from factwalk.answering.question import Method, Question
-    from factwalk.api import ask, stream
+    from factwalk.api import ask, query, schema, stream
     from factwalk.events import Answer, Event
     from factwalk.graphs.base import Graph
     from factwalk.models.base import Model

@@ -1,16 +1,20 @@
-"""`factwalk.ask` and `factwalk.stream`."""
+"""`factwalk.ask`, `stream`, `query` and `schema`."""
 
 from collections import deque
 from collections.abc import Generator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from typing import cast
 
-from factwalk.addresses import Address
+from factwalk.addresses import Address, open_graph_with
 from factwalk.answering.preparing import make_question
 from factwalk.answering.question import Method
+from factwalk.answering.tables import query_answer
 from factwalk.conversing import open_conversation
 from factwalk.events import Answer, Event
 from factwalk.graphs.base import Graph
+from factwalk.graphs.view import Schema, View
+from factwalk.graphs.view.view import MOST_ROWS, SECONDS
 from factwalk.models.base import Model
 from factwalk.progress import OnProgress, print_notice
 from factwalk.settings import load_settings
@@ -94,3 +98,38 @@ def stream(
             yield from conversation.ask(replace(asked, seeds=nodes))
 
     return events()
+
+
+def query(
+    sql: str,
+    *,
+    graph: Graph | Address | None = None,
+    name: str | None = None,
+    limit: int = MOST_ROWS,
+    seconds: float = SECONDS,
+    progress: OnProgress | None = None,
+) -> Answer:
+    """Run one SELECT in SQLite's dialect on the tables that `schema` gives, with no model.
+
+    An open `Graph` keeps the columns that it has loaded for the next query.
+    """
+    with _opened(graph, name, progress) as opened:
+        return query_answer(sql, opened, limit=limit, seconds=seconds)
+
+
+def schema(
+    graph: Graph | Address | None = None, *, name: str | None = None, progress: OnProgress | None = None
+) -> Schema:
+    """The graph as tables, with their columns, keys and links."""
+    with _opened(graph, name, progress) as opened, opened.snapshot() as snapshot:
+        return View(snapshot).schema
+
+
+def _opened(
+    graph: Graph | Address | None, name: str | None, progress: OnProgress | None
+) -> AbstractContextManager[Graph]:
+    if isinstance(graph, Graph):
+        return nullcontext(graph)
+    settings = load_settings(graph=graph, name=name)
+    with settings.naming_source("graph"):
+        return open_graph_with(settings, graph, progress or print_notice)

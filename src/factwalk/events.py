@@ -1,6 +1,8 @@
 """The typed records that a method yields. The terminal, logs and saved walks are views of this one stream."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
+from itertools import zip_longest
 from typing import Any, ClassVar
 
 from factwalk.graphs.plan_json import plan_to_json
@@ -161,6 +163,14 @@ def event_json(event: Event) -> dict[str, Any]:
         case _:
             body = asdict(event)
     return {"event": event.event, **body}
+
+
+def with_units(columns: Sequence[str], units: Sequence[str]) -> list[str]:
+    """A table's headings with their units, unless they say them already."""
+    return [
+        f"{column} ({unit})" if unit and not column.rstrip(")]").endswith(unit) else column
+        for column, unit in zip_longest(columns, units, fillvalue="")
+    ]
 
 
 def fact_json(fact: Fact) -> dict[str, Any]:

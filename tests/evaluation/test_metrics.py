@@ -84,3 +84,43 @@ def test_the_interval_agrees_with_theory_and_repeats():
 
 def test_a_ratio_draws_its_pairs_together():
     assert intervals.ratio_of_medians([5, 50, 500], [1, 10, 100]) == {"value": 5, "low": 5, "high": 5, "n": 3}
+
+
+@pytest.mark.parametrize(
+    ("rows", "exact", "set_f1"),
+    [
+        ([["Nice", "1"], ["Lyon", "20"], ["Lyon", "20"]], 1, 1),
+        ([["x", "20", "lyon"], ["y", "1", "Nice"], ["z", "20.00", "Lyon"]], 1, 1),
+        ([["Nice", "1"], ["Lyon", "20"]], 0, 0.8),
+        ([["Nice", "20"], ["Lyon", "1"], ["Lyon", "20"]], 0, 1 / 3),
+        ([["Lyon"], ["Lyon"], ["Nice"]], 0, 0),
+        ([], 0, 0),
+    ],
+)
+def test_rows_are_right_in_any_order_and_beside_further_columns(rows, exact, set_f1):
+    case = Case("1", "?", ("",), rows=(("Lyon", "20.0"), ("Lyon", "20.0"), ("Nice", "1")))
+    scores = score(case, [], True, rows)
+    assert (scores["exact_match"], scores["set_f1"]) == (exact, pytest.approx(set_f1))
+    assert scores["grounded_wrong"] == (set_f1 == 0)
+
+
+def test_one_given_column_cannot_stand_for_two_expected_ones():
+    case = Case("1", "?", ("",), rows=(("5", "5", None),))
+    assert not score(case, [], True, [["5", "6", None]])["exact_match"]
+    assert score(case, [], True, [[None, "5", "5"]])["exact_match"]
+
+
+@pytest.mark.parametrize(
+    ("gold", "given", "right"),
+    [
+        ("583.9", "583.895416667", True),
+        ("583.9", "583.94", False),
+        ("6.333333333333333", "6.33333333333", True),
+        ("6.333333333333333", "6.33", False),
+        ("20", "20.001", False),
+        ("2025-03-01T09:30:00", "2025-03-01 09:30:00", True),
+    ],
+)
+def test_a_figure_is_right_if_it_rounds_to_the_expected_one(gold, given, right):
+    for case in (Case("1", "?", (gold,)), Case("1", "?", (gold,), rows=((gold,),))):
+        assert score(case, [given], True)["exact_match"] == right

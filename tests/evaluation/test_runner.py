@@ -8,11 +8,13 @@ from pathlib import Path
 
 import pytest
 
+from factwalk.answering.tables import table_answer
 from factwalk.errors import InputError, ServiceError
 from factwalk.evaluation import methods, runner
 from factwalk.evaluation.folder import Folder
 from factwalk.evaluation.manifest import RunSettings, describe
 from factwalk.events import Answer, Remark
+from factwalk.graphs.view import View
 
 QUESTIONS, OUT = Path("questions.jsonl"), Path("out")
 SETTINGS = RunSettings(("recite",), ("scripted:Bern",))
@@ -270,3 +272,46 @@ def test_documents_and_the_methods_that_read_them_go_together(docs):
         evaluate(methods=("rag",))
     with pytest.raises(InputError, match="--method research"):
         evaluate(docs=docs)
+
+
+def test_each_question_may_have_its_own_graph_and_expect_rows(method):
+    def count(question, graph, model):
+        view = View(graph)
+        yield table_answer(view, view.run("SELECT size, count(*) FROM boats GROUP BY size"), question.text)
+
+    method(count)
+    for name, sizes in (("north", "3 3 5"), ("south", "8")):
+        Path("set", name).mkdir(parents=True)
+        rows = "".join(f"b{at},{size}\n" for at, size in enumerate(sizes.split()))
+        Path("set", name, "boats.csv").write_text(f"name,size\n{rows}")
+    questions = Path("set/q.jsonl")
+    cases = [
+        {"question": "a", "graph": "north", "rows": [[5, 1], ["3.0", 2]]},
+        {"question": "b", "graph": "south", "rows": [[5, 1]]},
+        {"question": "c", "graph": "north", "rows": []},
+    ]
+    questions.write_text("".join(json.dumps(case) + "\n" for case in cases))
+    [group] = runner.run_evaluation(questions, "no such graph", OUT, SETTINGS)["groups"]
+    assert [result["scores"]["exact_match"] for result in results()] == [1, 0, 0]
+    assert (group["scores"]["grounded_right"]["value"], group["scores"]["grounded_right"]["n"]) == (0.5, 2)
+    assert "SELECT size" in (OUT / "report.html").read_text(encoding="utf-8")
+    Path("set/south/boats.csv").write_text("name,size\nb0,9\n")
+    with pytest.raises(InputError, match=r"the graph differs from .*south"):
+        runner.run_evaluation(questions, "no such graph", OUT, SETTINGS)
+
+
+@pytest.mark.parametrize(
+    ("extra", "message"),
+    [
+        ({"rows": [["a"], ["b", "c"]]}, "no table"),
+        ({"rows": "a"}, "no table"),
+        ({"rows": [["a"]], "answers": ["a"]}, "both"),
+        ({"graph": ["a"]}, '"graph"'),
+        ({"graph": "missing.ttl"}, "missing.ttl"),
+    ],
+)
+def test_bad_rows_or_a_bad_graph_stop_the_run_before_it_starts(extra, message):
+    write({"question": "Fine?"}, {"question": "What?", **extra})
+    with pytest.raises(InputError, match=message):
+        evaluate()
+    assert not (OUT / "results.jsonl").exists()

@@ -92,6 +92,8 @@ def test_mcp_tools(people_folder, tmp_path):
             "ask",
             "search_nodes",
             "node_facts",
+            "schema",
+            "query",
         }
         assert "Ada Lindqvist → spouse → Bruno Keller" in await call("ask", question="Who is Ada's spouse?")
         assert "Zürich" in await call("ask", question="What is his place of birth?", follow_up=True)
@@ -105,6 +107,9 @@ def test_mcp_tools(people_folder, tmp_path):
         )
         assert "- Bruno Keller → born → 1901" in await call("node_facts", node="Bruno Keller")
         assert "born" not in await call("node_facts", node="bruno", relation="spouse")
+        assert "→ city.id" in await call("schema")
+        assert "| Bruno Keller | 1901 |" in await call("query", sql="SELECT name, born FROM person")
+        assert "no table 'people'" in await call("query", True, sql="SELECT * FROM people")
         assert "id: paris-fr" in await call("node_facts", True, node="Paris")
         assert "search_nodes" in await call("node_facts", True, node="nobody")
 

@@ -7,6 +7,7 @@ from contextlib import closing
 from contextvars import copy_context
 from dataclasses import replace
 
+from factwalk.answering.plan_tables import with_table
 from factwalk.answering.question import Method, Question
 from factwalk.errors import InputError, ServiceError
 from factwalk.events import Answer, Event
@@ -54,7 +55,7 @@ def _metered(
         closing(_events(method, question, view, model)) as events,
     ):
         for event in events:
-            yield event
+            yield with_table(event, view) if isinstance(event, Answer) else event
             meter.check()
     name = getattr(method, "__name__", type(method).__name__)
     raise ServiceError(f"The method {name!r} ended without an answer. Its last event must be an Answer.")

@@ -1,17 +1,43 @@
 """A query's result as an `Answer`."""
 
+import threading
+import time
 from collections.abc import Sequence
+from dataclasses import replace
 
 from factwalk.answering.language.lexicon import Language
 from factwalk.answering.language.tokens import tokenize
 from factwalk.answering.walk.wording import listed
+from factwalk.errors import InputError
 from factwalk.events import Alternative, Answer
+from factwalk.graphs.base import Graph
 from factwalk.graphs.terms import Node
 from factwalk.graphs.view import Column, Rows, View, reading
 from factwalk.graphs.view.figures import is_figure, unit_of, with_unit
 from factwalk.graphs.view.program import program
 from factwalk.graphs.view.provenance import ROWS_SHOWN, support
 from factwalk.graphs.view.sentence import headings
+from factwalk.graphs.view.view import MOST_ROWS, SECONDS
+from factwalk.metering import Meter
+
+_CELLS_SAID = 3
+
+
+def query_answer(
+    sql: str,
+    graph: Graph,
+    cancel: threading.Event | None = None,
+    limit: int = MOST_ROWS,
+    seconds: float = SECONDS,
+) -> Answer:
+    """Runs a user's own query as it is written, on one snapshot."""
+    if limit < 1 or not seconds > 0:
+        raise InputError("A query's limits of rows and of seconds must be above zero.")
+    began = time.perf_counter()
+    with Meter(cancel=cancel or threading.Event()).running() as meter, graph.snapshot() as snapshot:
+        view = View(snapshot)
+        answer = table_answer(view, view.run(sql, limit, seconds))
+    return replace(answer, usage=replace(meter.usage, seconds=round(time.perf_counter() - began, 3)))
 
 
 def table_answer(view: View, result: Rows, question: str = "", asked: int | None = None) -> Answer:
@@ -31,11 +57,12 @@ def table_answer(view: View, result: Rows, question: str = "", asked: int | None
     if found.partial:
         notes.append(f"The facts shown are a sample: those of at most {ROWS_SHOWN} rows of each table.")
     units = [unit_of(output.expression) for output in statement.outputs]
+    grounded, language = bool(statement.columns) and not result.cut, tokenize(question).language
     return Answer(
         question or statement.sql,
-        _text(table, units, tokenize(question).language),
-        [] if result.cut else table.values,
-        grounded=bool(statement.columns) and not result.cut,
+        _text(table, units, language) if grounded else language.phrases["declined"],
+        table.values if grounded else [],
+        grounded=grounded,
         complete=result.complete and not result.cut,
         plan=statement.sql,
         notes=list(dict.fromkeys(notes)),
@@ -95,7 +122,8 @@ def _text(table: Alternative, units: Sequence[str], language: Language) -> str:
         parts = [f"{heading} {cell}" for heading, cell in rows[0]]
     else:
         parts = [
-            row[0][1] + (f" ({', '.join(cell for _, cell in row[1:])})" if row[1:] else "") for row in rows
+            row[0][1] + (f" ({', '.join(cell for _, cell in row[1:_CELLS_SAID])})" if row[1:] else "")
+            for row in rows
         ]
     # As text, "yes" and "no" would be taken for the answer to a question of yes or no.
     return listed([Node(part) for part in parts], language)

@@ -1,27 +1,40 @@
 """An answer as the terminal shows it."""
 
+import re
+
+from rich import box
 from rich.console import Console
+from rich.table import Table
 from rich.text import Text
 
 from factwalk.cli.terminal import counted, line, listed, plain, print_rows, print_wrapped
-from factwalk.events import Answer, Citation
+from factwalk.events import Alternative, Answer, Citation, with_units
 from factwalk.graphs.terms import Fact
 from factwalk.metering import Usage
 from factwalk.sources.places import short_source
 
 _MOST_VALUES = 30
 _MOST_FACTS = 12
+_MOST_ROWS = 50
+_NUMBER = re.compile(r"-?\d+(\.\d+)?")
 
 
 def show_answer(answer: Answer, screen: Console) -> None:
     screen.print(_verdict(answer))
     print_wrapped(screen, plain(answer.answer.strip(), "bold" if answer.grounded else "yellow"))
     screen.print()
-    if any(value not in answer.answer for value in answer.values):
+    if answer.rows and (len(answer.columns) > 1 or (answer.query and (answer.rows[1:] or not answer.values))):
+        _show_table(answer, screen)
+    elif any(value not in answer.answer for value in answer.values):
         values = listed([line(value, 300).plain for value in answer.values], _MOST_VALUES, "; ")
         print_rows(screen, "Values", [plain(values)])
     print_rows(screen, "Notes", [line(note, 1000, "yellow") for note in answer.notes])
-    print_rows(screen, "Plan", [line(answer.plan, 1000, "cyan")] if answer.plan else [])
+    if answer.query:
+        print_rows(screen, "Reading", [line(answer.reading, 2000)])
+        print_rows(screen, "Query", [line(answer.query, 2000, "cyan")])
+    else:
+        print_rows(screen, "Plan", [line(answer.plan, 1000, "cyan")] if answer.plan else [])
+    print_rows(screen, "Or" if answer.grounded else "Perhaps", list(map(_alternative, answer.alternatives)))
     # Facts that an ungrounded answer passed on its way must not look like its support.
     print_rows(screen, "Facts" if answer.grounded else "Checked", _facts(answer.evidence))
     print_rows(screen, "Sources", [_citation(*numbered) for numbered in enumerate(answer.citations, 1)])
@@ -36,11 +49,33 @@ def _verdict(answer: Answer) -> Text:
     elif answer.values:
         warning = " This is the model's memory, and may be wrong."
         verdict = Text.assemble(("! NOT FROM THE GRAPH.", "bold black on yellow"), (warning, "yellow"))
+    elif answer.alternatives:
+        verdict = Text.assemble(("? UNSURE what is meant", "bold yellow"))
     else:
         verdict = Text.assemble(("✗ NO ANSWER from the graph", "bold red"))
     if not answer.complete:
         verdict.append(" · INCOMPLETE: a limit cut the result, so there may be more", "bold yellow")
     return verdict
+
+
+def _show_table(answer: Answer, screen: Console) -> None:
+    """A pipe gets every row, since nobody has to scroll through it."""
+    rows = answer.rows[:_MOST_ROWS] if screen.is_terminal else answer.rows
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for at, heading in enumerate(with_units(answer.columns, answer.units)):
+        numbers = all(_NUMBER.fullmatch(row[at] or "0") for row in rows)
+        table.add_column(line(heading, 80), justify="right" if numbers else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*(line(cell or "", 300) for cell in row))
+    screen.print(table)
+    if (hidden := len(answer.rows) - len(rows)) > 0:
+        screen.print(plain(f"… and {hidden:,} more (--json gives all {len(answer.rows):,})", "dim"))
+    screen.print()
+
+
+def _alternative(other: Alternative) -> Text:
+    values = listed([line(value, 80).plain for value in other.values], 5, "; ") or "nothing"
+    return Text.assemble(line(other.reading, 1000), (" → ", "dim"), plain(values, "bold"))
 
 
 def _facts(facts: list[Fact]) -> list[Text]:

@@ -18,6 +18,7 @@ from factwalk.cli.graphs import import_, info
 from factwalk.cli.matrix import matrix
 from factwalk.cli.mcp import mcp
 from factwalk.cli.options import DebugOption
+from factwalk.cli.query import query, schema
 from factwalk.cli.research import research
 from factwalk.cli.runs import runs
 from factwalk.cli.serve import serve
@@ -54,6 +55,8 @@ def _factwalk(
 _COMMANDS: dict[str, Callable[..., None]] = {
     "ask": ask,
     "chat": chat,
+    "query": query,
+    "schema": schema,
     "serve": serve,
     "mcp": mcp,
     "import": import_,

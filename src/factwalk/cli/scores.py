@@ -26,6 +26,7 @@ def score_table(groups: list[dict[str, Any]]) -> Table:
             {
                 "questions": f"{group['questions']:,}",
                 "failed": f"{group['failed']:,}",
+                "grounded and exactly right": format_estimate(scores["grounded_right"], share),
                 "token F1": format_estimate(scores["token_f1"]),
                 "set F1": format_estimate(scores["set_f1"]),
                 "exact match": format_estimate(scores["exact_match"], share),

@@ -66,6 +66,7 @@ def describe(
         "machine": {"system": platform.platform(), "cores": os.cpu_count()},
         "settings": {key: list(v) if isinstance(v, tuple) else v for key, v in asdict(settings).items()},
         "graph": describe_graph(graph),
+        "graphs": [describe_graph(own) for own in dict.fromkeys(case.graph for case in cases) if own],
         "documents": documents,
         # Only its hash, since what an overlay hides should not be written down.
         "overlay": _hash_json(overlay) if (overlay := load_settings().overlay) else None,
@@ -92,9 +93,11 @@ def require_same_run(
         for key in now
         if key in changed
     ]
-    was, is_now = old["graph"], new["graph"]
-    if (was.get("sha256") or was.get("address")) != (is_now["sha256"] or is_now["address"]):
-        differences.append(f"the graph differs from {was.get('address')} as it was then")
+    for was, is_now in zip(
+        [old["graph"], *old.get("graphs", ())], [new["graph"], *new["graphs"]], strict=False
+    ):
+        if (was.get("sha256") or was.get("address")) != (is_now["sha256"] or is_now["address"]):
+            differences.append(f"the graph differs from {was.get('address')} as it was then")
     if "docs" not in changed and old.get("documents") != new["documents"]:
         differences.append("the documents have changed")
     if old.get("overlay") != new["overlay"]:
@@ -111,8 +114,9 @@ def require_same_run(
 
 
 def _hashed(case: Case) -> dict[str, Any]:
-    # Left out so that runs made before it was read can be resumed.
-    return {key: value for key, value in asdict(case).items() if key != "support"}
+    # Left out so that runs made before they were read can be resumed. The graphs have their own hashes.
+    parts = {key: value for key, value in asdict(case).items() if key not in ("support", "rows", "graph")}
+    return parts | ({"graph": Path(case.graph).name} if case.graph else {})
 
 
 def _hash_json(value: object) -> str:

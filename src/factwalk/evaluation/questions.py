@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from factwalk.addresses import GRAPH_OPENERS, graph_path
 from factwalk.errors import InputError
 from factwalk.formats.json_text import read_json
 from factwalk.formats.listing import Listed, check_file, extension
@@ -18,7 +19,7 @@ from factwalk.formats.textfile import TextFile, composed
 from factwalk.formats.workbook import is_workbook, read_sheets
 
 WIKIDATA_ITEM = re.compile(r"Q\d+")
-_LISTS = ("answers", "aliases", "seeds", "support")
+_LISTS = ("answers", "aliases", "seeds", "support", "rows")
 _JSON_START = re.compile(r'\s*(?:\{|\[\s*(?:[{\]"\d]|$))')
 _EXAMPLE = '{"id": "q1", "question": "Who wrote Emma?", "answers": ["Jane Austen"]}'
 
@@ -40,6 +41,9 @@ class Case:
     seeds: tuple[str, ...] = ()
     kind: str = ""
     support: tuple[str, ...] = ()  # the titles of the passages that hold the answer
+    # The expected table. `answers` then has each row as one text, for reports.
+    rows: tuple[tuple[str | None, ...], ...] = ()
+    graph: str = ""  # in place of the run's
 
 
 def read_cases(path: Path) -> list[Case]:
@@ -54,7 +58,7 @@ def read_cases(path: Path) -> list[Case]:
     cases: dict[str, Case] = {}
     for place, record in records:
         try:
-            case = _case(record, str(len(cases) + 1))
+            case = _case(record, str(len(cases) + 1), path.parent)
             if case.id in cases:
                 raise ValueError(f"the id {case.id!r} is used twice. Give each question its own.")
         except ValueError as error:
@@ -114,7 +118,7 @@ def _cell_list(cell: str) -> Any:
     return [part.strip() for part in cell.split("|" if "|" in cell else ";") if part.strip()]
 
 
-def _case(record: Any, default_id: str) -> Case:
+def _case(record: Any, default_id: str, folder: Path) -> Case:
     if not isinstance(record, dict):
         raise ValueError(f"this is not a JSON object. Write it like {_EXAMPLE}")
     record = {key.strip().lower(): value for key, value in record.items()}
@@ -131,8 +135,13 @@ def _case(record: Any, default_id: str) -> Case:
             for key, name in gold.items()
         ] or None
     answers = None if gold is None else _texts(gold, "answers")
+    rows = _rows(record.get("rows"))
+    if record.get("rows") is not None:
+        if answers is not None:
+            raise ValueError('there are both "answers" and "rows". Give one of them.')
+        answers = tuple(" | ".join(cell or "" for cell in row) for row in rows)
     aliases = _texts(record.get("aliases"), "aliases")
-    if aliases and len(answers or ()) != 1:
+    if aliases and (rows or len(answers or ()) != 1):
         raise ValueError('"aliases" are other spellings of the one answer. Give one answer, or no aliases.')
     seeds = record.get("seeds", record.get("qid_topic_entity"))
     kind = record.get("kind", record.get("compositionality_type"))
@@ -144,7 +153,31 @@ def _case(record: Any, default_id: str) -> Case:
         _texts(list(seeds) if isinstance(seeds, dict) else seeds, "seeds"),
         kind if isinstance(kind, str) else "",
         _texts(record.get("support"), "support"),
+        rows,
+        _graph(record.get("graph"), folder),
     )
+
+
+def _rows(value: Any) -> tuple[tuple[str | None, ...], ...]:
+    """A row of one cell may be given as that cell."""
+    given = [] if value is None else value if isinstance(value, list) else [{}]
+    rows = [row if isinstance(row, list) else [row] for row in given]
+    cells = [[str(cell).lower() if isinstance(cell, bool) else cell for cell in row] for row in rows]
+    if not all(
+        row and len(row) == len(cells[0]) and all(isinstance(c, str | None) for c in row) for row in cells
+    ):
+        raise ValueError('"rows" is no table. Give rows of one length, such as [["Lyon", 3], ["Nice", 1]].')
+    return tuple(tuple(cell and composed(cell) for cell in row) for row in cells)
+
+
+def _graph(address: Any, folder: Path) -> str:
+    """A relative path is looked for beside the questions first."""
+    if address is None:
+        return ""
+    if not isinstance(address, str) or not address.strip():
+        raise ValueError('"graph" is empty or not text. Give what --graph takes, or leave it out.')
+    beside = str(folder / address)
+    return beside if address.lower() not in GRAPH_OPENERS and graph_path(beside) else address
 
 
 def _texts(value: Any, key: str) -> tuple[str, ...]:

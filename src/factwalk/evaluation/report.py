@@ -30,6 +30,12 @@ def _median(cost: str, title: str, form: str) -> _Chart:
 _SHARE = "{:.0%}"
 _SECTIONS = {
     "Accuracy": (
+        _Chart(
+            "Grounded and exactly right",
+            "of the questions that have an answer",
+            lambda g: g["scores"]["grounded_right"],
+            _SHARE,
+        ),
         _Chart("Token F1", "overlap of words with the expected answers", lambda g: g["scores"]["token_f1"]),
         _Chart("Set F1", "overlap of whole values", lambda g: g["scores"]["set_f1"]),
         _Chart(

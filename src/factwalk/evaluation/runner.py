@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Generator, Sequence, Sized
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, ExitStack, closing, nullcontext, suppress
 from itertools import product
 from pathlib import Path
 from statistics import fmean
@@ -46,11 +46,13 @@ def run_evaluation(
     grid = product(settings.models, settings.methods, range(1, settings.repeats + 1), cases[: settings.limit])
     trials = [Trial(case, method, model, repeat) for model, method, repeat, case in grid]
     folder = Folder(out)
-    with (
-        open_graph_with(settings.for_graph(graph), progress=progress) as opened,
-        _connected(cluster) as workers,
-        folder.locked(),
-    ):
+    with ExitStack() as stack:
+        graphs = stack.enter_context(closing(_Graphs(graph, settings, progress)))
+        # A graph that cannot be read is reported now, not hours into the run.
+        for own in dict.fromkeys(case.graph for case in cases[: settings.limit]):
+            graphs.open(own)
+        workers = stack.enter_context(_connected(cluster))
+        stack.enter_context(folder.locked())
         manifest = describe(settings, questions, cases, graph, _fingerprint(settings.docs, progress))
         done = _resume(folder, manifest)
         if done:
@@ -66,7 +68,7 @@ def run_evaluation(
         missing = [trial for trial in trials if trial.key not in done]
         clock = _Clock(missing, list(done.values()))
         if workers is None:
-            results = _run_here(missing, opened, settings, clock, progress)
+            results = _run_here(missing, graphs, settings, clock, progress)
         else:
             results = _run_there(workers, missing, graph, manifest, settings, clock, progress)
         try:
@@ -127,7 +129,7 @@ def _connected(cluster: str | None) -> AbstractContextManager["Cluster | None"]:
 
 def _run_here(
     missing: Sequence[Trial],
-    graph: Graph,
+    graphs: "_Graphs",
     settings: RunSettings,
     clock: "_Clock",
     progress: OnProgress,
@@ -139,7 +141,9 @@ def _run_here(
         ):
             for trial in (trial for trial in missing if trial.model == address):
                 progress(clock.progress(f"{trial.method} on {trial.model}"))
-                yield attempt(trial, method_on(trial.method, source), graph, model, settings)
+                yield attempt(
+                    trial, method_on(trial.method, source), graphs.open(trial.case.graph), model, settings
+                )
         del model  # Or its memory would still be held while the next one loads.
 
 
@@ -160,6 +164,30 @@ def _run_there(
     for result in run_on_cluster(cluster, missing, graph, manifest, settings):
         yield result
         progress(clock.progress("Answering on the cluster", cluster.threads))
+
+
+class _Graphs:
+    """Keeps one graph open at a time, since a set may name hundreds."""
+
+    def __init__(self, default: str, settings: RunSettings, progress: OnProgress) -> None:
+        self._default, self._settings, self._progress = default, settings, progress
+        self._open: dict[str, Graph] = {}
+        self._seen: set[str] = set()
+
+    def open(self, own: str) -> Graph:
+        """A question's own graph, or else the run's."""
+        address = own or self._default
+        if address not in self._open:
+            self.close()
+            # Its notices are worth reading once.
+            progress = ignore_progress if address in self._seen else self._progress
+            self._open[address] = open_graph_with(self._settings.for_graph(address), progress=progress)
+            self._seen.add(address)
+        return self._open[address]
+
+    def close(self) -> None:
+        while self._open:
+            self._open.popitem()[1].close()
 
 
 class _Clock:

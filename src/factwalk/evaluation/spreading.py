@@ -31,18 +31,18 @@ _SHARE = "Use a file system that all machines share, or a copy at that path on e
 class _Inputs:
     """What a worker needs to see the graph and the documents as this machine does."""
 
-    settings: Settings
-    sha256: str | None
+    # By a question's own graph, or "" for the run's: how to open it, and its hash.
+    graphs: dict[str, tuple[Settings, str | None]]
     docs: tuple[str, ...]
     fingerprint: str | None
     # A worker outlives a run, and the next run's graph may differ at the same address.
     key: str = field(default_factory=lambda: uuid.uuid4().hex)
 
-    def open_graph(self) -> Graph:
-        address = self.settings.graph
-        if self.sha256 is not None and describe_graph(address)["sha256"] != self.sha256:
-            raise InputError(f"A worker does not have the same graph at {address}. {_SHARE}")
-        return open_graph_with(replace(self.settings, home=load_settings().home))
+    def open_graph(self, own: str) -> Graph:
+        settings, sha256 = self.graphs[own]
+        if sha256 is not None and describe_graph(settings.graph)["sha256"] != sha256:
+            raise InputError(f"A worker does not have the same graph at {settings.graph}. {_SHARE}")
+        return open_graph_with(replace(settings, home=load_settings().home))
 
     def open_documents(self, model: Model) -> "Source":
         source = open_documents(self.docs, model)
@@ -56,11 +56,15 @@ def run_on_cluster(
     cluster: Cluster, trials: Sequence[Trial], graph: str, manifest: dict[str, Any], settings: RunSettings
 ) -> Iterator[Result]:
     """The trials' results as they come, one model after the other."""
-    sha256 = manifest["graph"]["sha256"]
-    if sha256 is not None and graph.lower() != "demo":
-        graph = _absolute(graph)
     docs = tuple(place if "://" in place else _absolute(place) for place in settings.docs or ())
-    shared = _Inputs(settings.for_graph(graph), sha256, docs, manifest["documents"])
+    hashes = {known["address"]: known["sha256"] for known in (manifest["graph"], *manifest["graphs"])}
+    graphs = {}
+    for own in dict.fromkeys(trial.case.graph for trial in trials):
+        address = own or graph
+        sha256 = hashes.get(address)
+        is_file = sha256 is not None and address.lower() != "demo"
+        graphs[own] = settings.for_graph(_absolute(address) if is_file else address), sha256
+    shared = _Inputs(graphs, docs, manifest["documents"])
     models = list(dict.fromkeys(trial.model for trial in trials))
     try:
         for model in models:
@@ -71,7 +75,8 @@ def run_on_cluster(
                 cluster.release(model_key(model))
     finally:
         with suppress(FactwalkError):
-            cluster.release(shared.key)
+            for own in graphs:
+                cluster.release(f"{shared.key} {own}")
             for model in models if docs else ():
                 cluster.release(shared.key + model)
 
@@ -102,7 +107,9 @@ def _results(
 
 
 def _attempt_remotely(trial: Trial, inputs: _Inputs, settings: RunSettings) -> Result:
-    graph, model = once_per_process(inputs.key, inputs.open_graph), worker_model(trial.model)
+    own = trial.case.graph
+    graph = once_per_process(f"{inputs.key} {own}", lambda: inputs.open_graph(own))
+    model = worker_model(trial.model)
     source = (
         once_per_process(inputs.key + trial.model, lambda: inputs.open_documents(model))
         if inputs.docs

@@ -11,6 +11,7 @@ from factwalk.evaluation.folder import Result
 from factwalk.evaluation.metrics import ACCURACY, MISLEADING
 
 _Reading = Callable[[Result], float | None]
+_SCORES = (*ACCURACY, "grounded_right", *MISLEADING)
 _COSTS = (
     "model_calls",
     "input_tokens",
@@ -48,9 +49,12 @@ def summarize_group(results: Sequence[Result]) -> dict[str, Any]:
         "questions": len({result["id"] for result in results}),
         "failed": sum(result["error"] is not None for result in results),
         "missing_seeds": len({result["id"] for result in results if result["missing_seeds"]}),
-        "scores": _means(results, (*ACCURACY, *MISLEADING)),
+        "scores": _means(results, _SCORES),
         "answerable": _means(answerable, ACCURACY),
-        "kinds": {kind: _means([r for r in results if r["kind"] == kind], ACCURACY) for kind in kinds},
+        "kinds": {
+            kind: _means([r for r in results if r["kind"] == kind], (*ACCURACY, "grounded_right"))
+            for kind in kinds
+        },
         "grounded": _mean(results, lambda result: result["grounded"]),
         "support_recall": _mean(results, lambda result: result.get("support_recall")),
         "near_misses_grounded": _mean(near_misses, lambda r: None if r["error"] else r["grounded"]),
@@ -79,7 +83,7 @@ def _difference(first: Sequence[Result], second: Sequence[Result]) -> dict[str, 
     return {
         "first": _names(first),
         "second": _names(second),
-        "scores": {name: gap(_score(name)) for name in (*ACCURACY, *MISLEADING)},
+        "scores": {name: gap(_score(name)) for name in _SCORES},
         "cost": {name: gap(_cost(name)) for name in _COSTS},
         "times_faster": intervals.ratio_of_medians([b for _, b in seconds], [a for a, _ in seconds]),
     }
@@ -90,6 +94,8 @@ def _names(results: Sequence[Result]) -> dict[str, str]:
 
 
 def _score(name: str) -> _Reading:
+    if name == "grounded_right":
+        return lambda r: r["scores"]["exact_match"] * bool(r["grounded"]) if r["gold"] else None
     return lambda result: result["scores"][name] if result["scores"] else None
 
 

@@ -69,7 +69,9 @@ def attempt(trial: Trial, method: Method, graph: Graph, model: Model, settings: 
                 events.append(_as_stored(event_json(event)))
         if not isinstance(answer["values"], list) or not all(isinstance(v, str) for v in answer["values"]):
             raise TypeError("the values of an Answer must be a list of strings")
-        result = _result(trial, answer, score(case, answer["values"], answer["grounded"]), None)
+        result = _result(
+            trial, answer, score(case, answer["values"], answer["grounded"], answer["rows"]), None
+        )
     except Cancelled:
         raise
     except Exception as failure:

@@ -112,12 +112,19 @@ def _last_turn(db: sqlite3.Connection, conversation: str) -> Json:
     return dict(db.execute(select, (conversation,)).fetchone())
 
 
+def _whole(saved: Json) -> Json:
+    """An answer that was saved before it had a table has its values as one."""
+    rows = [[value] for value in saved["values"]] if saved["grounded"] else []
+    table = {"columns": ["value"], "rows": rows, "units": [""]} if rows else {}
+    return Answer("", "").to_json() | table | saved
+
+
 def _turn(row: sqlite3.Row) -> Json:
     return {
         "id": row["id"],
         **json.loads(row["request"]),
         "status": "answered" if row["answer"] else "failed" if row["error"] else "stopped",
         "events": json.loads(row["events"] or "[]"),
-        "answer": json.loads(row["answer"] or "null"),
+        "answer": row["answer"] and _whole(json.loads(row["answer"])),
         "error": json.loads(row["error"] or "null"),
     }

@@ -1,6 +1,7 @@
 """A graph as MCP tools. Each replies in text, since that is all that many clients pass on."""
 
 import asyncio
+import threading
 from collections import deque
 from collections.abc import Callable
 from typing import Annotated, Any
@@ -16,12 +17,15 @@ from factwalk.errors import FactwalkError, InputError
 from factwalk.graphs.base import Graph
 from factwalk.graphs.plans import Direction
 from factwalk.graphs.terms import Node
+from factwalk.graphs.view import View
+from factwalk.graphs.view.listing import NO_TABLES, listing, table_lines
 from factwalk.server import browsing
 from factwalk.server.exchanges import ExchangeJob, Replies
 from factwalk.server.failures import Json, NotFound
+from factwalk.server.queries import run_query
 from factwalk.server.schemas import MAX_SEEDS, Ask
 from factwalk.server.service import Service
-from factwalk.server.transcripts import fact_line, inert, one_line, step_line
+from factwalk.server.transcripts import fact_line, inert, one_line, reply_text, step_line
 from factwalk.text import search_key
 
 _FACTS_A_RELATION, _FACTS_A_PAGE = 10, 100
@@ -102,6 +106,23 @@ def mcp_server(service: Service) -> MCPServer[Any]:
     ) -> str:
         """List the facts of one node: its properties, and its edges in both directions."""
         return await look(lambda view: _facts(view, _one_node(view, node), relation, offset))
+
+    @tool
+    async def schema() -> str:
+        """Show the knowledge graph as tables for `query`: columns, keys, links and sample values."""
+        return await look(
+            lambda view: (
+                [line for t in listing(View(view))["tables"] for line in table_lines(t)] or [NO_TABLES]
+            )
+        )
+
+    @tool
+    async def query(sql: Annotated[str, Field(description="One SELECT in SQLite's dialect.")]) -> str:
+        """Run SQL on the tables that `schema` shows. Gives the rows, and the facts behind them."""
+        try:
+            return reply_text(await run_query(graph, sql, threading.Event()))
+        except FactwalkError as error:
+            raise ToolError(inert(str(error))) from error
 
     return server
 

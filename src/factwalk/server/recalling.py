@@ -12,6 +12,7 @@ from factwalk.graphs.terms import Fact, Literal, Node, Relation
 from factwalk.server.failures import Json
 
 _MOST_FACTS = 1000
+_MOST_ROWS = 100
 _LONGEST_TEXT = 600
 _MENTIONED = Relation("mentioned in")
 
@@ -23,6 +24,11 @@ def memory_of(answer: Answer) -> Json:
         "values": answer.values[:_MOST_FACTS],
         "grounded": answer.grounded,
         "program": plan_to_json(answer.program) if answer.program else None,
+        "columns": answer.columns,
+        "rows": answer.rows[:_MOST_ROWS],
+        "units": answer.units,
+        "reading": answer.reading,
+        "query": answer.query,
         "evidence": [saved_fact(fact) for fact in answer.evidence[:_MOST_FACTS]],
     }
 
@@ -35,6 +41,7 @@ def recalled(memory: Json) -> Answer:
         memory["grounded"],
         evidence=[restored_fact(saved) for saved in memory["evidence"]],
         program=plan_from_json(memory["program"]) if memory["program"] else None,
+        **{key: memory[key] for key in ("columns", "rows", "units", "reading", "query") if key in memory},
     )
 
 

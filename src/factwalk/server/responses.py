@@ -3,7 +3,7 @@
 import asyncio
 import json
 import re
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
 from urllib.parse import quote
 
 from sse_starlette import EventSourceResponse
@@ -61,15 +61,16 @@ class JobStream(EventSourceResponse):
             self._job.stop()
 
 
+async def hang_up(request: Request, stop: Callable[[], None]) -> None:
+    """Calls `stop` once the client has gone."""
+    while (await request.receive())["type"] != "http.disconnect":
+        pass
+    stop()
+
+
 async def last_event(job: Job, request: Request) -> Json:
     """The answer or the error. A client that hangs up stops the job."""
-
-    async def watch() -> None:
-        while (await request.receive())["type"] != "http.disconnect":
-            pass
-        job.stop()
-
-    watcher = asyncio.create_task(watch())
+    watcher = asyncio.create_task(hang_up(request, job.stop))
     try:
         return await job.outcome()
     finally:

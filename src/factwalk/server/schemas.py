@@ -174,6 +174,37 @@ class Ask(Body):
     retry: bool = Field(default=False, description="Take the place of the conversation's last turn.")
 
 
+class Query(Body):
+    sql: str = Field(description="One SELECT in SQLite's dialect.")
+
+
+class Column(BaseModel):
+    name: str
+    header: str = Field(
+        description="As the graph or the file spells it. It also works in a query, in quotes."
+    )
+    kind: Literal["text", "number", "date", "boolean"]
+    unit: str
+    link: str | None = Field(description="The `table.column` that it joins to.")
+    aliases: list[str]
+    note: str
+    samples: list[str]
+
+
+class Table(BaseModel):
+    name: str
+    header: str
+    rows: int
+    key: list[str]
+    named_by: list[str]
+    note: str
+    columns: list[Column]
+
+
+class Schema(BaseModel):
+    tables: list[Table]
+
+
 class Namesake(Node):
     used: bool = Field(description="Whether the answer rests on this node.")
 
@@ -194,7 +225,17 @@ class Citation(BaseModel):
     quote: str
 
 
-class Answer(BaseModel):
+class Alternative(BaseModel):
+    """Another way to read the question, with what it gives."""
+
+    reading: str
+    values: list[str]
+    columns: list[str]
+    rows: list[list[str | None]]
+    query: str | None
+
+
+class QueryAnswer(BaseModel):
     model_config = ConfigDict(extra="allow")
 
     question: str
@@ -208,6 +249,15 @@ class Answer(BaseModel):
     citations: list[Citation]
     usage: dict[str, int | float]
     program: dict[str, Any] | None
+    columns: list[str]
+    rows: list[list[str | None]] = Field(description="With repeats, in order. Null is an empty cell.")
+    units: list[str] = Field(description="Each column's unit, or an empty text.")
+    reading: str = Field(description="What was looked up or computed, in one sentence.")
+    query: str | None = Field(description="The SQL that ran.")
+    alternatives: list[Alternative]
+
+
+class Answer(QueryAnswer):
     namesakes: list[Namesakes]
     conversation: str
     turn: int

@@ -134,7 +134,7 @@ class Service:
                 job.emit(event_json(event))
         if question.strict and not event.grounded and event.values:
             # A plugin's method may not know about `strict`.
-            event = replace(event, answer="The graph does not answer this question.", values=[])
+            event = replace(event, answer="The graph does not answer this question.", values=[], rows=[])
         return event, {**without_paths(event_json(event)), "namesakes": namesakes(links, event, graph)}
 
     def close(self) -> None:

@@ -3,14 +3,16 @@
 import csv
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 
+from factwalk.events import with_units
 from factwalk.outputs import csv_cell
 from factwalk.server.failures import Json
 from factwalk.text import printable, shorten
 
 NOT_GROUNDED = "NOT GROUNDED: this is not from the graph. It is the model's memory, and may be wrong."
 NO_ANSWER = "NOT GROUNDED: the graph has no answer to this."
+UNSURE = "NOT GROUNDED: the question can be read in several ways."
 _LISTED_IN_A_REPLY = 50
 _ANY_MARKUP = re.compile(r"[\\`*_\[\]<>&|~$#]|^[-+=]|(?<=^\d)[.)]")
 # What would make a chat client load an image, run HTML or disguise a link.
@@ -19,8 +21,7 @@ _ACTIVE_MARKUP = re.compile(r"\\*(?:<(?=[A-Za-z/!?])|\](?=[(\[:]))")
 
 def reply_text(answer: Json) -> str:
     """The answer comes first, as a paragraph of its own. Names keep their spelling where that is safe."""
-    blocks = _blocks(answer, _LISTED_IN_A_REPLY)
-    return inert("\n\n".join(_block(*block) for block in blocks))
+    return inert("\n\n".join(_paragraphs(answer, _LISTED_IN_A_REPLY, _in_cell, str)))
 
 
 def step_line(event: Json) -> str:
@@ -50,17 +51,18 @@ def conversation_markdown(conversation: Json) -> str:
     for turn in conversation["turns"]:
         parts.append(f"## {_literal(turn['question'])}")
         if turn["answer"]:
-            blocks = _blocks(turn["answer"], None)
-            parts += [_block(heading, [_literal(line) for line in lines]) for heading, lines in blocks]
+            parts += _paragraphs(turn["answer"], None, _literal, _literal)
         else:
             parts.append(f"Failed: {_literal(turn['error']['message'])}" if turn["error"] else "No answer.")
     return "\n\n".join(parts) + "\n"
 
 
-def values_csv(values: Sequence[str]) -> bytes:
+def table_csv(columns: Sequence[str], rows: Iterable[Sequence[str | None]]) -> bytes:
     """With a byte order mark, without which Excel misreads UTF-8."""
     text = io.StringIO()
-    csv.writer(text, quoting=csv.QUOTE_ALL).writerows([["value"], *([csv_cell(v)] for v in values)])
+    csv.writer(text, quoting=csv.QUOTE_ALL).writerows(
+        [csv_cell(c or "") for c in row] for row in (columns, *rows)
+    )
     return text.getvalue().encode("utf-8-sig", "replace")
 
 
@@ -75,21 +77,52 @@ def one_line(text: str) -> str:
     return printable(shorten(text, 2000))
 
 
-def _blocks(answer: Json, most: int | None) -> list[tuple[str, list[str]]]:
-    notice = [] if answer["grounded"] else [NOT_GROUNDED if answer["values"] else NO_ANSWER]
+def _paragraphs(
+    answer: Json, most: int | None, in_cell: Callable[[str], str], in_line: Callable[[str], str]
+) -> list[str]:
+    doubt = NOT_GROUNDED if answer["values"] else UNSURE if answer["alternatives"] else NO_ANSWER
     cut = [] if answer["complete"] else ["INCOMPLETE: a limit cut the result, so there may be more."]
-    unsaid = any(value not in answer["answer"] for value in answer["values"])
-    blocks = [
-        ("", [answer["answer"]]),
-        ("", notice + cut),
+    query, rows = answer["query"], answer["rows"]
+    is_table = rows and (len(answer["columns"]) > 1 or (query and (rows[1:] or not answer["values"])))
+    unsaid = not is_table and any(value not in answer["answer"] for value in answer["values"])
+    head = [("", [answer["answer"]]), ("", ([] if answer["grounded"] else [doubt]) + cut)]
+    tail = [
         ("Values", answer["values"] if unsaid else []),
         ("Notes", answer["notes"]),
-        ("", [f"Plan: {answer['plan']}"] if answer["plan"] else []),
+        ("", [f"Reading: {answer['reading']}"] if query else []),
+        ("", [f"Plan: {answer['plan']}"] if answer["plan"] and not query else []),
+        ("Other readings", [_alternative(other) for other in answer["alternatives"]]),
         # Facts that an ungrounded answer passed on its way must not look like its support.
         ("Evidence" if answer["grounded"] else "Checked", [fact_line(fact) for fact in answer["evidence"]]),
         ("Sources", [_citation(*numbered) for numbered in enumerate(answer["citations"], 1)]),
     ]
-    return [(heading, _first(lines, most)) for heading, lines in blocks if lines]
+    before, after = (
+        [_block(heading, list(map(in_line, _first(lines, most)))) for heading, lines in blocks if lines]
+        for blocks in (head, tail)
+    )
+    table = [_table(answer, most, in_cell)] if is_table else []
+    return [*before, *table, *([_code(query)] if query else []), *after]
+
+
+def _table(answer: Json, most: int | None, escaped: Callable[[str], str]) -> str:
+    header, rows = with_units(answer["columns"], answer["units"]), answer["rows"][:most]
+    lines = [f"| {' | '.join(escaped(cell or '') for cell in row)} |" for row in (header, *rows)]
+    lines.insert(1, "| --- " * len(header) + "|")
+    rest = len(answer["rows"]) - len(rows)
+    return "\n".join(lines) + (f"\n\n… and {rest:,} more rows" if rest else "")
+
+
+def _in_cell(text: str) -> str:
+    return re.sub(r"\\*\|", _escape, one_line(text))
+
+
+def _code(sql: str) -> str:
+    """On one line, where nothing in it can close the fence."""
+    return f"```sql\n{printable(' '.join(sql.split()))}\n```"
+
+
+def _alternative(other: Json) -> str:
+    return f"{other['reading']} → {'; '.join(_first(other['values'], 5)) or 'nothing'}"
 
 
 def _citation(number: int, citation: Json) -> str:

@@ -95,6 +95,11 @@ export interface Namesakes {
   choices: { id: string; name: string; types: string[]; description: string; used: boolean }[];
 }
 
+export interface Alternative {
+  reading: string;
+  values: string[];
+}
+
 export interface Answer {
   answer: string;
   values: string[];
@@ -104,6 +109,12 @@ export interface Answer {
   notes: string[];
   evidence: Fact[];
   citations: Citation[];
+  columns: string[];
+  rows: (string | null)[][];
+  units: string[];
+  reading: string;
+  query: string | null;
+  alternatives: Alternative[];
   usage: { model_calls: number; seconds: number };
   namesakes: Namesakes[];
   conversation: string;

@@ -8,12 +8,14 @@ import { Paged } from "../parts/Paged";
 import { counted, qualifiersOf } from "../parts/words";
 import { Plan } from "./Plan";
 import { type Point, pointing } from "./pointing";
+import { Rows } from "./Rows";
 
 /** With more values than this, they are listed apart from the sentence. */
 const FEW_VALUES = 6;
 const SHORT_ANSWER = 140;
 
-type Judged = Pick<Answer, "grounded" | "values" | "evidence" | "citations">;
+type Judged = Pick<Answer, "grounded" | "values" | "evidence" | "citations"> &
+  Partial<Pick<Answer, "alternatives">>;
 
 export function footing({ grounded, values }: Judged): "grounded" | "memory" | "declined" {
   return grounded ? "grounded" : values.length ? "memory" : "declined";
@@ -29,7 +31,10 @@ export function Verdict({ answer }: { answer: Judged }) {
     {
       grounded: [BadgeCheck, `Grounded in ${support.join(" and ") || "the graph"}`],
       memory: [TriangleAlert, "Not grounded: from the model’s memory"],
-      declined: [CircleSlash, "Not grounded: no answer was found"],
+      declined: [
+        CircleSlash,
+        `Not grounded: ${answer.alternatives?.length ? "unsure what is meant" : "no answer was found"}`,
+      ],
     } as const
   )[footing(answer)];
   return (
@@ -40,7 +45,8 @@ export function Verdict({ answer }: { answer: Judged }) {
 }
 
 export function AnswerCard({ answer, point }: { answer: Answer; point: Point }) {
-  const { values, plan, evidence, citations } = answer;
+  const { values, plan, evidence, citations, columns, rows, query, alternatives } = answer;
+  const isTable = rows.length > 0 && (columns.length > 1 || (query !== null && rows.length > 1));
   const cut = answer.complete ? [] : ["A limit cut this result, so there may be more."];
   return (
     <section className="answer" data-footing={footing(answer)} aria-label="Answer">
@@ -49,8 +55,27 @@ export function AnswerCard({ answer, point }: { answer: Answer; point: Point }) 
         {answer.answer}
       </p>
       <Notes notes={[...answer.notes, ...cut]} />
-      {values.length > FEW_VALUES && <Values answer={answer} />}
-      {plan && (
+      {isTable && (
+        <div className="part">
+          <h4>
+            {counted(rows.length, "row")}
+            <SaveLink answer={answer} file="rows.csv" />
+          </h4>
+          <Rows answer={answer} />
+        </div>
+      )}
+      {!isTable && values.length > FEW_VALUES && <Values answer={answer} />}
+      {query && (
+        <div className="part">
+          <h4>Reading</h4>
+          <p dir="auto">{answer.reading}</p>
+          <pre className="query" aria-label="SQL">
+            {query}
+          </pre>
+        </div>
+      )}
+      {alternatives.length > 0 && <Alternatives answer={answer} />}
+      {plan && !query && (
         <div className="part">
           <h4>Plan</h4>
           <Plan text={plan} />
@@ -67,18 +92,40 @@ export function AnswerCard({ answer, point }: { answer: Answer; point: Point }) 
   );
 }
 
-function Values({ answer: { values, conversation, turn } }: { answer: Answer }) {
+function SaveLink({ answer: { conversation, turn }, file }: { answer: Answer; file: string }) {
+  return (
+    <a className="more" download href={route(["conversations", conversation, "turns", turn, file])}>
+      <Download /> Save as CSV
+    </a>
+  );
+}
+
+function Alternatives({ answer: { alternatives, grounded } }: { answer: Answer }) {
+  return (
+    <div className="part">
+      <h4>{grounded ? "Other readings" : "Possible readings"}</h4>
+      <ul className="readings" aria-label="Readings">
+        {alternatives.map(({ reading, values }, index) => (
+          <li key={index} dir="auto">
+            {reading}{" "}
+            <b>
+              {values.slice(0, FEW_VALUES).join(", ") || "Nothing"}
+              {values.length > FEW_VALUES && ", …"}
+            </b>
+          </li>
+        ))}
+      </ul>
+    </div>
+  );
+}
+
+function Values({ answer }: { answer: Answer }) {
+  const { values } = answer;
   return (
     <div className="part">
       <h4>
         {counted(values.length, "value")}
-        <a
-          className="more"
-          download
-          href={route(["conversations", conversation, "turns", turn, "values.csv"])}
-        >
-          <Download /> Save as CSV
-        </a>
+        <SaveLink answer={answer} file="values.csv" />
       </h4>
       <Paged items={values} size={12} what="values">
         {(shown) => (

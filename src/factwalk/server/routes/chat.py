@@ -7,11 +7,12 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
+from factwalk.events import with_units
 from factwalk.server import schemas
 from factwalk.server.chatting import Chat
 from factwalk.server.failures import Json, NotFound
 from factwalk.server.responses import JobStream, download, failure, json_response, last_event
-from factwalk.server.transcripts import conversation_markdown, values_csv
+from factwalk.server.transcripts import conversation_markdown, table_csv
 
 
 def chat_routes(chat: Chat) -> APIRouter:
@@ -70,9 +71,21 @@ def chat_routes(chat: Chat) -> APIRouter:
     @router.get("/conversations/{id}/turns/{turn}/values.csv", response_class=Response)
     def export_values(id: str, turn: int) -> Response:
         """An answer's values. One that a spreadsheet would run as a formula gets an apostrophe."""
-        answer = next((t["answer"] for t in chat.read(id)["turns"] if t["id"] == turn), None)
+        answer = answer_at(id, turn)
+        content = table_csv(["value"], ([value] for value in answer["values"]))
+        return download(content, answer["question"], "csv", "text/csv")
+
+    @router.get("/conversations/{id}/turns/{turn}/rows.csv", response_class=Response)
+    def export_rows(id: str, turn: int) -> Response:
+        """An answer's table, guarded like its values."""
+        answer = answer_at(id, turn)
+        content = table_csv(with_units(answer["columns"], answer["units"]), answer["rows"])
+        return download(content, answer["question"], "csv", "text/csv")
+
+    def answer_at(id: str, turn: int) -> Json:
+        answer: Json | None = next((t["answer"] for t in chat.read(id)["turns"] if t["id"] == turn), None)
         if answer is None:
             raise NotFound("This conversation has no answer at that turn.")
-        return download(values_csv(answer["values"]), answer["question"], "csv", "text/csv")
+        return answer
 
     return router

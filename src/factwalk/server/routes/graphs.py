@@ -1,12 +1,17 @@
 """Looking around a graph."""
 
+import asyncio
+import threading
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Query, Request, Response
 
 from factwalk.graphs.plans import Direction
+from factwalk.graphs.view import View
+from factwalk.graphs.view.listing import listing
 from factwalk.server import browsing, schemas
-from factwalk.server.responses import json_response
+from factwalk.server.queries import run_query
+from factwalk.server.responses import hang_up, json_response
 from factwalk.server.service import Service
 from factwalk.server.suggesting import suggest
 
@@ -33,6 +38,21 @@ def graph_routes(service: Service) -> APIRouter:
         embedder = model.model.embedder if model.model else None
         questions = served.described(("questions", bool(embedder)), lambda view: suggest(view, embedder))
         return json_response({"questions": questions})
+
+    @router.get("/schema", response_model=schemas.Schema)
+    def describe_tables(graph: str) -> Response:
+        """The graph as tables."""
+        return json_response(service.graph(graph).described("schema", lambda view: listing(View(view))))
+
+    @router.post("/query", response_model=schemas.QueryAnswer)
+    async def query_tables(graph: str, body: schemas.Query, request: Request) -> Response:
+        """Runs SQL on those tables, with no model. Closing the connection stops it."""
+        stop = threading.Event()
+        watcher = asyncio.create_task(hang_up(request, stop.set))
+        try:
+            return json_response(await run_query(service.graph(graph), body.sql, stop))
+        finally:
+            watcher.cancel()
 
     @router.get("/search", response_model=list[schemas.Node])
     def search_nodes(

@@ -1,0 +1,55 @@
+"""The schema with sample values, for people and for other programs' models."""
+
+from typing import Any
+
+from factwalk.graphs.view.figures import cell_text
+from factwalk.graphs.view.view import View
+from factwalk.text import printable, shorten
+
+_SAMPLES = 2
+NO_TABLES = "This graph has no tables: its back end lists neither types nor nodes."
+
+
+def listing(view: View) -> dict[str, Any]:
+    """The schema as JSON."""
+    described = view.schema.to_json()
+    for table, entry in zip(view.schema.tables, described["tables"], strict=True):
+        for column, part in zip(table.columns, entry["columns"], strict=True):
+            cells = view.samples(column, _SAMPLES)
+            part["samples"] = [shorten(str(cell_text(cell, column.kind)), 200) for cell in cells]
+    return described
+
+
+def table_lines(table: dict[str, Any]) -> list[str]:
+    """One table of a `listing`: a heading, and a line for each column."""
+    heading = f"{_named(table)}: {table['rows']:,} {'row' if table['rows'] == 1 else 'rows'}"
+    heading += f". {table['note']}" if table["note"] else ""
+    cells = [(_named(column), _traits(column, table)) for column in table["columns"]]
+    widths = [min(max((len(row[at]) for row in cells), default=0), 36) for at in range(2)]
+    lines = [
+        f"  {name:{widths[0]}}  {traits:{widths[1]}}  {_remarks(column)}"
+        for (name, traits), column in zip(cells, table["columns"], strict=True)
+    ]
+    return [printable(line.rstrip()) for line in (heading, *lines)]
+
+
+def _named(part: dict[str, Any]) -> str:
+    """With the header, where the name does not spell it."""
+    name, header = str(part["name"]), shorten(part["header"], 60)
+    same = name.replace("_", "").lower() == header.replace(" ", "").replace("_", "").lower()
+    return name if same else f'{name} "{header}"'
+
+
+def _traits(column: dict[str, Any], table: dict[str, Any]) -> str:
+    kind = column["kind"] + (f" in {shorten(column['unit'], 20)}" if column["unit"] else "")
+    key = (
+        ", key" if table["key"] == [column["name"]] else ", in key" if column["name"] in table["key"] else ""
+    )
+    return f"{kind}{key}" + (f" → {column['link']}" if column["link"] else "")
+
+
+def _remarks(column: dict[str, Any]) -> str:
+    samples = " · ".join(shorten(sample, 36) for sample in column["samples"])
+    aliases = f"Also called {', '.join(column['aliases'][:3])}." if column["aliases"] else ""
+    remarks = shorten(f"{aliases} {column['note']}", 200)
+    return f"{samples}  ({remarks})" if remarks else samples

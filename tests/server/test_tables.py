@@ -1,0 +1,81 @@
+import httpx2
+import pytest
+
+from factwalk import Answer
+from factwalk.answering.tables import alternative, table_answer
+from factwalk.graphs.view import View
+
+BIRTHS = "SELECT name, born FROM person ORDER BY born"
+ROWS = [["Ada Lindqvist", "1815"], ["Bruno Keller", "1901"]]
+
+
+def as_sql(question, graph, model):
+    """Takes the question for SQL. After a question mark, it is only a reading to choose."""
+    view = View(graph)
+    result = view.run(question.text.lstrip("?"))
+    if question.text.startswith("?"):
+        yield Answer(question.text, "Unsure.", alternatives=[alternative(result)])
+    else:
+        answer = table_answer(view, result, question.text)
+        answer.notes.extend(f"after {earlier.query} {earlier.rows}" for earlier in question.history)
+        yield answer
+
+
+@pytest.fixture
+def client(start, monkeypatch):
+    monkeypatch.setenv("FACTWALK_METHOD", "tables")
+    return start(methods={"tables": as_sql})
+
+
+def query(client, sql, **options):
+    graph = client.json("/api/config")["defaults"]["graph"]
+    return client.post(f"/api/graphs/{graph}/query", json={"sql": sql}, **options)
+
+
+def test_the_schema_and_a_query_need_no_model(client):
+    person = next(table for table in client.graph("/schema")["tables"] if table["name"] == "person")
+    assert {c["name"]: c["link"] for c in person["columns"]}["place_of_birth_id"] == "city.id"
+    answer = query(client, BIRTHS).json()
+    assert (answer["rows"], answer["grounded"], answer["usage"]["model_calls"]) == (ROWS, True, 0)
+    refused = query(client, "DELETE FROM person")
+    assert (refused.status_code, refused.json()["error"]["type"]) == (400, "input")
+
+
+def test_hanging_up_stops_a_query(client):
+    with pytest.raises(httpx2.TimeoutException):
+        query(client, "WITH n AS (SELECT 1 UNION ALL SELECT 1 FROM n) SELECT count(*) FROM n", timeout=0.3)
+    assert query(client, BIRTHS, timeout=15).json()["rows"] == ROWS
+
+
+def test_a_table_is_saved_exported_and_remembered(client):
+    first = client.ask("SELECT name, '=1+1|x' AS sum FROM person ORDER BY born")
+    path = f"/api/conversations/{first['conversation']}"
+    assert client.json(path)["turns"][0]["answer"] == first
+    assert (
+        client.get(f"{path}/turns/{first['turn']}/rows.csv").text.splitlines()[1]
+        == '"Ada Lindqvist","\'=1+1|x"'
+    )
+    assert "| Ada Lindqvist | \\=1+1\\|x |" in client.get(f"{path}/export").text
+    second = client.ask(BIRTHS, conversation=first["conversation"])
+    assert second["notes"] == [f"after {first['query']} {first['rows']}"]
+
+
+def test_the_openai_route_gives_a_table_in_markdown(client):
+    def reply(text):
+        return client.post(
+            "/v1/chat/completions", json={"messages": [{"role": "user", "content": text}]}
+        ).json()
+
+    answered = reply(BIRTHS)
+    text = answered["choices"][0]["message"]["content"]
+    assert "| name | born |\n| --- | --- |\n| Ada Lindqvist | 1815 |" in text
+    assert f"```sql\n{BIRTHS}\n```" in text and "Reading: The name and born in person" in text
+    assert answered["factwalk"]["rows"] == ROWS
+    unsure = reply(f"?{BIRTHS}")["choices"][0]["message"]["content"]
+    assert "NOT GROUNDED" in unsure and "→ Ada Lindqvist; Bruno Keller" in unsure
+
+
+def test_a_path_has_a_table_and_a_ranking_its_figure(client):
+    answer = client.ask("Which person has the highest salary?", method="walk")
+    assert (answer["columns"], answer["rows"]) == (["person", "salary"], [["Bruno Keller", "88421"]])
+    assert answer["reading"] == "Starting from every person, keeping the one with the highest salary."
