@@ -30,7 +30,10 @@ __all__ = [
     "Task",
     "Unit",
     "__version__",
+    "aask",
+    "aresearch",
     "ask",
+    "astream",
     "open_graph",
     "open_model",
     "open_sources",
@@ -54,6 +57,9 @@ _MODULES = {
     "query": "api",
     "schema": "api",
     "stream": "api",
+    "aask": "async_api",
+    "aresearch": "async_api",
+    "astream": "async_api",
     "Changes": "tasks",
     "Orchestrator": "tasks",
     "Task": "tasks",
@@ -68,6 +74,7 @@ if TYPE_CHECKING:
     from factwalk.addresses import open_graph, open_model
     from factwalk.answering.question import Method, Question
     from factwalk.api import ask, query, schema, stream
+    from factwalk.async_api import aask, aresearch, astream
     from factwalk.events import Answer, Event
     from factwalk.graphs.base import Graph
     from factwalk.models.base import Model

@@ -1,6 +1,7 @@
 """Every later version must open these files, which an earlier one wrote. graphs/store has the stores."""
 
 import gzip
+import runpy
 from pathlib import Path
 
 import httpx2
@@ -9,7 +10,7 @@ import pytest
 import factwalk
 from factwalk.graphs.store import Store
 from factwalk.server import create_app, serving
-from factwalk.tasks import open_run
+from factwalk.tasks import Nodes, UnitStarted, open_run
 
 QUESTION = "Who designed Skerry Light?"
 SENTENCE = "Skerry Light was designed by Ingrid Holm."
@@ -37,6 +38,30 @@ def test_a_store_of_tables_opens_whole_and_has_no_catalogue(tmp_path):
     with Store(unpack("tables-3.db.gz", tmp_path / "shop.db")) as store:
         assert (store.types(), store.stats().edges, store.tables()) == ({"order": 3, "customer": 2}, 3, [])
     assert (tmp_path / "shop.db.v3.bak").exists()
+
+
+def test_an_unfinished_run_is_found_by_its_own_start_and_resumes(factwalk_home):
+    job = runpy.run_path(str(Path(__file__).with_name("unfinished_run.py")))["job"]
+    (factwalk_home / "runs").mkdir()
+    path = unpack("unfinished-3.db.gz", factwalk_home / "runs" / "tasks-measure-count-9e0cec60a6.db")
+    assert job(towns=["Molde"]).run().path != path
+    events = list(job(retry_failed=True).stream())
+    keys = [event.unit.key for event in events if isinstance(event, UnitStarted)]
+    assert keys == ["Town/Bergen", *(f"round-{number}" for number in range(5, 13))]
+    assert events[-1].status.complete and job().path == events[-1].status.path == path
+    with open_run(path) as run:
+        assert run.get("Tally/laps")["laps"] == 12
+        assert {town.name: town["letters"] for town in run.find(Nodes("Town"))} == {
+            "Oslo": 4,
+            "Bergen": 6,
+            "Bodø": 4,
+        }
+
+
+def test_a_run_that_cannot_be_upgraded_is_read_as_it_is(tmp_path):
+    (path := unpack("unfinished-3.db.gz", tmp_path / "run.db")).chmod(0o444)
+    with open_run(path) as run:
+        assert (run.status().done, run.status().requests, list(run.calls())) == (6, (), [])
 
 
 def test_a_conversation_is_replayed_and_takes_a_follow_up(factwalk_home):

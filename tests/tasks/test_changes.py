@@ -1,14 +1,29 @@
 import datetime
 import itertools
 import random
+import sys
+import time
 
 import pytest
+from pydantic import BaseModel
 from sample_run import contents
 
 from factwalk.graphs.records import FactRecord, NodeRecord, Ref
 from factwalk.graphs.store import Store, importing
 from factwalk.graphs.terms import Literal
-from factwalk.tasks import Changes, Nodes, Orchestrator, Origin, Task, Unit, for_each, node_id, open_run
+from factwalk.tasks import (
+    Budget,
+    Changes,
+    Nodes,
+    Orchestrator,
+    Origin,
+    Task,
+    Unit,
+    for_each,
+    node_id,
+    open_run,
+)
+from factwalk.tasks.values import from_json
 
 
 class Given(Task):
@@ -91,6 +106,99 @@ def test_conflicts_go_to_rank_then_task_then_key(tmp_path):
         Orchestrator([Given(order), later], tmp_path / f"{number}.db", threads=1).run()
         with open_run(tmp_path / f"{number}.db") as graph:
             assert graph.get("x").properties == {"ranked": ["a"], "keyed": ["b"], "tasked": ["later"]}
+
+
+class Rounds(Task):
+    """Counts each of some nodes up to 12, under keys that sort the wrong way."""
+
+    def due(self, graph):
+        for node in graph.find(Nodes("Counter")):
+            if node["count"] < 12:
+                yield Unit(f"{node.id} round-{node['count'] + 1}", [node.id, node["count"] + 1])
+
+    def work(self, unit):
+        return Changes().set(unit.input[0], "count", unit.input[1])
+
+
+@pytest.mark.parametrize(("counters", "threads"), [(1, 1), (1, 4), (5, 2)])
+def test_a_unit_made_after_anothers_commit_prevails_also_after_a_resume(path, counters, threads):
+    start = Changes()
+    for number in range(counters):
+        start.node("Counter", str(number), count=0)
+    for units in (9, 10, None):
+        status = Orchestrator([Rounds()], path, start=start, threads=threads, budget=Budget(units)).run()
+    with open_run(path) as graph:
+        assert [node["count"] for node in graph.find(Nodes("Counter"))] == [12] * counters
+    assert status.complete
+
+
+def test_a_visit_prevails_over_the_one_that_made_its_node(path):
+    @for_each(Nodes("Round"))
+    def play(round):
+        changes = Changes().set("board", "latest", int(round.name))
+        changes.node("Round", str(min(int(round.name) + 1, 12))) if round.name != "12" else None
+        return changes
+
+    start = Changes()
+    start.node("Round", "1")
+    Orchestrator([play], path, start=start).run()
+    with open_run(path) as graph:
+        assert graph.get("board")["latest"] == 12
+
+
+def test_the_units_of_a_task_that_does_one_at_a_time_prevail_in_turn(path):
+    task = Given({key: Changes().set("text", "state", key) for key in ("draft", "revised", "final")})
+    task.concurrency = 1
+    Orchestrator([task], path).run()
+    with open_run(path) as graph:
+        assert graph.get("text")["state"] == "final"
+
+
+@pytest.mark.parametrize(("count", "threads", "winner"), [(3, 4, 0), (14, 4, 13), (14, 3, 13), (14, 1, 13)])
+def test_concurrent_units_settle_the_same_way_whichever_ends_first(tmp_path, count, threads, winner):
+    start = Changes()
+    for number in range(count):
+        start.node("Runner", str(number), id=f"{99 - number}")
+    for seed in range(4):
+
+        @for_each(Nodes("Runner").having("name"))
+        def race(runner, seed=seed):
+            time.sleep(random.Random(f"{seed} {runner}").random() / 200)
+            return Changes().set("cup", "holder", int(runner.name))
+
+        Orchestrator([race], tmp_path / f"{seed}.db", start=start, threads=threads).run()
+        with open_run(tmp_path / f"{seed}.db") as graph:
+            assert graph.get("cup")["holder"] == winner
+
+
+class Route(BaseModel):
+    stops: list[str]
+    day: datetime.date
+    fares: dict[str, int] = {}
+
+
+def test_lists_keep_their_order_and_pydantic_models_their_class(path):
+    route = Route(stops=["Ulm", "Aue", "Ulm"], day=datetime.date(2031, 5, 4), fares={"z": 1, "a": 2})
+    start, seen = Changes(), []
+    start.node("Trip", "south", stops=route.stops, twice=[2, 2], best=route, all=[route] * 2, _draft=[route])
+    look = for_each(Nodes("Trip").where("best", route), name="look")(seen.append)
+    Orchestrator([look], path, start=start).run()
+    with open_run(path) as graph:
+        seen.append(graph.get("Trip/south"))
+        assert graph.count(Nodes().where("stops", "Aue")) == 1
+    for trip in seen:
+        assert (trip.values("stops"), trip.values("twice")) == (route.stops, [2, 2])
+        assert (trip["best"], trip.values("all"), trip["_draft"]) == (route, [route] * 2, [route])
+        assert list(trip["_draft"][0].fares) == ["z", "a"]
+    assert len(seen) == 2 and start.get("Trip/south", "best") == route
+    write(path, {"1": Changes().set("Trip/south", "stops", "Hof").set("Trip/south", "twice", None)})
+    with open_run(path) as graph:
+        assert graph.get("Trip/south").values("stops") == ["Hof"] and "twice" not in graph.get("Trip/south")
+
+
+def test_a_reader_without_the_class_gets_plain_json_and_imports_nothing():
+    assert from_json('{"$pydantic": "this:Zen", "json": "{\\"a\\": 1}"}') == {"a": 1}
+    assert "this" not in sys.modules
 
 
 def test_retiring_a_source_keeps_what_has_another_origin_and_makes_its_units_due(path):

@@ -8,14 +8,14 @@ import threading
 from pathlib import Path
 
 import pytest
-from cluster_parts import Report, SplitAndDie
+from cluster_parts import Place, Report, SplitAndDie, agreed, place
 from sample_run import Weigh, contents, orchestrator
 
 from factwalk.cli import main
 from factwalk.errors import InputError
 from factwalk.evaluation.manifest import RunSettings
 from factwalk.evaluation.runner import run_evaluation
-from factwalk.tasks import Nodes, Orchestrator, open_run
+from factwalk.tasks import Called, Nodes, Orchestrator, open_run
 
 
 def listening(cluster):
@@ -54,6 +54,7 @@ def cluster(plugin, monkeypatch, tmp_path):
 def test_on_a_cluster(cluster, tmp_path, capsys):
     a_killed_worker_loses_nothing(cluster, tmp_path)
     each_process_loads_the_model_once_and_local_work_stays_here(cluster, tmp_path / "where.db")
+    steps_are_traced_and_wait_for_a_person(cluster, tmp_path / "steps.db")
     what_cannot_run_there_is_explained(cluster, tmp_path / "refused.db")
     eval_gives_the_same_values(cluster, capsys)
 
@@ -76,6 +77,14 @@ def each_process_loads_the_model_once_and_local_work_stays_here(cluster, path):
     assert {(item["said"], item["loads"]) for item in far + near} == {("Chur", 1)}
     assert {item["pid"] for item in near} == {os.getpid()}
     assert os.getpid() not in {item["pid"] for item in far}
+
+
+def steps_are_traced_and_wait_for_a_person(cluster, path):
+    options = {"inputs": {"question": "Where?"}, "model": "scripted:Chur", "cluster": cluster, "cache": True}
+    run = Orchestrator([place, agreed], path, **options)
+    assert "Chur" in [event.call.output for event in run.stream() if isinstance(event, Called)]
+    assert run.reply(True).question == "Shall we go to Chur?"
+    assert run.run().outputs == {"place": Place(name="Chur"), "agreed": True}
 
 
 def what_cannot_run_there_is_explained(cluster, path):

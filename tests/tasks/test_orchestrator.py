@@ -107,6 +107,45 @@ def test_a_task_at_its_own_limit_lets_the_next_one_start(path):
     assert started(Orchestrator(tasks, path)) == ["explore"] * 4 + ["sum up"]
 
 
+def test_a_task_waits_for_failed_units_before_it_and_runs_once_they_succeed(path):
+    def tasks(write):
+        return [
+            Numbers(2, write, name="Write"),
+            Numbers(0, name="Edit", after="Write"),
+            Numbers(1, name="Publish", after=["Edit"]),
+            Numbers(1, name="Report", after=["Publish"], despite_failures=True),
+            Numbers(1, name="Archive", after=["Report"]),
+        ]
+
+    broken = tasks(lambda unit: 1 / unit.input and None)
+    status = Orchestrator(broken, path).run()
+    assert [task.done for task in status.tasks] == [1, 0, 0, 1, 1] and status.state == "incomplete"
+    assert [task.held_by for task in status.tasks] == [(), ("Write",), ("Write",), (), ()]
+    assert str(status).endswith("Edit, Publish wait for the failed units of Write to succeed.")
+    assert status.error == "Write failed: ZeroDivisionError: division by zero"
+    with open_run(path) as graph:
+        assert graph.status().tasks[2].held_by == ("Write",)
+    assert started(Orchestrator(broken, path)) == []
+    assert started(Orchestrator(tasks(lambda unit: None), path, retry_failed=True)) == ["Write", "Publish"]
+    with open_run(path) as graph:
+        assert str(graph.status()) == "The run is complete: 5 units done."
+
+
+def test_another_start_is_another_run_and_the_same_one_resumes():
+    def job(*words):
+        start = Changes()
+        start.set(start.node("Word", words[0]), "also", words) if words else None
+        return Orchestrator(
+            [for_each(Nodes(), name="see")(lambda item: None)], start=start if words else None
+        )
+
+    starts = [("ash",), ("elm",), (), ("ash", "b", "a"), ("ash", "a", "b")]
+    for _ in range(2):
+        statuses = [job(*words).run() for words in starts]
+        assert [status.done for status in statuses] == [1, 1, 0, 1, 1]
+        assert len({status.path for status in statuses}) == len(starts)
+
+
 def test_a_failing_unit_is_retried_then_recorded_and_can_be_retried_later(path):
     task = Numbers(4, lambda unit: 1 / (unit.input - 2) and None)
     events = list(Orchestrator([task], path).stream())

@@ -6,8 +6,20 @@ import pytest
 from pydantic import BaseModel, field_validator
 
 from factwalk.errors import InputError, InvalidReply, ServiceError
+from factwalk.metering import current_meter
 from factwalk.models.base import Choice, Model
-from factwalk.tasks import Agent, Changes, ModelCall, Nodes, Orchestrator, for_each, open_run
+from factwalk.tasks import (
+    Agent,
+    Changes,
+    ModelCall,
+    Nodes,
+    Orchestrator,
+    current_model,
+    for_each,
+    open_run,
+    step,
+)
+from factwalk.testing import ScriptedModel
 
 
 class Script(Model):
@@ -76,6 +88,81 @@ def test_a_tasks_validator_reaches_the_model(path):
     assert Orchestrator([say], path, start=Changes().set("a", "_new", 1), model=model).run().complete
     with open_run(path) as graph:
         assert graph.get("a")["word"] == "b" and "Say b." in model.prompts[1].user
+
+
+def test_a_long_reply_comes_whole_and_a_cut_one_is_never_a_result(path):
+    for words, calls in ((700, 1), (5000, 2)):
+        model = ScriptedModel(lambda prompt, words=words: "word " * words)
+        assert len(ModelCall(str)("Write.", model).split()) == words and len(model.prompts) == calls
+
+    @for_each(Nodes())
+    def write(node):
+        return Changes().set(node, "text", ModelCall(str, max_tokens=50)("Write."))
+
+    status = Orchestrator([write], path, start=Changes().set("a", "_new", 1), model=model).run()
+    assert (status.state, status.usage.model_calls) == ("incomplete", 1)
+    assert "cut at its limit of 50 tokens" in status.error
+    with pytest.raises(InvalidReply):
+        ModelCall(list[str], max_tokens=5)("List.", ScriptedModel(lambda prompt: ["a"] * 50))
+
+
+def test_a_model_that_only_counts_its_tokens_is_seen_to_be_cut():
+    class Endless(Model):
+        def generate(self, prompt, max_tokens, schema):
+            current_meter().count_tokens(written=max_tokens)
+            yield "la " * max_tokens
+
+    with pytest.raises(InvalidReply, match="was cut"):
+        Agent([])("Sing.", Endless())
+
+
+def test_each_call_can_have_its_own_model_and_temperature(path, plugin):
+    warm = ScriptedModel(lambda prompt: "Aarau")
+
+    @step(each="numbers")
+    def ask(number) -> list[str]:
+        calls = [
+            ModelCall(str),
+            ModelCall(str, model="scripted:Chur"),
+            Agent([], model=warm, temperature=0.8),
+        ]
+        return [call("Where?") for call in calls]
+
+    status = Orchestrator([ask], path, inputs={"numbers": [1, 2]}, model="scripted:Bern").run()
+    assert status.output(ask) == [["Bern", "Chur", "Aarau"]] * 2 and len(plugin.opened) == 2
+    assert {prompt.temperature for prompt in warm.prompts} == {0.8}
+    assert len({prompt.seed for prompt in warm.prompts}) == 2
+    assert ModelCall(str, model="scripted:Thun")("Where?") == "Thun"
+    with pytest.raises(InputError, match="from 0 to 2"):
+        ModelCall(str, temperature=-1)
+
+
+@pytest.mark.parametrize("cache", [True, "replies"])
+def test_a_cache_serves_other_runs_and_keeps_models_apart(cache, plugin):
+    model = ScriptedModel("one", 2, "three", 4)
+
+    @step
+    def ask(topic) -> list[str | int]:
+        others = [ModelCall(str, model=f"scripted:{name}")(topic) for name in ("Chur", "Bern")]
+        return [ModelCall(str)(topic), ModelCall(int, temperature=1)("Any?"), *others]
+
+    def run(name, topic):
+        return Orchestrator([ask], f"{name}.db", inputs={"topic": topic}, model=model, cache=cache).run()
+
+    assert run(1, "a").output(ask) == run(2, "a").output(ask) == ["one", 2, "Chur", "Bern"]
+    assert run(3, "b").output(ask)[:2] == ["three", 4] and len(model.prompts) == 4
+
+
+def test_the_current_model_passes_for_the_one_that_was_given(path):
+    model = Script()
+
+    @step
+    def look() -> bool:
+        return (
+            isinstance(current_model(), Script) and current_model() == model and not current_model().replies
+        )
+
+    assert Orchestrator([look], path, model=model).run().output(look)
 
 
 def divide(number: int, by: int = 2) -> float:

@@ -13,7 +13,7 @@ from factwalk.errors import InputError, ServiceError
 from factwalk.events import Answer, Event
 from factwalk.graphs.base import Graph
 from factwalk.graphs.terms import Node
-from factwalk.metering import Meter
+from factwalk.metering import Meter, current_meter
 from factwalk.models.base import Model
 from factwalk.models.graph_cache import using_graph_cache
 
@@ -26,7 +26,7 @@ def run(
     Closing the iterator stops the work, and so does setting `cancel` from any thread, which raises
     `Cancelled`. The answer's seconds leave out the time that the consumer spends between events.
     """
-    meter = Meter(cancel=cancel or threading.Event())
+    meter = Meter(cancel=cancel or current_meter().cancel)
     # The work has a context of its own, so that the consumer's calls between events are not metered.
     context = copy_context()
     events = _metered(method, question, graph, model, meter)

@@ -17,8 +17,9 @@ from factwalk.graphs.base import Graph
 from factwalk.models.base import Model
 from factwalk.paths import user_path
 from factwalk.settings import Settings, load_settings
-from factwalk.tasks.cluster import Cluster, model_key, worker_model
-from factwalk.tasks.working import described, once_per_process
+from factwalk.tasks.cluster import Cluster
+from factwalk.tasks.traces import described
+from factwalk.tasks.working import model_key, once_per_process, worker_model
 
 if TYPE_CHECKING:
     from factwalk.sources import Source

@@ -13,31 +13,49 @@ from factwalk.tasks.agent import Agent
 from factwalk.tasks.budget import Budget
 from factwalk.tasks.calls import ModelCall
 from factwalk.tasks.changes import Changes, node_id
-from factwalk.tasks.events import Finished, Progressed, RunEvent, UnitDone, UnitFailed, UnitStarted
+from factwalk.tasks.events import (
+    Called,
+    Finished,
+    Progressed,
+    RunEvent,
+    UnitDone,
+    UnitFailed,
+    UnitStarted,
+    UnitWaiting,
+)
 from factwalk.tasks.items import Item, Origin, Statement
+from factwalk.tasks.mcp_servers import McpServer
 from factwalk.tasks.orchestrator import Orchestrator
+from factwalk.tasks.people import ask_person, reply
 from factwalk.tasks.query import Nodes
 from factwalk.tasks.runs import default_run_path, list_runs, open_run
-from factwalk.tasks.status import Status, TaskStatus, UnitRecord
+from factwalk.tasks.status import Request, Status, TaskStatus, UnitRecord
+from factwalk.tasks.steps import Step, step
 from factwalk.tasks.task import Rejected, Task, Unit, for_each
+from factwalk.tasks.traces import Call
 from factwalk.tasks.view import View
 from factwalk.tasks.working import current_model, once_per_process
 
 __all__ = [
     "Agent",
     "Budget",
+    "Call",
+    "Called",
     "Changes",
     "Finished",
     "Item",
+    "McpServer",
     "ModelCall",
     "Nodes",
     "Orchestrator",
     "Origin",
     "Progressed",
     "Rejected",
+    "Request",
     "RunEvent",
     "Statement",
     "Status",
+    "Step",
     "Task",
     "TaskStatus",
     "Unit",
@@ -45,7 +63,9 @@ __all__ = [
     "UnitFailed",
     "UnitRecord",
     "UnitStarted",
+    "UnitWaiting",
     "View",
+    "ask_person",
     "current_model",
     "default_run_path",
     "for_each",
@@ -53,4 +73,6 @@ __all__ = [
     "node_id",
     "once_per_process",
     "open_run",
+    "reply",
+    "step",
 ]

@@ -7,9 +7,19 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
 from factwalk.errors import InputError
-from factwalk.graphs.terms import Kind, Literal
+from factwalk.graphs.terms import Literal
 from factwalk.tasks.items import NodeLike, id_of
-from factwalk.tasks.values import Value, from_literal, is_note, label, storable, to_json, to_literal
+from factwalk.tasks.values import (
+    Value,
+    from_entries,
+    from_json,
+    is_note,
+    label,
+    storable,
+    to_entries,
+    to_json,
+    to_literal,
+)
 
 _LONGEST_PLAIN_ID = 80
 
@@ -43,7 +53,7 @@ class NewFact(NamedTuple):
 
 
 class NewValue(NamedTuple):
-    """`value` is JSON: a note's own, or a property's list of [text, kind]."""
+    """`value` is JSON: a note's own, or a property's `to_entries`."""
 
     node: str
     key: str
@@ -121,18 +131,16 @@ class Changes:
         source: str | None = None,
         quote: str = "",
     ) -> Self:
-        """Replace a property or note. A list gives a property several values, and None removes it.
+        """Replace a property or note. A list gives a property several values, in order, and None removes it.
 
         Where units disagree, the highest `rank` prevails, then the task that is listed later, then the
-        unit whose key sorts last as text. Which of them finished first makes no difference.
+        unit that was made later. Which of them finished first makes no difference.
         """
         id, key = _id(node), label(key, "A property's name")
         if not isinstance(rank, int) or abs(rank) >= 2**63:
             raise InputError(f"A rank is a whole number of at most 63 bits, not {rank!r}.")
         if not is_note(key):
-            several = value if isinstance(value, list | tuple | set | frozenset) else [value]
-            literals = {to_literal(one) for one in several if one is not None}
-            value = sorted((literal.text, literal.kind.value) for literal in literals)
+            value = to_entries(value)
         text = to_json(value, f"The note {key}", sort=True)
         self.values[id, key] = NewValue(id, key, text, rank, self._source(source), storable(quote))
         return self
@@ -142,8 +150,8 @@ class Changes:
         if (new := self.values.get((id_of(node), key))) is None:
             return None
         if is_note(key):
-            return json.loads(new.value)
-        found = [from_literal(text, Kind(kind)) for text, kind in json.loads(new.value)]
+            return from_json(new.value)
+        found = from_entries(json.loads(new.value))
         return found if len(found) > 1 else next(iter(found), None)
 
     def retire(self, *, source: str | None = None, unit: str | None = None) -> Self:

@@ -9,24 +9,12 @@ from functools import partial
 from typing import Any, TypeVar
 
 from factwalk.errors import InputError, ServiceError
-from factwalk.models.base import Model
-from factwalk.tasks.working import once_per_process, release
+from factwalk.tasks.working import release
 
 _T = TypeVar("_T")
 
 _SECONDS_TO_CONNECT = 10
 _SECONDS_BETWEEN_COUNTS = 1.0
-
-
-def model_key(address: str) -> str:
-    return f"factwalk model {address}"
-
-
-def worker_model(address: str) -> Model:
-    """The model at `address`, which each process loads once."""
-    from factwalk.addresses import open_model
-
-    return once_per_process(model_key(address), lambda: open_model(address))
 
 
 class Cluster(Executor):

@@ -2,26 +2,31 @@
 
 import threading
 import time
-from collections.abc import Generator, Iterator, Mapping
-from concurrent.futures import Future
+from collections import Counter
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from queue import Empty, SimpleQueue
 
 from factwalk.errors import FactwalkError
 from factwalk.tasks.budget import Budget
-from factwalk.tasks.events import Progressed, RunEvent, UnitDone, UnitFailed, UnitStarted
-from factwalk.tasks.lanes import Job, Lane, before
+from factwalk.tasks.dependencies import ancestors, before
+from factwalk.tasks.events import Called, Progressed, RunEvent, UnitDone, UnitFailed, UnitStarted, UnitWaiting
+from factwalk.tasks.jobs import Job
+from factwalk.tasks.lanes import Lane
 from factwalk.tasks.ledger import Ledger
+from factwalk.tasks.loops import SECONDS_OF_GRACE as _SECONDS_OF_GRACE
 from factwalk.tasks.pools import Pool
-from factwalk.tasks.status import Status, add
+from factwalk.tasks.secrets import redacted
+from factwalk.tasks.status import State, Status, add
 from factwalk.tasks.task import Task, name_of
+from factwalk.tasks.traces import Call
 from factwalk.tasks.working import Attempt
 from factwalk.tasks.writing import Writer
 
 _SECONDS_BETWEEN_REPORTS = 0.2
-# How long cancelled units get to stop, or to finish after all.
-_SECONDS_OF_GRACE = 2.0
+
+_Message = tuple[Lane, Job, Call | Attempt]
 
 
 class _Stop(Exception):
@@ -35,19 +40,25 @@ class Dispatcher:
         pools: Mapping[str, Pool],
         ledger: Ledger,
         budget: Budget,
-        cancel: threading.Event,
+        cancels: Sequence[threading.Event],
         retry_failed: bool,
     ) -> None:
-        """`pools` says where each task runs, by its name."""
-        self._pools, self._ledger, self._budget, self._cancel = pools, ledger, budget, cancel
-        self._lanes = {name_of(task): Lane(task, ledger, self._check, retry_failed) for task in tasks}
-        for lane in self._lanes.values():
-            lane.after = [self._lanes[name] for name in before(lane.task)]
-        self._running: dict[Future[Attempt], tuple[Lane, Job]] = {}
-        self._finished: SimpleQueue[Future[Attempt]] = SimpleQueue()
+        """`pools` says where each task runs, by its name. Any of `cancels` stops the run."""
+        self._ledger, self._budget, self._cancels = ledger, budget, cancels
+        lanes = {
+            name_of(task): Lane(task, pools[name_of(task)], ledger, self._check, retry_failed)
+            for task in tasks
+        }
+        for name, earlier in ancestors(tasks).items():
+            lanes[name].after = [lanes[other] for other in before(lanes[name].task)]
+            lanes[name].ancestors = [lanes[other] for other in earlier]
+        self._lanes = list(lanes.values())
+        self._other_tasks = [name for name in ledger.tallies if name not in lanes]
+        self._running = 0
+        self._places = Counter[Pool]()
+        self._messages: SimpleQueue[_Message] = SimpleQueue()
         self._fatal: FactwalkError | None = None
         self._stopping = False
-        self._refresh()
 
     def events(self) -> Generator[RunEvent, None, Status]:
         try:
@@ -55,21 +66,25 @@ class Dispatcher:
                 yield from self._loop()
             except _Stop as stop:
                 late = self._wind_down()
-                self._ledger.end("stopped", stop.args[0])
+                self._end("stopped", stop.args[0])
             else:
                 late = []
-                self._ledger.end("incomplete" if self._ledger.status().failed else "complete")
+                ending: State = "incomplete" if self._ledger.status().failed else "complete"
+                self._end("waiting" if any(lane.asking for lane in self._lanes) else ending)
         except BaseException as error:
             # If the store is what failed, the first error says more than this one would.
             with suppress(Exception):
                 self._wind_down()
-                self._ledger.end("stopped", "error" if isinstance(error, Exception) else "cancelled")
+                self._end("stopped", "error" if isinstance(error, Exception) else "cancelled")
             raise
         finally:
-            for lane in self._lanes.values():
+            for lane in self._lanes:
                 lane.close()
         yield from late
         return self._ledger.status()
+
+    def _end(self, state: State, reason: str = "") -> None:
+        self._ledger.end(state, reason, {lane.name: held for lane in self._lanes if (held := lane.held_by())})
 
     def _loop(self) -> Iterator[RunEvent]:
         reported = float("-inf")
@@ -77,113 +92,134 @@ class Dispatcher:
             if time.monotonic() - reported >= _SECONDS_BETWEEN_REPORTS:
                 reported = time.monotonic()
                 yield Progressed(self._status())
+                self._take_replies()
             self._check()
             yield from self._start_due()
             if not self._running:
-                if all(lane.idle() for lane in self._lanes.values()):
+                self._take_replies()
+                if all(lane.idle() for lane in self._lanes):
                     return
-                if limit := self._limit(new=not any(lane.waiting for lane in self._lanes.values())):
+                if limit := self._limit(new=not any(lane.waiting or lane.replied for lane in self._lanes)):
                     raise _Stop(limit)
-            yield from self._commit(self._collect(self._patience()))
+                if any(lane.replied for lane in self._lanes):
+                    continue
+            yield from self._take_in(self._collect(self._patience()))
             if self._fatal is not None:
                 raise self._fatal
 
     def _check(self) -> None:
-        if self._cancel.is_set():
-            raise _Stop("cancelled")
+        for cancel in self._cancels:
+            if cancel.is_set():
+                raise _Stop("cancelled")
         if self._budget.seconds is not None and self._ledger.seconds >= self._budget.seconds:
             raise _Stop("seconds")
+
+    def _take_replies(self) -> None:
+        for lane in self._lanes:
+            if lane.asking:
+                lane.take_replies()
 
     def _limit(self, *, new: bool) -> str | None:
         """The limit that keeps a new unit from starting, or else one that has been counted already."""
         return self._budget.reached(self._units() if new else -1, self._ledger.usage)
 
     def _units(self) -> int:
-        return self._other_units + sum(lane.taken for lane in self._lanes.values())
+        units = 0
+        for lane in self._lanes:
+            units += lane.taken
+        for name in self._other_tasks:
+            units += self._ledger.tallies[name].done + self._ledger.tallies[name].failed
+        return units
 
     def _start_due(self) -> list[RunEvent]:
         events: list[RunEvent] = []
         if self._limit(new=False):
             return events
-        room = {pool: pool.size for pool in self._pools.values()}
-        lanes, units = list(self._lanes.values()), self._units()
-        for lane in lanes:
-            room[self._pools[lane.name]] -= lane.running
+        lanes, most = list(self._lanes), self._budget.units
         while lanes:
             # Tasks of equal priority share the workers.
-            lane = min(lanes, key=lambda lane: (-lane.task.priority, lane.running))
-            pool = self._pools[lane.name]
-            new = self._budget.units is None or units < self._budget.units
-            if room[pool] <= 0 or (job := lane.take(new=new)) is None:
+            lane = min(lanes, key=_urgency)
+            room = self._places[lane.pool] < lane.pool.size
+            if room and (job := lane.take(new=most is None or self._units() < most)):
+                self._start(lane, job)
+                events.append(UnitStarted(lane.name, job.unit, job.attempts))
+            else:
                 lanes.remove(lane)
-                continue
-            room[pool] -= 1
-            units += not job.attempts and not job.again
-            job.attempts += 1
-            future = pool.start(lane.task, job.copy_of_unit())
-            self._running[future] = lane, job
-            future.add_done_callback(self._finished.put)
-            events.append(UnitStarted(lane.name, job.unit, job.attempts))
         return events
 
+    def _start(self, lane: Lane, job: Job) -> None:
+        job.attempts += 1
+        lane.pool.start(lane.task, job.order(), lambda message: self._messages.put((lane, job, message)))
+        self._places[lane.pool] += 1
+        self._running += 1
+
     def _patience(self) -> float:
-        now = time.monotonic()
-        waits = [lane.waiting[0].not_before - now for lane in self._lanes.values() if lane.waiting]
-        # A retry that is overdue while units run is waiting for one of them, which wakes the loop anyway.
-        waits = [max(wait, 0) for wait in waits if wait > 0 or not self._running]
-        return min([_SECONDS_BETWEEN_REPORTS, *waits])
+        patience = _SECONDS_BETWEEN_REPORTS
+        for lane in self._lanes:
+            # A retry that is overdue while units run is waiting for one of them, which wakes the loop anyway.
+            if lane.waiting and (
+                (wait := lane.waiting[0].not_before - time.monotonic()) > 0 or not self._running
+            ):
+                patience = min(patience, max(wait, 0))
+        return patience
 
-    def _collect(self, seconds: float) -> list[Future[Attempt]]:
-        """Wait for one unit, and take along all others that are ready: they share a commit."""
-        futures = []
-        with suppress(Empty):
-            futures.append(self._finished.get(timeout=seconds))
-            while True:
-                futures.append(self._finished.get_nowait())
-        return futures
-
-    def _commit(self, futures: list[Future[Attempt]]) -> list[RunEvent]:
-        if not futures:
+    def _collect(self, seconds: float) -> list[_Message]:
+        """Wait for one message, and take along all others that are ready: they share a commit."""
+        try:
+            messages = [self._messages.get(timeout=seconds)]
+        except Empty:
             return []
+        while not self._messages.empty():
+            messages.append(self._messages.get())
+        return messages
+
+    def _take_in(self, messages: list[_Message]) -> list[RunEvent]:
+        events: list[RunEvent] = []
         results = []
-        for future in futures:
-            lane, job = self._running.pop(future)
-            results.append((lane, job, self._pools[lane.name].outcome(future)))
-        with self._ledger.transaction() as writer:
-            events = [event for result in results if (event := self._settle(writer, *result))]
-        self._refresh()
+        for lane, job, message in messages:
+            if isinstance(message, Attempt):
+                results.append((lane, job, message))
+                self._running -= 1
+                self._places[lane.pool] -= 1
+                lane.running -= 1
+            else:
+                events.append(Called(lane.name, job.unit, message))
+        if results:
+            with self._ledger.transaction() as writer:
+                events += [event for result in results if (event := self._settle(writer, *result))]
+            for lane in self._lanes:
+                lane.graph_changed()
         return events
 
     def _settle(self, writer: Writer, lane: Lane, job: Job, attempt: Attempt) -> RunEvent | None:
         self._ledger.charge(lane.name, attempt.usage)
         add(job.usage, attempt.usage)
-        unit = job.unit
+        if attempt.calls:
+            self._ledger.trace(attempt.calls)
+        unit, error = job.unit, attempt.error and redacted(attempt.error)
         self._fatal = self._fatal or attempt.fatal
+        if attempt.asked:
+            job.memory = dict(attempt.memory)
+            lane.again.discard(job.key)
+            lane.asking.add(job.key)
+            return UnitWaiting(lane.name, unit, self._ledger.put_aside(writer, lane.name, job, attempt.asked))
         if attempt.changes is None:
             if self._stopping or attempt.fatal:
                 # It is not the unit's fault, so it stays due.
                 return None
             if not attempt.permanent and job.attempts < lane.task.attempts:
                 lane.retry(job, attempt.error if attempt.rejected else None)
-                return UnitFailed(lane.name, unit, attempt.error, retrying=True)
-        del lane.jobs[job.key]
-        self._ledger.record(writer, lane.name, job, attempt.changes or attempt.error)
+                return UnitFailed(lane.name, unit, error, retrying=True)
+        lane.open.remove(job.key)
+        lane.again.discard(job.key)
+        self._ledger.record(writer, lane.name, job, attempt.changes or error)
         if attempt.changes is None:
-            return UnitFailed(lane.name, unit, attempt.error, retrying=False)
+            return UnitFailed(lane.name, unit, error, retrying=False)
         return UnitDone(lane.name, unit, attempt.changes, job.usage)
-
-    def _refresh(self) -> None:
-        self._other_units = 0
-        for name, tally in self._ledger.tallies.items():
-            if lane := self._lanes.get(name):
-                lane.finished = tally.done + tally.failed
-                lane.graph_changed()
-            else:
-                self._other_units += tally.done + tally.failed
 
     def _status(self) -> Status:
         status, seconds = self._ledger.status(), self._ledger.seconds
-        running = {name: lane.running for name, lane in self._lanes.items()}
+        running = {lane.name: lane.running for lane in self._lanes}
         return replace(
             status,
             tasks=tuple(replace(task, running=running.get(task.name, 0)) for task in status.tasks),
@@ -194,10 +230,14 @@ class Dispatcher:
     def _wind_down(self) -> list[RunEvent]:
         """Cancel the units under way, and keep the results of those that finish all the same."""
         self._stopping = True
-        for pool in self._pools.values():
-            pool.cancel()
+        for lane in self._lanes:
+            lane.pool.cancel()
         events, deadline = [], time.monotonic() + _SECONDS_OF_GRACE
         while self._running and (left := deadline - time.monotonic()) > 0:
-            events += self._commit(self._collect(left))
-        self._running.clear()
+            events += self._take_in(self._collect(left))
+        self._running = 0
         return events
+
+
+def _urgency(lane: Lane) -> tuple[int, int]:
+    return -lane.task.priority, lane.running

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from factwalk.metering import Usage
 from factwalk.tasks.changes import Changes
-from factwalk.tasks.status import Status
+from factwalk.tasks.status import Request, Status
 from factwalk.tasks.task import Unit
+from factwalk.tasks.traces import Call
 
 
 @dataclass(frozen=True)
@@ -13,6 +14,24 @@ class UnitStarted:
     task: str
     unit: Unit
     attempt: int
+
+
+@dataclass(frozen=True)
+class Called:
+    """A unit's call of a model or a tool has ended. On a cluster, these come when the attempt has."""
+
+    task: str
+    unit: Unit
+    call: Call
+
+
+@dataclass(frozen=True)
+class UnitWaiting:
+    """The unit needs a person. It goes on once `request` has a reply, in this call or a later one."""
+
+    task: str
+    unit: Unit
+    request: Request
 
 
 @dataclass(frozen=True)
@@ -49,4 +68,4 @@ class Finished:
     status: Status
 
 
-RunEvent = UnitStarted | UnitDone | UnitFailed | Progressed | Finished
+RunEvent = UnitStarted | Called | UnitWaiting | UnitDone | UnitFailed | Progressed | Finished

@@ -27,7 +27,7 @@ class Item:
         return self.properties.get(key, [default])[0]
 
     def values(self, key: str) -> list[Any]:
-        """Every value of a property, sorted."""
+        """Every value of a property: in the order in which they were `set`, and otherwise sorted."""
         return list(self.properties.get(key, ()))
 
 

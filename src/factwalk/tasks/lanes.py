@@ -1,18 +1,17 @@
-"""One task's place in a run: what it offers, what is under way, and what waits for another try."""
+"""One task's place in a run: what it offers, what is under way, and what waits."""
 
-import json
 import time
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from graphlib import CycleError, TopologicalSorter
+from collections import deque
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from factwalk.errors import InputError
-from factwalk.metering import Usage
+from factwalk.tasks.jobs import Job
 from factwalk.tasks.ledger import Ledger
-from factwalk.tasks.task import Task, Unit, name_of
+from factwalk.tasks.pools import Pool
+from factwalk.tasks.task import ForEach, Task, Unit, name_of
 from factwalk.tasks.values import storable, to_json
 from factwalk.tasks.view import View
-from factwalk.tasks.writing import START
 
 _LONGEST_WAIT = 60.0
 # While a service is down, new units would only pile up behind these.
@@ -21,74 +20,81 @@ _MOST_WAITING = 256
 _MOST_REPEATS = 100_000
 
 
-@dataclass
-class Job:
-    """A unit from its first attempt to its last. `input` is its input as JSON."""
-
-    unit: Unit
-    input: str
-    # It is on record as failed, so the budget has counted it already.
-    again: bool = False
-    attempts: int = 0
-    usage: Usage = field(default_factory=Usage)
-    not_before: float = 0.0
-
-    @property
-    def key(self) -> str:
-        return self.unit.key
-
-    def copy_of_unit(self) -> Unit:
-        """What a worker gets: its own to change, and the same here, on a cluster and after a resume."""
-        return Unit(self.unit.key, json.loads(self.input), feedback=self.unit.feedback)
-
-
 class Lane:
     def __init__(
-        self, task: Task, ledger: Ledger, stopping: Callable[[], object], retry_failed: bool
+        self, task: Task, pool: Pool, ledger: Ledger, stopping: Callable[[], object], retry_failed: bool
     ) -> None:
-        self.task, self.name = task, name_of(task)
+        self.task, self.name, self.pool = task, name_of(task), pool
+        # The tasks that it names in `after`, and those with all that come before them.
         self.after: list[Lane] = []
-        # Running, or waiting for another try.
-        self.jobs: dict[str, Job] = {}
+        self.ancestors: list[Lane] = []
+        self.running = 0
+        # For another try.
         self.waiting: list[Job] = []
-        # Done or failed, in the whole run.
-        self.finished = 0
+        # The keys of the units that wait for a person, and the jobs that have had their reply.
+        self.asking = ledger.asking(self.name)
+        self.replied: deque[Job] = deque()
+        # The keys of all that is begun and not finished.
+        self.open = set(self.asking)
+        # Those that are on record as failed, and are being tried again.
+        self.again: set[str] = set()
         self._ledger, self._stopping = ledger, stopping
-        self._failed = ledger.failed_units(self.name) if retry_failed else iter(())
+        self._failed = ledger.failed_jobs(self.name) if retry_failed else iter(())
         self._next_failed: Job | None = None
         self._view: View | None = None
         self._offers: Iterator[Unit] = iter(())
         self._next: Job | None = None
         self._retired = 0
+        # Whether the last pass over its offers came to their end, and when the units of this one were made.
+        self._drained, self._made = True, 0
 
     @property
-    def running(self) -> int:
-        return len(self.jobs) - len(self.waiting)
+    def finished(self) -> int:
+        """Done or failed, in the whole run."""
+        tally = self._ledger.tallies[self.name]
+        return tally.done + tally.failed
 
     @property
     def taken(self) -> int:
         """The units that count against a budget."""
-        return self.finished + sum(not job.again for job in self.jobs.values())
+        return self.finished + len(self.open) - len(self.again)
+
+    def held_by(self) -> list[str]:
+        """The tasks whose failed units keep this one from starting."""
+        if self.task.despite_failures:
+            return []
+        causes, lanes = [], list(self.after)
+        for lane in lanes:
+            if self._ledger.tallies[lane.name].failed:
+                causes.append(lane.name)
+            if not lane.task.despite_failures:
+                lanes += [earlier for earlier in lane.after if earlier not in lanes]
+        return causes
 
     def idle(self) -> bool:
-        """Whether this task and those before it have nothing under way and nothing due."""
-        return not self.jobs and self._free() and self._failed_unit() is None and self._offer() is None
+        """Whether it has nothing under way, and can start nothing without a reply or a mended unit."""
+        return len(self.open) == len(self.asking) and not (self._free() and self._has_due())
 
     def take(self, *, new: bool) -> Job | None:
         """The next job that may start. Unless `new`, only one that the budget has counted already."""
         if self.task.concurrency is not None and self.running >= self.task.concurrency:
             return None
-        if self.waiting and self.waiting[0].not_before <= time.monotonic():
-            return self.waiting.pop(0)
-        if len(self.waiting) >= _MOST_WAITING or not self._free():
+        job: Job | None
+        if self.replied:
+            job = self.replied.popleft()
+        elif self.waiting and self.waiting[0].not_before <= time.monotonic():
+            job = self.waiting.pop(0)
+        elif len(self.waiting) >= _MOST_WAITING or not self._free():
             return None
-        if job := self._failed_unit():
+        elif job := self._failed_job():
             self._next_failed = None
+            self.again.add(job.key)
         elif new and (job := self._offer()):
-            self._next = None
+            self._next, job.made = None, self._when_made(job)
         else:
             return None
-        self.jobs[job.key] = job
+        self.open.add(job.key)
+        self.running += 1
         return job
 
     def retry(self, job: Job, reason: str | None) -> None:
@@ -103,6 +109,11 @@ class Lane:
         self.waiting.append(job)
         self.waiting.sort(key=lambda job: job.not_before)
 
+    def take_replies(self) -> None:
+        for job in self._ledger.replied_jobs(self.name, self.asking):
+            self.asking.remove(job.key)
+            self.replied.append(job)
+
     def graph_changed(self) -> None:
         """Ask afresh next time. A task that has not looked at the graph goes on where it was."""
         if self._view is not None and self._view._consulted:
@@ -113,19 +124,36 @@ class Lane:
         self._view, self._offers, self._next = None, iter(()), None
 
     def _free(self) -> bool:
-        return all(lane.idle() for lane in self.after)
+        if not self.ancestors:
+            return True
+        if any(lane.open for lane in self.ancestors) or self.held_by():
+            return False
+        return not any(not lane.held_by() and lane._has_due() for lane in self.ancestors)
 
-    def _failed_unit(self) -> Job | None:
-        if self._next_failed is None and (unit := next(self._failed, None)):
-            self._next_failed = replace(self._job(unit), again=True)
+    def _has_due(self) -> bool:
+        return self._failed_job() is not None or self._offer() is not None
+
+    def _failed_job(self) -> Job | None:
+        if self._next_failed is None:
+            self._next_failed = next(self._failed, None)
         return self._next_failed
+
+    def _when_made(self, job: Job) -> int:
+        """Later than every commit that it can rest on, and as far as possible regardless of any timing."""
+        if self.task.concurrency == 1:
+            return self._ledger.tick()
+        if isinstance(self.task, ForEach) and self.task.whole_type:
+            return self._ledger.tick_after(job.key)
+        # Where units queue for a worker, it is chance which of them share a pass. Their order is not.
+        return self._made or self._ledger.tick()
 
     def _offer(self) -> Job | None:
         if self.task.max_units is not None and self.taken >= self.task.max_units:
             return None
         if self._view is None:
             self._retired = self._ledger.retired[self.name]
-            self._view = View(self._ledger.matcher, self._ledger.status, self.name, self.jobs)
+            self._made, self._drained = self._ledger.tick() if self._drained else 0, False
+            self._view = View(self._ledger.matcher, self._ledger.status, self.name, self.open)
             self._offers = iter(self.task.due(self._view) or ())
         if self._next is None:
             self._next = self._first_unfinished()
@@ -142,8 +170,9 @@ class Lane:
                     f"The task {self.name} must offer Units with text as keys, not {unit!r:.80}."
                 )
             key = storable(unit.key)
-            if key not in self.jobs and not self._ledger.finished(self.name, key):
-                return self._job(unit)
+            if key not in self.open and not self._ledger.finished(self.name, key):
+                unit = unit if key == unit.key else replace(unit, key=key)
+                return Job(unit, to_json(unit.input, f"The input of a unit of {self.name}"))
             if repeats > _MOST_REPEATS + 10 * self.finished:
                 raise InputError(
                     f"The task {self.name} keeps offering units that it has had, such as {key!r:.80}. "
@@ -151,41 +180,5 @@ class Lane:
                 )
             if repeats % 1000 == 999:
                 self._stopping()
+        self._drained = True
         return None
-
-    def _job(self, unit: Unit) -> Job:
-        if (key := storable(unit.key)) != unit.key:
-            unit = replace(unit, key=key)
-        return Job(unit, to_json(unit.input, f"The input of a unit of {self.name}"))
-
-
-def check_tasks(tasks: Sequence[Task]) -> None:
-    """Refuse tasks that could not be told apart, or could never start."""
-    for task in tasks:
-        if not isinstance(task, Task):
-            raise InputError(f"{task!r:.80} is not an instance of Task. Subclass it, or use for_each.")
-    names = [name_of(task) for task in tasks]
-    for task, name in zip(tasks, names, strict=True):
-        if name == START or ":" in name or not name.isprintable():
-            raise InputError(
-                f"A task cannot be called {name!r}. Give it a name without ':', and not {START}."
-            )
-        if names.count(name) > 1:
-            raise InputError(f"Two tasks are called {name}. Give each a name of its own.")
-        if unknown := [other for other in before(task) if other not in names]:
-            raise InputError(
-                f"The task {name} comes after {unknown[0]}, which is none of: {', '.join(names)}."
-            )
-        for setting, least in (("attempts", 1), ("concurrency", 1), ("max_units", 0), ("backoff", 0)):
-            if (value := getattr(task, setting)) is not None and value < least:
-                raise InputError(f"The task {name} has {setting} = {value}. Give at least {least}.")
-    try:
-        TopologicalSorter({name_of(task): before(task) for task in tasks}).prepare()
-    except CycleError as error:
-        raise InputError(f"These tasks wait for each other: {' → '.join(error.args[1])}.") from None
-
-
-def before(task: Task) -> list[str]:
-    """`task.after` as names. One name alone, and tasks in place of names, are understood too."""
-    others: Sequence[object] = [task.after] if isinstance(task.after, str) else task.after
-    return [name_of(other) if isinstance(other, Task) else str(other) for other in others]

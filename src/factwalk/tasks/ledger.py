@@ -4,28 +4,29 @@ import json
 import sqlite3
 import time
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from factwalk.errors import InputError
 from factwalk.graphs.store.database import begin_writing, explained, open_store
+from factwalk.graphs.store.editing import NODE_ROW
 from factwalk.graphs.store.transaction import create_for_small_writes
 from factwalk.metering import Meter, Usage
 from factwalk.tasks.budget import Budget
 from factwalk.tasks.changes import Changes
+from factwalk.tasks.jobs import Job
 from factwalk.tasks.matching import StandingMatcher, visits
-from factwalk.tasks.runs import read_record, read_status, remember, sole_writer
-from factwalk.tasks.status import State, Status, add, total
+from factwalk.tasks.runs import digest_of, read_record, read_status, remember, sole_writer
+from factwalk.tasks.status import Request, State, Status, add, total
 from factwalk.tasks.task import Unit
-from factwalk.tasks.values import storable
+from factwalk.tasks.traces import Call
+from factwalk.tasks.values import from_json, storable
+from factwalk.tasks.working import Asked
 from factwalk.tasks.writing import START, Writer
 from factwalk.text import shorten
-
-if TYPE_CHECKING:
-    from factwalk.tasks.lanes import Job
 
 _SECONDS_BETWEEN_CLOCKS = 0.2
 # Each checkpoint waits for the disk.
@@ -70,6 +71,7 @@ class Ledger:
         self._known: dict[tuple[str, str], int] = {}
         self._clocked = 0.0
         self._charged: set[str] = set()
+        self._ticks: int = db.execute("SELECT coalesce(max(made), 0) FROM claims").fetchone()[0]
         self._load_tallies()
 
     @property
@@ -118,20 +120,35 @@ class Ledger:
             record = read_record(self._db)
             if "state" in record:
                 self._refuse_other({"kind": record["kind"]}, {"kind": kind})
-                self._refuse_other(record["inputs"], json.loads(json.dumps(inputs)))
-            self._put(kind=kind, title=title, inputs=inputs, budget=asdict(budget), state=["running", ""])
+                self._refuse_other(record["inputs"], inputs)
+            self._put(
+                kind=kind, title=title, inputs=inputs, budget=asdict(budget), state=["running", ""], held={}
+            )
             self._db.executemany(
                 "INSERT OR IGNORE INTO run_tasks VALUES (NULL, ?, 0, 0, '[]')", [(name,) for name in tasks]
             )
             self._load_tallies()
             number, digest = record.get("start", [0, ""])
-            if start is not None and (new := Unit.of(repr(start)).key) != digest:
-                self._write(writer, start, START, 0, f"{number + 1:06}")
+            if start is not None and (new := digest_of(start)) != digest:
+                self._write(writer, start, START, 0, f"{number + 1:06}", self.tick())
                 self._put(start=[number + 1, new])
 
-    def end(self, state: State, reason: str = "") -> None:
+    def end(self, state: State, reason: str, held: Mapping[str, Sequence[str]]) -> None:
+        """`held` gives for a task those whose failed units keep it from starting."""
         with self.transaction():
-            self._put(state=[state, reason])
+            self._put(state=[state, reason], held=held)
+
+    def tick(self) -> int:
+        """A place in the order of units that is after all so far."""
+        self._ticks += 1
+        return self._ticks
+
+    def tick_after(self, node: str) -> int:
+        """The place just after the units that have set something on this node."""
+        latest = f"SELECT coalesce(max(made), 0) FROM claims WHERE node = ({NODE_ROW.format('?1')})"
+        made: int = self._db.execute(latest, (node,)).fetchone()[0] + 1
+        self._ticks = max(self._ticks, made)
+        return made
 
     def status(self) -> Status:
         return read_status(self._db, self.path, alive=True)
@@ -141,37 +158,61 @@ class Ledger:
             self._db.execute("SELECT 1 FROM units WHERE task = ? AND key = ?", (task, key)).fetchall()
         )
 
-    def failed_units(self, task: str) -> Iterator[Unit]:
+    def failed_jobs(self, task: str) -> Iterator[Job]:
         """Those that had failed when this was first read."""
         failed = "FROM units INDEXED BY failed_units WHERE task = ? AND error IS NOT NULL"
         for (id,) in self._db.execute(f"SELECT id {failed}", (task,)).fetchall():
-            for key, input in self._db.execute(
-                f"SELECT key, input {failed} AND id = ?", (task, id)
+            for key, input, made in self._db.execute(
+                f"SELECT key, input, made {failed} AND id = ?", (task, id)
             ).fetchall():
-                yield Unit(key, json.loads(input))
+                yield Job(Unit(key, from_json(input)), input, made, counted=True)
+
+    def asking(self, task: str) -> set[str]:
+        return {key for (key,) in self._db.execute("SELECT key FROM waits WHERE task = ?", (task,))}
+
+    def replied_jobs(self, task: str, keys: Container[str]) -> list[Job]:
+        rows = self._db.execute(
+            "SELECT key, job, reply FROM waits WHERE task = ? AND reply IS NOT NULL ORDER BY id", (task,)
+        )
+        return [Job.taken_up(*row) for row in rows if row[0] in keys]
 
     def charge(self, task: str, usage: Usage) -> None:
         """Add the cost of one attempt, whatever came of it."""
         add(self._tally(task).usage, usage)
         add(self.usage, usage)
 
-    def record(self, writer: Writer, task: str, job: "Job", result: Changes | str) -> None:
+    def trace(self, calls: Sequence[Call]) -> None:
+        rows = [(call.task, call.key, json.dumps(vars(call), default=str)) for call in calls]
+        self._db.executemany("INSERT INTO calls VALUES (NULL, ?, ?, ?)", rows)
+
+    def put_aside(self, writer: Writer, task: str, job: Job, asked: Asked) -> Request:
+        """Put down a unit as waiting for a person."""
+        self._reopen(writer, task, job)
+        row = task, job.key, asked.question, json.dumps(asked.schema), job.put_aside(asked.slot)
+        id = self._db.execute("INSERT INTO waits VALUES (NULL, ?, ?, ?, ?, ?, NULL)", row).lastrowid
+        return Request(id or 0, task, job.key, asked.question, asked.schema)
+
+    def record(self, writer: Writer, task: str, job: Job, result: Changes | str) -> None:
         """Put down a unit as done with these changes, or as failed with this error."""
-        if job.again:
-            self._forget(writer, "task = ? AND key = ?", task, job.key)
+        self._reopen(writer, task, job)
         tally = self._tally(task)
         if isinstance(result, Changes):
-            self._write(writer, result, task, tally.position, job.key)
+            self._write(writer, result, task, tally.position, job.key, job.made)
             tally.done += 1
             rest = [storable(result.source), None, None]
         else:
             tally.failed += 1
             rest = ["", storable(result), job.input]
         self._db.execute(
-            "INSERT INTO units VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
-            (task, job.key, job.attempts, _packed(job.usage), *rest),
+            "INSERT INTO units VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (task, job.key, job.attempts, _packed(job.usage), *rest, job.made),
         )
         _note_visit(writer, task, job.key)
+
+    def _reopen(self, writer: Writer, task: str, job: Job) -> None:
+        if job.counted:
+            self._forget(writer, "task = ? AND key = ?", task, job.key)
+            self._db.execute("DELETE FROM waits WHERE task = ? AND key = ?", (task, job.key))
 
     def _lock(self) -> None:
         try:
@@ -194,17 +235,22 @@ class Ledger:
         self.usage = total(tally.usage for tally in self.tallies.values())
         self._charged.clear()
 
-    def _write(self, writer: Writer, changes: Changes, task: str, position: int, key: str) -> None:
+    def _write(self, writer: Writer, changes: Changes, task: str, position: int, key: str, made: int) -> None:
+        retired = []
         for source in changes.retired_sources:
             writer.retire_source(source)
-            self.retired.update(self._forget(writer, "source = ? AND source != ''", source))
+            retired += self._forget(writer, "source = ? AND source != ''", source)
         for unit in changes.retired_units:
             writer.retire_unit(unit)
-            self.retired.update(self._forget(writer, "task = ? AND key = ?", *unit.partition(":")[::2]))
-        writer.apply(changes, task, position, key)
+            retired += self._forget(writer, "task = ? AND key = ?", *unit.partition(":")[::2])
+        if retired:
+            self.retired.update(name for name, _ in retired)
+            # Their prompts quote what is being withdrawn.
+            self._db.executemany("DELETE FROM calls WHERE task = ? AND key = ?", retired)
+        writer.apply(changes, task, position, key, made)
 
-    def _forget(self, writer: Writer, which: str, *parameters: str) -> list[str]:
-        """Gives each unit's task. `done` stays, so that redoing work for ever still reaches the budget."""
+    def _forget(self, writer: Writer, which: str, *parameters: str) -> list[tuple[str, str]]:
+        """Gives each unit's task and key. `done` stays, so that endless redoing still reaches the budget."""
         units = self._db.execute(
             f"SELECT id, task, key, error FROM units WHERE {which}", parameters
         ).fetchall()
@@ -213,7 +259,7 @@ class Ledger:
             if error is not None:
                 self._tally(task).failed -= 1
             _note_visit(writer, task, key)
-        return [task for _, task, _, _ in units]
+        return [(task, key) for _, task, key, _ in units]
 
     def _refuse_other(self, old: Mapping[str, Any], new: Mapping[str, Any]) -> None:
         differences = [

@@ -1,10 +1,14 @@
 """Runs tasks on a store until none finds work."""
 
+import json
 import os
 import threading
 from collections import deque
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import AsyncGenerator, Generator, Mapping, Sequence
 from contextlib import ExitStack, closing
+from dataclasses import replace
+from functools import cached_property, partial
+from pathlib import Path
 from typing import Any
 
 from factwalk.errors import InputError
@@ -14,15 +18,26 @@ from factwalk.paths import user_path
 from factwalk.progress import OnProgress, ignore_progress
 from factwalk.tasks.budget import Budget
 from factwalk.tasks.changes import Changes
+from factwalk.tasks.dependencies import check_tasks
 from factwalk.tasks.dispatch import Dispatcher
 from factwalk.tasks.events import Finished, RunEvent
-from factwalk.tasks.lanes import check_tasks
+from factwalk.tasks.flow import Flow
 from factwalk.tasks.ledger import open_ledger
-from factwalk.tasks.pools import ClusterPool, Pool, ThreadPool
-from factwalk.tasks.runs import default_run_path
-from factwalk.tasks.status import Status
-from factwalk.tasks.task import Task, name_of
+from factwalk.tasks.loops import at_length, iterated
+from factwalk.tasks.people import reply
+from factwalk.tasks.pools import ClusterPool, LocalPool, Machine, Pool
+from factwalk.tasks.run_models import Models
+from factwalk.tasks.runs import path_for
+from factwalk.tasks.spans import Span
+from factwalk.tasks.status import Request, Status
+from factwalk.tasks.steps import Step
+from factwalk.tasks.task import Task, name_of, works_async
 from factwalk.tasks.values import to_json
+from factwalk.tasks.view import View
+from factwalk.tasks.working import Site
+
+_THREADS = 4
+_ASYNC_UNITS = 1000
 
 
 class Orchestrator:
@@ -30,21 +45,23 @@ class Orchestrator:
 
     status = Orchestrator([read, summarise], "notes.db", model="ollama:llama3.2").run()
 
-    path: by default one under FACTWALK_HOME, named after the tasks, `kind`, `title` and `inputs`.
+    path: by default one under FACTWALK_HOME, named after the tasks, `kind`, `title`, `inputs` and `start`.
     start: what the graph begins with. It is written once, and again only if it differs.
     model: what `current_model()` gives. A cluster needs an address. A `Model` is the caller's to close.
-    inputs: JSON that the results depend on. A resume with other inputs, or another `kind`, is refused.
+    inputs: JSON that the results depend on, which steps get by name. A resume with others is refused.
     kind, title: what `factwalk runs` shows.
-    threads: how many units run at once on this machine.
+    threads: how many units run at once on this machine: by default 4, and 1,000 async ones.
     cluster: the address of a Dask scheduler, for every task that is not `local`.
     retry_failed: first try again the units that are on record as failed.
     cancel: stops the run from any thread.
     progress: hears of the model's download.
+    cache: keeps the models' replies for every run, in this folder or with True under FACTWALK_HOME.
+    trace: with False, no prompt, reply or tool call is recorded.
     """
 
     def __init__(
         self,
-        tasks: Sequence[Task],
+        tasks: Sequence[Task | Step[..., Any]],
         path: str | os.PathLike[str] | None = None,
         *,
         start: Changes | None = None,
@@ -53,28 +70,35 @@ class Orchestrator:
         kind: str = "tasks",
         title: str = "",
         budget: Budget | None = None,
-        threads: int = 4,
+        threads: int | None = None,
         cluster: str | None = None,
         retry_failed: bool = False,
         cancel: threading.Event | None = None,
         progress: OnProgress = ignore_progress,
+        cache: bool | str | os.PathLike[str] = False,
+        trace: bool = True,
     ) -> None:
-        self._tasks = list(tasks)
-        check_tasks(self._tasks)
-        if threads < 1:
+        self._members = list(tasks)
+        self._inputs = json.loads(to_json(dict(inputs or {}), "A run's inputs"))
+        checked = Flow(self._members, self._inputs).tasks
+        check_tasks(checked)
+        if threads is not None and threads < 1:
             raise InputError(f"A run needs at least one thread, not {threads}.")
-        if cluster is not None and isinstance(model, Model) and not all(task.local for task in self._tasks):
+        if cluster is not None and isinstance(model, Model) and not all(task.local for task in checked):
             raise InputError("Each worker of a cluster loads the model itself, so give its address.")
-        self._inputs = dict(inputs or {})
-        to_json(self._inputs, "A run's inputs")
-        self._title = title or ", ".join(map(name_of, self._tasks))
+        self._title = title or ", ".join(map(name_of, checked))
         given = None if path is None else user_path(path)
         if given is not None and given.suffix.lower() != ".db":
             raise InputError(f"A run is a store, whose name ends in .db, and {given} does not.")
-        self.path = given or default_run_path(kind, self._title, self._inputs)
+        self._given, self._trace = given, trace
+        self._cache = cache if isinstance(cache, bool) else user_path(cache).absolute()
         self._start, self._model, self._kind, self._budget = start, model, kind, budget or Budget()
         self._threads, self._cluster, self._retry_failed = threads, cluster, retry_failed
         self._cancel, self._progress = cancel, progress
+
+    @cached_property
+    def path(self) -> Path:
+        return self._given or path_for(self._kind, self._title, self._inputs, self._start)
 
     def run(self) -> Status:
         """Work until no task finds more, or the run is stopped. Only a `complete` status is success."""
@@ -85,20 +109,54 @@ class Orchestrator:
 
     def stream(self) -> Generator[RunEvent, None, None]:
         """Like `run`, as events that end in `Finished`. Closing the stream stops the run."""
+        flow = Flow(self._members, self._inputs)
         with ExitStack() as stack:
-            pools = self._pools(stack)
+            if span := Span.of_run(self._kind, self._title):
+                stack.callback(span.end)
+            pools = self._pools(stack, flow.tasks, span)
             ledger = stack.enter_context(open_ledger(self.path))
             ledger.begin(list(pools), self._kind, self._title, self._inputs, self._budget, self._start)
-            cancel = self._cancel or current_meter().cancel
-            dispatcher = Dispatcher(self._tasks, pools, ledger, self._budget, cancel, self._retry_failed)
-            finished = Finished((yield from dispatcher.events()))
+            cancels = [current_meter().cancel, *filter(None, [self._cancel])]
+            dispatcher = Dispatcher(flow.tasks, pools, ledger, self._budget, cancels, self._retry_failed)
+            status = yield from dispatcher.events()
+            finished = Finished(replace(status, outputs=flow.outputs(View(ledger.matcher, ledger.status))))
         # The store is free by now, so whoever gets this can start the next run on it.
         yield finished
 
-    def _pools(self, stack: ExitStack) -> dict[str, Pool]:
-        here: Pool = stack.enter_context(closing(ThreadPool(self._threads, self._model, self._progress)))
-        there, remote = here, [task for task in self._tasks if not task.local]
-        if self._cluster is not None and remote:
+    async def arun(self) -> Status:
+        """`run` for async code, whose loop the async units then share. Cancelling it stops the run."""
+        return await at_length(self.run)
+
+    def astream(self) -> AsyncGenerator[RunEvent, None]:
+        """`stream` for async code. Closing or cancelling it stops the run."""
+        return iterated(self.stream, grace=None)
+
+    def reply(self, value: Any, *, to: Request | int | None = None) -> Request:
+        """Give a waiting unit its reply. `to` is one of `status.requests` or its id, if there are several."""
+        return reply(self.path, value, to=to)
+
+    def _pools(self, stack: ExitStack, tasks: list[Task], span: Span | None) -> dict[str, Pool]:
+        models = Models(self._model, partial(_open_model, progress=self._progress), self._cache, {})
+        threads = self._threads or _THREADS
+        machine = Machine(threads, Site(models, threading.Event(), span), self._trace)
+        stack.callback(machine.close)
+        plain = LocalPool(machine, threads)
+        # Units under way finish whatever they cost, so many at once would overrun such a budget.
+        frugal = self._budget.model_calls is not None or self._budget.tokens is not None
+        awaiting = plain if self._threads or frugal else LocalPool(machine, _ASYNC_UNITS)
+        pools: dict[str, Pool] = {}
+        for task in tasks:
+            own = LocalPool(machine, task.concurrency) if task.concurrency else awaiting
+            pools[name_of(task)] = own if works_async(task) else plain
+        if self._cluster is not None and (remote := [task for task in tasks if not task.local]):
             address = self._model if isinstance(self._model, str) else None
-            there = stack.enter_context(closing(ClusterPool(self._cluster, remote, address)))
-        return {name_of(task): here if task.local else there for task in self._tasks}
+            cluster = ClusterPool(self._cluster, remote, address, self._cache, span, self._trace)
+            stack.callback(cluster.close)
+            pools |= {name_of(task): cluster for task in remote}
+        return pools
+
+
+def _open_model(address: str, progress: OnProgress) -> Model:
+    from factwalk.addresses import open_model
+
+    return open_model(address, progress=progress)

@@ -1,21 +1,27 @@
-"""Where units run: threads here, or a Dask cluster."""
+"""Where units run: threads and an event loop here, or a Dask cluster."""
 
+import asyncio
 import pickle
 import threading
-from collections.abc import Callable
-from concurrent.futures import Executor, Future
+from collections.abc import Callable, Coroutine
+from concurrent.futures import Future
+from contextlib import suppress
+from contextvars import Context, copy_context
 from functools import lru_cache, partial
-from queue import SimpleQueue
-from typing import Any, Protocol, TypeVar
+from pathlib import Path
+from typing import Any, Protocol
 
-from factwalk.errors import Cancelled, FactwalkError, InputError
-from factwalk.models.base import Model
-from factwalk.progress import OnProgress
-from factwalk.tasks.cluster import Cluster, worker_model
-from factwalk.tasks.task import Task, Unit, name_of
-from factwalk.tasks.working import Attempt, attempt, described
+from factwalk.errors import FactwalkError, InputError
+from factwalk.tasks.cluster import Cluster
+from factwalk.tasks.loops import DaemonThreads, free_loop, home_loop, resolved
+from factwalk.tasks.run_models import Models
+from factwalk.tasks.spans import Span
+from factwalk.tasks.task import Task, name_of, works_async
+from factwalk.tasks.traces import Call, described
+from factwalk.tasks.working import Attempt, Order, Site, Work, once_per_process, worker_model
 
-_T = TypeVar("_T")
+# Is told of each call as it ends, and last of the outcome. Any thread may call it.
+Report = Callable[[Call | Attempt], None]
 
 
 class Pool(Protocol):
@@ -23,94 +29,91 @@ class Pool(Protocol):
     def size(self) -> int:
         """How many units to keep under way."""
 
-    def start(self, task: Task, unit: Unit) -> Future[Attempt]: ...
-
-    def outcome(self, future: Future[Attempt]) -> Attempt: ...
+    def start(self, task: Task, order: Order, report: Report) -> None: ...
 
     def cancel(self) -> None:
         """Ask the units under way to stop."""
 
-    def close(self) -> None: ...
 
+class Machine:
+    """Runs plain workers on threads, and all async ones on one loop."""
 
-class _DaemonThreads(Executor):
-    """Unlike the standard pool, this lets the process end while a worker is stuck."""
+    def __init__(self, threads: int, site: Site, trace: bool) -> None:
+        self._site, self._trace = site, trace
+        self._threads = DaemonThreads(threads)
+        self._context = copy_context()
+        self._loop = free_loop()
+        self._context.run(home_loop.set, self._loop)
+        self._awaited: set[asyncio.Task[None]] = set()
+        self._busy: set[Work] = set()
 
-    def __init__(self, size: int) -> None:
-        self._size, self._started = size, 0
-        self._calls: SimpleQueue[tuple[Future[Any], Callable[[], Any]] | None] = SimpleQueue()
-
-    def submit(self, fn: Callable[..., _T], /, *args: Any, **kwargs: Any) -> Future[_T]:
-        future = Future[_T]()
-        self._calls.put((future, partial(fn, *args, **kwargs)))
-        if self._started < self._size:
-            self._started += 1
-            threading.Thread(target=self._serve, name=f"factwalk-worker-{self._started}", daemon=True).start()
-        return future
-
-    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
-        for _ in range(self._started):
-            self._calls.put(None)
-
-    def _serve(self) -> None:
-        while call := self._calls.get():
-            future, function = call
-            try:
-                future.set_result(function())
-            except BaseException as error:
-                future.set_exception(error)
-
-
-class ThreadPool:
-    def __init__(self, size: int, model: Model | str | None, progress: OnProgress) -> None:
-        self.size = size
-        self._executor = _DaemonThreads(size)
-        self._cancel = threading.Event()
-        self._given, self._progress = model, progress
-        self._opened: Model | FactwalkError | None = None
-        self._opening = threading.Lock()
-        self._busy: set[Future[Attempt]] = set()
-
-    def start(self, task: Task, unit: Unit) -> Future[Attempt]:
-        future = self._executor.submit(attempt, task, unit, self._model, self._cancel)
-        self._busy.add(future)
-        return future
-
-    def outcome(self, future: Future[Attempt]) -> Attempt:
-        self._busy.discard(future)
-        return future.result()
+    def start(self, task: Task, order: Order, report: Report) -> None:
+        work, context = Work(task, order, self._site, report if self._trace else None), self._context.copy()
+        self._busy.add(work)
+        begin = partial(self._begin, work, context, report)
+        if works_async(task):
+            begin()
+        else:
+            self._threads.post(begin)
 
     def cancel(self) -> None:
-        self._cancel.set()
+        if self._site.cancel.is_set():
+            return
+        self._site.cancel.set()
+        if self._busy:
+            with suppress(RuntimeError):  # The caller's loop is closed.
+                self._loop.call_soon_threadsafe(self._cancel_awaited)
 
     def close(self) -> None:
         self.cancel()
-        self._executor.shutdown()
-        # A worker that would not stop may still be inside the model.
-        if isinstance(self._opened, Model) and all(future.done() for future in self._busy):
-            self._opened.close()
+        self._threads.shutdown()
+        # A worker that would not stop may still be inside a model.
+        if not self._busy:
+            self._site.models.close()
 
-    def _model(self) -> Model:
-        if not isinstance(self._given, str):
-            return self._given or _no_model()
-        with self._opening:
-            if self._opened is None:
-                from factwalk.addresses import open_model
+    def _begin(self, work: Work, context: Context, report: Report) -> None:
+        outcome = context.run(work.begin)
+        if isinstance(outcome, Attempt):
+            self._busy.discard(work)
+            report(outcome)
+        else:
+            self._loop.call_soon_threadsafe(self._await, work, outcome, report, context=context)
 
-                try:
-                    self._opened = open_model(self._given, progress=self._progress)
-                except Cancelled:
-                    raise
-                except FactwalkError as error:
-                    self._opened = error
-        if isinstance(self._opened, FactwalkError):
-            raise self._opened
-        return self._opened
+    def _await(self, work: Work, rest: Coroutine[Any, Any, Attempt], report: Report) -> None:
+        async def finish() -> None:
+            attempt = await rest
+            self._busy.discard(work)
+            report(attempt)
+
+        self._awaited.add(task := self._loop.create_task(finish()))
+        task.add_done_callback(self._awaited.discard)
+        if self._site.cancel.is_set():
+            self._loop.call_soon(task.cancel)
+
+    def _cancel_awaited(self) -> None:
+        for task in self._awaited:
+            # After its first step, or it would never report.
+            self._loop.call_soon(task.cancel)
+
+
+class LocalPool:
+    """Places for so many units on this machine."""
+
+    def __init__(self, machine: Machine, size: int) -> None:
+        self.size, self.start, self.cancel = size, machine.start, machine.cancel
 
 
 class ClusterPool:
-    def __init__(self, address: str, tasks: list[Task], model: str | None) -> None:
-        self._model = model
+    def __init__(
+        self,
+        address: str,
+        tasks: list[Task],
+        model: str | None,
+        cache: bool | Path,
+        span: Span | None,
+        trace: bool,
+    ) -> None:
+        self._remotely = partial(_attempt_remotely, model, cache, span, trace)
         self._cluster = Cluster(address)
         self._pickled: dict[str, bytes] = {}
         try:
@@ -123,22 +126,26 @@ class ClusterPool:
     def size(self) -> int:
         return self._cluster.size
 
-    def start(self, task: Task, unit: Unit) -> Future[Attempt]:
-        return self._cluster.submit(_attempt_remotely, self._pickled[name_of(task)], unit, self._model)
-
-    def outcome(self, future: Future[Attempt]) -> Attempt:
-        try:
-            return self._cluster.result(future)
-        except FactwalkError as error:
-            return Attempt(fatal=error)
-        except Exception as error:  # Dask gives up on a unit that has killed several workers.
-            return Attempt(error=described(error))
+    def start(self, task: Task, order: Order, report: Report) -> None:
+        future = self._cluster.submit(self._remotely, self._pickled[name_of(task)], order)
+        future.add_done_callback(partial(self._report, report))
 
     def cancel(self) -> None:
         """Dask cannot stop a function that has started. Closing drops its result."""
 
     def close(self) -> None:
         self._cluster.shutdown()
+
+    def _report(self, report: Report, future: Future[Attempt]) -> None:
+        try:
+            attempt = self._cluster.result(future)
+        except FactwalkError as error:
+            attempt = Attempt(fatal=error)
+        except Exception as error:  # Dask gives up on a unit that has killed several workers.
+            attempt = Attempt(error=described(error))
+        for call in attempt.calls:
+            report(call)
+        report(attempt)
 
 
 def _pickled(task: Task) -> bytes:
@@ -156,14 +163,14 @@ def _pickled(task: Task) -> bytes:
 _unpickled = lru_cache(64)(pickle.loads)
 
 
-def _attempt_remotely(pickled: bytes, unit: Unit, model: str | None) -> Attempt:
+def _attempt_remotely(
+    model: str | None, cache: bool | Path, span: Span | None, trace: bool, pickled: bytes, order: Order
+) -> Attempt:
     try:
         task = _unpickled(pickled)
     except Exception as error:
         advice = "Install the same code on every machine"
         return Attempt(fatal=InputError(f"A worker cannot load a task ({described(error)}). {advice}."))
-    return attempt(task, unit, partial(worker_model, model) if model else _no_model, threading.Event())
-
-
-def _no_model() -> Model:
-    raise InputError("A worker asked for the model, but the run has none. Give the orchestrator a model.")
+    models = Models(model, worker_model, cache, once_per_process("factwalk caches", dict))
+    work = Work(task, order, Site(models, threading.Event(), span), (lambda call: None) if trace else None)
+    return resolved(work.begin())

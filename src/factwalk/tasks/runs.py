@@ -7,17 +7,21 @@ import re
 import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
+from copy import copy
 from pathlib import Path
 from typing import Any
 
 from factwalk.errors import FactwalkError, InputError
 from factwalk.graphs.store.database import beside, explained, open_store
+from factwalk.graphs.store.run_tables import has_waits_and_traces
 from factwalk.metering import Usage
 from factwalk.settings import load_settings
 from factwalk.tasks.budget import Budget
+from factwalk.tasks.changes import Changes
 from factwalk.tasks.matching import Matcher
-from factwalk.tasks.status import Status, TaskStatus, total
-from factwalk.tasks.values import to_json
+from factwalk.tasks.status import Request, Status, TaskStatus, total
+from factwalk.tasks.task import Unit
+from factwalk.tasks.values import is_note, to_json
 from factwalk.tasks.view import View
 from factwalk.text import fold
 
@@ -34,6 +38,35 @@ def default_run_path(kind: str, title: str = "", inputs: Mapping[str, Any] | Non
     identity = to_json([kind, title, dict(inputs or {})], "A run's inputs", sort=True)
     slug = "-".join(re.findall("[a-z0-9]+", fold(f"{kind} {title}")))[:40].strip("-") or "run"
     return runs_folder() / f"{slug}-{hashlib.sha256(identity.encode()).hexdigest()[:10]}.db"
+
+
+def path_for(kind: str, title: str, inputs: Mapping[str, Any], start: Changes | None) -> Path:
+    """The default store of a run, which is another for another `start`."""
+    plain = default_run_path(kind, title, inputs)
+    digest = "" if start is None else digest_of(start)
+    own = plain.with_stem(f"{plain.stem}-{digest[:10] or 'bare'}")
+    if own.exists():
+        return own
+    # Runs of format 3 have the plain name whatever their start, and knew a list only as a set.
+    with suppress(FactwalkError), closing(open_store(plain)) as db, explained(plain):
+        held = read_record(db).get("start", [0, ""])[1]
+        return plain if held in (digest, start and digest_of(_unordered(start))) else own
+    return own if digest else plain
+
+
+def digest_of(start: Changes) -> str:
+    return Unit.of(repr(start)).key
+
+
+def _unordered(start: Changes) -> Changes:
+    changes = copy(start)
+    changes.values = {
+        place: new
+        if is_note(new.key)
+        else new._replace(value=to_json(sorted(set(map(tuple, json.loads(new.value)))), "A property"))
+        for place, new in start.values.items()
+    }
+    return changes
 
 
 @contextmanager
@@ -80,7 +113,15 @@ def read_status(db: sqlite3.Connection, path: Path, *, alive: bool) -> Status:
     if "state" not in record:
         raise InputError(f"{path} is a store that no tasks have run on. See it with: factwalk info --graph")
     rows = db.execute("SELECT name, done, failed, usage FROM run_tasks ORDER BY position")
-    tasks = tuple(TaskStatus(name, done, failed, 0, Usage(*json.loads(u))) for name, done, failed, u in rows)
+    held = record.get("held", {})
+    tasks = tuple(
+        TaskStatus(name, done, failed, 0, Usage(*json.loads(usage)), tuple(held.get(name, ())))
+        for name, done, failed, usage in rows
+    )
+    failures = db.execute(
+        """SELECT task, error FROM units
+        WHERE id = (SELECT min(id) FROM units INDEXED BY failed_units WHERE error IS NOT NULL)"""
+    ).fetchall()
     (state, reason), (updated, seconds, earlier) = record["state"], record["clock"]
     usage = total(task.usage for task in tasks)
     usage.seconds = earlier + seconds
@@ -96,6 +137,17 @@ def read_status(db: sqlite3.Connection, path: Path, *, alive: bool) -> Status:
         Budget(**record["budget"]),
         seconds,
         updated,
+        open_requests(db),
+        "".join(f"{task} failed: {error}" for task, error in failures),
+    )
+
+
+def open_requests(db: sqlite3.Connection) -> tuple[Request, ...]:
+    if not has_waits_and_traces(db):
+        return ()
+    rows = db.execute("SELECT id, task, key, question, schema FROM waits WHERE reply IS NULL ORDER BY id")
+    return tuple(
+        Request(id, task, key, question, json.loads(schema)) for id, task, key, question, schema in rows
     )
 
 

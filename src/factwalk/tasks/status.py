@@ -1,14 +1,20 @@
 """Where a run stands, and what it has cost."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
+from factwalk.errors import FactwalkError
 from factwalk.metering import Usage
 from factwalk.tasks.budget import Budget
 
-State = Literal["running", "complete", "incomplete", "stopped", "interrupted"]
+if TYPE_CHECKING:
+    from factwalk.tasks.steps import Step
+
+_T = TypeVar("_T")
+
+State = Literal["running", "complete", "incomplete", "waiting", "stopped", "interrupted"]
 
 _LIMITS = {"units": "units", "model_calls": "model calls", "tokens": "tokens", "seconds": "time"}
 
@@ -36,6 +42,19 @@ class TaskStatus:
     failed: int = 0
     running: int = 0
     usage: Usage = field(default_factory=Usage)
+    # The tasks before it whose failed units keep it from starting.
+    held_by: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Request:
+    """A unit's question to a person. A reply is JSON that fits `schema`."""
+
+    id: int
+    task: str
+    key: str
+    question: str
+    schema: Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -54,8 +73,9 @@ class Status:
     """A run at one moment.
 
     `state` is "complete" only when no task finds work and no unit has failed. It is "incomplete" with failed
-    units, "stopped" with work left, and "interrupted" after a kill. `reason` says what stopped it: a field of
-    `Budget`, "cancelled" or "error". `seconds` is the time of this call, and `usage.seconds` that of all.
+    units, "waiting" for a person, "stopped" with work left, and "interrupted" after a kill. `reason` says
+    what stopped it: a field of `Budget`, "cancelled" or "error". `seconds` is the time of this call, and
+    `usage.seconds` that of all.
     """
 
     path: Path
@@ -70,6 +90,19 @@ class Status:
     seconds: float = 0.0
     # When it last changed, in seconds since 1970.
     updated: float = 0.0
+    # The questions that have no reply yet.
+    requests: tuple[Request, ...] = ()
+    # The error of the first failed unit, with its task.
+    error: str = ""
+    # What each finished step gave, by its name. Only the status that a run ends with has them.
+    outputs: Mapping[str, Any] = field(default_factory=dict)
+
+    def output(self, step: "Step[..., _T]") -> _T:
+        """What a step gave. If it did not get that far, the error says why."""
+        if step.name not in self.outputs:
+            raise FactwalkError(f"The step {step.name} has no output. {self} {self.error}".strip())
+        result: _T = self.outputs[step.name]
+        return result
 
     @property
     def complete(self) -> bool:
@@ -91,7 +124,21 @@ class Status:
             why = f" at its budget of {_LIMITS[self.reason]}" if self.reason in _LIMITS else ""
             why = " by an error" if self.reason == "error" else why
         verb = "was" if self.state in ("stopped", "interrupted") else "is"
-        return f"The run {verb} {self.state}{why}: {units}."
+        sentences = [f"The run {verb} {self.state}{why}: {units}."]
+        if held := [task for task in self.tasks if task.held_by]:
+            causes = dict.fromkeys(cause for task in held for cause in task.held_by)
+            names = ", ".join(task.name for task in held)
+            waits = "waits" if len(held) == 1 else "wait"
+            sentences.append(f"{names} {waits} for the failed units of {', '.join(causes)} to succeed.")
+        if count := len(self.requests):
+            sentences.append(f"{count:,} {'needs' if count == 1 else 'need'} a person's reply.")
+        elif self.state == "waiting":
+            sentences.append("It has its replies, so the same call goes on.")
+        return " ".join(sentences)
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self) | {"path": str(self.path), "done": self.done, "failed": self.failed}
+        from pydantic_core import to_jsonable_python
+
+        outputs = to_jsonable_python(self.outputs, fallback=str)
+        more = {"path": str(self.path), "done": self.done, "failed": self.failed, "outputs": outputs}
+        return asdict(replace(self, outputs={})) | more

@@ -2,13 +2,15 @@
 
 import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from inspect import iscoroutinefunction
 from typing import TYPE_CHECKING, Any
 
 from factwalk.errors import FactwalkError, InputError
 from factwalk.tasks.changes import Changes
 from factwalk.tasks.items import Item
+from factwalk.tasks.loops import is_async
 from factwalk.tasks.query import Nodes
 from factwalk.tasks.values import to_json
 
@@ -20,9 +22,10 @@ Result = Changes | Awaitable[Changes | None] | None
 
 @dataclass(frozen=True)
 class Unit:
-    """One piece of work. A task does each `key` once. `input` is JSON, and all that the worker gets.
+    """One piece of work. A task does each `key` once. `input` is all that the worker gets.
 
-    `feedback` holds the reasons for which earlier attempts at it were sent back.
+    It is JSON, in which pydantic models may stand. `feedback` holds the reasons for which earlier attempts
+    at it were sent back.
     """
 
     key: str
@@ -58,6 +61,8 @@ class Task(ABC):
     name: str = ""
     # The names of tasks that must have nothing due or running whenever this one is asked.
     after: Sequence[str] = ()
+    # Go on with what there is when units of those tasks have failed, instead of waiting for them to succeed.
+    despite_failures: bool = False
     # A task with a higher priority gets free workers first.
     priority: int = 0
     # The most units that may be under way at once.
@@ -82,7 +87,7 @@ class Task(ABC):
     def work(self, unit: Unit) -> Result:
         """Do one unit. It may be `async`, and it may run twice after a crash, but takes effect once."""
 
-    def check(self, unit: Unit, changes: Changes) -> str | None:
+    def check(self, unit: Unit, changes: Changes) -> str | Awaitable[str | None] | None:
         """The validator: a reason to send this result back to the worker, or None to accept it."""
         return None
 
@@ -91,11 +96,28 @@ def name_of(task: Task) -> str:
     return task.name or type(task).__name__
 
 
-class _ForEach(Task):
+def works_async(task: Task) -> bool:
+    return iscoroutinefunction(task.work) or (isinstance(task, FunctionTask) and is_async(task.function))
+
+
+def check_settings(settings: Mapping[str, Any]) -> None:
+    if unknown := settings.keys() - {*Task.__annotations__, "check"}:
+        raise InputError(f"A task has no setting {min(unknown)}. Use: {', '.join(Task.__annotations__)}.")
+
+
+class FunctionTask(Task):
+    """A task whose work is one plain or `async` function."""
+
+    function: Callable[..., Any]
+
+
+class ForEach(FunctionTask):
     def __init__(self, nodes: Nodes, function: Callable[[Item], Result]) -> None:
         self.name = getattr(function, "__name__", type(function).__name__)
         self._nodes = nodes.unvisited()
-        self._function = function
+        self.function = function
+        # Each of its units then follows from one node alone.
+        self.whole_type = not nodes.conditions and nodes.order is None
 
     def due(self, graph: "View") -> Iterator[Unit]:
         for item in graph.find(self._nodes):
@@ -103,7 +125,8 @@ class _ForEach(Task):
 
     def work(self, unit: Unit) -> Result:
         name, types, properties = unit.input
-        return self._function(Item(unit.key, name, tuple(types), properties))
+        result: Result = self.function(Item(unit.key, name, tuple(types), properties))
+        return result
 
 
 def for_each(nodes: Nodes, **settings: Any) -> Callable[[Callable[[Item], Result]], Task]:
@@ -113,11 +136,10 @@ def for_each(nodes: Nodes, **settings: Any) -> Callable[[Callable[[Item], Result
     def measure(word: Item) -> Changes:
         return Changes().set(word, "length", len(word.name))
     """
-    if unknown := settings.keys() - {*Task.__annotations__, "check"}:
-        raise InputError(f"A task has no setting {min(unknown)}. Use: {', '.join(Task.__annotations__)}.")
+    check_settings(settings)
 
     def decorate(function: Callable[[Item], Result]) -> Task:
-        task = _ForEach(nodes, function)
+        task = ForEach(nodes, function)
         vars(task).update(settings)
         return task
 

@@ -4,17 +4,21 @@ import datetime
 import json
 import math
 import re
+from typing import Any
 
 from factwalk.errors import InputError
 from factwalk.graphs.terms import Kind, Literal
+from factwalk.tasks.objects import TAG, is_object, revived, tagged
 
 Value = str | int | float | bool | datetime.date | Literal
 
 # SQLite cannot hold half a surrogate pair, and its text functions end at a NUL.
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _ENCODERS = {
-    sort: json.JSONEncoder(sort_keys=sort, allow_nan=False, separators=(",", ":")) for sort in (False, True)
+    sort: json.JSONEncoder(sort_keys=sort, allow_nan=False, separators=(",", ":"), default=tagged)
+    for sort in (False, True)
 }
+_DECODER = json.JSONDecoder(object_hook=revived)
 
 
 def storable(text: str) -> str:
@@ -46,9 +50,11 @@ def to_literal(value: object) -> Literal:
             return Literal(repr(float(value)).removesuffix(".0"), Kind.NUMBER)
         case datetime.date():
             return Literal(value.isoformat(), Kind.DATE)
+    if is_object(value):
+        return Literal(tagged(value)["json"])
     raise InputError(
-        f"A property holds text, a finite number, a truth value or a date, not {value!r:.80}. "
-        "For any other JSON, use a note: a property whose name starts with _."
+        f"A property holds text, a finite number, a truth value, a date or a pydantic model, "
+        f"not {value!r:.80}. For any other JSON, use a note: a property whose name starts with _."
     )
 
 
@@ -70,3 +76,28 @@ def to_json(value: object, what: str, *, sort: bool = False) -> str:
         return _ENCODERS[sort].encode(value)
     except (TypeError, ValueError) as error:
         raise InputError(f"{what} must be JSON: {error}.") from error
+
+
+def from_json(text: str) -> Any:
+    """With the pydantic models that went into `to_json`."""
+    return _DECODER.decode(text) if TAG in text else json.loads(text)
+
+
+def to_entries(value: object) -> list[tuple[str, ...]]:
+    """A property's values as (text, kind), in order. A pydantic model has its class as a third part."""
+    several = value if isinstance(value, list | tuple | set | frozenset) else [value]
+    entries: list[tuple[str, ...]] = []
+    for one in several:
+        if one is not None:
+            literal = to_literal(one)
+            entries.append(
+                (literal.text, literal.kind.value, *([tagged(one)[TAG]] if is_object(one) else ()))
+            )
+    return sorted(entries) if isinstance(value, set | frozenset) else entries
+
+
+def from_entries(entries: list[list[str]]) -> list[Any]:
+    return [
+        revived({TAG: rest[0], "json": text}) if rest else from_literal(text, Kind(kind))
+        for text, kind, *rest in entries
+    ]

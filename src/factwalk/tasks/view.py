@@ -8,15 +8,17 @@ from itertools import islice
 from typing import Any
 
 from factwalk.graphs.store.editing import NODE_ROW
-from factwalk.graphs.store.run_tables import RUN_SOURCE
+from factwalk.graphs.store.run_tables import RUN_SOURCE, has_waits_and_traces
 from factwalk.graphs.store.schema import KINDS, NODE
+from factwalk.graphs.terms import Kind
 from factwalk.metering import Usage
 from factwalk.tasks.items import Item, NodeLike, Origin, Statement, id_of
 from factwalk.tasks.matching import Matcher
 from factwalk.tasks.query import Nodes, Unvisited
 from factwalk.tasks.selection import NODE_ID
 from factwalk.tasks.status import Status, UnitRecord
-from factwalk.tasks.values import from_literal, storable
+from factwalk.tasks.traces import Call
+from factwalk.tasks.values import from_entries, from_json, from_literal, is_note, storable
 from factwalk.tasks.writing import START, TASK_SOURCE
 
 _UNITS_AT_ONCE = 500
@@ -95,6 +97,19 @@ class View:
                 yield UnitRecord(name, key, attempts, Usage(*json.loads(usage)), error)
             last = page[-1][0]
 
+    def calls(self, task: str | None = None, key: str | None = None) -> Iterator[Call]:
+        """What the units asked of models, tools and people, attempt by attempt, and what came back."""
+        if not has_waits_and_traces(self._matcher.db):
+            return
+        wanted = {
+            column: storable(text) for column, text in (("task", task), ("key", key)) if text is not None
+        }
+        tests = " AND ".join(f"{column} = ?" for column in wanted) or "1"
+        for (id,) in self._run(
+            f"SELECT id FROM calls WHERE {tests} ORDER BY id", *wanted.values()
+        ).fetchall():
+            yield Call(**json.loads(self._run("SELECT call FROM calls WHERE id = ?", id).fetchone()[0]))
+
     def status(self) -> Status:
         self._consulted = True
         return self._status()
@@ -118,7 +133,7 @@ class View:
         id, name, _ = heads[0]
         if id in unless:
             return None
-        properties = defaultdict(list)
+        literals, notes = defaultdict(list), {}
         # Going by relation passes over the edges of a hub.
         for key, _, text, kind in self._run(
             f"""SELECT r.key, v.magnitude, v.text, v.kind FROM relations r
@@ -127,8 +142,20 @@ class View:
             UNION SELECT key, NULL, value, NULL FROM notes WHERE node = ?1 ORDER BY 1, 2, 3, 4""",
             row,
         ):
-            properties[key].append(json.loads(text) if kind is None else from_literal(text, KINDS[kind]))
-        return Item(id, name, tuple(type for _, _, type in heads if type is not None), dict(properties))
+            if kind is None:
+                notes[key] = text
+            else:
+                literals[key].append((text, KINDS[kind]))
+        properties = {key: [from_literal(*one) for one in several] for key, several in literals.items()}
+        for key, text in notes.items():
+            if is_note(key):
+                properties[key] = [from_json(text)]
+                continue
+            entries = json.loads(text)
+            # An import or a correction may have changed the facts since.
+            if {(entry[0], Kind(entry[1])) for entry in entries} == set(literals[key]):
+                properties[key] = from_entries(entries)
+        return Item(id, name, tuple(type for _, _, type in heads if type is not None), properties)
 
     def _statement(self, fact: int) -> Statement:
         subject, relation, end, text, kind, qualifier_set = self._run(

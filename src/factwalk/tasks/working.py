@@ -2,30 +2,50 @@
 
 import threading
 import time
-from collections.abc import Awaitable, Callable, Hashable
+import zlib
+from collections.abc import Awaitable, Callable, Coroutine, Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from functools import partial
 from inspect import isawaitable
-from typing import Any, TypeVar
+from itertools import count
+from typing import Any, NamedTuple, TypeVar, cast
 
-from factwalk.errors import Cancelled, FactwalkError, InputError
-from factwalk.metering import Meter, Usage, current_meter
+from factwalk.errors import Cancelled, FactwalkError, InputError, InvalidReply
+from factwalk.metering import Meter, Usage
 from factwalk.models.base import Model
 from factwalk.tasks.changes import Changes
-from factwalk.tasks.task import Rejected, Task, Unit
+from factwalk.tasks.loops import in_thread, resolved
+from factwalk.tasks.run_models import Models, TracedModel
+from factwalk.tasks.secrets import redacted
+from factwalk.tasks.spans import Span
+from factwalk.tasks.task import Rejected, Task, Unit, name_of
+from factwalk.tasks.traces import Call, Trace, described
 
 _T = TypeVar("_T")
 
-_SECONDS_BETWEEN_CHECKS = 0.05
-
 _resources: dict[Hashable, Any] = {}
 _resources_lock = threading.RLock()
-_current: ContextVar[tuple[Unit, Callable[[], Model]] | None] = ContextVar("unit", default=None)
+_current: ContextVar["Work | None"] = ContextVar("work", default=None)
+_draws = count()
 
 
-@dataclass(frozen=True)
+class CutReply(InvalidReply):
+    """A reply ran out of tokens, and another attempt would have no more."""
+
+
+class Asked(NamedTuple):
+    """A question to a person. The reply, which fits `schema`, goes to `slot` of the unit's memory."""
+
+    slot: str
+    question: str
+    schema: Mapping[str, Any]
+
+
+@dataclass
 class Attempt:
-    """`changes` if it worked, and otherwise `error`."""
+    """`changes` if it worked, `asked` if it needs a person, and otherwise `error`."""
 
     usage: Usage = field(default_factory=Usage)
     changes: Changes | None = None
@@ -36,10 +56,160 @@ class Attempt:
     permanent: bool = False
     # No unit can succeed, so the run stops with this.
     fatal: FactwalkError | None = None
+    asked: Asked | None = None
+    memory: Mapping[str, str] = field(default_factory=dict)
+    calls: Sequence[Call] = ()
+
+
+class Order(NamedTuple):
+    """What a worker is sent. `memory` is that of a unit which has waited for a person."""
+
+    unit: Unit
+    attempt: int
+    memory: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Site:
+    """What the units of a run share within one process."""
+
+    models: Models
+    cancel: threading.Event
+    span: Span | None
 
 
 class _NoModel(BaseException):
     """Passes through a worker's own `except Exception`."""
+
+
+class Work:
+    def __init__(self, task: Task, order: Order, site: Site, on_call: Callable[[Call], None] | None) -> None:
+        self._task, self.unit, self._site = task, order.unit, site
+        about = name_of(task), order.unit.key, order.attempt
+        self.trace = Trace(about, order.memory, on_call, site.span and site.span.unit(*about))
+        self.asked: Asked | None = None
+        self.draws = count()
+        self._fatal: FactwalkError | None = None
+        self._meter = Meter(cancel=site.cancel)
+        self._began = 0.0
+
+    def begin(self) -> Attempt | Coroutine[Any, Any, Attempt]:
+        """The outcome, or the rest of an async worker for a loop to finish. Neither raises."""
+        self._began = time.monotonic()
+        try:
+            with self._running():
+                self._meter.check()
+                if isawaitable(result := self._task.work(self.unit)):
+                    return self._rest(result)
+                return self._end(self._checked(result))
+        except BaseException as error:  # Even a worker that calls sys.exit fails only its own unit.
+            return self._end(error)
+
+    def model(self, model: Model | str | None) -> Model:
+        try:
+            found = self._site.models.get(getattr(model, "untraced", model))
+        except Cancelled:
+            raise
+        except FactwalkError as error:
+            self._fatal = error
+            raise _NoModel from error
+        return cast(Model, TracedModel(found, self.trace))
+
+    async def _rest(self, result: Awaitable[Changes | None]) -> Attempt:
+        try:
+            with self._running():
+                check = partial(self._checked, await result)
+                # A validator may call a model, which must not hold up the loop.
+                plain = getattr(self._task.check, "__func__", None) is Task.check
+                return self._end(check() if plain else await in_thread(check))
+        except BaseException as error:
+            return self._end(error)
+
+    @contextmanager
+    def _running(self) -> Iterator[None]:
+        token, detach = _current.set(self), self.trace.span and self.trace.span.attach()
+        try:
+            with self._meter.running():
+                yield
+        finally:
+            _current.reset(token)
+            if detach:
+                detach()
+
+    def _checked(self, changes: object) -> Changes:
+        if changes is None:
+            changes = Changes()
+        if not isinstance(changes, Changes):
+            raise InputError(
+                f"A worker returns Changes or None, but this one gave a {type(changes).__name__}."
+            )
+        if reason := resolved(self._task.check(self.unit, changes)):
+            raise Rejected(reason)
+        return changes
+
+    def _end(self, outcome: Changes | BaseException) -> Attempt:
+        attempt = Attempt(self._meter.usage, calls=sorted(self.trace.calls, key=lambda call: call.started))
+        attempt.usage.seconds = round(time.monotonic() - self._began, 6)
+        # These two hold even if the worker has caught the exception, or a task group has wrapped it.
+        if self._fatal:
+            attempt.fatal, attempt.error = self._fatal, str(self._fatal)
+        elif self.asked:
+            attempt.asked, attempt.memory = self.asked, dict(self.trace.memory)
+        elif isinstance(outcome, Changes):
+            attempt.changes = outcome
+        else:
+            attempt.error = described(outcome)
+            attempt.rejected = isinstance(outcome, Rejected)
+            attempt.permanent = isinstance(outcome, InputError | CutReply)
+        if self.trace.span:
+            self.trace.span.end(redacted(attempt.error))
+        return attempt
+
+
+def current_work() -> Work | None:
+    return _current.get()
+
+
+def current_trace() -> Trace | None:
+    work = _current.get()
+    return work.trace if work else None
+
+
+def current_model() -> Model:
+    """The run's model, from within `Task.work`. One given by address is loaded on first use."""
+    return model_for(None)
+
+
+def model_for(model: Model | str | None) -> Model:
+    """That model, or the one at that address, or else the run's. Within a run it is traced."""
+    if work := _current.get():
+        return work.model(model)
+    if model is None:
+        raise InputError("There is no current model outside a task's work. Pass a model instead.")
+    return worker_model(model) if isinstance(model, str) else model
+
+
+def model_key(address: str) -> str:
+    return f"factwalk model {address}"
+
+
+def worker_model(address: str) -> Model:
+    """The model at `address`, which each process loads once."""
+    from factwalk.addresses import open_model
+
+    return once_per_process(model_key(address), lambda: open_model(address))
+
+
+def current_feedback() -> tuple[str, ...]:
+    """Why earlier attempts at the unit in progress were sent back."""
+    work = _current.get()
+    return work.unit.feedback if work else ()
+
+
+def next_seed() -> int:
+    """Differs from draw to draw, and is the same when a run is repeated, so that a cache can serve it."""
+    work = _current.get()
+    return zlib.crc32(repr((work.trace.unit, next(work.draws))).encode()) >> 1 if work else next(_draws)
 
 
 def once_per_process(key: Hashable, make: Callable[[], _T]) -> _T:
@@ -56,85 +226,3 @@ def once_per_process(key: Hashable, make: Callable[[], _T]) -> _T:
 def release(key: Hashable) -> None:
     """Let go of what `once_per_process` made. It is not closed, since a call may still be using it."""
     _resources.pop(key, None)
-
-
-def current_model() -> Model:
-    """The run's model, from within `Task.work`. One given by address is loaded on first use."""
-    if (current := _current.get()) is None:
-        raise InputError("There is no current model outside a task's work. Pass a model instead.")
-    try:
-        return current[1]()
-    except Cancelled:
-        raise
-    except FactwalkError as error:
-        raise _NoModel(error) from error
-
-
-def current_feedback() -> tuple[str, ...]:
-    """Why earlier attempts at the unit in progress were sent back."""
-    current = _current.get()
-    return () if current is None else current[0].feedback
-
-
-def attempt(task: Task, unit: Unit, model: Callable[[], Model], cancel: threading.Event) -> Attempt:
-    began, token = time.monotonic(), _current.set((unit, model))
-    meter = Meter(cancel=cancel)
-    usage = meter.usage
-    try:
-        with meter.running():
-            meter.check()
-            return Attempt(usage, _checked_work(task, unit))
-    except _NoModel as error:
-        return Attempt(usage, error=str(error), fatal=error.args[0])
-    except Rejected as error:
-        return Attempt(usage, error=str(error), rejected=True)
-    except BaseException as error:  # Even a worker that calls sys.exit fails only its own unit.
-        return Attempt(usage, error=described(error), permanent=isinstance(error, InputError))
-    finally:
-        _current.reset(token)
-        usage.seconds = round(time.monotonic() - began, 6)
-
-
-def described(error: BaseException) -> str:
-    if isinstance(error, FactwalkError):
-        return str(error)
-    return f"{type(error).__name__}: {error}".removesuffix(": ")
-
-
-def resolved(result: _T | Awaitable[_T]) -> _T:
-    """The result of a plain or an `async` function. The current meter can cancel the latter."""
-    if not isawaitable(result):
-        return result
-    import asyncio
-    from concurrent.futures import ThreadPoolExecutor
-    from contextvars import copy_context
-
-    async def watched(awaitable: Awaitable[_T]) -> _T:
-        work = asyncio.ensure_future(awaitable)
-        while not work.done():
-            await asyncio.wait([work], timeout=_SECONDS_BETWEEN_CHECKS)
-            if not work.done():
-                current_meter().check()
-        return work.result()
-
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        pass
-    else:
-        # An async worker has called an agent that has an async tool, and loops do not nest.
-        with ThreadPoolExecutor(1) as aside:
-            context, coroutine = copy_context(), watched(result)
-            return aside.submit(lambda: context.run(asyncio.run, coroutine)).result()
-    return asyncio.run(watched(result))
-
-
-def _checked_work(task: Task, unit: Unit) -> Changes:
-    changes: object = resolved(task.work(unit))
-    if changes is None:
-        changes = Changes()
-    if not isinstance(changes, Changes):
-        raise InputError(f"A worker returns Changes or None, but this one gave a {type(changes).__name__}.")
-    if reason := task.check(unit, changes):
-        raise Rejected(reason)
-    return changes

@@ -28,7 +28,7 @@ class Writer(Editor):
         super().__init__(db, known)
         self._claimed: defaultdict[str, set[int]] = defaultdict(set)
 
-    def apply(self, changes: Changes, task: str, position: int, key: str) -> None:
+    def apply(self, changes: Changes, task: str, position: int, key: str, made: int) -> None:
         """Write one unit's changes, apart from what they retire. `position` is that of its task."""
         unit, own = f"{task}:{key}", TASK_SOURCE + task
         for new in changes.nodes:
@@ -38,7 +38,7 @@ class Writer(Editor):
                 "INSERT OR IGNORE INTO unit_nodes VALUES (?, ?, ?, ?)", (node, new.type, source, unit)
             )
         for value in changes.values.values():
-            self._claim(value, position, self.source(value.source or own), unit)
+            self._claim(value, position, made, self.source(value.source or own), unit)
         for fact in changes.facts:
             subject = self.node(fact.subject)
             end = self.node(fact.object) if isinstance(fact.object, str) else fact.object
@@ -55,15 +55,15 @@ class Writer(Editor):
             self._retire("source = ?", source)
             self.remove_source(source)
 
-    def _claim(self, new: NewValue, position: int, source: int, unit: str) -> None:
-        node, key, strength = self.node(new.node), new.key, (new.rank, position, unit)
+    def _claim(self, new: NewValue, position: int, made: int, source: int, unit: str) -> None:
+        node, key, strength = self.node(new.node), new.key, (new.rank, position, made, unit)
         # Most values are the first of a node that has just been made, and need no look at what is there.
         untouched = node in self.new and node not in self._claimed[key] and node not in self.touched[key]
         before = None if untouched else self._prevailing(node, key)
         self._claimed[key].add(node)
         self.db.execute(
-            "INSERT INTO claims VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (node, key, *strength, source, new.quote, _digest(new.value), new.value),
+            "INSERT INTO claims VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (node, key, new.rank, position, unit, source, new.quote, _digest(new.value), new.value, made),
         )
         agrees = before is not None and before[0] == new.value
         if not agrees and before is not None and strength < before[1:]:
@@ -77,11 +77,11 @@ class Writer(Editor):
         else:
             self._settle(node, key)
 
-    def _prevailing(self, node: int, key: str) -> tuple[str, int, int, str] | None:
+    def _prevailing(self, node: int, key: str) -> tuple[str, int, int, int, str] | None:
         """The strongest claim: its value, and then its strength."""
-        claim: tuple[str, int, int, str] | None = self.db.execute(
-            """SELECT value, rank, position, unit FROM claims WHERE node = ? AND key = ?
-            ORDER BY rank DESC, position DESC, unit DESC LIMIT 1""",
+        claim: tuple[str, int, int, int, str] | None = self.db.execute(
+            """SELECT value, rank, position, made, unit FROM claims WHERE node = ? AND key = ?
+            ORDER BY rank DESC, position DESC, made DESC, unit DESC LIMIT 1""",
             (node, key),
         ).fetchone()
         return claim
@@ -112,6 +112,7 @@ class Writer(Editor):
         self.touched[key].add(node)
 
     def _clear(self, node: int, key: str) -> None:
+        self._note(node, key, "null")
         for (fact,) in self.db.execute(
             f"""SELECT f.id FROM facts f CROSS JOIN terms v ON v.id = f.object AND v.kind != {NODE}
             WHERE f.subject = ? AND f.relation = (SELECT id FROM relations WHERE key = ?)""",
@@ -120,8 +121,12 @@ class Writer(Editor):
             self.remove_fact(fact)
 
     def _state(self, node: int, key: str, value: str, origin: tuple[int, str, str]) -> None:
-        for text, kind in json.loads(value):
+        entries = json.loads(value)
+        for text, kind, *_ in entries:
             self.add_fact(node, key, Literal(text, _KINDS[kind]), (), origin)
+        # Facts have no order, repeats or class, so a note under the property's own name keeps those.
+        if sum(map(len, entries)) > 2:
+            self._note(node, key, value)
 
     def _retire(self, which: str, parameter: object) -> None:
         def removed(table: str, columns: str) -> list[Any]:

@@ -1,6 +1,11 @@
-"""Contract suites that every back end must pass. They need pytest."""
+"""Models for your own tests, and the contract suites that every back end must pass, which need pytest."""
 
 import sys
+
+from factwalk.models.recording import RecordedModel
+from factwalk.testing.scripted_model import ScriptedModel, ToolUse
+
+__all__ = ["RecordedModel", "ScriptedModel", "ToolUse"]
 
 # Without this, a failed assertion in a suite would not show the values that it compared.
 if pytest := sys.modules.get("pytest"):

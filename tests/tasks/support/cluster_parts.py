@@ -6,9 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 
 import sample_run
+from pydantic import BaseModel
 
 from factwalk.models.base import Choice, Model, Prompt
-from factwalk.tasks import Changes, Task, Unit, current_model
+from factwalk.tasks import Changes, ModelCall, Task, Unit, ask_person, current_model, step
 
 
 class FirstChoice(Model):
@@ -64,3 +65,17 @@ class Report(Task):
         changes = Changes()
         changes.node(self.name, unit.key, pid=os.getpid(), said=said, loads=loads)
         return changes
+
+
+class Place(BaseModel):
+    name: str
+
+
+@step
+async def place(question: str) -> Place:
+    return Place(name=await ModelCall(str).acall(question))
+
+
+@step
+def agreed(place: Place) -> bool:
+    return ask_person(f"Shall we go to {place.name}?", bool)

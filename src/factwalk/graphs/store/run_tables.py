@@ -1,4 +1,6 @@
-"""The bookkeeping of a run of tasks. It is part of format 2, and none of it shows as facts."""
+"""The bookkeeping of a run of tasks. None of it shows as facts."""
+
+import sqlite3
 
 # A source's digest starts with this when units of work wrote it, not a file.
 RUN_SOURCE = "run:"
@@ -37,3 +39,25 @@ CREATE INDEX notes_by_value ON notes (key, substr(value, 1, 64));
 CREATE INDEX origins_by_unit ON origins (unit) WHERE unit != '';
 CREATE INDEX unit_origins_by_source ON origins (source) WHERE unit != ''
 """
+
+# Part of format 4. `made` is a unit's place in the order in which the run made them.
+WAITS_AND_TRACES = """
+ALTER TABLE units ADD COLUMN made INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE claims ADD COLUMN made INTEGER NOT NULL DEFAULT 0;
+DROP INDEX claims_by_strength;
+CREATE INDEX claims_by_strength ON claims (node, key, rank, position, made, unit);
+CREATE TABLE waits (  -- units that need a person's reply
+    id INTEGER PRIMARY KEY AUTOINCREMENT, task TEXT NOT NULL, key TEXT NOT NULL,
+    question TEXT NOT NULL, schema TEXT NOT NULL,
+    job TEXT NOT NULL,  -- what it takes to go on
+    reply TEXT,
+    UNIQUE (task, key)
+);
+CREATE TABLE calls (id INTEGER PRIMARY KEY, task TEXT NOT NULL, key TEXT NOT NULL, call TEXT NOT NULL);
+CREATE INDEX calls_by_unit ON calls (task, key)
+"""
+
+
+def has_waits_and_traces(db: sqlite3.Connection) -> bool:
+    """A read-only store of format 3 is read as it is."""
+    return bool(db.execute("PRAGMA user_version").fetchone()[0] >= 4)

@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Callable
 
-from factwalk.graphs.store.run_tables import RUN_TABLES
+from factwalk.graphs.store.run_tables import RUN_TABLES, WAITS_AND_TRACES
 from factwalk.graphs.terms import Kind
 
 APPLICATION_ID = int.from_bytes(b"fwlk", "big")
@@ -146,6 +146,7 @@ def add_recipes(db: sqlite3.Connection) -> None:
 def add_catalogue(db: sqlite3.Connection) -> None:
     """`entry` describes the table that a source is. Only its reader knows what `cells` holds."""
     db.execute("CREATE TABLE tables (source INTEGER PRIMARY KEY, entry TEXT NOT NULL, cells BLOB)")
+    run_script(db, WAITS_AND_TRACES)
 
 
 # A store's format version is the number of these that it has been through.

@@ -13,6 +13,7 @@ CONCEPT = "Concept"
 class Connect(Task):
     name = "connect"
     after = (Search.name, Visit.name, Note.name, Expand.name)
+    despite_failures = True
     concurrency = 1
 
     def due(self, graph: View) -> Iterator[Unit]:

@@ -92,6 +92,7 @@ class Visit(Task):
     name = "visit"
     local = True
     after = (Search.name,)
+    despite_failures = True
 
     def __init__(self, topic: str, source: Source, resolver: Resolver) -> None:
         self._topic, self._source, self._resolver = topic, source, resolver
@@ -162,6 +163,7 @@ class Expand(Task):
 
     name = "expand"
     after = (Search.name, Visit.name, Note.name)
+    despite_failures = True
     concurrency = 1
 
     def __init__(self, topic: str, reach: Reach, searches: bool) -> None:

@@ -30,6 +30,7 @@ class Read(Task):
 
     name = READ
     after = (WRITE,)
+    despite_failures = True
 
     def __init__(self, units: Sequence[Unit], wanted: Wanted) -> None:
         self._units, self._wanted = units, wanted

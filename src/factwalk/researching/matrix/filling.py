@@ -29,6 +29,7 @@ class Read(Task):
 
     name = "read"
     after = (Search.name, Select.name)
+    despite_failures = True
 
     def due(self, graph: View) -> Iterator[Unit]:
         current = set(board.board(graph).get("_selection", {}).get("readings", ()))
@@ -69,6 +70,7 @@ class Tabulate(Task):
 
     name = "tabulate"
     after = (Search.name, Select.name, Read.name, Reread.name)
+    despite_failures = True
     concurrency = 1
 
     def due(self, graph: View) -> Iterator[Unit]:

@@ -69,6 +69,7 @@ class Select(Task):
 
     name = "select"
     after = (Search.name,)
+    despite_failures = True
     concurrency = 1
 
     def __init__(self, request: board.Request) -> None:

@@ -1,0 +1,170 @@
+"""Joins steps into tasks. Each output is a node, whose id follows from what the step was given."""
+
+import json
+from collections.abc import Mapping, Sequence
+from functools import partial
+from inspect import Parameter
+from typing import Any, NamedTuple
+
+from factwalk.errors import InputError
+from factwalk.tasks.dependencies import before
+from factwalk.tasks.step_tasks import StepTask, output_node
+from factwalk.tasks.steps import AnyStep, Step
+from factwalk.tasks.task import Task, Unit
+from factwalk.tasks.values import to_json
+from factwalk.tasks.view import View
+
+
+class _Output(NamedTuple):
+    """`value` is JSON, or a list of JSON for a step with `each`. `nodes` hold it."""
+
+    value: str | list[str]
+    nodes: list[str]
+    last: bool = True
+
+
+class Flow:
+    """The tasks of one call. It remembers the outputs that it has read, since they never change."""
+
+    def __init__(self, members: Sequence[Task | AnyStep], inputs: Mapping[str, Any]) -> None:
+        self._inputs = inputs
+        self._steps = {member.name: member for member in members if isinstance(member, Step)}
+        # For a step in a loop, the step whose `until` ends it.
+        self._judge: dict[str, AnyStep] = {}
+        self._known: dict[tuple[str, int], _Output] = {}
+        self._rounds: dict[str, int] = {}
+        for step in self._steps.values():
+            if step.until:
+                self._join_loop(step)
+        self.tasks = [self._task(member) if isinstance(member, Step) else member for member in members]
+
+    def outputs(self, graph: View) -> dict[str, Any]:
+        found = {name: self._final(graph, name) for name in self._steps}
+        return {name: self._steps[name].load_all(output.value) for name, output in found.items() if output}
+
+    def _due(self, step: AnyStep, graph: View) -> list[Unit]:
+        round = self._round(graph, self._judge[step.name])[0] if step.name in self._judge else 0
+        return self._units(graph, step, round) or []
+
+    def _needs(self, step: AnyStep) -> list[str]:
+        names = list(step.parameters)
+        return [step.each, *names[1:]] if step.each else names
+
+    def _looks_back(self, step: AnyStep, name: str) -> bool:
+        """Whether it names itself or a later step, and so means the round before."""
+        order = list(self._steps)
+        return name in order and name not in self._inputs and order.index(name) >= order.index(step.name)
+
+    def _join_loop(self, judge: AnyStep) -> None:
+        order = list(self._steps)
+        members = {judge.name}
+        earlier = [self._steps[name] for name in order[: order.index(judge.name)]]
+        for step in earlier * len(earlier):
+            if any(name in members and self._is_output(step, name) for name in self._needs(step)):
+                members.add(step.name)
+        for name in sorted(members, key=order.index):
+            if self._judge.setdefault(name, judge) is not judge:
+                other = self._judge[name].name
+                raise InputError(f"{name} is in the loops of both {other} and {judge.name}. Make them one.")
+
+    def _task(self, step: AnyStep) -> Task:
+        after = set()
+        for name in self._needs(step):
+            optional = name != step.each and step.parameters[name].default is not Parameter.empty
+            judge = self._judge.get(name)
+            if self._looks_back(step, name):
+                if judge is None or judge is not self._judge.get(step.name):
+                    raise InputError(
+                        f"The step {step.name} takes {name}, which is not listed before it. Change the order, "
+                        "or for a loop give its last step an `until`."
+                    )
+                if not optional:
+                    raise InputError(f"The step {step.name} needs a default for {name}, for the first round.")
+            elif self._is_output(step, name):
+                outside = judge is not None and judge is not self._judge.get(step.name)
+                after |= {one for one in self._judge if self._judge[one] is judge} if outside else {name}
+            elif name not in self._inputs and not optional:
+                known = ", ".join([*self._inputs, *self._steps])
+                raise InputError(
+                    f"The step {step.name} takes {name}, which is no input or step. Use: {known}."
+                )
+        sources = {name: self._steps[name] for name in self._needs(step) if self._is_output(step, name)}
+        task = StepTask(step, sources, partial(self._due, step))
+        task.after = [*before(task), *sorted(after)]
+        return task
+
+    def _is_output(self, step: AnyStep, name: str) -> bool:
+        """A step hides an input of its name, but only from those that come after it."""
+        order = list(self._steps)
+        return name in order and (name not in self._inputs or order.index(name) < order.index(step.name))
+
+    def _round(self, graph: View, judge: AnyStep) -> tuple[int, bool]:
+        """The round that a loop is in, and whether it has ended there."""
+        members = [self._steps[name] for name in self._judge if self._judge[name] is judge]
+        round = self._rounds.get(judge.name, 1)
+        while all(self._output(graph, step, round) for step in members):
+            if self._known[judge.name, round].last:
+                return round, True
+            round = self._rounds[judge.name] = round + 1
+        return round, False
+
+    def _final(self, graph: View, name: str) -> _Output | None:
+        round, ended = self._round(graph, self._judge[name]) if name in self._judge else (0, True)
+        return self._output(graph, self._steps[name], round) if ended else None
+
+    def _output(self, graph: View, step: AnyStep, round: int) -> _Output | None:
+        if (step.name, round) not in self._known:
+            if (units := self._units(graph, step, round)) is None:
+                return None
+            ids, found = [output_node(step, unit) for unit in units], []
+            for id in ids:
+                if (item := graph.get(id)) is None:
+                    return None
+                found.append(item)
+            values = [item["_output"] for item in found]
+            last = not any(item.get("_again") for item in found)
+            self._known[step.name, round] = _Output(values if step.each else values[0], ids, last)
+        return self._known[step.name, round]
+
+    def _units(self, graph: View, step: AnyStep, round: int) -> list[Unit] | None:
+        """None while something that it needs is missing."""
+        given: dict[str, _Output] = {}
+        for name in self._needs(step):
+            if not self._is_output(step, name):
+                if name in self._inputs:
+                    given[name] = _Output(to_json(self._inputs[name], "An input"), [])
+                continue
+            back = self._looks_back(step, name)
+            if back and round == 1:
+                continue
+            if round and self._judge.get(name) is self._judge[step.name]:
+                output = self._output(graph, self._steps[name], round - back)
+            else:
+                output = self._final(graph, name)
+            if output is None:
+                return None
+            given[name] = output
+        values = {
+            name: given[name].value for name in list(step.parameters)[bool(step.each) :] if name in given
+        }
+        nodes = [node for name in values for node in given[name].nodes]
+        shared = Unit.of([step.version, values]).key
+        label = f"round {round} " * bool(round)
+        if not step.each:
+            return [Unit(label + shared, {"given": values, "from": nodes, "round": round})]
+        return [
+            Unit(
+                f"{label}item {number} {Unit.of([shared, item]).key}",
+                {"given": values, "from": [*nodes, *origin], "round": round, "item": item},
+            )
+            for number, (item, origin) in enumerate(_items(step, given[step.each]), 1)
+        ]
+
+
+def _items(step: AnyStep, output: _Output) -> list[tuple[str, list[str]]]:
+    """Each item as JSON, with the nodes that it comes from."""
+    if isinstance(output.value, list):
+        return [(value, [node]) for value, node in zip(output.value, output.nodes, strict=True)]
+    if not isinstance(items := json.loads(output.value), list):
+        raise InputError(f"The step {step.name} is done for each of {step.each}, which is not a list.")
+    return [(json.dumps(item), output.nodes) for item in items]

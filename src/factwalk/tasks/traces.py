@@ -1,0 +1,155 @@
+"""What a unit asked of models, tools and people, and what came back."""
+
+import hashlib
+import json
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from factwalk.errors import FactwalkError
+from factwalk.metering import Meter, current_meter
+from factwalk.tasks.secrets import redacted
+from factwalk.tasks.spans import Span
+from factwalk.tasks.status import add
+
+Kind = Literal["model", "tool", "person"]
+
+_parent: ContextVar["Entry | None"] = ContextVar("call", default=None)
+
+
+@dataclass(frozen=True)
+class Call:
+    """One call within an attempt at a unit, without any key or password.
+
+    `input` is a model's messages, a tool's arguments or the question to a person. `depth` counts the tools
+    that it was made within. `started` is in seconds since 1970, and the tokens include those of inner calls.
+    """
+
+    task: str
+    key: str
+    attempt: int
+    kind: Kind
+    name: str
+    input: Any
+    output: str
+    error: str | None
+    depth: int
+    started: float
+    seconds: float
+    input_tokens: int
+    output_tokens: int
+
+
+class Trace:
+    """The calls of one attempt.
+
+    `memory` holds each call's result. A unit that waited for a person starts over with it, and so comes back
+    to the same question without calling anything twice.
+    """
+
+    def __init__(
+        self,
+        unit: tuple[str, str, int],
+        memory: Mapping[str, str],
+        on_call: Callable[[Call], None] | None,
+        span: Span | None,
+    ) -> None:
+        """`unit` is its task, key and attempt. Without `on_call`, no call is kept."""
+        self.unit, self.memory, self.on_call, self.span = unit, dict(memory), on_call, span
+        self.calls: list[Call] = []
+        self._seen: Counter[str] | None = None
+
+    def slot(self, call: object) -> str:
+        """The place of a call in `memory`. The same call made again has another."""
+        digest = hashlib.blake2b(json.dumps(call, default=str).encode(), digest_size=12).hexdigest()
+        with _counting:
+            self._seen = self._seen or Counter()
+            self._seen[digest] += 1
+            return f"{digest}-{self._seen[digest]}"
+
+
+_counting = threading.Lock()
+
+
+class Entry:
+    """A call under way. If it is `known`, `value` is what it gave before the unit waited."""
+
+    def __init__(
+        self, trace: Trace | None, kind: Kind, name: str, input: Any, details: object = None
+    ) -> None:
+        """`details` is what else tells it from other calls."""
+        self._trace, self._kind, self._name, self._input = trace, kind, name, input
+        parent, self._outer = _parent.get(), current_meter()
+        self._depth: int = parent._depth + 1 if parent else 0
+        self.slot: str = trace.slot([parent and parent.slot, kind, name, input, details]) if trace else ""
+        self.known = trace is not None and self.slot in trace.memory
+        self.value: Any = json.loads(trace.memory[self.slot]) if trace and self.known else None
+        self._meter = Meter(cancel=self._outer.cancel)
+        self._started, self._clock = time.time(), time.perf_counter()
+        above = parent._span if parent else trace and trace.span
+        self._span: Span | None = above.call(kind, name) if above and not self.known else None
+
+    @contextmanager
+    def inside(self) -> Iterator[None]:
+        token, attached = _parent.set(self), self._span and self._span.attach()
+        try:
+            with self._meter.running():
+                yield
+        finally:
+            _parent.reset(token)
+            if attached:
+                attached()
+
+    def end(self, value: Any, output: str, error: str | None = None) -> None:
+        """`value` is JSON to remember, or None, and `output` is how it is shown."""
+        usage, trace = self._meter.usage, self._trace
+        add(self._outer.usage, usage)
+        if trace is None:
+            return
+        if value is not None:
+            trace.memory[self.slot] = json.dumps(value, default=float)
+        if trace.on_call is None:
+            if self._span:
+                self._span.end(error and "failed")
+            return
+        name, input, output, error = redacted([self._name, self._input, output, error])
+        seconds = round(time.perf_counter() - self._clock, 6)
+        call = Call(
+            *trace.unit,
+            self._kind,
+            name,
+            input,
+            output,
+            error,
+            self._depth,
+            self._started,
+            seconds,
+            usage.input_tokens,
+            usage.output_tokens,
+        )
+        trace.calls.append(call)
+        trace.on_call(call)
+        if self._span:
+            self._span.describe(call)
+            self._span.end(error)
+
+    def fail(self, error: BaseException, output: str = "") -> None:
+        if isinstance(error, Waiting):
+            self.end(None, "(waits for a person)")
+        else:
+            self.end(None, output, described(error))
+
+
+class Waiting(BaseException):
+    """Ends an attempt that needs a person's reply. It passes through a worker's own `except Exception`."""
+
+
+def described(error: BaseException) -> str:
+    if isinstance(error, FactwalkError):
+        return str(error)
+    return f"{type(error).__name__}: {error}".removesuffix(": ")
