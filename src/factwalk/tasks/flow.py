@@ -75,8 +75,8 @@ class Flow:
             if self._looks_back(step, name):
                 if judge is None or judge is not self._judge.get(step.name):
                     raise InputError(
-                        f"The step {step.name} takes {name}, which is not listed before it. Change the order, "
-                        "or for a loop give its last step an `until`."
+                        f"The step {step.name} takes {name}, which is not listed before it. "
+                        "Change the order, or for a loop give its last step an `until`."
                     )
                 if not optional:
                     raise InputError(f"The step {step.name} needs a default for {name}, for the first round.")
