@@ -4,14 +4,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, Self
 
 from factwalk.errors import InputError
 from factwalk.graphs import columns
 from factwalk.graphs.catalogue import TableEntry
-from factwalk.graphs.columns import Cells, Handle, Use, Version
+from factwalk.graphs.columns import Cells, Handle, Handles, Use, Version
 from factwalk.graphs.plans import Direction, Follow, Plan, SetPlan
 from factwalk.graphs.terms import Fact, Literal, Node, Relation, Term
 
@@ -118,11 +117,14 @@ class Graph(ABC):
         """The nodes without a type, or a sample that has all their relations."""
         return [node for node in self.all_nodes() if not node.types]
 
-    def handles(self, plan: SetPlan | None, limit: int) -> Sequence[Handle]:
-        """The first `limit` nodes of a plan, or of the whole graph, as rows for `column`."""
-        if plan is None:
-            return list(islice(self.all_nodes(), limit))
-        return [term for term in self.evaluate(plan, limit).terms if isinstance(term, Node)]
+    def handles(self, plan: SetPlan, limit: int) -> Handles:
+        """The first `limit` nodes of a plan."""
+        result = self.evaluate(plan, limit)
+        return Handles([term for term in result.terms if isinstance(term, Node)], not result.complete)
+
+    def subjects(self, relation: Relation, limit: int) -> Handles:
+        """The first `limit` nodes that have a fact of this relation."""
+        return columns.subjects(self, relation, limit)
 
     def nodes_at(self, handles: Sequence[Handle]) -> Sequence[Node]:
         """The node of each handle. A back end whose handles are numbers overrides this and `column`."""

@@ -3,7 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from itertools import islice
+from typing import TYPE_CHECKING, NamedTuple
 
 from factwalk.graphs import plans
 from factwalk.graphs.plans import Comparison, Condition, Direction
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
     from factwalk.graphs.base import Graph
 
 _NODES_AT_ONCE = 1000
-_SURVEYED = 2000
+SURVEYED = 2000
 _MOST_TYPES = 200
 _SEVERAL = (Condition(Comparison.GREATER, Literal.of_number(1)),)
 
@@ -25,7 +26,25 @@ Value = str | Handle
 
 
 class Version:
-    """Stands for one state of a graph's facts. What is worked out from them is kept while it lives."""
+    """Stands for one state of a graph's facts. What is worked out from them is kept while it lives.
+
+    A server cannot say when its facts change. It gives a new version each time, with a `shape` that lasts
+    as long as it trusts its types and relations to stay.
+    """
+
+    def __init__(self, shape: "Version | None" = None) -> None:
+        self.shape = shape
+
+
+class Handles(NamedTuple):
+    """Rows for `Graph.column`. `cut` says that there are more."""
+
+    rows: Sequence[Handle]
+    cut: bool = False
+
+    @classmethod
+    def first(cls, rows: Sequence[Handle], limit: int) -> "Handles":
+        return cls(rows[:limit], len(rows) > limit)
 
 
 @dataclass(frozen=True)
@@ -68,19 +87,27 @@ def column(graph: "Graph", rows: Sequence[Handle], relation: Relation, qualified
         )
 
 
+def subjects(graph: "Graph", relation: Relation, limit: int) -> Handles:
+    found: dict[Handle, None] = {}
+    nodes = iter(graph.all_nodes())
+    while len(found) <= limit and (some := list(islice(nodes, _NODES_AT_ONCE))):
+        found |= dict.fromkeys(fact.subject for fact in graph.follow(some, relation, Direction.OUT))
+    return Handles.first(list(found), limit)
+
+
 def uses(graph: "Graph") -> list[Use]:
     """Reads the first nodes of each of the largest types, and asks the graph about the rest."""
     found = []
     sizes = Counter(graph.types())
     for type, size in sizes.most_common(_MOST_TYPES):
         members = plans.OfType(type)
-        sample = graph.evaluate(members, _SURVEYED).terms
+        sample = graph.evaluate(members, SURVEYED).terms
         if len(sample) >= size:
             found += _surveyed(graph, type, sample)
             continue
         for offer in graph.offers(members, 0):
             if offer.direction is not Direction.IN:
-                facts = graph.facts(plans.Follow(members, offer.relation), _SURVEYED)
+                facts = graph.facts(plans.Follow(members, offer.relation), SURVEYED)
                 twice = plans.Filter(members, plans.Degree(offer.relation), _SEVERAL)
                 several = graph.evaluate(plans.Exists(twice)).terms == (plans.YES,)
                 found += [_use(type, offer.direction, facts, offer.count, several)] if facts else []

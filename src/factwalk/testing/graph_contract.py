@@ -10,6 +10,7 @@ A back end may keep names and types as facts of its own, since the suite looks o
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import replace
 from random import Random
 
@@ -20,9 +21,12 @@ from factwalk.graphs import plans
 from factwalk.graphs.base import Graph
 from factwalk.graphs.plans import Direction, Follow, OfType, Start
 from factwalk.graphs.terms import Fact, Kind, Literal, Node, Term
+from factwalk.graphs.view import UnknownTable, View
+from factwalk.graphs.view.provenance import support
 from factwalk.metering import Meter
 from factwalk.testing.naive import Naive
 from factwalk.testing.random_plans import NAMESPACE, RELATIONS, RandomPlans, Sample, random_graph, relation
+from factwalk.testing.random_queries import random_query, random_tables
 
 MakeGraph = Callable[[Sequence[Fact], Sequence[Node]], Graph]
 
@@ -196,6 +200,39 @@ class GraphContract:
                 ), step
                 _check_nodes([end for fact in facts for end in (fact.subject, fact.object)], sample)
                 _check_offers(graph, naive, step.source, samples=random.randint(0, 4))
+
+    @pytest.mark.parametrize("seed", range(9, 11))
+    def test_random_queries_give_what_plain_sqlite_gives(self, make_graph: MakeGraph, seed: int) -> None:
+        random = Random(seed)
+        given, plain = random_tables(random, qualifiers=self.has_qualifiers)
+        sample = self._held(given)
+        with make_graph(sample.facts, sample.nodes) as graph, graph.snapshot() as snapshot, closing(plain):
+            view = View(snapshot)
+            if not self.has_types:
+                with pytest.raises(UnknownTable):
+                    view.run("SELECT * FROM sailor")
+                return
+            for number in range(self.plans_per_graph):
+                sql = random_query(random, qualifiers=self.has_qualifiers)
+                result = view.run(sql)
+                assert _rounded(result.rows) == _rounded(plain.execute(sql)), sql
+                assert result.complete and not result.cut, sql
+                if number % 6 == 0:
+                    facts = support(view, result).facts
+                    own = [fact for fact in facts if fact.relation in {f.relation for f in sample.facts}]
+                    assert facts and set(own) <= set(sample.facts), sql
+
+    def test_a_column_says_when_its_rows_are_cut(self, graph: Graph) -> None:
+        residents = Follow(Start((ZURICH,)), LIVES_IN, Direction.IN)
+        assert [graph.handles(residents, limit).cut for limit in (2, 3)] == [True, False]
+        rows = graph.handles(residents, 3).rows
+        cells = [cell for run in graph.column(rows, BADGE) for cell in zip(run.rows, run.values, strict=True)]
+        found = {graph.nodes_at([row])[0]: value for row, value in cells}
+        assert found == {BRUNO: CODE.text, ODD: ODD.name + "!"}
+
+
+def _rounded(rows: Iterable[Sequence[object]]) -> Counter[object]:
+    return Counter(tuple(round(cell, 6) if isinstance(cell, float) else cell for cell in row) for row in rows)
 
 
 def _whole(node: Node) -> tuple[str, str, list[str]]:

@@ -11,6 +11,7 @@ from functools import cached_property
 
 from factwalk.graphs import plans
 from factwalk.graphs.base import Graph, Match, Offer, Result, Stats
+from factwalk.graphs.columns import SURVEYED, Handles, Version
 from factwalk.graphs.neo4j import cypher
 from factwalk.graphs.neo4j.catalog import Catalog, read_catalog
 from factwalk.graphs.neo4j.connection import Connection
@@ -33,8 +34,9 @@ _CATALOG_SECONDS = 300
 class _Reading(Reader):
     """A reader, with the texts and offers that it has fetched."""
 
-    def __init__(self, connection: Connection, catalog: Catalog) -> None:
+    def __init__(self, connection: Connection, catalog: Catalog, shape: Version) -> None:
         super().__init__(connection, catalog)
+        self.shape = shape
         self.offers: dict[tuple[SetPlan, int], list[Offer]] = {}
 
     @cached_property
@@ -129,6 +131,22 @@ class _CypherGraph(Graph):
                 reader.node(shown) for (shown,) in query.run(f"MATCH (n) RETURN {reader.shown('n', query)}")
             ]
 
+    def untyped_nodes(self) -> list[Node]:
+        with self._call() as reader:
+            return _first_nodes(reader, Query(reader), "MATCH (n) WHERE size(labels(n)) = 0", SURVEYED)
+
+    def subjects(self, relation: Relation, limit: int) -> Handles:
+        with self._call() as reader:
+            query = Query(reader)
+            key = query.bind(relation.id)
+            having = f"""CALL {{ MATCH (n)-[edge]->() WHERE type(edge) = {key} RETURN n
+                UNION MATCH (n) WHERE n[{key}] IS NOT NULL RETURN n }}"""
+            return Handles.first(_first_nodes(reader, query, having, limit + 1), limit)
+
+    def version(self) -> Version:
+        with self._call() as reader:
+            return Version(reader.shape)
+
     def stats(self) -> Stats:
         with self._call() as reader:
             edges = reader.connection.rows("MATCH ()-[edge]->() RETURN type(edge), count(*)")
@@ -151,6 +169,11 @@ class _CypherGraph(Graph):
     def advice(self) -> list[str]:
         with self._call() as reader:
             return reader.catalog.advice()
+
+
+def _first_nodes(reader: Reader, query: Query, match: str, limit: int) -> list[Node]:
+    rows = query.run(f"{match} WITH n {query.parameters.limit(limit)} RETURN {reader.shown('n', query)}")
+    return [reader.node(shown) for (shown,) in rows]
 
 
 def _comes_in_order(step: Follow) -> bool:
@@ -217,7 +240,7 @@ class Neo4jGraph(_CypherGraph):
         self._connection = Connection(address, timeout)
         self.name = self._connection.name
         self._name_property = name_property
-        self._lock = threading.Lock()
+        self._lock, self._shape = threading.Lock(), Version()
         try:
             self._catalog = read_catalog(self._connection, name_property)
         except BaseException:
@@ -240,7 +263,8 @@ class Neo4jGraph(_CypherGraph):
         with self._lock:
             if time.monotonic() - self._catalog.read_at > _CATALOG_SECONDS:
                 self._catalog = read_catalog(self._connection, self._name_property)
-            reader = _Reading(self._connection, self._catalog)
+                self._shape = Version()
+            reader = _Reading(self._connection, self._catalog, self._shape)
         try:
             yield reader
         finally:

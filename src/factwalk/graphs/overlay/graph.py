@@ -13,7 +13,7 @@ from factwalk.errors import InputError
 from factwalk.graphs import plans
 from factwalk.graphs.base import Graph, Match, Offer, Origin, Result, Stats
 from factwalk.graphs.catalogue import TableEntry
-from factwalk.graphs.columns import Cells, Handle, Use, Version
+from factwalk.graphs.columns import Cells, Handle, Handles, Use, Version
 from factwalk.graphs.overlay.nodes import EVERYTHING, Masks, ShownNodes, hides_types
 from factwalk.graphs.overlay.table import Overlay, means
 from factwalk.graphs.plans import Comparison, Condition, Direction, Follow, Plan, SetPlan, Start
@@ -37,7 +37,11 @@ class OverlaidGraph(Graph):
 
     def __init__(self, graph: Graph, overlay: Overlay) -> None:
         self.name, self.most_rows = graph.name, graph.most_rows
-        self._graph, self._overlay = graph, overlay
+        self._graph, self._given = graph, overlay
+        # A column may be hidden by its header, which its relation need not spell.
+        columns = [column for table in graph.tables() for column in table.columns] if overlay.hidden else []
+        also = [c.relation for c in columns if overlay.hides(c.name) and not overlay.hides(c.relation)]
+        self._overlay = overlay = replace(overlay, hidden=(*overlay.hidden, *dict.fromkeys(also)))
         self._masks = Masks()
         self._remembered: ShownNodes | None = None
         self._typeless = hides_types(overlay)
@@ -51,9 +55,9 @@ class OverlaidGraph(Graph):
     @contextmanager
     def snapshot(self) -> Iterator[Graph]:
         with self._graph.snapshot() as inner:
-            view = OverlaidGraph(inner, self._overlay)
+            view = OverlaidGraph(inner, self._given)
             view.name, view._masks, view._versions = self.name, self._masks, self._versions
-            view._remembered = ShownNodes(inner, self._overlay, self._masks)
+            view._remembered = ShownNodes(inner, view._overlay, self._masks)
             yield view
 
     def close(self) -> None:
@@ -115,7 +119,11 @@ class OverlaidGraph(Graph):
     def facts(self, step: Follow, limit: int = 10_000) -> list[Fact]:
         facts = self._graph.facts(self._stored(step), limit)
         nodes = self._nodes(_terms_of(facts))
-        return [self._fact(fact, nodes) for fact in facts if not self._overlay.hides(fact.relation)]
+        return [
+            self._fact(fact, nodes)
+            for fact in facts
+            if not (self._overlay.hides(fact.relation) or nodes.is_copy(fact))
+        ]
 
     def evaluate(self, plan: Plan, limit: int = 10_000) -> Result:
         result = self._graph.evaluate(self._stored(plan), limit)
@@ -143,10 +151,9 @@ class OverlaidGraph(Graph):
         return self._shown(self._graph.all_nodes())
 
     def tables(self) -> list[TableEntry]:
-        hides = self._overlay.hides
         tables = []
         for table in self._graph.tables():
-            shown = [c for c in table.columns if not hides(c.name) and not hides(c.relation)]
+            shown = [column for column in table.columns if not self._overlay.hides(column.relation)]
             worded = tuple(
                 replace(c, aliases=tuple(self._overlay.aliases(Relation(c.relation, c.name)))) for c in shown
             )
@@ -168,8 +175,11 @@ class OverlaidGraph(Graph):
             if not hides(use.relation)
         ]
 
-    def handles(self, plan: SetPlan | None, limit: int) -> Sequence[Handle]:
+    def handles(self, plan: SetPlan, limit: int) -> Handles:
         return self._graph.handles(self._stored(plan), limit)
+
+    def subjects(self, relation: Relation, limit: int) -> Handles:
+        return self._graph.subjects(self._stored(relation), limit)
 
     def nodes_at(self, handles: Sequence[Handle]) -> list[Node]:
         return self._shown(self._graph.nodes_at(handles))
@@ -180,7 +190,9 @@ class OverlaidGraph(Graph):
             yield replace(cells, qualifiers=[self._qualifiers(pairs, nodes) for pairs in cells.qualifiers])
 
     def version(self) -> Version:
-        return self._versions.setdefault(self._graph.version(), Version())
+        inner = self._graph.version()
+        shape = inner.shape and self._versions.setdefault(inner.shape, Version())
+        return self._versions.setdefault(inner, Version(shape))
 
     def stats(self) -> Stats:
         stats = self._graph.stats()

@@ -4,12 +4,13 @@ import hmac
 import secrets
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 from factwalk.graphs.base import Graph, Offer
 from factwalk.graphs.overlay.table import Overlay, means
 from factwalk.graphs.plans import Direction, Follow, Start
 from factwalk.graphs.store import vocabulary
-from factwalk.graphs.terms import Literal, Node, Relation
+from factwalk.graphs.terms import Fact, Literal, Node, Relation
 
 EVERYTHING = 2**31 - 1
 _NODES_AT_ONCE = 500
@@ -48,6 +49,17 @@ class ShownNodes:
         self._typeless = hides_types(overlay)
         self._shown: dict[Node, Node] = {}
         self._secrets: dict[Node, set[str]] = {}
+        # The rows whose name was copied from a hidden column.
+        self._copied: set[Node] = set()
+
+    @cached_property
+    def _named_by_copy(self) -> set[str]:
+        """An imported table without a column `name` states its rows' names once more under that relation."""
+        return {t.type for t in self._graph.tables() if all(c.relation != "name" for c in t.columns)}
+
+    def is_copy(self, fact: Fact) -> bool:
+        """Whether a fact about a loaded node only repeats a hidden value."""
+        return fact.relation.id == "name" and fact.subject in self._copied
 
     def __getitem__(self, node: Node) -> Node:
         self.load([node])
@@ -75,6 +87,10 @@ class ShownNodes:
         ]
         hidden = self._values(nodes, [step for step in steps if overlay.hides(step.relation)])
         self._secrets |= {node: {text for _, text in values} for node, values in hidden.items()}
+        for node in (node for node in hidden if not self._named_by_copy.isdisjoint(node.types)):
+            if any(f" {text} " in f" {node.name} " for text in self._secrets[node]):
+                self._secrets[node].add(node.name)
+                self._copied.add(node)
         exposed = [node for node in hidden if self._secrets[node] & {node.name, *_id_parts(node)}]
         steps = [step for step in steps if not overlay.hides(step.relation)]
         keys = {key for node in nodes for key in overlay.naming(node)}
@@ -87,7 +103,7 @@ class ShownNodes:
         values: _Values = defaultdict(list)
         for step in steps:
             for fact in self._graph.facts(Follow(Start(tuple(nodes)), step.relation), EVERYTHING):
-                if isinstance(fact.object, Literal) and fact.object.text.strip():
+                if isinstance(fact.object, Literal) and fact.object.text.strip() and not self.is_copy(fact):
                     values[fact.subject].append((step.relation, fact.object.text))
         return values
 

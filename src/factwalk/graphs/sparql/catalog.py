@@ -191,6 +191,9 @@ class Catalog:
     def instances(self, type: str, node: str, kind: str) -> str:
         return f"{values(kind, sorted(self._classes.get(type, ())))} {node} {self._classifier} {kind} ."
 
+    def untyped(self, node: str) -> str:
+        return f"FILTER NOT EXISTS {{ {node} {self._classifier} ?class }}"
+
     def edge(self, subject: str, predicate: str, object: str) -> str:
         return f"{subject} {iri(predicate)} {object} ."
 

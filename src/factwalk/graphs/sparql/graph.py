@@ -13,6 +13,7 @@ from urllib.parse import unquote, urlsplit
 from factwalk.errors import InputError
 from factwalk.graphs import plans
 from factwalk.graphs.base import Graph, Match, Offer, Result, Stats
+from factwalk.graphs.columns import SURVEYED, Handles, Version
 from factwalk.graphs.plans import Direction, Follow, Plan, SetPlan, Start
 from factwalk.graphs.sparql.blanks import Blanks
 from factwalk.graphs.sparql.catalog import Catalog
@@ -25,7 +26,9 @@ from factwalk.graphs.sparql.spellings import Spellings
 from factwalk.graphs.sparql.syntax import (
     BLANK,
     Rdf,
+    iri,
     is_language,
+    is_valid_iri,
     number,
     order_key,
     union,
@@ -78,6 +81,7 @@ class SparqlGraph(Graph):
     def _renew(self) -> None:
         catalog = self.catalog_type(self._endpoint, self._spellings, self._language, self._name_property)
         self._shared, self._expiry = (catalog, Texts(catalog), _Offers()), time.monotonic() + _FRESH
+        self._shape = Version()
 
     def session(self) -> Session:
         current_meter().check()
@@ -211,6 +215,32 @@ class SparqlGraph(Graph):
 
     def members(self, type: str) -> list[Node]:
         return [term for term in self.evaluate(plans.OfType(type), _ALL).terms if isinstance(term, Node)]
+
+    def untyped_nodes(self) -> list[Node]:
+        session = self.session()
+        if session.texts.whole_names_only:  # too large to scan
+            return []
+        triples = f"?x ?p ?o {session.catalog.visible('?x', '?p', '?o')} {session.catalog.untyped('?x')}"
+        found = self._subjects(f"SELECT DISTINCT (?x AS ?s) {{ {triples} }} LIMIT {SURVEYED}")
+        if len(found) == SURVEYED:
+            found += self._subjects(f"SELECT (SAMPLE(?x) AS ?s) {{ {triples} }} GROUP BY ?p")
+        return list(dict.fromkeys(found))
+
+    def subjects(self, relation: Relation, limit: int) -> Handles:
+        catalog = self.session().catalog
+        if not is_valid_iri(relation.id):
+            return Handles([])
+        triples = f"{catalog.edge('?s', relation.id, '?o')} {catalog.visible('?s', iri(relation.id), '?o')}"
+        return Handles.first(self._subjects(f"SELECT DISTINCT ?s {{ {triples} }} LIMIT {limit + 1}"), limit)
+
+    def _subjects(self, query: str) -> list[Node]:
+        catalog = self.session().catalog
+        found = sorted((row["s"] for row in catalog.select(query, "s") if "s" in row), key=lambda s: s.order)
+        return [term for term in catalog.terms(found).values() if isinstance(term, Node)]
+
+    def version(self) -> Version:
+        self.session()
+        return Version(self._shape)
 
     def stats(self) -> Stats:
         catalog = self.session().catalog

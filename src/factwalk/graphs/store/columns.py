@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from factwalk.graphs.catalogue import TableEntry
-from factwalk.graphs.columns import Cells, Handle, Use, Version
+from factwalk.graphs.columns import Cells, Handle, Handles, Use, Version
 from factwalk.graphs.plans import OfType, SetPlan
 from factwalk.graphs.store.database import open_store
 from factwalk.graphs.store.query import Query
@@ -19,6 +19,7 @@ from factwalk.graphs.terms import Kind, Relation
 ROWS_AT_ONCE = 50_000
 # Up to here, rows come in the order of their file. Above it, sorting would cost more than the query.
 _MOST_SORTED = 200_000
+_SEARCHED_FOR_LISTS = 20_000
 _TYPED = "SELECT node, type FROM node_types WHERE type = :type"
 _UNTYPED = "SELECT id AS node FROM nodes WHERE NOT EXISTS (SELECT 1 FROM node_types WHERE node = nodes.id)"
 
@@ -46,11 +47,9 @@ class Versions:
             self._db, self._changes, self._version = None, -1, Version()
 
 
-def handles(reader: Reader, plan: SetPlan | None, limit: int) -> list[Handle]:
+def handles(reader: Reader, plan: SetPlan, limit: int) -> Handles:
     query = Query(reader)
-    if plan is None:
-        select = "SELECT id FROM nodes"
-    elif not isinstance(plan, OfType):
+    if not isinstance(plan, OfType):
         select = f"SELECT id FROM {query.members(plan).table} CROSS JOIN nodes USING (id)"
     else:
         select = f"SELECT node AS id FROM node_types t WHERE type = {query.bind(plan.type)}"
@@ -58,8 +57,18 @@ def handles(reader: Reader, plan: SetPlan | None, limit: int) -> list[Handle]:
         if sizes and sizes[0] <= min(limit, _MOST_SORTED):
             select += """ ORDER BY (SELECT (source << 32) + line FROM declarations d
                 WHERE d.node = t.node AND d.type = t.type), node"""
-    [(found,)] = query.run(f"SELECT json_group_array(id) FROM ({select} LIMIT {query.bind(limit)})")
-    return list(json.loads(found))
+    return _first(query, select, limit)
+
+
+def subjects(reader: Reader, relation: Relation, limit: int) -> Handles:
+    query = Query(reader)
+    row = query.bind(reader.relation_rows.get(relation.id))
+    return _first(query, f"SELECT DISTINCT subject AS id FROM facts WHERE relation = {row} ORDER BY 1", limit)
+
+
+def _first(query: Query, select: str, limit: int) -> Handles:
+    [(found,)] = query.run(f"SELECT json_group_array(id) FROM ({select} LIMIT {query.bind(limit + 1)})")
+    return Handles.first(json.loads(found), limit)
 
 
 def cells(reader: Reader, rows: Sequence[Handle], relation: Relation, qualified: bool) -> Cells:
@@ -76,15 +85,26 @@ def cells(reader: Reader, rows: Sequence[Handle], relation: Relation, qualified:
 
 def uses(reader: Reader, tables: Sequence[TableEntry]) -> list[Use]:
     types = reader.column("SELECT name FROM types ORDER BY nodes DESC, name")
-    imported = {table.type for table in tables}
+    imported = {table.type: table for table in tables}
     listed = {column.relation for table in tables for column in table.columns} | {"name"}
-    # An imported table is read only for relations that no table lists, such as those of added triples.
+    # An imported table is read only for its lists, and for what no table has, such as added triples.
     others = [row for row, relation in reader.relations.items() if relation.id not in listed]
     found = []
     for type in types:
-        if type not in imported or others:
-            found += _uses(reader, type, others if type in imported else list(reader.relations))
+        relations = others + _lists(reader, imported[type]) if type in imported else list(reader.relations)
+        found += _uses(reader, type, relations) if relations else []
     return found + _uses(reader, "", list(reader.relations))
+
+
+def _lists(reader: Reader, table: TableEntry) -> list[int]:
+    """The columns in which a cell lists several values, as far as the first rows tell."""
+    found = reader.column(
+        f"""SELECT relation FROM ({_TYPED} LIMIT {_SEARCHED_FOR_LISTS}) t
+        CROSS JOIN facts f ON f.subject = t.node WHERE EXISTS (SELECT 1 FROM facts g
+            WHERE g.subject = f.subject AND g.relation = f.relation AND g.object > f.object) GROUP BY 1""",
+        {"type": table.type},
+    )
+    return [row for row in found if any(reader.relations[row].id == c.relation for c in table.columns)]
 
 
 def _uses(reader: Reader, type: str, relations: list[int]) -> list[Use]:

@@ -11,7 +11,7 @@ from typing import cast
 from factwalk.graphs import plans
 from factwalk.graphs.base import Graph, Match, Offer, Origin, Result, Stats
 from factwalk.graphs.catalogue import TableEntry
-from factwalk.graphs.columns import Cells, Handle, Use, Version
+from factwalk.graphs.columns import Cells, Handle, Handles, Use, Version
 from factwalk.graphs.plans import Direction, Follow, Plan, SetPlan, Start
 from factwalk.graphs.store import columns
 from factwalk.graphs.store.by_value import count_passing
@@ -136,9 +136,13 @@ class _SqlGraph(Graph):
         with self._call() as reader:
             return columns.uses(reader, tables)
 
-    def handles(self, plan: SetPlan | None, limit: int) -> list[Handle]:
+    def handles(self, plan: SetPlan, limit: int) -> Handles:
         with self._call() as reader:
             return columns.handles(reader, plan, limit)
+
+    def subjects(self, relation: Relation, limit: int) -> Handles:
+        with self._call() as reader:
+            return columns.subjects(reader, relation, limit)
 
     def nodes_at(self, handles: Sequence[Handle]) -> list[Node]:
         nodes: list[Node] = []

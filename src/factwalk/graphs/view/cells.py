@@ -38,18 +38,20 @@ class Loaded:
     cut: bool = False
     # How many values are not of the column's kind, and count as empty.
     unread: int = 0
+    # Whether some cell joins several values.
+    lists: bool = False
 
 
 def read_records(graph: Graph, table: Table, limit: int, within: SetPlan | None = None) -> Records:
     """The first `limit` rows. `within` holds the nodes, or the subjects, to a plan's members."""
     if table.relation is None:
-        nodes = graph.handles(within or OfType(table.type), limit + 1)
-        return Records(nodes[:limit], cut=len(nodes) > limit)
-    everything = graph.handles(within, (most := max(limit, 1_000_000)) + 1)
+        nodes, cut = graph.handles(within or OfType(table.type), limit)
+        return Records(nodes, cut=cut)
+    plan = within or (OfType(table.type) if table.type else None)
+    everything, cut = graph.handles(plan, limit) if plan else graph.subjects(table.relation, limit)
     subjects: list[Handle] = []
     objects: list[Value] = []
     qualifiers: list[Sequence[tuple[str, Term]]] = []
-    cut = len(everything) > most
     qualified = any(column.qualifier is not None for column in table.columns)
     for run in graph.column(everything, table.relation, qualified):
         subjects += run.rows
@@ -79,14 +81,14 @@ def read_column(graph: Graph, records: Records, column: Column) -> Loaded:
     else:
         texts = reader.texts(records.nodes, column)
     loaded = _typed(texts, column.kind)
-    loaded.cut = reader.cut or records.cut
+    loaded.cut, loaded.lists = reader.cut or records.cut, reader.lists
     return loaded
 
 
 class _Reader:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
-        self.cut = False
+        self.cut = self.lists = False
 
     def texts(self, rows: Sequence[Handle], column: Column, depth: int = 0) -> list[str | None]:
         if column.own:
@@ -102,6 +104,7 @@ class _Reader:
             return texts
         by_row = dict(zip(subjects, texts, strict=True))
         if len(by_row) < len(subjects):
+            self.lists = True
             lists = defaultdict[Handle, list[str]](list)
             for subject, text in zip(subjects, texts, strict=True):
                 lists[subject].append(str(text))

@@ -43,7 +43,7 @@ def _of_literal(graph: Graph, schema: Schema, literal: Literal) -> Iterator[Hold
 
 
 def _of_node(graph: Graph, schema: Schema, node: Node) -> Iterator[Holder]:
-    if not (handles := graph.handles(Start((node,)), 1)):
+    if not (handles := graph.handles(Start((node,)), 1).rows):
         return
     types = graph.nodes_at(handles)[0].types
     steps = set(graph.relations([node]))
@@ -51,7 +51,9 @@ def _of_node(graph: Graph, schema: Schema, node: Node) -> Iterator[Holder]:
     own += [
         column
         for column in schema.columns
-        if column.own and steps & {(column.table.relation, way) for way in (Direction.OUT, Direction.BOTH)}
+        if column.own
+        and column.table.type in ("", *types)
+        and steps & {(column.table.relation, way) for way in (Direction.OUT, Direction.BOTH)}
     ]
     for column in own:
         yield Holder(column, read_column(graph, Records(handles), column).cells[0], node)
@@ -65,5 +67,5 @@ def _ending_in(graph: Graph, schema: Schema, term: Term) -> Iterator[Column]:
         if column.relation is None or column.relation not in ways:
             continue
         step = Follow(Start((term,)), column.relation, ways[column.relation], OfType(column.table.type))
-        if column.table.relation or graph.facts(step, 1):
+        if not column.table.type or graph.facts(step, 1):
             yield column

@@ -4,7 +4,8 @@ relation that does not fit a column.
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from functools import cached_property, reduce
+from dataclasses import replace
+from functools import reduce
 from itertools import permutations
 from typing import Any
 
@@ -46,7 +47,8 @@ class _Layout:
                 self._of_type[type] = self._table(_words(type), last_part(type), size, type=type)
         by_relation = defaultdict[Relation, list[Use]](list)
         by_type = defaultdict[str, list[Use]](list)
-        for use in uses:
+        lists = [(use, column) for use in uses if (column := self._imported_column(use))]
+        for use in (use for use in uses if not self._imported_column(use)):
             by_relation[use.relation].append(use)
             by_type[use.type] += [use] if _fits_column(use) else []
         for type, table in self._of_type.items():
@@ -56,6 +58,8 @@ class _Layout:
                 self._relation_table(relation, its_uses)
         for entry in entries:
             self._link_imported(entry, entries)
+        for use, column in lists:
+            self._list_table(column, use)
         for column, table in self._pending:
             self._link_to_key(column, table)
         return Schema(tuple(self._tables))
@@ -94,6 +98,23 @@ class _Layout:
                 column.kind, column.shown = Kind.TEXT, Shown.ID if given.target_column else Shown.NAME
                 column.link = _own(target, column.shown)
 
+    def _imported_column(self, use: Use) -> Column | None:
+        table = self._of_type.get(use.type)
+        return next((c for c in table.columns if c.relation == use.relation), None) if table else None
+
+    def _list_table(self, column: Column, use: Use) -> None:
+        """A cell that lists several values can be neither joined nor summed, so they also get a row each."""
+        if not use.several:
+            return
+        owner, name = column.table, f"{column.table.name}_{column.name}"
+        table = self._table(name, name, use.facts, type=owner.type, relation=use.relation)
+        key = owner.key[0].name if len(owner.key) == 1 else "row_id"
+        self._link_to_key(_add(table, key, key, own=True, shown=Shown.ID), owner)
+        name = sql_name(column.name, table.columns)
+        table.columns.append(replace(column, table=table, name=name))
+        column.kind, column.unit, column.link = Kind.TEXT, "", None
+        column.note = f"Cells of {column} list several values, and {table} has a row for each."
+
     def _fill(self, table: Table, uses: Sequence[Use]) -> None:
         """Gives a type's table its id, its name and a column for each relation with one value."""
         if table.imported:
@@ -116,7 +137,7 @@ class _Layout:
 
     def _naming(self, table: Table, whole: bool = False) -> tuple[Column, ...]:
         """The columns that spell the first rows' names."""
-        rows = self._graph.handles(OfType(table.type), _SAMPLED)
+        rows = self._graph.handles(OfType(table.type), _SAMPLED).rows
         names = dict(zip(rows, map(str, self._graph.nodes_at(rows)), strict=True))
         parts = {}
         for column in table.columns:
@@ -154,7 +175,7 @@ class _Layout:
         table = self._table(name, header, rows, relation=relation, aliases=relation.aliases)
         table.undirected = undirected
         subject = _add(table, "subject", "subject", own=True)
-        if self._has_ids:
+        if self._has_ids(relation):
             subject.twin = _add(table, "subject_id", "subject id", own=True, shown=Shown.ID)
             self._link(subject.twin, subjects)
         self._end(table, "object", "object", relation, uses)
@@ -182,16 +203,17 @@ class _Layout:
             kinds[Kind.TEXT] += use.edges
             targets.update(use.targets)
         column = _add(table, name, header, kind=_kind(kinds), relation=relation)
-        if not (any(use.edges for use in uses) and self._has_ids):
+        if not (any(use.edges for use in uses) and self._has_ids(relation)):
             return [column]
         column.twin = _add(table, f"{name}_id", f"{header} id", relation=relation, shown=Shown.ID)
         self._link(column.twin, targets)
         return [column, column.twin]
 
-    @cached_property
-    def _has_ids(self) -> bool:
+    def _has_ids(self, relation: Relation) -> bool:
         """False for bare triples, whose nodes are their names."""
-        nodes = () if self._of_type else self._graph.nodes_at(self._graph.handles(None, 50 * _SAMPLED))
+        nodes = (
+            () if self._of_type else self._graph.nodes_at(self._graph.subjects(relation, 10 * _SAMPLED).rows)
+        )
         return bool(self._of_type) or any(node.id != str(node) for node in nodes)
 
     def _link(self, column: Column, types: Counter[str]) -> None:

@@ -84,7 +84,7 @@ class Column(Shared):
 
 @dataclass(eq=False)
 class Table(Shared):
-    """The nodes of `type`, or with `relation`, that relation's facts."""
+    """The nodes of `type`, or with `relation`, that relation's facts: all, or those about `type`."""
 
     name: str
     header: str

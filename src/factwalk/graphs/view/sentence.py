@@ -228,9 +228,10 @@ class _Words:
         if source is None or output is None:
             return node.name
         if source.table is None or output.column is None:
-            if output.aliased or output.expression is None:
+            # An alias is what the writer claims, so it stands only where nothing else can.
+            if output.expression is None or isinstance(source.query, exp.SetOperation):
                 return spoken(output.name)
-            return self.value(output.expression)
+            return self._operand(output.expression)
         sources = sources_of(select) if select else [source]
         wording = output.column.wording
         if source not in sources:

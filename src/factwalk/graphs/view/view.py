@@ -53,8 +53,9 @@ class Rows:
 
 @dataclass
 class _Kept:
-    """What is kept for one version of a graph. It must not refer to the graph, or neither would be freed."""
+    """What is kept for one shape of a graph. It must not refer to the graph, or neither would be freed."""
 
+    # Where the facts have a version of their own, this only keeps two threads from making two schemas.
     engine: Engine = field(default_factory=Engine)
     schema: Schema | None = None
     samples: dict[Table, Records] = field(default_factory=dict)
@@ -70,10 +71,11 @@ class View:
 
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
-        self._version = graph.version()
+        version = graph.version()
+        self._shape = shape = version.shape or version
         with _kept_lock:
-            self._kept = _kept.get(self._version) or _kept.setdefault(self._version, _Kept())
-        self._engine = self._kept.engine
+            self._kept = _kept.get(shape) or _kept.setdefault(shape, _Kept())
+        self._engine = Engine() if version.shape else self._kept.engine
         self.restrictions: Mapping[Table, SetPlan] = {}
 
     @property
@@ -88,7 +90,7 @@ class View:
         view = copy(self)
         view._engine = Engine()
         view.restrictions = {
-            table: plan if table.relation else Intersect(plan, OfType(table.type))
+            table: Intersect(plan, OfType(table.type)) if table.type else plan
             for table, plan in plans.items()
         }
         return view
@@ -113,6 +115,11 @@ class View:
             f"{loaded.unread:,} of the values of {column} count as empty, since they are no {column.kind}."
             for column, loaded in used
             if loaded.unread
+        ]
+        notes += [
+            f"Some cells of {column} have several values, which count as one text."
+            for column, loaded in used
+            if loaded.lists and not column.note
         ]
         return Rows(
             statement,

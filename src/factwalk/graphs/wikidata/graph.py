@@ -70,6 +70,9 @@ class WikidataGraph(SparqlGraph):
     def lookup(self, value: str) -> list[Node]:
         return self.nodes([ENTITY + value]) if re.fullmatch(r"Q\d+", value) else super().lookup(value)
 
+    def untyped_nodes(self) -> list[Node]:
+        return []
+
     def stats(self) -> Stats:
         some = f"{{ SELECT ?s {{ ?s ?p ?o }} LIMIT {_TRIPLES_IN_STATS} }}"
         if self._endpoint.count(some) == _TRIPLES_IN_STATS:
