@@ -20,8 +20,6 @@ from factwalk.graphs.view.sentence import headings
 from factwalk.graphs.view.view import MOST_ROWS, SECONDS
 from factwalk.metering import Meter
 
-_CELLS_SAID = 3
-
 
 def query_answer(
     sql: str,
@@ -107,7 +105,7 @@ def _is_bare_key(column: Column) -> bool:
 
 
 def _text(table: Alternative, units: Sequence[str], language: Language) -> str:
-    """The first rows as one sentence, each with its other cells in brackets."""
+    """The first rows as one sentence. A second column is in brackets, and more would confuse."""
     rows = [
         [
             (heading, with_unit(cell, unit))
@@ -121,9 +119,7 @@ def _text(table: Alternative, units: Sequence[str], language: Language) -> str:
     if len(table.rows) == 1 and len(table.columns) > 1:
         parts = [f"{heading} {cell}" for heading, cell in rows[0]]
     else:
-        parts = [
-            row[0][1] + (f" ({', '.join(cell for _, cell in row[1:_CELLS_SAID])})" if row[1:] else "")
-            for row in rows
-        ]
+        paired = len(table.columns) == 2
+        parts = [f"{row[0][1]} ({row[1][1]})" if paired and row[1:] else row[0][1] for row in rows]
     # As text, "yes" and "no" would be taken for the answer to a question of yes or no.
     return listed([Node(part) for part in parts], language)

@@ -1,5 +1,6 @@
 """A graph read in bulk: which relations each type uses, and whole columns of cells."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 _NODES_AT_ONCE = 1000
 SURVEYED = 2000
 _MOST_TYPES = 200
+_NUMERAL = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?", re.ASCII)
 _SEVERAL = (Condition(Comparison.GREATER, Literal.of_number(1)),)
 
 # Stands for a node while the graph's version lasts. A number is cheaper by the million.
@@ -73,6 +75,8 @@ class Use:
     targets: Mapping[str, int] = field(default_factory=dict)
     qualifiers: Mapping[str, Mapping[Kind, int]] = field(default_factory=dict)
     undirected: bool = False
+    # How many of the texts are plain numbers, such as "72" but not "007". 0 unless all were read.
+    numerals: int = 0
 
 
 def column(graph: "Graph", rows: Sequence[Handle], relation: Relation, qualified: bool) -> Iterator[Cells]:
@@ -124,6 +128,10 @@ def _surveyed(graph: "Graph", type: str, terms: Sequence[Term]) -> list[Use]:
     return [_use(type, way, facts, len(facts), False) for (_, way), facts in steps.items() if facts]
 
 
+def _is_numeral(term: Term) -> bool:
+    return isinstance(term, Literal) and term.kind is Kind.TEXT and _NUMERAL.fullmatch(term.text) is not None
+
+
 def _use(type: str, way: Direction, facts: Sequence[Fact], count: int, several: bool) -> Use:
     ends = [fact.object for fact in facts if isinstance(fact.object, Node)]
     qualifiers = defaultdict[str, Counter[Kind]](Counter)
@@ -140,4 +148,5 @@ def _use(type: str, way: Direction, facts: Sequence[Fact], count: int, several: 
         Counter(type for end in ends for type in end.types),
         dict(qualifiers),
         way is Direction.BOTH,
+        sum(_is_numeral(fact.object) for fact in facts) if len(facts) == count else 0,
     )

@@ -21,7 +21,8 @@ def cells(answer, relation):
         ("WITH q AS (SELECT qty FROM orders) SELECT * FROM q WHERE qty = 7", "qty", ["7"]),
         ("SELECT qty FROM orders INTERSECT SELECT order_id FROM orders WHERE order_id > 1", "qty", ["3"]),
         (
-            "SELECT city FROM customers c WHERE EXISTS (SELECT 1 FROM orders WHERE customer_id = c.customer_id AND qty = 3)",
+            "SELECT city FROM customers c WHERE EXISTS (SELECT 1 FROM orders "
+            "WHERE customer_id = c.customer_id AND qty = 3)",
             "qty",
             ["3"],
         ),
@@ -29,7 +30,8 @@ def cells(answer, relation):
         # What was checked.
         ("SELECT order_id FROM orders WHERE qty > 100", "qty", ["1", "1", "3", "7"]),
         (
-            "SELECT last_name FROM customers c WHERE NOT EXISTS (SELECT 1 FROM orders WHERE customer_id = c.customer_id)",
+            "SELECT last_name FROM customers c WHERE NOT EXISTS "
+            "(SELECT 1 FROM orders WHERE customer_id = c.customer_id)",
             "customer",
             ["Ann Lee", "Ann Lee", "Bo Kim", "Cy Roe"],
         ),

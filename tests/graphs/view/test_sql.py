@@ -41,7 +41,8 @@ ENDLESS = "WITH n AS (SELECT 1 UNION ALL SELECT 1 FROM n) SELECT count(*) FROM n
         ("SELECT city FROM customers UNION SELECT 'Oslo' ORDER BY city DESC LIMIT 2", "Évry / Oslo"),
         ("WITH orders(n) AS (VALUES (1), (2)) SELECT sum(n) FROM orders; -- not the table", "3"),
         (
-            "WITH n(x) AS (SELECT 1 UNION SELECT x + 2 FROM n WHERE x < 3) SELECT x FROM n, orders WHERE x = qty ORDER BY 1",
+            "WITH n(x) AS (SELECT 1 UNION SELECT x + 2 FROM n WHERE x < 3) "
+            "SELECT x FROM n, orders WHERE x = qty ORDER BY 1",
             "1 / 1 / 3",
         ),
         ("SELECT sum(qty) OVER (ORDER BY order_id) FROM orders", "1 / 2 / 5 / 12"),

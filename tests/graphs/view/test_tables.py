@@ -50,6 +50,15 @@ def test_a_column_is_typed_by_its_values(query):
     assert answer.values == ["80", "53"] and "1 of the values of rower.weight_in_kg" in answer.notes[0]
 
 
+@pytest.mark.parametrize("stored", [False, True])
+def test_texts_that_are_all_plain_numbers_are_numbers(query, graph_of, stored):
+    cells = [(ADA, "seat", "9"), (BO, "seat", "10"), (ADA, "zip", "01067"), (BO, "zip", "9")]
+    triples = "".join(f'<urn:{who.id}> a <urn:Rower>; <urn:{key}> "{text}" .\n' for who, key, text in cells)
+    facts = [Fact(who, Relation(key), Literal(text)) for who, key, text in cells]
+    graph = graph_of({"g.ttl": triples}) if stored else MemoryGraph(facts)
+    assert query("SELECT max(seat), min(zip) FROM rower", graph).rows == [["10", "01067"]]
+
+
 def test_bare_triples_need_no_ids(query, graph_of):
     graph = graph_of({"kb.txt": "Alien|directed_by|Scott\nHeat|directed_by|Mann\nAlien|year|1979\n"})
     assert {table.name: names(table) for table in View(graph).schema.tables} == {
@@ -64,11 +73,8 @@ def test_bare_triples_need_no_ids(query, graph_of):
 
 def test_an_undirected_relation_is_listed_both_ways(query, graph_of):
     edge = '<edge source="a" target="b" label="borders"/>'
-    graph = graph_of(
-        {
-            "g.gexf": f'<gexf><graph defaultedgetype="undirected"><nodes><node id="a"/><node id="b"/></nodes><edges>{edge}</edges></graph></gexf>'
-        }
-    )
+    parts = f'<nodes><node id="a"/><node id="b"/></nodes><edges>{edge}</edges>'
+    graph = graph_of({"g.gexf": f'<gexf><graph defaultedgetype="undirected">{parts}</graph></gexf>'})
     [table] = View(graph).schema.tables
     answer = query(f"SELECT object FROM {table.name} WHERE subject = 'b'", graph)
     assert (table.rows, answer.values, len(answer.evidence)) == (2, ["a"], 1)
@@ -106,11 +112,11 @@ def test_a_cell_that_lists_several_rows_can_be_joined(query, graph_of):
 def test_text_in_a_header_or_a_cell_stays_text(query, graph_of):
     header, cell = 'x"; DROP TABLE t; --', "'); DELETE FROM t; --"
     quoted = header.replace('"', '""')
-    graph = graph_of({"t.csv": f'id,"{quoted}",2024,select,%,_rowid_\n1,{cell},5,a,7,9\n2,b,6,a,8,9\n'})
+    graph = graph_of({"t.csv": f'id,"{quoted}",2nd,select,%,_rowid_\n1,{cell},5,a,7,9\n2,b,6,a,8,9\n'})
     answer = query("SELECT * FROM t LIMIT 1", graph)
-    assert answer.columns == ["id", header, "2024", "select", "%", "_rowid_"]
+    assert answer.columns == ["id", header, "2nd", "select", "%", "_rowid_"]
     assert answer.rows == [["1", cell, "5", "a", "7", "9"]]
-    assert query(f'SELECT "{quoted}", "2024" + "%" FROM t WHERE id = 2', graph).rows == [["b", "14"]]
+    assert query(f'SELECT "{quoted}", "2nd" + "%" FROM t WHERE id = 2', graph).rows == [["b", "14"]]
 
 
 @pytest.mark.parametrize("hidden", ["last name", "last_name"])
@@ -131,11 +137,11 @@ def test_no_query_reaches_a_hidden_column(query, shop, hidden):
 
 def test_a_hidden_key_does_not_show_through_a_link(query, graph_of):
     files = {
-        "staff.csv": "badge,name,desk,floor\nQX71,Ada,1,1\nQX72,Ada,2,1\n",
-        "keys.csv": "key id,holder,door,size\nK1,QX72,east,1\nK2,QX72,west,1\n",
+        "staff.csv": "badge no,name,desk,floor\nQX71,Ada,1,1\nQX72,Ada,2,1\n",
+        "keys.csv": "key id,staff member,door,size\nK1,QX72,east,1\nK2,QX72,west,1\n",
     }
-    graph = OverlaidGraph(graph_of(files), Overlay(("badge",)))
-    answer = query("SELECT * FROM keys k JOIN staff s ON k.holder = s.row_id", graph)
+    graph = OverlaidGraph(graph_of(files), Overlay(("badge no",)))
+    answer = query("SELECT * FROM keys k JOIN staff s ON k.staff_member = s.row_id", graph)
     assert [row[-2] for row in answer.rows] == ["2", "2"] and "QX" not in repr(answer.to_json())
 
 

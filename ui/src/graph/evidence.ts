@@ -16,8 +16,16 @@ interface Bundle {
 }
 
 /** Draws an answer's facts outward from what is already in the scene. */
-export function addEvidence(scene: Scene, { evidence, values }: Answer): void {
+export function addEvidence(scene: Scene, { evidence, values, query }: Answer): void {
   const answers = new Set(values);
+  // A query's rows have no start, so they are drawn from the values that they add up to.
+  if (query && answers.size <= BRANCHES && evidence.length > CROWD) {
+    const ends = evidence.flatMap((fact) => [subjectOf(fact), objectOf(fact)]);
+    for (const value of answers) {
+      const end = ends.find(({ label }) => label === value);
+      if (end) addNode(scene, end, "path");
+    }
+  }
   let waiting = evidence;
   while (waiting.length && scene.nodes.size < FULL) {
     const { bundles, loose } = bundled(scene, waiting);

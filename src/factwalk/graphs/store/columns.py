@@ -13,13 +13,16 @@ from factwalk.graphs.plans import OfType, SetPlan
 from factwalk.graphs.store.database import open_store
 from factwalk.graphs.store.query import Query
 from factwalk.graphs.store.reader import Reader
-from factwalk.graphs.store.schema import KINDS, NODE
+from factwalk.graphs.store.schema import KINDS, NODE, TEXT
 from factwalk.graphs.terms import Kind, Relation
 
 ROWS_AT_ONCE = 50_000
 # Up to here, rows come in the order of their file. Above it, sorting would cost more than the query.
 _MOST_SORTED = 200_000
 _SEARCHED_FOR_LISTS = 20_000
+# JSON spells numbers without leading zeros.
+_IS_NUMERAL = f"""v.kind = {TEXT} AND v.text GLOB '[-0-9]*' AND v.text NOT GLOB '*[^-.0-9]*'
+    AND json_valid(v.text) AND abs(v.text) < 1e15"""
 _TYPED = "SELECT node, type FROM node_types WHERE type = :type"
 _UNTYPED = "SELECT id AS node FROM nodes WHERE NOT EXISTS (SELECT 1 FROM node_types WHERE node = nodes.id)"
 
@@ -112,14 +115,15 @@ def _uses(reader: Reader, type: str, relations: list[int]) -> list[Use]:
     facts = f"""({_TYPED if type else _UNTYPED}) t CROSS JOIN facts f
         ON f.subject = t.node AND +f.relation IN (SELECT value FROM json_each(:relations))"""
     kinds = defaultdict[int, Counter[int]](Counter)
-    several, qualified = set(), set()
-    for relation, kind, count, twice, has_qualifiers in reader.rows(
-        f"""SELECT relation, v.kind, count(*), max(EXISTS (SELECT 1 FROM facts g
+    several, qualified, numerals = set(), set(), Counter[int]()
+    for relation, kind, count, plain, twice, has_qualifiers in reader.rows(
+        f"""SELECT relation, v.kind, count(*), sum({_IS_NUMERAL}), max(EXISTS (SELECT 1 FROM facts g
             WHERE g.subject = f.subject AND g.relation = f.relation AND g.id != f.id)), max(qualifier_set)
         FROM {facts} CROSS JOIN terms v ON v.id = f.object GROUP BY 1, 2""",
         parameters,
     ):
         kinds[relation][kind] = count
+        numerals[relation] += plain
         several |= {relation} if twice else set()
         qualified |= {relation} if has_qualifiers else set()
 
@@ -153,6 +157,7 @@ def _uses(reader: Reader, type: str, relations: list[int]) -> list[Use]:
             targets[relation],
             qualifiers[relation],
             relation in reader.undirected,
+            numerals[relation],
         )
         for relation, counts in kinds.items()
     ]

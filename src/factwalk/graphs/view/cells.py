@@ -99,7 +99,7 @@ class _Reader:
             subjects += run.rows
             values += run.values
             self.cut |= run.cut
-        texts = self.spelled(values, column, depth)
+        texts = self.spelled(values, column.listed or column, depth)
         if subjects == rows:
             return texts
         by_row = dict(zip(subjects, texts, strict=True))

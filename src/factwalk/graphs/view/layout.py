@@ -11,17 +11,18 @@ from typing import Any
 
 from factwalk.graphs.base import Graph
 from factwalk.graphs.catalogue import TableEntry
-from factwalk.graphs.columns import Use
+from factwalk.graphs.columns import Handle, Use
 from factwalk.graphs.plans import Follow, OfType, SetPlan, Unite
-from factwalk.graphs.store.vocabulary import INSTANCE_OF, NAME_PROPERTIES, last_part
+from factwalk.graphs.store.vocabulary import INSTANCE_OF, last_part
 from factwalk.graphs.terms import Kind, Relation
 from factwalk.graphs.view.schema import Column, Schema, Shown, Table, sql_name
 from factwalk.text import spoken
 
-_SAMPLED = 20
+_SAMPLED = 100
 _COUNTED = 100_000
 # A column is of a kind if this share of its values are. The others, such as "n/a", count as empty.
 _MOSTLY = 0.7
+_Texts = dict[Handle, str]
 
 
 def schema_of(graph: Graph) -> Schema:
@@ -111,7 +112,8 @@ class _Layout:
         key = owner.key[0].name if len(owner.key) == 1 else "row_id"
         self._link_to_key(_add(table, key, key, own=True, shown=Shown.ID), owner)
         name = sql_name(column.name, table.columns)
-        table.columns.append(replace(column, table=table, name=name))
+        column.listed = replace(column, table=table, name=name)
+        table.columns.append(column.listed)
         column.kind, column.unit, column.link = Kind.TEXT, "", None
         column.note = f"Cells of {column} list several values, and {table} has a row for each."
 
@@ -124,38 +126,45 @@ class _Layout:
             return
         for use in uses:
             self._relation_columns(table, use)
-        same = [c for c in self._naming(table, whole=True) if c.name in NAME_PROPERTIES and not c.twin]
-        table.columns = [column for column in table.columns if column not in same]
-        names = {column.name for column in table.columns}
-        id_name, name_name = ("node_id" if "id" in names else "id"), ("label" if "name" in names else "name")
+        parts, names = self._name_parts(table, [c for c in table.columns if c.name in ("name", "label")])
+        same = [column for column in parts if parts[column].items() <= names.items()]
+        others = [column for column in table.columns if column not in same]
+        taken = {column.name for column in others}
+        id_name, name_name = ("node_id" if "id" in taken else "id"), ("label" if "name" in taken else "name")
+        table.columns = list(others)
         id = _add(table, id_name, id_name, own=True, shown=Shown.ID)
         name = _add(table, name_name, name_name, own=True)
         if same:
-            name.relation, name.aliases = same[0].relation, (same[0].name, *same[0].aliases)
-        table.columns = [id, name, *table.columns[:-2]]
-        table.key, table.naming = (id,), (name,)
+            spelled = max(same, key=lambda column: column.name == "name")
+            name.relation, name.aliases = spelled.relation, (spelled.name, *spelled.aliases)
+            # A property that every row has speaks for itself.
+            name.own = not any(use.relation == name.relation and use.facts == table.rows for use in uses)
+        table.columns, table.key, table.naming = [id, name, *others], (id,), (name,)
 
-    def _naming(self, table: Table, whole: bool = False) -> tuple[Column, ...]:
-        """The columns that spell the first rows' names."""
+    def _name_parts(self, table: Table, columns: Sequence[Column]) -> tuple[dict[Column, _Texts], _Texts]:
+        """Those of the columns whose first cells are part of their rows' names, and the names."""
         rows = self._graph.handles(OfType(table.type), _SAMPLED).rows
         names = dict(zip(rows, map(str, self._graph.nodes_at(rows)), strict=True))
         parts = {}
-        for column in table.columns:
-            if column.relation and not (whole and column.name not in NAME_PROPERTIES):
-                runs = self._graph.column(rows, column.relation)
-                cells = [cell for run in runs for cell in zip(run.rows, run.values, strict=True)]
-                texts = {row: value for row, value in cells if isinstance(value, str) and value in names[row]}
-                if texts and len(texts) == len(cells):
-                    parts[column] = texts
+        for column in columns:
+            runs = self._graph.column(rows, column.relation) if column.relation else ()
+            cells = [cell for run in runs for cell in zip(run.rows, run.values, strict=True)]
+            texts = {row: value for row, value in cells if isinstance(value, str) and value in names[row]}
+            if texts and len(texts) == len(cells):
+                parts[column] = texts
+        return parts, names
+
+    def _naming(self, table: Table) -> tuple[Column, ...]:
+        """The one or two columns of an imported table that spell its rows' names."""
+        parts, names = self._name_parts(table, table.columns)
         # A key names a row only if nothing else does.
         order = sorted(parts, key=lambda column: (-len(parts[column]), column in table.key))
-        for size in (1,) if whole else (1, 2):
-            for chosen in permutations(order, size):
-                filled = {row for column in chosen for row in parts[column]}
-                if all(
-                    " ".join(parts[c][row] for c in chosen if row in parts[c]) == names[row] for row in filled
-                ):
-                    return chosen
+        for chosen in (*permutations(order, 1), *permutations(order, 2)):
+            filled = {row for column in chosen for row in parts[column]}
+            if all(
+                " ".join(parts[c][row] for c in chosen if row in parts[c]) == names[row] for row in filled
+            ):
+                return chosen
         return ()
 
     def _relation_columns(self, table: Table, use: Use, starred: bool = True) -> None:
@@ -202,7 +211,9 @@ class _Layout:
             kinds.update(use.kinds)
             kinds[Kind.TEXT] += use.edges
             targets.update(use.targets)
-        column = _add(table, name, header, kind=_kind(kinds), relation=relation)
+        numerals = sum(use.numerals for use in uses)
+        kind = Kind.NUMBER if kinds[Kind.NUMBER] + numerals == kinds.total() else _kind(kinds)
+        column = _add(table, name, header, kind=kind, relation=relation)
         if not (any(use.edges for use in uses) and self._has_ids(relation)):
             return [column]
         column.twin = _add(table, f"{name}_id", f"{header} id", relation=relation, shown=Shown.ID)
@@ -211,9 +222,7 @@ class _Layout:
 
     def _has_ids(self, relation: Relation) -> bool:
         """False for bare triples, whose nodes are their names."""
-        nodes = (
-            () if self._of_type else self._graph.nodes_at(self._graph.subjects(relation, 10 * _SAMPLED).rows)
-        )
+        nodes = () if self._of_type else self._graph.nodes_at(self._graph.subjects(relation, _SAMPLED).rows)
         return bool(self._of_type) or any(node.id != str(node) for node in nodes)
 
     def _link(self, column: Column, types: Counter[str]) -> None:

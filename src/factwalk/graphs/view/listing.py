@@ -2,11 +2,13 @@
 
 from typing import Any
 
+from factwalk.graphs.store.vocabulary import NAME_PROPERTIES, is_iri
 from factwalk.graphs.view.figures import cell_text
 from factwalk.graphs.view.view import View
 from factwalk.text import printable, shorten
 
 _SAMPLES = 2
+_WIDTH = 36
 NO_TABLES = "This graph has no tables: its back end lists neither types nor nodes."
 
 
@@ -25,7 +27,7 @@ def table_lines(table: dict[str, Any]) -> list[str]:
     heading = f"{_named(table)}: {table['rows']:,} {'row' if table['rows'] == 1 else 'rows'}"
     heading += f". {table['note']}" if table["note"] else ""
     cells = [(_named(column), _traits(column, table)) for column in table["columns"]]
-    widths = [min(max((len(row[at]) for row in cells), default=0), 36) for at in range(2)]
+    widths = [min(max((len(row[at]) for row in cells), default=0), _WIDTH) for at in range(2)]
     lines = [
         f"  {name:{widths[0]}}  {traits:{widths[1]}}  {_remarks(column)}"
         for (name, traits), column in zip(cells, table["columns"], strict=True)
@@ -48,8 +50,14 @@ def _traits(column: dict[str, Any], table: dict[str, Any]) -> str:
     return f"{kind}{key}" + (f" → {column['link']}" if column["link"] else "")
 
 
+def _short(sample: str) -> str:
+    """IRIs differ at their ends."""
+    return f"…{sample[-_WIDTH + 1 :]}" if is_iri(sample) and len(sample) > _WIDTH else shorten(sample, _WIDTH)
+
+
 def _remarks(column: dict[str, Any]) -> str:
-    samples = " · ".join(shorten(sample, 36) for sample in column["samples"])
-    aliases = f"Also called {', '.join(column['aliases'][:3])}." if column["aliases"] else ""
+    samples = " · ".join(map(_short, column["samples"]))
+    others = [alias for alias in column["aliases"] if alias not in NAME_PROPERTIES]
+    aliases = f"Also called {', '.join(others[:3])}." if others else ""
     remarks = shorten(f"{aliases} {column['note']}", 200)
     return f"{samples}  ({remarks})" if remarks else samples

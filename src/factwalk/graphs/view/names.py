@@ -193,6 +193,8 @@ class _Resolver:
         return outputs
 
     def _select(self, select: exp.Select, outer: _Scope | None, ctes: _Ctes) -> list[Output]:
+        if not select.expressions:
+            raise QueryError("The query selects nothing. Name a column after SELECT.")
         _flatten_joins(select)
         scope = _Scope([], outer)
         for entry in _entries(select):

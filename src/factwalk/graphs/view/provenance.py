@@ -9,7 +9,7 @@ from sqlglot import exp
 
 from factwalk.graphs.base import Graph
 from factwalk.graphs.plans import Direction, Follow, Start
-from factwalk.graphs.terms import Fact, Node, Relation
+from factwalk.graphs.terms import Fact, Literal, Node, Relation
 from factwalk.graphs.view.cells import Cell, Records
 from factwalk.graphs.view.errors import QueryError
 from factwalk.graphs.view.names import Source, column_of, own_nodes, source_of, sources_of
@@ -46,7 +46,7 @@ def support(view: View, result: Rows) -> Support:
     found = Support(partial=tracer.partial)
     named = defaultdict[Source | None, list[Column]](list)
     for node in statement.tree.find_all(exp.Column, bfs=False):
-        if column := column_of(node):
+        if (column := column_of(node)) and not _is_joined_to(node):
             named[source_of(node)].append(column)
     for source in dict.fromkeys([*tracer.rows, *tracer.checked]):
         table = cast(Table, source.table)
@@ -58,8 +58,22 @@ def support(view: View, result: Rows) -> Support:
             found.facts += _row_facts(graph, table, records, places, nodes)
         else:
             found.facts += _cell_facts(graph, table, named[source], nodes)
-    found.facts = list(dict.fromkeys(found.facts))
+    naming = {column.relation for table in held for column in (*table.naming, *table.key)}
+    found.facts = _without_bare_names(list(dict.fromkeys(found.facts)), naming)
     return found
+
+
+def _is_joined_to(node: exp.Column) -> bool:
+    """Whether a column is the far end of a link that the query follows, which the link's edge shows."""
+    sides = node.parent.iter_expressions() if isinstance(node.parent, exp.EQ) else ()
+    return any((other := column_of(side)) and other.link is column_of(node) for side in sides)
+
+
+def _without_bare_names(facts: list[Fact], naming: set[Relation | None]) -> list[Fact]:
+    """That Ann is called Ann is worth stating only where no other fact shows her."""
+    bare = {fact for fact in facts if fact.relation in naming and fact.object == Literal(str(fact.subject))}
+    shown = {end for fact in facts if fact not in bare for end in (fact.subject, fact.object)}
+    return [fact for fact in facts if fact not in bare or fact.subject not in shown]
 
 
 class _Tracer:

@@ -58,6 +58,8 @@ class Column(Shared):
     link: "Column | None" = field(default=None, repr=False)
     # For a column that shows a linked node's name: the column beside it that holds the node's id.
     twin: "Column | None" = field(default=None, repr=False)
+    # For a column whose cells list several values: the column of another table that has them one a row.
+    listed: "Column | None" = field(default=None, repr=False)
     # False for what was added to an imported table so that it can be joined. `*` leaves that out.
     starred: bool = True
     note: str = ""

@@ -297,7 +297,8 @@ class _Words:
             case exp.Min() | exp.Max() if not node.expressions:
                 return f"{_extreme(node.this, isinstance(node, exp.Max))} {self._operand(node.this)}"
             case _ if word := _FOLDS.get(type(node)):
-                return f"{word} {self._operand(node.this)}"
+                folded = self._operand(node.this)
+                return f"{'sum of' if word == 'total' and word in folded else word} {folded}"
             case exp.Round():
                 return f"{self.value(node.this)} (rounded)"
             case exp.Coalesce():

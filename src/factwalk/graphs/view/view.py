@@ -12,7 +12,7 @@ from sqlglot import exp
 
 from factwalk.graphs.base import Graph
 from factwalk.graphs.columns import Version
-from factwalk.graphs.plans import Intersect, OfType, SetPlan
+from factwalk.graphs.plans import Filter, Intersect, OfType, Property, SetPlan
 from factwalk.graphs.terms import Term
 from factwalk.graphs.view.cells import Cell, Records, read_column, read_records
 from factwalk.graphs.view.cures import cured
@@ -28,6 +28,8 @@ from factwalk.graphs.view.traces import trace_keys, with_keys
 SECONDS = 30.0
 MOST_ROWS = 10_000
 _SAMPLED_ROWS = 200
+# An index would only change the order of their rows from one query to the next.
+_ROWS_WITHOUT_INDEX = 2000
 
 
 @dataclass(frozen=True)
@@ -137,6 +139,11 @@ class View:
             if table not in kept.samples:
                 kept.samples[table] = read_records(self.graph, table, _SAMPLED_ROWS)
             cells = read_column(self.graph, kept.samples[table], column).cells
+            if table.rows > _SAMPLED_ROWS and column.relation and not table.relation and set(cells) <= {None}:
+                filled = Filter(OfType(table.type), Property(column.relation), ())
+                cells = read_column(
+                    self.graph, read_records(self.graph, table, _SAMPLED_ROWS, filled), column
+                ).cells
             kept.values[column] = [cell for cell in dict.fromkeys(cells) if cell is not None]
         return kept.values[column][:count]
 
@@ -188,5 +195,6 @@ class View:
                 inside = [side for side in sides if source_of(side) in sources_of(select)]
                 for side in inside:
                     column, source = column_of(side), source_of(side)
-                    if column and source and source.table and (column.is_key or len(inside) == 1):
+                    large = source and source.table and source.table.rows > _ROWS_WITHOUT_INDEX
+                    if column and large and (column.is_key or len(inside) == 1):
                         self._engine.index(column)
