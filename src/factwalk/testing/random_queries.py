@@ -11,7 +11,7 @@ CREATE TABLE boat (id, name, length INTEGER, colour);
 CREATE TABLE sailor (id, name, age INTEGER, wage REAL, joined, motto, aboard, aboard_id);
 CREATE TABLE sailed (subject, subject_id, object, object_id, days INTEGER)
 """
-_TEXTS = ("calm", "Calm", 'it\'s "{odd}" \\', "50%", "10")
+_TEXTS = ("calm", "Calm", 'it\'s "{odd}" \\', "50%", "010")
 _DATES = ("1999-05-01", "2004-02-29", "2004-11-30")
 _SAILOR = {"s.age": "number", "s.wage": "number", "s.name": "text", "s.motto": "text", "s.joined": "date"}
 _BOAT = {"b.length": "number", "b.name": "text", "b.colour": "text"}

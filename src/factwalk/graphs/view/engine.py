@@ -18,6 +18,8 @@ from factwalk.metering import current_meter
 
 # For all the graphs of a process together.
 MOST_BYTES_KEPT = 2**30
+# Up to here a table needs no index, which would only change the order of its rows.
+FEW_ROWS = 2000
 _BYTES_A_RECORD = 40
 _LONGEST_VALUE = 16 * 2**20
 _MOST_BYTES_RETURNED = 128 * 2**20
@@ -81,6 +83,9 @@ class Engine:
                 db.execute("DROP TABLE _new")
             db.execute(f"DROP TABLE IF EXISTS {name}")
             db.execute(f"ALTER TABLE {'_both' if held.columns else '_new'} RENAME TO {name}")
+            if len(records.nodes) > FEW_ROWS:
+                # So that a join puts its passing index on the smaller table.
+                db.execute(f"ANALYZE {name}")
         self.tables[table] = Held(records, columns)
 
     def index(self, column: Column) -> None:

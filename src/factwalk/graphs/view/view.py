@@ -16,7 +16,7 @@ from factwalk.graphs.plans import Filter, Intersect, OfType, Property, SetPlan
 from factwalk.graphs.terms import Term
 from factwalk.graphs.view.cells import Cell, Records, read_column, read_records
 from factwalk.graphs.view.cures import cured
-from factwalk.graphs.view.engine import Engine, Held
+from factwalk.graphs.view.engine import FEW_ROWS, Engine, Held
 from factwalk.graphs.view.errors import OverLimit
 from factwalk.graphs.view.figures import cell_texts
 from factwalk.graphs.view.holders import Holder, holders
@@ -28,8 +28,6 @@ from factwalk.graphs.view.traces import trace_keys, with_keys
 SECONDS = 30.0
 MOST_ROWS = 10_000
 _SAMPLED_ROWS = 200
-# An index would only change the order of their rows from one query to the next.
-_ROWS_WITHOUT_INDEX = 2000
 
 
 @dataclass(frozen=True)
@@ -193,8 +191,5 @@ class View:
             sides, select = (equal.this, equal.expression), equal.parent_select
             if select and all(map(column_of, sides)):
                 inside = [side for side in sides if source_of(side) in sources_of(select)]
-                for side in inside:
-                    column, source = column_of(side), source_of(side)
-                    large = source and source.table and source.table.rows > _ROWS_WITHOUT_INDEX
-                    if column and large and (column.is_key or len(inside) == 1):
-                        self._engine.index(column)
+                if len(inside) == 1 and (column := column_of(inside[0])) and column.table.rows > FEW_ROWS:
+                    self._engine.index(column)
