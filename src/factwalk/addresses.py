@@ -26,6 +26,7 @@ Address = str | os.PathLike[str]
 _Part = TypeVar("_Part")
 
 _DEMO_FOLDER = Path(__file__).with_name("demo")
+_SQL_DIALECTS = ("sqlite", "postgresql", "postgres", "mysql", "mariadb", "mssql", "oracle")
 # At least two characters, so that a Windows drive is not a scheme.
 _SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+._-]+)(?::|$)")
 
@@ -36,15 +37,16 @@ def open_graph(
     name: str | None = None,
     dates: str | None = None,
     decimal: str | None = None,
+    encoding: str | None = None,
     map: str | Sequence[str] | None = None,
     progress: OnProgress = ignore_progress,
 ) -> Graph:
-    """Open "demo", a store (*.db), a graph file or folder, or a plugin's address. The caller closes it.
+    """Open "demo", a store (*.db), a file, a folder, a database or a plugin's address. The caller closes it.
 
-    `name` is the node property to show as the name. `dates`, `decimal` and `map` say how to read a file.
+    `name` is the node property to show as the name. The other keywords say how to read a file.
     A `Path` always means a file. The overlay in factwalk.toml, if there is one, is laid over the graph.
     """
-    settings = replace(load_settings(dates=dates, decimal=decimal, map=map), name=name)
+    settings = replace(load_settings(dates=dates, decimal=decimal, encoding=encoding, map=map), name=name)
     return open_graph_with(settings, address, progress)
 
 
@@ -59,8 +61,9 @@ def open_graph_with(
     opener = None
     if isinstance(address, str) and (scheme := _scheme(text)):
         opener = GRAPH_OPENERS.get(scheme) or load_plugin("factwalk.graphs", scheme)
+        opener = opener or (_open_database if _is_sql_dialect(scheme) and "://" in text else None)
     offered: dict[str, object] = {"name": settings.name, "home": settings.home, "progress": progress}
-    if opener is None or opener in GRAPH_OPENERS.values():
+    if opener in (None, _open_database, *GRAPH_OPENERS.values()):
         offered["settings"] = settings
     opening = partial(_call, opener or _open_path, text, Graph, **offered)
     if settings.overlay is None:
@@ -96,8 +99,14 @@ def check_model(address: Address) -> None:
 
 def store_path(address: str) -> Path | None:
     """The store that an address names, whether or not it exists yet. None for any other graph."""
+    from factwalk.graphs.store.database import is_other_database
+
     path = user_path(address)
-    return path if path.suffix.lower() == ".db" and "://" not in address else None
+    return (
+        path
+        if path.suffix.lower() == ".db" and "://" not in address and not is_other_database(path)
+        else None
+    )
 
 
 def graph_path(address: str) -> Path | None:
@@ -136,6 +145,26 @@ def _open_path(address: str, settings: Settings, progress: OnProgress) -> Graph:
     cached = cached_store(path, settings.home, name_property=name, options=options, progress=progress)
     graph = Store(cached, name_property=name)
     graph.name, graph.cache = path.absolute().name, cached
+    return graph
+
+
+def _is_sql_dialect(scheme: str) -> bool:
+    return scheme.partition("+")[0] in (*_SQL_DIALECTS, *plugin_names("sqlalchemy.dialects"))
+
+
+def _open_database(address: str, settings: Settings, progress: OnProgress) -> Graph:
+    from factwalk.formats.caching import cached_store
+    from factwalk.formats.databases.addresses import database_at, local_file
+    from factwalk.formats.options import ReadOptions
+    from factwalk.graphs.store import Store
+
+    if path := local_file(address):
+        return _open_path(str(path), settings, progress)
+    options, name = ReadOptions.of(settings), settings.name
+    graph = Store(
+        cached_store(address, settings.home, name_property=name, options=options, progress=progress), name
+    )
+    graph.name = database_at(address, options).path.name
     return graph
 
 

@@ -1,6 +1,5 @@
 """Settings: a flag wins over a FACTWALK_* variable, that over factwalk.toml, and that over the default."""
 
-import json
 import os
 import re
 from collections.abc import Iterator, Mapping
@@ -9,6 +8,7 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
+from factwalk.charsets import as_text
 from factwalk.errors import InputError
 from factwalk.paths import user_path
 
@@ -35,6 +35,7 @@ class Settings:
     name: str | None = None
     dates: str | None = None
     decimal: str | None = None
+    encoding: str | None = None
     map: str | None = None
     graph_timeout: int = 60
     language: str = "en"
@@ -131,22 +132,13 @@ def _texts(value: object, what: str) -> tuple[str, ...]:
     return tuple(item.strip() for item in items if item.strip())
 
 
-def _as_text(data: bytes) -> str:
-    """TOML asks for UTF-8, but Windows editors and shells also write UTF-16 and Windows-1252."""
-    try:
-        # JSON's test goes by the byte-order mark or the zero bytes of an ASCII start, which suits TOML too.
-        return data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError:
-        return data.decode("cp1252")
-
-
 def _read_file(path: Path) -> dict[str, Any]:
     if not path.exists():
         return {}
     import tomllib
 
     try:
-        written = tomllib.loads(re.sub(r"\r\n?", "\n", _as_text(path.read_bytes())))
+        written = tomllib.loads(re.sub(r"\r\n?", "\n", as_text(path.read_bytes())))
     except OSError as error:
         raise InputError(f"Cannot read {path.absolute()}: {error.strerror}. Fix or remove it.") from error
     except (ValueError, RecursionError) as error:

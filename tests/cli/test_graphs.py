@@ -133,9 +133,7 @@ def test_a_corrected_table_replaces_its_facts_and_keeps_its_links(cli, shop, nam
 def test_tables_that_come_one_by_one_are_linked(cli, shop, order):
     Path("plants.csv").write_text("name,height\nFern,3\n", encoding="utf-8")
     for path in (f"shop/{order[0]}.csv", "plants.csv", f"shop/{order[1]}.csv"):
-        err = cli("import", path, "--graph", "shop.db").err
-        assert "not linked" not in err
-    assert f"Also reading {order[0]}.csv again" in err
+        cli("import", path, "--graph", "shop.db")
     assert "6 nodes, 2 edges and 10 properties" in cli("info", "--graph", "shop.db").out
 
 
@@ -148,20 +146,6 @@ def test_a_later_table_finds_names_with_curled_quotes_and_reports_only_itself(cl
     result = json.loads(cli("import", "prizes.csv", "--graph", "school.db", "--json").out)
     assert (result["nodes"], result["edges"]) == (2, 2)
     assert [table["table"] for table in result["tables"]] == ["prizes"]
-
-
-@pytest.mark.parametrize("obstacle", ["edited", "gone", "large"])
-def test_an_earlier_table_that_cannot_be_compared_is_named(cli, shop, monkeypatch, obstacle):
-    customers = Path("shop/customers.csv")
-    cli("import", customers, "--graph", "shop.db")
-    if obstacle == "edited":
-        customers.write_text("id,name\n1,Ada\n2,Bo\n3,Cy\n", encoding="utf-8")
-    elif obstacle == "gone":
-        customers.unlink()
-    else:
-        monkeypatch.setattr("factwalk.formats.companions.MOST_COMPARED_BYTES", 10)
-    assert "not linked with customers.csv" in cli("import", "shop/orders.csv", "--graph", "shop.db").err
-    assert "4 nodes, 0 edges" in cli("info", "--graph", "shop.db").out
 
 
 def test_a_table_that_is_read_again_keeps_its_own_flags(cli, shop):

@@ -36,6 +36,30 @@ def test_windows_1252_is_told_from_utf_8(files, text):
     assert read(files.write(text.encode("cp1252"))) == text
 
 
+@pytest.mark.parametrize(
+    ("text", "encoding", "word"),
+    [
+        ("port;ładunek\nŚwinoujście;zboże\nKołobrzeg;węgiel\n", "cp1250", "Świnoujście"),
+        ("порт;груз\nМурманск;уголь\n", "cp1251", "Мурманск"),
+        ("港,荷物\nよこはま,お茶\n", "cp932", "よこはま"),
+        ("boat,fee\nTern,£5\nSkua,£££\n", "cp1252", "£"),
+        ("port,boat\nTromsø,Måke\n", "cp1252", "Tromsø"),
+    ],
+)
+def test_another_encoding_is_read_and_named_with_a_word(files, text, encoding, word):
+    path = files.write(text.encode(encoding))
+    assert read(path) == text
+    file = check_text(path)
+    file.on_notice = files.notices.append
+    file.mention_encoding()
+    assert encoding[2:] in files.notices[0] and word in files.notices[0]
+
+
+def test_a_given_encoding_settles_it_but_does_not_garble_unicode(files):
+    for encoding in ("mac-roman", "utf-8"):
+        assert check_text(files.write("Genève\n".encode(encoding)), "mac-roman").head == "Genève\n"
+
+
 def test_an_xml_declaration_names_the_encoding(files):
     text = '<?xml version="1.0" encoding="windows-1251"?><a>Москва</a>'
     assert read(files.write(text.encode("cp1251"))) == text
@@ -55,7 +79,6 @@ def test_an_xml_declaration_names_the_encoding(files):
         ("a\nZoë, café".encode()[:-1], "line 2: the UTF-8 text is cut off"),
         ("a\ncafé".encode()[:-1], "line 2: the UTF-8 text is cut off"),
         ("Zoë\n".encode() + "café\n".encode("cp1252"), "line 2: .* mixed with another encoding"),
-        ("a\nМосква|столица|Россия\n".encode("cp1251"), "line 2: .* Save it as UTF-8"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -60,8 +60,26 @@ def test_an_ambiguous_column_stays_text_and_says_so(files, column, cell):
 def test_a_stray_word_among_numbers_is_mentioned(files, column):
     assert column(["Oslo", "Rome", "Bern", "Riga", "1984"])[0] == "text"
     assert not files.notices
-    assert column(["n/a", "1", "2", "3", "4", "5"])[0] == "text"
-    assert "line 2: 'n/a' under 'x' is not a number, so all these values stay text" in files.notices[0]
+    assert column(["soon", "later", "1", "2", "3"])[0] == "text"
+    assert "line 2: 'soon' under 'x' is not a number, so all these values stay text" in files.notices[0]
+
+
+@pytest.mark.parametrize("at", [0, 3])
+def test_the_kind_is_that_of_nearly_all_values_and_the_odd_one_is_reported(files, at):
+    cells = [f"2024-05-0{day}" for day in range(1, 7)]
+    cells[at] = "45000"
+    values = files.values("sailed", "".join(f"b{n}|sailed|{cell}\n" for n, cell in enumerate(cells)))
+    assert values == [(cell, "text" if cell == "45000" else "date") for cell in cells]
+    assert f"line {at + 1}: '45000' under 'sailed' is not a date" in files.notices[0]
+
+
+@pytest.mark.parametrize(
+    ("cells", "year"), [(["01/02/47", "01/02/61"], "1947"), (["01/02/47", "01/02/24"], "2047")]
+)
+def test_a_short_year_in_the_future_goes_with_the_others_and_is_named(files, column, cells, year):
+    files.give(dates="day-first")
+    assert column(cells)[1][0] == f"{year}-02-01"
+    assert "may be 1947 or 2047" in files.notices[0]
 
 
 def test_a_declared_type_is_obeyed(column):

@@ -55,9 +55,9 @@ def test_what_is_left_out_is_told(files):
     sheets = {"Items": table, "Old": table, "About": [["This is the list that Ada keeps."]], "Empty": []}
     assert len(files.types(files.workbook(sheets, "no extension", adjust))) == 2
     assert len(files.notices) == 3
-    assert "[Items], row 2: the formula in column C has no saved result" in files.notices[0]
-    assert "'Old' is hidden" in files.notices[1]
-    assert "[About]: no table with a header" in files.notices[2]
+    assert "'Old' is hidden" in files.notices[0]
+    assert "[About]: no table with a header" in files.notices[1]
+    assert "[Items], row 2: the formula under 'double' has no saved result" in files.notices[2]
 
 
 def test_a_workbook_without_a_table_or_cut_off_is_refused(files):
@@ -66,15 +66,16 @@ def test_a_workbook_without_a_table_or_cut_off_is_refused(files):
     assert "damaged or cut off" in files.refusal(files.write(path.read_bytes()[:-50], "cut.xlsx"))
 
 
-@pytest.mark.parametrize(
-    ("limit", "message"), [("_ALWAYS_UNPACKED", "unpacks to over"), ("MAX_CELLS", "cells")]
-)
-def test_size_is_bounded(files, monkeypatch, limit, message):
+def test_size_is_bounded(files, monkeypatch):
     path = files.workbook({"Items": [["id", "price"], *[["a", 1]] * 20]})
     with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("padding", bytes(8_000_000))
-    monkeypatch.setattr(workbook, limit, 10)
-    assert message in files.refusal(path)
+    monkeypatch.setattr(workbook, "_ALWAYS_UNPACKED", 10)
+    assert "unpacks to over" in files.refusal(path)
+    far = files.workbook(
+        {"Items": [["id"], ["a"]]}, adjust=lambda book: book["Items"].cell(900_000, 9000, "x")
+    )
+    assert "spans too many cells" in files.refusal(far)
 
 
 @pytest.mark.parametrize("table", ["Parts list", "Sheet1"])

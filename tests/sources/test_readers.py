@@ -155,7 +155,6 @@ def test_bad_files_are_named_and_skipped(corpus, monkeypatch):
     bad = {
         "empty.txt": (b"", "empty"),
         "binary.txt": (b"\x89PNG\0\1\2" * 9, "binary"),
-        "cyrillic.txt": ("Привет большой мир".encode("cp1251"), "Save it as UTF-8"),
         "large.txt": (b"word " * 300_000, "larger than the limit of 1 MB"),
         "deep.html": (b"<div>" * 5000 + b"deep", "nested too deeply"),
         "blank.html": (b"<script>app()</script>", "no text"),

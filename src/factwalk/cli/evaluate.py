@@ -68,6 +68,7 @@ def evaluate(
         docs=tuple(docs) if docs else None,
         dates=settings.dates,
         decimal=settings.decimal,
+        encoding=settings.encoding,
         map=settings.map,
     )
     with showing_progress() as progress:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -11,18 +11,32 @@ from factwalk.cli import options
 from factwalk.errors import InputError
 from factwalk.settings import Settings, load_settings
 
+if TYPE_CHECKING:
+    from factwalk.formats.importing import Earlier
+
 _MOST_ROWS = 40
 
 
 @options.taking(**options.READING)
 def import_(
     files: Annotated[
-        list[Path], typer.Argument(metavar="FILE", help="Graph files or tables, or folders of them.")
-    ],
+        list[str] | None,
+        typer.Argument(
+            metavar="FILE", help="Graph files, tables, folders of them, or databases as files or URLs."
+        ),
+    ] = None,
     graph: Annotated[
         str | None,
         typer.Option("--graph", metavar="STORE.db", help="The store to add to. It is made if it is new."),
     ] = None,
+    add: Annotated[
+        bool, typer.Option("--add", help="Keep what the store took from these paths before.")
+    ] = False,
+    replace: Annotated[
+        bool,
+        typer.Option("--replace", help="Drop all that the store took from these paths before, however much."),
+    ] = False,
+    undo: Annotated[bool, typer.Option("--undo", help="Take the last import back. Give no FILE.")] = False,
     *,
     as_json: options.JsonOption = False,
     debug: options.DebugOption = False,
@@ -35,11 +49,36 @@ def import_(
     if (path := store_path(settings.graph)) is None:
         with settings.naming_source("graph"):
             raise InputError("Files are imported into a store. Give one as --graph NAME.db.")
-    import_into(path, files, settings, as_json)
+    if add + replace + undo > 1:
+        raise InputError("Give only one of --add, --replace and --undo.")
+    if bool(files) == undo:
+        raise InputError("Give either a FILE to import, or --undo.")
+    if files:
+        import_into(
+            path, files, settings, as_json, earlier="keep" if add else "replace" if replace else "correct"
+        )
+    else:
+        _undo(path, as_json)
+
+
+def _undo(store: Path, as_json: bool) -> None:
+    from factwalk.cli.terminal import console, listed, plain, print_json
+    from factwalk.graphs.store.undo import undo_import
+
+    names = undo_import(store)
+    if as_json:
+        print_json({"undone": names})
+    else:
+        console().print(plain(f"{store} is as it was before the import of {listed(names, 5)}."))
 
 
 def import_into(
-    store: Path, files: Sequence[Path], settings: Settings, as_json: bool, replacing: Sequence[int] = ()
+    store: Path,
+    files: Sequence[Path | str],
+    settings: Settings,
+    as_json: bool,
+    replacing: Sequence[int] = (),
+    earlier: "Earlier" = "correct",
 ) -> None:
     """Imports, and says how tables were read and what changed."""
     from factwalk.cli.progress import showing_progress
@@ -56,6 +95,7 @@ def import_into(
             name_property=settings.name,
             options=ReadOptions.of(settings),
             replacing=replacing,
+            earlier=earlier,
             progress=progress,
             on_mappings=mappings.extend,
         )
@@ -81,7 +121,7 @@ def import_into(
         screen.print(plain(f"Replaced the earlier {listed(removed.sources, 5)}: removed {gone}."))
     if added.nodes or added.edges or added.properties:
         screen.print(plain(f"Added {sizes(added.nodes, added.edges, added.properties)} to {store}."))
-    else:
+    elif not removed.sources:
         screen.print(plain(f"Added nothing: {store} already has it all."))
 
 

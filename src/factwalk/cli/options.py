@@ -46,6 +46,12 @@ DecimalOption = Annotated[
         "--decimal", metavar="MARK", help="point or comma: the decimal mark, which settles 1,234 in a file."
     ),
 ]
+EncodingOption = Annotated[
+    str | None,
+    typer.Option(
+        "--encoding", metavar="NAME", help="The encoding of files that are not Unicode, such as windows-1250."
+    ),
+]
 MapOption = Annotated[
     list[str] | None,
     typer.Option(
@@ -105,7 +111,13 @@ DebugOption = Annotated[
 ]
 
 # Flags that go together, each under the name of its setting.
-READING = {"name": NameOption, "dates": DatesOption, "decimal": DecimalOption, "map": MapOption}
+READING = {
+    "name": NameOption,
+    "dates": DatesOption,
+    "decimal": DecimalOption,
+    "encoding": EncodingOption,
+    "map": MapOption,
+}
 ANSWERING = {"method": MethodOption, "depth": DepthOption, "width": WidthOption, "strict": StrictOption}
 
 

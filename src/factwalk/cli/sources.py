@@ -1,6 +1,5 @@
 """The `sources` command."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -20,7 +19,7 @@ if TYPE_CHECKING:
 @options.taking(**options.READING)
 def sources(
     files: Annotated[
-        list[Path] | None,
+        list[str] | None,
         typer.Argument(metavar="[FILE]...", help="With --replace: what to import in its place."),
     ] = None,
     graph: Annotated[str | None, typer.Option("--graph", metavar="STORE.db", help="The store.")] = None,
@@ -66,12 +65,10 @@ def sources(
 def _remove(store: Path, unwanted: Sequence[int], as_json: bool) -> None:
     from factwalk.cli.progress import showing_progress
     from factwalk.cli.terminal import console, plain, print_json
-    from factwalk.graphs.store import importing
+    from factwalk.formats.importing import remove_from
 
-    with showing_progress() as progress, importing(store, scope="", progress=progress) as batch:
-        for source in unwanted:
-            batch.remove(source)
-    removed = batch.added.removed
+    with showing_progress() as progress:
+        removed = remove_from(store, unwanted, progress)
     if as_json:
         print_json({"removed": asdict(removed)})
         return
@@ -83,6 +80,7 @@ def _remove(store: Path, unwanted: Sequence[int], as_json: bool) -> None:
 
 def _show(store: Path, known: Sequence["StoredSource"], as_json: bool) -> None:
     from factwalk.cli.terminal import console, counted, line, plain, print_json
+    from factwalk.graphs.store.locations import is_gone
 
     if as_json:
         print_json(
@@ -92,7 +90,7 @@ def _show(store: Path, known: Sequence["StoredSource"], as_json: bool) -> None:
     screen = console()
     screen.print(plain(f"{store}: {counted(len(known), 'source')}", "bold"))
     for source in known:
-        places = [str(path) + ("" if os.path.exists(path) else " (gone)") for path in source.paths]  # noqa: PTH110
+        places = [str(path) + " (gone)" * is_gone(path) for path in source.paths]
         screen.print(
             plain(f"{source.id:>4} ", "cyan"),
             line(source.name, 200),

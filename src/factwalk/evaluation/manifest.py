@@ -44,11 +44,12 @@ class RunSettings:
     dates: str | None = None
     decimal: str | None = None
     map: str | None = None
+    encoding: str | None = None
 
     def for_graph(self, address: str) -> Settings:
         """The settings in force, with this run's way of reading the graph."""
         reading = {"name": self.name, "dates": self.dates, "decimal": self.decimal, "map": self.map}
-        return replace(load_settings(**reading), graph=address)
+        return replace(load_settings(**reading, encoding=self.encoding), graph=address)
 
 
 def describe(

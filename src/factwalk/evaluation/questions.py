@@ -88,7 +88,8 @@ def _table_records(file: TextFile) -> _Records:
 
 
 def _sheet_records(file: TextFile) -> _Records:
-    for _, rows in read_sheets(file) if is_workbook(file.path) else ():
+    for _, grid in read_sheets(file) if is_workbook(file.path) else ():
+        rows = [(number + 1, trimmed(cells)) for number, cells in grid.rows()]
         if found := _header(rows):
             return _row_records("row", found[1], (row for row in rows if row[0] > found[0]))
     raise _no_header(file)

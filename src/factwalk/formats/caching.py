@@ -11,8 +11,9 @@ from functools import cache
 from pathlib import Path
 
 from factwalk.errors import ServiceError
+from factwalk.formats.databases.addresses import database_at
 from factwalk.formats.importing import graph_entries, undeclared_warning, write_files
-from factwalk.formats.listing import check_file
+from factwalk.formats.listing import check_file, files_of
 from factwalk.formats.options import ReadOptions
 from factwalk.formats.plain.mapping import TableMapping, describe
 from factwalk.formats.textfile import TextFile
@@ -20,13 +21,13 @@ from factwalk.graphs.store.transaction import taking_turns
 from factwalk.progress import OnProgress, Progress, ignore_progress
 
 # Raise this when the same file comes to be read differently, so that caches are made anew.
-_READER_VERSION = 3
+_READER_VERSION = 4
 _CLOCK_GRAIN = 2.0  # seconds within which two writes can leave one modification time
 _DEFAULTS = ReadOptions()
 
 
 def cached_store(
-    path: Path,
+    path: Path | str,
     home: Path,
     *,
     name_property: str | None = None,
@@ -35,18 +36,38 @@ def cached_store(
 ) -> Path:
     """A store with the present content of a file or folder, imported only if that has changed.
 
+    A string is the address of a database, which is read each time.
     What the import warned of is said again each time, since it holds for each answer.
     """
+    if isinstance(path, str):
+        return _copy_of_database(database_at(path, options), home / "graphs", name_property, progress)
     entries = graph_entries([path])
     folder = home / "graphs"
     slot = _short_hash([str(path.resolve()), name_property or "", options.key])
-    stamp = _stamp([entry.path for entry in entries])
+    stamp = _stamp([file for entry in entries for file in files_of(entry.path)])
     if (store := _remembered(folder, slot, stamp)) and _repeat_notices(store, progress):
         return store
 
     files = [check_file(entry, options) for entry in entries]
     content = _short_hash([str(_READER_VERSION), *(file.path.name + file.digest for file in files)])
-    store = folder / f"{slot}-{content}.db"
+    return _stored(files, folder / f"{slot}-{content}.db", f"{stamp} {content}", name_property, progress)
+
+
+def _copy_of_database(file: TextFile, folder: Path, name_property: str | None, progress: OnProgress) -> Path:
+    from factwalk.formats.databases.servers import read_server
+
+    slot = _short_hash([str(file.path), name_property or "", file.options.key])
+    content = _short_hash(
+        [str(_READER_VERSION), *(body.file.label + body.file.digest for body in read_server(file))]
+    )
+    return _stored([file], folder / f"{slot}-{content}.db", f" {content}", name_property, progress)
+
+
+def _stored(
+    files: list[TextFile], store: Path, stamp: str, name_property: str | None, progress: OnProgress
+) -> Path:
+    """Imports the files unless the store is there, and removes their earlier versions."""
+    folder, slot, path = store.parent, store.name.partition("-")[0], files[0].path
     on_wait = cache(lambda: progress(Progress(f"Waiting for another process to import {path.name}")))
     # A read-only home can still serve a file that was only touched or copied.
     if not os.access(folder, os.W_OK) and os.path.isfile(store) and _repeat_notices(store, progress):  # noqa: PTH113
@@ -59,7 +80,7 @@ def cached_store(
                 _remove([store])
                 _import_into_cache(files, store, name_property, progress)
             _remove(old for old in folder.glob(f"{slot}-*") if not old.name.startswith(store.name))
-            (folder / f"{slot}.stamp").write_text(f"{stamp} {content}", "ascii")
+            (folder / f"{slot}.stamp").write_text(stamp, "ascii")
     except OSError as error:
         remedy = "Free some space" if error.errno == errno.ENOSPC else "Make it writable"
         advice = f"{remedy}, or set FACTWALK_HOME to another folder."

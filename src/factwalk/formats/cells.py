@@ -5,8 +5,8 @@ import math
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 
-from factwalk.formats.tables import Several
-from factwalk.formats.textfile import composed
+from factwalk.formats.grid import Several
+from factwalk.formats.textfile import composed, tidy
 from factwalk.formats.values import Number
 
 
@@ -17,7 +17,7 @@ def cell_text(value: object) -> str:
         case Number():
             return value
         case str():
-            return composed(value).strip()
+            return tidy(value).replace("\r\n", "\n").strip()
         case bool():
             return str(value).lower()
         case float():
@@ -35,8 +35,7 @@ def cell_text(value: object) -> str:
         case date():
             return value.isoformat()
         case timedelta():
-            minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
-            return f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+            return Number(f"{value.total_seconds() / 3600:.15g} h")
         case list() | tuple():
             return Several(text for item in value if (text := cell_text(item)))
         case dict():

@@ -5,10 +5,11 @@ from factwalk.formats.graph_file import GraphFile
 from factwalk.formats.layouts import Layout, lists_records
 from factwalk.formats.listing import is_auxiliary
 from factwalk.formats.parquet import ParquetTable
+from factwalk.formats.plain.body import Body
 from factwalk.formats.tables import Shape
 from factwalk.formats.textfile import TextFile
 
-Part = GraphFile | Layout | ParquetTable
+Part = GraphFile | Layout | ParquetTable | Body
 
 
 class NotData(InputError):
@@ -41,5 +42,5 @@ def wanted_parts(parts: list[Part], failures: list[tuple[TextFile, InputError]])
 
 def _is_graph(part: Part) -> bool:
     if not isinstance(part, Layout):
-        return True
+        return not isinstance(part, Body)
     return not (part.shape is Shape.PLAIN or is_auxiliary(part.file.path) or lists_records(part))

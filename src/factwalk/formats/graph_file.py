@@ -5,15 +5,19 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from factwalk.formats.plain.mapping import TableMapping
 from factwalk.formats.repeats import with_repeats_numbered
 from factwalk.formats.textfile import TextFile
-from factwalk.graphs.blocks import FactBlock, one_by_one
+from factwalk.graphs.blocks import Item, one_by_one
 from factwalk.graphs.catalogue import TableEntry
 from factwalk.graphs.records import Record
 
-Read = Callable[[], Iterator[Record | FactBlock]]
+if TYPE_CHECKING:
+    from factwalk.formats.plain.body import Body
+
+Read = Callable[[], Iterator[Item]]
 
 
 @dataclass(frozen=True)
@@ -25,7 +29,11 @@ class GraphFile:
     read: Read
     mapping: TableMapping | None = None
     refers_to: frozenset[Path] = frozenset()  # the files of the plain tables that this one has edges to
+    # For a plain table: its entry, the keys of its rows' nodes, and the cells for the store to keep.
     table: TableEntry | None = None
+    rows: Callable[[], Sequence[str]] = tuple
+    body: "Body | None" = None
+    stored: int = 0  # the source whose cells it was made from, in place of a file
 
     @classmethod
     def of(
@@ -42,7 +50,7 @@ class GraphFile:
     def records(self) -> Iterator[Record]:
         return one_by_one(self.blocks())
 
-    def blocks(self) -> Iterator[Record | FactBlock]:
+    def blocks(self) -> Iterator[Item]:
         """The same, in bulk where the reader can."""
         items = self.read()
         if self.table:

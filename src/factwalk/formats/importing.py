@@ -3,54 +3,57 @@
 import hashlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Literal
 
-from factwalk.formats.companions import Companions, find_companions, uncompared_tables
+from factwalk.formats.databases.addresses import database_at, local_file
 from factwalk.formats.export.reading import with_edge_files
 from factwalk.formats.listing import Listed, check_file, list_files
 from factwalk.formats.options import ReadOptions
 from factwalk.formats.plain.mapping import TableMapping
-from factwalk.formats.recipes import dropped_flags, recipes_of
 from factwalk.formats.textfile import TextFile
-from factwalk.graphs.store import Added, Undeclared, importing
-from factwalk.graphs.store.inventory import list_locations
+from factwalk.graphs.store import Added, Removed, Undeclared, importing
+from factwalk.graphs.store.undo import forget_undo
 from factwalk.progress import OnProgress, Progress, ignore_progress
 
 _DEFAULTS = ReadOptions()
-_ALONE = Companions()
 
+# What becomes of the sources that a store has from the same paths. To "correct" them may drop only a little.
+Earlier = Literal["correct", "keep", "replace"]
 OnMappings = Callable[[Sequence[TableMapping]], None]
 
 
 def import_files(
-    paths: Sequence[Path],
+    paths: Sequence[Path | str],
     store: Path,
     *,
     name_property: str | None = None,
     options: ReadOptions = _DEFAULTS,
     replacing: Sequence[int] = (),
+    earlier: Earlier = "correct",
     progress: OnProgress = ignore_progress,
     on_mappings: OnMappings = lambda _: None,
 ) -> Added:
-    """Adds files, or folders of them, to a store in one transaction.
+    """Adds files, folders of them or databases to a store in one transaction, which can be undone.
 
-    What the store holds from the same paths goes, and so do the sources with the numbers in `replacing`.
+    The sources with the numbers in `replacing` go.
     """
-    files = [check_file(entry, options) for entry in graph_entries(paths)]
-    places = list_locations(store)
-    others = find_companions(places, files, replacing)
-    for notice in dropped_flags(places, files):
-        progress(Progress(notice))
-    if again := [*others.related, *others.former]:
-        names = ", ".join(file.path.name for file in again)
-        progress(Progress(f"Also reading {names} again, for the links between the tables."))
-    mappings: list[TableMapping] = []
-    added = write_files(files, store, name_property, progress, mappings.extend, replacing, others)
-    has_tables = any(mapping.read_as == "table" for mapping in mappings)
-    if has_tables and (apart := uncompared_tables(store, [*files, *again], others.compared)):
-        advice = "If they refer to one another, import them again in one command."
-        progress(Progress(f"These tables are not linked with {', '.join(apart[:5])}. {advice}"))
-    on_mappings(mappings)
-    return added
+    files = checked_files(paths, options)
+    return write_files(files, store, name_property, progress, on_mappings, replacing, earlier)
+
+
+def remove_from(store: Path, sources: Sequence[int], progress: OnProgress = ignore_progress) -> Removed:
+    """The tables that were linked or joined with these are written anew. No copy of them is kept to undo."""
+    removed = write_files([], store, None, progress, lambda _: None, sources).removed
+    forget_undo(store)
+    return removed
+
+
+def checked_files(addresses: Sequence[Path | str], options: ReadOptions) -> list[TextFile]:
+    paths = {address: local_file(address) if isinstance(address, str) else address for address in addresses}
+    databases = [database_at(str(address), options) for address, path in paths.items() if path is None]
+    return [
+        check_file(entry, options) for entry in graph_entries(list(filter(None, paths.values())))
+    ] + databases
 
 
 def undeclared_warning(undeclared: Undeclared) -> str:
@@ -76,32 +79,24 @@ def write_files(
     progress: OnProgress,
     on_mappings: OnMappings,
     replacing: Sequence[int] = (),
-    others: Companions = _ALONE,
+    earlier: Earlier | None = None,
 ) -> Added:
-    """One transaction for files that have been checked.
-
-    Of the `others`, only those with edges to these files have news to report.
-    """
+    """One transaction for files that have been checked. Without `earlier`, nothing will be added later."""
     # A question to an unchanged file does not wait for the readers to load.
-    from factwalk.formats.reading import recognise
+    from factwalk.formats.updates import Update
 
-    everything = [*others.related, *files, *others.former]
-    counter = _ByteCount(everything, progress)
-    graphs = recognise([*files, *others.former], others.related)
-    recipes = recipes_of(everything, graphs)
+    counter = _ByteCount(files, progress)
+    for file in files:
+        file.mention_encoding()
     # Every local id carries the scope of its own file, so the import's is only a fallback.
-    scope = hashlib.sha256("\0".join(sorted(file.digest for file in everything)).encode()).hexdigest()[:16]
-    with importing(store, scope, name_property, progress) as batch:
-        for source in replacing:
-            batch.remove(source)
-        for graph in graphs:
-            path = graph.file.path
-            batch.add(graph.file.label, graph.digest, graph.blocks(), path, str(recipes[path]), graph.table)
-            graph.file.on_read(1.0)
-        for file in everything:
+    scope = hashlib.sha256("\0".join(sorted(file.digest for file in files)).encode()).hexdigest()[:16]
+    names = [file.path.name for file in files if earlier]
+    with importing(store, scope, name_property, progress, undo_as=names) as batch:
+        update = Update(batch, files, counter.say, replacing, earlier)
+        update.write()
+        for file in files:
             counter.advance(file, 1.0)
-    named = {file.path for file in files}
-    on_mappings([g.mapping for g in graphs if g.mapping and named & {g.file.path, *g.refers_to}])
+    on_mappings(update.mappings)
     return batch.added
 
 
@@ -120,9 +115,9 @@ class _ByteCount:
 
     def _watch(self, file: TextFile) -> None:
         file.on_read = lambda share: self.advance(file, share)
-        file.on_notice = self._say
+        file.on_notice = self.say
 
-    def _say(self, notice: str) -> None:
+    def say(self, notice: str) -> None:
         if notice not in self._said:
             self._said.add(notice)
             self._progress(Progress(notice))

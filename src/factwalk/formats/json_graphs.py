@@ -9,8 +9,8 @@ from factwalk.formats.cells import cell_text
 from factwalk.formats.graph_file import GraphFile
 from factwalk.formats.graphml import GraphMLReader
 from factwalk.formats.graphml_xml import Element, Key
+from factwalk.formats.grid import Several
 from factwalk.formats.json_text import flattened
-from factwalk.formats.tables import Several
 from factwalk.formats.textfile import TextFile, composed
 from factwalk.formats.values import Number
 
@@ -86,8 +86,8 @@ class _Parts:
 
     def __init__(self, item: dict[str, Any]) -> None:
         self._outer = dict(item)
-        wrapper = next((k for k in item if k.lower() in _WRAPPERS and isinstance(item[k], dict)), "")
-        self._inner: dict[str, Any] = self._outer.pop(wrapper, {})
+        wrapper = next((k for k in item if k.lower() in _WRAPPERS and isinstance(item[k], dict)), None)
+        self._inner: dict[str, Any] = {} if wrapper is None else self._outer.pop(wrapper)
         if wrapper == "data" and not {"id", "source"} & item.keys():  # Cytoscape has all of it in there
             self._outer, self._inner = (
                 {**{k: v for k, v in self._outer.items() if k not in _DRAWING}, **self._inner},

@@ -5,8 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from factwalk.formats.cells import cell_text
+from factwalk.formats.grid import Cells, Grid, GridBuilder, numbers
 from factwalk.formats.json_text import flattened
-from factwalk.formats.layouts import Layout, held_layout
+from factwalk.formats.layouts import Layout, grid_layouts, record_layout
 from factwalk.formats.listing import extension
 from factwalk.formats.options import Rule
 from factwalk.formats.plain import headers
@@ -33,9 +34,10 @@ def json_layouts(file: TextFile, values: list[tuple[int, Any]]) -> list[Layout]:
     if isinstance(whole, dict) and extension(file.path) not in _LINE_EXTENSIONS:
         whole = _from_columns(whole) or whole
     if isinstance(whole, list) and whole and all(isinstance(row, list) for row in whole):
-        rows = [(number, [cell_text(value) for value in row]) for number, row in enumerate(whole, 1)]
-        piece = file.piece("", "item", repr(rows))
-        return list(filter(None, [held_layout(piece, lambda: rows, TableRules(piece).shape)]))
+        builder = GridBuilder()
+        builder.add_rows([list(map(cell_text, row)) for row in whole])
+        piece = file.piece("", "item", (grid := builder.grid()).digest())
+        return grid_layouts(piece, grid, TableRules(piece).shape)
     is_lines = whole is None or (isinstance(whole, dict) and extension(file.path) in _LINE_EXTENSIONS)
     lists = {"": values} if is_lines else dict(_lists(file, whole, ""))
     if len(lists) == 1 and not headers.topic(name := next(iter(lists))):
@@ -110,16 +112,14 @@ class _Tables:
             raise self._file.error(
                 f"the records have over the limit of {MAX_COLUMNS:,} keys. List ids as values."
             )
-        rows = [(0, header)]
-        for number, record in flat:
-            cells = [""] * len(header)
+        columns: list[list[tuple[int, str]]] = [[] for _ in header]
+        for row, (_, record) in enumerate(flat):
             for key, value in record.items():
-                known = cells[places[key]]
-                cells[places[key]] = cell_text([known, value] if known else value)
-            rows.append((number, cells))
-        piece = self._file.piece(name, self.counting, repr([cells for _, cells in rows]))
+                columns[places[key]].append((row, cell_text(value)))
+        grid = Grid(list(map(Cells.of, columns)), numbers(number for number, _ in flat))
+        piece = self._file.piece(name, self.counting, repr((header, grid.digest())))
         piece.options = replace(piece.options, rules=(*piece.options.rules, *rules))
-        if header and (layout := held_layout(piece, lambda: rows, TableRules(piece).shape, headed=True)):
+        if header and (layout := record_layout(piece, header, grid)):
             self.layouts.append(layout)
 
     def _take_out(self, table: str, key: str, parents: _Records) -> Rule:

@@ -9,6 +9,7 @@ from factwalk.formats.values import Number
 
 MAX_JSON = 500_000_000  # characters, since the whole of it is held in memory
 MAX_DEPTH = 200
+_ALWAYS_PARSED, _VALUES_PER_BYTE = 1_000_000, 10
 _SPACE = re.compile(r"\s*")
 _DECODER = json.JSONDecoder(parse_float=Number, parse_int=Number, parse_constant=lambda _: None, strict=False)
 
@@ -21,6 +22,7 @@ def read_json(file: TextFile) -> list[tuple[int, Any]]:
         raise file.error(
             f"the JSON is longer than the limit of {MAX_JSON:,} characters. Split it, or use CSV."
         )
+    require_modest_json(file, text)
     values, position, line = [], 0, 1
     while (start := _SPACE.match(text, position).end()) < len(text):  # type: ignore[union-attr]
         line += text.count("\n", position, start)
@@ -36,6 +38,16 @@ def read_json(file: TextFile) -> list[tuple[int, Any]]:
         values.append((line, value))
         line += text.count("\n", start, position)
     return values
+
+
+def require_modest_json(file: TextFile, text: str) -> None:
+    """A value takes far more memory than text, and gzip packs millions of empty ones into nothing."""
+    if text.count(",") + text.count("[") + text.count("{") > max(
+        _ALWAYS_PARSED, _VALUES_PER_BYTE * file.size
+    ):
+        raise file.error(
+            "it unpacks to far more values than its size suggests. If that is right, unpack it first."
+        )
 
 
 def _require_shallow(file: TextFile, value: Any, line: int) -> None:

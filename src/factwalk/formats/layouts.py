@@ -2,21 +2,35 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 
+from factwalk.errors import InputError
 from factwalk.formats.apoc_csv import is_apoc_header
+from factwalk.formats.grid import Grid
 from factwalk.formats.plain.header_row import TITLE_ROWS, under_header, with_header
+from factwalk.formats.plain.headers import table_name, unused_name
+from factwalk.formats.plain.regions import regions, titles
+from factwalk.formats.plain.rules import TableRules
 from factwalk.formats.property_headers import is_property_header
 from factwalk.formats.table_or_triples import cannot_be_triples, names_its_subjects, only_sounds_like_edges
-from factwalk.formats.tables import DELIMITERS, SAMPLE_ROWS, HeldTable, Row, Shape, Table, first_rows, trimmed
+from factwalk.formats.tables import (
+    BACKSLASHED_QUOTE,
+    DELIMITERS,
+    SAMPLE_ROWS,
+    HeldTable,
+    Row,
+    Shape,
+    Table,
+    first_rows,
+    trimmed,
+)
 from factwalk.formats.textfile import TextFile
 from factwalk.formats.triples import positions
 
 _EXCEL_HINT = re.compile(r"sep=(.)\n", re.I)
 _SINGLE_QUOTED = r"(?m)(?:^|{0})'[^'\n]*'(?:{0}|$)"
-_BACKSLASHED_QUOTE = r'(?<!\\)\\"(?!"|{0}|$)'
 
 
 @dataclass
@@ -46,20 +60,58 @@ def text_layout(file: TextFile, forced: Shape | None = None) -> Layout | None:
     return layout
 
 
-def held_layout(
-    file: TextFile, source: Callable[[], Iterable[Row]], forced: Shape | None = None, *, headed: bool = False
-) -> Layout | None:
-    """The layout of rows in memory. If they are `headed`, the first is known to name the columns."""
-    rows = list(islice((row for row in source() if any(row[1])), SAMPLE_ROWS))
-    width = len(rows[0][1]) if headed else max((len(trimmed(cells)) for _, cells in source()), default=0)
-    padded = [(line, (cells + [""] * width)[:width]) for line, cells in rows]
-    return _layout([(HeldTable(file, "", [], width, source=source), padded)], forced, headed)
+def grid_layouts(file: TextFile, grid: Grid, forced: Shape | None, delimiter: str = "") -> list[Layout]:
+    """The tables on a sheet. The first goes by the sheet's name, the others by a title or a header."""
+    parts = [grid] if TableRules(file).has("", "all-rows") else regions(grid)
+    layouts = [_held(file, part, forced if len(parts) == 1 else Shape.PLAIN, delimiter) for part in parts]
+    taken = {table_name(file).casefold()}
+    for at, layout in enumerate(layouts):
+        if at and layout and isinstance(table := layout.table, HeldTable):
+            title = next(titles(table.grid, table.skip), "").rstrip(":")
+            name = unused_name(title if 0 < len(title) <= 40 else next(filter(None, table.header)), taken)
+            piece = replace(file.piece(name, file.counting, f"{file.digest} {at}"), is_only_part=False)
+            layouts[at] = Layout(layout.shape, replace(table, file=piece))
+    return list(filter(None, layouts))
+
+
+def several_tables(file: TextFile) -> list[Layout]:
+    """For text that is no one table. Nothing unless it is several."""
+    delimiter = max(DELIMITERS, key=lambda delimiter: _evenness(first_rows(file, delimiter)))
+    with suppress(InputError):
+        if len(regions(grid := Table(file, delimiter, [], 0).whole())) > 1:
+            return grid_layouts(file, grid, Shape.PLAIN, delimiter)
+    return []
+
+
+def record_layout(file: TextFile, header: list[str], grid: Grid) -> Layout | None:
+    """The layout of records whose columns have names."""
+    rows = [(0, header), *((number + 1, cells) for number, cells in islice(grid.rows(), SAMPLE_ROWS))]
+    bare = HeldTable(file, "", [], len(header), grid=grid, holds_records=True)
+    return _layout([(bare, rows)], TableRules(file).shape, headed=True)
+
+
+def plain_tables(table: Table) -> list[HeldTable]:
+    """Reads text that holds one or more plain tables into memory."""
+    if isinstance(table, HeldTable):
+        return [table]
+    grid = replace(table, skip=1 if _EXCEL_HINT.match(table.file.head) else 0).whole()
+    layouts = grid_layouts(table.file, grid, Shape.PLAIN, table.delimiter)
+    return [layout.table for layout in layouts if isinstance(layout.table, HeldTable)]
+
+
+def _held(file: TextFile, grid: Grid, forced: Shape | None, delimiter: str) -> Layout | None:
+    rows = [(number + 1, cells) for number, cells in islice(grid.rows(), SAMPLE_ROWS)]
+    return _layout([(HeldTable(file, delimiter, [], len(grid.columns), grid=grid), rows)], forced)
 
 
 def _layout(
     candidates: list[tuple[Table, list[Row]]], forced: Shape | None, headed: bool = False
 ) -> Layout | None:
-    known = [found for table, rows in candidates if (found := _known_header(table, rows))]
+    known = [
+        found
+        for table, rows in candidates
+        if (found := _known_header(table, rows, 1 if headed else TITLE_ROWS))
+    ]
     if known:  # split at the wrong delimiter, a header can still end in ":ID"
         table = max(known, key=lambda table: (table.width, table.delimiter == ","))
         if is_property_header(table.header) or is_apoc_header(table.header):
@@ -87,8 +139,8 @@ def _under(bare: Table, rows: list[Row], at: int) -> Table:
     return under_header(bare, rows[at], rows[at + 1 :])
 
 
-def _known_header(bare: Table, rows: list[Row]) -> Table | None:
-    for at, (_, cells) in enumerate(rows[:TITLE_ROWS]):
+def _known_header(bare: Table, rows: list[Row], within: int = TITLE_ROWS) -> Table | None:
+    for at, (_, cells) in enumerate(rows[:within]):
         if is_property_header(cells) or is_apoc_header(cells) or positions(trimmed(cells)):
             return _under(bare, rows, at)
         if len(cells) > 2 and all(cells[:3]):
@@ -104,7 +156,7 @@ def _with_neo4j_quotes(file: TextFile, candidates: list[Table]) -> Layout | None
         double = len(re.findall(f'(?m)(?:^|{delimiter})"', file.head))
         if single and not double:
             bare = replace(bare, quote="'")
-        elif double and re.search(_BACKSLASHED_QUOTE.format(delimiter), file.head, re.M):
+        elif double and re.search(BACKSLASHED_QUOTE.format(delimiter), file.head, re.M):
             bare = replace(bare, escape="\\")
         else:
             continue

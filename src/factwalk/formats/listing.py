@@ -1,6 +1,7 @@
 """Which files an import reads, and the first look at each."""
 
 import hashlib
+import os
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -9,11 +10,12 @@ from typing import NamedTuple
 from factwalk.formats.options import ReadOptions
 from factwalk.formats.rdf import RDF_EXTENSIONS
 from factwalk.formats.textfile import TextFile, bad_file, check_text
-from factwalk.formats.workbook import is_workbook
+from factwalk.formats.workbook import WORKBOOK_EXTENSIONS, is_workbook
+from factwalk.graphs.store.database import beside, is_other_database
 
 TABLE_EXTENSIONS = (".csv", ".tsv", ".psv", ".tab", ".txt")
 # Files of these kinds also lie beside an exported graph without being part of it.
-_AUXILIARY_EXTENSIONS = (".xlsx", ".xlsm", ".json", ".jsonl", ".ndjson", ".parquet")
+_AUXILIARY_EXTENSIONS = (*WORKBOOK_EXTENSIONS, ".json", ".jsonl", ".ndjson", ".parquet")
 GRAPH_EXTENSIONS = (".graphml", ".gexf", ".xml", *RDF_EXTENSIONS, *TABLE_EXTENSIONS, *_AUXILIARY_EXTENSIONS)
 _PROSE = ("readme", "license", "licence", "notice", "changelog")
 
@@ -70,25 +72,34 @@ def _is_prose(file: Path) -> bool:
 
 
 def check_file(entry: Listed, options: ReadOptions) -> TextFile:
-    file = _packed_cells(entry.path) or check_text(entry.path)
+    file = _packed_cells(entry.path) or check_text(entry.path, options.encoding)
     if file.head.lstrip().startswith("```"):
         raise file.error("the data stands in a Markdown code fence. Remove the lines with ```.")
     file.options, file.in_folder = options, entry.in_folder
     return file
 
 
+def files_of(path: Path) -> list[Path]:
+    """A database's latest rows may be only in the log beside it."""
+    log = beside(path.resolve(), "-wal")
+    return [path, log] if os.path.isfile(log) else [path]  # noqa: PTH113 (Path.is_file can raise)
+
+
 def _packed_cells(path: Path) -> TextFile | None:
-    """A workbook or a Parquet file. For any fault, `check_text` has the words."""
+    """A workbook, a database or a Parquet file. For any fault, `check_text` has the words."""
     with suppress(OSError):
         if not path.is_file():
             return None
         with path.open("rb") as stream:
             start = stream.read(5)
             is_parquet = start == b"PAR1\x15" or (start.startswith(b"PAR1") and extension(path) == ".parquet")
-            if is_parquet or (start.startswith(b"PK\3\4") and is_workbook(path)):
+            if is_parquet or is_workbook(path) or is_other_database(path):
                 stream.seek(0)
-                digest = hashlib.file_digest(stream, "sha256").hexdigest()
-                return TextFile(path, stream.tell(), "", digest, "", 0)
-        if start.startswith(b"PK\3\4") and extension(path) in (".xlsx", ".xlsm"):
+                digest = hashlib.file_digest(stream, "sha256")
+                for log in files_of(path)[1:]:
+                    with log.open("rb") as more:
+                        digest.update(hashlib.file_digest(more, "sha256").digest())
+                return TextFile(path, stream.tell(), "", digest.hexdigest(), "", 0)
+        if start.startswith(b"PK\3\4") and extension(path) in WORKBOOK_EXTENSIONS:
             raise bad_file(path, "the workbook is damaged or cut off. Copy or save it again.")
     return None

@@ -3,7 +3,9 @@
 import re
 import shlex
 from dataclasses import dataclass
+from typing import Any
 
+from factwalk.charsets import given_encoding
 from factwalk.errors import InputError
 from factwalk.settings import Settings
 
@@ -30,6 +32,13 @@ class ReadOptions:
     dates: str = ""
     decimal: str = ""
     rules: tuple[Rule, ...] = ()
+    encoding: str = ""  # of text that is not Unicode
+
+    @classmethod
+    def parse(cls, saved: dict[str, Any]) -> "ReadOptions":
+        """From what `asdict` gave."""
+        rules = tuple(Rule(**rule) for rule in saved["rules"])
+        return cls(saved["dates"], saved["decimal"], rules, saved.get("encoding", ""))
 
     @classmethod
     def of(cls, settings: Settings) -> "ReadOptions":
@@ -37,20 +46,22 @@ class ReadOptions:
             dates = _one_of(_DATE_ORDERS, settings.dates, "--dates", f"{DAY_FIRST} or {MONTH_FIRST}")
         with settings.naming_source("decimal"):
             decimal = _one_of(_DECIMAL_MARKS, settings.decimal, "--decimal", f"{POINT} or {COMMA}")
+        with settings.naming_source("encoding"):
+            encoding = given_encoding(settings.encoding) if settings.encoding else ""
         with settings.naming_source("map"):
-            return cls(dates, decimal, parse_rules(settings.map or ""))
+            return cls(dates, decimal, parse_rules(settings.map or ""), encoding)
 
     @property
     def flags(self) -> dict[str, str]:
         """As they are typed, by what each one settles."""
-        values = {"--dates": self.dates, "--decimal": self.decimal}
+        values = {"--dates": self.dates, "--decimal": self.decimal, "--encoding": self.encoding}
         rules = {rule.place: f"--map {shlex.quote(f'{rule.place}={rule.role}')}" for rule in self.rules}
         return {flag: f"{flag} {value}" for flag, value in values.items() if value} | rules
 
     @property
     def key(self) -> str:
         """Differs whenever the options do, and is empty for the defaults."""
-        return " ".join(filter(None, [self.dates, self.decimal, *map(str, self.rules)]))
+        return " ".join(filter(None, [self.dates, self.decimal, self.encoding, *map(str, self.rules)]))
 
 
 def parse_rules(text: str) -> tuple[Rule, ...]:

@@ -8,7 +8,8 @@ from typing import Any
 
 from factwalk.formats.cells import cell_text
 from factwalk.formats.graph_file import GraphFile
-from factwalk.formats.tables import Row, Several
+from factwalk.formats.grid import Cells, Grid, items_of, numbers
+from factwalk.formats.tables import Row
 from factwalk.formats.textfile import TextFile
 from factwalk.formats.triples import UNTYPED_RELATION
 from factwalk.formats.values import Column
@@ -37,17 +38,26 @@ class ParquetTable:
         self.holds_entities = from_graphrag and "type" in names and bool({"title", "name"} & names)
 
     def rows(self) -> Iterator[Row]:
-        """The header, as row 0, and the rows."""
-        yield 0, list(self.header)
-        number = 0
+        rows = (list(cells) for columns in self._batches() for cells in zip(*columns, strict=True))
+        return enumerate(rows, 1)
+
+    def _batches(self) -> Iterator[list[list[str]]]:
         with self._opened() as source:
             import pyarrow
 
             wanted = [name for name in self._stored if name not in self._opaque]
             for batch in source.iter_batches(_BATCH, columns=wanted):
                 table = pyarrow.Table.from_batches([batch]).flatten()
-                for values in zip(*(_values(table[name]) for name in self.header), strict=True):
-                    yield (number := number + 1), [cell_text(value) for value in values]
+                yield [list(map(cell_text, _values(table[name]))) for name in self.header]
+
+    def grid(self) -> Grid:
+        parts: list[list[tuple[int, Cells]]] = [[(0, Cells())] for _ in self.header]
+        height = 0
+        for columns in self._batches():
+            for found, texts in zip(parts, columns, strict=True):
+                found.append((height, Cells.of(enumerate(texts))))
+            height += len(columns[0]) if columns else 0
+        return Grid(list(map(Cells.joined, parts)), numbers(range(1, height + 1)))
 
     def mention_opaque(self) -> None:
         if self._opaque:
@@ -122,15 +132,11 @@ def _described(
     """Each row, with the values of the columns that play none of the `roles`."""
     names = sorted(set(table.header) - {*_BOOKKEEPING, *roles})
     columns = [Column(table.file, name, Kind.TEXT if name == "description" else None) for name in names]
-    rows = [(line, dict(zip(table.header, cells, strict=True))) for line, cells in table.rows() if line]
+    rows = [(line, dict(zip(table.header, cells, strict=True))) for line, cells in table.rows()]
     for column in columns:
         for line, row in rows:
-            for value in _items(row[column.name]):
+            for value in items_of(row[column.name]):
                 column.see(value, line)
         column.settle()
     for line, row in rows:
-        yield line, row, [(c.name, c.literal(value)) for c in columns for value in _items(row[c.name])]
-
-
-def _items(cell: str) -> Sequence[str]:
-    return cell.items if isinstance(cell, Several) else [cell] if cell else []
+        yield line, row, [(c.name, c.literal(value)) for c in columns for value in items_of(row[c.name])]

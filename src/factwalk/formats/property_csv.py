@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from functools import cache, partial
 
 from factwalk.formats.graph_file import GraphFile
+from factwalk.formats.grid import Several
 from factwalk.formats.plain.rules import TableRules
 from factwalk.formats.property_headers import GREMLIN_ROLES, HeaderCell
-from factwalk.formats.tables import Row, Several, Table
+from factwalk.formats.tables import Row, Table
 from factwalk.formats.triples import UNTYPED_RELATION
 from factwalk.formats.values import Column
 from factwalk.graphs.records import FactRecord, NodeRecord, Record, Ref

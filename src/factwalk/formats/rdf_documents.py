@@ -7,6 +7,7 @@ from typing import Any, TextIO
 from xml.parsers import expat
 
 from factwalk.formats.export.iris import JSON_LD_START
+from factwalk.formats.json_text import require_modest_json
 from factwalk.formats.textfile import MAX_LINE, TextFile
 from factwalk.text import shorten
 
@@ -86,6 +87,7 @@ def json_ld_inputs(file: TextFile, stream: TextIO) -> Iterator[str]:
 
 def _json_ld(file: TextFile, text: str, lines_left_out: int) -> str:
     """The document, with schema.org's context written out in place of its address."""
+    require_modest_json(file, text)
     try:
         return json.dumps(_offline(file, json.loads(text), 0))
     except json.JSONDecodeError as error:

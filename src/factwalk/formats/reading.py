@@ -6,6 +6,8 @@ from functools import partial
 
 from factwalk.errors import InputError
 from factwalk.formats.apoc_csv import read_apoc_table
+from factwalk.formats.databases.servers import read_server
+from factwalk.formats.databases.sqlite import read_sqlite
 from factwalk.formats.export.reading import export_reader
 from factwalk.formats.folders import NotData, Part, wanted_parts
 from factwalk.formats.gexf import read_gexf
@@ -14,9 +16,10 @@ from factwalk.formats.graphml import GraphMLReader
 from factwalk.formats.json_graphs import json_graph
 from factwalk.formats.json_records import is_question_set, json_layouts
 from factwalk.formats.json_text import read_json
-from factwalk.formats.layouts import Layout, held_layout, text_layout
+from factwalk.formats.layouts import Layout, grid_layouts, record_layout, several_tables, text_layout
 from factwalk.formats.listing import GRAPH_EXTENSIONS, extension, is_auxiliary
 from factwalk.formats.parquet import ParquetTable, read_graphrag
+from factwalk.formats.plain.body import Body
 from factwalk.formats.plain.book import read_tables
 from factwalk.formats.plain.rules import TableRules
 from factwalk.formats.property_csv import read_property_tables
@@ -25,6 +28,7 @@ from factwalk.formats.split_headers import joined_with_headers
 from factwalk.formats.tables import Shape
 from factwalk.formats.textfile import TextFile
 from factwalk.formats.workbook import is_workbook, read_sheets
+from factwalk.graphs.store.database import is_other_database
 
 __all__ = ["GRAPH_EXTENSIONS", "extension", "recognise"]
 
@@ -33,12 +37,15 @@ _XML_ROOT = re.compile(r"<!--.*?-->|<(?:[\w.-]+:)?([^\W\d][\w.-]*)[\s/>]", re.S)
 _JSON = re.compile(r'\s*(?:(?:\[\s*)?\{\s*"|\[\s*\[\s*")')
 
 
-def recognise(files: Sequence[TextFile], earlier: Sequence[TextFile] = ()) -> list[GraphFile]:
+def recognise(
+    files: Sequence[TextFile], earlier: Sequence[TextFile] = (), stored: Sequence[Body] = ()
+) -> list[GraphFile]:
     """The sources of one import, in the order in which to read them: edge tables follow their nodes.
 
-    `earlier` tables come first, so that a column keeps its link where a new table fits no better.
+    `earlier` files and `stored` tables come first, so that a column keeps its link where a new table fits
+    no better.
     """
-    joined = joined_with_headers(files)
+    joined = joined_with_headers(files) | joined_with_headers(earlier)
     parts: list[Part] = []
     failures: list[tuple[TextFile, InputError]] = []
     for file in [*earlier, *files]:
@@ -49,9 +56,10 @@ def recognise(files: Sequence[TextFile], earlier: Sequence[TextFile] = ()) -> li
                 raise
             failures.append((file, error))
     parts = wanted_parts(parts, failures)
-    _require_known_tables(files, parts)
+    if files:
+        _require_known_tables(files, parts)
     parts = [part for part in parts if not TableRules(part.file).has("", "skip")]
-    if not parts:
+    if files and not parts:
         raise files[0].error("nothing is left to import. Check the rules of --map.")
 
     layouts = [part for part in parts if isinstance(part, Layout)]
@@ -61,10 +69,13 @@ def recognise(files: Sequence[TextFile], earlier: Sequence[TextFile] = ()) -> li
         reader = GraphMLReader(table.file, partial(read_apoc_table, table))
         graphs.append(GraphFile.of(table.file, reader.records))
     properties = [layout.table for layout in layouts if layout.shape is Shape.PROPERTIES]
-    return graphs + read_tables(layouts) + read_property_tables(properties)
+    bodies = [part for part in parts if isinstance(part, Body)]
+    return graphs + read_tables(layouts, bodies, stored) + read_property_tables(properties)
 
 
 def _parts(file: TextFile) -> Sequence[Part]:
+    if file.url or (not file.encoding and is_other_database(file.path)):
+        return _database(file)
     if not file.encoding:
         return _sheets(file) if is_workbook(file.path) else _parquet(file)
     if read := export_reader(file):
@@ -79,6 +90,8 @@ def _parts(file: TextFile) -> Sequence[Part]:
         return _json(file)
     if layout := text_layout(file, TableRules(file).shape):
         return [layout]
+    if suffix != ".txt" and (layouts := several_tables(file)):
+        return layouts
     problem = file.error(
         "the format is not one that factwalk reads. A table needs a header that names its columns "
         f"(if it has one, give --map '{TableRules(file).table}=table'). Triples have three cells a row, "
@@ -106,13 +119,11 @@ def _json(file: TextFile) -> Sequence[Part]:
 def _sheets(file: TextFile) -> Sequence[Part]:
     layouts = []
     sheets = read_sheets(file)
-    for sheet, rows in sheets:
+    for sheet, grid in sheets:
         sheet.is_only_part = len(sheets) == 1
         rules = TableRules(sheet)
-        if layout := held_layout(
-            sheet, partial(iter, rows), Shape.PLAIN if rules.has("", "skip") else rules.shape
-        ):
-            layouts.append(layout)
+        if found := grid_layouts(sheet, grid, Shape.PLAIN if rules.has("", "skip") else rules.shape):
+            layouts += found
         else:
             advice = f"If it has a header, give --map '{rules.table}=table'."
             sheet.notice(f"no table with a header was found, so the sheet is left out. {advice}")
@@ -121,12 +132,18 @@ def _sheets(file: TextFile) -> Sequence[Part]:
     return layouts
 
 
+def _database(file: TextFile) -> Sequence[Part]:
+    if bodies := read_server(file) if file.url else read_sqlite(file):
+        return bodies
+    raise file.error("the database holds no tables. Check the path.")
+
+
 def _parquet(file: TextFile) -> Sequence[Part]:
     table = ParquetTable(file)
     if table.holds_entities or table.holds_relationships:
         return [table]
     table.mention_opaque()
-    if not (layout := held_layout(table.file, table.rows, TableRules(file).shape, headed=True)):
+    if not (layout := table.header and record_layout(table.file, table.header, table.grid())):
         raise file.error("the file holds no columns that can be read. Export it again.")
     return [layout]
 
@@ -137,6 +154,6 @@ def _require_known_tables(files: Sequence[TextFile], parts: Sequence[Part]) -> N
     for rule in files[0].options.rules:
         if all(table.column_in(rule.place) is None for table in tables):
             problem = f"{rule} names no table. There are: {', '.join(table.table for table in tables)}."
-            if any(isinstance(part, Layout) for part in parts):
+            if any(isinstance(part, Layout | Body) for part in parts):
                 raise InputError(problem)
             files[0].on_notice(problem)

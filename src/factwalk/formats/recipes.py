@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from factwalk.formats.graph_file import GraphFile
-from factwalk.formats.options import ReadOptions, Rule
+from factwalk.formats.options import ReadOptions
 from factwalk.formats.plain.rules import TableRules
 from factwalk.formats.textfile import TextFile
 from factwalk.graphs.store.locations import Location, located
@@ -24,9 +24,7 @@ class Recipe:
         if not text:
             return None
         saved = json.loads(text)
-        options = saved["options"]
-        rules = tuple(Rule(**rule) for rule in options["rules"])
-        return cls(saved["digest"], saved["has_tables"], ReadOptions(**options | {"rules": rules}))
+        return cls(saved["digest"], saved["has_tables"], ReadOptions.parse(saved["options"]))
 
     def __str__(self) -> str:
         return json.dumps(asdict(self))

@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from factwalk.graphs.blocks import FactBlock, Qualifiers
-from factwalk.graphs.records import FactRecord, Record
+from factwalk.graphs.blocks import FactBlock, Item, Qualifiers
+from factwalk.graphs.records import FactRecord
 from factwalk.graphs.terms import Kind, Literal
 
 REPEAT = "repeat"
 
 
-def with_repeats_numbered(items: Iterable[Record | FactBlock]) -> Iterator[Record | FactBlock]:
+def with_repeats_numbered(items: Iterable[Item]) -> Iterator[Item]:
     """The second of two equal edges gets the qualifier `repeat: 2`. Bare triples are left to merge."""
     seen = Counter[int]()
 

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 from datetime import date, timedelta
+from functools import lru_cache
 from typing import NamedTuple
 
 from factwalk.formats.options import COMMA, DAY_FIRST, MONTH_FIRST, POINT
@@ -170,6 +171,27 @@ SPELLINGS: dict[Kind | None, tuple[Spelling, ...]] = {
 }
 
 
+_DECIMAL = re.compile(rf"{_WHOLE}(?:\.\d+)?", re.ASCII)
+_MISSING = frozenset(
+    ("n/a", "na", "n.a.", "nan", "nat", "null", "none", "-", "--", "–", "—", "?", "tbd", "k.a.", "..", "...")
+)
+
+
+def usual_pattern(fitting: tuple[Spelling, ...]) -> re.Pattern[str] | None:
+    """Values that all of these spellings read, and read alike."""
+    if fitting == (ISO_DATE,):
+        return _ISO
+    if any(spelling.kind is not Kind.NUMBER for spelling in fitting):
+        return None
+    return _DECIMAL if all(spelling.convention == POINT for spelling in fitting) else WHOLE_NUMBER
+
+
+def is_missing(text: str) -> bool:
+    """Whether this says that there is no number or date. Among text, NA is Namibia and Null a surname."""
+    return len(text) < 5 and text.lower() in _MISSING
+
+
+@lru_cache(4096)
 def kind_of(text: str) -> Kind:
     """What one cell looks like. Good for finding headers and totals; `Column` decides what is stored."""
     if not any(map(str.isdigit, text[:40])):

@@ -27,6 +27,10 @@ def cannot_be_triples(triples: Table, plain: Table | None) -> bool:
         return False
     if not (triples.header or plain.sample):  # one row is a fact unless it is all column names
         return all(map(headers.is_column_word, plain.header))
+    if len(rows) > 1 and {kind_of(cells[0]) for cells in rows} <= {Kind.NUMBER, Kind.DATE} - {
+        kind_of(plain.header[0])
+    }:
+        return True
     first = headers.comparable(plain.header[0])
     hints = sum(map(headers.is_column_word, plain.header)) + (first in ("id", "name", "title", "key", "code"))
     hints += first == headers.comparable(headers.singular(headers.topic(headers.table_name(triples.file))))
@@ -34,9 +38,20 @@ def cannot_be_triples(triples: Table, plain: Table | None) -> bool:
     names = sum(not (cell[0].islower() or re.fullmatch(r"[A-Z_]{4,}", cell)) for cell in middles)
     if 2 * names > len(middles):
         lasts = {kind_of(cells[2]) for cells in rows if cells[2]}
-        hints += 1 + (Kind.TEXT not in lasts or plain.header[1][:1].islower())
-    reads_as_fact = [cell[:1].isupper() for cell in plain.header] == [True, False, True]
-    return hints >= 2 and not reads_as_fact
+        hints += 1 + (Kind.TEXT not in lasts or "".join(plain.header[1:2])[:1].islower())
+    return hints >= 2 and not _reads_as_fact(plain.header)
+
+
+def _reads_as_fact(cells: list[str]) -> bool:
+    return [cell[:1].isupper() for cell in cells] == [True, False, True] and not headers.is_id(cells[0])
+
+
+def may_be_header(plain: Table) -> bool:
+    """Whether no cell of the first row comes again, and that row does not read as a fact."""
+    rows = [cells for cells in plain.sample if len(cells) > 2]
+    if any(set(plain.header) & set(cells) for cells in rows):
+        return False
+    return not _reads_as_fact(plain.header)
 
 
 def only_sounds_like_edges(table: Table) -> bool:

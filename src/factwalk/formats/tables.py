@@ -2,22 +2,33 @@
 
 import csv
 import io
-from collections.abc import Callable, Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from itertools import islice
-from typing import TYPE_CHECKING, Final
+from functools import partial
+from itertools import chain, islice
+from typing import TYPE_CHECKING, Final, TypeVar
 
-from factwalk.formats.textfile import MAX_LINE, TextFile, composed
+import numpy as np
+
+from factwalk.errors import InputError
+from factwalk.formats.grid import Grid, GridBuilder, numbers
+from factwalk.formats.textfile import MAX_LINE, TextFile, tidy
+from factwalk.metering import current_meter
 
 if TYPE_CHECKING:
     from _csv import Reader
+
 
 Row = tuple[int, list[str]]  # the line on which it starts, and its cells
 
 DELIMITERS = "\t|;,"  # the rarer in prose, the earlier
 SAMPLE_ROWS = 200
+BACKSLASHED_QUOTE = r'(?<!\\)\\"(?!"|{0}|$)'
 _OFTEN_UNQUOTED = "\t|"
+_CHARACTERS_AT_ONCE, _ROWS_AT_ONCE = 1 << 16, 2000
+_Result = TypeVar("_Result")
 _WHOLE_HEAD = 200_000  # a longer head may end within a row
 
 
@@ -28,7 +39,11 @@ class Shape(Enum):
     PLAIN = auto()
 
 
-class _StrayQuote(Exception):
+class _BadQuote(InputError):
+    """The quotes are not written as CSV's standard has them."""
+
+
+class _StrayQuote(_BadQuote):
     """A cell opens with a quote but is not a quoted cell."""
 
 
@@ -44,6 +59,7 @@ class Table:
     quoted: bool = True
     quote: str = '"'
     escape: str = ""  # what stands before a quote within quotes, where that is not a second quote
+    units: list[str] = field(default_factory=list)  # the row under the header, if it gives them
     ragged: bool = False  # whether short rows are passed on as they are
     sample: list[list[str]] = field(default_factory=list, repr=False)  # the first rows of data
 
@@ -52,42 +68,83 @@ class Table:
         return self.delimiter == ";"
 
     def survey(self, look: Callable[[Iterator[Row]], None]) -> None:
-        """The first pass. `look` is called again if quotes turn out to be plain text in this file."""
-        self.file.require_short_lines()
-        try:
-            look(self._rows(0.0, 0.25))
-        except _StrayQuote:
-            self.quoted = False
-            look(self._rows(0.25, 0.25))
+        """The first pass. `look` is called again if quotes turn out to be written in another way."""
+        self._trying_quotes(lambda: look(self._rows(0.0, 0.25)))
 
     def rows(self) -> Iterator[Row]:
         """The second pass."""
         return self._rows(0.25, 1.0)
 
+    def whole(self) -> Grid:
+        """Every row after `skip`, whatever its width, in one pass."""
+        return self._trying_quotes(self._grid)
+
+    def _trying_quotes(self, read: Callable[[], _Result]) -> _Result:
+        self.file.require_short_lines()
+        try:
+            return read()
+        except _BadQuote as error:
+            with self.file.open(0.0, 0.0) as stream:
+                escaped = not self.escape and any("\\" + self.quote in line for line in stream)
+            if escaped:
+                self.escape = "\\"
+                return self._trying_quotes(read)
+            if not (isinstance(error, _StrayQuote) and self.delimiter in _OFTEN_UNQUOTED):
+                raise
+            self.quoted, self.escape = False, ""
+            return read()
+
+    def _grid(self) -> Grid:
+        builder, lines, widths = GridBuilder(), [numbers()], [numbers()]
+        for starts, rows in self._batches(0.0, 0.25):
+            builder.add_rows(rows)
+            lines.append(numbers(starts))
+            widths.append(numbers(map(len, rows)))
+        columns = [cells.stripped() for cells in builder.grid().columns]
+        return Grid(columns, np.concatenate(lines), np.concatenate(widths))
+
     def _rows(self, start: float, end: float) -> Iterator[Row]:
-        header, width, line = self.header, self.width, self.skip + 1
+        header, width = self.header, self.width
+        for lines, rows in self._batches(start, end):
+            for line, raw in zip(lines, rows, strict=True):
+                cells = [*map(str.strip, raw)]
+                if any(cells) and not (header and cells[:width] == header):
+                    yield line, cells if len(cells) == width else self.fitted(cells, line)
+
+    def _batches(self, start: float, end: float) -> Iterator[tuple[Sequence[int], list[list[str]]]]:
+        """Rows as they were cut, and the line on which each starts."""
         with self.file.open(start, end) as stream:
-            lines = map(composed, islice(stream, self.skip, None))
+            stretches = iter(lambda: tidy(stream.read(_CHARACTERS_AT_ONCE) + stream.readline()), "")
+            lines = islice(chain.from_iterable(map(io.StringIO, stretches)), self.skip, None)
             reader = _reader(lines, self.delimiter, self.quoted, quote=self.quote, escape=self.escape)
-            try:
-                for raw in reader:
-                    cells = [*map(str.strip, raw)]
-                    following = self.skip + reader.line_num + 1
-                    if following > line + 1 and self.delimiter in _OFTEN_UNQUOTED:
-                        self._require_one_row(raw, line)
-                    if any(cells) and not (header and cells[:width] == header):
-                        yield line, cells if len(cells) == width else self._fitted(cells, line)
-                    line = following
-            except csv.Error as error:
-                raise self._quote_error(str(error), line) from error
+            while True:
+                current_meter().check()
+                first, rows = self.skip + reader.line_num + 1, list[list[str]]()
+                try:
+                    rows.extend(islice(reader, _ROWS_AT_ONCE))
+                except csv.Error as error:
+                    raise self._quote_error(str(error), self._starts(first, rows)[-1]) from error
+                if not rows:
+                    return
+                one_line_each = self.skip + reader.line_num + 1 == first + len(rows)
+                yield (
+                    range(first, first + len(rows)) if one_line_each else self._starts(first, rows)[:-1],
+                    rows,
+                )
 
-    def short_row(self, cells: list[str], line: int) -> Exception:
-        found = f"the row has {len(cells)} of {self.width} cells"
-        return self.file.error(f"{found}. Complete it, or copy the file again if it is cut off.", line)
+    def _starts(self, first: int, rows: list[list[str]]) -> list[int]:
+        """Of each row, and of the one that follows."""
+        starts = [first]
+        for cells in rows:
+            if (breaks := "".join(cells).count("\n")) and self.delimiter in _OFTEN_UNQUOTED:
+                self._require_one_row(cells, starts[-1])
+            starts.append(starts[-1] + 1 + breaks)
+        return starts
 
-    def _fitted(self, cells: list[str], line: int) -> list[str]:
+    def fitted(self, cells: list[str], line: int) -> list[str]:
         if len(cells) < self.width and not self.ragged:
-            raise self.short_row(cells, line)
+            found = f"the row has {len(cells)} of {self.width} cells"
+            raise self.file.error(f"{found}. Complete it, or copy the file again if it is cut off.", line)
         if any(cells[self.width :]):
             found = f"the row has {len(trimmed(cells))} cells where {self.width} are expected"
             advice = f'Put "quotes" around text that holds {self.delimiter!r}'
@@ -107,54 +164,37 @@ class Table:
             raise self.file.error(problem, line)
 
     def _quote_error(self, reason: str, line: int) -> Exception:
-        if "expected after" not in reason:
-            problem = (
-                "a quote opens here and never closes. Close it, or copy the file again if it is cut off."
-            )
-            return self.file.error(problem, line)
-        if self.delimiter in _OFTEN_UNQUOTED:
-            return _StrayQuote()
-        return self.file.error('text follows a closing quote. Write a quote inside quotes as "".', line)
+        if "expected after" in reason:
+            problem = 'text follows a closing quote. Write a quote inside quotes as "".'
+            return _StrayQuote(self.file.error(problem, line))
+        problem = "a quote opens here and never closes. Close it, or copy the file again if it is cut off."
+        return _BadQuote(self.file.error(problem, line))
 
 
 @dataclass
 class HeldTable(Table):
-    """A table that is not delimited text, such as a sheet. `source` gives all its rows, titles too."""
+    """A table in memory. The first `skip` rows of its `grid` are titles and the header."""
 
-    source: Callable[[], Iterable[Row]] = tuple
+    grid: Grid = field(default_factory=lambda: Grid([], numbers()))
+    holds_records: bool = False  # as JSON and Parquet do, which have no totals or notes
 
     def survey(self, look: Callable[[Iterator[Row]], None]) -> None:
         look(self.rows())
 
     def _rows(self, start: float, end: float) -> Iterator[Row]:
-        for line, cells in self.source():
-            if (
-                line > self.skip
-                and any(cells)
-                and not (self.header and cells[: len(self.header)] == self.header)
-            ):
-                padded = cells + [""] * (self.width - len(cells))
-                yield line, padded if len(padded) == self.width else self._fitted(padded, line)
-
-
-class Several(str):
-    """A cell that holds a list, as JSON can."""
-
-    items: tuple[str, ...]
-
-    def __new__(cls, items: Iterable[str]) -> "Several":
-        values = tuple(items)
-        cell = super().__new__(cls, "; ".join(values))
-        cell.items = values
-        return cell
+        for number, cells in self.grid.rows(self.skip):
+            if not (self.header and cells[: len(self.header)] == self.header):
+                line = int(self.grid.lines[number])
+                yield line, self.fitted(cells + [""] * (self.width - len(cells)), line)
 
 
 def first_rows(file: TextFile, delimiter: str, quote: str = '"') -> list[Row]:
     """The first rows that hold something, each with the line on which it ends."""
-    head = composed(file.head)
+    head = tidy(file.head)
     if len(head) > _WHOLE_HEAD:
         head = head.rpartition("\n")[0] or head
-    reader = _reader(io.StringIO(head), delimiter, strict=False, quote=quote)
+    escape = "\\" if re.search(BACKSLASHED_QUOTE.format(re.escape(delimiter)), head, re.M) else ""
+    reader = _reader(io.StringIO(head), delimiter, strict=False, quote=quote, escape=escape)
     rows = ((reader.line_num, [cell.strip() for cell in raw]) for raw in reader)
     return list(islice((row for row in rows if any(row[1])), SAMPLE_ROWS))
 
@@ -175,7 +215,8 @@ def _reader(
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
     quoting: Final = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     if escape:  # csv's own escapechar would also swallow the backslashes of a Windows path
-        lines = (line.replace(escape + quote, quote * 2) for line in lines)
+        escaped = partial(re.compile(rf"\\([\\{quote}])").sub, lambda m: m[0] if m[1] != quote else quote * 2)
+        lines = map(escaped, lines)
     return csv.reader(
         lines, delimiter=delimiter, quotechar=quote, quoting=quoting, strict=strict, skipinitialspace=True
     )

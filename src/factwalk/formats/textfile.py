@@ -1,4 +1,4 @@
-"""Opens text as people save it: gzipped, with a byte-order mark, in UTF-16 or Windows-1252, with CRLF."""
+"""Opens text as people save it: gzipped, with a byte-order mark, in any encoding, with CRLF."""
 
 import codecs
 import gzip
@@ -12,9 +12,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, TextIO, cast
 
+from factwalk.charsets import known_encoding, legacy_encoding, unicode_encoding
 from factwalk.errors import InputError
 from factwalk.formats.options import ReadOptions
 
@@ -23,28 +25,25 @@ if TYPE_CHECKING:
 
 MAX_LINE = 16_000_000  # characters in a line, a cell or an XML value
 MAX_PACKING = 500  # how many times its own size a gzip file may unpack to
-_ALWAYS_UNPACKED = 100_000_000
+_ALWAYS_UNPACKED = 20_000_000
 _CHUNK = 1 << 20
 _HEAD = 1 << 18
 
-_MARKS = (
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _NOT_TEXT = (
     (b"PK\x03\x04", "a zip archive or a workbook. Unpack it, or save the sheet as CSV"),
     (b"\xd0\xcf\x11\xe0", "an old or password-protected Office document. Save it as plain xlsx or CSV"),
-    (b"SQLite format 3\0", "a SQLite database, not a text file. A store is opened with --graph X.db"),
+    (
+        b"SQLite format 3\0",
+        "a store or a damaged SQLite database, not a text file. A store is opened with --graph X.db",
+    ),
     (b"%PDF-", "a PDF document, not a text file. Pass a text file instead"),
     (b"BZh91AY", "packed with bzip2. Unpack it, or pack it with gzip"),
     (b"\xfd7zXZ", "packed with xz. Unpack it, or pack it with gzip"),
     (b"\x28\xb5\x2f\xfd", "packed with zstd. Unpack it, or pack it with gzip"),
 )
 _XML_ENCODING = re.compile(rb"""\s*<\?xml[^>]*encoding=["']([\w.-]+)["']""")
-_ESCAPED_BYTES = re.compile("[\udc80-\udcff]+")
+_NOT_ASCII_WORD = re.compile(r"(?<!\w)\w*?[^\0-\x7f]\w*", re.UNICODE)
+_ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 # Leaves out what Windows-1252 forms by chance: "ß" or "É" before punctuation, "é" before a no-break space.
 _DECODED = re.compile("[^\0-\x7f\udc80-\udcff\u07c0-\u07ff\u0240-\u027f\u9800-\u983f]")
 
@@ -56,6 +55,15 @@ def bad_file(path: Path, problem: str, line: int = 0) -> InputError:
 
 # Text with its accents in one piece, as most systems write them and macOS often does not.
 composed = partial(unicodedata.normalize, "NFC")
+
+
+def tidy(text: str) -> str:
+    """A cell's text as it would have been typed. A no-break space comes with pasting, and looks like any."""
+    return text if text.isascii() else composed(text).replace("\xa0", " ")
+
+
+def _foreign_letters(word: str) -> int:
+    return sum(not letter.isascii() for letter in word[:40])
 
 
 def _ignore(_: object) -> None:
@@ -81,6 +89,7 @@ class TextFile:
     in_folder: bool = False  # found in a folder, not named
     part: str = ""  # the sheet or list, in a file with several
     is_only_part: bool = False
+    url: str = field(default="", repr=False)  # of a database on a server, with its password
     counting: str = "line"  # what a place in it is called
     # One column's "12,5" tells how to read another's "1,234".
     columns: list["Column"] = field(default_factory=list, repr=False, compare=False)
@@ -106,6 +115,17 @@ class TextFile:
     def notice(self, remark: str, line: int = 0) -> None:
         self.on_notice(str(self.error(remark, line)))
 
+    def mention_encoding(self) -> None:
+        """A guess can be wrong, so the user gets a word to judge it by."""
+        if self.encoding and not self.encoding.startswith("utf-8"):
+            with self.open(0.0, 0.0) as stream:
+                lines = (line for line in stream if not line.isascii())
+                words = _NOT_ASCII_WORD.findall(" ".join(islice(lines, 20))[:_HEAD])
+            example = f", as in {max(words, key=_foreign_letters)[:40]!r}" if words else ""
+            name = re.sub(r"^cp(?=125)", "Windows-", self.encoding).replace("utf", "UTF")
+            advice = "" if self.options.encoding or "UTF" in name else " If that is wrong, give --encoding."
+            self.notice(f"the text is read as {name}{example}.{advice}")
+
     def require_short_lines(self) -> None:
         if self.overlong_line:
             problem = f"the line is longer than the limit of {MAX_LINE:,} characters. Split or shorten it."
@@ -127,8 +147,8 @@ class TextFile:
                 ) from error
 
 
-def check_text(path: Path) -> TextFile:
-    """Reads the whole file, since its last byte can decide the encoding."""
+def check_text(path: Path, given: str = "") -> TextFile:
+    """Reads the whole file, since its last byte can decide the encoding. Unicode wins over a `given` one."""
     try:
         status = path.stat()
         if stat.S_ISDIR(status.st_mode):
@@ -137,14 +157,15 @@ def check_text(path: Path) -> TextFile:
             raise bad_file(path, "a pipe or device cannot be read twice. Save its content to a file first.")
         with _unpacked(path) as stream:
             start = stream.read(4096)
-        encoding = _marked_encoding(path, start)
+        _refuse_known_binary(path, start)
+        encoding = given if given.startswith(("utf-16", "utf-32")) else unicode_encoding(start)
         try:
             return _scan(path, status.st_size, encoding)
         except UnicodeError as error:
             if encoding.startswith(("utf-16", "utf-32")):
                 problem = f"the {encoding.upper()} text is damaged or cut off. Copy or export the file again."
                 raise bad_file(path, problem) from error
-        return _scan_legacy(path, status.st_size, start)
+        return _scan_legacy(path, status.st_size, start, given)
     except (FileNotFoundError, NotADirectoryError) as error:
         raise bad_file(path, "there is no such file. Check the path.") from error
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
@@ -178,20 +199,12 @@ def _unpacked(path: Path, report: Callable[[int], None] = _ignore) -> Iterator[B
             yield cast(BinaryIO, gzip.GzipFile(fileobj=stream)) if packed else stream
 
 
-def _marked_encoding(path: Path, start: bytes) -> str:
+def _refuse_known_binary(path: Path, start: bytes) -> None:
     for signature, what in _NOT_TEXT:
         if start.startswith(signature):
             raise bad_file(path, f"this is {what}.")
-    for mark, encoding in _MARKS:
-        if start.startswith(mark):
-            return encoding
-    # UTF-16 without a mark shows in the zero byte of every ASCII character.
-    even, odd = start[0::2].count(0), start[1::2].count(0)
-    if max(even, odd) > len(start) / 8 and min(even, odd) < max(even, odd) / 8:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    if 0 in start:
+    if 0 in start and unicode_encoding(start).startswith("utf-8"):
         raise bad_file(path, "this is binary data, not text. Export it as a text file.")
-    return "utf-8"
 
 
 def _scan(path: Path, size: int, encoding: str) -> TextFile:
@@ -225,53 +238,46 @@ def _scan(path: Path, size: int, encoding: str) -> TextFile:
     return TextFile(path, size, encoding, digest.hexdigest(), head, overlong_line)
 
 
-def _scan_legacy(path: Path, size: int, start: bytes) -> TextFile:
-    """Text that is not UTF-8: what its XML declaration says, or else Windows-1252 if it looks Western."""
+def _scan_legacy(path: Path, size: int, start: bytes, given: str) -> TextFile:
+    """Text that is not UTF-8: as the user or its XML declaration says, or else as it looks."""
     declared = _XML_ENCODING.match(start)
-    encoding = declared[1].decode().lower() if declared else "utf"
-    line = 0
-    if encoding.startswith(("utf", "us-ascii")):
-        encoding = "cp1252"
-        line = _require_western(path, marked=start.startswith(codecs.BOM_UTF8))
+    encoding = given or (known_encoding(declared[1].decode()) if declared else "")
+    line, sample = _foreign_lines(path)
+    if not given and (not encoding or encoding.startswith("utf")):
+        encoding = legacy_encoding(sample)
+        if start.startswith(codecs.BOM_UTF8) or _is_damaged_utf_8(sample, encoding):
+            problem = (
+                "the UTF-8 text is cut off, damaged or mixed with another encoding. Save it again as UTF-8."
+            )
+            raise bad_file(path, problem, line)
     try:
         return _scan(path, size, encoding)
-    except (UnicodeError, LookupError) as error:
-        raise bad_file(path, f"the text is neither UTF-8 nor {encoding}. Save it as UTF-8.", line) from error
+    except UnicodeError as error:
+        problem = f"the text is not in {encoding}. Give its --encoding, or save it as UTF-8."
+        raise bad_file(path, problem, line) from error
 
 
-def _require_western(path: Path, marked: bool) -> int:
-    """Refuses what Windows-1252 would garble. Returns the first line that is not UTF-8."""
-    line, first_line = 1, 0
-    decoded = stray = in_runs = 0
+def _foreign_lines(path: Path) -> tuple[int, bytes]:
+    """The first line that is not UTF-8, and the first lines that are not ASCII."""
+    first, sample = 0, bytearray()
     with _unpacked(path) as stream:
         text = io.TextIOWrapper(stream, "utf-8", "surrogateescape")
-        while stray < 10_000 and (chunk := text.read(_CHUNK)):
-            for run in _ESCAPED_BYTES.finditer(chunk):
-                first_line = first_line or line + chunk.count("\n", 0, run.start())
-                stray += len(run[0])
-                in_runs += len(run[0]) if len(run[0]) > 3 else 0
-            decoded += len(_DECODED.findall(chunk))
-            line += chunk.count("\n")
-        cut_character = stray <= 3 and not text.read(1) and _ends_inside_character(path)
-    # Western text has its accented letters singly, and they hardly ever pair up into valid UTF-8.
-    if in_runs > stray / 3:
-        raise bad_file(
-            path, "the text is not in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.", first_line
-        )
-    if marked or cut_character or decoded > stray / 20:
-        problem = "the UTF-8 text is cut off, damaged or mixed with another encoding. Save it again as UTF-8."
-        raise bad_file(path, problem, first_line)
-    return first_line
+        for number, line in enumerate(iter(partial(text.readline, _CHUNK), ""), 1):
+            if not line.isascii():
+                first = first or number * bool(_ESCAPED_BYTE.search(line))
+                sample += (
+                    line.encode(errors="surrogateescape") if len(sample) < _CHUNK or first == number else b""
+                )
+            if first and len(sample) >= _CHUNK:
+                break
+    return first, bytes(sample)
 
 
-def _ends_inside_character(path: Path) -> bool:
-    """Whether the only fault is a last character cut short. A lone final "é" counts as Windows-1252."""
-    decoder = codecs.getincrementaldecoder("utf-8")()
-    with _unpacked(path) as stream:
-        try:
-            while chunk := stream.read(_CHUNK):
-                decoder.decode(chunk)
-        except UnicodeDecodeError:
-            return False
-    rest = decoder.getstate()[0]
-    return bool(rest) and rest.decode("latin-1") not in set("Éßàáäçèéêëìíîïñòóô")
+def _is_damaged_utf_8(sample: bytes, otherwise: str) -> bool:
+    text = sample.decode(errors="surrogateescape")
+    stray = len(_ESCAPED_BYTE.findall(text))
+    # A lone "é" at the end may be whole Windows-1252 or half a character.
+    if stray <= 3 and (end := re.search(rb"[\xc2-\xf4][\x80-\xbf]{0,2}\Z", sample)) and len(end[0]) == stray:
+        return end[0].decode("latin-1") not in set("Éßàáäçèéêëìíîïñòóô")
+    # Western letters hardly ever pair up into valid UTF-8 by chance, while those of other scripts often do.
+    return len(_DECODED.findall(text)) > (stray / 20 if otherwise == "cp1252" else stray)

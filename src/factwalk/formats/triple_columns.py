@@ -7,7 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from factwalk.formats.tables import Row, Table
-from factwalk.formats.textfile import composed
+from factwalk.formats.textfile import tidy
 
 _CHARACTERS_AT_ONCE = 1 << 17
 _ROWS_AT_ONCE = 2000
@@ -27,7 +27,7 @@ def column_blocks(table: Table, rows: Iterator[Row], *, surveying: bool) -> Iter
             for _ in range(line):
                 stream.readline()
             while text := stream.read(_CHARACTERS_AT_ONCE) + stream.readline():
-                if (cells := _plain_columns(table, composed(text).removesuffix("\n"))) is None:
+                if (cells := _plain_columns(table, tidy(text).removesuffix("\n"))) is None:
                     break
                 yield Columns(range(line + 1, line + 1 + len(cells[0])), cells)
                 line += len(cells[0])
@@ -47,6 +47,8 @@ def _plain_columns(table: Table, text: str) -> list[list[str]] | None:
     delimiter, width, count = table.delimiter, table.width, text.count("\n") + 1
     columns: list[Sequence[str]]
     if table.quoted and '"' in text:
+        if table.escape:
+            return None
         try:
             rows = list(csv.reader(text.split("\n"), delimiter=delimiter, strict=True, skipinitialspace=True))
         except csv.Error:

@@ -11,6 +11,7 @@ from factwalk.formats.triple_columns import column_blocks
 from factwalk.formats.values import Column
 from factwalk.graphs.blocks import LITERAL_PREFIXES, FactBlock, key_of, one_by_one
 from factwalk.graphs.records import Record, Ref
+from factwalk.graphs.store.vocabulary import is_iri
 from factwalk.graphs.terms import Kind
 from factwalk.text import spoken, words
 
@@ -54,6 +55,7 @@ class _Objects:
     sample: set[str] = field(default_factory=set)
     own_subjects: set[str] = field(default_factory=set)
     from_numbers: bool = True
+    to_addresses: bool = True  # which are values, unless the file's subjects are IRIs too
 
     @property
     def undecided(self) -> bool:
@@ -62,6 +64,7 @@ class _Objects:
 
     def see(self, subject: str, target: str, line: int) -> None:
         self.column.see(target, line)
+        self.to_addresses = self.to_addresses and is_iri(target)
         if not self.column.spellings:
             self.rows_as_text += 1
             return
@@ -73,7 +76,7 @@ class _Objects:
 
     def are_nodes(self, numeric_subjects: set[str]) -> bool:
         """Whether objects that look like values are names all the same, as the film 1984 is."""
-        if _MEASURES.intersection(spoken(self.column.name).split()):
+        if self.column.likely_kind is Kind.TEXT or _MEASURES.intersection(spoken(self.column.name).split()):
             return False
         known = len((self.sample & numeric_subjects) - self.own_subjects)
         return 2 * known + self.from_numbers > len(self.sample) and known > 0
@@ -87,6 +90,9 @@ class TripleReader:
         self._relations: dict[str, _Objects] = {}
         self._qualifiers: dict[int, Column] = {}
         self._numeric_subjects: set[str] = set()
+        self._has_iri_subjects = any(
+            is_iri(cells[self._positions[0]]) for cells in table.sample if cells[self._positions[0] :]
+        )
 
     def records(self) -> Iterator[Record]:
         return one_by_one(self.blocks())
@@ -163,7 +169,9 @@ class TripleReader:
         for relation, objects in self._relations.items():
             if not objects.are_nodes(self._numeric_subjects):
                 objects.column.settle()
-                if objects.column.kind is not Kind.TEXT:
+                if objects.column.kind is not Kind.TEXT or (
+                    objects.to_addresses and not self._has_iri_subjects
+                ):
                     values[relation] = _keys_of(objects.column)
         return values
 

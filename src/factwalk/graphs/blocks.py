@@ -6,9 +6,14 @@ key, and every other key starts with a character that no text file holds.
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
 
-from factwalk.graphs.records import FactRecord, Record, Ref
+from factwalk.graphs.records import FactRecord, NodeRecord, Record, Ref
 from factwalk.graphs.terms import Kind, Literal
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 Qualifiers = tuple[tuple[str, Literal], ...]
 
@@ -72,9 +77,42 @@ class FactBlock:
             )
 
 
-def one_by_one(records: Iterable[Record | FactBlock]) -> Iterator[Record]:
+class ValueColumn(NamedTuple):
+    """Row `rows[n]` has a fact that ends in `keys[codes[n]]`."""
+
+    relation: str
+    keys: Sequence[str]
+    rows: "NDArray[np.int32]"
+    codes: "NDArray[np.int32]"
+
+
+@dataclass(frozen=True)
+class RowBlock:
+    """Declares the rows of a table, and states their cells. A value that repeats is looked up once."""
+
+    nodes: Sequence[str]
+    types: tuple[str, ...]
+    lines: "NDArray[np.int32]"
+    columns: Sequence[ValueColumn]
+
+    def records(self) -> Iterator[Record]:
+        cells: list[list[tuple[str, str]]] = [[] for _ in self.nodes]
+        for relation, keys, rows, codes in self.columns:
+            for row, code in zip(rows.tolist(), codes.tolist(), strict=True):
+                cells[row].append((relation, keys[code]))
+        for key, line, facts in zip(self.nodes, self.lines.tolist(), cells, strict=True):
+            node = term_of(key)
+            assert isinstance(node, Ref)
+            yield NodeRecord(node, self.types, line)
+            yield from (FactRecord(node, relation, term_of(end), (), line) for relation, end in facts)
+
+
+Item = Record | FactBlock | RowBlock
+
+
+def one_by_one(records: Iterable[Item]) -> Iterator[Record]:
     for record in records:
-        if isinstance(record, FactBlock):
+        if isinstance(record, FactBlock | RowBlock):
             yield from record.records()
         else:
             yield record

@@ -37,3 +37,4 @@ class TableEntry:
     columns: tuple[ColumnEntry, ...]
     key: tuple[str, ...] = ()
     rows: int = 0
+    naming: tuple[str, ...] = ()  # the columns that the rows' names are made from

@@ -29,7 +29,10 @@ def test_a_table_keeps_its_names_types_keys_and_links(files):
         ColumnEntry("BoatID", "boat", Kind.NUMBER, "", "Boats", "Boat_ID"),
         ColumnEntry("Paid", "paid", Kind.NUMBER, "€"),
     )
-    assert tables["Boats"] == (TableEntry("Boats", "boat", boats, ("Boat_ID",), 2), ["Tern", "Skua"])
+    assert tables["Boats"] == (
+        TableEntry("Boats", "boat", boats, ("Boat_ID",), 2, ("Name",)),
+        ["Tern", "Skua"],
+    )
     assert tables["Fees"] == (TableEntry("Fees", "fee", fees, (), 3), ["fee 1", "fee 2", "fee 3"])
     assert [column.name for column in tables["Wrecks"][0].columns] == ["Wreck_ID", "Found On"]
 

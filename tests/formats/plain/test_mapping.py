@@ -129,7 +129,7 @@ def test_a_namesake_is_not_guessed(files):
             "no value under 'customer id' is found",
         ),
         ({"cats": PEOPLE, "dogs": PEOPLE, "toys": "id,owner\n1,2\n"}, "give --map 'toys.owner=cats'"),
-        ({"a": "id,city\n1,Lyon\n2,Lyon\n3,LYON\n"}, "'LYON' and 'Lyon' under 'city' count as two"),
+        ({"a": "id,city\n1,Lyon\n2,Lyon\n3,Lyón\n"}, "'Lyon' and 'Lyón' under 'city' count as two"),
         ({"a": "id,date\n1,45750\n"}, "give --map 'a.date=date'"),
     ],
 )
@@ -150,7 +150,7 @@ def test_doubts_are_told(files, tables, notice):
 )
 def test_types_and_names(files, table, content, type, name):
     files.records(*files.tables(**{table: content}))
-    mapping = files.mappings[table]
+    [mapping] = files.mappings.values()
     assert (mapping.type, next((c.column for c in mapping.columns if c.is_name), None)) == (type, name)
 
 

@@ -136,7 +136,6 @@ def test_another_column_settles_it_and_that_is_told(files):
         (HEADER + ROWS + "d,Nice,1,5\n", "line 5: the row has 4 cells where 3"),
         (HEADER, "a header but no rows"),
         ("1,Ada,Lyon,5\n2,Bo,Nice,6\n", "needs a header"),
-        (HEADER + ROWS + "\nproduct,price,\nDesk,5,\n", "line 6: a second table seems to begin"),
         (f"```csv\n{HEADER}{ROWS}```\n", "code fence"),
     ],
 )

@@ -1,75 +1,105 @@
 """The plain tables and triples of one import, read together so that they can refer to one another."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
 from factwalk.formats.graph_file import GraphFile
-from factwalk.formats.layouts import Layout, lists_records
+from factwalk.formats.layouts import Layout, lists_records, plain_tables
 from factwalk.formats.plain import headers
+from factwalk.formats.plain.body import Body, body_of
 from factwalk.formats.plain.edge_lists import EdgeList, direction_column, ends_in
+from factwalk.formats.plain.fields import Field
 from factwalk.formats.plain.headers import table_name
-from factwalk.formats.plain.keys import choose_keys, separate_types
+from factwalk.formats.plain.keys import choose_keys, separate_names
 from factwalk.formats.plain.links import find_links
 from factwalk.formats.plain.mapping import TableMapping
+from factwalk.formats.plain.parts import find_twins, with_parts_joined
 from factwalk.formats.plain.reader import SheetReader
 from factwalk.formats.plain.rules import TableRules
-from factwalk.formats.plain.sheet import Sheet
+from factwalk.formats.plain.sheet import Part, Sheet
 from factwalk.formats.plain.targets import Target, targets
-from factwalk.formats.table_or_triples import names_its_subjects
+from factwalk.formats.table_or_triples import may_be_header, names_its_subjects
 from factwalk.formats.tables import Shape, Table
 from factwalk.formats.triples import TripleReader, positions
 from factwalk.graphs.records import FactRecord, Record, Ref
 
 
-def read_tables(layouts: Sequence[Layout]) -> list[GraphFile]:
-    sheets = _surveyed([layout.table for layout in layouts if layout.shape is Shape.PLAIN])
-    choose_keys(sheets)
+def read_tables(
+    layouts: Sequence[Layout], more: Sequence[Body] = (), stored: Sequence[Body] = ()
+) -> list[GraphFile]:
+    """`more` are the tables of databases, and `stored` those that the store holds already."""
+    plain = [layout for layout in layouts if layout.shape is Shape.PLAIN]
     triples = [layout for layout in layouts if layout.shape is Shape.TRIPLES]
-    if records := [layout for layout in triples if sheets and _is_one_more_table(layout)]:
-        triples = [layout for layout in triples if layout not in records]
-        more = _surveyed([layout.table for layout in records])
-        sheets += more
-        choose_keys(more)
-    graphs = []
+    bodies = [*more, *_bodies(layout.table for layout in plain)]
+    if bodies or stored:
+        doubtful = [layout for layout in triples if _is_one_more_table(layout, beside_others=bool(bodies))]
+        triples = [layout for layout in triples if layout not in doubtful]
+        bodies += _bodies(layout.plain for layout in doubtful if layout.plain)
+    if len(bodies) == 1 and not (len(bodies[0].grid) or bodies[0].schema):
+        raise bodies[0].file.error("the table has a header but no rows. Check the path, or export it again.")
+    twins = find_twins([*stored, *bodies])
+    sheets = with_parts_joined(_sheets([body for body in (*stored, *bodies) if body not in twins]))
     linked = find_links(sheets)
-    separate_types(sheets)
-    for sheet, reader in [(sheet, SheetReader(sheet, links)) for sheet, links in linked.items()]:
-        links = linked[sheet]
-        context = [
-            repr((sheet.types, reader.mapping().columns, sheet.headers)),
-            *(t.sheet.scope for t in links.values()),
-        ]
-        graph = GraphFile.of(sheet.file, reader.records, context, reader.mapping())
-        graphs.append(
-            replace(
-                graph, table=reader.entry(), refers_to=frozenset(t.sheet.file.path for t in links.values())
-            )
-        )
-    candidates = [target for target in targets(sheets) if not target.is_spare]
+    separate_names(sheets)
+    readers = {sheet: SheetReader(sheet, links) for sheet, links in linked.items()}
+    graphs = []
+    for sheet, reader in readers.items():
+        sought = {f for links in linked.values() for t in links.targets if t.sheet is sheet for f in t.fields}
+        for part in sheet.parts:
+            graph = _source(sheet, part, reader, linked[sheet].targets, sought)
+            graphs += [
+                graph,
+                *(replace(graph, file=twin.file, stored=0) for twin in twins if twins[twin] is part.body),
+            ]
+    candidates = [target for target in targets(sheets) if not target.is_spare] if triples else []
     return graphs + [_triples(layout, candidates) for layout in triples]
 
 
-def _surveyed(tables: list[Table]) -> list[Sheet]:
-    sheets = [Sheet(table, TableRules(table.file)) for table in tables]
+def _bodies(tables: Iterable[Table]) -> list[Body]:
+    return [body_of(held) for table in tables for held in plain_tables(table)]
+
+
+def _sheets(bodies: Sequence[Body]) -> list[Sheet]:
+    sheets = list(map(Sheet, bodies))
     for sheet in sheets:
-        if not sheet.topic and sum(other.file.path == sheet.file.path for other in sheets) == 1:
-            sheet.name_after(headers.file_name(sheet.file.path))
-        sheet.survey()
-        if not sheet.count and len(sheets) == 1:
-            raise sheet.file.error("the table has a header but no rows. Check the path, or export it again.")
+        if sheet.hidden and not sheet.body.source:
+            names = ", ".join(repr(field.header) for field in sheet.hidden)
+            rule = f"--map '{sheet.rules.table}.{sheet.hidden[0].name}=show'"
+            sheet.file.notice(f"hidden columns serve links only: {names}. To answer from one, give {rule}.")
+    choose_keys(sheets)
     return sheets
 
 
-def _is_one_more_table(layout: Layout) -> bool:
-    return lists_records(layout) and direction_column(layout.table) is None
+def _source(
+    sheet: Sheet, part: Part, reader: SheetReader, linked: Sequence[Target], sought: set[Field]
+) -> GraphFile:
+    entry, mapping, body = reader.entry(), reader.mapping(part), part.body
+    context = [repr((sheet.scope, part.rows, entry, mapping.columns)), *(t.sheet.scope for t in linked)]
+    return replace(
+        GraphFile.of(body.file, partial(reader.blocks, part), context, mapping),
+        refers_to=frozenset(other.body.file.path for t in linked for other in t.sheet.parts),
+        table=entry,
+        rows=partial(reader.node_keys, part),
+        body=reader.used(body, sought),
+        stored=body.source,
+    )
+
+
+def _is_one_more_table(layout: Layout, *, beside_others: bool) -> bool:
+    """Among tables, a CSV file whose first row is unlike the rest has a header."""
+    if layout.table.header:
+        return lists_records(layout) and direction_column(layout.table) is None
+    if not (beside_others and layout.plain) or TableRules(layout.file).shape:
+        return False
+    return (bool(layout.file.part) or ".csv" in layout.file.path.name.lower()) and may_be_header(layout.plain)
 
 
 def _triples(layout: Layout, candidates: Sequence[Target]) -> GraphFile:
     table, file = layout.table, layout.table.file
     described = partial(TableMapping, table_name(file), file.label)
     ends = ends_in(table, candidates)
-    scopes = [target.sheet.scope for target in candidates]
+    scopes = [target.sheet.scope for target in candidates if any(ends)]
     subject, relation, target = positions(table.header) or (0, 1, 2)
     has_direction = direction_column(table) is not None
     if table.header and (has_direction or (all(ends) and (relation is None or not _has_values(table, ends)))):

@@ -1,13 +1,17 @@
 """Lists of edges whose ends are the keys of plain tables, or that say which are undirected, as Gephi's do."""
 
 from collections.abc import Iterator, Sequence
+from itertools import filterfalse
 
-from factwalk.formats.plain.fields import Field
-from factwalk.formats.plain.headers import relation_name
+from factwalk.formats.grid import items_of
+from factwalk.formats.plain.headers import is_code, relation_name
 from factwalk.formats.plain.targets import Target
+from factwalk.formats.spellings import is_missing
 from factwalk.formats.tables import Row, Table
 from factwalk.formats.triples import UNTYPED_RELATION, positions
+from factwalk.formats.values import Column
 from factwalk.graphs.records import FactRecord, Record, Ref
+from factwalk.graphs.terms import Kind
 
 _UNDIRECTED = {"directed": False, "undirected": True, "mutual": True}
 _RELATION_COLUMNS = ("relation", "relationship", "predicate", "label", "kind")
@@ -48,12 +52,12 @@ class EdgeList:
         named = (self._names.index(name) for name in _RELATION_COLUMNS if name in self._names)
         places = (at for at in (relation, *named) if at is not None and at != self._direction)
         self._relation = next((at for at in places if _sampled(table, at)), None)
-        self._qualifiers: list[Field] = []
+        self._qualifiers: dict[int, Column] = {}
 
     def records(self) -> Iterator[Record]:
         self._table.survey(self._survey)
-        for field in self._qualifiers:
-            field.settle()
+        for column in self._qualifiers.values():
+            column.settle()
         for line, cells in self._table.rows():
             direction = "" if self._direction is None else cells[self._direction].lower()
             yield FactRecord(
@@ -61,7 +65,10 @@ class EdgeList:
                 ("" if self._relation is None else cells[self._relation]) or UNTYPED_RELATION,
                 self._node(cells[self._object], self._ends[1]),
                 tuple(
-                    (f.name, f.literal(value)) for f in self._qualifiers for value in f.values(cells[f.at])
+                    (column.name, column.literal(value))
+                    for at, column in self._qualifiers.items()
+                    for value in items_of(cells[at])
+                    if column.kind is Kind.TEXT or not is_missing(value)
                 ),
                 line,
                 _UNDIRECTED.get(direction, False),
@@ -69,14 +76,21 @@ class EdgeList:
 
     def _survey(self, rows: Iterator[Row]) -> None:
         roles = (self._subject, self._relation, self._object, self._direction)
-        self._qualifiers = sorted(
-            (
-                Field(self._table, at, name or f"column {at + 1}", None)
-                for at, name in enumerate(self._names)
-                if at not in roles and name != "id"
-            ),
-            key=lambda field: field.name,
-        )
+        names = {
+            at: name or f"column {at + 1}"
+            for at, name in enumerate(self._names)
+            if at not in roles and name != "id"
+        }
+        self._qualifiers = {
+            at: Column(
+                self._table.file,
+                name,
+                Kind.TEXT if is_code(name) else None,
+                decimal_commas=self._table.decimal_commas,
+                units=True,
+            )
+            for at, name in sorted(names.items(), key=lambda item: item[1])
+        }
         for line, cells in rows:
             for at in (self._subject, self._object):
                 if not cells[at]:
@@ -85,9 +99,9 @@ class EdgeList:
             if self._direction is not None and cells[self._direction].lower() not in ("", *_UNDIRECTED):
                 problem = f"the type {cells[self._direction]!r} is neither Directed nor Undirected."
                 raise self._table.file.error(f"{problem} Put relations in a column called Label.", line)
-            for field in self._qualifiers:
-                if cells[field.at]:
-                    field.see(cells[field.at], line)
+            for at, column in self._qualifiers.items():
+                for value in filterfalse(is_missing, items_of(cells[at])):
+                    column.see(value, line)
 
     def _node(self, cell: str, end: Target | None) -> Ref:
         if end is None:

@@ -1,26 +1,29 @@
-"""One column of a plain table: what the first pass learns of it, and the part that it comes to play."""
+"""One column of a plain table: what its cells show, and the part that it comes to play."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
+from factwalk.formats.grid import UNCOMPUTED, Cells
 from factwalk.formats.plain import headers
-from factwalk.formats.spellings import SERIAL_DATE
-from factwalk.formats.tables import Several, Table
-from factwalk.formats.values import Column
+from factwalk.formats.plain.body import Body
+from factwalk.formats.spellings import PLAIN_DECLARED, SERIAL_DATE, WHOLE_NUMBER, is_missing
+from factwalk.formats.values import Column, Number
+from factwalk.graphs.blocks import LITERAL_PREFIXES
+from factwalk.graphs.blocks import key_of as term_key
 from factwalk.graphs.terms import Kind, Literal
 from factwalk.text import fold, shorten, words
 
+# Never a value: a spreadsheet's errors, and what a database's dump writes for none.
 _ERRORS = frozenset(
-    ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#NV", "#WERT!", "\\N")
-)
-# Missing among numbers and dates, but among text NA is Namibia and Null a surname.
-_MISSING = frozenset(
-    ("n/a", "na", "n.a.", "nan", "nat", "null", "none", "-", "--", "–", "—", "?", "tbd", "k.a.")
+    ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#NV", "#WERT!", "\\N", "NULL")
 )
 _WHOLE_WITH_POINT = re.compile(r"\d+\.0")
+_ELAPSED = re.compile(r"(\d{1,5}):([0-5]\d)(?::([0-5]\d))?")
 # Word processors curl quotes and lengthen dashes, so a pasted name differs from a typed one.
 _AS_TYPED = str.maketrans("\u2018\u2019\u201c\u201d\u2010\u2013\u2014", "''\"\"---")
-_KEPT_VALUES = 5000
+_MOST_CATEGORIES = 20_000
 _LONGEST_KEY = 300
 
 
@@ -34,100 +37,234 @@ def loosely(key: str) -> str:
     return " ".join((folded if folded.isascii() else folded.translate(_AS_TYPED)).split())
 
 
+def all_loosely(keys: list[str]) -> list[str]:
+    """`loosely` of each, with a short cut for plain ASCII."""
+    joined = "|".join(keys)
+    is_plain = (
+        joined.isascii()
+        and joined.isprintable()
+        and not any(gap in f"|{joined}|" for gap in ("  ", " |", "| "))
+    )
+    return list(map(str.lower if is_plain else loosely, keys))
+
+
 class Field:
-    def __init__(self, table: Table, at: int, name: str, declared: Kind | None) -> None:
-        self.at = at
+    """`declared` is the kind that a rule gives. A database's cells are `exact`, and have its kinds."""
+
+    def __init__(self, body: Body, at: int, header: str, name: str, declared: Kind | None) -> None:
+        self.at, self.header = at, header
         self.name = self.relation = name
         self.declared = declared
+        self.exact = body.schema is not None and declared is None
         self.is_id = headers.is_id(name)
         self.subject = headers.subject_of(name)
-        self.filled = 0
-        self.keys: set[str] = set()  # every value while most differ, else the first few thousand
-        self.repeated: tuple[str, int] | None = None
-        self.has_lists = False
-        self.is_digits = True  # apart from the markers of missing values
+        self.cells = body.grid.columns[at]
+        self.uncomputed = 0
+        self._body = body
+        self._gaps: set[str] = set()  # the markers of missing values that it has
+        self._remarks: dict[str, int] = {}  # each marker or error, and its first line
+        if not self.exact:
+            self._find_gaps()
+        self.filled = len(self.cells.rows)
+        self.has_lists = self.cells.has_lists
+        named = (value for value in self.cells.values if value not in self._gaps and value)
+        self.is_digits = all(value.isdigit() or key_of(value).isdigit() for value in named)
         self.is_text = declared is Kind.TEXT or (declared is None and headers.is_code(name))
-        self.column = Column(
-            table.file,
-            name,
-            Kind.TEXT if self.is_text else declared,
-            decimal_commas=table.decimal_commas,
-            units=True,
-        )
-        self._file = table.file
-        self._gaps: dict[str, int] = {}  # each marker of a missing value, and its first line
-        self._values_seen = False
+        self.column = self._column()
 
-    def see(self, cell: str, line: int) -> None:
-        self.has_lists = self.has_lists or isinstance(cell, Several)
-        for value in cell.items if isinstance(cell, Several) else (cell,):
-            if value in _ERRORS or (len(value) < 5 and value.lower() in _MISSING):
-                self._gaps.setdefault(value, line)
-                if value in _ERRORS:
-                    continue
-            else:
-                self._values_seen = True
-                self.is_digits = self.is_digits and key_of(value).isdigit()
-                self.column.see(value, line)
-            self.filled += 1
-            if (key := key_of(value)) in self.keys:
-                self.repeated = self.repeated or (key, line)
-            elif len(key) <= _LONGEST_KEY and (len(self.keys) < _KEPT_VALUES or self.is_distinct(0.5)):
-                self.keys.add(key)
+    def _find_gaps(self) -> None:
+        values = self.cells.values
+        marked = {value for value in values if len(value) < 5 and is_missing(value)}
+        marked |= _ERRORS.intersection(values) | {UNCOMPUTED}.intersection(values)
+        if marked:
+            lines = self._body.grid.lines[self.cells.first_rows()].tolist()
+            self._remarks = {v: line for v, line in zip(values, lines, strict=True) if v in marked}
+            self.uncomputed = len(self.cells.rows_where(UNCOMPUTED.__eq__))
+            self._gaps = marked - _ERRORS - {UNCOMPUTED}
+            self.cells = self.cells.rewritten([None if v in marked - self._gaps else v for v in values])
+
+    def _column(self) -> Column:
+        body, cells = self._body, self.cells
+        kind = Kind.TEXT if self.is_text or self.exact else self.declared
+        if kind is None and sorted(cells.values) == ["0", "1"] and headers.is_flag(self.name):
+            kind = Kind.BOOLEAN
+        if kind is None and (hours := _in_hours(cells.values)):
+            cells = self.cells = cells.rewritten(hours)
+        column = Column(body.file, self.name, kind, decimal_commas=body.decimal_commas, units=True)
+        seen = zip(cells.values, body.grid.lines[cells.first_rows()].tolist(), cells.counts(), strict=True)
+        column.see_all((value for value in seen if value[0] not in self._gaps) if self._gaps else seen)
+        return column
+
+    @property
+    def key_texts(self) -> Sequence[str]:
+        """Each value as a key."""
+        values = self.cells.values
+        return list(map(key_of, values)) if self.is_digits and "." in "".join(values) else values
+
+    def texts(self, count: int) -> list[str]:
+        """Each row's key, with "" for none."""
+        return replace(self.cells, values=list(self.key_texts)).texts(count)
+
+    @cached_property
+    def keys(self) -> set[str]:
+        return set(self.key_texts)
+
+    @cached_property
+    def named_keys(self) -> Sequence[str]:
+        """Without the markers of missing values."""
+        skipped = self._gaps | {""} if self.exact else self._gaps
+        return [key for key in self.key_texts if key not in skipped] if skipped else self.key_texts
+
+    @cached_property
+    def repeated(self) -> tuple[str, int] | None:
+        """The first key that is used again, and the line."""
+        seen, texts = set[str](), self.key_texts
+        for row, code in (
+            zip(self.cells.rows, self.cells.codes, strict=True) if self.different < self.filled else ()
+        ):
+            if (key := texts[code]) in seen:
+                return key, int(self._body.grid.lines[row])
+            seen.add(key)
+        return None
+
+    @cached_property
+    def different(self) -> int:
+        if max(map(len, self.cells.values), default=0) > _LONGEST_KEY:
+            return 0
+        return len(self.keys if self.is_digits else self.cells.values)
 
     def is_distinct(self, share: float = 1.0) -> bool:
-        return not self.has_lists and len(self.keys) >= share * self.filled > 0
+        return not self.has_lists and self.different >= share * self.filled > 0
 
     @property
     def kind(self) -> Kind:
         """The likeliest kind, even before it is settled."""
-        fitting = self.column.spellings
-        return fitting[0].kind if fitting and self._values_seen else Kind.TEXT
-
-    @cached_property
-    def loose_keys(self) -> set[str]:
-        return {loosely(key) for key in self.keys}
+        if self.exact and self._body.schema:
+            return self._body.schema.kinds[self.at]
+        return self.column.likely_kind
 
     @property
-    def named_keys(self) -> set[str]:
-        """Without the markers of missing values."""
-        return self.keys - self._gaps.keys() if self._gaps else self.keys
+    def is_whole(self) -> bool:
+        """Whether its values are ids that order as numbers do."""
+        if self.exact:
+            return self.kind is Kind.NUMBER
+        named = self.named_keys if self.is_digits and self.declared is not Kind.TEXT else ()
+        return bool(named) and all(map(WHOLE_NUMBER.fullmatch, named))
+
+    @property
+    def stored_kind(self) -> Kind:
+        """That of its literals, once it is settled."""
+        if self.exact:
+            return Kind.TEXT if self.is_text and self.is_digits else self.kind
+        return self.column.kind
+
+    @property
+    def unit(self) -> str:
+        unit = self.column.unit or self._body.units.get(self.header, "")
+        return unit if self.stored_kind is Kind.NUMBER else ""
 
     def settle(self) -> None:
-        if self._values_seen and not self.is_text:
+        file = self._body.file
+        if self.exact:
+            return
+        if not self.is_text:
             self.column.settle()
-        for marker, line in self._gaps.items():
-            if self.is_missing(marker):
-                self._file.notice(f"{marker!r} under {self.name!r} counts as no value.", line)
-        if self.column.kind is Kind.TEXT and self.repeated and len(self.keys) < _KEPT_VALUES:
-            self._mention_spellings()
+        if self._gaps and (self.column.kind is not Kind.TEXT or (self.is_text and self.is_whole)):
+            self.cells = self.cells.rewritten([None if v in self._gaps else v for v in self.cells.values])
+        for marker, line in self._remarks.items():
+            if marker == UNCOMPUTED:
+                problem = f"the formula under {self.name!r} has no saved result, so it counts as no value."
+                file.notice(f"{problem} Open the workbook in a spreadsheet and save it again.", line)
+            elif marker not in self.cells.values:
+                file.notice(f"{marker!r} under {self.name!r} counts as no value.", line)
+        values = self.cells.values
+        if (
+            self.column.kind is Kind.TEXT
+            and len(values) < _MOST_CATEGORIES
+            and not (self.is_id or self.is_text)
+        ):
+            self._unite_spellings()
+            if _is_elapsed(values):
+                problem = f"the values under {self.name!r} may be hours or minutes, so they stay text."
+                file.notice(f"{problem} Write them like 36:00:00.")
         dated = {"date", "datum", "fecha"} & set(words(self.name))
         if dated and self.column.kind is Kind.NUMBER and all(map(SERIAL_DATE.read, self.named_keys)):
-            table = headers.table_name(self._file)
+            table = headers.table_name(file)
             advice = f"If they count days as a spreadsheet does, give --map '{table}.{self.name}=date'."
-            self._file.notice(f"the values under {self.name!r} are read as numbers. {advice}")
+            file.notice(f"the values under {self.name!r} are read as numbers. {advice}")
 
-    def _mention_spellings(self) -> None:
-        """A category that is typed in two ways is two values, which a count would miss."""
+    def _unite_spellings(self) -> None:
+        """A category that is typed as Lyon and as LYON is one value. Codes may differ in case alone."""
+        values, file = self.cells.values, self._body.file
+        plain = [v.casefold() if len(v) > 2 and not _has_digit(v) else v for v in values]
+        if len(set(plain)) < len(values) and len(set(plain)) <= 0.75 * self.filled and not self.declared:
+            usual: dict[str, str] = {}
+            counts = self.cells.counts()
+            for at in sorted(range(len(values)), key=lambda at: (-counts[at], not values[at].istitle())):
+                usual.setdefault(plain[at], values[at])
+            odd, meant = next((v, usual[p]) for v, p in zip(values, plain, strict=True) if v != usual[p])
+            file.notice(f"{shorten(odd, 40)!r} under {self.name!r} is read as {shorten(meant, 40)!r}.")
+            self.cells = self.cells.rewritten([usual[key] for key in plain])
         first: dict[str, str] = {}
-        for key in sorted(self.keys):
+        for key in sorted(self.cells.values) if len(self.cells.values) < self.filled else ():
             if (other := first.setdefault(loosely(key).rstrip("."), key)).split() != key.split():
                 pair = f"{shorten(other, 40)!r} and {shorten(key, 40)!r} under {self.name!r}"
-                self._file.notice(f"{pair} count as two values. If they are one, spell them alike.")
+                file.notice(f"{pair} count as two values. If they are one, spell them alike.")
                 return
-
-    def is_missing(self, value: str) -> bool:
-        return value in self._gaps and (value in _ERRORS or self.column.kind is not Kind.TEXT)
 
     def is_gap(self, value: str) -> bool:
         """Whether a value that is no other table's key just says that there is none."""
         return value in self._gaps
 
-    def values(self, cell: str) -> list[str]:
-        items = cell.items if isinstance(cell, Several) else (cell,)
-        return [value for value in items if value and not self.is_missing(value)]
-
     def literal(self, value: str) -> Literal:
-        if self.is_text and self.is_digits:
+        if self.is_text and self.is_digits and not self.exact:
             return Literal(key_of(value))
-        return self.column.literal(value.replace("\xa0", " ") if "\xa0" in value else value)
+        if not self.exact:
+            return self.column.literal(value)
+        kind = self.stored_kind
+        fits = PLAIN_DECLARED.read(value) if kind is Kind.NUMBER else value
+        return Literal(str(value), kind if fits else Kind.TEXT)
+
+    def literals(self) -> Cells:
+        """Its cells, each as the key of a literal."""
+        values, kind = self.cells.values, self.stored_kind
+        as_written = (
+            kind is Kind.TEXT
+            if self.exact
+            else self.column.verbatim and not (self.is_text and self.is_digits)
+        )
+        if as_written:
+            return replace(self.cells, values=list(map(LITERAL_PREFIXES[kind].__add__, values)))
+        return replace(self.cells, values=[term_key(self.literal(value)) for value in values])
+
+    def unread(self) -> tuple[int, str]:
+        """How many cells a figure leaves out, and a sentence on them."""
+        if self.uncomputed:
+            count, what = self.uncomputed, "a formula without a saved result"
+        elif self.stored_kind is Kind.TEXT or not (self.exact or self.column.odd):
+            return 0, ""
+        else:
+            rows = self.cells.rows_where(lambda value: value and self.literal(value).kind is Kind.TEXT)
+            if not (count := len(rows)):
+                return 0, ""
+            what = f"no {self.stored_kind}, such as {shorten(self.cells[int(rows[0])], 40)!r}"
+        return (
+            count,
+            f"{count:,} cell{'s' * (count > 1)} under {self.header!r} hold{'s' * (count == 1)} {what}.",
+        )
+
+
+def _has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
+
+
+def _is_elapsed(values: Sequence[str]) -> bool:
+    """Whether all are written as times, and one is too long for a time of day."""
+    return all(map(_ELAPSED.fullmatch, values)) and any(int(v.partition(":")[0]) > 24 for v in values)
+
+
+def _in_hours(values: Sequence[str]) -> list[str]:
+    if not (_is_elapsed(values) and all(value.count(":") == 2 for value in values)):
+        return []
+    times = (map(int, value.split(":")) for value in values)
+    return [Number(f"{hours + minutes / 60 + seconds / 3600:.15g} h") for hours, minutes, seconds in times]

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import replace
 
 from factwalk.formats.plain.headers import is_column_word
-from factwalk.formats.spellings import kind_of, undress
+from factwalk.formats.spellings import is_missing, kind_of, undress
 from factwalk.formats.tables import HeldTable, Row, Table, trimmed
 from factwalk.graphs.terms import Kind
 
@@ -13,6 +13,7 @@ TITLE_ROWS = 20
 _PERIOD = re.compile(r"(?:19|20)\d\d(?:-\d\d(?:-01)?)?")
 _BRACKETED = re.compile(r"[(\[].{1,20}[)\]]")
 _LONGEST_NAME = 200
+_COLUMNS_JUDGED = 50
 
 
 def with_header(bare: Table, rows: list[Row], *, trusting: bool = False) -> Table | None:
@@ -35,11 +36,16 @@ def with_header(bare: Table, rows: list[Row], *, trusting: bool = False) -> Tabl
 
 def under_header(bare: Table, header: Row, below: list[Row]) -> Table:
     end, names = header[0], trimmed(header[1])
-    if len(below) > 1 and _holds_units(below[0][1]) and not _holds_units(below[1][1]):
+    if len(below) > 1 and end and _holds_units(below[0][1]) and not _holds_units(below[1][1]):
         bare.file.notice("this row gives units, so it is left out.", below[0][0])
-        end, below = below[0][0], below[1:]
+        bare, end, below = replace(bare, units=below[0][1]), below[0][0], below[1:]
     sample = [cells for _, cells in below]
     return replace(bare, header=names, width=max(bare.width, len(names)), skip=end, sample=sample)
+
+
+def is_period(cell: str) -> bool:
+    """Whether a value can head a column, as a year or a month does."""
+    return bool(_PERIOD.fullmatch(cell))
 
 
 def _is_title(rows: list[Row], at: int, used: set[int]) -> bool:
@@ -106,10 +112,24 @@ def _holds_units(cells: list[str]) -> bool:
     return len(texts) < len(cells) and all(_BRACKETED.fullmatch(t) or undress(f"1 {t}").unit for t in texts)
 
 
+def _only_values(sample: list[list[str]], at: int) -> bool:
+    cells = [cell for row in sample[:TITLE_ROWS] if (cell := _cell(row, at))]
+    return len(cells) > 1 and all(kind_of(cell) is not Kind.TEXT for cell in cells)
+
+
 def _names_columns(header: list[str], sample: list[list[str]], bare: Table) -> bool:
     names = [name for name in header if name]
     values = [name for name in names if kind_of(name) is not Kind.TEXT]
-    if any(not _PERIOD.fullmatch(value) for value in values) or (len(values) == 1 and len(names) > 1):
+    # A word above nothing but numbers or dates is a header, whatever stands beside it.
+    above_values = sum(
+        bool(name) and name not in values and not is_missing(name) and _only_values(sample, at)
+        for at, name in enumerate(header[:_COLUMNS_JUDGED])
+    )
+    if above_values > len(values):
+        return True
+    if not all(map(is_period, values)) or (
+        len(values) == 1 and len(names) > 1 and not is_column_word(names[0])
+    ):
         return False
     if len(values) == len(names) or max(map(len, names)) > _LONGEST_NAME:
         return False

@@ -7,7 +7,9 @@ from pathlib import Path
 from factwalk.formats.textfile import TextFile
 from factwalk.text import fold, words
 
-_CAMEL_BOUNDARY = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
+_CAMEL_BOUNDARY = re.compile(
+    r"(?<=[a-z]{2})(?=[A-Z])|(?<=[a-z][A-Z][a-z])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})"
+)
 _ID_ENDINGS = words("id ids key code no nr num number ref reference uuid guid pk fk nummer numero")
 _ID_BEGINNINGS = words("id code codigo numero ref")
 _CODES = words("id ids uuid guid sku isbn ean code codigo zip zipcode postcode plz phone telephone tel fax")
@@ -70,6 +72,13 @@ def is_code(name: str) -> bool:
     )
 
 
+def is_flag(name: str) -> bool:
+    """Whether 0 and 1 under this name say no and yes, as under "is active" or "retired"."""
+    parts = words(name) or [""]
+    is_state = len(parts) == 1 and re.search(r"(?:..[^e]ed|ive|able|paid)$", parts[0])
+    return bool(is_state) or parts[0] in ("is", "has", "can") or parts[-1] in ("flag", "yn")
+
+
 def is_name(name: str) -> bool:
     return fold(name) in _NAMES
 
@@ -97,6 +106,11 @@ def table_name(file: TextFile) -> str:
     """What `--map` calls a table: its sheet or list, else its file. A lone "Sheet1" says too little."""
     says_little = file.is_only_part and not topic(file.part) and topic(file_name(file.path))
     return file.part if file.part and not says_little else file_name(file.path)
+
+
+def original_name(name: str) -> str:
+    """Without what a browser or a file manager adds to a copy's name."""
+    return re.sub(r"(?i)^copy of |(?:\s*\(\d{1,2}\)|(?: - | |_)\(?copy\)?(?: \d+)?)+$", "", name) or name
 
 
 def topic(name: str) -> str:

@@ -4,7 +4,14 @@ from collections import Counter
 from collections.abc import Sequence
 
 from factwalk.formats.plain.fields import Field
-from factwalk.formats.plain.headers import comparable, is_name, relation_name, singular, unused_name
+from factwalk.formats.plain.headers import (
+    comparable,
+    is_column_word,
+    is_name,
+    relation_name,
+    singular,
+    unused_name,
+)
 from factwalk.formats.plain.sheet import Sheet
 from factwalk.graphs.terms import Kind
 from factwalk.text import words
@@ -23,26 +30,32 @@ def choose_keys(sheets: Sequence[Sheet]) -> None:
             other for other in sheets if other.type and comparable(other.type) != comparable(sheet.type)
         ]
         own = [field for field in sheet.fields if not _belongs_elsewhere(field, sheet, others)]
-        sheet.key = _given_key(sheet) or _id_column(sheet, own)
+        declared = sheet.body.schema.key if sheet.body.schema else []
+        sheet.key = _given_key(sheet) or (sheet.column(declared[0]) if len(declared) == 1 else None)
+        sheet.key = sheet.key or (
+            None if declared else _id_column(sheet, own) or _shared_column(sheet, own, others)
+        )
         sheet.type = sheet.rules.setting("type") or _type(sheet)
         sheet.naming = [f for f in sheet.fields if sheet.rules.has(f.name, "name")] or _naming(sheet, own)
         if sheet.key is None:
-            sheet.key = _natural_key(sheet, own)
+            sheet.key = None if declared else _natural_key(sheet, own)
             if sheet.key and not sheet.type and not is_name(sheet.key.name):
                 sheet.type = sheet.key.subject
         elif sheet.key.declared is None and sheet.key.is_digits:
             sheet.key.is_text = True
-        if sheet.key and sheet.key.repeated:
+        if sheet.key and not sheet.body.nodes and sheet.key.repeated:
             value, line = sheet.key.repeated
             problem = f"the key {value!r} under {sheet.key.name!r} is used again."
             sheet.file.notice(f"{problem} Each row stays a node, and other tables refer to the first.", line)
 
 
-def separate_types(sheets: Sequence[Sheet]) -> None:
-    """Gives each table a type that no other has. Tables of one kind also keep the type that they share."""
+def separate_names(sheets: Sequence[Sheet]) -> None:
+    """Gives each table a name and a type that no other has. Tables of one kind keep the shared type too."""
+    names: set[str] = set()
     shared = Counter(sheet.type for sheet in sheets)
     taken = set(shared)
-    for sheet in sheets:
+    for sheet in (sheet for sheet in sheets if not sheet.body.nodes):
+        sheet.name = unused_name(sheet.name, names)
         if sheet.type and shared[sheet.type] == 1:
             sheet.types = (sheet.type,)
         elif sheet.type or singular(sheet.topic).rpartition(" ")[2] not in _NO_TYPE:
@@ -75,17 +88,36 @@ def _given_key(sheet: Sheet) -> Field | None:
 
 
 def _id_column(sheet: Sheet, fields: Sequence[Field]) -> Field | None:
-    filled = [field for field in fields if field.filled >= 0.75 * sheet.count and not field.has_lists]
+    filled = [f for f in fields if f.filled >= 0.75 * sheet.count and not (f.has_lists or _is_count(f))]
     for field in sorted(filled, key=lambda field: (not field.is_distinct(), not field.name.endswith("id"))):
         glued = comparable(field.name) == comparable(sheet.type) + "id"
         glued = glued or (
             field.is_digits and field.at == 0 and comparable(field.name) == comparable(sheet.type)
         )
         is_own = glued or (field.is_id and (not field.subject or refers_to(field, sheet)))
-        if is_own and (field.is_distinct(0.9) or field.filled - len(field.keys) == 1 < len(field.keys)):
+        if is_own and (field.is_distinct(0.9) or field.filled - field.different == 1 < field.different):
             return field
     ids = (f for f in filled if f.is_id and f.is_distinct() and not set(words(f.name)) & set(_PLACE_CODES))
     return next(ids, None)
+
+
+def _shared_column(sheet: Sheet, fields: Sequence[Field], others: Sequence[Sheet]) -> Field | None:
+    """A first column of serial numbers under a header that another table uses too, such as "pid"."""
+    first = next((f for f in fields[:1] if f.at == 0 and f.is_whole and f.different == sheet.count), None)
+    if first is None or is_column_word(first.name):
+        return None
+    return first if any(field.name == first.name for other in others for field in other.fields) else None
+
+
+def _is_count(field: Field) -> bool:
+    """ "Visitor number" may count visitors. Numbers that identify come first, or are dealt out in turn."""
+    if field.is_text or field.kind is not Kind.NUMBER or field.at == 0:
+        return False
+    if not (field.is_digits and field.is_whole):
+        return True
+    numbers = sorted(map(int, field.named_keys))
+    is_long = len(str(numbers[0])) == len(str(numbers[-1])) > 5
+    return not is_long and numbers[-1] - numbers[0] > 3 * len(numbers)
 
 
 def _type(sheet: Sheet) -> str:
@@ -116,10 +148,22 @@ def _naming(sheet: Sheet, fields: Sequence[Field]) -> list[Field]:
         lambda f: comparable(f.name) in (comparable(sheet.type), comparable(sheet.type) + "name"),
         lambda f: is_name(f.name),
         lambda f: comparable(f.subject) in _NAMELIKE and f.is_distinct(0.9),
+        # A list of codes has nothing but a short text for each.
+        lambda f: (
+            sheet.key is not None
+            and len(sheet.fields) == 2
+            and f.subject == f.name
+            and f.is_distinct()
+            and _is_short(f)
+        ),
     ):
         if found := next(filter(fits, telling), None):
             return [found]
     return []
+
+
+def _is_short(field: Field) -> bool:
+    return max(map(len, field.cells.values), default=0) <= 80
 
 
 def _natural_key(sheet: Sheet, fields: Sequence[Field]) -> Field | None:
@@ -128,7 +172,6 @@ def _natural_key(sheet: Sheet, fields: Sequence[Field]) -> Field | None:
         return None
     texts = sheet.naming or [field for field in sheet.fields if field.kind is Kind.TEXT][:1]
     for field in texts:
-        short = max(map(len, field.keys), default=0) <= 80
-        if field in fields and short and field.is_distinct() and field.filled == sheet.count:
+        if field in fields and _is_short(field) and field.is_distinct() and field.filled == sheet.count:
             return field
     return None

@@ -1,11 +1,12 @@
 """Finds the columns whose values are a table's keys."""
 
+import dataclasses
 from collections.abc import Sequence
 
 from factwalk.errors import InputError
 from factwalk.formats.options import Rule
 from factwalk.formats.plain.fields import Field
-from factwalk.formats.plain.headers import comparable, is_name
+from factwalk.formats.plain.headers import comparable, is_column_word, is_name, singular, unused_name
 from factwalk.formats.plain.keys import refers_to
 from factwalk.formats.plain.rules import COLUMN_ROLES
 from factwalk.formats.plain.sheet import Sheet
@@ -22,38 +23,77 @@ _PEOPLE = words(
 _PLACES = words("origin destination from to")
 _ENOUGH = 0.75  # of a column's different values, where its name gives no hint
 
-Links = dict[Field, Target]
+
+@dataclasses.dataclass
+class Links:
+    """`joint` are foreign keys of several columns, each with the name of its edges."""
+
+    columns: dict[Field, Target] = dataclasses.field(default_factory=dict)
+    joint: list[tuple[str, list[Field], Target]] = dataclasses.field(default_factory=list)
+
+    @property
+    def targets(self) -> list[Target]:
+        return [*self.columns.values(), *(target for _, _, target in self.joint)]
 
 
 def find_links(sheets: Sequence[Sheet]) -> dict[Sheet, Links]:
     candidates = targets(sheets)
-    found: dict[Sheet, Links] = {sheet: {} for sheet in sheets}
+    found = {sheet: _declared(sheet, sheets, candidates) for sheet in sheets if not sheet.body.nodes}
     for sheet, links in found.items():
-        for field in sheet.fields:
-            if rule := sheet.rules.link(field.name):
-                links[field] = _given(rule, field, sheets, candidates)
-            elif not field.declared and (target := _inferred(sheet, field, sheets, candidates)):
-                links[field] = target
+        spoken_for = {*links.columns, *(column for _, columns, _ in links.joint for column in columns)}
+        for column in (*sheet.fields, *sheet.hidden):
+            if rule := sheet.rules.link(column.name):
+                target = _given(rule, column, sheets, candidates, required=not sheet.body.source)
+            else:
+                target = (
+                    None
+                    if column.declared or column in spoken_for
+                    else _inferred(sheet, column, sheets, candidates)
+                )
+            if target:
+                links.columns[column] = target
     for sheet, links in found.items():
         _name_edges(sheet, links)
     return found
 
 
+def _declared(sheet: Sheet, sheets: Sequence[Sheet], candidates: Sequence[Target]) -> Links:
+    links = Links()
+    others = {other.rules.table.casefold(): other for other in sheets if other.file.path == sheet.file.path}
+    for link in sheet.body.schema.links if sheet.body.schema else ():
+        if not ((other := others.get(link.table.casefold())) and other.body.schema):
+            continue
+        ours = list(filter(None, map(sheet.column, link.columns)))
+        theirs = list(filter(None, map(other.column, link.targets or other.body.schema.key)))
+        if len(ours) != len(link.columns) or len(theirs) != len(ours) or ours == theirs:
+            continue
+        target = next((t for t in candidates if list(t.fields) == theirs), None) or Target(other, theirs)
+        if len(ours) > 1:
+            links.joint.append((other.type or other.name, ours, target))
+        elif not ours[0].declared:
+            links.columns[ours[0]] = target
+    return links
+
+
 def _name_edges(sheet: Sheet, links: Links) -> None:
-    taken = {field.name for field in sheet.columns}
-    for field, target in links.items():
+    taken = {column.name for column in (*sheet.columns, *sheet.hidden)} | {"name"}
+    for column, target in links.columns.items():
         other = target.sheet
-        if not other.topic and field.is_id:  # Sheet1 lists customers if "customer id" leads there
-            other.type = other.type or field.subject
-        name = (field.subject if field.is_id or refers_to(field, other) else field.name) or other.type
+        if not other.topic and column.is_id:  # Sheet1 lists customers if "customer id" leads there
+            other.type = other.type or column.subject
+        name = (column.subject if column.is_id or refers_to(column, other) else column.name) or other.type
         if comparable(name) in (comparable(other.type) + "id", "sku", "isbn", "ean") or is_name(name):
             name = other.type
-        field.relation = name if name and name not in taken else field.name
-        taken.add(field.relation)
-    sheet.naming = [field for field in sheet.naming if field not in links or field is sheet.key]
+        column.relation = name if name and name not in taken else column.name
+        taken.add(column.relation)
+    links.joint = [(unused_name(name, taken), columns, target) for name, columns, target in links.joint]
+    sheet.naming = [column for column in sheet.naming if column not in links.columns or column is sheet.key]
 
 
-def _given(rule: Rule, field: Field, sheets: Sequence[Sheet], candidates: Sequence[Target]) -> Target:
+def _given(
+    rule: Rule, field: Field, sheets: Sequence[Sheet], candidates: Sequence[Target], *, required: bool
+) -> Target | None:
+    """The rule of a stored table may name one that has gone since."""
     for sheet in sheets:
         if (column := sheet.rules.column_in(rule.role)) is None:
             continue
@@ -61,10 +101,14 @@ def _given(rule: Rule, field: Field, sheets: Sequence[Sheet], candidates: Sequen
             options = [Target(sheet, [other]) for other in sheet.fields if comparable(other.name) == column]
         else:
             options = [target for target in candidates if target.sheet is sheet]
+        if not (options or required):
+            return None
         if not options:
             names = ", ".join(other.name for other in sheet.fields)
             raise InputError(f"{rule}: write {sheet.name}.COLUMN with one of: {names}.")
-        return max(options, key=lambda target: target.share(field.keys))
+        return max(options, key=lambda target: target.share(field.key_texts))
+    if not required:
+        return None
     tables = ", ".join(sheet.name for sheet in sheets)
     raise InputError(f"{rule}: a column can be {', '.join(COLUMN_ROLES)}, or refer to one of: {tables}.")
 
@@ -79,7 +123,7 @@ def _inferred(
         for target in candidates
         if _may_link(sheet, field, target) and (not target.is_spare or refers_to(field, target.sheet))
     ]
-    shares = {target: target.share(field.named_keys or field.keys) for target in options}
+    shares = {target: target.share(field.named_keys or field.key_texts) for target in options}
     named = [target for target in options if _is_named(field, target)]
     best = max(named, key=shares.__getitem__, default=None)
     if best and shares[best] >= (0.01 if field.is_id else 0.3):
@@ -88,7 +132,11 @@ def _inferred(
     if field is sheet.key or field in sheet.naming:
         fitting = [target for target in fitting if not field.is_id and target.fields[0].name == field.name]
     if field.is_digits:
-        fitting = _fitting_numbers(sheet, field, sheets, fitting)
+        fitting = (
+            []
+            if named
+            else _fitting_numbers(sheet, field, sheets, fitting) or _paired(sheet, field, fitting, shares)
+        )
     if named and field.is_id and not fitting:
         problem = f"no value under {field.name!r} is found in {named[0]}, so they stay text."
         sheet.file.notice(f"{problem} Check that both spell them alike.")
@@ -140,7 +188,7 @@ def _fitting_numbers(
     # A table that no other column is named after was probably brought along for this one.
     columns = [(other, column) for other in sheets for column in other.fields]
     spare = [t for t in others if not any(o is not t.sheet and refers_to(c, t.sheet) for o, c in columns)]
-    if role & set(_OWN_KIND):
+    if role & set(_OWN_KIND) or refers_to(field, sheet):
         return own
     if role & set(_COLLEAGUES):
         return own if _lists_people(sheet) or not people else people
@@ -149,6 +197,20 @@ def _fitting_numbers(
     if comparable(field.subject) in _PLACES or (field.is_id and min(map(len, field.keys)) >= 4):
         return others
     return spare if field.is_id and field.subject and field.name.endswith("id") else []
+
+
+def _paired(sheet: Sheet, field: Field, fitting: list[Target], shares: dict[Target, float]) -> list[Target]:
+    """A table such as "race boats" pairs the two that it is named after, under whatever headers."""
+    named = set() if is_column_word(field.name) else {singular(word) for word in sheet.topic.split()}
+    return [
+        target
+        for target in fitting
+        if target.is_key
+        and shares[target] == 1
+        and {target.sheet.type} < named
+        and not any(refers_to(column, target.sheet) for column in sheet.fields)
+        and any(column.is_id and column.subject in named - {target.sheet.type} for column in sheet.fields)
+    ]
 
 
 def _lists_people(sheet: Sheet) -> bool:

@@ -10,7 +10,7 @@ from factwalk.formats.textfile import TextFile
 from factwalk.graphs.terms import Kind
 
 TABLE_ROLES = ("table", "triples", "skip", "all-rows")
-COLUMN_ROLES = ("key", "name", "skip", *(kind.value for kind in Kind))
+COLUMN_ROLES = ("key", "name", "skip", "show", *(kind.value for kind in Kind))
 
 
 class TableRules:
@@ -41,6 +41,9 @@ class TableRules:
 
     def has(self, column: str, role: str) -> bool:
         return any(at == comparable(column) and rule.role.lower() == role for at, rule in self.rules)
+
+    def names(self, column: str) -> bool:
+        return any(at == comparable(column) for at, _ in self.rules)
 
     @property
     def shape(self) -> Shape | None:

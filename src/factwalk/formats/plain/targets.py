@@ -1,19 +1,24 @@
 """The columns by which a table's rows can be found."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
-from factwalk.formats.plain.fields import Field, key_of, loosely
+from factwalk.formats.grid import Cells, Several
+from factwalk.formats.plain.fields import Field, all_loosely, key_of, loosely
 from factwalk.formats.plain.headers import comparable
 from factwalk.formats.plain.keys import refers_to
 from factwalk.formats.plain.sheet import Sheet
+from factwalk.graphs.blocks import key_of as term_key
 from factwalk.graphs.records import Ref
-from factwalk.graphs.terms import Kind
+from factwalk.graphs.terms import Kind, Literal
 
 _LIST_MARKS = re.compile(r"\s*[;|,\n]\s*")
-_SAMPLE = 2000
+_SAMPLE = 500
+_NAMESAKES = -1  # in place of a row
 _SPARE_COLUMNS = 20  # keys stand near the left
 
 
@@ -34,39 +39,76 @@ class Target:
 
     def share(self, values: Collection[str]) -> float:
         """How many of these values find a row."""
-        known = self.fields[0].loose_keys if len(self.fields) == 1 else self._index[1]
-        sample = sorted(values)[:: len(values) // _SAMPLE + 1]
-        found = sum(
-            loosely(key_of(value)) in known
-            or all(loosely(part) in known for part in _LIST_MARKS.split(value))
-            for value in sample
-        )
-        return found / len(sample) if sample else 0.0
+        sample = list(islice(values, 0, None, len(values) // _SAMPLE + 1))
+        return sum(bool(self._rows_of(value)) for value in sample) / len(sample) if sample else 0.0
 
     def find(self, value: str) -> Ref | None:
-        """The row with this value, or else the only one that differs just in case or accents."""
-        exact, loose = self._index
-        return exact.get(key := key_of(value)) or loose.get(loosely(key))
+        row = self._row(value)
+        return None if row is None or row == _NAMESAKES else self.sheet.ref(row)
 
-    def find_all(self, cell: str) -> list[Ref]:
-        """The rows that a cell lists. What no row declares is still a node, which the import reports."""
-        if found := self.find(cell):
-            return [found]
-        parts = [part for part in _LIST_MARKS.split(cell) if part]
-        if not any(map(self.find, parts)):
-            parts = [cell]
-        return [self.find(part) or Ref(key_of(part), True, self.sheet.scope) for part in parts]
+    def found(self, field: Field) -> Cells:
+        """A column's cells as the keys of the rows that they list. What finds no row is a node of its own."""
+        cells, ids = field.cells, self.sheet.ids
+        row_key, stray_key = (term_key(Ref("", True, self.sheet.scope + end)) for end in ("", "-"))
+
+        def ends(value: str) -> list[str]:
+            if field.exact:
+                row = self._exact.get(key_of(value), _NAMESAKES)
+                return [
+                    row_key + ids[row] if row >= 0 else stray_key + value if value else term_key(Literal(""))
+                ]
+            rows = self._rows_of(value, every=False) or ([] if field.is_gap(value) else [(value, None)])
+            return [
+                stray_key + key_of(text) if row is None or row < 0 else row_key + ids[row]
+                for text, row in rows
+            ]
+
+        found = list(map(ends, cells.values))
+        if all(len(keys) < 2 for keys in found):
+            return cells.rewritten([keys[0] if keys else None for keys in found])
+        return Cells.of(zip(cells.rows.tolist(), (Several(found[code]) for code in cells.codes), strict=True))
+
+    def found_jointly(self, fields: Sequence[Field], count: int) -> Cells:
+        """For a foreign key of several columns."""
+        theirs = zip(*(field.texts(self.sheet.count) for field in self.fields), strict=True)
+        rows = {key: row for row, key in enumerate(theirs) if all(key)}
+        ours = zip(*(field.texts(count) for field in fields), strict=True)
+        return Cells.of(
+            (at, term_key(self.sheet.ref(rows[key]))) for at, key in enumerate(ours) if key in rows
+        )
+
+    def _rows_of(self, cell: str, *, every: bool = True) -> list[tuple[str, int | None]]:
+        """The items of a cell, each with its row. Nothing unless `every` item, or else any, has one."""
+        if (row := self._row(cell)) is not None:
+            return [(cell, row)]
+        if not _LIST_MARKS.search(cell):
+            return []
+        rows = [(part, self._row(part)) for part in _LIST_MARKS.split(cell) if part]
+        return rows if (all if every else any)(row is not None for _, row in rows) else []
+
+    def _row(self, value: str) -> int | None:
+        """The row with this value, or else the one that differs just in case or accents."""
+        row = self._exact.get(key := key_of(value))
+        return self._loose.get(loosely(key)) if row is None else row
 
     @cached_property
-    def _index(self) -> tuple[dict[str, Ref | None], dict[str, Ref | None]]:
-        exact: dict[str, Ref | None] = {}
-        loose: dict[str, Ref | None] = {}
-        for node, _, cells in self.sheet.rows():
-            key = " ".join(filter(None, (key_of(cells[field.at]) for field in self.fields)))
-            if key and not (self.is_key and key in exact):
-                exact[key] = None if key in exact else node  # namesakes
-                loose[loosely(key)] = None if loosely(key) in loose else node
-        return exact, loose
+    def _exact(self) -> dict[str, int]:
+        texts = self.fields[0].texts(self.sheet.count)
+        for field in self.fields[1:]:
+            texts = [f"{a} {b}".strip() for a, b in zip(texts, field.texts(self.sheet.count), strict=True)]
+        first = dict(zip(reversed(texts), range(len(texts) - 1, -1, -1), strict=True))
+        if len(first) < len(texts) and not self.is_key:
+            first |= {text: _NAMESAKES for row, text in enumerate(texts) if first[text] != row}
+        first.pop("", None)
+        return first
+
+    @cached_property
+    def _loose(self) -> dict[str, int]:
+        keys = all_loosely(list(self._exact))
+        rows = dict(zip(keys, self._exact.values(), strict=True))
+        if len(rows) < len(keys):
+            rows |= {key: _NAMESAKES for key, times in Counter(keys).items() if times > 1}
+        return rows
 
 
 def targets(sheets: Sequence[Sheet]) -> list[Target]:
@@ -74,7 +116,7 @@ def targets(sheets: Sequence[Sheet]) -> list[Target]:
     for sheet in sheets:
         found += [Target(sheet, [sheet.key])] if sheet.key else []
         found += [Target(sheet, sheet.naming)] if sheet.naming and sheet.naming != [sheet.key] else []
-        for field in sheet.fields:
+        for field in (*sheet.fields, *sheet.hidden):
             is_handle = (field.is_id and not field.subject) or comparable(field.name) in ("email", "username")
             own = is_handle or (field.is_id and refers_to(field, sheet))
             unused = field is not sheet.key and field not in sheet.naming

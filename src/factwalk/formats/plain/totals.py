@@ -1,15 +1,23 @@
 """Tells total rows and footnotes from the rows of a table."""
 
-import math
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
+import numpy as np
+from numpy.typing import NDArray
+
+from factwalk.formats.grid import Grid, Mask
+from factwalk.formats.plain import headers
 from factwalk.formats.spellings import kind_of
-from factwalk.formats.tables import Row
+from factwalk.formats.textfile import TextFile
 from factwalk.formats.values import Column
 from factwalk.graphs.terms import Kind
-from factwalk.text import fold
+from factwalk.text import fold, shorten
 
+Figures = NDArray[np.float64]
+
+_MOST_NOTES = 30
 _SUM = r"(?:sub-? ?|sous-|grand |overall )?tota(?:l|ls|le|les|al|ux)|sum|somme|suma|\w*summe"
 _WORD = (
     rf"{_SUM}|(?:ins)?gesamt(?:ergebnis)?|ergebnis|average|mean|durchschnitt|moyenne|promedio|合计|合計|итого"
@@ -53,40 +61,108 @@ def is_plainly_total(cells: Sequence[str], always_filled: Iterable[int]) -> bool
     return bool(_NO_ONES_NAME.search(text)) or any(cells[at] in ("", "-") for at in always_filled)
 
 
-def adding_up(rows: Iterable[Row], suspects: set[int], columns: dict[int, Column]) -> set[int]:
-    """The lines among `suspects` whose numbers are sums: of the rows above, a group, or all others."""
-    overall, group = dict.fromkeys(columns, 0.0), dict.fromkeys(columns, 0.0)
+def take_totals(
+    file: TextFile, header: list[str], grid: Grid, is_data: Mask, kinds: dict[int, Kind], decimal_commas: bool
+) -> dict[int, str]:
+    """Takes the totals and notes out of `is_data`. Gives what stood there, by line."""
+    grid = replace(grid, columns=grid.columns[: len(header)])
+    suspects = _labelled(grid, is_data, kinds) | _at_the_end(grid, is_data)
+    if not suspects:
+        return {}
+    others = is_data.copy()
+    others[list(suspects)] = False
+    ids = {at for at in kinds if headers.is_id(headers.relation_name(header[at]))}
+    full = [at for at in kinds if others[grid.columns[at].rows].sum() >= 0.9 * others.sum() > 0]
+    described = [at for at in full if kinds[at] is not Kind.NUMBER or at in ids]
+    numeric = [at for at in kinds if kinds[at] is Kind.NUMBER and at not in ids]
+    sums = _adding_up(_numbers(file, grid, is_data, numeric, decimal_commas), is_data, suspects)
+    left_out = {}
+    for row, cells in sorted(suspects.items()):
+        text, line = label(cells), int(grid.lines[row])
+        gaps = any(not cells[at] for at in full)
+        if text:
+            is_sum = row in sums and (gaps or len(described) < 2 or is_bare_label(cells))
+            # No row has words where all others have a number or a date.
+            is_sum |= gaps and any(cells[at] == text and kinds[at] is not Kind.TEXT for at in full)
+        else:
+            is_sum = row in sums and bool(full) and not cells[full[0]]
+        is_remark = is_note(cells, apart=True) and len(full) > 1
+        if is_sum or is_remark or is_plainly_total(cells, described or full):
+            is_data[row] = False
+            left_out[line] = shorten(text or (" ".join(cells) if is_remark else "sums"), 30)
+        elif is_bare_label(cells) and len(described) < 2:
+            problem = f"the row {text!r} is kept, since its numbers are not the sums of the others."
+            file.notice(f"{problem} If it is a total, remove it.", line)
+    return left_out
+
+
+def _labelled(grid: Grid, is_data: Mask, kinds: dict[int, Kind]) -> dict[int, list[str]]:
+    texts = [cells for at, cells in enumerate(grid.columns) if kinds.get(at) is Kind.TEXT]
+    sparse = is_data & (replace(grid, columns=texts).filled() <= 3)
+    rows = {int(row) for cells in grid.only(sparse).columns for row in cells.rows_where(_may_be_label)}
+    found = ((int(row), grid.row(row)) for row in np.flatnonzero(sparse)[sorted(rows)])
+    return {row: cells for row, cells in found if label(cells)}
+
+
+def _may_be_label(text: str) -> bool:
+    return len(text) < 60 and bool(_HINT.search(text)) and bool(_LABEL.search(fold(text)))
+
+
+def _at_the_end(grid: Grid, is_data: Mask) -> dict[int, list[str]]:
+    """The last rows, for as long as they look like notes or bare sums."""
+    found: dict[int, list[str]] = {}
+    for row in np.flatnonzero(is_data)[-_MOST_NOTES:].tolist() if len(grid.columns) > 1 else ():
+        cells = grid.row(row)
+        is_short = grid.widths is not None and grid.widths[row] < len(cells)
+        apart = bool(found) or is_short or not any(grid.row(row - 1))
+        if is_note(cells, apart) or is_only_numbers(cells):
+            found[row] = cells
+        elif not label(cells):
+            found.clear()
+    return found
+
+
+def _numbers(file: TextFile, grid: Grid, is_data: Mask, numeric: list[int], decimal_commas: bool) -> Figures:
+    """A row for each of the grid's, with 0 where there is no number."""
+    figures = np.zeros((len(grid), len(numeric)))
+    for place, cells in enumerate(grid.columns[at] for at in numeric):
+        column = Column(replace(file, columns=[]), "", decimal_commas=decimal_commas, units=True)
+        column.see_all(
+            (cells.values[code], 0, 1) for code in np.unique(cells.codes[is_data[cells.rows]]).tolist()
+        )
+        if column.spellings and column.spellings[0].kind is Kind.NUMBER:
+            values = np.array([float(column.reading(text) or 0) for text in cells.values])
+            figures[cells.rows, place] = values[cells.codes]
+    return figures * is_data[:, None]
+
+
+def _adding_up(figures: Figures, is_data: Mask, suspects: dict[int, list[str]]) -> set[int]:
+    """The `suspects` whose numbers are sums: of the rows above, a group, or all others."""
+    running, counts = figures.cumsum(axis=0) - figures, is_data.cumsum() - 1
+    taken, before_group = np.zeros((2, figures.shape[1]))
     totals: set[int] = set()
-    undecided: dict[int, dict[int, float]] = {}
-    count = grouped = 0
-    for line, cells in rows:
-        readings = ((at, column.reading(cells[at])) for at, column in columns.items())
-        numbers = {at: float(reading) for at, reading in readings if reading}
-        if line in suspects:
-            # One row equals its own sum by chance, so that takes a label.
-            enough = 1 if label(cells) else 2
-            if (count >= enough and _match(numbers, overall)) or (
-                grouped >= enough and _match(numbers, group)
-            ):
-                totals.add(line)
-                group, grouped = dict.fromkeys(columns, 0.0), 0
-                continue
-            if not count:
-                undecided[line] = numbers
-                continue
-        count, grouped = count + 1, grouped + 1
-        for at, number in numbers.items():
-            overall[at] += number
-            group[at] += number
-    return totals | {line for line, numbers in undecided.items() if _match(numbers, overall)}
+    on_top, group_start = list[int](), 0
+    for row in sorted(suspects):
+        overall, count = running[row] - taken, counts[row] - len(totals) - len(on_top)
+        # One row equals its own sum by chance, so that takes a label.
+        enough = 1 if label(suspects[row]) else 2
+        if (count >= enough and _match(figures[row], overall)) or (
+            count - group_start >= enough and _match(figures[row], overall - before_group)
+        ):
+            totals.add(row)
+            before_group, group_start = overall, count
+        elif count:
+            continue
+        else:
+            on_top.append(row)
+        taken = taken + figures[row]
+    return totals | {row for row in on_top if _match(figures[row], figures.sum(axis=0) - taken)}
 
 
-def _match(numbers: dict[int, float], sums: dict[int, float]) -> bool:
+def _match(numbers: Figures, sums: Figures) -> bool:
     """Rounding moves a total a little, and beside the sums a total row may hold averages."""
-    equal = sum(
-        bool(n) and math.isclose(n, sums[at], rel_tol=1e-4, abs_tol=0.011) for at, n in numbers.items()
-    )
-    return equal > 0 and 3 * equal >= len(numbers)
+    equal = int(((numbers != 0) & np.isclose(numbers, sums, rtol=1e-4, atol=0.011)).sum())
+    return equal > 0 and 3 * equal >= int((numbers != 0).sum())
 
 
 def is_bare_label(cells: Sequence[str]) -> bool:

@@ -9,15 +9,22 @@ _ROWS = (256, 16, 1)
 _SORTING_KIB = 2000
 
 
-def with_rows(db: sqlite3.Connection, sql: str, row: str, values: Sequence[object]) -> list[Any]:
-    """Run `sql` for all of `values`, with copies of `row`, such as "(?, 0, ?)", in place of its `{rows}`."""
+def with_rows(
+    db: sqlite3.Connection, sql: str, row: str, values: Sequence[object], first: Sequence[object] = ()
+) -> list[Any]:
+    """Run `sql` for all of `values`, with copies of `row`, such as "(?, 0, ?)", in place of its `{rows}`.
+
+    `first` are the values of the parameters before those.
+    """
     found: list[Any] = []
     done = 0
     for rows in _ROWS:
         step = rows * row.count("?")
         statement = sql.format(rows=",".join([row] * rows)) if len(values) - done >= step else ""
         while len(values) - done >= step:
-            found += db.execute(statement, values[done : done + step])
+            found += db.execute(
+                statement, [*first, *values[done : done + step]] if first else values[done : done + step]
+            )
             done += step
     return found
 

@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from factwalk.errors import FactwalkError, InputError, ServiceError
@@ -21,6 +21,16 @@ def connect(path: Path, options: str = "mode=rw") -> sqlite3.Connection:
 
 def beside(path: Path, suffix: str) -> Path:
     return path.with_name(path.name + suffix)
+
+
+def is_other_database(path: Path) -> bool:
+    """Whether this is a SQLite file that is no store."""
+    # Opened as usual, one in WAL mode gets files beside it. Python's `open` would drop our locks on it.
+    with suppress(OSError, ValueError, sqlite3.Error):
+        if path.is_file() and path.stat().st_size:
+            with closing(connect(path, "immutable=1")) as db:
+                return bool(db.execute("PRAGMA application_id").fetchone()[0] != schema.APPLICATION_ID)
+    return False
 
 
 def open_store(path: Path, *, writing: bool = False) -> sqlite3.Connection:
@@ -82,16 +92,17 @@ def _upgrade(db: sqlite3.Connection, path: Path) -> None:
     # Another process may have upgraded it while this one waited.
     version = _checked_version(db, path)
     if version < len(schema.MIGRATIONS):
-        _back_up(path, beside(path, f".v{version}.bak"))
+        back_up(path, beside(path, f".v{version}.bak"))
         schema.migrate(db)
     db.execute("COMMIT")
 
 
-def _back_up(path: Path, backup: Path) -> None:
+def back_up(path: Path, backup: Path) -> None:
     draft = beside(backup, ".partial")
     with write_errors(backup):
         try:
             draft.unlink(missing_ok=True)
+            draft.touch(path.stat().st_mode & 0o777 | 0o600)
             with closing(connect(path)) as old, closing(connect(draft, "mode=rwc")) as copy:
                 copy.execute("PRAGMA journal_mode = OFF")
                 old.backup(copy)

@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from factwalk.errors import InputError
-from factwalk.graphs.blocks import FactBlock, key_of
+from factwalk.graphs.blocks import FactBlock, Item, RowBlock, key_of
 from factwalk.graphs.records import FactRecord, NodeRecord, Record
 from factwalk.graphs.store import merging
 from factwalk.graphs.store.bulk import interleaved, with_rows
@@ -19,6 +19,7 @@ from factwalk.metering import current_meter
 _Key = TypeVar("_Key")
 
 _RECORDS_AT_ONCE = 2000
+_CELLS_AT_ONCE = 50_000
 
 
 class Intake:
@@ -26,12 +27,14 @@ class Intake:
         self._db, self._ids, self._scope, self._source, self._name = db, ids, scope, source, name
         self.directed, self.undirected = Staging(), Staging()
 
-    def read(self, records: Iterable[Record | FactBlock]) -> None:
+    def read(self, records: Iterable[Item]) -> None:
         waiting: list[Record] = []
         for record in records:
             if isinstance(record, FactBlock):
                 self._take(waiting)
                 self._stage(record)
+            elif isinstance(record, RowBlock):
+                self._stage_rows(record)
             else:
                 waiting.append(record)
                 if len(waiting) >= _RECORDS_AT_ONCE:
@@ -71,6 +74,24 @@ class Intake:
         ]
         with_rows(self._db, "INSERT OR IGNORE INTO declarations VALUES {rows}", "(?,?,?,?,?)", values)
         with_rows(self._db, "INSERT OR IGNORE INTO changed VALUES {rows}", "(?)", rows)
+
+    def _stage_rows(self, block: RowBlock) -> None:
+        ids = self._ids
+        nodes = ids.terms.of(block.nodes)
+        for position, type in enumerate(block.types or ("",)):
+            sql = f"""INSERT OR IGNORE INTO declarations
+                SELECT column1, {self._source}, ?, {position}, column2 FROM (VALUES {{rows}})"""
+            with_rows(self._db, sql, "(?,?)", np.column_stack([nodes, block.lines]).ravel().tolist(), [type])
+        for relation, keys, places, codes in block.columns:
+            ends = ids.terms.of(keys)
+            for start in range(0, len(places), _CELLS_AT_ONCE):
+                current_meter().check()
+                some = slice(start, start + _CELLS_AT_ONCE)
+                rows = np.zeros((len(places[some]), merging.COLUMNS), np.int64)
+                rows[:, LOW], rows[:, LINE] = nodes[places[some]], block.lines[places[some]]
+                rows[:, RELATION], rows[:, HIGH] = ids.relations[relation], ends[codes[some]]
+                rows[:, LITERAL] = np.frombuffer(ids.terms.is_literal, np.uint8)[rows[:, HIGH]]
+                self.directed.add(rows)
 
     def _stage(self, block: FactBlock) -> None:
         current_meter().check()

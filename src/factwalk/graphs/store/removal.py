@@ -27,6 +27,7 @@ INSERT OR IGNORE INTO doomed SELECT fact FROM origins WHERE source IN going;
 DELETE FROM origins WHERE fact IN doomed AND source IN going;
 INSERT OR IGNORE INTO touched SELECT node FROM declarations WHERE source IN going;
 DELETE FROM declarations WHERE node IN touched AND source IN going;
+DELETE FROM kept_sources WHERE source IN going;
 DELETE FROM tables WHERE source IN going;
 DELETE FROM locations WHERE source IN going;
 DELETE FROM recipes WHERE path NOT IN (SELECT path FROM locations);

@@ -143,9 +143,19 @@ def add_recipes(db: sqlite3.Connection) -> None:
     db.execute("CREATE TABLE recipes (path BLOB PRIMARY KEY, recipe TEXT NOT NULL) WITHOUT ROWID")
 
 
+_CATALOGUE = """
+CREATE TABLE tables (
+    source INTEGER PRIMARY KEY,
+    entry TEXT NOT NULL,
+    cells BLOB  -- a copy to link later imports with, which only its reader understands
+);
+CREATE TABLE kept_sources (source INTEGER PRIMARY KEY);
+CREATE TABLE last_import (files TEXT NOT NULL, state TEXT NOT NULL, was_empty INTEGER NOT NULL)
+"""
+
+
 def add_catalogue(db: sqlite3.Connection) -> None:
-    """`entry` describes the table that a source is. Only its reader knows what `cells` holds."""
-    db.execute("CREATE TABLE tables (source INTEGER PRIMARY KEY, entry TEXT NOT NULL, cells BLOB)")
+    run_script(db, _CATALOGUE)
     run_script(db, WAITS_AND_TRACES)
 
 

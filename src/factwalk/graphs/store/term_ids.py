@@ -16,6 +16,7 @@ from factwalk.graphs.store.schema import KIND_CODES, NODE, TEXT
 from factwalk.graphs.store.staging import Rows
 from factwalk.graphs.terms import Kind
 
+_AT_ONCE = 20_000
 _TEXT = LITERAL_PREFIXES[Kind.TEXT]
 
 _STORED = """SELECT w.column1, t.id FROM (VALUES {rows}) w
@@ -46,6 +47,8 @@ class TermIds:
 
     def of(self, keys: Sequence[str]) -> Rows:
         """Keys are those of `graphs.blocks`. New terms are added, and numbered in the order given."""
+        if len(keys) > _AT_ONCE:
+            return np.concatenate([self.of(keys[at : at + _AT_ONCE]) for at in range(0, len(keys), _AT_ONCE)])
         prints = fingerprints(keys)
         ids = self._known.find(prints)
         if len(missing := np.flatnonzero(ids == 0)):

@@ -1,13 +1,15 @@
 """An import takes effect whole or not at all."""
 
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
 from factwalk.graphs.store import schema
+from factwalk.graphs.store.bulk import number
 from factwalk.graphs.store.database import begin_writing, beside, cancellable, connect, explained, open_store
+from factwalk.graphs.store.undo import prepare_undo, state_mark
 from factwalk.graphs.store.writer import Batch
 from factwalk.metering import current_meter
 from factwalk.outputs import write_errors
@@ -19,7 +21,11 @@ _CACHE_KIB = 128 * 1024
 
 @contextmanager
 def importing(
-    path: Path, scope: str, name_property: str | None = None, progress: OnProgress = ignore_progress
+    path: Path,
+    scope: str,
+    name_property: str | None = None,
+    progress: OnProgress = ignore_progress,
+    undo_as: Sequence[str] = (),
 ) -> Iterator[Batch]:
     """Add files to the store at `path` in one transaction, making the store if there is none.
 
@@ -28,6 +34,7 @@ def importing(
     print(batch.added.edges)
 
     Local ids mean the same node wherever they share a `scope`. A second import waits for the first.
+    With the names of its files in `undo_as`, an import that changes something can be undone.
     """
     # Cached, so that it is said once.
     on_wait = cache(lambda: progress(Progress(f"Waiting for another process that is writing to {path}")))
@@ -37,8 +44,11 @@ def importing(
         cancellable(db),
         closing(Batch(db, path, scope, name_property)) as batch,
     ):
+        before, was_empty = state_mark(db), not number(db, "SELECT count(*) FROM sources")
         yield batch
         batch.finish()
+        if undo_as and state_mark(db) != before:
+            prepare_undo(db, path, undo_as, was_empty=was_empty)
 
 
 def create_for_small_writes(path: Path) -> None:

@@ -1,18 +1,18 @@
 """One import: its sources are staged as integers and merged, and then the derived tables catch up."""
 
+import json
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from factwalk.errors import InputError
-from factwalk.graphs.blocks import FactBlock
+from factwalk.graphs.blocks import Item
 from factwalk.graphs.catalogue import TableEntry
-from factwalk.graphs.records import Record
 from factwalk.graphs.store import indexing, naming
 from factwalk.graphs.store.bulk import DeferredIndexes, number
-from factwalk.graphs.store.catalogue import note_table
+from factwalk.graphs.store.catalogue import StoredRows, note_table, stored_rows
 from factwalk.graphs.store.intake import Intake
 from factwalk.graphs.store.interning import Interner
 from factwalk.graphs.store.locations import Locations
@@ -47,6 +47,17 @@ class Added:
     namesakes: tuple[str, ...] = ()
 
 
+def _net(added: Added, removed: Removed) -> tuple[Added, Removed]:
+    """Without what was only written anew."""
+    nodes, edges, properties = (
+        getattr(added, part) - getattr(removed, part) for part in ("nodes", "edges", "properties")
+    )
+    return (
+        Added(max(nodes, 0), max(edges, 0), max(properties, 0), added.undeclared),
+        Removed((), max(-nodes, 0), max(-edges, 0), max(-properties, 0)),
+    )
+
+
 class Batch:
     """The files of one import. `importing` makes and finishes it."""
 
@@ -56,11 +67,12 @@ class Batch:
         self._name_property = name_property
         self._ids = Interner(db, scope)
         self._merger = Merger(db)
-        self._locations = Locations(db, path)
+        self.locations = Locations(db, path)
         self._last_term = number(db, "SELECT max(id) FROM terms")
         self._last_fact = number(db, "SELECT max(id) FROM facts")
         self._sources: set[int] = set()
         self._unwanted: set[int] = set()
+        self._renewed: set[int] = set()
         self._indexes = DeferredIndexes(db)
         self._broken = False
         self._added: Added | None = None
@@ -73,15 +85,17 @@ class Batch:
         self,
         source_name: str,
         digest: str,
-        records: Iterable[Record | FactBlock],
+        records: Iterable[Item],
         path: Path | None = None,
         recipe: str = "",
         table: TableEntry | None = None,
-    ) -> None:
+        cells: bytes | None = None,
+    ) -> int:
         """Add one source. `digest` stands for its content: the same digest is the same source.
 
         With a `path`, what earlier imports took from there is removed, unless this one adds it again.
-        The `recipe` is kept with the path, for the next import to see.
+        The `recipe` is kept with the path, for the next import to see, and `cells` with the `table`.
+        Returns the source's number.
         """
         broken, self._broken, self._added = self._broken, True, None
         db = self._db
@@ -91,9 +105,9 @@ class Batch:
         source = number(db, "SELECT id FROM sources WHERE digest = ?", digest)
         self._sources.add(source)
         if table is not None:
-            note_table(db, source, table)
+            note_table(db, source, table, cells)
         if path is not None:
-            self._locations.note(path, source, recipe)
+            self.locations.note(path, source, recipe)
         with closing(Intake(db, self._ids, self._scope, source, source_name)) as intake:
             intake.read(records)
             for undirected, staging in ((False, intake.directed), (True, intake.undirected)):
@@ -103,6 +117,43 @@ class Batch:
                     self._merger.merge(source, rows, undirected=undirected)
                 self._merger.end_pass()
         self._broken = broken
+        return source
+
+    def reserve(self, nodes: Sequence[str]) -> None:
+        """Number the nodes with these keys in this order, before any edge mentions them."""
+        self._ids.terms.of(nodes)
+
+    def holds(self, digest: str) -> bool:
+        return bool(number(self._db, "SELECT id FROM sources WHERE digest = ?", digest))
+
+    def stored_cells(self) -> dict[int, bytes]:
+        """By source, the oldest first."""
+        return dict(self._db.execute("SELECT source, cells FROM tables WHERE cells NOT NULL ORDER BY source"))
+
+    def stored_rows(self, source: int) -> Iterator[StoredRows]:
+        return stored_rows(self._db, source)
+
+    def renew(self, old: int, new: int) -> None:
+        """The new source says what the old one did, with other links, and takes its place."""
+        if old != new:
+            self.locations.hand_over(old, new)
+            self._renewed.add(old)
+
+    def dropped(self, source: int) -> tuple[str, int, int]:
+        """A source's name, how many of its facts this import does not state again, and how many it has.
+
+        Local ids differ from one version of a file to the next, so they are not compared.
+        """
+        [(name, lost, total)] = self._db.execute(
+            """SELECT (SELECT name FROM sources WHERE id = :old), total(max(was - now, 0)), total(was) FROM (
+                SELECT sum(o.source = :old) AS was, sum(o.source != :old) AS now
+                FROM origins o CROSS JOIN facts f ON f.id = o.fact
+                CROSS JOIN terms s ON s.id = f.subject CROSS JOIN terms v ON v.id = f.object
+                WHERE o.source = :old OR o.source IN (SELECT value FROM json_each(:new))
+                GROUP BY iif(s.scope, 0, s.id), f.relation, iif(v.scope, 0, v.id), f.qualifier_set)""",
+            {"old": source, "new": json.dumps(list(self._sources))},
+        )
+        return name, 0 if source in self._sources else int(lost), int(total)
 
     def remove(self, source: int) -> None:
         """Remove a source when the import ends, unless the import adds it again."""
@@ -123,9 +174,13 @@ class Batch:
         self.close()
         self._indexes.build()
         added = self.added
-        outdated = (self._locations.settle() | self._unwanted) - self._sources
-        removed = remove_sources(self._db, sorted(outdated), successors=sorted(self._sources))
-        self._added = replace(added, removed=removed, namesakes=self._locations.namesakes(self._sources))
+        outdated = (self.locations.settle() | self._unwanted) - self._sources
+        names = [name for id, name in self._db.execute("SELECT id, name FROM sources") if id in outdated]
+        removed = remove_sources(self._db, sorted(outdated | self._renewed), successors=sorted(self._sources))
+        if self._renewed:
+            added, removed = _net(added, removed)
+        namesakes = self.locations.namesakes(self._sources)
+        self._added = replace(added, removed=replace(removed, sources=tuple(names)), namesakes=namesakes)
         naming.describe_changes(self._db, self._last_term, self._last_fact, self._name_property)
         indexing.index_changes(self._db, self._last_term)
 

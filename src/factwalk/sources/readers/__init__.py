@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from factwalk.charsets import as_text, known_encoding
 from factwalk.errors import InputError
 from factwalk.formats.textfile import check_text
 from factwalk.sources.content import Reading, Unreadable, one_line
@@ -94,21 +95,14 @@ def _require_size(size: int, limit: int) -> None:
 
 
 def _decoded(path: Path, declared: str, download: bool) -> str:
-    """Files are often saved again in another encoding than they declare, so valid Unicode wins."""
-    legacy = declared and not declared.lower().startswith(("utf", "iso-8859-1", "latin", "us-ascii", "ascii"))
+    encoding = known_encoding(declared)
     try:
-        file = check_text(path)
-        if not (legacy and file.encoding == "cp1252"):
-            with file.open() as stream:
-                text = stream.read(MAX_FILE + 1)
-            _require_size(len(text), MAX_FILE)
-            return text
+        with check_text(path, "" if encoding.startswith("utf") else encoding).open() as stream:
+            text = stream.read(MAX_FILE + 1)
     except InputError:
-        if not declared or not (legacy or download) or b"\0" in path.read_bytes():
+        if not (download and encoding) or b"\0" in path.read_bytes():
             raise
-    try:
         # Browsers forgive a page its stray bytes, so such pages exist.
-        text = path.read_bytes().decode(declared, "replace" if download else "strict")
-    except (LookupError, UnicodeError) as error:
-        raise Unreadable(f"it is not in the {declared} that it declares. Save it as UTF-8.") from error
-    return text.replace("\r\n", "\n")
+        text = as_text(path.read_bytes(), encoding).replace("\r\n", "\n")
+    _require_size(len(text), MAX_FILE)
+    return text
