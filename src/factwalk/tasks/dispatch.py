@@ -25,6 +25,7 @@ from factwalk.tasks.working import Attempt
 from factwalk.tasks.writing import Writer
 
 _SECONDS_BETWEEN_REPORTS = 0.2
+_QUICK_SECONDS = 0.002
 
 _Message = tuple[Lane, Job, Call | Attempt]
 
@@ -42,8 +43,13 @@ class Dispatcher:
         budget: Budget,
         cancels: Sequence[threading.Event],
         retry_failed: bool,
+        watched: bool,
     ) -> None:
-        """`pools` says where each task runs, by its name. Any of `cancels` stops the run."""
+        """`pools` says where each task runs, by its name. Any of `cancels` stops the run.
+
+        If the events are `watched`, every unit is committed before it is reported.
+        """
+        self._watched = watched
         self._ledger, self._budget, self._cancels = ledger, budget, cancels
         lanes = {
             name_of(task): Lane(task, pools[name_of(task)], ledger, self._check, retry_failed)
@@ -138,7 +144,7 @@ class Dispatcher:
         lanes, most = list(self._lanes), self._budget.units
         while lanes:
             # Tasks of equal priority share the workers.
-            lane = min(lanes, key=_urgency)
+            lane = min(lanes, key=_urgency) if len(lanes) > 1 else lanes[0]
             room = self._places[lane.pool] < lane.pool.size
             if room and (job := lane.take(new=most is None or self._units() < most)):
                 self._start(lane, job)
@@ -166,8 +172,9 @@ class Dispatcher:
     def _collect(self, seconds: float) -> list[_Message]:
         """Wait for one message, and take along all others that are ready: they share a commit."""
         try:
-            messages = [self._messages.get(timeout=seconds)]
+            messages = [self._messages.get(timeout=_QUICK_SECONDS if self._ledger.behind else seconds)]
         except Empty:
+            self._ledger.commit()
             return []
         while not self._messages.empty():
             messages.append(self._messages.get())
@@ -184,12 +191,30 @@ class Dispatcher:
                 lane.running -= 1
             else:
                 events.append(Called(lane.name, job.unit, message))
-        if results:
+        if not results:
+            return events
+        if self._watched or not self._recorded_quickly(results):
             with self._ledger.transaction() as writer:
                 events += [event for result in results if (event := self._settle(writer, *result))]
-            for lane in self._lanes:
-                lane.graph_changed()
+        for lane in self._lanes:
+            lane.graph_changed()
         return events
+
+    def _recorded_quickly(self, results: list[tuple[Lane, Job, Attempt]]) -> bool:
+        """Spare units a commit of their own, if they took less time than one and only add to the graph."""
+        units = []
+        for lane, job, attempt in results:
+            changes = attempt.changes
+            if changes is None or changes.retired_sources or changes.retired_units:
+                return False
+            if attempt.usage.seconds > _QUICK_SECONDS or attempt.calls or job.counted or job.attempts > 1:
+                return False
+            units.append((lane.name, job, changes))
+        for lane, job, attempt in results:
+            job.usage = attempt.usage
+            lane.open.remove(job.key)
+        self._ledger.record_quickly(units)
+        return True
 
     def _settle(self, writer: Writer, lane: Lane, job: Job, attempt: Attempt) -> RunEvent | None:
         self._ledger.charge(lane.name, attempt.usage)

@@ -2,19 +2,24 @@
 
 import json
 import sqlite3
+import threading
 import time
 from collections import Counter
 from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass
+from itertools import count
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 from factwalk.errors import InputError
+from factwalk.graphs.store.backlog import committers
 from factwalk.graphs.store.database import begin_writing, explained, open_store
 from factwalk.graphs.store.editing import NODE_ROW
 from factwalk.graphs.store.transaction import create_for_small_writes
 from factwalk.metering import Meter, Usage
+from factwalk.tasks.backlog import Backlog, Done
 from factwalk.tasks.budget import Budget
 from factwalk.tasks.changes import Changes
 from factwalk.tasks.jobs import Job
@@ -28,7 +33,7 @@ from factwalk.tasks.working import Asked
 from factwalk.tasks.writing import START, Writer
 from factwalk.text import shorten
 
-_SECONDS_BETWEEN_CLOCKS = 0.2
+_SECONDS_OF_BACKLOG = 0.05
 # Each checkpoint waits for the disk.
 _LOG_BYTES = 16 << 20
 
@@ -56,12 +61,19 @@ def open_ledger(path: Path) -> Iterator["Ledger"]:
             db.execute(f"PRAGMA wal_autocheckpoint = {_LOG_BYTES // page_size}")
             db.execute("PRAGMA temp_store = MEMORY")
             remember(path)
-            yield Ledger(db, path)
+            with closing(Backlog(path)) as backlog:
+                yield Ledger(db, path, backlog)
 
 
 class Ledger:
-    def __init__(self, db: sqlite3.Connection, path: Path) -> None:
-        self._db, self.path = db, path
+    def __init__(self, db: sqlite3.Connection, path: Path, backlog: Backlog) -> None:
+        self._db, self.path, self._backlog = db, path, backlog
+        # That of the open transaction, with the time by which it is to be committed and its thread.
+        self._writer: Writer | None = None
+        self._due, self._thread = 0.0, 0
+        # Each commit has a mark of its own.
+        self._mark: str = read_record(db).get("mark", "")
+        self._call, self._commits = uuid4().hex, count()
         self.matcher = StandingMatcher(db)
         # How many of each task's units have been forgotten, which makes them due again.
         self.retired = Counter[str]()
@@ -69,7 +81,6 @@ class Ledger:
         self._earlier = sum(read_record(db).get("clock", [0])[1:])
         self._version = self._data_version()
         self._known: dict[tuple[str, str], int] = {}
-        self._clocked = 0.0
         self._charged: set[str] = set()
         self._ticks: int = db.execute("SELECT coalesce(max(made), 0) FROM claims").fetchone()[0]
         self._load_tallies()
@@ -78,33 +89,51 @@ class Ledger:
     def seconds(self) -> float:
         return time.monotonic() - self._began
 
+    @property
+    def behind(self) -> bool:
+        """Whether some units are in the backlog, and not yet committed."""
+        return self._writer is not None
+
     @contextmanager
     def transaction(self) -> Iterator[Writer]:
-        db = self._db
+        """Writes that are committed at the end, together with the backlog."""
         try:
-            self._lock()
-            if (version := self._data_version()) != self._version:
-                self._version = version
-                self.matcher.forget()
-                self._known.clear()
-            yield (writer := Writer(db, self._known))
+            yield (writer := self._writer or self._open())
+            self.matcher.note(writer.show())
             writer.finish()
-            for name in self._charged:
-                tally = self.tallies[name]
-                db.execute(
-                    "UPDATE run_tasks SET done = ?, failed = ?, usage = ? WHERE position = ?",
-                    (tally.done, tally.failed, _packed(tally.usage), tally.position),
-                )
-            self._charged.clear()
-            if self.seconds - self._clocked >= _SECONDS_BETWEEN_CLOCKS:
-                self._put()
-            db.execute("COMMIT")
+            self._save_tallies()
+            self._mark = f"{self._call}-{next(self._commits)}"
+            self._put(mark=self._mark)
+            self._db.execute("COMMIT")
+            self._leave()
+            self._backlog.clear()
         except BaseException:
-            db.rollback()
-            self._known.clear()
-            self._load_tallies()
+            self._undo()
             raise
-        self.matcher.note(writer.touched)
+
+    def record_quickly(self, units: list[Done]) -> None:
+        """Put down units as done. Tasks see that at once, and a kill cannot undo it, but the commit waits."""
+        try:
+            if (writer := self._writer) is None:
+                writer = self._open()
+                self._due, self._thread = time.monotonic() + _SECONDS_OF_BACKLOG, threading.get_ident()
+                committers[self._thread] = self.commit
+            for task, job, changes in units:
+                self.charge(task, job.usage)
+                self.record(writer, task, job, changes)
+            self.matcher.note(writer.show())
+            if in_time := time.monotonic() < self._due:
+                self._backlog.add(self._mark, units)
+        except BaseException:
+            self._undo()
+            raise
+        if not in_time:
+            self.commit()
+
+    def commit(self) -> None:
+        if self._writer is not None:
+            with self.transaction():
+                pass
 
     def begin(
         self,
@@ -127,6 +156,7 @@ class Ledger:
             self._db.executemany(
                 "INSERT OR IGNORE INTO run_tasks VALUES (NULL, ?, 0, 0, '[]')", [(name,) for name in tasks]
             )
+            self._save_tallies()
             self._load_tallies()
             number, digest = record.get("start", [0, ""])
             if start is not None and (new := digest_of(start)) != digest:
@@ -151,6 +181,7 @@ class Ledger:
         return made
 
     def status(self) -> Status:
+        self._save_tallies()
         return read_status(self._db, self.path, alive=True)
 
     def finished(self, task: str, key: str) -> bool:
@@ -207,12 +238,51 @@ class Ledger:
             "INSERT INTO units VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
             (task, job.key, job.attempts, _packed(job.usage), *rest, job.made),
         )
-        _note_visit(writer, task, job.key)
+        self._note_visit(writer, task, job.key)
+
+    def _open(self) -> Writer:
+        self._lock()
+        if (version := self._data_version()) != self._version:
+            self._version = version
+            self.matcher.forget()
+            self._known.clear()
+        writer = self._writer = Writer(self._db, self._known)
+        # Only a kill or an error leaves any.
+        for task, job, changes in self._backlog.units(self._mark):
+            self.charge(task, job.usage)
+            self.record(writer, task, job, changes)
+            self._ticks = max(self._ticks, job.made)
+        return writer
+
+    def _undo(self) -> None:
+        self._db.rollback()
+        self._leave()
+        self._known.clear()
+        self._mark = read_record(self._db).get("mark", "")
+        self._load_tallies()
+
+    def _leave(self) -> None:
+        self._writer = None
+        if committers.get(self._thread) == self.commit:
+            del committers[self._thread]
+
+    def _save_tallies(self) -> None:
+        for name in self._charged:
+            tally = self.tallies[name]
+            self._db.execute(
+                "UPDATE run_tasks SET done = ?, failed = ?, usage = ? WHERE position = ?",
+                (tally.done, tally.failed, _packed(tally.usage), tally.position),
+            )
+        self._charged.clear()
 
     def _reopen(self, writer: Writer, task: str, job: Job) -> None:
         if job.counted:
             self._forget(writer, "task = ? AND key = ?", task, job.key)
             self._db.execute("DELETE FROM waits WHERE task = ? AND key = ?", (task, job.key))
+
+    def _note_visit(self, writer: Writer, task: str, key: str) -> None:
+        if self.matcher.has_standing() and (node := writer.find_node(key)) is not None:
+            writer.touched[visits(task)].add(node)
 
     def _lock(self) -> None:
         try:
@@ -258,7 +328,7 @@ class Ledger:
             self._db.execute("DELETE FROM units WHERE id = ?", (id,))
             if error is not None:
                 self._tally(task).failed -= 1
-            _note_visit(writer, task, key)
+            self._note_visit(writer, task, key)
         return [(task, key) for _, task, key, _ in units]
 
     def _refuse_other(self, old: Mapping[str, Any], new: Mapping[str, Any]) -> None:
@@ -274,18 +344,12 @@ class Ledger:
             )
 
     def _put(self, **values: object) -> None:
-        self._clocked = self.seconds
-        values["clock"] = [time.time(), self._clocked, self._earlier]
+        values["clock"] = [time.time(), self.seconds, self._earlier]
         rows = [(key, json.dumps(value)) for key, value in values.items()]
         self._db.executemany("INSERT OR REPLACE INTO run VALUES (?, ?)", rows)
 
     def _data_version(self) -> int:
         return int(self._db.execute("PRAGMA data_version").fetchone()[0])
-
-
-def _note_visit(writer: Writer, task: str, key: str) -> None:
-    if (node := writer.find_node(key)) is not None:
-        writer.touched[visits(task)].add(node)
 
 
 def _packed(usage: Usage) -> str:

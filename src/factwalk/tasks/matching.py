@@ -183,6 +183,9 @@ class StandingMatcher(Matcher):
         standing = self._standing(query, task)
         return super().count(query, task) if standing is None else standing.size
 
+    def has_standing(self) -> bool:
+        return bool(self._kept)
+
     def note(self, touched: Touched) -> None:
         for key, standing in list(self._kept.items()):
             standing.note(touched)

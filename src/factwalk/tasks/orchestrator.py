@@ -102,26 +102,14 @@ class Orchestrator:
 
     def run(self) -> Status:
         """Work until no task finds more, or the run is stopped. Only a `complete` status is success."""
-        with closing(self.stream()) as events:
+        with closing(self._events(watched=False)) as events:
             [last] = deque(events, maxlen=1)
         assert isinstance(last, Finished)
         return last.status
 
     def stream(self) -> Generator[RunEvent, None, None]:
         """Like `run`, as events that end in `Finished`. Closing the stream stops the run."""
-        flow = Flow(self._members, self._inputs)
-        with ExitStack() as stack:
-            if span := Span.of_run(self._kind, self._title):
-                stack.callback(span.end)
-            pools = self._pools(stack, flow.tasks, span)
-            ledger = stack.enter_context(open_ledger(self.path))
-            ledger.begin(list(pools), self._kind, self._title, self._inputs, self._budget, self._start)
-            cancels = [current_meter().cancel, *filter(None, [self._cancel])]
-            dispatcher = Dispatcher(flow.tasks, pools, ledger, self._budget, cancels, self._retry_failed)
-            status = yield from dispatcher.events()
-            finished = Finished(replace(status, outputs=flow.outputs(View(ledger.matcher, ledger.status))))
-        # The store is free by now, so whoever gets this can start the next run on it.
-        yield finished
+        return self._events(watched=True)
 
     async def arun(self) -> Status:
         """`run` for async code, whose loop the async units then share. Cancelling it stops the run."""
@@ -135,19 +123,38 @@ class Orchestrator:
         """Give a waiting unit its reply. `to` is one of `status.requests` or its id, if there are several."""
         return reply(self.path, value, to=to)
 
+    def _events(self, *, watched: bool) -> Generator[RunEvent, None, None]:
+        flow = Flow(self._members, self._inputs)
+        with ExitStack() as stack:
+            if span := Span.of_run(self._kind, self._title):
+                stack.callback(span.end)
+            pools = self._pools(stack, flow.tasks, span)
+            ledger = stack.enter_context(open_ledger(self.path))
+            ledger.begin(list(pools), self._kind, self._title, self._inputs, self._budget, self._start)
+            cancels = [current_meter().cancel, *filter(None, [self._cancel])]
+            dispatcher = Dispatcher(
+                flow.tasks, pools, ledger, self._budget, cancels, self._retry_failed, watched
+            )
+            status = yield from dispatcher.events()
+            finished = Finished(replace(status, outputs=flow.outputs(View(ledger.matcher, ledger.status))))
+        # The store is free by now, so whoever gets this can start the next run on it.
+        yield finished
+
     def _pools(self, stack: ExitStack, tasks: list[Task], span: Span | None) -> dict[str, Pool]:
         models = Models(self._model, partial(_open_model, progress=self._progress), self._cache, {})
         threads = self._threads or _THREADS
         machine = Machine(threads, Site(models, threading.Event(), span), self._trace)
         stack.callback(machine.close)
-        plain = LocalPool(machine, threads)
+        awaited = {name_of(task) for task in tasks if works_async(task)}
+        places = partial(LocalPool, machine, awaited=awaited)
+        plain = places(threads)
         # Units under way finish whatever they cost, so many at once would overrun such a budget.
         frugal = self._budget.model_calls is not None or self._budget.tokens is not None
-        awaiting = plain if self._threads or frugal else LocalPool(machine, _ASYNC_UNITS)
+        awaiting = plain if self._threads or frugal else places(_ASYNC_UNITS)
         pools: dict[str, Pool] = {}
         for task in tasks:
-            own = LocalPool(machine, task.concurrency) if task.concurrency else awaiting
-            pools[name_of(task)] = own if works_async(task) else plain
+            own = places(task.concurrency) if task.concurrency else awaiting
+            pools[name_of(task)] = own if name_of(task) in awaited else plain
         if self._cluster is not None and (remote := [task for task in tasks if not task.local]):
             address = self._model if isinstance(self._model, str) else None
             cluster = ClusterPool(self._cluster, remote, address, self._cache, span, self._trace)

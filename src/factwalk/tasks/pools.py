@@ -3,7 +3,7 @@
 import asyncio
 import pickle
 import threading
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Container, Coroutine
 from concurrent.futures import Future
 from contextlib import suppress
 from contextvars import Context, copy_context
@@ -16,7 +16,7 @@ from factwalk.tasks.cluster import Cluster
 from factwalk.tasks.loops import DaemonThreads, free_loop, home_loop, resolved
 from factwalk.tasks.run_models import Models
 from factwalk.tasks.spans import Span
-from factwalk.tasks.task import Task, name_of, works_async
+from factwalk.tasks.task import Task, name_of
 from factwalk.tasks.traces import Call, described
 from factwalk.tasks.working import Attempt, Order, Site, Work, once_per_process, worker_model
 
@@ -47,11 +47,11 @@ class Machine:
         self._awaited: set[asyncio.Task[None]] = set()
         self._busy: set[Work] = set()
 
-    def start(self, task: Task, order: Order, report: Report) -> None:
+    def start(self, task: Task, order: Order, report: Report, *, awaited: bool) -> None:
         work, context = Work(task, order, self._site, report if self._trace else None), self._context.copy()
         self._busy.add(work)
         begin = partial(self._begin, work, context, report)
-        if works_async(task):
+        if awaited:
             begin()
         else:
             self._threads.post(begin)
@@ -97,10 +97,14 @@ class Machine:
 
 
 class LocalPool:
-    """Places for so many units on this machine."""
+    """Places for so many units on this machine. The tasks named in `awaited` need no thread."""
 
-    def __init__(self, machine: Machine, size: int) -> None:
-        self.size, self.start, self.cancel = size, machine.start, machine.cancel
+    def __init__(self, machine: Machine, size: int, awaited: Container[str]) -> None:
+        self.size, self.cancel = size, machine.cancel
+        self._machine, self._awaited = machine, awaited
+
+    def start(self, task: Task, order: Order, report: Report) -> None:
+        self._machine.start(task, order, report, awaited=name_of(task) in self._awaited)
 
 
 class ClusterPool:
@@ -173,4 +177,4 @@ def _attempt_remotely(
         return Attempt(fatal=InputError(f"A worker cannot load a task ({described(error)}). {advice}."))
     models = Models(model, worker_model, cache, once_per_process("factwalk caches", dict))
     work = Work(task, order, Site(models, threading.Event(), span), (lambda call: None) if trace else None)
-    return resolved(work.begin())
+    return copy_context().run(lambda: resolved(work.begin()))

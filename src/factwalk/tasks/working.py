@@ -3,8 +3,7 @@
 import threading
 import time
 import zlib
-from collections.abc import Awaitable, Callable, Coroutine, Hashable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Awaitable, Callable, Coroutine, Hashable, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import partial
@@ -94,10 +93,16 @@ class Work:
         self._began = 0.0
 
     def begin(self) -> Attempt | Coroutine[Any, Any, Attempt]:
-        """The outcome, or the rest of an async worker for a loop to finish. Neither raises."""
+        """The outcome, or the rest of an async worker for a loop to finish. Neither raises.
+
+        Both belong in one context, which serves nothing else.
+        """
         self._began = time.monotonic()
+        _current.set(self)
+        if self.trace.span:
+            self.trace.span.attach()
         try:
-            with self._running():
+            with self._meter.running():
                 self._meter.check()
                 if isawaitable(result := self._task.work(self.unit)):
                     return self._rest(result)
@@ -117,24 +122,13 @@ class Work:
 
     async def _rest(self, result: Awaitable[Changes | None]) -> Attempt:
         try:
-            with self._running():
+            with self._meter.running():
                 check = partial(self._checked, await result)
                 # A validator may call a model, which must not hold up the loop.
                 plain = getattr(self._task.check, "__func__", None) is Task.check
                 return self._end(check() if plain else await in_thread(check))
         except BaseException as error:
             return self._end(error)
-
-    @contextmanager
-    def _running(self) -> Iterator[None]:
-        token, detach = _current.set(self), self.trace.span and self.trace.span.attach()
-        try:
-            with self._meter.running():
-                yield
-        finally:
-            _current.reset(token)
-            if detach:
-                detach()
 
     def _checked(self, changes: object) -> Changes:
         if changes is None:

@@ -4,11 +4,12 @@ import json
 import sqlite3
 import zlib
 from collections import defaultdict
+from collections.abc import Mapping
 from typing import Any
 
 from factwalk.graphs.store.editing import Editor
-from factwalk.graphs.store.run_tables import RUN_SOURCE
-from factwalk.graphs.store.schema import NODE
+from factwalk.graphs.store.run_tables import RETIRING_INDEXES, RUN_SOURCE
+from factwalk.graphs.store.schema import NODE, run_script
 from factwalk.graphs.terms import Kind, Literal
 from factwalk.tasks.changes import Changes, NewValue
 from factwalk.tasks.values import is_note
@@ -46,6 +47,14 @@ class Writer(Editor):
                 continue
             origin = (self.source(fact.source or own), fact.quote, unit)
             self.add_fact(subject, fact.relation, end, fact.qualifiers, origin)
+
+    def show(self) -> Mapping[str, set[int]]:
+        """Make all so far visible to tasks, which do not search. Gives what has changed since last time."""
+        self.count_and_name()
+        touched, self.touched = self.touched, defaultdict(set)
+        self.new.clear()
+        self._claimed.clear()
+        return touched
 
     def retire_unit(self, unit: str) -> None:
         self._retire("unit = ?", unit)
@@ -135,6 +144,7 @@ class Writer(Editor):
             self.db.execute(f"DELETE {rows}", (parameter,))
             return found
 
+        run_script(self.db, RETIRING_INDEXES)
         nodes: set[int] = set()
         for (fact,) in removed("origins", "fact"):
             if not self.one("SELECT 1 FROM origins WHERE fact = ?", fact):

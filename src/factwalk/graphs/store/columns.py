@@ -10,6 +10,7 @@ from pathlib import Path
 from factwalk.graphs.catalogue import TableEntry
 from factwalk.graphs.columns import Cells, Handle, Handles, Use, Version
 from factwalk.graphs.plans import OfType, SetPlan
+from factwalk.graphs.store.backlog import await_backlog
 from factwalk.graphs.store.database import open_store
 from factwalk.graphs.store.query import Query
 from factwalk.graphs.store.reader import Reader
@@ -37,6 +38,7 @@ class Versions:
         self._changes, self._version = -1, Version()
 
     def current(self) -> Version:
+        await_backlog(self._path)
         with self._lock:
             self._db = self._db or open_store(self._path)
             if (changes := self._db.execute("PRAGMA data_version").fetchall()[0][0]) != self._changes:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from factwalk.errors import FactwalkError, InputError, ServiceError
 from factwalk.graphs.store import schema
+from factwalk.graphs.store.backlog import await_backlog
 from factwalk.metering import current_meter
 from factwalk.outputs import no_room_advice, write_errors
 
@@ -38,6 +39,7 @@ def open_store(path: Path, *, writing: bool = False) -> sqlite3.Connection:
     if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises in a folder that cannot be read)
         cause = "is a folder, not a store" if os.path.isdir(path) else "does not exist"  # noqa: PTH112
         raise InputError(f"{path} {cause}. Make a store with: factwalk import FILE --graph NAME.db")
+    await_backlog(path)
     with explained(path):
         # Readers of a write-ahead log need files beside the store, which a read-only place cannot hold.
         frozen = not _writable(path) and not beside(path.resolve(), "-wal").exists()

@@ -144,6 +144,11 @@ class Editor:
 
     def finish(self) -> None:
         """Count, name and index what changed."""
+        self.count_and_name()
+        self._names.index()
+
+    def count_and_name(self) -> None:
+        """The part of `finish` that may also be done along the way."""
         db = self.db
         for relation, gains in self._counts.items():
             db.execute(
@@ -153,8 +158,11 @@ class Editor:
             )
         for gain in self._types.items():
             db.execute("INSERT INTO types VALUES (?1, ?2) ON CONFLICT DO UPDATE SET nodes = nodes + ?2", gain)
-        self._names.finish()
+        self._counts.clear()
+        self._types.clear()
+        self._names.rename()
         if self._removed:
+            self._removed = False
             db.execute("DELETE FROM types WHERE nodes = 0")
             if db.execute("DELETE FROM relations WHERE edges + properties = 0").rowcount:
                 self._known.clear()

@@ -14,6 +14,7 @@ from factwalk.graphs.catalogue import TableEntry
 from factwalk.graphs.columns import Cells, Handle, Handles, Use, Version
 from factwalk.graphs.plans import Direction, Follow, Plan, SetPlan, Start
 from factwalk.graphs.store import columns
+from factwalk.graphs.store.backlog import await_backlog
 from factwalk.graphs.store.by_value import count_passing
 from factwalk.graphs.store.catalogue import listed_tables
 from factwalk.graphs.store.database import cancellable, explained, open_store
@@ -269,6 +270,7 @@ class Store(_SqlGraph):
 
     @contextmanager
     def _transaction(self) -> Iterator[Reader]:
+        await_backlog(self.path)
         reader = self._borrow()
         try:
             with explained(self.path):

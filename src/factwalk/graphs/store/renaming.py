@@ -47,11 +47,16 @@ class Renamer:
         self._renamed.discard(node)
         self._changed.discard(node)
 
-    def finish(self) -> None:
-        self._renamed.update(self._promised)
-        for node in self._renamed:
+    def rename(self) -> None:
+        for node in (*self._renamed, *self._promised):
             self._rename(node)
-        changed = self._changed | self._renamed
+            self._changed.add(node)
+        self._renamed.clear()
+        self._promised.clear()
+
+    def index(self) -> None:
+        """Once, after the last `rename`."""
+        changed = self._changed
         self._add([(node, NAME, name) for node, name in self._plain.items() if node not in changed])
         aliases = Vocabulary(self._db).aliases() if changed else ""
         for node in sorted(changed):

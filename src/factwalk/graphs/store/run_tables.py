@@ -54,7 +54,23 @@ CREATE TABLE waits (  -- units that need a person's reply
     UNIQUE (task, key)
 );
 CREATE TABLE calls (id INTEGER PRIMARY KEY, task TEXT NOT NULL, key TEXT NOT NULL, call TEXT NOT NULL);
-CREATE INDEX calls_by_unit ON calls (task, key)
+CREATE INDEX calls_by_unit ON calls (task, key);
+DROP INDEX unit_nodes_by_unit;
+DROP INDEX unit_nodes_by_source;
+DROP INDEX claims_by_unit;
+DROP INDEX claims_by_source;
+DROP INDEX origins_by_unit;
+DROP INDEX unit_origins_by_source
+"""
+
+# Most runs never retire anything, so these are made when one first does.
+RETIRING_INDEXES = """
+CREATE INDEX IF NOT EXISTS unit_nodes_by_unit ON unit_nodes (unit);
+CREATE INDEX IF NOT EXISTS unit_nodes_by_source ON unit_nodes (source);
+CREATE INDEX IF NOT EXISTS claims_by_unit ON claims (unit);
+CREATE INDEX IF NOT EXISTS claims_by_source ON claims (source);
+CREATE INDEX IF NOT EXISTS origins_by_unit ON origins (unit) WHERE unit != '';
+CREATE INDEX IF NOT EXISTS unit_origins_by_source ON origins (source) WHERE unit != ''
 """
 
 
