@@ -83,10 +83,10 @@ class Engine:
                 db.execute("DROP TABLE _new")
             db.execute(f"DROP TABLE IF EXISTS {name}")
             db.execute(f"ALTER TABLE {'_both' if held.columns else '_new'} RENAME TO {name}")
-            if len(records.nodes) > FEW_ROWS:
-                # So that a join puts its passing index on the smaller table.
-                db.execute(f"ANALYZE {name}")
         self.tables[table] = Held(records, columns)
+        if any(len(other.records.nodes) > FEW_ROWS for other in self.tables.values()):
+            # So that a join puts its passing index on the smaller table.
+            db.executescript("PRAGMA analysis_limit = 1000; ANALYZE")
 
     def index(self, column: Column) -> None:
         self._db.execute(f'CREATE INDEX IF NOT EXISTS "{column}" ON "{column.table.name}" ("{column.name}")')

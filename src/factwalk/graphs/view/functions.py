@@ -1,8 +1,6 @@
 """The functions that SQLite lacks, and those of its own that know only ASCII."""
 
 import calendar
-import fnmatch
-import glob
 import math
 import re
 import sqlite3
@@ -10,7 +8,7 @@ import statistics
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
 _MOST_NUMBERS_HELD = 20_000_000
@@ -20,7 +18,6 @@ DATE_PARTS = ("year", "month", "day", "hour", "minute", "second")
 
 def register(db: sqlite3.Connection) -> None:
     scalars: dict[str, Callable[..., Any]] = {
-        "like": _like,
         "lower": lambda text: text if text is None else str(text).lower(),
         "upper": lambda text: text if text is None else str(text).upper(),
         "concat": lambda *parts: "".join(str(part) for part in parts if part is not None),
@@ -34,8 +31,8 @@ def register(db: sqlite3.Connection) -> None:
     for name, function in scalars.items():
         db.create_function(name, -1, function, deterministic=True)
     # SQLite prefers a function of its own whose number of arguments fits exactly.
-    for name, count in (("like", 2), ("like", 3), ("lower", 1), ("upper", 1)):
-        db.create_function(name, count, scalars[name], deterministic=True)
+    for name in ("lower", "upper"):
+        db.create_function(name, 1, scalars[name], deterministic=True)
     db.create_collation("NOCASE", lambda a, b: (a.lower() > b.lower()) - (a.lower() < b.lower()))
     for names, statistic in (
         (("stddev", "stdev", "stddev_samp"), statistics.stdev),
@@ -53,24 +50,6 @@ def tidy(number: Any) -> Any:
     if not isinstance(number, float):
         return number
     return round(number, 2) if abs(number) >= 1e10 else float(f"{number:.12g}")
-
-
-def _like(pattern: Any, text: Any, escape: str = "") -> bool | None:
-    if pattern is None or text is None:
-        return None
-    return _matcher(str(pattern), escape)(str(text).lower()) is not None
-
-
-@lru_cache(maxsize=256)
-def _matcher(pattern: str, escape: str) -> Callable[[str], object]:
-    """`fnmatch` makes expressions that never backtrack far."""
-    parts, symbols = [], iter(pattern)
-    for symbol in symbols:
-        if symbol == escape:
-            parts.append(glob.escape(next(symbols, "").lower()))
-        else:
-            parts.append({"%": "*", "_": "?"}.get(symbol) or glob.escape(symbol.lower()))
-    return re.compile(fnmatch.translate("".join(parts))).match
 
 
 def _date_part(at: int, date: Any) -> int | None:

@@ -56,6 +56,7 @@ _SILENT = (
     exp.Alias,
     exp.Cast,
     exp.TsOrDsToTimestamp,
+    exp.AtTimeZone,
     exp.Collate,
     exp.Escape,
     exp.Lower,
@@ -262,9 +263,11 @@ class _Words:
             case exp.Between():
                 low, high = (self.value(node.args[end]) for end in ("low", "high"))
                 return f"{self.value(node.this)} {verb} from {low} to {high}"
+            case exp.Glob():
+                return f"{self.value(node.this)} {verb} of the pattern {self.value(node.expression)}"
             case exp.Is():
                 return f"{self.value(node.this)} {verb} {self.value(node.expression)}"
-            case exp.Like() | exp.ILike() | exp.Glob():
+            case exp.Like() | exp.ILike():
                 return f"{self.value(node.this)} {self._pattern(node.expression, negated)}"
         if negated or not (verbs := _COMPARED.get(type(node))):
             return ""
@@ -293,7 +296,7 @@ class _Words:
                 counted = node.this is not None and not isinstance(node.this, exp.Star | exp.Literal)
                 return f"number of {self._operand(node.this)} values" if counted else "number of rows"
             case exp.Distinct():
-                return f"of the different {self.value(node.expressions[0])} values"
+                return f"different {self.value(node.expressions[0])} values"
             case exp.Min() | exp.Max() if not node.expressions:
                 return f"{_extreme(node.this, isinstance(node, exp.Max))} {self._operand(node.this)}"
             case _ if word := _FOLDS.get(type(node)):
@@ -310,8 +313,10 @@ class _Words:
                 return f"{_DATE_FORMATS[node.text('format')]} of {self.value(node.this)}"
             case exp.Extract():
                 return f"{node.name.lower()} of {self.value(node.expression)}"
-            case exp.CurrentDate():
+            case exp.CurrentDate() | exp.CurrentTimestamp():
                 return "today"
+            case exp.Interval():
+                return f"{node.this.name} {node.text('unit').lower()}"
             case exp.Case() | exp.If():
                 return self._choice(node)
             case exp.Filter():
