@@ -7,6 +7,8 @@ from bisect import bisect
 from collections.abc import Iterable
 from decimal import Decimal
 
+from factwalk.formats.spellings import DATES
+
 Identity = Decimal | str
 
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
@@ -30,7 +32,10 @@ def tokens(text: str) -> list[str]:
 
 def identity(value: str | None) -> Identity:
     """What two spellings of one value share."""
-    text = _TIME_MARK.sub(" ", _MIDNIGHT.sub("", (value or "").strip()))
+    text = (value or "").strip()
+    # 03/04/2025 is left as it is, since only a convention says which is the month.
+    dates = (spelling.read(text) for spelling in DATES if not spelling.convention and len(text) > 7)
+    text = _TIME_MARK.sub(" ", _MIDNIGHT.sub("", next(filter(None, dates), text)))
     if _NUMBER.fullmatch(text):
         return Decimal(text.replace(",", ""))
     return " ".join(tokens(text) + _TELLING_SIGNS.findall(text))

@@ -25,7 +25,10 @@ ENDLESS = "WITH n AS (SELECT 1 UNION ALL SELECT 1 FROM n) SELECT count(*) FROM n
         ("SELECT quarter(placed), EXTRACT(DAY FROM placed) FROM orders WHERE year(placed) = '2024'", "4, 1"),
         ("SELECT shipped - placed FROM orders WHERE order_id = 1", "2"),
         ("SELECT date(max(placed), '-1 month', '+1 day') FROM orders", "2025-03-01"),
-        ("SELECT max(placed) - INTERVAL '1' MONTH, min(placed) + INTERVAL 1 WEEK FROM orders", "2025-02-28, 2024-12-08"),
+        (
+            "SELECT max(placed) - INTERVAL '1' MONTH, min(placed) + INTERVAL 1 WEEK FROM orders",
+            "2025-02-28, 2024-12-08",
+        ),
         ("SELECT median(qty), stddev(qty), avg(unit_price) FROM orders", "2, 2.82842712475, 1.76666666667"),
         ("SELECT sum(unit_price) FROM orders GROUP BY customer_id HAVING sum(unit_price) = 0.3", "0.3"),
         ("SELECT order_id FROM orders WHERE unit_price * 3 = 0.3", "1"),

@@ -3,6 +3,7 @@ import { addFact, addHub, addNode, type End, endsOf, hubId, objectOf, type Scene
 
 /** More facts than this, of one relation at one node, become a hub. */
 const BRANCHES = 14;
+const FEW_BRANCHES = 4;
 /** Beyond this many nodes, every branching becomes a hub. */
 const CROWD = 40;
 /** Facts that cannot be folded, such as a long chain, are drawn up to this many nodes. */
@@ -18,18 +19,21 @@ interface Bundle {
 /** Draws an answer's facts outward from what is already in the scene. */
 export function addEvidence(scene: Scene, { evidence, values, query }: Answer): void {
   const answers = new Set(values);
-  // A query's rows have no start, so they are drawn from the values that they add up to.
-  if (query && answers.size <= BRANCHES && evidence.length > CROWD) {
-    const ends = evidence.flatMap((fact) => [subjectOf(fact), objectOf(fact)]);
+  // A query's many rows have no start, so they are drawn from its values, and without their other cells.
+  const crowded = Boolean(query) && answers.size <= BRANCHES && evidence.length > CROWD;
+  const outline = crowded ? evidence.filter((fact) => fact.object_id !== null || answers.has(fact.object)) : [];
+  if (outline.length) {
+    const ends = outline.flatMap((fact) => [subjectOf(fact), objectOf(fact)]);
     for (const value of answers) {
       const end = ends.find(({ label }) => label === value);
       if (end) addNode(scene, end, "path");
     }
   }
-  let waiting = evidence;
+  let waiting = outline.length ? outline : evidence;
+  const branches = outline.length ? FEW_BRANCHES : BRANCHES;
   while (waiting.length && scene.nodes.size < FULL) {
     const { bundles, loose } = bundled(scene, waiting);
-    for (const bundle of bundles) if (scene.nodes.size < FULL) addBundle(scene, bundle, answers);
+    for (const bundle of bundles) if (scene.nodes.size < FULL) addBundle(scene, bundle, answers, branches);
     if (!bundles.length) anchor(scene, loose);
     waiting = loose;
   }
@@ -57,11 +61,11 @@ function bundled(scene: Scene, facts: Fact[]): { bundles: Bundle[]; loose: Fact[
   return { bundles: [...bundles.values()], loose };
 }
 
-function addBundle(scene: Scene, { near, relation, outward, facts }: Bundle, answers: Set<string>): void {
+function addBundle(scene: Scene, { near, relation, outward, facts }: Bundle, answers: Set<string>, branches: number): void {
   const far = (fact: Fact) => endsOf(fact, outward)[1];
   const members = new Set(facts.map((fact) => far(fact).id));
   const unseen = [...members].filter((id) => !scene.shownAs.has(id)).length;
-  const folded = unseen > (scene.nodes.size + unseen > CROWD ? 1 : BRANCHES);
+  const folded = unseen > (scene.nodes.size + unseen > CROWD ? 1 : branches);
   const fewAnswers = answers.size <= BRANCHES;
   const answering = facts.filter((fact) => answers.has(far(fact).label));
   const drawn = !folded ? facts : fewAnswers ? answering.slice(0, BRANCHES) : [];

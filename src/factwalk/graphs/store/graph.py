@@ -244,7 +244,7 @@ class Store(_SqlGraph):
         self._versions = columns.Versions(self.path)
         # A bad file or property is reported now, not at the first question.
         with self._transaction():
-            pass
+            self.version()
 
     @contextmanager
     def snapshot(self) -> Iterator[Graph]:

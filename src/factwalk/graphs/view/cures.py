@@ -6,7 +6,6 @@ from sqlglot import exp
 
 from factwalk.graphs.terms import Kind
 from factwalk.graphs.view.cells import TRUTHS
-from factwalk.graphs.view.errors import QueryError
 from factwalk.graphs.view.functions import DATE_PARTS
 from factwalk.graphs.view.names import column_of, output_of
 
@@ -14,7 +13,6 @@ COMPARISONS = (exp.EQ, exp.NEQ, exp.LT, exp.LTE, exp.GT, exp.GTE)
 ARITHMETIC = (exp.Add, exp.Sub, exp.Mul, exp.Div)
 _DATE = re.compile(r"\d{4}(-\d\d(-\d\d([T ]\d\d:\d\d(:\d\d)?)?)?)?")
 _MONTHS = re.compile(r"\s*([+-]?\d+)\s*(month|year)s?\s*", re.IGNORECASE)
-_INTERVALS = {unit: (1, unit) for unit in DATE_PARTS} | {"week": (7, "day"), "quarter": (3, "month")}
 # Where each of SQLite's date functions has its date.
 _DATE_AT = {"date": 0, "datetime": 0, "julianday": 0, "unixepoch": 0, "strftime": 1}
 
@@ -66,8 +64,6 @@ def _cure(node: exp.Expr, place: exp.Expr) -> exp.Expr:
             return _call("substr", node.this, exp.Literal.number(1), node.expression)
         case exp.Right():
             return _call("substr", node.this, exp.Neg(this=exp.Paren(this=node.expression)))
-        case exp.Add() | exp.Sub() | exp.DateAdd() | exp.DateSub() if isinstance(node.expression, exp.Interval):
-            return _shifted(node.this, node.expression, -1 if isinstance(node, exp.Sub | exp.DateSub) else 1)
         case exp.Sub() if _is_day(node.this) and _is_day(node.expression):
             days = [_date_function("julianday", [side]) for side in (node.this, node.expression)]
             return exp.Paren(this=exp.Sub(this=days[0], expression=days[1]))
@@ -101,16 +97,6 @@ def _extracted(part: str, date: exp.Expr) -> exp.Expr:
     if part not in codes:
         return exp.Extract(this=exp.var(part), expression=date)
     return exp.cast(_date_function("strftime", [exp.Literal.string(codes[part]), date]), "INTEGER")
-
-
-def _shifted(date: exp.Expr, interval: exp.Interval, sign: int) -> exp.Expr:
-    """The parser would write this with a modifier that older versions of SQLite answer with NULL."""
-    unit, count = interval.text("unit").lower().removesuffix("s"), interval.this
-    if unit not in _INTERVALS or not isinstance(count, exp.Literal) or not re.fullmatch(r"-?\d{1,9}", count.name):
-        raise QueryError("Write an interval as a whole number and a unit, such as INTERVAL '3' MONTH.")
-    times, unit = _INTERVALS[unit]
-    step = exp.Literal.string(f"{sign * times * int(count.name):+} {unit}")
-    return _date_function("date" if unit in DATE_PARTS[:3] else "datetime", [date, step])
 
 
 def _date_function(name: str, arguments: list[exp.Expr]) -> exp.Expr:

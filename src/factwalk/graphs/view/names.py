@@ -11,6 +11,7 @@ from sqlglot.errors import ErrorLevel, ParseError, SqlglotError
 from factwalk.graphs.terms import Kind
 from factwalk.graphs.view.cells import typed
 from factwalk.graphs.view.errors import AmbiguousColumn, QueryError, UnknownColumn, UnknownTable
+from factwalk.graphs.view.intervals import spell_out_intervals
 from factwalk.graphs.view.schema import DIALECT, Column, Schema, Shared, Table, sql_name
 from factwalk.text import printable, shorten
 
@@ -144,7 +145,7 @@ def resolve(query: str | exp.Expr, schema: Schema) -> Statement:
         raise QueryError(_ONLY_SELECT)
     if tree.find(exp.Placeholder, exp.Parameter):
         raise QueryError("The query has a parameter. Write its value into the query.")
-    tree.pop()
+    spell_out_intervals(tree.pop())
     resolver = _Resolver(schema)
     try:
         outputs = resolver.query(tree, None, {})

@@ -315,8 +315,6 @@ class _Words:
                 return f"{node.name.lower()} of {self.value(node.expression)}"
             case exp.CurrentDate() | exp.CurrentTimestamp():
                 return "today"
-            case exp.Interval():
-                return f"{node.this.name} {node.text('unit').lower()}"
             case exp.Case() | exp.If():
                 return self._choice(node)
             case exp.Filter():
