@@ -21,7 +21,9 @@ export function addEvidence(scene: Scene, { evidence, values, query }: Answer): 
   const answers = new Set(values);
   // A query's many rows have no start, so they are drawn from its values, and without their other cells.
   const crowded = Boolean(query) && answers.size <= BRANCHES && evidence.length > CROWD;
-  const outline = crowded ? evidence.filter((fact) => fact.object_id !== null || answers.has(fact.object)) : [];
+  const outline = crowded
+    ? evidence.filter((fact) => fact.object_id !== null || answers.has(fact.object))
+    : [];
   if (outline.length) {
     const ends = outline.flatMap((fact) => [subjectOf(fact), objectOf(fact)]);
     for (const value of answers) {
@@ -61,7 +63,12 @@ function bundled(scene: Scene, facts: Fact[]): { bundles: Bundle[]; loose: Fact[
   return { bundles: [...bundles.values()], loose };
 }
 
-function addBundle(scene: Scene, { near, relation, outward, facts }: Bundle, answers: Set<string>, branches: number): void {
+function addBundle(
+  scene: Scene,
+  { near, relation, outward, facts }: Bundle,
+  answers: Set<string>,
+  branches: number,
+): void {
   const far = (fact: Fact) => endsOf(fact, outward)[1];
   const members = new Set(facts.map((fact) => far(fact).id));
   const unseen = [...members].filter((id) => !scene.shownAs.has(id)).length;

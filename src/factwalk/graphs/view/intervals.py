@@ -21,7 +21,9 @@ def spell_out_intervals(tree: exp.Expr) -> None:
             and unit
             and re.fullmatch(r"-?\d{1,9}", count)
         ):
-            raise QueryError("Write an interval after its date and with a whole number: day + INTERVAL '3' MONTH.")
+            raise QueryError(
+                "Write an interval after its date and with a whole number: day + INTERVAL '3' MONTH."
+            )
         times = -unit[0] if isinstance(shift, exp.Sub | exp.DateSub) else unit[0]
         step = exp.Literal.string(f"{times * int(count):+} {unit[1]}")
         name = "date" if unit[1] in DATE_PARTS[:3] else "datetime"
