@@ -7,7 +7,8 @@ from rich.text import Text
 from factwalk.cli import main
 from factwalk.cli.run_display import print_outcome, watch
 from factwalk.cli.run_options import budget_from
-from factwalk.tasks import Orchestrator, Task, Unit
+from factwalk.tasks import Agent, Orchestrator, Task, Unit, ask_person, step
+from factwalk.testing import ScriptedModel, ToolUse
 
 
 class Read(Task):
@@ -50,6 +51,32 @@ def test_one_run_shows_its_units_and_errors_as_text(capsys):
     assert "Read:three" in shown and "2 units done, 1 failed" in shown
     details = json.loads(run(capsys, "here", "--units", "--json")[1])
     assert [unit["key"] for unit in details["errors"]] == ["[red]two"] and len(details["units"]) == 3
+
+
+def test_a_run_shows_its_trace_and_takes_a_reply(capsys):
+    def stock(part: str) -> int:
+        return 7
+
+    @step
+    def order() -> bool:
+        return ask_person(Agent([stock])("Bolts?"), bool)
+
+    model = ScriptedModel(ToolUse("stock", part="bolt"), "Buy [red]9?\n\x1b[2J")
+    orchestrator = Orchestrator([order], "here.db", model=model)
+    orchestrator.run()
+    shown = run(capsys, "here.db")[1]
+    assert "Buy [red]9?" in shown and "Give true or false" in shown and "Bolts?" not in shown
+    traced = run(capsys, "here.db", "--trace")[1]
+    assert all(
+        part in traced for part in ("user      | Bolts?", "tool stock", "part      | bolt", "gave      | 7")
+    )
+    assert "\x1b" not in traced and "No calls" in run(capsys, "here.db", "--unit", "order:other")[1]
+    calls = json.loads(run(capsys, "here.db", "--unit", "order", "--json")[1])["calls"]
+    assert [call["kind"] for call in calls] == ["model", "model", "tool", "model", "model", "person"]
+    for wrong in (["--reply", "perhaps"], ["--reply", "no", "--to", "9"], ["--to", "1"]):
+        assert run(capsys, "here.db", *wrong)[0] == 2
+    assert "It has its replies" in run(capsys, "here.db", "--reply", "no")[1]
+    assert orchestrator.run().output(order) is False
 
 
 def test_an_unknown_run_is_bad_input(capsys):

@@ -22,16 +22,44 @@ def runs(
         str | None, typer.Argument(metavar="[RUN]", help="A run's store, or its name in the list.")
     ] = None,
     units: Annotated[bool, typer.Option("--units", help="List every finished unit of the run.")] = False,
+    trace: Annotated[
+        bool, typer.Option("--trace", help="Show the units' prompts, replies, tool calls and results.")
+    ] = False,
+    unit: Annotated[
+        str | None,
+        typer.Option("--unit", metavar="TASK[:KEY]", help="Show the trace of this task or unit only."),
+    ] = None,
+    reply: Annotated[
+        str | None, typer.Option("--reply", metavar="TEXT", help="Reply to a unit that waits for a person.")
+    ] = None,
+    to: Annotated[
+        int | None, typer.Option("--to", metavar="N", help="The question to reply to, if there are several.")
+    ] = None,
     as_json: options.JsonOption = False,
     debug: options.DebugOption = False,
 ) -> None:
-    """List the runs of tasks, or show one run's units, errors and cost."""
-    if run is not None:
-        _show(_find(run), units, as_json)
-    elif units:
-        raise InputError("--units lists the units of one run. Name it: factwalk runs RUN --units")
-    else:
+    """List the runs of tasks, show one run's units, errors, cost and trace, or reply to it."""
+    if to is not None and reply is None:
+        raise InputError("--to says which question a reply is for. Give the reply too, with --reply.")
+    if run is None:
+        given = {"--units": units, "--trace": trace, "--unit": unit is not None, "--reply": reply is not None}
+        if flag := next(filter(given.get, given), None):
+            raise InputError(f"{flag} is about one run. Name it: factwalk runs RUN {flag}")
         _list(as_json)
+        return
+    path = _find(run)
+    if reply is not None:
+        _reply(path, reply, to)
+    _show(path, units, unit if unit or not trace else "", as_json)
+
+
+def _reply(path: Path, text: str, to: int | None) -> None:
+    from factwalk.tasks import open_run, people
+    from factwalk.text import decoded
+
+    with open_run(path) as graph:
+        request = people.chosen(graph.status().requests, to)
+    people.reply(path, people.typed(decoded(text, "reply"), request), to=request)
 
 
 def _find(run: str) -> Path:
@@ -78,17 +106,23 @@ def _list(as_json: bool) -> None:
     console().print(table)
 
 
-def _show(path: Path, every_unit: bool, as_json: bool) -> None:
+def _show(path: Path, every_unit: bool, traced: str | None, as_json: bool) -> None:
+    """`traced` is the task or unit whose calls are shown, or empty for all."""
     from factwalk.cli.run_display import cost, failure_line, task_table
+    from factwalk.cli.run_traces import print_calls, print_requests
     from factwalk.cli.terminal import console, counted, line, plain, print_json
     from factwalk.tasks import open_run
 
     with open_run(path) as graph:
         status = graph.status()
+        task, _, key = (traced or "").partition(":")
+        calls = graph.calls(task or None, key or None)
         if as_json:
             details = {"errors": [asdict(unit) for unit in graph.units(failed=True)]}
             if every_unit:
                 details["units"] = [asdict(unit) for unit in graph.units()]
+            if traced is not None:
+                details["calls"] = [asdict(call) for call in calls]
             print_json(status.to_json() | details)
             return
         screen = console()
@@ -105,3 +139,8 @@ def _show(path: Path, every_unit: bool, as_json: bool) -> None:
                 screen.print(failure_line(unit.task, unit.key, unit.error))
         if not every_unit and status.failed > _FAILURES_SHOWN:
             screen.print(plain(f"… and {status.failed - _FAILURES_SHOWN:,} more. --units lists them all."))
+        if traced is not None:
+            print_calls(screen, calls)
+        elif next(calls, None):
+            screen.print(plain("\n--trace shows the prompts, replies and tool calls.", "dim"))
+        print_requests(screen, status)

@@ -30,6 +30,7 @@ from factwalk.server.routes.openai import openai_routes
 from factwalk.server.routes.pages import add_pages
 from factwalk.server.routes.runs import run_routes
 from factwalk.server.routes.status import status_routes
+from factwalk.server.routes.task_runs import task_run_routes
 from factwalk.server.runs import Runs
 from factwalk.server.schemas import Failure
 from factwalk.server.service import DEFAULT_QUEUE, Service
@@ -98,6 +99,7 @@ def create_app(
     app.include_router(graph_routes(service))
     app.include_router(openai_routes(service))
     app.include_router(run_routes(runs))
+    app.include_router(task_run_routes(runs))
     app.include_router(status_routes(service, shelf.labels))
     add_pages(app)
     for kind in (FactwalkError, RequestValidationError, HTTPException, Exception):

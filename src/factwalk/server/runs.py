@@ -92,7 +92,7 @@ class Runs:
 
     def __init__(self, service: Service, shelf: Shelf, database: Database, *, everything: bool) -> None:
         self.service, self.shelf = service, shelf
-        self._database, self._everything = database, everything
+        self._database, self.everything = database, everything
         self._line = Line(_RUNS_WAITING, lambda: 1)
         self._starting, self._lock = threading.Lock(), threading.Lock()
         self._known: dict[str, Run] = {}
@@ -166,7 +166,7 @@ class Runs:
 
     def _survey(self) -> dict[str, Run]:
         served = [_status(graph.path) for graph in self.service.graphs.values() if graph.path]
-        statuses = [*filter(None, served), *(list_runs() if self._everything else ())]
+        statuses = [*filter(None, served), *(list_runs() if self.everything else ())]
         with self._lock:
             runs = {id: r for id, r in self._recorded().items() if self.shelf.labels.keys() >= set(r.sources)}
             paths = {Path(run.path).resolve() for run in runs.values() if run.path}

@@ -9,6 +9,7 @@ import { choose } from "../state/choices";
 import { revise, revision, useStore } from "../state/store";
 import { newConversation } from "../state/thread";
 import { useFetched } from "../state/useFetched";
+import { TraceLink } from "../tasks/TaskRunLinks";
 import { KINDS } from "./kinds";
 import { MapView } from "./MapView";
 import { MatrixView } from "./MatrixView";
@@ -95,6 +96,7 @@ export function RunPage({ id, config }: { id: string; config: Config }) {
                 <Download /> {FORMATS[format]}
               </a>
             ))}
+          {view && <TraceLink id={id} />}
         </div>
         {isActive(run) && (
           <ProgressBar progress={progress ?? { task: STATUS[status], done: 0, total: null, unit: "" }} />

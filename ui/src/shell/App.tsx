@@ -11,6 +11,7 @@ import { type Place, place } from "../state/place";
 import { mediaQuery, remembered, revision, useStore } from "../state/store";
 import { newConversation, threadOf } from "../state/thread";
 import { useFetched } from "../state/useFetched";
+import { TaskRunPage } from "../tasks/TaskRunPage";
 import { Brand, Sidebar } from "./Sidebar";
 
 const roomForSidebar = mediaQuery("(min-width: 1180px)");
@@ -44,6 +45,8 @@ export function App() {
         )}
         {here.section === "chat" ? (
           <Chat thread={threadOf(here.id)} config={config} />
+        ) : here.section === "tasks" && here.id ? (
+          <TaskRunPage key={here.id} id={here.id} />
         ) : here.id ? (
           <RunPage key={here.id} id={here.id} config={config} />
         ) : (

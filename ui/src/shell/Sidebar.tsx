@@ -9,6 +9,7 @@ import { go, href, place } from "../state/place";
 import { revision, useStore } from "../state/store";
 import { newConversation } from "../state/thread";
 import { useFetched } from "../state/useFetched";
+import { TaskRunList } from "../tasks/TaskRunLinks";
 import { Conversations } from "./Conversations";
 import logo from "./logo.svg";
 
@@ -49,6 +50,7 @@ export function Sidebar({
         </button>
         <div className="history">
           <Runs />
+          <TaskRunList />
           <Conversations />
         </div>
         <footer>

@@ -2,13 +2,13 @@ import { Store } from "./store";
 
 /** What the page shows. It is kept in the address, so reloading and the back button work. */
 export interface Place {
-  section: "chat" | "research";
+  section: "chat" | "research" | "tasks";
   id?: string;
 }
 
 function read(): Place {
-  const [, section, id] = /^#\/(chat|research)(?:\/([\w-]+))?$/.exec(location.hash) ?? [];
-  return { section: section === "research" ? "research" : "chat", id };
+  const [, section, id] = /^#\/(chat|research|tasks)(?:\/([\w-]+))?$/.exec(location.hash) ?? [];
+  return { section: section === "research" || section === "tasks" ? section : "chat", id };
 }
 
 export const place = new Store(read());
