@@ -8,6 +8,7 @@ Each unit squares a number. The shapes:
   chain  each unit needs the one before, and each leaves a named record
   fan    the units are independent, and each leaves a named record
 
+"streamed" is factwalk's `stream` in place of `run`.
 Each measurement has a process and a file of its own. Imports are not timed; making the file is.
 """
 
@@ -21,6 +22,8 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import deque
+from functools import partial
 from importlib import metadata, util
 from pathlib import Path
 from typing import Annotated, TypedDict
@@ -36,7 +39,7 @@ def square(number, wait):
     return number**2
 
 
-def factwalk_run(shape, units, threads, wait, path):
+def factwalk_run(shape, units, threads, wait, path, streamed=False):
     import filelock  # noqa: F401 (a run would import it while timed)
 
     from factwalk.tasks import Budget, Changes, Nodes, Orchestrator, Task, Unit, open_run
@@ -63,12 +66,13 @@ def factwalk_run(shape, units, threads, wait, path):
 
         def work(self, unit):
             number, total = unit.input
-            return Changes().set("sum", "_state", [number + 1, total + square(number, wait)], rank=number)
+            return Changes().set("sum", "_state", [number + 1, total + square(number, wait)])
 
     def run():
         task = {"loop": Loop, "chain": Chain, "fan": Fan}[shape]()
         start = Changes().set("sum", "_state", [0, 0])
-        Orchestrator([task], path, start=start, threads=threads, budget=Budget(units=None)).run()
+        orchestrator = Orchestrator([task], path, start=start, threads=threads, budget=Budget(units=None))
+        deque(orchestrator.stream(), maxlen=0) if streamed else orchestrator.run()
 
     def total():
         with open_run(path) as graph:
@@ -126,7 +130,8 @@ def langgraph_run(shape, units, threads, wait, path):
 
 
 def measure_here(system, shape, units, threads, wait, folder):
-    prepare = factwalk_run if system == "factwalk" else langgraph_run
+    streamed = partial(factwalk_run, streamed=True)
+    prepare = {"factwalk": factwalk_run, "streamed": streamed, "langgraph": langgraph_run}[system]
     run, total = prepare(shape, units, threads, wait, Path(folder, "run.db"))
     began, began_cpu = time.perf_counter(), time.process_time()
     run()
@@ -170,6 +175,7 @@ def main():
     ratios = []
     for shape, threads in (("loop", 1), ("chain", 1), ("fan", 8)):
         seconds = {system: measure(system, shape, units, threads) for system in systems}
+        measure("streamed", shape, units, threads)
         growth = measure("factwalk", shape, 10 * units, threads) / seconds["factwalk"]
         ratios.append(f"{shape}: ten times the units take factwalk {growth:.1f} times as long")
         if "langgraph" in seconds:

@@ -6,7 +6,7 @@ import pytest
 from pydantic import BaseModel, Field
 
 from factwalk.errors import FactwalkError, InputError
-from factwalk.tasks import Budget, ModelCall, Nodes, Orchestrator, for_each, open_run, step
+from factwalk.tasks import Budget, ModelCall, Nodes, Orchestrator, ask_person, for_each, open_run, step
 from factwalk.testing import ScriptedModel
 
 
@@ -94,7 +94,7 @@ def test_a_loop_goes_round_until_satisfied_and_fails_when_its_rounds_are_spent(p
     assert (status.state, status.outputs) == ("incomplete", {})
     with pytest.raises(FactwalkError, match=r"title has no output.* not satisfied after 3 rounds"):
         status.output(steps[2])
-    status = Orchestrator(writing(rounds=12), path, inputs={"topic": "tides"}, retry_failed=True).run()
+    status = Orchestrator(writing(rounds=12), path, inputs={"topic": "tides"}).run()
     assert status.complete and status.outputs["title"] == 12
     assert [task.done for task in status.tasks] == [12, 12, 1]
     with open_run(path) as graph:
@@ -123,6 +123,33 @@ def test_a_new_version_redoes_a_step_and_what_its_output_changes(path):
         (6, 4),
         (6, 5),
     ]
+
+
+@pytest.mark.parametrize("declared", [Plan, None])
+def test_a_step_is_done_for_each_of_a_field_and_of_several_lists(path, declared):
+    def plan():
+        return Plan(Stops=[Stop("Ulm", DAY), Stop("Hof", DAY)])
+
+    plan.__annotations__ = {"return": declared} if declared else {}
+    sign = step(lambda stop, km: [repr(stop), km], name="sign", each=["plan.stops", "km"])
+    [first, second] = Orchestrator([step(plan), sign], path, inputs={"km": [0, 9]}).run().output(sign)
+    assert first == [repr(Stop("Ulm", DAY) if declared else {"town": "Ulm", "day": "2030-01-02"}), 0]
+    assert "Hof" in second[0] and second[1] == 9
+    with pytest.raises(InputError, match="have 2 and 1 items"):
+        Orchestrator([step(plan), sign], inputs={"km": [0]}).run()
+
+
+@pytest.mark.parametrize("trouble", [lambda: 1 / 0, lambda: ask_person("Really zero?")])
+def test_a_failure_or_a_question_about_a_replaced_output_holds_nothing_up(path, trouble):
+    def run(value, **options):
+        first = step(lambda: value, name="first", version=value)
+        second = step(lambda first: first or trouble(), name="second", attempts=1)
+        return Orchestrator([first, second, step(lambda second: second, name="third")], path, **options).run()
+
+    before = run(0)
+    assert not before.complete and run(0, retry_failed=False).tasks == before.tasks
+    status = run(7)
+    assert status.complete and status.outputs["third"] == 7
 
 
 def test_an_output_of_another_type_fails_its_step_and_holds_the_rest(path):

@@ -19,7 +19,7 @@ from factwalk.tasks import (
     open_run,
     step,
 )
-from factwalk.testing import ScriptedModel
+from factwalk.testing import ScriptedModel, ToolUse
 
 
 class Script(Model):
@@ -151,6 +151,14 @@ def test_a_cache_serves_other_runs_and_keeps_models_apart(cache, plugin):
 
     assert run(1, "a").output(ask) == run(2, "a").output(ask) == ["one", 2, "Chur", "Bern"]
     assert run(3, "b").output(ask)[:2] == ["three", 4] and len(model.prompts) == 4
+
+
+def test_an_agents_calls_are_cached_once(tmp_path):
+    answer = step(lambda: Agent([divide], int)("Half of 8?"), name="answer")
+    for name, script in (("a", [ToolUse("divide", number=8), 4]), ("b", [])):
+        run = Orchestrator([answer], f"{name}.db", model=ScriptedModel(*script), cache=tmp_path)
+        assert run.run().output(answer) == 4
+    assert len(list(tmp_path.iterdir())) == 1
 
 
 def test_the_current_model_passes_for_the_one_that_was_given(path):

@@ -42,7 +42,7 @@ class Dispatcher:
         ledger: Ledger,
         budget: Budget,
         cancels: Sequence[threading.Event],
-        retry_failed: bool,
+        retry_failed: bool | None,
         watched: bool,
     ) -> None:
         """`pools` says where each task runs, by its name. Any of `cancels` stops the run.

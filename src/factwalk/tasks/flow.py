@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from factwalk.errors import InputError
 from factwalk.tasks.dependencies import before
+from factwalk.tasks.objects import TAG
 from factwalk.tasks.step_tasks import StepTask, output_node
 from factwalk.tasks.steps import AnyStep, Step
 from factwalk.tasks.task import Task, Unit
@@ -47,8 +48,7 @@ class Flow:
         return self._units(graph, step, round) or []
 
     def _needs(self, step: AnyStep) -> list[str]:
-        names = list(step.parameters)
-        return [step.each, *names[1:]] if step.each else names
+        return [*(name for name, *_ in step.each), *step.named]
 
     def _looks_back(self, step: AnyStep, name: str) -> bool:
         """Whether it names itself or a later step, and so means the round before."""
@@ -70,7 +70,8 @@ class Flow:
     def _task(self, step: AnyStep) -> Task:
         after = set()
         for name in self._needs(step):
-            optional = name != step.each and step.parameters[name].default is not Parameter.empty
+            listed = any(name == path[0] for path in step.each)
+            optional = not listed and step.parameters[name].default is not Parameter.empty
             judge = self._judge.get(name)
             if self._looks_back(step, name):
                 if judge is None or judge is not self._judge.get(step.name):
@@ -144,27 +145,34 @@ class Flow:
             if output is None:
                 return None
             given[name] = output
-        values = {
-            name: given[name].value for name in list(step.parameters)[bool(step.each) :] if name in given
-        }
+        values = {name: given[name].value for name in step.named if name in given}
         nodes = [node for name in values for node in given[name].nodes]
         shared = Unit.of([step.version, values]).key
-        label = f"round {round} " * bool(round)
+        label, input = f"round {round} " * bool(round), {"given": values, "round": round}
         if not step.each:
-            return [Unit(label + shared, {"given": values, "from": nodes, "round": round})]
-        return [
-            Unit(
-                f"{label}item {number} {Unit.of([shared, item]).key}",
-                {"given": values, "from": [*nodes, *origin], "round": round, "item": item},
+            return [Unit(label + shared, input | {"from": nodes, "items": []})]
+        lists = [_items(step, path, given[path[0]]) for path in step.each]
+        if len(lengths := dict.fromkeys(map(len, lists))) > 1:
+            sizes = " and ".join(map(str, lengths))
+            raise InputError(
+                f"The lists that the step {step.name} is done for have {sizes} items. Make them agree."
             )
-            for number, (item, origin) in enumerate(_items(step, given[step.each]), 1)
-        ]
+        units = []
+        for number, row in enumerate(zip(*lists, strict=True), 1):
+            items, origins = [item for item, _ in row], [node for _, origin in row for node in origin]
+            key = f"{label}item {number} {Unit.of([shared, items]).key}"
+            units.append(Unit(key, input | {"from": [*nodes, *origins], "items": items}))
+        return units
 
 
-def _items(step: AnyStep, output: _Output) -> list[tuple[str, list[str]]]:
+def _items(step: AnyStep, path: list[str], output: _Output) -> list[tuple[str, list[str]]]:
     """Each item as JSON, with the nodes that it comes from."""
-    if isinstance(output.value, list):
+    if isinstance(output.value, list) and len(path) == 1:
         return [(value, [node]) for value, node in zip(output.value, output.nodes, strict=True)]
-    if not isinstance(items := json.loads(output.value), list):
-        raise InputError(f"The step {step.name} is done for each of {step.each}, which is not a list.")
-    return [(json.dumps(item), output.nodes) for item in items]
+    found = json.loads(output.value) if isinstance(output.value, str) else None
+    for field in path[1:]:
+        found = json.loads(found["json"]) if isinstance(found, dict) and TAG in found else found
+        found = found.get(field) if isinstance(found, dict) else None
+    if not isinstance(found, list):
+        raise InputError(f"The step {step.name} is done for each of {'.'.join(path)}, which is not a list.")
+    return [(json.dumps(item), output.nodes) for item in found]

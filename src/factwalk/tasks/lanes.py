@@ -9,6 +9,7 @@ from factwalk.errors import InputError
 from factwalk.tasks.jobs import Job
 from factwalk.tasks.ledger import Ledger
 from factwalk.tasks.pools import Pool
+from factwalk.tasks.step_tasks import StepTask
 from factwalk.tasks.task import ForEach, Task, Unit, name_of
 from factwalk.tasks.values import storable, to_json
 from factwalk.tasks.view import View
@@ -22,7 +23,12 @@ _MOST_REPEATS = 100_000
 
 class Lane:
     def __init__(
-        self, task: Task, pool: Pool, ledger: Ledger, stopping: Callable[[], object], retry_failed: bool
+        self,
+        task: Task,
+        pool: Pool,
+        ledger: Ledger,
+        stopping: Callable[[], object],
+        retry_failed: bool | None,
     ) -> None:
         self.task, self.name, self.pool = task, name_of(task), pool
         # The tasks that it names in `after`, and those with all that come before them.
@@ -39,6 +45,10 @@ class Lane:
         # Those that are on record as failed, and are being tried again.
         self.again: set[str] = set()
         self._ledger, self._stopping = ledger, stopping
+        self._is_step = isinstance(task, StepTask)
+        if self._is_step and retry_failed is not False and ledger.tallies[self.name].failed:
+            # It offers them again if they are still wanted, which after a new version they may not be.
+            ledger.forget_failed(self.name)
         self._failed = ledger.failed_jobs(self.name) if retry_failed else iter(())
         self._next_failed: Job | None = None
         self._view: View | None = None
@@ -155,6 +165,8 @@ class Lane:
             self._made, self._drained = self._ledger.tick() if self._drained else 0, False
             self._view = View(self._ledger.matcher, self._ledger.status, self.name, self.open)
             self._offers = iter(self.task.due(self._view) or ())
+            if self._is_step and self.asking:
+                self._withdraw_questions()
         if self._next is None:
             self._next = self._first_unfinished()
         if self._next is None and self._retired != self._ledger.retired[self.name]:
@@ -162,6 +174,15 @@ class Lane:
             self.close()
             return self._offer()
         return self._next
+
+    def _withdraw_questions(self) -> None:
+        """Those about an output that a new version has replaced."""
+        units = list(self._offers)
+        self._offers = iter(units)
+        if stale := self.asking - {unit.key for unit in units}:
+            self._ledger.forget_waits(self.name, stale)
+            self.asking -= stale
+            self.open -= stale
 
     def _first_unfinished(self) -> Job | None:
         for repeats, unit in enumerate(self._offers):

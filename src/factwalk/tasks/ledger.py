@@ -5,7 +5,7 @@ import sqlite3
 import threading
 import time
 from collections import Counter
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass
 from itertools import count
@@ -197,6 +197,16 @@ class Ledger:
                 f"SELECT key, input, made {failed} AND id = ?", (task, id)
             ).fetchall():
                 yield Job(Unit(key, from_json(input)), input, made, counted=True)
+
+    def forget_failed(self, task: str) -> None:
+        with self.transaction() as writer:
+            self._forget(writer, "task = ? AND error IS NOT NULL", task)
+
+    def forget_waits(self, task: str, keys: Iterable[str]) -> None:
+        with self.transaction():
+            self._db.executemany(
+                "DELETE FROM waits WHERE task = ? AND key = ?", [(task, key) for key in keys]
+            )
 
     def asking(self, task: str) -> set[str]:
         return {key for (key,) in self._db.execute("SELECT key FROM waits WHERE task = ?", (task,))}

@@ -52,7 +52,7 @@ class Orchestrator:
     kind, title: what `factwalk runs` shows.
     threads: how many units run at once on this machine: by default 4, and 1,000 async ones.
     cluster: the address of a Dask scheduler, for every task that is not `local`.
-    retry_failed: first try again the units that are on record as failed.
+    retry_failed: first try again the units that are on record as failed. By default, those of steps.
     cancel: stops the run from any thread.
     progress: hears of the model's download.
     cache: keeps the models' replies for every run, in this folder or with True under FACTWALK_HOME.
@@ -72,7 +72,7 @@ class Orchestrator:
         budget: Budget | None = None,
         threads: int | None = None,
         cluster: str | None = None,
-        retry_failed: bool = False,
+        retry_failed: bool | None = None,
         cancel: threading.Event | None = None,
         progress: OnProgress = ignore_progress,
         cache: bool | str | os.PathLike[str] = False,

@@ -37,7 +37,7 @@ def ask_person(question: str, result: Any = str) -> Any:
         raise InputError("Only a unit of a run can wait for a person. Call this from a task or a step.")
     adapter, asked = adapter_for(result), label(question, "A question")
     while True:
-        entry = Entry(work.trace, "person", "person", {"question": asked})
+        entry = Entry("person", "person", {"question": asked})
         if (reply := work.trace.memory.get(f"reply {entry.slot}")) is None:
             if not entry.known:
                 entry.fail(Waiting())

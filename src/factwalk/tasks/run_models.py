@@ -13,7 +13,7 @@ from factwalk.errors import Cancelled, FactwalkError, InputError
 from factwalk.models.base import Choice, Model, Prompt, Reply, Schema
 from factwalk.models.recording import RecordedModel
 from factwalk.settings import load_settings
-from factwalk.tasks.traces import Entry, Trace
+from factwalk.tasks.traces import Entry
 
 
 class Models:
@@ -70,13 +70,12 @@ class Models:
 
 
 class TracedModel:
-    """Passes for `model`, whatever its class, and puts each call into `trace`."""
-
-    def __init__(self, model: Model, trace: Trace) -> None:
-        vars(self).update(untraced=model, _trace=trace)
+    """Passes for `model`, whatever its class, and puts each call into the trace of the unit that makes it."""
 
     untraced: Model
-    _trace: Trace
+
+    def __init__(self, model: Model) -> None:
+        vars(self)["untraced"] = model
 
     @property  # type: ignore[misc]
     def __class__(self) -> type:
@@ -147,7 +146,7 @@ class TracedModel:
         return Choice(index, shares and tuple(shares), confidence)
 
     def _entry(self, prompt: Prompt, details: object) -> Entry:
-        return Entry(self._trace, "model", self.untraced.name, prompt.messages(), details)
+        return Entry("model", self.untraced.name, prompt.messages(), details)
 
     def _noted(
         self, prompt: Prompt, details: object, call: Callable[[], Any], shown: Callable[[Any], str]

@@ -20,6 +20,8 @@ def output_node(step: AnyStep, unit: Unit) -> str:
 
 
 class StepTask(FunctionTask):
+    """Its `due` always lists all that is still wanted of it."""
+
     def __init__(
         self, step: AnyStep, sources: Mapping[str, AnyStep], due: Callable[[View], Iterable[Unit]]
     ) -> None:
@@ -41,9 +43,10 @@ class StepTask(FunctionTask):
             name: sources[name].load_all(value) if name in sources else from_json(value)
             for name, value in unit.input["given"].items()
         }
-        if step.each:
-            load = sources[step.each].load_item if step.each in sources else from_json
-            arguments[next(iter(step.parameters))] = load(unit.input["item"])
+        for parameter, (name, *fields), item in zip(step.items, step.each, unit.input["items"], strict=True):
+            arguments[parameter] = (
+                sources[name].load_item(fields, item) if name in sources else from_json(item)
+            )
         result = step.function(**arguments)
         return self._awaited(unit, result) if isawaitable(result) else self._changes(unit, result)
 
@@ -61,7 +64,7 @@ class StepTask(FunctionTask):
         if again and unit.input["round"] >= step.rounds:
             raise InputError(
                 f"It is still not satisfied after {step.rounds} rounds, and last gave {shorten(text, 300)}. "
-                "To go on, give it more rounds and run with retry_failed=True."
+                "To go on, give it more rounds and run it again."
             )
         changes = Changes()
         # The key ends in a digest, after the round and the item.

@@ -1,9 +1,10 @@
 """A function as a task: its parameters name what it needs, and it returns a value."""
 
 import inspect
-from collections.abc import Awaitable, Callable, Coroutine
-from functools import cached_property, reduce
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from functools import reduce
 from operator import or_
+from types import UnionType
 from typing import (
     Annotated,
     Any,
@@ -11,6 +12,7 @@ from typing import (
     ParamSpec,
     Protocol,
     TypeVar,
+    Union,
     get_args,
     get_origin,
     get_type_hints,
@@ -34,7 +36,7 @@ class Step(Generic[_P, _T]):
         self,
         function: Callable[..., Any],
         *,
-        each: str | None = None,
+        each: str | Sequence[str] = (),
         check: Callable[[Any], str | Awaitable[str | None] | None] | None = None,
         until: Callable[[Any], object] | None = None,
         rounds: int = 5,
@@ -43,7 +45,10 @@ class Step(Generic[_P, _T]):
     ) -> None:
         check_settings(settings)
         self.__doc__ = function.__doc__
-        self.function, self.each, self.check, self.until = function, each, check, until
+        self.function, self.check, self.until = function, check, until
+        # For each list, the name of a step or an input, and the fields that lead from that to the list.
+        self.each = [one.split(".") for one in ([each] if isinstance(each, str) else each)]
+        self._adapters: dict[tuple[str, ...] | None, Any] = {}
         self.rounds, self.version = rounds, version
         self.name: str = settings.pop("name", None) or getattr(function, "__name__", type(function).__name__)
         self.settings = settings
@@ -57,59 +62,70 @@ class Step(Generic[_P, _T]):
                 raise InputError(
                     f"The step {self.name} gets its arguments by name, so it cannot take {name}."
                 )
-        if each is not None and not self.parameters:
-            raise InputError(f"The step {self.name} needs a first parameter for each item of {each}.")
+        if len(self.each) > len(self.parameters):
+            raise InputError(f"The step {self.name} needs a parameter for the items of each list in `each`.")
+        # The parameters that get an item, and those that get what they name.
+        self.items, self.named = (
+            list(self.parameters)[: len(self.each)],
+            list(self.parameters)[len(self.each) :],
+        )
 
     def __call__(self, *args: _P.args, **kwargs: _P.kwargs) -> Any:
         return self.function(*args, **kwargs)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {key: value for key, value in vars(self).items() if not key.endswith("_adapter")}
+        return {**vars(self), "_adapters": {}}
 
-    @cached_property
-    def _adapter(self) -> Any:
-        return _adapter(self._returned())
-
-    @cached_property
-    def _item_adapter(self) -> Any:
-        returned = self._returned()
-        returned = get_args(returned)[0] if get_origin(returned) is Annotated else returned
-        kinds = [kind for kind in get_args(returned) if kind is not ...]
-        return _adapter(reduce(or_, kinds) if kinds else Any)
-
-    def _returned(self) -> Any:
-        returned = getattr(self.function, "__annotations__", {}).get("return", Any)
-        if isinstance(returned, str):
+    def _adapter(self, fields: tuple[str, ...] | None = None) -> Any:
+        """For an output, or for an item of the list at its `fields`. None if the type says too little."""
+        if fields not in self._adapters:
             try:
-                returned = get_type_hints(self.function, include_extras=True)["return"]
+                kind = self._declared() if fields is None else self._item_type(fields)
             except NameError as error:
                 raise InputError(f"The step {self.name} has a type that its module lacks: {error}.") from None
-        return returned
+            self._adapters[fields] = None if kind in (Any, object, list, dict) else adapter_for(kind)
+        return self._adapters[fields]
+
+    def _declared(self) -> Any:
+        kind = getattr(self.function, "__annotations__", {}).get("return", Any)
+        return get_type_hints(self.function, include_extras=True)["return"] if isinstance(kind, str) else kind
+
+    def _item_type(self, fields: tuple[str, ...]) -> Any:
+        kind = self._declared()
+        if self.each:
+            return kind
+        kind = get_args(kind)[0] if get_origin(kind) is Annotated else kind
+        for name in fields:
+            if hasattr(kind, "model_fields"):
+                kind = kind.model_fields[name].annotation
+            else:
+                kind = get_args(kind)[-1] if get_args(kind) else get_type_hints(kind).get(name, Any)
+        if get_origin(kind) in (Union, UnionType):
+            kind = next(filter(get_args, get_args(kind)), Any)
+        return reduce(or_, [part for part in get_args(kind) if part is not ...] or [Any])
 
     def dump(self, value: object) -> str:
         """An output as JSON, from which `load` is sure to make one of the declared type."""
         from pydantic import ValidationError
 
-        if self._adapter is None:
+        if (adapter := self._adapter()) is None:
             return to_json(value, f"Unless it declares its type, what the step {self.name} returns")
         try:
-            text: str = self._adapter.dump_json(
-                self._adapter.validate_python(value), round_trip=True
-            ).decode()
-            self._adapter.validate_json(text, by_name=True)
+            text: str = adapter.dump_json(adapter.validate_python(value), round_trip=True).decode()
+            adapter.validate_json(text, by_name=True)
         except ValidationError as error:
             raise InputError(f"The step {self.name} did not return its type: {problems(error)}.") from None
         return text
 
     def load(self, text: str) -> Any:
-        return self._load(self._adapter, text)
+        return self._load(self._adapter(), text)
 
     def load_all(self, stored: str | list[str]) -> Any:
         """The whole output, which with `each` is stored item by item."""
         return self.load(stored) if isinstance(stored, str) else [self.load(text) for text in stored]
 
-    def load_item(self, text: str) -> Any:
-        return self._load(self._adapter if self.each else self._item_adapter, text)
+    def load_item(self, fields: Sequence[str], text: str) -> Any:
+        return self._load(self._adapter(tuple(fields)), text)
 
     def _load(self, adapter: Any, text: str) -> Any:
         from pydantic import ValidationError
@@ -124,11 +140,6 @@ class Step(Generic[_P, _T]):
 
 
 AnyStep = Step[..., Any]
-
-
-def _adapter(kind: Any) -> Any:
-    """None where the type says too little, and the value has to carry its own."""
-    return None if kind in (Any, object, list, dict) else adapter_for(kind)
 
 
 class _Decorator(Protocol):
@@ -152,7 +163,8 @@ def step(function: Callable[..., Any] | None = None, /, **settings: Any) -> Any:
 
     Orchestrator([outline, sections], inputs={"topic": "tides"}).run().output(sections)
 
-    each: a list, for each item of which the step is done. The first parameter gets the item.
+    each: a list, such as "outline" or "plan.headings", for each item of which the step is done. The first
+        parameter gets the item. Several lists go in step, to as many parameters.
     check: gives a reason to send an output back, or None.
     until: says whether an output is the last. If not, the steps that take it with a default go round again.
     rounds: after so many outputs that `until` does not accept, the step fails.

@@ -12,7 +12,6 @@ from factwalk.tasks.calls import as_text
 from factwalk.tasks.loops import Caller
 from factwalk.tasks.shapes import Shape, closed, outline_of
 from factwalk.tasks.traces import Entry, described
-from factwalk.tasks.working import current_trace
 
 
 class Tool(ABC):
@@ -29,7 +28,7 @@ class Tool(ABC):
 
     async def use(self, arguments: dict[str, Any], model: Model, caller: Caller) -> str:
         """What came of a call. A mistake is for the model to put right, and an outage is not."""
-        entry = Entry(current_trace(), "tool", self.name, arguments)
+        entry = Entry("tool", self.name, arguments)
         if entry.known:
             return str(entry.value)
         try:

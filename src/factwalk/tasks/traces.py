@@ -4,7 +4,6 @@ import hashlib
 import json
 import threading
 import time
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -19,6 +18,8 @@ from factwalk.tasks.status import add
 
 Kind = Literal["model", "tool", "person"]
 
+_counting = threading.Lock()
+current_trace: ContextVar["Trace | None"] = ContextVar("trace", default=None)
 _parent: ContextVar["Entry | None"] = ContextVar("call", default=None)
 
 
@@ -62,29 +63,26 @@ class Trace:
         """`unit` is its task, key and attempt. Without `on_call`, no call is kept."""
         self.unit, self.memory, self.on_call, self.span = unit, dict(memory), on_call, span
         self.calls: list[Call] = []
-        self._seen: Counter[str] | None = None
+        self._seen: dict[str, int] = {}
 
     def slot(self, call: object) -> str:
         """The place of a call in `memory`. The same call made again has another."""
         digest = hashlib.blake2b(json.dumps(call, default=str).encode(), digest_size=12).hexdigest()
         with _counting:
-            self._seen = self._seen or Counter()
-            self._seen[digest] += 1
+            self._seen[digest] = self._seen.get(digest, 0) + 1
             return f"{digest}-{self._seen[digest]}"
-
-
-_counting = threading.Lock()
 
 
 class Entry:
     """A call under way. If it is `known`, `value` is what it gave before the unit waited."""
 
-    def __init__(
-        self, trace: Trace | None, kind: Kind, name: str, input: Any, details: object = None
-    ) -> None:
+    def __init__(self, kind: Kind, name: str, input: Any, details: object = None) -> None:
         """`details` is what else tells it from other calls."""
+        trace = current_trace.get()
         self._trace, self._kind, self._name, self._input = trace, kind, name, input
         parent, self._outer = _parent.get(), current_meter()
+        # A tool may start a run of its own.
+        parent = parent if parent and parent._trace is trace else None
         self._depth: int = parent._depth + 1 if parent else 0
         self.slot: str = trace.slot([parent and parent.slot, kind, name, input, details]) if trace else ""
         self.known = trace is not None and self.slot in trace.memory

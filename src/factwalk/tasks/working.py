@@ -20,7 +20,7 @@ from factwalk.tasks.run_models import Models, TracedModel
 from factwalk.tasks.secrets import redacted
 from factwalk.tasks.spans import Span
 from factwalk.tasks.task import Rejected, Task, Unit, name_of
-from factwalk.tasks.traces import Call, Trace, described
+from factwalk.tasks.traces import Call, Trace, current_trace, described
 
 _T = TypeVar("_T")
 
@@ -99,6 +99,7 @@ class Work:
         """
         self._began = time.monotonic()
         _current.set(self)
+        current_trace.set(self.trace)
         if self.trace.span:
             self.trace.span.attach()
         try:
@@ -111,14 +112,16 @@ class Work:
             return self._end(error)
 
     def model(self, model: Model | str | None) -> Model:
+        if isinstance(model, TracedModel):
+            return model
         try:
-            found = self._site.models.get(getattr(model, "untraced", model))
+            found = self._site.models.get(model)
         except Cancelled:
             raise
         except FactwalkError as error:
             self._fatal = error
             raise _NoModel from error
-        return cast(Model, TracedModel(found, self.trace))
+        return cast(Model, TracedModel(found))
 
     async def _rest(self, result: Awaitable[Changes | None]) -> Attempt:
         try:
@@ -162,11 +165,6 @@ class Work:
 
 def current_work() -> Work | None:
     return _current.get()
-
-
-def current_trace() -> Trace | None:
-    work = _current.get()
-    return work.trace if work else None
 
 
 def current_model() -> Model:
