@@ -1,6 +1,7 @@
 import pytest
 
-from factwalk import open_graph
+from factwalk import open_graph, query
+from factwalk.graphs import columns
 from factwalk.graphs.sparql import texts
 from factwalk.testing.graph_contract import GraphContract
 
@@ -24,3 +25,18 @@ class TestOxigraphSearchedOnTheServer(TestOxigraph):
     @pytest.fixture(autouse=True)
     def _too_large_to_fetch(self, monkeypatch):
         monkeypatch.setattr(texts, "FETCHED_WHOLE", 0)
+
+
+def test_a_large_type_is_surveyed_and_its_columns_are_read_anew(oxigraph, monkeypatch):
+    def load(last):
+        sizes = "".join(
+            f"<urn:b{n}> a <urn:Boat>; <urn:size> {n}; <urn:tag> 'a' .\n" for n in (1, 2, 3, last)
+        )
+        return oxigraph.load(f"{sizes} <urn:b{last}> <urn:tag> 'b' . <urn:untyped> <urn:tag> 'c' .")
+
+    monkeypatch.setattr(columns, "SURVEYED", 2)
+    with open_graph("sparql+" + load(4)) as graph:
+        assert query("SELECT sum(size) FROM boat", graph=graph).values == ["10"]
+        assert query("SELECT count(*), max(object) FROM tag", graph=graph).values == ["6", "c"]
+        load(5)
+        assert query("SELECT sum(size) FROM boat", graph=graph).values == ["11"]

@@ -145,6 +145,12 @@ def test_a_hidden_key_does_not_show_through_a_link(query, graph_of):
     assert [row[-2] for row in answer.rows] == ["2", "2"] and "QX" not in repr(answer.to_json())
 
 
+def test_a_column_is_hidden_by_its_header_and_hiding_types_leaves_the_tables(query, shop):
+    answer = query("SELECT * FROM orders", OverlaidGraph(shop, Overlay(("Customer ID", "type"))))
+    assert len(answer.rows) == 4 and "Customer ID" not in answer.columns
+    assert "customer" not in {str(fact.relation) for fact in answer.evidence}
+
+
 def test_the_overlays_wording_names_a_column(query, shop):
     answer = query(
         "SELECT sum(pieces) FROM orders", OverlaidGraph(shop, Overlay(wording={"qty": ("pieces",)}))

@@ -157,8 +157,10 @@ class OverlaidGraph(Graph):
             worded = tuple(
                 replace(c, aliases=tuple(self._overlay.aliases(Relation(c.relation, c.name)))) for c in shown
             )
-            key = table.key if {column.name for column in shown} >= set(table.key) else ()
-            tables.append(replace(table, columns=worded, key=key))
+            names = [column.name for column in shown]
+            key = table.key if set(names) >= set(table.key) else ()
+            naming = tuple(name for name in table.naming if name in names)
+            tables.append(replace(table, columns=worded, key=key, naming=naming))
         return tables
 
     def uses(self) -> list[Use]:

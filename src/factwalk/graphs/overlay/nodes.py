@@ -54,8 +54,12 @@ class ShownNodes:
 
     @cached_property
     def _named_by_copy(self) -> set[str]:
-        """An imported table without a column `name` states its rows' names once more under that relation."""
-        return {t.type for t in self._graph.tables() if all(c.relation != "name" for c in t.columns)}
+        """The tables that are named by a hidden column. The import states such names again as `name`."""
+        return {
+            table.type
+            for table in self._graph.tables()
+            if any(c.name in table.naming and self._overlay.hides(c.relation) for c in table.columns)
+        }
 
     def is_copy(self, fact: Fact) -> bool:
         """Whether a fact about a loaded node only repeats a hidden value."""
@@ -88,9 +92,8 @@ class ShownNodes:
         hidden = self._values(nodes, [step for step in steps if overlay.hides(step.relation)])
         self._secrets |= {node: {text for _, text in values} for node, values in hidden.items()}
         for node in (node for node in hidden if not self._named_by_copy.isdisjoint(node.types)):
-            if any(f" {text} " in f" {node.name} " for text in self._secrets[node]):
-                self._secrets[node].add(node.name)
-                self._copied.add(node)
+            self._secrets[node].add(node.name)
+            self._copied.add(node)
         exposed = [node for node in hidden if self._secrets[node] & {node.name, *_id_parts(node)}]
         steps = [step for step in steps if not overlay.hides(step.relation)]
         keys = {key for node in nodes for key in overlay.naming(node)}

@@ -6,12 +6,11 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import reduce
-from itertools import permutations
 from typing import Any
 
 from factwalk.graphs.base import Graph
 from factwalk.graphs.catalogue import TableEntry
-from factwalk.graphs.columns import Handle, Use
+from factwalk.graphs.columns import Use
 from factwalk.graphs.plans import Follow, OfType, SetPlan, Unite
 from factwalk.graphs.store.vocabulary import INSTANCE_OF, last_part
 from factwalk.graphs.terms import Kind, Relation
@@ -22,7 +21,6 @@ _SAMPLED = 100
 _COUNTED = 100_000
 # A column is of a kind if this share of its values are. The others, such as "n/a", count as empty.
 _MOSTLY = 0.7
-_Texts = dict[Handle, str]
 
 
 def schema_of(graph: Graph) -> Schema:
@@ -34,6 +32,7 @@ class _Layout:
         self._graph = graph
         self._tables: list[Table] = []
         self._of_type: dict[str, Table] = {}
+        self._with_ids: dict[Relation, bool] = {}
         # Links to a type's key, which is known only when every table has its columns.
         self._pending: list[tuple[Column, Table]] = []
 
@@ -85,7 +84,10 @@ class _Layout:
                 aliases=aliases,
                 note=c.note,
             )
-        table.key = tuple(column for name in entry.key for column in table.columns if column.header == name)
+        by_header = {column.header: column for column in table.columns}
+        table.key = tuple(by_header[name] for name in entry.key if name in by_header)
+        naming = tuple(by_header[name] for name in entry.naming if name in by_header)
+        table.naming = naming or (table.key if len(table.key) == 1 else ())
 
     def _link_imported(self, entry: TableEntry, entries: Sequence[TableEntry]) -> None:
         for given, column in zip(entry.columns, self._of_type[entry.type].columns, strict=False):
@@ -122,12 +124,10 @@ class _Layout:
         if table.imported:
             for use in uses:
                 self._relation_columns(table, use, starred=False)
-            table.naming = self._naming(table)
             return
         for use in uses:
             self._relation_columns(table, use)
-        parts, names = self._name_parts(table, [c for c in table.columns if c.name in ("name", "label")])
-        same = [column for column in parts if parts[column].items() <= names.items()]
+        same = self._spelling_names(table)
         others = [column for column in table.columns if column not in same]
         taken = {column.name for column in others}
         id_name, name_name = ("node_id" if "id" in taken else "id"), ("label" if "name" in taken else "name")
@@ -141,31 +141,17 @@ class _Layout:
             name.own = not any(use.relation == name.relation and use.facts == table.rows for use in uses)
         table.columns, table.key, table.naming = [id, name, *others], (id,), (name,)
 
-    def _name_parts(self, table: Table, columns: Sequence[Column]) -> tuple[dict[Column, _Texts], _Texts]:
-        """Those of the columns whose first cells are part of their rows' names, and the names."""
+    def _spelling_names(self, table: Table) -> list[Column]:
+        """The columns `name` and `label`, where their first cells only repeat their rows' names."""
         rows = self._graph.handles(OfType(table.type), _SAMPLED).rows
         names = dict(zip(rows, map(str, self._graph.nodes_at(rows)), strict=True))
-        parts = {}
-        for column in columns:
-            runs = self._graph.column(rows, column.relation) if column.relation else ()
-            cells = [cell for run in runs for cell in zip(run.rows, run.values, strict=True)]
-            texts = {row: value for row, value in cells if isinstance(value, str) and value in names[row]}
-            if texts and len(texts) == len(cells):
-                parts[column] = texts
-        return parts, names
-
-    def _naming(self, table: Table) -> tuple[Column, ...]:
-        """The one or two columns of an imported table that spell its rows' names."""
-        parts, names = self._name_parts(table, table.columns)
-        # A key names a row only if nothing else does.
-        order = sorted(parts, key=lambda column: (-len(parts[column]), column in table.key))
-        for chosen in (*permutations(order, 1), *permutations(order, 2)):
-            filled = {row for column in chosen for row in parts[column]}
-            if all(
-                " ".join(parts[c][row] for c in chosen if row in parts[c]) == names[row] for row in filled
-            ):
-                return chosen
-        return ()
+        found = []
+        for column in table.columns:
+            if column.relation and column.name in ("name", "label"):
+                runs = self._graph.column(rows, column.relation)
+                cells = {cell for run in runs for cell in zip(run.rows, run.values, strict=True)}
+                found += [column] if cells and cells <= names.items() else []
+        return found
 
     def _relation_columns(self, table: Table, use: Use, starred: bool = True) -> None:
         header = last_part(str(use.relation))
@@ -222,8 +208,10 @@ class _Layout:
 
     def _has_ids(self, relation: Relation) -> bool:
         """False for bare triples, whose nodes are their names."""
-        nodes = () if self._of_type else self._graph.nodes_at(self._graph.subjects(relation, _SAMPLED).rows)
-        return bool(self._of_type) or any(node.id != str(node) for node in nodes)
+        if not self._of_type and relation not in self._with_ids:
+            nodes = self._graph.nodes_at(self._graph.subjects(relation, _SAMPLED).rows)
+            self._with_ids[relation] = any(node.id != str(node) for node in nodes)
+        return self._with_ids.get(relation, True)
 
     def _link(self, column: Column, types: Counter[str]) -> None:
         tables = sorted(

@@ -77,6 +77,8 @@ def headings(statement: Statement) -> list[str]:
     for output in statement.outputs:
         if output.aliased or output.expression is None:
             found.append(output.name)
+        elif output.column and output.column.table.relation and output.column.relation:
+            found.append(output.column.wording)
         else:
             found.append(
                 output.column.header if output.column else shorten(words.value(output.expression), 80)

@@ -21,7 +21,8 @@ from factwalk.graphs.view.errors import OverLimit
 from factwalk.graphs.view.figures import cell_texts
 from factwalk.graphs.view.holders import Holder, holders
 from factwalk.graphs.view.layout import schema_of
-from factwalk.graphs.view.names import Statement, column_of, resolve, source_of, sources_of, sql_of
+from factwalk.graphs.view.names import Statement, column_of, source_of, sources_of, sql_of
+from factwalk.graphs.view.resolver import resolve
 from factwalk.graphs.view.schema import Column, Schema, Table
 from factwalk.graphs.view.traces import trace_keys, with_keys
 
