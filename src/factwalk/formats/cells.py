@@ -11,6 +11,8 @@ from factwalk.formats.values import Number
 
 
 def cell_text(value: object) -> str:
+    if type(value) is str and value.isascii() and "\r" not in value:  # a short cut for most cells
+        return value.strip()
     match value:
         case None:
             return ""

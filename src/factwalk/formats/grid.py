@@ -179,12 +179,11 @@ class GridBuilder:
         self.height = 0
 
     def add_rows(self, rows: Sequence[Sequence[str | None]]) -> None:
-        by_width = defaultdict[int, list[int]](list)
-        for number, cells in enumerate(rows):
-            by_width[len(cells)].append(number)
-        for alike in by_width.values():
-            places = numbers(alike) + np.int32(self.height)
-            for at, texts in enumerate(zip(*map(rows.__getitem__, alike), strict=True)):
+        widths = numbers(map(len, rows))
+        for width in np.unique(widths):
+            alike = np.flatnonzero(widths == width)
+            places = (alike + self.height).astype(np.int32)
+            for at, texts in enumerate(zip(*map(rows.__getitem__, alike.tolist()), strict=True)):
                 self.add_cells(at, places, texts)
         self.height += len(rows)
 

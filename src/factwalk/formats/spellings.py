@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable
 from datetime import date, timedelta
 from functools import lru_cache
+from itertools import product
 from typing import NamedTuple
 
 from factwalk.formats.options import COMMA, DAY_FIRST, MONTH_FIRST, POINT
@@ -172,8 +173,27 @@ SPELLINGS: dict[Kind | None, tuple[Spelling, ...]] = {
 
 
 _DECIMAL = re.compile(rf"{_WHOLE}(?:\.\d+)?", re.ASCII)
-_MISSING = frozenset(
-    ("n/a", "na", "n.a.", "nan", "nat", "null", "none", "-", "--", "–", "—", "?", "tbd", "k.a.", "..", "...")
+_NO_VALUE = (
+    "n/a",
+    "na",
+    "n.a.",
+    "nan",
+    "nat",
+    "null",
+    "none",
+    "-",
+    "--",
+    "–",
+    "—",
+    "?",
+    "tbd",
+    "k.a.",
+    "..",
+    "...",
+)
+# In every letter case.
+MISSING = frozenset(
+    "".join(letters) for mark in _NO_VALUE for letters in product(*zip(mark, mark.upper(), strict=True))
 )
 
 
@@ -188,7 +208,7 @@ def usual_pattern(fitting: tuple[Spelling, ...]) -> re.Pattern[str] | None:
 
 def is_missing(text: str) -> bool:
     """Whether this says that there is no number or date. Among text, NA is Namibia and Null a surname."""
-    return len(text) < 5 and text.lower() in _MISSING
+    return text in MISSING
 
 
 @lru_cache(4096)

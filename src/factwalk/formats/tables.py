@@ -27,7 +27,7 @@ DELIMITERS = "\t|;,"  # the rarer in prose, the earlier
 SAMPLE_ROWS = 200
 BACKSLASHED_QUOTE = r'(?<!\\)\\"(?!"|{0}|$)'
 _OFTEN_UNQUOTED = "\t|"
-_CHARACTERS_AT_ONCE, _ROWS_AT_ONCE = 1 << 16, 2000
+_CHARACTERS_AT_ONCE, _ROWS_AT_ONCE = 1 << 16, 500
 _Result = TypeVar("_Result")
 _WHOLE_HEAD = 200_000  # a longer head may end within a row
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from factwalk.formats.grid import UNCOMPUTED, Cells
 from factwalk.formats.plain import headers
 from factwalk.formats.plain.body import Body
-from factwalk.formats.spellings import PLAIN_DECLARED, SERIAL_DATE, WHOLE_NUMBER, is_missing
+from factwalk.formats.spellings import MISSING, PLAIN_DECLARED, SERIAL_DATE, WHOLE_NUMBER
 from factwalk.formats.values import Column, Number
 from factwalk.graphs.blocks import LITERAL_PREFIXES
 from factwalk.graphs.blocks import key_of as term_key
@@ -19,6 +19,7 @@ from factwalk.text import fold, shorten, words
 _ERRORS = frozenset(
     ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#NV", "#WERT!", "\\N", "NULL")
 )
+_MARKS = {*_ERRORS, *MISSING, UNCOMPUTED}
 _WHOLE_WITH_POINT = re.compile(r"\d+\.0")
 _ELAPSED = re.compile(r"(\d{1,5}):([0-5]\d)(?::([0-5]\d))?")
 # Word processors curl quotes and lengthen dashes, so a pasted name differs from a typed one.
@@ -74,8 +75,7 @@ class Field:
 
     def _find_gaps(self) -> None:
         values = self.cells.values
-        marked = {value for value in values if len(value) < 5 and is_missing(value)}
-        marked |= _ERRORS.intersection(values) | {UNCOMPUTED}.intersection(values)
+        marked = _MARKS.intersection(values)
         if marked:
             lines = self._body.grid.lines[self.cells.first_rows()].tolist()
             self._remarks = {v: line for v, line in zip(values, lines, strict=True) if v in marked}

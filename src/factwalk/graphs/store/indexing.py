@@ -53,8 +53,27 @@ def index_changes(db: sqlite3.Connection, last_term: int) -> None:
         CROSS JOIN terms v ON v.id = f.object AND v.kind != {NODE}""",
         (Vocabulary(db).aliases(),),
     )
+    indexes = DeferredIndexes(db)
+    if not last_term:
+        indexes.defer("texts_by_key")
     _apply(db, "changed")
+    if last_term:
+        _note_literals(db, last_term)
+    # A literal that only ever names its own subject is found as that node instead.
+    literals = (
+        "changed_literals c CROSS JOIN terms v ON v.id = c.term" if last_term else "terms v NOT INDEXED"
+    )
+    db.execute(
+        f"""INSERT INTO wanted SELECT v.id, v.text, {LITERAL} FROM {literals} WHERE v.kind = {TEXT} AND EXISTS (
+            SELECT 1 FROM facts f WHERE f.object = v.id
+            AND NOT EXISTS (SELECT 1 FROM texts x WHERE x.term = f.subject AND x.text = v.text))"""
+    )
+    _apply(db, "changed_literals")
+    indexes.build()
 
+
+def _note_literals(db: sqlite3.Connection, last_term: int) -> None:
+    """The text values of the changed nodes join `changed_literals`."""
     # A few properties are looked up one by one. For more, it is faster to read all of a node's facts.
     few = number(db, "SELECT count(*) FROM relations WHERE properties") <= _FEW_PROPERTIES
     db.execute(
@@ -64,14 +83,6 @@ def index_changes(db: sqlite3.Connection, last_term: int) -> None:
         CROSS JOIN terms v ON v.id = f.object AND v.kind = {TEXT} AND (v.id <= ? OR v.text != n.name)""",
         (last_term,),
     )
-    # A literal that only ever names its own subject is found as that node instead.
-    db.execute(
-        f"""INSERT INTO wanted SELECT v.id, v.text, {LITERAL} FROM changed_literals c
-        CROSS JOIN terms v ON v.id = c.term AND v.kind = {TEXT} WHERE EXISTS (
-            SELECT 1 FROM facts f WHERE f.object = v.id
-            AND NOT EXISTS (SELECT 1 FROM texts x WHERE x.term = f.subject AND x.text = v.text))"""
-    )
-    _apply(db, "changed_literals")
 
 
 def index_texts(db: sqlite3.Connection, texts: Iterable[tuple[int, str, int]]) -> None:
@@ -110,7 +121,12 @@ def _add_wanted(db: sqlite3.Connection) -> None:
         terms, roles, texts = zip(*rows, strict=True)
         keys = index_keys(texts)
         values = interleaved(
-            range(last + 1, last + 1 + len(rows)), terms, roles, texts, keys, [*map(key_hash, keys)]
+            range(last + 1, last + 1 + len(rows)),
+            terms,
+            roles,
+            texts,
+            keys,
+            [*map(zlib.crc32, map(str.encode, keys))],
         )
         with_rows(db, "INSERT OR FAIL INTO texts VALUES {rows}", "(?,?,?,?,?,?)", values)
         last += len(rows)

@@ -79,7 +79,11 @@ def forget_names(db: sqlite3.Connection, facts: str) -> None:
 
 
 def _add_nodes(db: sqlite3.Connection, last_term: int) -> None:
-    new = db.execute(f"SELECT id, text FROM terms WHERE id > ? AND kind = {NODE}", (last_term,))
+    added = f"FROM terms NOT INDEXED WHERE id > ? AND kind = {NODE}"
+    # Most ids are their own name, and never have to leave the database.
+    is_plain = """instr(text, ':') = 0 AND text NOT GLOB '"*'"""
+    db.execute(f"INSERT INTO nodes SELECT id, text, {_ID_RANK}, NULL {added} AND {is_plain}", (last_term,))
+    new = db.execute(f"SELECT id, text {added} AND NOT ({is_plain})", (last_term,))
     while page := new.fetchmany(_NODES_AT_ONCE):
         rows, ids = zip(*page, strict=True)
         values = interleaved(rows, list(map(name_from_id, ids)))
@@ -89,7 +93,8 @@ def _add_nodes(db: sqlite3.Connection, last_term: int) -> None:
 
 def _settle_ids(db: sqlite3.Connection, last_term: int) -> None:
     """A contested id goes to the global node, else to the oldest. The others get their scope in front."""
-    if not number(db, "SELECT count(*) FROM scopes"):
+    scopes = f"SELECT min(scope) != max(scope) FROM terms NOT INDEXED WHERE kind = {NODE}"
+    if not number(db, "SELECT count(*) FROM scopes") or not (last_term or number(db, scopes)):
         return
     db.execute(
         f"""CREATE TEMP TABLE displaced AS

@@ -14,7 +14,7 @@ from factwalk.outputs import no_room_advice
 
 Rows = NDArray[np.int64]
 
-_ROWS_IN_MEMORY = 400_000
+_ROWS_IN_MEMORY = 200_000
 _ROWS_PER_FENCE = 500
 
 

@@ -1,9 +1,9 @@
 """Row ids of terms, looked up by the thousand."""
 
 import sqlite3
-from collections import defaultdict
 from collections.abc import Callable, Sequence
-from itertools import compress, count
+from itertools import compress, count, repeat
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,8 +14,9 @@ from factwalk.graphs.store.bulk import interleaved, number, with_rows
 from factwalk.graphs.store.fingerprints import FingerprintTable, fingerprints
 from factwalk.graphs.store.schema import KIND_CODES, NODE, TEXT
 from factwalk.graphs.store.staging import Rows
-from factwalk.graphs.terms import Kind
+from factwalk.graphs.terms import Kind, Literal
 
+_MAGNITUDE = "nullif(?,'')"
 _AT_ONCE = 20_000
 _TEXT = LITERAL_PREFIXES[Kind.TEXT]
 
@@ -53,16 +54,21 @@ class TermIds:
         ids = self._known.find(prints)
         if len(missing := np.flatnonzero(ids == 0)):
             unknown = list(map(keys.__getitem__, missing.tolist()))
-            turns = defaultdict[str, int](count().__next__)
-            which = np.fromiter(map(turns.__getitem__, unknown), np.int64, len(unknown))
-            found = self._store(list(turns))
-            ids[missing] = found[which]
-            self._known.add(prints[missing[np.unique(which, return_index=True)[1]]], found)
+            different = list(dict.fromkeys(unknown))
+            found = self._store(different)
+            if len(different) == len(unknown):
+                ids[missing] = found
+                self._known.add(prints[missing], found)
+            else:
+                turns = dict(zip(different, count()))
+                which = np.fromiter(map(turns.__getitem__, unknown), np.int64, len(unknown))
+                ids[missing] = found[which]
+                self._known.add(prints[missing[np.unique(which, return_index=True)[1]]], found)
         return ids
 
     def _store(self, keys: list[str]) -> Rows:
         """The ids of different keys that have not been met before."""
-        columns, ids = self._columns(keys), np.zeros(len(keys), np.int64)
+        columns, ids = self._alike(keys) or self._columns(keys), np.zeros(len(keys), np.int64)
         if self.needs_index:
             for at, id in with_rows(
                 self._db, _STORED, "(?,?,?,?)", interleaved(range(len(keys)), *columns[:3])
@@ -75,8 +81,27 @@ class TermIds:
         self.is_literal += bytes(map(bool, columns.kinds))
         # OR FAIL spares SQLite a journal for each statement.
         sql = "INSERT OR FAIL INTO terms VALUES {rows}"
-        with_rows(self._db, sql, "(?,?,?,?,nullif(?,''))", interleaved(added, *columns))
+        if len(set(columns.kinds)) == len(set(columns.scopes)) == 1:  # binding takes time
+            measured = columns.kinds[0] not in (NODE, TEXT)
+            row = f"(?,?,{columns.kinds[0]},{columns.scopes[0]},{_MAGNITUDE if measured else 'NULL'})"
+            with_rows(self._db, sql, row, interleaved(added, columns.texts, *[columns.magnitudes] * measured))
+        else:
+            with_rows(self._db, sql, f"(?,?,?,?,{_MAGNITUDE})", interleaved(added, *columns))
         return ids
+
+    def _alike(self, keys: list[str]) -> _Columns | None:
+        """The keys of a table's column all start the same, which spares taking each apart."""
+        first = term_of(keys[0])
+        prefix = keys[0].removesuffix(first.id if isinstance(first, Ref) else first.text)
+        if not (prefix and all(map(str.startswith, keys, repeat(prefix)))):
+            return None
+        texts, none = list(map(itemgetter(slice(len(prefix), None)), keys)), [""] * len(keys)
+        if isinstance(first, Ref):
+            scope = self._scope_id(first.scope) if first.local else 0
+            return _Columns(texts, [NODE] * len(keys), [scope] * len(keys), none)
+        found = [] if first.kind is Kind.TEXT else [Literal(text, first.kind).magnitude for text in texts]
+        magnitudes = ["" if magnitude is None else magnitude for magnitude in found]
+        return _Columns(texts, [KIND_CODES[first.kind]] * len(keys), [0] * len(keys), magnitudes or none)
 
     def _columns(self, keys: list[str]) -> _Columns:
         texts, kinds, scopes, magnitudes = columns = _Columns(

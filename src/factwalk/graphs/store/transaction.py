@@ -15,8 +15,8 @@ from factwalk.metering import current_meter
 from factwalk.outputs import write_errors
 from factwalk.progress import OnProgress, Progress, ignore_progress
 
-_USUAL_PAGE, _SMALL_PAGE = 4096, 1024
-_CACHE_KIB = 128 * 1024
+_USUAL_PAGE, _SMALL_PAGE = 8192, 1024
+_CACHE_KIB = 64 * 1024
 
 
 @contextmanager

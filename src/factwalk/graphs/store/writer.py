@@ -192,6 +192,8 @@ class Batch:
             return Undeclared()
         missing = """FROM terms t WHERE t.id > ? AND t.scope != 0
             AND NOT EXISTS (SELECT 1 FROM declarations WHERE node = t.id)"""
+        if not (count := number(self._db, f"SELECT count(*) {missing}", self._last_term)):
+            return Undeclared()
         first = self._db.execute(
             f"SELECT t.id, t.text {missing} ORDER BY t.id LIMIT {_EXAMPLES}", (self._last_term,)
         )
@@ -201,4 +203,4 @@ class Batch:
         examples = tuple(
             (text, *self._db.execute(mention, {"node": node}).fetchone()) for node, text in first.fetchall()
         )
-        return Undeclared(number(self._db, f"SELECT count(*) {missing}", self._last_term), examples)
+        return Undeclared(count, examples)
