@@ -2,8 +2,8 @@
 
     python benchmarks/files.py --beside ../older/src --rows 100000 csv xlsx
 
-The table has eight columns of orders, one of them free text. The graph files hold the same facts. Each figure is
-the whole command in a process of its own. Needs a POSIX system.
+The table has eight columns of orders, one of them free text. The graph files hold the same facts. Each figure
+is the whole command in a process of its own. Needs a POSIX system.
 """
 
 import argparse

@@ -60,7 +60,7 @@ def test_edges_join_the_nodes_of_their_own_folder(files):
         ([NODES, "~id\n1\n", EDGES], "line 2: the id '1' is declared in"),
         ([NODES, ":START_ID(Film),:END_ID(Film)\n1,2\n"], "no node file declares the id space 'Film'"),
         ([NODES, "~from,~label\n1,x\n"], "line 1: the header has 0 ~to or :END_ID columns"),
-        ([NODES, "~from,~to\n1,2\n1,\n"], "line 3: ~to is empty"),
+        ([NODES, "~from,~to\n1,\n"], "line 2: ~to is empty"),
         ([":ID,name\n1,a\n1,b\n"], "line 3: the id '1' is used twice"),
         (["~id,,name\n1,x,a\n"], "line 2: column 2 has a value but no name"),
         ([NODES + "3,ci"], "line 4: the row has 2 of 5 cells"),

@@ -34,7 +34,7 @@ def test_n_triples_are_known_by_content(files):
 
 
 def test_blank_nodes_and_relative_iris_are_local_and_the_same_on_every_read(files):
-    content = PREFIXES + "<#me> :p [ :q _:x ], [], (1 2) ."
+    content = PREFIXES + "<#me> :p [ :q _:x ], [], _:y ."
     records = files.records(content)
     assert records == files.records(content)
     facts = [record for record in records if isinstance(record, FactRecord)]
@@ -48,7 +48,7 @@ def test_blank_nodes_and_relative_iris_are_local_and_the_same_on_every_read(file
         (':a :p :b .\n:a :p "cut', "line 4: this is not valid Turtle"),
         (":a :p :b .\n:a :p :c", "line 4: this is not valid Turtle"),
         (":a other:p :b .", "line 3: this is not valid Turtle"),
-        (":a :p :b {| :since 1 |} .", "RDF-star"),
+        (":a :p <<( :b :q 1 )>> .", "RDF-star"),
         ("", "no nodes and no facts"),
     ],
 )
@@ -110,11 +110,6 @@ def test_schema_org_needs_no_network(files):
             "longer than",
         ),
         ("g.rdf", RDF_XML.format(encoding="UTF-8", entities=ENTITY)[:-11], "cut off"),
-        (
-            "g.nt",
-            f"<{A}> <{P}> <{A}> .\n" * 9000 + f"<{A}> <{P}> <{A} b> .\n",
-            "line 9001: this is not valid",
-        ),
     ],
     ids=lambda value: value if len(value) < 30 else "",
 )

@@ -77,8 +77,8 @@ def test_decomposed_accents_are_composed(files):
     ("content", "message"),
     [
         ("a|r|b\nc|r|d\ne|r", "line 3: the row has 2 of 3 cells"),
-        ("a,r,b\nc,r,d\ne,r,f, g\n", "line 3: the row has 4 cells where 3"),
-        ("a|r|b\nc|r|\n", "line 2: the row has no object"),
+        ("s,relation,o\ne,r,f, g\n", "line 2: the row has 4 cells where 3"),
+        ("s|relation|o\nc|r|\n", "line 2: the row has no object"),
         ('a,r,b\nc,r,"cut\noff', "line 2: a quote opens here and never closes"),
         ('a|r|b\nc|r|"cut', "line 2: a quote opens here and never closes"),
         ('a,r,b\n"c" d,r,e\n', "line 2: text follows a closing quote"),

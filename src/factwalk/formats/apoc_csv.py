@@ -31,10 +31,9 @@ def read_apoc_table(table: Table, start: float, end: float) -> Iterator[Element]
         elif node:
             element = Element("node", {"id": node, "labels": labels}, line)
         else:
-            raise table.file.error(
-                "the row has neither _id nor _start and _end. Complete or remove it.", line
-            )
-        for name, cell in zip(names, cells, strict=True):
+            table.file.skip("the row has neither _id nor _start and _end. Complete or remove it.", line)
+            continue
+        for name, cell in zip(names, cells, strict=False):
             if cell and name.lower() not in _ROLES:
                 element.data[Key(name, element.tag, name, is_list=_is_list(cell))] = cell
         yield element

@@ -34,6 +34,7 @@ class _Parser(XmlStream[Element]):
         self._owner = "node"
         self._declaring: Key | None = None
         self._edge_type = "undirected"
+        self._whole: list[bool] = []
         self._open: list[tuple[Element, dict[Key, list[str]]]] = []
 
     def _start(self, tag: str, parent: str, attributes: dict[str, str]) -> None:
@@ -60,9 +61,7 @@ class _Parser(XmlStream[Element]):
         self._keys[self._owner, key_id] = self._declaring
 
     def _start_element(self, tag: str, attributes: dict[str, str]) -> None:
-        for required in ("id",) if tag == "node" else ("source", "target"):
-            if not attributes.get(required):
-                raise self._error(f"the {tag} has no {required}. Add one or remove the {tag}.")
+        self._whole.append(self._is_whole(tag, attributes))
         values = {
             Key(name, tag, name, "string" if name == "label" else ""): [attributes[name]]
             for name in _OWN_ATTRIBUTES[tag]
@@ -90,7 +89,7 @@ class _Parser(XmlStream[Element]):
                 element.data[key._replace(is_list=True)] = json.dumps(items)
             elif items:
                 element.data[key._replace(is_list=False)] = items[0]
-        self._finished.append(element)
+        self._finished += [element] * self._whole.pop()
 
 
 def _items(text: str) -> list[str]:

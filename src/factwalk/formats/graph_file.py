@@ -3,16 +3,15 @@
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from factwalk.formats.plain.mapping import TableMapping
 from factwalk.formats.repeats import with_repeats_numbered
 from factwalk.formats.textfile import TextFile
-from factwalk.graphs.blocks import Item, one_by_one
+from factwalk.graphs.blocks import FactBlock, Item, one_by_one
 from factwalk.graphs.catalogue import TableEntry
-from factwalk.graphs.records import Record
+from factwalk.graphs.records import FactRecord, NodeRecord, Record, Ref
 
 if TYPE_CHECKING:
     from factwalk.formats.plain.body import Body
@@ -52,9 +51,20 @@ class GraphFile:
 
     def blocks(self) -> Iterator[Item]:
         """The same, in bulk where the reader can."""
-        items = self.read()
-        if self.table:
-            return items
-        if (first := next(items, None)) is None:
+        return self.read() if self.table else with_repeats_numbered(self._counted())
+
+    def _counted(self) -> Iterator[Item]:
+        nodes = edges = values = 0
+        item = None
+        for item in self.read():
+            if isinstance(item, NodeRecord):
+                nodes += not item.ref.id.startswith("_:")
+            elif isinstance(item, FactRecord):
+                edges, values = (edges + 1, values) if isinstance(item.object, Ref) else (edges, values + 1)
+            elif isinstance(item, FactBlock):
+                edges += len(item.relations)
+            yield item
+        # Where nodes are declared, their values are part of them.
+        self.file.settle_skipped(edges + (nodes or values))
+        if item is None:
             raise self.file.error("the file holds no nodes and no facts. Check the path, or export it again.")
-        return with_repeats_numbered(chain([first], items))

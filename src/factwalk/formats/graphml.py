@@ -80,6 +80,8 @@ class GraphMLReader:
         return Ref(node) if is_name or _IRI.fullmatch(node) else Ref(node, True, self._scope)
 
     def _values(self, key: Key, text: str) -> list[str]:
+        if text.lower() == "nan" and _KINDS.get(key.type) is Kind.NUMBER:
+            return []
         if key.is_list:
             try:
                 items = json.loads(text, parse_float=str, parse_int=str)

@@ -42,6 +42,11 @@ class _Parser(XmlStream[Element]):
         self._keys: dict[tuple[str, str], Key] = {}  # Neo4j uses one id for a node key and an edge key
         self._defaults: dict[str, dict[Key, str]] = {"node": {}, "edge": {}}
         self._open: list[Element] = []
+        self._whole: list[bool] = []
+        self._looks: tuple[int, int] = (
+            0,
+            0,
+        )  # yEd draws a group open and closed: the look shown, and being read
         self._undirected: list[bool] = []
         self._declaring: tuple[Key, list[str]] | None = None
         self._key: Key | None = None  # whose value is being read
@@ -50,6 +55,10 @@ class _Parser(XmlStream[Element]):
 
     def _start(self, tag: str, parent: str, attributes: dict[str, str]) -> None:
         if self._value_depth:
+            if tag == "Realizers":
+                self._looks = int(attributes.get("active") == "1"), -1
+            elif parent == "Realizers":
+                self._looks = self._looks[0], self._looks[1] + 1
             return
         if not parent and tag != "graphml":
             raise self._error(
@@ -66,15 +75,14 @@ class _Parser(XmlStream[Element]):
         elif tag == "default" and self._declaring:
             self._read_value(self._declaring[0])
         elif tag in ("hyperedge", "locator"):
-            raise self._error(f"<{tag}> cannot be read. Export the graph with plain nodes and edges.")
+            problem = f"<{tag}> cannot be read. Export the graph with plain nodes and edges."
+            self._file.skip(problem, self._line, self._expat.CurrentByteIndex)
 
     def _start_element(self, tag: str, attributes: dict[str, str]) -> None:
-        for required in ("id",) if tag == "node" else ("source", "target"):
-            if not attributes.get(required):
-                raise self._error(f"the {tag} has no {required}. Add one or remove the {tag}.")
         by_default = bool(self._undirected and self._undirected[-1])
         undirected = attributes["directed"] in ("false", "0") if "directed" in attributes else by_default
         self._open.append(Element(tag, attributes, self._line, undirected, dict(self._defaults[tag])))
+        self._whole.append(self._is_whole(tag, attributes))
 
     def _declare(self, attributes: dict[str, str]) -> None:
         key_id = attributes.get("id", "")
@@ -93,10 +101,12 @@ class _Parser(XmlStream[Element]):
         return self._keys.get((owner, key_id)) or Key(key_id, owner, key_id)
 
     def _read_value(self, key: Key | None) -> None:
-        self._key, self._value_depth, self._text = key, len(self._path), []
+        self._key, self._value_depth, self._text, self._looks = key, len(self._path), [], (0, 0)
 
     def _characters(self, text: str) -> None:
-        if self._key and (not self._key.is_drawing or self._path[-1] in _DRAWN_LABELS):
+        if self._key and (
+            not self._key.is_drawing or (self._path[-1] in _DRAWN_LABELS and len(set(self._looks)) == 1)
+        ):
             self._text.append(text)
 
     def _end(self, tag: str) -> None:
@@ -106,7 +116,7 @@ class _Parser(XmlStream[Element]):
             elif tag in _DRAWN_LABELS:
                 self._text.append(" ")
         elif tag in self._defaults:
-            self._finished.append(self._open.pop())
+            self._finished += [self._open.pop()] * self._whole.pop()
         elif tag == "graph":
             self._undirected.pop()
 

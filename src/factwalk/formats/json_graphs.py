@@ -11,6 +11,7 @@ from factwalk.formats.graphml import GraphMLReader
 from factwalk.formats.graphml_xml import Element, Key
 from factwalk.formats.grid import Several
 from factwalk.formats.json_text import flattened
+from factwalk.formats.neo4j_results import graph_items
 from factwalk.formats.textfile import TextFile, composed
 from factwalk.formats.values import Number
 
@@ -30,7 +31,9 @@ def json_graph(file: TextFile, values: _Items) -> GraphFile | None:
         file = replace(file, counting="item")
     else:
         items = list(enumerate(whole, 1)) if isinstance(whole, list) else values
-        if not (items and all(_apoc_kind(item) for _, item in items)):
+        if not all(_apoc_kind(item) for _, item in items):
+            items = graph_items(items) if '"properties"' in file.head else []
+        if not items:
             return None
         file = replace(file, counting="item") if isinstance(whole, list) else file
         nodes, edges = ([i for i in items if _apoc_kind(i[1]) == kind] for kind in ("node", "relationship"))
@@ -107,7 +110,7 @@ class _Parts:
             if text := cell_text(value):
                 sample = value[0] if isinstance(value, list) else value
                 stated = "string" if isinstance(sample, str) and not isinstance(sample, Number) else ""
-                key = Key(name, owner, composed(name), stated, isinstance(text, Several))
+                key = Key(name, owner, composed(name) or "value", stated, isinstance(text, Several))
                 data[key] = json.dumps(text.items) if isinstance(text, Several) else text
         return data
 
@@ -130,7 +133,8 @@ def _elements(file: TextFile, nodes: _Items, edges: _Items, undirected: bool) ->
         parts = _Parts(item if isinstance(item, dict) else dict(zip(_ENDS[0], _listed(item), strict=False)))
         ends = [parts.take(name) for name in next((pair for pair in _ENDS if all(map(parts.has, pair))), ())]
         if not ends or not all(map(_id, ends)):
-            raise file.error("the edge has no source and target. Give it both, or remove it.", line)
+            file.skip("the edge has no source and target. Give it both, or remove it.", line)
+            continue
         if _apoc_kind(item):
             parts.take("type")
             yield from _nodes_within(ends, known, line)

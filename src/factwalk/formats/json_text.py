@@ -11,6 +11,8 @@ MAX_JSON = 500_000_000  # characters, since the whole of it is held in memory
 MAX_DEPTH = 200
 _ALWAYS_PARSED, _VALUES_PER_BYTE = 1_000_000, 10
 _SPACE = re.compile(r"\s*")
+# Text that was cut in the middle of an emoji ends in half of one, which cannot be stored.
+_HALF_CHARACTER = re.compile(r"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)", re.I)
 _DECODER = json.JSONDecoder(parse_float=Number, parse_int=Number, parse_constant=lambda _: None, strict=False)
 
 
@@ -23,6 +25,8 @@ def read_json(file: TextFile) -> list[tuple[int, Any]]:
             f"the JSON is longer than the limit of {MAX_JSON:,} characters. Split it, or use CSV."
         )
     require_modest_json(file, text)
+    if "\\ud" in text or "\\uD" in text:
+        text = _HALF_CHARACTER.sub(lambda found: "\ufffd" if found[1] else found[0], text)
     values, position, line = [], 0, 1
     while (start := _SPACE.match(text, position).end()) < len(text):  # type: ignore[union-attr]
         line += text.count("\n", position, start)

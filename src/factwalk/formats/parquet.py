@@ -102,7 +102,8 @@ def read_graphrag(tables: Sequence[ParquetTable]) -> list[GraphFile]:
     def edges(table: ParquetTable) -> Iterator[Record]:
         for line, row, values in _described(table, ("source", "target")):
             if not (row["source"] and row["target"]):
-                raise table.file.error("the relationship lacks a source or a target. Remove it.", line)
+                table.file.skip("the relationship lacks a source or a target. Remove it.", line)
+                continue
             source, target = (node(row[end].strip('"'), table.file.scope) for end in ("source", "target"))
             yield FactRecord(source, UNTYPED_RELATION, target, tuple(values), line, undirected=True)
 
@@ -115,7 +116,7 @@ def read_graphrag(tables: Sequence[ParquetTable]) -> list[GraphFile]:
 def _entities(table: ParquetTable) -> Iterator[Record]:
     for line, row, values in _described(table, ("title", "name", "type")):
         if not (name := _title(row)):
-            table.file.notice("the entity has no name, so it is left out.", line)
+            table.file.skip("the entity has no name. Give it one, or remove it.", line)
             continue
         yield NodeRecord(Ref(name), tuple(filter(None, [row["type"].strip('"')])), line)
         for relation, value in values:

@@ -94,6 +94,8 @@ class PropertyTable:
         return [part for part in parts if part]
 
     def _values(self, at: int, cell: str) -> list[str]:
+        if self._fields[at].kind is Kind.NUMBER and cell.lower() == "nan":
+            return []
         return self._split(cell) if self._fields[at].array else [cell] if cell else []
 
     def _id(self, cells: list[str], end: int = 0) -> str:
@@ -115,7 +117,7 @@ class PropertyTable:
                 for at, field in enumerate(self._fields)
                 if not field.role or (field.role == "id" and field.name)
             }
-            for line, cells in rows:
+            for line, cells in self._with_ids(rows):
                 self._see(cells, line)
                 if not self.holds_edges:
                     if (node := self._id(cells)) in ids and not may_repeat:
@@ -133,12 +135,17 @@ class PropertyTable:
             column.settle()
         return ids
 
+    def _with_ids(self, rows: Iterator[Row]) -> Iterator[Row]:
+        places = [at for key in self._keys for at in key]
+        for line, cells in rows:
+            if empty := [at for at in places if not cells[at]]:
+                self.file.skip(
+                    f"{self._table.header[empty[0]]} is empty. Fill it in or remove the row.", line
+                )
+            else:
+                yield line, cells
+
     def _see(self, cells: list[str], line: int) -> None:
-        for key in self._keys:
-            for at in key:
-                if not cells[at]:
-                    problem = f"{self._table.header[at]} is empty. Fill it in or remove the row."
-                    raise self.file.error(problem, line)
         for at, column in self._columns.items():
             if cells[at] and not column.name:
                 raise self.file.error(
@@ -157,7 +164,7 @@ class PropertyTable:
     def nodes(self) -> Iterator[Record]:
         labels, scope = self._with("label"), self.scope(self.space)
         common = [field.label for field in self._fields if field.label]
-        for line, cells in self._table.rows():
+        for line, cells in self._with_ids(self._table.rows()):
             node = Ref(self._id(cells), True, scope)
             types = [*common, *(label for at in labels for label in self._split(cells[at]))]
             yield NodeRecord(node, tuple(dict.fromkeys(types)), line)
@@ -167,7 +174,7 @@ class PropertyTable:
     def edges(self, declared: "DeclaredNodes") -> Iterator[Record]:
         labels = self._with("label")
         start, end = (_Endpoints(self, declared, self._fields[key[0]].space) for key in self._keys)
-        for line, cells in self._table.rows():
+        for line, cells in self._with_ids(self._table.rows()):
             relation = (cells[labels[0]] if labels else "") or UNTYPED_RELATION
             qualifiers = tuple(sorted(self._properties(cells), key=lambda pair: pair[0]))
             subject, target = start.ref(self._id(cells), line), end.ref(self._id(cells, 1), line)

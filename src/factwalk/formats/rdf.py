@@ -6,9 +6,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
+from factwalk.formats import wikibase
 from factwalk.formats.export import iris
 from factwalk.formats.export.rdf_reading import restored
 from factwalk.formats.rdf_documents import json_ld_inputs, rdf_xml_input
+from factwalk.formats.rdf_idioms import said_directly
 from factwalk.formats.rdf_lines import plain_statements
 from factwalk.formats.textfile import TextFile, composed
 from factwalk.graphs.blocks import FactBlock
@@ -52,6 +54,7 @@ _JSON_LD_KEY = re.compile(r'"@(?:context|graph|id)"\s*:')
 _NO_BASE = "factwalk-relative:/"
 _RANDOM_LABEL = re.compile(r"[0-9a-f]{24,32}")
 _POSITION = re.compile(r"^Parser error (?:at|between) [^:]*: ")
+_CUT_OFF = re.compile(r"(?i)unexpected end|end of file")
 _CHARACTERS_AT_ONCE = 1 << 18
 
 
@@ -77,13 +80,21 @@ def read_rdf_blocks(file: TextFile) -> Iterator[Record | FactBlock]:
     syntax = _syntax(file) or TRIG
     if iris.NAMESPACE in file.head:
         return restored(file, lambda *share: _Parser(file, syntax).whole(*share))
-    return _Parser(file, syntax).whole() if syntax in (RDF_XML, JSON_LD) else _by_lines(file, syntax)
+
+    def read(start: float, end: float) -> Iterator[Record | FactBlock]:
+        return (
+            _Parser(file, syntax).whole(start, end)
+            if syntax in (RDF_XML, JSON_LD)
+            else _by_lines(file, syntax, start, end)
+        )
+
+    return said_directly(wikibase.as_ranked(read) if wikibase.ONTOLOGY in file.head else read(0.0, 1.0))
 
 
-def _by_lines(file: TextFile, syntax: str) -> Iterator[Record | FactBlock]:
+def _by_lines(file: TextFile, syntax: str, start: float, end: float) -> Iterator[Record | FactBlock]:
     """Takes the fast way for as long as each line is a statement of its own."""
     parser, line = _Parser(file, syntax), 1
-    with file.open() as stream:
+    with file.open(start, end) as stream:
         while text := stream.read(_CHARACTERS_AT_ONCE) + stream.readline():
             plain = plain_statements(
                 text.removesuffix("\n") + "\n", line, file.scope, quads=syntax == N_QUADS
@@ -148,23 +159,41 @@ class _Parser:
         return list(self._records(quads, relabel=False))
 
     def rest(self, content: Any, line: int) -> Iterator[Record]:
+        # The strict parser refuses IRIs and language tags that other readers take. In JSON-LD it drops,
+        # without a word, whatever has a space in its id or no term in the context.
+        quads = self._ox.parse(content, self._format, base_iri=_NO_BASE, lenient=True)
         try:
-            # Strict JSON-LD drops, without a word, whatever has a space in its id or no term in the context.
-            quads = self._ox.parse(content, self._format, base_iri=_NO_BASE, lenient=self._syntax == JSON_LD)
-            yield from self._records(quads, relabel=self._syntax != N_QUADS and line == 1)
-        except SyntaxError as error:
-            reason = shorten(_POSITION.sub("", error.msg), 200)
-            problem = f"this is not valid {self._syntax} ({reason})"
-            advice = "Correct it, or copy the file again if it is cut off."
-            # JSON-LD has been rewritten by now, so its lines are not the file's.
-            place = error.lineno + line - 1 if error.lineno and not isinstance(content, str) else 0
-            raise self._file.error(f"{problem}. {advice}", place) from error
+            yield from self._records(
+                self._whole_statements(quads, line), relabel=self._syntax != N_QUADS and line == 1
+            )
         except MemoryError as error:  # how the parser reports the limit of its buffer
             raise self._file.error("one term is longer than the limit of 16 MB. Shorten it.") from error
 
+    def _whole_statements(self, quads: Iterator["Quad"], line: int) -> Iterator["Quad"]:
+        """After a bad statement the parser of lines and of Turtle goes on with the next."""
+        while True:
+            try:
+                yield from quads
+                return
+            except SyntaxError as error:
+                reason = shorten(_POSITION.sub("", error.msg), 200)
+                problem = f"this is not valid {self._syntax} ({reason})."
+                problem += " Correct it, or copy the file again if it is cut off."
+                # JSON-LD has been rewritten by now, so its lines are not the file's.
+                place = error.lineno + line - 1 if error.lineno and self._syntax != JSON_LD else 0
+                if self._syntax in (RDF_XML, JSON_LD) or _CUT_OFF.search(error.msg) or not place:
+                    raise self._file.error(problem, place) from error
+                self._file.skip(problem, place)
+
     def _records(self, quads: Iterable["Quad"], *, relabel: bool) -> Iterator[Record]:
-        for quad in quads:
+        for number, quad in enumerate(quads):
             subject, target = self._ref(quad.subject, relabel), quad.object
+            if isinstance(target, self._ox.Triple):
+                problem = (
+                    f"statements about statements (RDF-star) cannot be read: {shorten(str(target), 120)}"
+                )
+                self._file.skip(f"{problem}. Export the graph as RDF 1.1.", 0, number)
+                continue
             relation = _relative(iri := quad.predicate.value) or iri.replace(" ", "%20")
             if subject.local:  # RDF declares a node by using it
                 yield NodeRecord(subject)
@@ -178,7 +207,7 @@ class _Parser:
                 value, tag = iris.literal_of(target.value, target.datatype.value)
                 yield FactRecord(subject, relation, value, tag=tag)
 
-    def _ref(self, term: object, relabel: bool) -> Ref:
+    def _ref(self, term: Any, relabel: bool) -> Ref:
         if isinstance(term, self._ox.NamedNode):
             iri = term.value
             return (
@@ -186,12 +215,9 @@ class _Parser:
                 if (id := _relative(iri)) is None
                 else Ref(id, True, self._file.scope)
             )
-        if isinstance(term, self._ox.BlankNode):
-            label = term.value
-            if relabel and _RANDOM_LABEL.fullmatch(
-                label
-            ):  # the parser's label for [], which differs on every run
-                label = self._anonymous.setdefault(label, f"[{len(self._anonymous) + 1}]")
-            return Ref(f"_:{label}", True, self._file.scope)
-        problem = f"statements about statements (RDF-star) cannot be read: {shorten(str(term), 120)}"
-        raise self._file.error(f"{problem}. Export the graph as RDF 1.1.")
+        label = term.value
+        if relabel and _RANDOM_LABEL.fullmatch(
+            label
+        ):  # the parser's label for [], which differs on every run
+            label = self._anonymous.setdefault(label, f"[{len(self._anonymous) + 1}]")
+        return Ref(f"_:{label}", True, self._file.scope)

@@ -7,7 +7,7 @@ from itertools import compress, count
 from factwalk.formats.export.iris import literal_of
 from factwalk.formats.textfile import composed
 from factwalk.graphs.blocks import LITERAL_PREFIXES, FactBlock, key_of
-from factwalk.graphs.records import NodeRecord, Record, Ref
+from factwalk.graphs.records import Record, Ref
 from factwalk.graphs.terms import Kind
 from factwalk.graphs.xsd import XSD
 
@@ -64,11 +64,7 @@ def plain_statements(
                 objects[at] = key_of(blanks.setdefault(other, Ref(other, True, scope)))
     except _Unusual:
         return None
-    # RDF declares a node by using it.
-    return [
-        *map(NodeRecord, blanks.values()),
-        FactBlock(subjects, relations, objects, lines=lines, tags=tags),
-    ]
+    return [FactBlock(subjects, relations, objects, lines=lines, tags=tags)]
 
 
 def _literal(text: str, tag: str | None) -> tuple[str, str]:

@@ -60,7 +60,7 @@ class Table:
     quote: str = '"'
     escape: str = ""  # what stands before a quote within quotes, where that is not a second quote
     units: list[str] = field(default_factory=list)  # the row under the header, if it gives them
-    ragged: bool = False  # whether short rows are passed on as they are
+    ragged: bool = False  # whether short rows are passed on as they are, and none is ever skipped
     sample: list[list[str]] = field(default_factory=list, repr=False)  # the first rows of data
 
     @property
@@ -105,11 +105,22 @@ class Table:
 
     def _rows(self, start: float, end: float) -> Iterator[Row]:
         header, width = self.header, self.width
+        short: Row | None = None
         for lines, rows in self._batches(start, end):
             for line, raw in zip(lines, rows, strict=True):
                 cells = [*map(str.strip, raw)]
-                if any(cells) and not (header and cells[:width] == header):
-                    yield line, cells if len(cells) == width else self.fitted(cells, line)
+                if not any(cells) or (header and cells[:width] == header):
+                    continue
+                problem = "" if len(cells) == width else self.misfit(cells)
+                short = (line, cells) if problem and len(cells) < width else None
+                if problem and self.ragged:
+                    raise self.file.error(problem, line)
+                if problem:
+                    self.file.skip(problem, line)
+                else:
+                    yield line, cells[:width]
+        if short:  # the last row, so more may be missing
+            raise self.file.error(self.misfit(short[1]), short[0])
 
     def _batches(self, start: float, end: float) -> Iterator[tuple[Sequence[int], list[list[str]]]]:
         """Rows as they were cut, and the line on which each starts."""
@@ -141,17 +152,16 @@ class Table:
             starts.append(starts[-1] + 1 + breaks)
         return starts
 
-    def fitted(self, cells: list[str], line: int) -> list[str]:
+    def misfit(self, cells: list[str]) -> str:
+        """What is wrong with the number of a row's cells, if anything."""
         if len(cells) < self.width and not self.ragged:
             found = f"the row has {len(cells)} of {self.width} cells"
-            raise self.file.error(f"{found}. Complete it, or copy the file again if it is cut off.", line)
+            return f"{found}. Complete it, or copy the file again if it is cut off."
         if any(cells[self.width :]):
             found = f"the row has {len(trimmed(cells))} cells where {self.width} are expected"
             advice = f'Put "quotes" around text that holds {self.delimiter!r}'
-            raise self.file.error(
-                f"{found}. {advice if self.delimiter else 'Give each column a header'}.", line
-            )
-        return cells[: self.width]
+            return f"{found}. {advice if self.delimiter else 'Give each column a header'}."
+        return ""
 
     def _require_one_row(self, cells: list[str], line: int) -> None:
         """Two stray quotes would swallow the rows between them."""
@@ -185,7 +195,10 @@ class HeldTable(Table):
         for number, cells in self.grid.rows(self.skip):
             if not (self.header and cells[: len(self.header)] == self.header):
                 line = int(self.grid.lines[number])
-                yield line, self.fitted(cells + [""] * (self.width - len(cells)), line)
+                if problem := self.misfit(cells := cells + [""] * (self.width - len(cells))):
+                    self.file.skip(problem, line)
+                else:
+                    yield line, cells[: self.width]
 
 
 def first_rows(file: TextFile, delimiter: str, quote: str = '"') -> list[Row]:

@@ -94,6 +94,9 @@ class TextFile:
     # One column's "12,5" tells how to read another's "1,234".
     columns: list["Column"] = field(default_factory=list, repr=False, compare=False)
 
+    # The items that could not be read, by line. A reader may meet each in more than one pass.
+    skipped: dict[tuple[int, int], str] = field(default_factory=dict, repr=False, compare=False)
+
     @property
     def label(self) -> str:
         return f"{self.path.name} [{self.part}]" if self.part else self.path.name
@@ -101,7 +104,7 @@ class TextFile:
     def piece(self, part: str, counting: str, content: str) -> "TextFile":
         """One table of this file, known by its own `content`."""
         digest = hashlib.sha256(content.encode(errors="surrogatepass")).hexdigest()
-        return replace(self, part=part, counting=counting, digest=digest, columns=[])
+        return replace(self, part=part, counting=counting, digest=digest, columns=[], skipped={})
 
     @property
     def scope(self) -> str:
@@ -114,6 +117,22 @@ class TextFile:
 
     def notice(self, remark: str, line: int = 0) -> None:
         self.on_notice(str(self.error(remark, line)))
+
+    def skip(self, problem: str, line: int, place: int = 0) -> None:
+        """Leave out one bad item. `problem` ends with what to do. `place` tells apart those of a line."""
+        self.skipped.setdefault((line, place), problem)
+
+    def settle_skipped(self, good: int) -> None:
+        """Reports the bad items, or refuses the file if they outnumber the good ones."""
+        count = len(self.skipped)
+        for (line, _), problem in islice(self.skipped.items(), 1):
+            if count > good:
+                raise self.error(
+                    f"{problem} {count - 1:,} more items are bad too." if count > 1 else problem, line
+                )
+            self.notice(
+                f"skipped {count:,} bad item{'s, of which the first is here' * (count > 1)}: {problem}", line
+            )
 
     def mention_encoding(self) -> None:
         """A guess can be wrong, so the user gets a word to judge it by."""

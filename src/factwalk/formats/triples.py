@@ -7,7 +7,7 @@ from itertools import compress, count, filterfalse
 from operator import itemgetter
 
 from factwalk.formats.tables import Row, Table
-from factwalk.formats.triple_columns import column_blocks
+from factwalk.formats.triple_columns import Columns, column_blocks
 from factwalk.formats.values import Column
 from factwalk.graphs.blocks import LITERAL_PREFIXES, FactBlock, key_of, one_by_one
 from factwalk.graphs.records import Record, Ref
@@ -104,7 +104,7 @@ class TripleReader:
         for column in self._qualifiers.values():
             column.settle()
         extras = sorted(self._qualifiers.items(), key=lambda item: item[1].name)
-        for lines, cells in column_blocks(self._table, self._table.rows(), surveying=False):
+        for lines, cells in self._whole_rows(self._table.rows(), surveying=False):
             subjects, relations, objects = self._triples(cells)
             if type(self._table) is not Table:  # such a cell may hold any character
                 subjects = [key_of(Ref(str(subject))) for subject in subjects]
@@ -121,6 +121,20 @@ class TripleReader:
             ]
             yield FactBlock(subjects, relations, objects, qualifiers, lines)
 
+    def _whole_rows(self, rows: Iterator[Row], *, surveying: bool) -> Iterator[Columns]:
+        for lines, cells in column_blocks(self._table, rows, surveying=surveying):
+            if not all(map(all, triples := self._triples(cells))):
+                whole = list(map(all, zip(*triples, strict=True)))
+                for at in (at for at, is_whole in enumerate(whole) if not is_whole):
+                    missing = ("subject", "relation", "object")[[column[at] for column in triples].index("")]
+                    self._file.skip(f"the row has no {missing}. Fill it in or remove the row.", lines[at])
+                lines, cells = (
+                    list(compress(lines, whole)),
+                    [list(compress(column, whole)) for column in cells],
+                )
+            if lines:
+                yield Columns(lines, cells)
+
     def _triples(self, cells: list[list[str]]) -> tuple[list[str], list[str], list[str]]:
         subject_at, relation_at, object_at = self._positions
         relations = [UNTYPED_RELATION] * len(cells[0]) if relation_at is None else cells[relation_at]
@@ -136,13 +150,8 @@ class TripleReader:
         self._qualifiers = {
             at: self._column(name) for at, name in enumerate(names) if at not in self._positions
         }
-        for lines, cells in column_blocks(self._table, rows, surveying=True):
+        for lines, cells in self._whole_rows(rows, surveying=True):
             triples = self._triples(cells)
-            gaps = [(column.index(""), at) for at, column in enumerate(triples) if not all(column)]
-            if gaps:
-                row, at = min(gaps)
-                missing = ("subject", "relation", "object")[at]
-                raise self._file.error(f"the row has no {missing}. Fill it in or remove the row.", lines[row])
             if self._positions[1] is not None:
                 self._see_objects(lines, *triples)
             for at, column in self._qualifiers.items():

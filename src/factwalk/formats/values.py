@@ -118,6 +118,7 @@ class Column:
 
     def settle(self) -> None:
         if self.likely_kind is Kind.TEXT:
+            self._require_declared()
             self._mention_misfit()
             return
         best = self.spellings[0]
@@ -163,6 +164,7 @@ class Column:
             if self.spellings and text not in self._seen:
                 self._judge(text, line, times)
         if self.odd_count > max(_HOPELESS, self._count / 2):
+            self._require_declared()
             self.spellings, self.odd = (), {}
 
     def _keep_commonest_kind(self, first: list[Seen]) -> None:
@@ -214,9 +216,9 @@ class Column:
                 self._respelled[text] = str(found.pop())
                 return
         if self._declared:
-            advice = f"Write them like {_EXAMPLES[self._declared]}, or declare them as string."
-            raise self._error(f"is not a {self._declared}. {advice}", text, line)
-        if _LEADING_ZERO.fullmatch(text) and kind is Kind.NUMBER:
+            self.odd.setdefault(text, line)
+            self.odd_count += times
+        elif _LEADING_ZERO.fullmatch(text) and kind is Kind.NUMBER:
             self.spellings = ()  # codes
         elif spellings.kind_of(text.partition(" ")[0] if isinstance(text, Number) else text) is kind:
             # To leave out what is a number too, in another currency say, would give a wrong sum.
@@ -261,6 +263,11 @@ class Column:
         text = next(iter(ahead))
         problem = f"has a year of two digits, which may be {ahead[text] - 100} or {ahead[text]}."
         self._notice(f"{problem} It is read as {self.reading(text)}. If that is wrong, write four.", text, 0)
+
+    def _require_declared(self) -> None:
+        if self._declared and self.odd:
+            advice = f"Write them like {_EXAMPLES[self._declared]}, or declare them as string."
+            raise self._error(f"is not a {self._declared}. {advice}", *next(iter(self.odd.items())))
 
     def _mention_misfit(self) -> None:
         """A column that stays text has no order and no sums, which its owner should know."""

@@ -54,6 +54,18 @@ class XmlStream(ABC, Generic[_Item]):
     def _error(self, problem: str) -> Exception:
         return self._file.error(problem, self._line)
 
+    def _is_whole(self, tag: str, attributes: dict[str, str]) -> bool:
+        """Whether a node has its id, or an edge its ends. If not, it is noted as skipped."""
+        for required in ("id",) if tag == "node" else ("source", "target"):
+            if not attributes.get(required):
+                self._file.skip(
+                    f"the {tag} has no {required}. Add one or remove the {tag}.",
+                    self._line,
+                    self._expat.CurrentByteIndex,
+                )
+                return False
+        return True
+
     def _feed(self, chunk: str) -> list[_Item]:
         """The items that this chunk completes. An empty chunk ends the file."""
         if self._since_tag > MAX_LINE:

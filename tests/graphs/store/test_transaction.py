@@ -125,9 +125,10 @@ def test_a_bad_file_is_explained_and_left_alone(path, add, spoil, message):
 def test_damage_that_a_query_meets_is_explained(path, add):
     add(chain(3))
     [(page,)] = execute(path, "SELECT rootpage FROM sqlite_master WHERE name = 'nodes'")
+    [(size,)] = execute(path, "PRAGMA page_size")
     with path.open("r+b") as file:
-        file.seek((page - 1) * 4096)
-        file.write(b"\xff" * 4096)
+        file.seek((page - 1) * size)
+        file.write(b"\xff" * size)
     with Store(path) as store, pytest.raises(InputError, match="damaged"):
         store.nodes(["n1"])
 

@@ -160,4 +160,5 @@ def _require_whole_rows(table: HeldTable, is_data: Mask) -> None:
     for cells in grid.columns[width:]:
         faulty[cells.rows] = True
     for row in np.flatnonzero(faulty & is_data)[:1].tolist():
-        replace(table, width=width).fitted(grid.row(row)[: grid.widths[row]], int(grid.lines[row]))
+        problem = replace(table, width=width).misfit(grid.row(row)[: grid.widths[row]])
+        raise table.file.error(problem, int(grid.lines[row]))

@@ -58,7 +58,7 @@ class EdgeList:
         self._table.survey(self._survey)
         for column in self._qualifiers.values():
             column.settle()
-        for line, cells in self._table.rows():
+        for line, cells in self._with_ends(self._table.rows()):
             direction = "" if self._direction is None else cells[self._direction].lower()
             yield FactRecord(
                 self._node(cells[self._subject], self._ends[0]),
@@ -91,17 +91,22 @@ class EdgeList:
             )
             for at, name in sorted(names.items(), key=lambda item: item[1])
         }
-        for line, cells in rows:
-            for at in (self._subject, self._object):
-                if not cells[at]:
-                    problem = f"{self._table.header[at]} is empty. Fill it in or remove the row."
-                    raise self._table.file.error(problem, line)
+        for line, cells in self._with_ends(rows):
             if self._direction is not None and cells[self._direction].lower() not in ("", *_UNDIRECTED):
                 problem = f"the type {cells[self._direction]!r} is neither Directed nor Undirected."
                 raise self._table.file.error(f"{problem} Put relations in a column called Label.", line)
             for at, column in self._qualifiers.items():
                 for value in filterfalse(is_missing, items_of(cells[at])):
                     column.see(value, line)
+
+    def _with_ends(self, rows: Iterator[Row]) -> Iterator[Row]:
+        for line, cells in rows:
+            if empty := [at for at in (self._subject, self._object) if not cells[at]]:
+                self._table.file.skip(
+                    f"{self._table.header[empty[0]]} is empty. Fill it in or remove the row.", line
+                )
+            else:
+                yield line, cells
 
     def _node(self, cell: str, end: Target | None) -> Ref:
         if end is None:

@@ -13,6 +13,7 @@ from factwalk.formats.plain.headers import (
     unused_name,
 )
 from factwalk.formats.plain.sheet import Sheet
+from factwalk.formats.spellings import WHOLE_NUMBER
 from factwalk.graphs.terms import Kind
 from factwalk.text import words
 
@@ -115,7 +116,7 @@ def _is_count(field: Field) -> bool:
         return False
     if not (field.is_digits and field.is_whole):
         return True
-    numbers = sorted(map(int, field.named_keys))
+    numbers = sorted(map(int, filter(WHOLE_NUMBER.fullmatch, field.named_keys))) or [0]
     is_long = len(str(numbers[0])) == len(str(numbers[-1])) > 5
     return not is_long and numbers[-1] - numbers[0] > 3 * len(numbers)
 

@@ -8,9 +8,10 @@ from itertools import chain, groupby
 from typing import Any
 
 from factwalk.graphs.store.bulk import DeferredIndexes, interleaved, number, with_rows
+from factwalk.graphs.store.naming import FOREIGN_LABELS
 from factwalk.graphs.store.schema import ALIAS, LITERAL, NAME, NODE, TEXT, run_script
-from factwalk.graphs.store.vocabulary import Vocabulary
-from factwalk.text import fold, printable, search_key
+from factwalk.graphs.store.vocabulary import Vocabulary, is_iri, name_from_id
+from factwalk.text import fold, printable, search_key, spoken
 
 _TEXTS_AT_ONCE = 2000
 _ROWS_PER_FETCH = 100
@@ -53,6 +54,7 @@ def index_changes(db: sqlite3.Connection, last_term: int) -> None:
         CROSS JOIN terms v ON v.id = f.object AND v.kind != {NODE}""",
         (Vocabulary(db).aliases(),),
     )
+    db.executemany(f"INSERT OR IGNORE INTO wanted VALUES (?, ?, {ALIAS})", list(_words_in_iris(db)))
     indexes = DeferredIndexes(db)
     if not last_term:
         indexes.defer("texts_by_key")
@@ -64,12 +66,28 @@ def index_changes(db: sqlite3.Connection, last_term: int) -> None:
         "changed_literals c CROSS JOIN terms v ON v.id = c.term" if last_term else "terms v NOT INDEXED"
     )
     db.execute(
-        f"""INSERT INTO wanted SELECT v.id, v.text, {LITERAL} FROM {literals} WHERE v.kind = {TEXT} AND EXISTS (
+        f"""INSERT INTO wanted SELECT v.id, v.text, {LITERAL} FROM {literals}
+        WHERE v.kind = {TEXT} AND EXISTS (
             SELECT 1 FROM facts f WHERE f.object = v.id
             AND NOT EXISTS (SELECT 1 FROM texts x WHERE x.term = f.subject AND x.text = v.text))"""
     )
     _apply(db, "changed_literals")
     indexes.build()
+
+
+def _words_in_iris(db: sqlite3.Connection) -> Iterator[tuple[int, str]]:
+    """A class, or whatever is labelled only in another language, is also found by the words in its IRI."""
+    if not number(db, "SELECT count(*) FROM relations WHERE key GLOB 'http*'"):
+        return
+    for term, iri, name in db.execute(
+        f"""SELECT n.id, t.text, n.name FROM changed c CROSS JOIN nodes n ON n.id = c.term
+        CROSS JOIN terms t USING (id)
+        WHERE n.name_rank BETWEEN {FOREIGN_LABELS.start} AND {FOREIGN_LABELS.stop - 1}
+        OR n.id IN (SELECT node FROM node_types WHERE type = 'Class')"""
+    ):
+        if is_iri(iri) and not any(map(str.isdigit, written := name_from_id(iri))):
+            spellings = {index_key(text): text for text in (spoken(written), written)}
+            yield from ((term, text) for key, text in spellings.items() if key != index_key(name))
 
 
 def _note_literals(db: sqlite3.Connection, last_term: int) -> None:

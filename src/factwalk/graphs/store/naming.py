@@ -17,8 +17,9 @@ from factwalk.graphs.store.vocabulary import (
 )
 
 # nodes.name_rank. Chosen properties rank below zero, the latest lowest.
-_LABEL_RANK, _PROPERTY_RANK, _ID_RANK = 0, 1000, 2000
+_LABEL_RANK, _PROPERTY_RANK, _OTHER_RANK, _ID_RANK = 0, 1000, 1500, 2000
 
+FOREIGN_LABELS = range(_LABEL_RANK + 40, _LABEL_RANK + 50)  # ten times the worst `LANGUAGE_RANK`
 # The literal values, as `v`, that the changed nodes have under :relation.
 _VALUES = f"""changed c CROSS JOIN facts f ON f.subject = c.term AND f.relation = :relation
     CROSS JOIN terms v ON v.id = f.object AND v.kind != {NODE} AND trim(v.text) != ''"""
@@ -52,6 +53,7 @@ def describe_changes(
             _name_where_telling(
                 db, relation, last_fact, _PROPERTY_RANK + 10 * position, strict=name == "label"
             )
+    _name_by_other_properties(db, relations, last_fact)
     if classifiers := relations.keyed(vocabulary.INSTANCE_OF):
         db.execute(
             """INSERT OR IGNORE INTO changed SELECT f.subject FROM changed c CROSS JOIN facts f
@@ -143,13 +145,26 @@ def _name_by_choice(db: sqlite3.Connection, relations: Vocabulary, name_property
             _name_by(db, relation, f"{-10 * turn} + {LANGUAGE_RANK}")
 
 
+def _name_by_other_properties(db: sqlite3.Connection, relations: Vocabulary, last_fact: int) -> None:
+    """A node whose id is no name takes one from a property such as `entity_name`. Tables choose their own."""
+    nameless = f"""EXISTS (SELECT 1 FROM nodes n CROSS JOIN terms t USING (id)
+        WHERE n.id = c.term AND n.name_rank = {_ID_RANK} AND (t.scope != 0 OR t.text GLOB '*[0-9]*'))
+        AND NOT EXISTS (SELECT 1 FROM declarations CROSS JOIN tables USING (source) WHERE node = c.term)"""
+    found = relations.naming_otherwise()
+    if found and number(db, f"SELECT 1 FROM changed c WHERE {nameless} LIMIT 1"):
+        for relation in found:
+            _name_where_telling(
+                db, relation, last_fact, _OTHER_RANK, strict=True, among=f"v.kind = {TEXT} AND {nameless}"
+            )
+
+
 def _name_where_telling(
-    db: sqlite3.Connection, relation: int, last_fact: int, rank: int, *, strict: bool
+    db: sqlite3.Connection, relation: int, last_fact: int, rank: int, *, strict: bool, among: str = "1"
 ) -> None:
     """Use a property for the types whose nodes it tells apart. `strict` suits one that may hold a type."""
     telling = partial(vocabulary.tells_apart, strict=strict)
     # What an earlier import judged stays judged.
-    new = f"(f.id > {last_fact} OR +c.term IN unnamed)"
+    new = f"(f.id > {last_fact} OR +c.term IN unnamed) AND {among}"
     groups = db.execute(
         f"""SELECT {_FIRST_TYPE} AS type, count(DISTINCT c.term), count(DISTINCT v.id) FROM {_VALUES}
         WHERE {new} GROUP BY type""",
@@ -211,6 +226,7 @@ def _name_relations(db: sqlite3.Connection, relations: Vocabulary) -> None:
             ).fetchall()
             name = next((label for _, label, rank in describers if rank < _ID_RANK), name)
             aliases = [alias for node, _, _ in describers for alias in _values(db, node, alternatives)]
+            aliases += vocabulary.USUAL_WORDINGS.get(key, ())
         db.execute(
             "UPDATE relations SET name = ?, aliases = ? WHERE id = ?",
             (name, json.dumps(list(dict.fromkeys(aliases))), row),

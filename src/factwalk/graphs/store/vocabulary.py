@@ -27,6 +27,13 @@ INSTANCE_OF = ("http://www.w3.org/1999/02/22-rdf-syntax-ns#type", "http://www.wi
 DIRECT_CLAIM = "http://wikiba.se/ontology#directClaim"
 
 NAME_PROPERTIES = ("name", "title", "label")
+# Before "name", these say whose it is, and these that it is only a part of one.
+_OWN_NAMES = ("entity", "node", "display", "full", "common", "official", "canonical", "preferred", "pref")
+_NO_NAMES = ("first", "last", "given", "family", "middle", "file", "alt", "alternate", "hidden", "job")
+USUAL_WORDINGS = {
+    "http://www.w3.org/2000/01/rdf-schema#subClassOf": ("subclass of", "kind of"),
+    "http://www.w3.org/2000/01/rdf-schema#subPropertyOf": ("subproperty of",),
+}
 ALIAS_PROPERTIES = ("alias", "aliases")
 TYPE_PROPERTIES = ("entity_type", "type")
 
@@ -93,6 +100,21 @@ class Vocabulary:
             for wanted in names
             for row, key, _, properties in self._rows
             if properties and (last_part(key) if iris else key).lower() == wanted
+        ]
+
+    def naming_otherwise(self) -> list[int]:
+        """Properties such as `entity_name` and `companyName`, the likeliest first."""
+        worded = [(spoken(name).split(), row) for row, _, name, properties in self._rows if properties]
+        found = [(words[-2], row) for words, row in worded if words[1:] and words[-1] in NAME_PROPERTIES]
+        found += [
+            (_OWN_NAMES[0], row)
+            for words, row in worded
+            if words in (["fn"], ["caption"], ["displayname"], ["fullname"])
+        ]
+        return [
+            row
+            for word, row in sorted(found, key=lambda pair: pair[0] not in _OWN_NAMES)
+            if word not in _NO_NAMES
         ]
 
     def aliases(self) -> str:
