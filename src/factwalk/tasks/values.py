@@ -18,11 +18,11 @@ _ENCODERS = {
     sort: json.JSONEncoder(sort_keys=sort, allow_nan=False, separators=(",", ":"), default=tagged)
     for sort in (False, True)
 }
-_DECODER = json.JSONDecoder(object_hook=revived)
+_DECODER, _PLAIN_DECODER = json.JSONDecoder(object_hook=revived), json.JSONDecoder()
 
 
 def storable(text: str) -> str:
-    return _UNSTORABLE.sub("\ufffd", text)
+    return text if text.isprintable() else _UNSTORABLE.sub("\ufffd", text)
 
 
 def label(text: object, what: str) -> str:
@@ -80,7 +80,7 @@ def to_json(value: object, what: str, *, sort: bool = False) -> str:
 
 def from_json(text: str) -> Any:
     """With the pydantic models that went into `to_json`."""
-    return _DECODER.decode(text) if TAG in text else json.loads(text)
+    return (_DECODER if TAG in text else _PLAIN_DECODER).raw_decode(text)[0]
 
 
 def to_entries(value: object) -> list[tuple[str, ...]]:

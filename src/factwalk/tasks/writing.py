@@ -1,6 +1,5 @@
 """Applies `Changes` to a store, so that the order in which units finish makes no difference."""
 
-import json
 import sqlite3
 import zlib
 from collections import defaultdict
@@ -12,7 +11,7 @@ from factwalk.graphs.store.run_tables import RETIRING_INDEXES, RUN_SOURCE
 from factwalk.graphs.store.schema import NODE, run_script
 from factwalk.graphs.terms import Kind, Literal
 from factwalk.tasks.changes import Changes, NewValue
-from factwalk.tasks.values import is_note
+from factwalk.tasks.values import from_json, is_note
 
 # The source of a fact that names none is its task, with this in front.
 TASK_SOURCE = "task "
@@ -130,7 +129,7 @@ class Writer(Editor):
             self.remove_fact(fact)
 
     def _state(self, node: int, key: str, value: str, origin: tuple[int, str, str]) -> None:
-        entries = json.loads(value)
+        entries = from_json(value)
         for text, kind, *_ in entries:
             self.add_fact(node, key, Literal(text, _KINDS[kind]), (), origin)
         # Facts have no order, repeats or class, so a note under the property's own name keeps those.

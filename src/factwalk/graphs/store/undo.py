@@ -16,7 +16,7 @@ from factwalk.outputs import write_errors
 
 def state_mark(db: sqlite3.Connection) -> str:
     """What changes with any write to the graph or its sources."""
-    tables = ("sources", "kept_sources", "sqlite_sequence", "relations", "types")
+    tables = ("sources", "kept_sources", "sqlite_sequence", "relations", "types", "run_tasks")
     rows = [db.execute(f"SELECT * FROM {table}").fetchall() for table in tables]
     return hashlib.sha256(ascii(rows).encode()).hexdigest()
 
