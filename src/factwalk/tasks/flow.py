@@ -41,7 +41,9 @@ class Flow:
 
     def outputs(self, graph: View) -> dict[str, Any]:
         found = {name: self._final(graph, name) for name in self._steps}
-        return {name: self._steps[name].load_all(output.value) for name, output in found.items() if output}
+        return {
+            name: self._steps[name].type.load_all(output.value) for name, output in found.items() if output
+        }
 
     def _due(self, step: AnyStep, graph: View) -> list[Unit]:
         round = self._round(graph, self._judge[step.name])[0] if step.name in self._judge else 0

@@ -40,12 +40,12 @@ class StepTask(FunctionTask):
     def work(self, unit: Unit) -> Result:
         step, sources = self._step, self._sources
         arguments = {
-            name: sources[name].load_all(value) if name in sources else from_json(value)
+            name: sources[name].type.load_all(value) if name in sources else from_json(value)
             for name, value in unit.input["given"].items()
         }
         for parameter, (name, *fields), item in zip(step.items, step.each, unit.input["items"], strict=True):
             arguments[parameter] = (
-                sources[name].load_item(fields, item) if name in sources else from_json(item)
+                sources[name].type.load_item(fields, item) if name in sources else from_json(item)
             )
         result = step.function(**arguments)
         return self._awaited(unit, result) if isawaitable(result) else self._changes(unit, result)
@@ -57,7 +57,7 @@ class StepTask(FunctionTask):
 
     def _changes(self, unit: Unit, result: object) -> Changes:
         step = self._step
-        value = step.load(text := step.dump(result))
+        value = step.type.load(text := step.type.dump(result))
         if step.check and (reason := resolved(step.check(value))):
             raise Rejected(reason)
         again = step.until is not None and not resolved(step.until(value))
