@@ -140,8 +140,8 @@ def as_ods(rng, files):
     <table-row><table-cell><p>name</p></table-cell>
     <table-cell><p>fee<s c="1"/></p></table-cell></table-row>
     <table-row number-rows-repeated="2"><table-cell number-rows-spanned="1" date-value="2025-01-02"/>
-    <table-cell value="2" value-type="percentage" number-columns-repeated="1"><p>2</p></table-cell></table-row>
-    <table-row><table-cell time-value="PT1H"/><table-cell formula="x"/></table-row></table></d>"""
+    <table-cell value="2" value-type="percentage" number-columns-repeated="1"><p>2</p></table-cell>
+    </table-row><table-row><table-cell time-value="PT1H"/><table-cell formula="x"/></table-row></table></d>"""
     with zipfile.ZipFile(files.folder / "a.ods", "w") as archive:
         archive.writestr("content.xml", scrambled(rng, text))
     return [files.folder / "a.ods"]

@@ -173,24 +173,11 @@ SPELLINGS: dict[Kind | None, tuple[Spelling, ...]] = {
 
 
 _DECIMAL = re.compile(rf"{_WHOLE}(?:\.\d+)?", re.ASCII)
-_NO_VALUE = (
-    "n/a",
-    "na",
-    "n.a.",
-    "nan",
-    "nat",
-    "null",
-    "none",
-    "-",
-    "--",
-    "–",
-    "—",
-    "?",
-    "tbd",
-    "k.a.",
-    "..",
-    "...",
-)
+_NO_VALUE = [
+    *"n/a na n.a. nan nat null none tbd k.a. n.d. n.p. (na) - -- – — ? : . .. ... … / *".split(),  # noqa: SIM905
+    # Statistics give a letter for why a figure is withheld.
+    *(brackets.format(letter) for letter in "cdnsuwxz" for brackets in ("[{}]", "({})")),
+]
 # In every letter case.
 MISSING = frozenset(
     "".join(letters) for mark in _NO_VALUE for letters in product(*zip(mark, mark.upper(), strict=True))

@@ -23,6 +23,7 @@ _REMEMBERED = 2000
 _ODD_SHARE = 0.1
 _FEWEST_BESIDE_ODD = 4
 _HOPELESS = 1000  # odd values, once they are also the majority
+_MARKED = re.compile(r"(-?\d(?:[\d.,]*\d)?)(?: ?(?:\*{1,3}|[†‡]|\[[a-z]{1,2}\]|\([a-z]\))| [per])")
 _LEADING_ZERO = re.compile(r"0\d+|\d{16,}")
 
 Seen = tuple[str, int, int]  # a value, its first line, and how often it occurs
@@ -76,6 +77,7 @@ class Column:
         self._usual: re.Pattern[str] | None = None  # the values that can change nothing any more
         self._misfit: tuple[str, int] | None = None
         self._disputed: dict[frozenset[Spelling], tuple[str, int]] = {}
+        self._marked: dict[str, str] = {}  # numbers with a footnote's mark, and without it
         self._respelled: dict[str, str] = {}
         self._inferred = not (declared or dates_only)
         file.columns.append(self)
@@ -86,7 +88,7 @@ class Column:
         if self.kind is Kind.TEXT:
             return True
         as_is = self.spellings[0] in (PLAIN, PLAIN_DECLARED, ISO_DATE)
-        return as_is and not (self._dressed or self.odd or self._respelled)
+        return as_is and not (self._dressed or self.odd or self._respelled or self._marked)
 
     @property
     def likely_kind(self) -> Kind:
@@ -132,6 +134,8 @@ class Column:
         self.kind = best.kind
         if self.spellings[0] in spellings.SHORT_DATES:
             self._choose_century()
+        for text in islice(self._marked, 1):
+            self._notice(f"is read as {self.reading(text)}, without its mark.", text, 0)
         if self.odd:
             text, line = min(self.odd.items(), key=lambda odd: odd[1])
             others = f", like {self.odd_count - 1:,} more" if self.odd_count > 1 else ""
@@ -146,6 +150,7 @@ class Column:
 
     def reading(self, text: str) -> str | None:
         """The stored form of a value in the likeliest spelling so far."""
+        text = self._marked.get(text, text)
         number = undress(text).number if self._dressed or self._takes_units else text
         number = text.partition(" ")[0] if isinstance(text, Number) else number
         return self._respelled.get(text) or (
@@ -176,6 +181,9 @@ class Column:
             self.spellings = tuple(s for s in self.spellings if s.kind is kinds.most_common(1)[0][0])
 
     def _judge(self, text: str, line: int, times: int) -> None:
+        marked = _MARKED.fullmatch(text) if self._bare else None
+        if marked and any(s.kind is Kind.NUMBER and s.read(marked[1]) for s in self.spellings):
+            text = self._marked.setdefault(text, marked[1])
         number, unit, sign = undress(text)
         if isinstance(text, Number) and " " in text:  # its format gave the unit, which may be any
             number, _, unit = text.partition(" ")

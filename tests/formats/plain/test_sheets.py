@@ -234,3 +234,29 @@ def test_a_table_far_from_the_corner_keeps_its_formats(files):
         )
     )
     assert [column.unit for column in files.mappings["Fees"].columns] == ["", "€"]
+
+
+@pytest.mark.parametrize(
+    ("header", "names"),
+    [
+        (
+            [["Port", "Cod", None, "Ling"], [None, 2023, 2024, 2023, 2024]],
+            ["port", "cod 2023", "cod 2024", "ling 2023", "ling 2024"],
+        ),
+        (
+            [["Port", "Landed"], [None, "fresh", None, "frozen"], [None, "boxes", "lots", "boxes", "lots"]],
+            ["port", "fresh boxes", "fresh lots", "frozen boxes", "frozen lots"],
+        ),
+        (
+            [["Port", *(date(2025, month, 28) for month in range(1, 5))]],
+            ["port", *(f"2025-0{month}-28" for month in range(1, 5))],
+        ),
+    ],
+)
+def test_a_table_of_statistics(files, header, names):
+    figures = [["Kiel", 1, "[c]", 3, 4], ["Hull", 5, 6, ":", 8], ["Oban", "9*", 10, 11, 12]]
+    footer = [[], ["Symbols"], [":", "not known"], ["1 Weights are as landed."]]
+    path = files.workbook({"Catch": [["Table 4: landings"], [], *header, *figures, *footer]})
+    assert tables(files, path) == {"Catch": (3, names)}
+    assert [column.kind for column in files.mappings["Catch"].columns] == ["text", *["number"] * 4]
+    assert [text for text, _ in files.values(names[1], path)] == ["1", "5", "9"]

@@ -7,7 +7,7 @@ import numpy as np
 
 from factwalk.formats.grid import Cells, Grid, Mask
 from factwalk.formats.plain import headers, totals
-from factwalk.formats.plain.header_row import TITLE_ROWS
+from factwalk.formats.plain.header_row import TITLE_ROWS, is_period
 from factwalk.formats.plain.regions import titles
 from factwalk.formats.plain.rules import TableRules
 from factwalk.formats.spellings import is_missing, kind_of
@@ -59,6 +59,9 @@ def body_of(table: HeldTable) -> Body:
     units = {name: unit.strip("()[]") for name, unit in zip(header, table.units, strict=False) if unit != "-"}
     body = Body(file, header, grid, table.decimal_commas, units)
     if not (table.holds_records or TableRules(file).has("", "all-rows")):
+        for row in totals.footer(grid, is_data):
+            is_data[row] = False
+            body.left_out[int(grid.lines[row])] = shorten(" ".join(grid.row(row)), 30)
         kinds = _kinds(grid, is_data)
         _take_metadata(body, is_data, kinds)
         _take_headings(body, is_data, table.skip, repeats & below)
@@ -103,6 +106,10 @@ def _take_metadata(body: Body, is_data: Mask, kinds: dict[int, Kind]) -> None:
             break
         if min(kinds) not in words and not len(words) == len(filled) > 1:
             break
+        if min(kinds) not in words and any(
+            len(body.grid.columns[at].rows_where(cells[at].__eq__)) > 2 for at in words
+        ):
+            break  # a word that stands for a missing figure
         rows.append((row, cells))
         misfits.update(words)
     if len(misfits) < 2 or is_data.sum() - len(rows) < 3:
@@ -135,7 +142,8 @@ def _take_headings(body: Body, is_data: Mask, header_end: int, repeats: Mask) ->
     # Where the header is repeated under each heading, the first heading is above the first header.
     under_title = bool(title) and all(repeats[row + 1 : row + 3].any() for row in texts)
     set_apart = len(texts) > 1 and all(filled[row - 1] == 0 for row in texts)
-    if not (texts and (under_title or set_apart or (rows[0] in texts and len(texts) > 1))):
+    on_top = rows[0] in texts and (len(texts) > 1 or sum(map(is_period, body.header)) > 1)
+    if not (texts and (under_title or set_apart or on_top)):
         return
     is_data[list(texts)] = False
     starts = {0: title if under_title else ""} | texts

@@ -14,6 +14,7 @@ _PERIOD = re.compile(r"(?:19|20)\d\d(?:-\d\d(?:-01)?)?")
 _BRACKETED = re.compile(r"[(\[].{1,20}[)\]]")
 _LONGEST_NAME = 200
 _COLUMNS_JUDGED = 50
+_MOST_LEVELS = 3  # rows of a header, above or below its fullest
 
 
 def with_header(bare: Table, rows: list[Row], *, trusting: bool = False) -> Table | None:
@@ -21,13 +22,25 @@ def with_header(bare: Table, rows: list[Row], *, trusting: bool = False) -> Tabl
     filled = Counter(at for _, cells in rows for at, cell in enumerate(cells) if cell)
     # Remarks beside a table, and the halves of a title, fill hardly any cells.
     used = {at for at, count in filled.items() if count > min(1, len(rows) - 2)} or set(filled)
-    for at, (end, cells) in enumerate(rows[:TITLE_ROWS]):
+    for at in range(min(len(rows), TITLE_ROWS)):
         if _is_title(rows, at, used):
             continue
-        above = rows[at - 1][1] if at and rows[at - 1][0] == end - 1 else []
-        header, below = _completed(cells, above, used), rows[at + 1 :]
-        if below and _continues(header, below[0][1], used):
-            header, end, below = _completed(below[0][1], header, used), below[0][0], below[1:]
+        first = last = at
+        while (
+            first
+            and at - first < _MOST_LEVELS
+            and rows[first - 1][0] == rows[first][0] - 1
+            and _names_groups(rows[first - 1][1], used)
+        ):
+            first -= 1
+        while (
+            last + 1 < len(rows)
+            and last - at < _MOST_LEVELS
+            and _continues(rows[at : last + 1], rows[last + 1 :], used)
+        ):
+            last += 1
+        header = _completed([cells for _, cells in rows[first : last + 1]], used)
+        end, below = rows[last][0], rows[last + 1 :]
         if not (trusting or _names_columns(trimmed(header), [cells for _, cells in below], bare)):
             return None
         return under_header(bare, (end, header), below)
@@ -85,25 +98,48 @@ def _cell(cells: list[str], at: int) -> str:
     return cells[at] if at < len(cells) else ""
 
 
-def _continues(header: list[str], cells: list[str], used: set[int]) -> bool:
-    """Whether a second row of the header names the columns that the first leaves open."""
-    open_ = [at for at in used if not _cell(header, at)]
-    first = min(used)
-    return (
-        bool(open_) and all(_cell(cells, at) for at in open_) and not _cell(cells, first) and _all_text(cells)
+def _names_groups(cells: list[str], used: set[int]) -> bool:
+    """A title stands alone in the first column, and the name of a group above its columns."""
+    return any(cells[min(used) + 1 :])
+
+
+def _continues(header: list[Row], rest: list[Row], used: set[int]) -> bool:
+    """Whether the next row names columns that the header's last row leaves open."""
+    cells = rest[0][1]
+    open_ = [at for at in used if not _cell(header[-1][1], at)]
+    named = [at for at in open_ if _cell(cells, at)]
+    if (
+        not named
+        or _cell(cells, min(used))
+        or not all(kind_of(c) is Kind.TEXT or is_period(c) for c in cells)
+    ):
+        return False
+    return named == open_ or any(
+        _only_values([row for _, row in rest[_MOST_LEVELS:] or rest[1:]], at) for at in named
     )
 
 
-def _completed(header: list[str], above: list[str], used: set[int]) -> list[str]:
-    """The row above names the columns that have no name, and tells apart those that share one."""
-    if sum(map(bool, above)) < 2:
-        return header
-    names, group = [], ""
-    for at in range(max(len(header), max(used) + 1)):
-        name, group = _cell(header, at), _cell(above, at) or group
-        names.append(
-            f"{group} {name}".strip() if name and header.count(name) > 1 else name or _cell(above, at)
-        )
+def _completed(levels: list[list[str]], used: set[int]) -> list[str]:
+    """A column goes by its lowest name. Its groups' names are put before that until it is unique."""
+    if len(levels) == 1:
+        return levels[0]
+    stacks: list[list[str]] = []
+    groups = [""] * len(levels)
+    for at in range(max(len(levels[-1]), max(used) + 1)):
+        own = [_cell(cells, at) for cells in levels]
+        if any(own):
+            top, lowest = own.index(next(filter(None, own))), max(n for n, name in enumerate(own) if name)
+            groups = groups[:top] + own[top:]
+        stacks.append([name for name in groups[: lowest + 1] if name] if any(own) else [])
+        if at <= min(used):  # the labels' header speaks for no other column
+            groups = [""] * len(levels)
+    # Under a header with gaps, a year says little without its group.
+    has_gaps = not all(_cell(levels[-1], at) for at in used)
+    depths = [1 + (has_gaps and bool(stack) and is_period(stack[-1])) for stack in stacks]
+    for _ in levels:
+        names = [" ".join(stack[-depth:]) for stack, depth in zip(stacks, depths, strict=True)]
+        counts = Counter(names)
+        depths = [depth + (counts[name] > 1) for name, depth in zip(names, depths, strict=True)]
     return names
 
 
@@ -113,8 +149,22 @@ def _holds_units(cells: list[str]) -> bool:
 
 
 def _only_values(sample: list[list[str]], at: int) -> bool:
-    cells = [cell for row in sample[:TITLE_ROWS] if (cell := _cell(row, at))]
+    cells = [cell for row in sample[:TITLE_ROWS] if (cell := _cell(row, at)) and not is_missing(cell)]
     return len(cells) > 1 and all(kind_of(cell) is not Kind.TEXT for cell in cells)
+
+
+def _is_axis(header: list[str], sample: list[list[str]]) -> bool:
+    """Whether its values are dates above numbers, or count up as ages do and the next row's do not."""
+    places = [at for at, name in enumerate(header) if name and kind_of(name) is not Kind.TEXT]
+    values, following = ([_cell(row, at) for at in places] for row in (header, *sample[:1], [])[:2])
+    if len(values) > 1 and all(kind_of(value) is Kind.DATE for value in values):
+        return Kind.NUMBER in map(kind_of, following) and Kind.DATE not in map(kind_of, following)
+    return len(values) > 4 and _counts_up(values) and not _counts_up(following)
+
+
+def _counts_up(values: list[str]) -> bool:
+    first = int(values[0]) if values[0].isdecimal() and len(values[0]) < 5 else 0
+    return values == [str(first + step) for step in range(len(values))]
 
 
 def _names_columns(header: list[str], sample: list[list[str]], bare: Table) -> bool:
@@ -125,7 +175,7 @@ def _names_columns(header: list[str], sample: list[list[str]], bare: Table) -> b
         bool(name) and name not in values and not is_missing(name) and _only_values(sample, at)
         for at, name in enumerate(header[:_COLUMNS_JUDGED])
     )
-    if above_values > len(values):
+    if above_values > len(values) or (len(values) < len(names) and _is_axis(header, sample)):
         return True
     if not all(map(is_period, values)) or (
         len(values) == 1 and len(names) > 1 and not is_column_word(names[0])

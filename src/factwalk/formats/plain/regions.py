@@ -78,7 +78,9 @@ def _begins_table(header: list[str], above: list[list[str]], below: list[list[st
     usual = sum(is_column_word(names[at]) or names[at] in header for at in words)
     if over_values:
         return bool(over_values > 1 or usual or titled or before != after)
-    return 2 * usual > len(names) or (titled and before.keys() != after.keys())
+    return 2 * usual > len(names) or (
+        titled and before.keys() != after.keys() and min(map(len, names.values())) > 1
+    )
 
 
 def _kinds(rows: list[list[str]]) -> dict[int, Kind]:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from factwalk.formats.grid import Grid, Mask
 from factwalk.formats.plain import headers
-from factwalk.formats.spellings import kind_of
+from factwalk.formats.spellings import is_missing, kind_of
 from factwalk.formats.textfile import TextFile
 from factwalk.formats.values import Column
 from factwalk.graphs.terms import Kind
@@ -17,7 +17,7 @@ from factwalk.text import fold, shorten
 
 Figures = NDArray[np.float64]
 
-_MOST_NOTES = 30
+_MOST_NOTES = 60
 _SUM = r"(?:sub-? ?|sous-|grand |overall )?tota(?:l|ls|le|les|al|ux)|sum|somme|suma|\w*summe"
 _WORD = (
     rf"{_SUM}|(?:ins)?gesamt(?:ergebnis)?|ergebnis|average|mean|durchschnitt|moyenne|promedio|合计|合計|итого"
@@ -30,7 +30,7 @@ _NO_ONES_NAME = re.compile(
 _HINT = re.compile(
     r"tota|sum|somme|gesamt|ergebnis|average|mean|durchschnitt|moyenne|promedio|合|итого", re.I
 )
-_NOTE = re.compile(r"[*†(©].+|# .+|\w[\w ]*: .+", re.S)
+_NOTE = re.compile(r"[*†(©\[].+|# .+|\w[\w ]*:(?: .+)?|[_-]{3,}|\d\)? .+ .+\.", re.S)
 
 
 def label(cells: Sequence[str]) -> str:
@@ -94,6 +94,21 @@ def take_totals(
             problem = f"the row {text!r} is kept, since its numbers are not the sums of the others."
             file.notice(f"{problem} If it is a total, remove it.", line)
     return left_out
+
+
+def footer(grid: Grid, is_data: Mask) -> list[int]:
+    """Below a table of full rows, all the short rows from the first note on, such as a key to its symbols."""
+    rows, filled = np.flatnonzero(is_data), grid.filled()
+    last_full = max(np.flatnonzero(filled[rows] > 2), default=len(rows))
+    tail = rows[last_full + 1 :].tolist()
+    if len(tail) > _MOST_NOTES or (filled[rows[: last_full + 1]] > 2).sum() < 0.7 * (last_full + 1):
+        return []
+    for at, row in enumerate(tail):
+        cells, apart = grid.row(row), not filled[row - 1]
+        explains_symbols = apart and any(is_missing(grid.row(other)[0]) for other in tail[at + 1 : at + 3])
+        if filled[row] == 1 and (is_note(cells, apart) or explains_symbols):
+            return list(tail[at:])
+    return []
 
 
 def _labelled(grid: Grid, is_data: Mask, kinds: dict[int, Kind]) -> dict[int, list[str]]:
