@@ -2,7 +2,9 @@
 
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
@@ -13,8 +15,8 @@ from factwalk.formats.rdf_documents import json_ld_inputs, rdf_xml_input
 from factwalk.formats.rdf_idioms import said_directly
 from factwalk.formats.rdf_lines import plain_statements
 from factwalk.formats.textfile import TextFile, composed
-from factwalk.graphs.blocks import FactBlock
-from factwalk.graphs.records import FactRecord, NodeRecord, Record, Ref
+from factwalk.graphs.blocks import FactBlock, one_by_one
+from factwalk.graphs.records import FactRecord, Record, Ref
 from factwalk.graphs.terms import Literal
 from factwalk.text import shorten
 
@@ -55,7 +57,7 @@ _NO_BASE = "factwalk-relative:/"
 _RANDOM_LABEL = re.compile(r"[0-9a-f]{24,32}")
 _POSITION = re.compile(r"^Parser error (?:at|between) [^:]*: ")
 _CUT_OFF = re.compile(r"(?i)unexpected end|end of file")
-_CHARACTERS_AT_ONCE = 1 << 18
+_CHARACTERS_AT_ONCE, _STATEMENTS_AT_ONCE = 1 << 18, 2000
 
 
 def is_rdf(file: TextFile) -> bool:
@@ -78,8 +80,6 @@ def _syntax(file: TextFile) -> str | None:
 
 def read_rdf_blocks(file: TextFile) -> Iterator[Record | FactBlock]:
     syntax = _syntax(file) or TRIG
-    if iris.NAMESPACE in file.head:
-        return restored(file, lambda *share: _Parser(file, syntax).whole(*share))
 
     def read(start: float, end: float) -> Iterator[Record | FactBlock]:
         return (
@@ -88,6 +88,8 @@ def read_rdf_blocks(file: TextFile) -> Iterator[Record | FactBlock]:
             else _by_lines(file, syntax, start, end)
         )
 
+    if iris.NAMESPACE in file.head:
+        return restored(file, lambda *share: one_by_one(read(*share)))
     return said_directly(wikibase.as_ranked(read) if wikibase.ONTOLOGY in file.head else read(0.0, 1.0))
 
 
@@ -96,7 +98,7 @@ def _by_lines(file: TextFile, syntax: str, start: float, end: float) -> Iterator
     parser, line = _Parser(file, syntax), 1
     with file.open(start, end) as stream:
         while text := stream.read(_CHARACTERS_AT_ONCE) + stream.readline():
-            plain = plain_statements(
+            plain: Sequence[Record | FactBlock] | None = plain_statements(
                 text.removesuffix("\n") + "\n", line, file.scope, quads=syntax == N_QUADS
             )
             if plain is None and (plain := parser.lines(text)) is None:
@@ -137,7 +139,7 @@ class _Parser:
         }[syntax]
         self._anonymous: dict[str, str] = {}
 
-    def whole(self, start: float = 0.0, end: float = 1.0) -> Iterator[Record]:
+    def whole(self, start: float = 0.0, end: float = 1.0) -> Iterator[Record | FactBlock]:
         with self._file.open(start, end) as stream:
             contents: Iterable[Any] = [stream]
             if self._syntax == RDF_XML:
@@ -158,16 +160,26 @@ class _Parser:
             return None
         return list(self._records(quads, relabel=False))
 
-    def rest(self, content: Any, line: int) -> Iterator[Record]:
+    def rest(self, content: Any, line: int) -> Iterator[Record | FactBlock]:
         # The strict parser refuses IRIs and language tags that other readers take. In JSON-LD it drops,
         # without a word, whatever has a space in its id or no term in the context.
         quads = self._ox.parse(content, self._format, base_iri=_NO_BASE, lenient=True)
         try:
-            yield from self._records(
-                self._whole_statements(quads, line), relabel=self._syntax != N_QUADS and line == 1
-            )
+            statements = self._whole_statements(quads, line)
+            while some := list(islice(statements, _STATEMENTS_AT_ONCE)):
+                yield from self._in_bulk(some) or self._records(
+                    some, relabel=self._syntax != N_QUADS and line == 1
+                )
         except MemoryError as error:  # how the parser reports the limit of its buffer
             raise self._file.error("one term is longer than the limit of 16 MB. Shorten it.") from error
+
+    def _in_bulk(self, quads: list["Quad"]) -> list[FactBlock] | None:
+        """To write statements as lines and cut those up is faster than to ask each for its parts."""
+        text = (self._ox.serialize(quads, format=self._ox.RdfFormat.N_QUADS) or b"").decode()
+        if "_:" in text or _NO_BASE.removesuffix("/") in text:
+            return None
+        blocks = plain_statements(text, 1, self._file.scope, quads=True)
+        return [replace(block, lines=()) for block in blocks] if blocks else None
 
     def _whole_statements(self, quads: Iterator["Quad"], line: int) -> Iterator["Quad"]:
         """After a bad statement the parser of lines and of Turtle goes on with the next."""
@@ -186,21 +198,17 @@ class _Parser:
                 self._file.skip(problem, place)
 
     def _records(self, quads: Iterable["Quad"], *, relabel: bool) -> Iterator[Record]:
-        for number, quad in enumerate(quads):
+        for quad in quads:
             subject, target = self._ref(quad.subject, relabel), quad.object
             if isinstance(target, self._ox.Triple):
                 problem = (
                     f"statements about statements (RDF-star) cannot be read: {shorten(str(target), 120)}"
                 )
-                self._file.skip(f"{problem}. Export the graph as RDF 1.1.", 0, number)
+                self._file.skip(f"{problem}. Export the graph as RDF 1.1.", 0, hash(str(quad.object)))
                 continue
             relation = _relative(iri := quad.predicate.value) or iri.replace(" ", "%20")
-            if subject.local:  # RDF declares a node by using it
-                yield NodeRecord(subject)
             if not isinstance(target, self._ox.Literal):
-                if (node := self._ref(target, relabel)).local:
-                    yield NodeRecord(node)
-                yield FactRecord(subject, relation, node)
+                yield FactRecord(subject, relation, self._ref(target, relabel))
             elif language := target.language:
                 yield FactRecord(subject, relation, Literal(composed(target.value)), tag=f"@{language}")
             else:

@@ -7,7 +7,7 @@ from itertools import compress, count
 from factwalk.formats.export.iris import literal_of
 from factwalk.formats.textfile import composed
 from factwalk.graphs.blocks import LITERAL_PREFIXES, FactBlock, key_of
-from factwalk.graphs.records import Record, Ref
+from factwalk.graphs.records import Ref
 from factwalk.graphs.terms import Kind
 from factwalk.graphs.xsd import XSD
 
@@ -35,9 +35,7 @@ class _Unusual(Exception):
     """Left to the parser, which reads it or says what is wrong with it."""
 
 
-def plain_statements(
-    text: str, first_line: int, scope: str, *, quads: bool
-) -> Sequence[FactBlock | Record] | None:
+def plain_statements(text: str, first_line: int, scope: str, *, quads: bool) -> Sequence[FactBlock] | None:
     """What whole lines state, or None if one of them is laid out in another way."""
     # What lies between the matches, and then the six groups of a match, in turn.
     parts = _LINES[quads].split(text)

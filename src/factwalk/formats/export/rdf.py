@@ -4,7 +4,8 @@ import json
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import count, groupby, islice
+from itertools import chain, count, groupby, islice
+from operator import attrgetter, itemgetter
 from typing import Any, BinaryIO
 
 import pyoxigraph as ox
@@ -12,8 +13,11 @@ import pyoxigraph as ox
 from factwalk.formats.export import iris
 from factwalk.graphs.records import Ref
 from factwalk.graphs.store.contents import Contents, Statement
-from factwalk.graphs.terms import Literal
+from factwalk.graphs.terms import Kind, Literal
 from factwalk.graphs.xsd import XSD
+
+# Not the library's own, which take several times as long to make as to write.
+_Triple = tuple[ox.NamedNode | ox.BlankNode, ox.NamedNode, ox.NamedNode | ox.BlankNode | ox.Literal]
 
 _PREFIXES = {
     "rdf": iris.RDF,
@@ -36,23 +40,32 @@ _PLAIN_BLANK = re.compile(r"_:[a-zA-Z0-9_]{1,23}")
 
 
 def write_turtle(graph: Contents, file: BinaryIO) -> None:
-    ox.serialize(_triples(graph), file, ox.RdfFormat.TURTLE, prefixes=_PREFIXES)
+    parsed = (ox.parse(lines, ox.RdfFormat.N_TRIPLES, lenient=True) for lines in _lines(graph))
+    ox.serialize(
+        map(attrgetter("triple"), chain.from_iterable(parsed)), file, ox.RdfFormat.TURTLE, prefixes=_PREFIXES
+    )
 
 
 def write_n_triples(graph: Contents, file: BinaryIO) -> None:
     # The reader looks for our namespace near the start.
     file.write(f"# IRIs in {iris.NAMESPACE} stand for names that are not IRIs.\n".encode())
-    ox.serialize(_triples(graph), file, ox.RdfFormat.N_TRIPLES)
+    file.writelines(_lines(graph))
+
+
+def _lines(graph: Contents) -> Iterator[bytes]:
+    triples = _triples(graph)
+    while some := list(islice(triples, _TRIPLES_PER_LINE)):
+        yield "".join([f"{subject!s} {predicate!s} {end!s} .\n" for subject, predicate, end in some]).encode()
 
 
 def write_json_ld(graph: Contents, file: BinaryIO) -> None:
     file.write(iris.JSON_LD_START.encode())
     separator = ""
-    for subject, triples in groupby(_triples(graph), lambda triple: triple.subject):
+    for subject, triples in groupby(_triples(graph), itemgetter(0)):
         while some := list(islice(triples, _TRIPLES_PER_LINE)):
             members: dict[str, Any] = _json(subject)
-            for triple in some:
-                members.setdefault(triple.predicate.value, []).append(_json(triple.object))
+            for _, predicate, end in some:
+                members.setdefault(predicate.value, []).append(_json(end))
             # Several types keep their order only as values of the predicate.
             if len(types := members.get(_TYPE.value, ())) == 1 and "@id" in types[0]:
                 members["@type"] = members.pop(_TYPE.value)[0]["@id"]
@@ -70,39 +83,39 @@ def _json(term: object) -> dict[str, str]:
     return {"@value": term.value} | ({} if datatype == XSD + "string" else {"@type": datatype})
 
 
-def _triples(graph: Contents) -> Iterator[ox.Triple]:
+def _triples(graph: Contents) -> Iterator[_Triple]:
     numbers = count(1)
     for about, statements in graph.describe(edges=True, properties=True):
         subject = _node(about.node)
         for name in about.declared:
-            yield ox.Triple(subject, _TYPE, ox.NamedNode(iris.wrapped(iris.TYPE, name)))
+            yield subject, _TYPE, ox.NamedNode(iris.wrapped(iris.TYPE, name))
         silent = not about.declared
         for _, group in groupby(statements, lambda statement: statement[:2]):
             silent, parallel = False, list(group)
             predicate = _named(iris.RELATION, parallel[0].relation)
             for end in dict.fromkeys(end for statement in parallel for end in _objects(statement)):
-                yield ox.Triple(subject, predicate, end)
+                yield subject, predicate, end
             if any(statement.qualifiers or statement.undirected for statement in parallel):
                 for statement in parallel:
                     yield from _reified(
                         ox.NamedNode(f"{iris.FACT}{next(numbers)}"), subject, predicate, statement
                     )
         if silent and not about.is_object:
-            yield ox.Triple(subject, _TYPE, ox.NamedNode(iris.ANY_NODE))
+            yield subject, _TYPE, ox.NamedNode(iris.ANY_NODE)
 
 
 def _reified(
     fact: ox.NamedNode, subject: ox.NamedNode | ox.BlankNode, predicate: ox.NamedNode, statement: Statement
-) -> Iterator[ox.Triple]:
-    yield ox.Triple(fact, _TYPE, _STATEMENT)
-    yield ox.Triple(fact, _SUBJECT, subject)
-    yield ox.Triple(fact, _PREDICATE, predicate)
+) -> Iterator[_Triple]:
+    yield fact, _TYPE, _STATEMENT
+    yield fact, _SUBJECT, subject
+    yield fact, _PREDICATE, predicate
     for end in _objects(statement):
-        yield ox.Triple(fact, _OBJECT, end)
+        yield fact, _OBJECT, end
     for key, value in statement.qualifiers:
-        yield ox.Triple(fact, ox.NamedNode(iris.wrapped(iris.QUALIFIER, key)), _literal(value, ""))
+        yield fact, ox.NamedNode(iris.wrapped(iris.QUALIFIER, key)), _literal(value, "")
     if statement.undirected:
-        yield ox.Triple(fact, ox.NamedNode(iris.UNDIRECTED), ox.Literal(True))
+        yield fact, ox.NamedNode(iris.UNDIRECTED), ox.Literal(True)
 
 
 def _objects(statement: Statement) -> list[ox.NamedNode | ox.BlankNode | ox.Literal]:
@@ -131,7 +144,10 @@ def _named(prefix: str, id: str) -> ox.NamedNode:
     return ox.NamedNode(iris.wrapped(prefix, id))
 
 
+@lru_cache(10_000)
 def _literal(value: Literal, tag: str) -> ox.Literal:
+    if not tag and value.kind is Kind.TEXT and value.text.isascii():
+        return ox.Literal(value.text)
     datatype = iris.datatype_of(value)
     try:
         if tag.startswith("@") and datatype == XSD + "string":

@@ -26,7 +26,7 @@ def restored(file: TextFile, read: Callable[[float, float], Iterator[Record]]) -
             "INSERT INTO parts VALUES (?, ?)",
             (
                 (r.subject.id, pickle.dumps(r[1:]))
-                for r in read(0.0, 0.4)
+                for r in (read(0.0, 0.4) if _has_statements(file) else ())
                 if isinstance(r, FactRecord) and _is_part(r)
             ),
         )
@@ -56,6 +56,13 @@ def restored(file: TextFile, read: Callable[[float, float], Iterator[Record]]) -
                 yield from _fact(file, record)
         if declared:
             yield declared
+
+
+def _has_statements(file: TextFile) -> bool:
+    """Whether anything may be reified. In Turtle, the line that declares our prefix does not count."""
+    with file.open(0.0, 0.0) as stream:
+        lines = (line for line in stream if "fact:" in line or "Statement" in line)
+        return any(not line.startswith("@prefix") for line in lines)
 
 
 def _is_part(triple: FactRecord) -> bool:

@@ -32,7 +32,7 @@ class Staging:
     """A row's first value is its key. Rows with the same key keep their order."""
 
     def __init__(self) -> None:
-        self.count = 0
+        self.count = self._spilled = 0
         self._held: list[Rows] = []
         self._runs: list[_Run] = []
         self._file: IO[bytes] | None = None
@@ -42,7 +42,7 @@ class Staging:
         if len(rows):
             self.count += len(rows)
             self._held.append(rows)
-        if sum(map(len, self._held)) >= _ROWS_IN_MEMORY:
+        if self.count - self._spilled >= _ROWS_IN_MEMORY:
             self._spill()
 
     def ranges(self) -> Iterator[Rows]:
@@ -65,6 +65,7 @@ class Staging:
             return
         rows = np.concatenate(self._held)
         self._held.clear()
+        self._spilled = self.count
         rows = rows.take(np.argsort(rows[:, 0], kind="stable"), axis=0)
         packed = rows.astype(np.int32) if rows.max() < 2**31 else rows
         with _temporary_folder_errors():
