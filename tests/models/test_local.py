@@ -53,7 +53,7 @@ class TestRealModel(ModelContract):
         assert len(set(replies)) > 2
         assert replies == model.sample(prompt, [0, 1, 1, 1, 1], 10)
         assert replies != model.sample(replace(prompt, seed=9), [0, 1, 1, 1, 1], 10)
-        assert replies[0] == model.write(prompt, 10)
+        assert model.sample(prompt, [0, 0], 10) == [model.write(prompt, 10)] * 2
 
     def test_weighs_a_text_after_each_prompt(self, model):
         prompts = [

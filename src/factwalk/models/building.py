@@ -18,6 +18,8 @@ DATA_FILE = "model.onnx.data"
 # Tensors start where every system can map them into memory.
 _ALIGNMENT = 1 << 16
 _LARGEST_BLOCK = 128
+# Rotating costs in proportion to the block. In vectors wider than this, half the block does as well.
+_WIDE = 4096
 
 
 class Levels(NamedTuple):
@@ -86,7 +88,7 @@ class GraphBuilder:
 @cache
 def rotation_for(width: int) -> NDArray[np.float32]:
     """An orthogonal matrix for blocks of a vector of this width."""
-    size = math.gcd(width, _LARGEST_BLOCK)
+    size = math.gcd(width, _LARGEST_BLOCK // 2 if width > _WIDE else _LARGEST_BLOCK)
     matrix = np.ones((1, 1))
     while len(matrix) < size:
         matrix = np.block([[matrix, matrix], [matrix, -matrix]])

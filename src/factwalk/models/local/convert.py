@@ -150,11 +150,12 @@ class _Llama(GraphBuilder):
         shape, name = self._shape, f"model.layers.{layer}"
         normal = self._levels(self._norm(state, f"{name}.post_attention_layernorm.weight"), shape.hidden)
         gate = self._linear(normal, {f"{name}.mlp.gate_proj.weight": shape.intermediate})
-        up = self._linear(normal, {f"{name}.mlp.up_proj.weight": shape.intermediate})
+        # A token's scale passes through the next product, so this wide one need not be multiplied by it.
+        up = self._product(normal, {f"{name}.mlp.up_proj.weight": shape.intermediate})
         gated = self.op("Mul", self.op("Mul", gate, self.op("Sigmoid", gate)), up)
-        return self._linear(
-            self._levels(gated, shape.intermediate), {f"{name}.mlp.down_proj.weight": shape.hidden}
-        )
+        levels = self._levels(gated, shape.intermediate)
+        levels = levels._replace(peak=self.op("Mul", levels.peak, normal.peak))
+        return self._linear(levels, {f"{name}.mlp.down_proj.weight": shape.hidden})
 
     def _norm(self, state: str, name: str) -> str:
         gain = self.constant(next(self._weights.rows(name, (self._shape.hidden,))), np.float32)
@@ -162,6 +163,10 @@ class _Llama(GraphBuilder):
 
     def _linear(self, state: Levels, matrices: dict[str, int]) -> str:
         """The product with the named matrices, each with so many rows, stacked."""
+        return self.op("Mul", self._product(state, matrices), state.peak)
+
+    def _product(self, state: Levels, matrices: dict[str, int]) -> str:
+        """The same, in units of each token's peak."""
         rotation = rotation_for(state.width)
         levels, scales = [], []
         for name, rows in matrices.items():
@@ -173,4 +178,4 @@ class _Llama(GraphBuilder):
                 scales.append(scale)
         matrix = self.store([np.concatenate(levels, axis=1)])
         inputs = (state.levels, matrix, self._step, self.store(scales), self._zero)
-        return self.op("Mul", self.op("MatMulIntegerToFloat", *inputs, domain=MICROSOFT), state.peak)
+        return self.op("MatMulIntegerToFloat", *inputs, domain=MICROSOFT)

@@ -8,8 +8,9 @@ _MOST_PLACES = 64
 # A place whose match is one token longer counts this many times as much.
 _LONGER = 3.0
 # The weight of all that no place foresees.
-_SURPRISE = 6.0
-_SUREST = 0.92
+_SURPRISE = 1.0
+# Even a long copy ends somewhere.
+_SUREST = 0.84
 
 
 class Copies:

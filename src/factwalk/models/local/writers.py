@@ -14,6 +14,8 @@ from factwalk.models.local.network import Logits
 # One more token makes a pass about this much dearer, so a guess must be at least so likely to be kept.
 _WORTH_CHECKING = 0.25
 _LONGEST_DRAFT = 15
+# A token is drawn only if it is at least this likely beside the likeliest. The tail is mostly noise.
+_LEAST_ODDS = 0.1
 
 
 class Writer:
@@ -64,8 +66,10 @@ class Writer:
             logits = self._guide.masked(logits)
         if self._temperature <= 0:
             return int(logits.argmax())
-        shares = np.cumsum(np.exp((logits - logits.max()) / self._temperature), dtype=np.float64)
-        return int(np.searchsorted(shares, self._random.random() * shares[-1], "right"))
+        odds = (logits - logits.max()) / self._temperature
+        likely = np.flatnonzero(odds >= np.log(_LEAST_ODDS))
+        shares = np.cumsum(np.exp(odds[likely]), dtype=np.float64)
+        return int(likely[np.searchsorted(shares, self._random.random() * shares[-1], "right")])
 
     def _add_forced(self) -> None:
         if self._guide:
