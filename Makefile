@@ -12,7 +12,7 @@ INSTALL = @echo "Installing packages and building the page. This takes a minute 
 # Installing builds the page.
 PAGE = $(wildcard ui/*.* ui/src/* ui/src/*/*)
 
-.PHONY: demo test servers lint lint-code lint-format lint-types lint-layers lint-page docs
+.PHONY: demo test record servers lint lint-code lint-format lint-types lint-layers lint-page docs
 
 demo: .venv/has-factwalk
 	$(BIN)/factwalk ask "Where did Barack Obama's spouse study?" --graph demo
@@ -21,6 +21,11 @@ demo: .venv/has-factwalk
 test: .venv/has-test
 	@$(BIN)/python -m compileall -q src
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+# Asks the default model again for the replies that the tests of prompts replay.
+record: .venv/has-test
+	RECORD_WITH_HOME="$$($(BIN)/python -c 'from factwalk.settings import load_settings as s; print(s().home)')" \
+		$(BIN)/python -m pytest $$(grep -rl --include='test_*.py' real_replies tests)
 
 # Real servers for the tests of the back ends, which are skipped without them.
 servers: .venv/has-servers .venv/ollama/bin/ollama

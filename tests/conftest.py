@@ -6,6 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from factwalk import open_model
+from factwalk.models.recording import RecordedModel
+
 # With these, a test could reach the developer's own server or spend their key.
 _SETTING_PREFIXES = ("FACTWALK_", "OLLAMA_", "OPENAI_", "GEMINI_", "GOOGLE_")
 # Rich and Typer would colour or wrap captured output under these.
@@ -81,3 +84,18 @@ def scripted(plugin, monkeypatch):
     for setting, value in {"GRAPH": "tiny", "MODEL": "scripted:Zürich", "METHOD": "recite"}.items():
         monkeypatch.setenv(f"FACTWALK_{setting}", value)
     return plugin
+
+
+@pytest.fixture(scope="module")
+def real_replies(request):
+    """The default model as it was recorded for this test module. `make record` asks the model itself."""
+    path = request.path.with_suffix(".jsonl")
+    with pytest.MonkeyPatch.context() as patch:
+        if home := os.environ.get("RECORD_WITH_HOME"):
+            patch.setenv("FACTWALK_HOME", home)
+            path.unlink(missing_ok=True)
+        model = RecordedModel(path, open_model() if home else None, "make record")
+    # Its vectors differ a little between machines, and would change the order of a prompt's lines.
+    model.embedder = None
+    with model:
+        yield model

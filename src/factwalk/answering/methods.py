@@ -7,11 +7,12 @@ from factwalk.errors import InputError
 from factwalk.plugins import load_plugin, plugin_names
 
 _BUILT_IN = {
-    "walk": "factwalk.answering.walk:walk",
+    "walk": "factwalk.answering.ways:walk",
     "io": "factwalk.answering.reference:io",
     "cot": "factwalk.answering.reference:cot",
     "tog": "factwalk.answering.reference:tog",
     "formatog": "factwalk.answering.reference:formatog",
+    "sql": "factwalk.answering.reference:sql",
 }
 
 

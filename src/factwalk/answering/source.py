@@ -3,8 +3,8 @@
 from functools import lru_cache
 
 from factwalk.answering.question import MAX_QUESTION_LENGTH, Question
-from factwalk.answering.walk import walk
 from factwalk.answering.walk.passages import Writer
+from factwalk.answering.ways import walk
 from factwalk.events import Answer
 from factwalk.graphs.base import Graph
 from factwalk.graphs.store import Store

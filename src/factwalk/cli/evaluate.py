@@ -31,7 +31,7 @@ def evaluate(
         typer.Option(
             "--method",
             metavar="METHOD",
-            help="walk, io, cot, tog, formatog or a plugin's; with --docs, research or rag. Repeatable. "
+            help="walk, io, cot, tog, formatog, sql or a plugin's; with --docs, research or rag. Repeatable. "
             f"Default: {Settings.method}, or research with --docs.",
         ),
     ] = None,

@@ -77,7 +77,7 @@ MethodOption = Annotated[
     typer.Option(
         "--method",
         metavar="METHOD",
-        help=f"walk, io, cot, tog, formatog or a plugin's. Default: {Settings.method}.",
+        help=f"walk, io, cot, tog, formatog, sql or a plugin's. Default: {Settings.method}.",
     ),
 ]
 DepthOption = Annotated[

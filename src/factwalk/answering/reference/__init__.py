@@ -2,6 +2,7 @@
 
 from factwalk.answering.reference.closed_book import cot, io
 from factwalk.answering.reference.formatted_search import formatog
+from factwalk.answering.reference.plain_sql import sql
 from factwalk.answering.reference.scored_search import tog
 
-__all__ = ["cot", "formatog", "io", "tog"]
+__all__ = ["cot", "formatog", "io", "sql", "tog"]

@@ -225,3 +225,7 @@ JUDGE_TRIPLES = replace(
     JUDGE_TRIPLES,
     examples=((f"Triples:\n{_PLANT}\n{_VANILLA}", json.dumps(_NOT_YET)), *JUDGE_TRIPLES.examples),
 )
+
+
+SQL = "Write one SQLite query over these tables that answers the question. Reply with the query alone."
+SQL_REPAIR = "{request}\n\nThis query failed:\n{query}\nThe error: {error}\nWrite a correct query."

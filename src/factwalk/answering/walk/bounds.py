@@ -38,13 +38,13 @@ def bounded(draft: Draft, bound: Bound, scales: Sequence[Scale], reading: Readin
             if reading.has_role(bound.span.start, "undated"):
                 continue
             implied = 0.55
-        elif (scale in likely or (scale.spans and scale.is_money)) and _is_bare(bound, reading):
+        elif scale in likely and _is_bare(bound, reading):
             implied = 0.6
         if flipped and comparison in (">", "<"):
             comparison, spans = {">": "<=", "<": ">="}[comparison], [bound.span, flipped.span]
         conditions = bound.conditions(comparison, periods=is_date(scale.sample))
         step = scale.called_for(bound.span, implied)
-        yield draft.then(filtered(draft.plan, scale.measure, conditions), step, *spans, *scale.spans)
+        yield draft.then(filtered(draft.plan, scale.measure, conditions), step, *spans)
 
 
 def _is_bare(bound: Bound, reading: Reading) -> bool:

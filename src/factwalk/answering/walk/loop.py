@@ -11,9 +11,9 @@ from factwalk.answering.walk.follow_ups import without_known
 from factwalk.answering.walk.open_questions import connection, connection_ends, overview, overview_subject
 from factwalk.answering.walk.results import result
 from factwalk.answering.walk.search import Search
-from factwalk.answering.walk.subjects import understand
+from factwalk.answering.walk.subjects import Subject, understand
 from factwalk.answering.walk.survey import Survey
-from factwalk.events import Chosen, Event, Linked, Offered, Option
+from factwalk.events import Answer, Chosen, Event, Linked, Offered, Option
 from factwalk.graphs.base import Graph
 from factwalk.graphs.plan_text import describe
 from factwalk.graphs.terms import Node
@@ -25,22 +25,35 @@ _OFFERS_SHOWN = 20
 
 
 def walk(question: Question, graph: Graph, model: Model) -> Iterator[Event]:
-    """Link, propose, choose, compute. Or say that the graph has no answer."""
+    """The path way alone: link, propose, choose, compute. Or say that the graph has no answer."""
     survey = Survey(graph)
     subject = understand(question, survey, model)
     yield Linked(subject.links)
-    if not subject.starts:
-        yield from from_memory(question, model, "Nothing that the question mentions is in the graph.")
-        return
-    if about := overview_subject(subject):
-        yield from overview(question, about, survey, model)
-        return
-    if (ends := connection_ends(subject)) and (
-        answer := (yield from connection(question, ends, survey, model))
-    ):
-        yield answer
-        return
+    told = yield from described(question, subject, survey, model)
+    found = told or (yield from by_path(question, subject, survey, model))
+    if isinstance(found, Answer):
+        yield found
+    else:
+        yield from from_memory(question, model, found)
 
+
+def described(
+    question: Question, subject: Subject, survey: Survey, model: Model
+) -> Generator[Event, None, Answer | None]:
+    """An overview or a connection, if that is what the question asks for."""
+    if about := overview_subject(subject):
+        return (yield from overview(question, about, survey, model))
+    if ends := connection_ends(subject):
+        return (yield from connection(question, ends, survey, model))
+    return None
+
+
+def by_path(
+    question: Question, subject: Subject, survey: Survey, model: Model
+) -> Generator[Event, None, Answer | str]:
+    """The answer, or the reason why there is none."""
+    if not subject.starts:
+        return "Nothing that the question mentions is in the graph."
     verdicts: list[Candidate | str] = []
     for part in subject.parts:
         search = Search(part, subject.starts, survey, model.embedder, question.width * _DRAFTS_PER_PLAN)
@@ -53,11 +66,10 @@ def walk(question: Question, graph: Graph, model: Model) -> Iterator[Event]:
     reasons = [verdict for verdict in verdicts if isinstance(verdict, str)]
 
     if not chosen:
-        yield from from_memory(question, model, reasons[0])
-    elif subject.reading.find("overview") and _is_one_node(chosen[0].draft):
-        yield from overview(question, chosen[0].draft, survey, model)
-    else:
-        yield (yield from result(question, chosen, reasons, graph, model))
+        return reasons[0]
+    if subject.reading.find("overview") and _is_one_node(chosen[0].draft):
+        return (yield from overview(question, chosen[0].draft, survey, model))
+    return (yield from result(question, chosen, reasons, survey.graph, model))
 
 
 def _explore(search: Search, question: Question) -> Generator[Event, None, None]:

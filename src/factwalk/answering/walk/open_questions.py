@@ -43,7 +43,9 @@ def overview_subject(subject: Subject) -> Draft | None:
     return best if reading.find("overview") or defines else None
 
 
-def overview(question: Question, about: Draft, survey: Survey, model: Model) -> Generator[Event, None, None]:
+def overview(
+    question: Question, about: Draft, survey: Survey, model: Model
+) -> Generator[Event, None, Answer]:
     node = about.members[0]
     groups, complete = [], True
     for offer in sorted(
@@ -65,7 +67,7 @@ def overview(question: Question, about: Draft, survey: Survey, model: Model) -> 
         *([] if complete and len(varied) < _MOST_FACTS else ["The graph has more facts on it."]),
     ]
     facts = list(dict.fromkeys([*about.premises, *evidence(survey.graph, about.plan), *facts]))
-    yield Answer(
+    return Answer(
         question.text,
         text or str(node),
         [str(node)],

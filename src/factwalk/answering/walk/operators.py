@@ -7,7 +7,6 @@ from dataclasses import replace
 from factwalk.answering.reading import Bound, Cue, Reading
 from factwalk.answering.walk.bounds import bounded, during, through_neighbours
 from factwalk.answering.walk.drafts import Draft
-from factwalk.answering.walk.groups import by_records, tallies
 from factwalk.answering.walk.scales import MEANT, Scale, affordable, scales_of, sense_of, unsaid
 from factwalk.answering.walk.survey import Survey
 from factwalk.graphs.plans import (
@@ -33,24 +32,17 @@ def operators(draft: Draft, starts: Sequence[Draft], reading: Reading, survey: S
         # One named thing needs no narrowing.
         return
     scales = affordable(list(scales_of(draft, survey)), draft, reading, survey)
-    scales += tallies(draft, reading, survey)
-    sums = list(by_records(draft, scales, reading, survey))
     for bound in bounds:
-        yield from bounded(draft, bound, scales + [s for s in sums if _is_stated(s, bound, reading)], reading)
+        yield from bounded(draft, bound, scales, reading)
         yield from during(draft, bound, scales)
         yield from through_neighbours(draft, bound, scales, reading, survey)
     for cue in rankings:
         if not any(than.span.start > cue.span.start for than in reading.find("than")) or reading.find("or"):
-            yield from _ranked(draft, cue, scales + sums, bounds, reading)
+            yield from _ranked(draft, cue, scales, bounds, reading)
             yield from _ranked_by_name(draft, cue, survey)
     for other in starts:
         if other.echoes and draft.used.isdisjoint(other.used):
             yield from _compared(draft, other, rankings, scales, reading, survey)
-
-
-def _is_stated(scale: Scale, bound: Bound, reading: Reading) -> bool:
-    """A bound is on a sum only where the question says "in total", and a period is no bound on itself."""
-    return bool(scale.spans and reading.find("sum", "average")) and bound.span not in scale.spans
 
 
 def _ranked(
@@ -80,8 +72,8 @@ def _ranked(
             sure = max(sure, 0.6)
         step = scale.called_for(cue.span, sure)
         # "The highest total amount" is seldom the highest single one.
-        single = bool(step and summed and not scale.spans and "total" not in step.label.concepts)
-        yield draft.then(plan, step, *spans, *scale.spans, echoes=False, liberty=draft.liberty + 0.5 * single)
+        single = bool(step and summed and "total" not in step.label.concepts)
+        yield draft.then(plan, step, *spans, echoes=False, liberty=draft.liberty + 0.5 * single)
 
 
 def _ranked_by_name(draft: Draft, cue: Cue, survey: Survey) -> Iterator[Draft]:

@@ -20,7 +20,6 @@ from factwalk.graphs.plans import (
     Measure,
     Property,
     SetPlan,
-    Subtotal,
 )
 from factwalk.graphs.terms import Literal, Node, Term
 
@@ -34,9 +33,6 @@ class Scale:
     measure: Measure
     step: Step | None
     sample: Term
-    # Words that measuring by it accounts for, such as "in total", and how far the wording calls for it.
-    spans: tuple[range, ...] = ()
-    implied: float = 0.0
 
     @property
     def is_time(self) -> bool:
@@ -57,10 +53,6 @@ class Scale:
         return self.step is not None and self.step.label.words[-1] in ("id", "no", "nr", "number", "code")
 
     @property
-    def is_quantity(self) -> bool:
-        return self.step is not None and self.step.label.words[-1] in ("quantity", "qty", "units")
-
-    @property
     def is_figure(self) -> bool:
         return isinstance(self.measure, Property) and not self.is_time and not self.is_code
 
@@ -68,7 +60,7 @@ class Scale:
         if isinstance(self.measure, EdgeValue) and implied >= MEANT:
             # Where both have a length, "the longest link" is about the edge and not its far end.
             implied = 1.0
-        return self.step and replace(self.step, anchor=anchor, implied=max(implied, self.implied))
+        return self.step and replace(self.step, anchor=anchor, implied=implied)
 
 
 def scales_of(draft: Draft, survey: Survey) -> Iterator[Scale]:
@@ -95,8 +87,7 @@ def scales_of(draft: Draft, survey: Survey) -> Iterator[Scale]:
 def unsaid(scales: Sequence[Scale]) -> list[Scale]:
     """What a question measures by if it does not say: money, or else the only figure."""
     figures = [scale for scale in scales if scale.is_figure]
-    own = [scale for scale in scales if not isinstance(scale.measure, Subtotal)]
-    return [scale for scale in own if scale.is_money] or figures[: len(figures) == 1]
+    return [scale for scale in scales if scale.is_money] or figures[: len(figures) == 1]
 
 
 def affordable(scales: list[Scale], draft: Draft, reading: Reading, survey: Survey) -> list[Scale]:

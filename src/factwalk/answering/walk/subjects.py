@@ -23,6 +23,7 @@ _ASKING = tuple(role for role in QUESTION_WORDS if role != "topic")
 class Subject:
     reading: Reading
     starts: Sequence[Draft]
+    mentions: Sequence[Mention]
 
     @property
     def links(self) -> tuple[Link, ...]:
@@ -74,7 +75,7 @@ def understand(question: Question, survey: Survey, model: Model) -> Subject:
     earlier = referents(reading, any(s.mentions[0].whole for s in own), question.history, survey, model)
     if not earlier and all(start.is_class for start in own) and dangles(reading):
         own = []
-    return Subject(reading, [*earlier, *own])
+    return Subject(reading, [*earlier, *own], mentions)
 
 
 def _with_seeds(sentence: Sentence, mentions: list[Mention], seeds: Sequence[Node]) -> list[Mention]:

@@ -1,0 +1,75 @@
+"""Has the model write several queries for a question, and binds each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import cache
+
+from factwalk.answering.linking import Mention
+from factwalk.answering.query import prompts
+from factwalk.answering.query.binding import Binding, Bound, Lacking, bind
+from factwalk.answering.query.clues import Clue, find_clues
+from factwalk.answering.query.shortlist import likeness, shortlist
+from factwalk.answering.query.votes import readings
+from factwalk.answering.question import Question
+from factwalk.graphs.view import QueryError, Table, View
+from factwalk.models.base import Model
+
+# The model's best guess and two drawn ones. Unless they agree, more are drawn.
+_FIRST, _MORE = (0.0, 1.0, 1.0), (1.0, 1.0)
+_MOST_TOKENS = 160
+_TURNS_SHOWN = 2
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A query as the model wrote it, with its result or with why it has none."""
+
+    written: str
+    outcome: Bound | QueryError
+
+
+def attempts(question: Question, mentions: Sequence[Mention], view: View, model: Model) -> list[Attempt]:
+    history = question.history[-_TURNS_SHOWN:]
+    clues = _likeliest_first(find_clues(view, mentions), question.text, model)
+    about = " ".join([*(earlier.question for earlier in history), question.text])
+    shown = shortlist(view.schema, about, clues, model)
+    prompt = prompts.write_query(view, shown, question.text, clues, history, date.today())
+    said = " ".join([about, *(earlier.query or " ".join(earlier.values[:10]) for earlier in history)])
+
+    @cache
+    def counts_once(summed: Table, finer: Table) -> bool:
+        asked, options = prompts.once_or_each(question.text, summed, finer)
+        return model.choose(asked, options).index == 0
+
+    @cache
+    def attempt(written: str) -> Attempt:
+        try:
+            return Attempt(written, bind(written, Binding(view, said, clues, counts_once)))
+        except QueryError as error:
+            return Attempt(written, error)
+
+    def sampled(temperatures: Sequence[float], seed: int) -> list[Attempt]:
+        replies = model.sample(replace(prompt, seed=seed), temperatures, _MOST_TOKENS)
+        too_long = QueryError("The query is too long.")
+        return [Attempt(r.text, too_long) if r.cut else attempt(prompts.query_in(r.text)) for r in replies]
+
+    if not model.profile.samples:
+        return sampled(_FIRST[:1], 0)
+    tried = sampled(_FIRST, 0)
+    if all(isinstance(one.outcome, Lacking) for one in tried):
+        return tried
+    found = readings(results(tried))
+    return tried if found and found[0].votes == len(tried) else tried + sampled(_MORE, len(tried))
+
+
+def _likeliest_first(clues: list[Clue], question: str, model: Model) -> list[Clue]:
+    """A name may stand in many columns. Its own row comes first, then those that the question speaks of."""
+    if not clues:
+        return clues
+    scores = dict(zip(clues, likeness(question, [clue.column for clue in clues], model), strict=True))
+    return sorted(clues, key=lambda clue: (clue.column not in clue.column.table.naming, -scores[clue]))
+
+
+def results(tried: Sequence[Attempt]) -> list[Bound]:
+    return [attempt.outcome for attempt in tried if isinstance(attempt.outcome, Bound)]

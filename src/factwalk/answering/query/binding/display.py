@@ -1,0 +1,70 @@
+"""What a reader needs beside the columns that the model selected: names for keys, figures and ties."""
+
+from sqlglot import exp
+
+from factwalk.answering.query.binding.context import Binding, Unsound, joined
+from factwalk.answering.query.links import Hop
+from factwalk.graphs.terms import Kind
+from factwalk.graphs.view import Column, column_of, is_aggregate, is_grouped, source_of, sources_of
+from factwalk.text import words
+
+_MOST_TIES = 200
+
+
+def name_keys(select: exp.Select, binding: Binding) -> int | None:
+    """Adds the name of each row that only a key stands for. Gives the place of a name that is the answer."""
+    if is_grouped(select) and not select.args.get("group"):
+        return None
+    shown, answer = {column_of(given) for given in select.expressions}, None
+    for at, given in enumerate(list(select.expressions)):
+        key, source = column_of(given), source_of(given.unalias())
+        if not key or not source or not source.table or not (key.link or key.is_key):
+            continue
+        table = (key.link or key).table
+        twin = next((column for column in key.table.columns if column.twin is key), None)
+        names = (twin,) if twin else table.naming
+        if not names or (key.link or key) in names or not shown.isdisjoint(names):
+            continue
+        if at == 0 and not _is_asked_for(key, binding):
+            answer = len(select.expressions)
+        if key.link and not twin:
+            join, alias = joined(select, source.alias, Hop(key, key.link), "LEFT")
+            if not key.link.is_key:
+                continue
+            select.append("joins", join)
+        else:
+            alias = source.alias
+        select.select(*(exp.column(name.name, alias) for name in names), copy=False)
+        shown.update(names)
+    return answer if answer is not None and answer < len(select.expressions) else None
+
+
+def _is_asked_for(key: Column, binding: Binding) -> bool:
+    """Whether the question has the word that tells the key from its table, as "code" in "product code"."""
+    last = words(key.wording)[-1:]
+    of_table = words(f"{(key.link or key).table.wording} {(key.link or key).table.type}")
+    return any(said.removesuffix("s") in last for said in words(binding.said) if said not in of_table)
+
+
+def show_ranking(select: exp.Select, binding: Binding) -> None:
+    """Adds the figure that ranks the rows, and the rows that tie with the last."""
+    order, limit = select.args.get("order"), select.args.get("limit")
+    if not order or select.args.get("distinct") or not sources_of(select):
+        return
+    keys = [ordered.this.unnest() for ordered in order.expressions]
+    if any(key.find(exp.Rand) for key in keys):
+        return
+    is_text = (column := column_of(keys[0])) is not None and column.kind is Kind.TEXT
+    if not is_text and keys[0] not in [given.unalias().unnest() for given in select.expressions]:
+        select.select(keys[0].copy(), copy=False)
+    if not limit or not limit.expression.is_int or not (count := int(limit.expression.name)):
+        return
+    probe = select.select(*(key.copy() for key in keys), append=False).limit(count + _MOST_TIES)
+    figures = binding.rows(probe, count + _MOST_TIES)
+    if len(figures) <= count or figures[count] != figures[count - 1]:
+        return
+    tied = figures[count:].count(figures[count - 1])
+    if figures[0] == figures[-1] and (tied == _MOST_TIES or (figures[0] == (1,) and is_aggregate(keys[0]))):
+        raise Unsound("Every row has the same figure, so the ranking tells nothing.")
+    select.limit(count + tied, copy=False)
+    binding.notes.append(f"{figures.count(figures[count - 1])} rows tie, and all of them are shown.")

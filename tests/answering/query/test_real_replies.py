@@ -1,0 +1,29 @@
+"""The query way with the default model's own replies, which `make record` puts on file."""
+
+from datetime import date
+from types import SimpleNamespace
+
+import pytest
+
+import factwalk
+from factwalk.answering.query import attempts
+
+
+@pytest.fixture(autouse=True)
+def fixed_day(monkeypatch):
+    monkeypatch.setattr(attempts, "date", SimpleNamespace(today=lambda: date(2025, 7, 4)))
+
+
+@pytest.mark.parametrize(
+    ("question", "rows"),
+    [
+        ("How many hours has omar hadad sailed?", [["2"]]),
+        ("Number of members per town", [["Brest", "2"], ["Lorient", "1"], ["Quimper", "1"], ["Vannes", "2"]]),
+        ("Which boat has never been out?", [["North Wind"]]),
+        ("How many outings were there last month?", [["4"]]),
+        ("What is Sol Ferrer's phone number?", []),
+    ],
+)
+def test_a_question_to_the_club(club, real_replies, question, rows):
+    answer = factwalk.ask(question, graph=club, model=real_replies, strict=True)
+    assert (sorted(answer.rows), answer.grounded) == (rows, bool(rows))
