@@ -61,7 +61,7 @@ def table_answer(view: View, result: Rows, question: str = "", asked: int | None
         _text(table, units, language) if grounded else language.phrases["declined"],
         table.values if grounded else [],
         grounded=grounded,
-        complete=result.complete and not result.cut,
+        complete=result.complete and not (result.cut or result.has_unread),
         plan=statement.sql,
         notes=list(dict.fromkeys(notes)),
         evidence=found.facts,

@@ -21,7 +21,7 @@ from factwalk.graphs.store.transaction import taking_turns
 from factwalk.progress import OnProgress, Progress, ignore_progress
 
 # Raise this when the same file comes to be read differently, so that caches are made anew.
-_READER_VERSION = 5
+_READER_VERSION = 6
 _CLOCK_GRAIN = 2.0  # seconds within which two writes can leave one modification time
 _DEFAULTS = ReadOptions()
 

@@ -99,6 +99,12 @@ class Column:
         return self.spellings[0].kind if self.spellings and fitting and few_odd else Kind.TEXT
 
     @property
+    def mixes_units(self) -> bool:
+        text = self._misfit[0] if self._misfit else ""
+        unit = text.partition(" ")[2] if isinstance(text, Number) else undress(text).unit
+        return bool(text) and (self.unit == "%" or unit not in ("", self.unit))
+
+    @property
     def convention(self) -> str:
         """The decimal mark or the order of dates that these values prove, if they prove one."""
         found = (
@@ -285,7 +291,7 @@ class Column:
             return
         if not self._file.options.dates and any(s.read(text) for s in spellings.SHORT_DATES):
             problem, advice = "has a year of two digits", f"Give {_FLAGS[Kind.DATE]}."
-        elif self._misfit and (unit or isinstance(text, Number) or self.unit == "%"):
+        elif self._misfit and (unit or self.mixes_units):
             if not self._takes_units:
                 return
             problem, advice = "has another unit than the values above it", "Nothing is summed across units."

@@ -24,6 +24,8 @@ class ColumnEntry:
     # How many cells could not be read as `kind`, so that a figure leaves them out, and a sentence on them.
     unread: int = 0
     note: str = ""
+    # Whether its text is amounts in different units, which must not be added up.
+    mixes_units: bool = False
     # What people call it, as an overlay says.
     aliases: tuple[str, ...] = field(default=(), compare=False)
 

@@ -1,5 +1,8 @@
 """What a store remembers of the tables that were imported."""
 
+import pytest
+
+import factwalk
 from factwalk.formats.importing import import_files
 from factwalk.graphs.catalogue import ColumnEntry, TableEntry
 from factwalk.graphs.store import Store
@@ -46,3 +49,17 @@ def test_a_table_goes_from_the_catalogue_with_its_source(files):
     catalogue(files, boats="id,size\na,1\n")
     [(table, _)] = catalogue(files, boats="id,length\na,1\n").values()
     assert table.columns[1].name == "length"
+
+
+def test_nothing_is_summed_across_units(files):
+    (path,) = files.tables(fees="boat,fee\nTern,5 €\nSkua,$7\n")
+    with pytest.raises(factwalk.InputError, match="different units"):
+        factwalk.query("SELECT sum(CAST(fee AS REAL)) FROM fees", graph=path)
+    assert factwalk.query("SELECT sum(fee LIKE '%€') FROM fees", graph=path).rows == [["1"]]
+
+
+def test_a_figure_that_leaves_out_unread_cells_says_so_and_is_not_complete(files):
+    path = files.workbook({"Fees": [["boat", "fee"], ["Tern", 5], ["Skua", "=B2*2"]]})
+    answer = factwalk.query("SELECT sum(fee) FROM fees", graph=path)
+    assert (answer.values, answer.complete) == (["5"], False)
+    assert "without a saved result" in answer.notes[0]

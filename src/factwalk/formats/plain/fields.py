@@ -239,6 +239,8 @@ class Field:
 
     def unread(self) -> tuple[int, str]:
         """How many cells a figure leaves out, and a sentence on them."""
+        if self.column.mixes_units:
+            return 0, f"The amounts under {self.header!r} are in different units."
         if self.uncomputed:
             count, what = self.uncomputed, "a formula without a saved result"
         elif self.stored_kind is Kind.TEXT or not (self.exact or self.column.odd):

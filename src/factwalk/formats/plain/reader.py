@@ -70,7 +70,16 @@ class SheetReader:
     def _column(self, field: Field) -> ColumnEntry:
         if not (target := self._links.get(field)):
             kind = Kind.NUMBER if field.is_text and field.is_whole else field.stored_kind
-            return ColumnEntry(field.header, field.relation, kind, field.unit, "", "", *field.unread())
+            return ColumnEntry(
+                field.header,
+                field.relation,
+                kind,
+                field.unit,
+                "",
+                "",
+                *field.unread(),
+                field.column.mixes_units,
+            )
         [first, *more] = target.fields
         column = "" if more or first in target.sheet.hidden else first.header
         kind = field.kind if field.exact else Kind.NUMBER if field.is_whole and column else Kind.TEXT

@@ -6,8 +6,10 @@ from sqlglot import exp
 
 from factwalk.graphs.terms import Kind
 from factwalk.graphs.view.cells import TRUTHS
+from factwalk.graphs.view.errors import QueryError
 from factwalk.graphs.view.functions import DATE_PARTS
 from factwalk.graphs.view.names import column_of, output_of
+from factwalk.graphs.view.schema import Column
 
 COMPARISONS = (exp.EQ, exp.NEQ, exp.LT, exp.LTE, exp.GT, exp.GTE)
 ARITHMETIC = (exp.Add, exp.Sub, exp.Mul, exp.Div)
@@ -37,8 +39,15 @@ def is_date(node: exp.Expr) -> bool:
     return isinstance(node, exp.Min | exp.Max) and is_date(node.this)
 
 
+def _mixed_amounts(node: exp.Expr) -> Column | None:
+    columns = map(column_of, node.walk(prune=lambda inner: isinstance(inner, exp.Predicate)))
+    return next((column for column in columns if column and column.mixes_units), None)
+
+
 def _cure(node: exp.Expr, place: exp.Expr) -> exp.Expr:
     match node:
+        case exp.Sum() | exp.Avg() if mixed := _mixed_amounts(node.this):
+            raise QueryError(f"The amounts of {mixed} are in different units, so they cannot be added up.")
         case exp.Join() if node.kind == "CROSS":
             # The parser reads a comma so, and SQLite would take it as an order to join in.
             node.set("kind", None)

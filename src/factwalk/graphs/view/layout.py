@@ -83,6 +83,8 @@ class _Layout:
                 relation=relation,
                 aliases=aliases,
                 note=c.note,
+                has_unread=bool(c.unread),
+                mixes_units=c.mixes_units,
             )
         by_header = {column.header: column for column in table.columns}
         table.key = tuple(by_header[name] for name in entry.key if name in by_header)

@@ -63,6 +63,9 @@ class Column(Shared):
     # False for what was added to an imported table so that it can be joined. `*` leaves that out.
     starred: bool = True
     note: str = ""
+    # Whether the import left out cells that it could not read, and whether the amounts differ in their unit.
+    has_unread: bool = False
+    mixes_units: bool = False
     # Where a cell comes from: the row's node, its fact's far end, or the qualifier under this key.
     own: bool = field(default=False, repr=False)
     qualifier: str | None = field(default=None, repr=False)

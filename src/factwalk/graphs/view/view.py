@@ -45,6 +45,8 @@ class Rows:
     notes: tuple[str, ...] = ()
     # For each row, what tells which of the tables' rows it came from.
     keys: list[tuple[Cell, ...]] = field(default_factory=list, repr=False)
+    # Whether a column that the query names has cells that could not be read.
+    has_unread: bool = False
 
     @property
     def texts(self) -> list[list[str | None]]:
@@ -129,6 +131,7 @@ class View:
             tuple(dict.fromkeys(cut)),
             tuple(notes),
             [row[width:] for row in found[:limit]],
+            any(column.has_unread for column, _ in used),
         )
 
     def samples(self, column: Column, count: int = 3) -> list[Cell]:
