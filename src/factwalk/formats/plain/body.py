@@ -1,5 +1,6 @@
 """The rows of a plain table that are data, apart from its metadata, headings, totals and notes."""
 
+import re
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -134,9 +135,7 @@ def _take_headings(body: Body, is_data: Mask, header_end: int, repeats: Mask) ->
         return
     texts = {row: "".join(grid.row(row)) for row in rows[places].tolist()}
     texts = {row: text for row, text in texts.items() if not totals.is_bare_label([text])}
-    if not all(
-        kind_of(text) is Kind.TEXT or not grid.columns[0][row + 1].isdigit() for row, text in texts.items()
-    ):
+    if any(_is_like_next(text, grid.columns[0][row + 1]) for row, text in texts.items()):
         return
     title = next(titles(grid, header_end), "")
     # Where the header is repeated under each heading, the first heading is above the first header.
@@ -154,6 +153,11 @@ def _take_headings(body: Body, is_data: Mask, header_end: int, repeats: Mask) ->
     )
     body.header = [*body.header, HEADING_COLUMN]
     body.grid = replace(grid, columns=[*grid.columns, column])
+
+
+def _is_like_next(text: str, following: str) -> bool:
+    """Whether a lone cell is one more id, such as A17 above A18, of which nothing else is known."""
+    return text != following and re.sub(r"\d+", "0", text) == re.sub(r"\d+", "0", following)
 
 
 def _require_whole_rows(table: HeldTable, is_data: Mask) -> None:

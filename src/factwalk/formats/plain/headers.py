@@ -108,9 +108,14 @@ def table_name(file: TextFile) -> str:
     return file.part if file.part and not says_little else file_name(file.path)
 
 
+def unnumbered(name: str) -> str:
+    """Without the "(1)" that a browser adds to a second download."""
+    return re.sub(r"\s*\(\d{1,2}\)$", "", name) or name
+
+
 def original_name(name: str) -> str:
-    """Without what a browser or a file manager adds to a copy's name."""
-    return re.sub(r"(?i)^copy of |(?:\s*\(\d{1,2}\)|(?: - | |_)\(?copy\)?(?: \d+)?)+$", "", name) or name
+    """What a name and those of its copies share."""
+    return re.sub(r"^copy of |(?: - | |_)\(?copy\)?(?: \d+)?$", "", unnumbered(name).casefold())
 
 
 def topic(name: str) -> str:

@@ -64,7 +64,7 @@ def _alike(old: Sheet, new: Sheet) -> bool:
     if same_file or old.body.nodes or new.body.nodes or bool(old.body.schema) != bool(new.body.schema):
         return False
     ours, theirs = ({field.name for field in sheet.columns} for sheet in (old, new))
-    if old.name.casefold() == new.name.casefold():
+    if headers.original_name(old.name) == headers.original_name(new.name):
         return 3 * len(ours & theirs) >= 2 * len(ours | theirs)
     topics = [set(sheet.topic.split()) for sheet in (old, new)]
     return ours == theirs and (topics[0] <= topics[1] or topics[1] <= topics[0])
@@ -72,7 +72,7 @@ def _alike(old: Sheet, new: Sheet) -> bool:
 
 def _continues(old: Sheet, new: Sheet, overlap: Overlap) -> bool:
     """Under another name, that takes rows in common. Two branches may each number their orders from 1."""
-    if old.name.casefold() != new.name.casefold():
+    if headers.original_name(old.name) != headers.original_name(new.name):
         return bool(overlap.equal.any()) and (_same_keys(overlap) or _mostly_equal(overlap, new))
     same_place = located(old.file.path).parent == located(new.file.path).parent
     return same_place or _same_keys(overlap) or not (overlap.partner >= 0).any()
@@ -132,7 +132,7 @@ def _joined(group: Sequence[Sheet], read: Sequence[Sheet], kept: Sequence[Mask])
     sheet = Sheet(
         replace(last, file=file, header=list(header.values()), grid=Grid(columns, lines), schema=schema)
     )
-    sheet.name = group[0].name
+    sheet.name = min((part.name for part in group), key=len)
     sheet.name_after(sheet.name)
     sheet.parts = [Part(part.body, range(*span)) for part, span in zip(group, pairwise(starts), strict=True)]
     return sheet

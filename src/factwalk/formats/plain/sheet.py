@@ -28,7 +28,7 @@ class Sheet:
     def __init__(self, body: Body) -> None:
         self.body, self.file = body, body.file
         self.rules = TableRules(body.file)
-        self.name = self.rules.table if body.schema else headers.original_name(self.rules.table)
+        self.name = self.rules.table if body.schema else headers.unnumbered(self.rules.table)
         self.count = len(body.grid)
         self.parts = [Part(body, range(self.count))]
         self.name_after(self.name)
