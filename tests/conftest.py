@@ -35,6 +35,11 @@ def factwalk_home(tmp_path_factory, monkeypatch):
     return home
 
 
+@pytest.fixture(autouse=True)
+def _quick_retries(monkeypatch):
+    monkeypatch.setattr("factwalk.retries.BACKOFF", (0.01, 0.01, 0.01))
+
+
 @pytest.fixture(scope="session")
 def needs_server():
     """`needs_server(name, available, how_to_install)` skips tests whose server is missing, or fails in CI."""

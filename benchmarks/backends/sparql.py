@@ -11,7 +11,7 @@ import sysconfig
 import tempfile
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from shutil import which
 from urllib.parse import quote
@@ -36,6 +36,12 @@ def program() -> str | None:
 @contextmanager
 def serve(store: Path) -> Iterator[str]:
     """The address of an endpoint that holds the store's graph."""
+    with as_rdf(store) as file, serve_file(file) as url:
+        yield f"sparql+{url}/query"
+
+
+@contextmanager
+def as_rdf(store: Path) -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "graph.nt")
         with Store(store) as graph:
@@ -43,8 +49,7 @@ def serve(store: Path) -> Iterator[str]:
             steps = [relation for relation, way in graph.relations(nodes) if way is not Direction.IN]
             facts = [fact for relation in steps for fact in graph.follow(nodes, relation, Direction.OUT)]
         ox.serialize(triples(facts, nodes), file, ox.RdfFormat.N_TRIPLES)
-        with serve_file(file) as url:
-            yield f"sparql+{url}/query"
+        yield file
 
 
 @contextmanager
@@ -59,18 +64,32 @@ def serve_file(file: Path) -> Iterator[str]:
 @contextmanager
 def running(*arguments: str) -> Iterator[str]:
     """The URL of an Oxigraph started with these arguments."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    command = [program(), *arguments, "--bind", f"127.0.0.1:{port}"]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
+    (port,) = free_ports(1)
+    with listening([program(), *arguments, "--bind", f"127.0.0.1:{port}"], port):
+        yield f"http://127.0.0.1:{port}"
+
+
+def free_ports(count: int) -> list[int]:
+    with ExitStack() as probes:
+        return [
+            probes.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1]
+            for _ in range(count)
+        ]
+
+
+@contextmanager
+def listening(command: list[str], port: int, folder: str | None = None) -> Iterator[None]:
+    """Runs a server, from the time that it listens on the port."""
+    with subprocess.Popen(
+        command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ) as server:
         try:
-            deadline = time.monotonic() + 60
+            deadline = time.monotonic() + 120
             while not _listens(port):
                 if server.poll() is not None or time.monotonic() > deadline:
-                    raise RuntimeError(f"Oxigraph did not start: {command}")
+                    raise RuntimeError(f"The server did not start: {command}")
                 time.sleep(0.05)
-            yield f"http://127.0.0.1:{port}"
+            yield
         finally:
             server.kill()
 

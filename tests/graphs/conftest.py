@@ -32,6 +32,15 @@ def oxigraph(needs_server):
         yield SimpleNamespace(load=load, relay=relay, tools=tools)
 
 
+@pytest.fixture(scope="session")
+def virtuoso(needs_server):
+    """A real server. `load(text)` replaces its data with that Turtle, and gives the URL for queries."""
+    tools = SimpleNamespace(**runpy.run_path(str(_BACKENDS / "virtuoso.py")))
+    needs_server("Virtuoso", tools.program())
+    with tools.running() as server:
+        yield SimpleNamespace(load=server.load, sql=server.sql, tools=tools.sparql)
+
+
 @pytest.fixture
 def web_server(monkeypatch):
     """`web_server(respond)` starts a loopback server, which has a `url` and lists its `requests`.

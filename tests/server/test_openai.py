@@ -1,5 +1,7 @@
 """With OpenAI's own client."""
 
+import json
+
 import openai
 import pytest
 
@@ -92,3 +94,15 @@ def test_failures_are_the_clients_own_errors(start, puppet):
         say(api, "hi")
     client.headers["Authorization"] = "Bearer key"
     client.until_queue(0, 0)
+
+
+def test_a_clients_housekeeping_starts_no_walk(start, puppet):
+    api = connect(start(settings=load_settings(method="echo")))
+    history = '<chat_history>\nUSER: Who is {"x": "y"}?\nASSISTANT: Nobody.\n</chat_history>'
+    title = f'### Task:\nName the chat.\nJSON format: {{ "title": "here" }}\n{history}'
+    assert json.loads(say(api, title)) == {"title": 'Who is {"x": "y"}?'}
+    tags = [{"role": "user", "content": f'### Task:\nJSON format: {{ "tags": ["a"] }}\n{history}'}]
+    with api.chat.completions.stream(model="factwalk", messages=tags) as stream:
+        assert stream.get_final_completion().choices[0].message.content == '{"tags": []}'
+    with pytest.raises(openai.InternalServerError, match="The model is down"):
+        say(api, "### Task:\nUse the passages.\n<context>None.</context>\n<user_query>fail</user_query>")

@@ -3,28 +3,39 @@
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from google import genai
 from google.genai import types
 
 from factwalk.errors import InputError
-from factwalk.models.profile import HOSTED
+from factwalk.models.profile import HOSTED, Thinking
 from factwalk.models.remote.endpoint import Endpoint
 from factwalk.models.remote.exchange import http_options
-from factwalk.models.remote.model import Form, Part, RemoteModel, Request, Tokens
+from factwalk.models.remote.model import RemoteModel
+from factwalk.models.remote.records import Form, Part, Request, Tokens
 from factwalk.models.remote.schemas import for_gemini
 from factwalk.progress import OnProgress, ignore_progress
 from factwalk.settings import Settings
 
 _URL = "https://generativelanguage.googleapis.com"
 _DEFAULT_CONTEXT = 32_768
-# The least thinking first. Which of these a model takes shows only in its refusals.
-_THINKING = (
-    types.ThinkingConfig(thinking_budget=0),
-    types.ThinkingConfig(thinking_level=types.ThinkingLevel.LOW),
-    types.ThinkingConfig(thinking_budget=128),
-    None,
-)
+_THINKING = {
+    "off": types.ThinkingConfig(thinking_budget=0),
+    "minimal": types.ThinkingConfig(thinking_level=types.ThinkingLevel.MINIMAL),
+    "low": types.ThinkingConfig(thinking_level=types.ThinkingLevel.LOW),
+    "medium": types.ThinkingConfig(thinking_level=types.ThinkingLevel.MEDIUM),
+    "high": types.ThinkingConfig(thinking_level=types.ThinkingLevel.HIGH),
+    # For a model that has no levels and must think.
+    "budget": types.ThinkingConfig(thinking_budget=128),
+    "unset": None,
+}
+# The least thinking that these models take. Any other shows it in its replies and refusals.
+_LEAST_THINKING: dict[str, Thinking] = {
+    r"gemini-(?:[3-9][\d.]*-)?flash": "minimal",
+    r"gemini-(?:[3-9][\d.]*-)?pro": "low",
+    r"gemma-": "unset",
+}
 _NORMAL_ENDS = (types.FinishReason.STOP, types.FinishReason.MAX_TOKENS)
 
 
@@ -33,6 +44,7 @@ class GeminiModel(RemoteModel):
 
     where_models_are = "Check the name against the Gemini API's list of models."
     how_to_start = "Check the network connection, and GOOGLE_GEMINI_BASE_URL if it is set."
+    thinking_ways = ("off", "minimal", "low", "budget", "unset")
 
     def __init__(self, model: str, settings: Settings, progress: OnProgress = ignore_progress) -> None:
         url = os.environ.get("GOOGLE_GEMINI_BASE_URL") or _URL
@@ -46,25 +58,20 @@ class GeminiModel(RemoteModel):
             base_url=endpoint.url, timeout=1000 * self._http_timeout, client_args=http_options(endpoint)
         )
         self._client = genai.Client(api_key=endpoint.key, vertexai=False, http_options=options)
-        self._thinking = 0
+        self._may_leave_thoughts, self._likeliest = False, (0,)
         about = self._look_up(lambda: self._client.models.get(model=model)) or types.Model()
         if about.supported_actions and "generateContent" not in about.supported_actions:
             self.close()
             raise InputError(f"{self.name} cannot write text. {self.where_models_are}")
         most = about.input_token_limit
         wanted = settings.model_context or most or _DEFAULT_CONTEXT
-        self._most_output = about.output_token_limit
-        self._set_limits(context_size=min(wanted, most or wanted), concurrency=4, profile=HOSTED)
+        self._most_output = about.output_token_limit or 0
+        thinking = next((way for name, way in _LEAST_THINKING.items() if re.search(name, model)), "auto")
+        profile = replace(HOSTED, thinking="unset" if about.thinking is False else thinking)
+        self._set_limits(context_size=min(wanted, most or wanted), concurrency=4, profile=profile)
 
     def close(self) -> None:
         self._client.close()
-
-    def _concede(self, complaint: str) -> bool:
-        if not re.search("think|budget", complaint, re.I) or _THINKING[self._thinking] is None:
-            return False
-        self._thinking += 1
-        self._thinks = _THINKING[self._thinking] is not None
-        return True
 
     def _send(self, request: Request) -> Iterator[Part]:
         system = [turn["content"] for turn in request.messages if turn["role"] == "system"]
@@ -77,8 +84,8 @@ class GeminiModel(RemoteModel):
         config = types.GenerateContentConfig(
             system_instruction=system[0] if system else None,
             temperature=request.temperature,
-            max_output_tokens=min(request.max_tokens, self._most_output or request.max_tokens),
-            thinking_config=_THINKING[self._thinking],
+            max_output_tokens=request.max_tokens,
+            thinking_config=_THINKING[request.thinking],
             response_mime_type=None if request.form is Form.TEXT else "application/json",
             response_json_schema=for_gemini(request.schema) if request.form is Form.SCHEMA else None,
             automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
@@ -99,7 +106,7 @@ def _part(chunk: types.GenerateContentResponse) -> Part:
     tokens = Tokens(usage.prompt_token_count or 0, written, usage.cached_content_token_count or 0)
     return Part(
         "".join(piece.text or "" for piece in pieces if not piece.thought),
-        thinking=thoughts > 0,
+        thinking=thoughts > 0 or any(piece.thought for piece in pieces),
         finished=end is not None,
         cut=end is types.FinishReason.MAX_TOKENS,
         blocked="" if end is None or end in _NORMAL_ENDS else end.value,

@@ -3,17 +3,22 @@
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from shlex import quote
 from typing import Any
 
+import jsonschema
 import ollama
 
 from factwalk.errors import InputError
 from factwalk.models.profile import SMALL, Profile
 from factwalk.models.remote.endpoint import Endpoint
 from factwalk.models.remote.exchange import http_options
-from factwalk.models.remote.model import Form, Part, RemoteModel, Request, Tokens
+from factwalk.models.remote.model import RemoteModel
+from factwalk.models.remote.records import Form, Part, Request, Tokens
 from factwalk.models.remote.schemas import for_ollama
+from factwalk.models.remote.shares import Place
+from factwalk.models.replies import parse
 from factwalk.progress import OnProgress, ignore_progress
 from factwalk.settings import Settings
 
@@ -34,6 +39,7 @@ class OllamaModel(RemoteModel):
     """The server is at OLLAMA_HOST. Opening asks it about the model, so that a wrong name fails at once."""
 
     how_to_start = "Start it with `ollama serve`, or set OLLAMA_HOST."
+    thinking_ways = ("off", "low", "unset")
 
     def __init__(self, model: str, settings: Settings, progress: OnProgress = ignore_progress) -> None:
         endpoint = Endpoint.of(
@@ -55,17 +61,41 @@ class OllamaModel(RemoteModel):
         most = facts.get(f"{facts.get('general.architecture')}.context_length") or wanted
         size = facts.get("general.parameter_count") or _STEERING_PARAMETERS
         profile = SMALL if size < _SMALL_MODEL_PARAMETERS else Profile(steers=size >= _STEERING_PARAMETERS)
+        # It ignores `false`.
+        if facts.get("general.architecture") in ("gptoss", "gpt-oss") or "gpt-oss" in model:
+            profile = replace(profile, thinking="low")
+        self._can_think = "thinking" in (shown.capabilities or ["thinking"]) or "<think>" in (
+            shown.template or ""
+        )
+        self._unmarked_thoughts = None if self._can_think else False
+        self._schema_needs_thinking = False
         self._set_limits(context_size=min(wanted, most), concurrency=1, profile=profile)
 
     def close(self) -> None:
         self._client.close()  # type: ignore[no-untyped-call]
 
+    def _check_reply(self, request: Request, text: str, cut: bool) -> None:
+        """Some versions apply a schema only once the thoughts have ended, and so never without any."""
+        if self._can_think and request.form is Form.SCHEMA and request.thinking == "off":
+            try:
+                jsonschema.validate(parse(text), for_ollama(request.schema))
+            except (ValueError, jsonschema.ValidationError):
+                if not (cut and text.startswith(("{", "["))):
+                    self._schema_needs_thinking = self._thinks = True
+
     def _send(self, request: Request) -> Iterator[Part]:
-        held_to = for_ollama(request.schema) if request.form is Form.SCHEMA else "json"
+        extras: dict[str, Any] = {}
+        if request.form is not Form.TEXT:
+            extras["format"] = for_ollama(request.schema) if request.form is Form.SCHEMA else "json"
+        if request.thinking == "off":
+            extras["think"] = self._schema_needs_thinking and request.form is not Form.TEXT
+        elif request.thinking != "unset":
+            extras["think"] = "low" if request.thinking == "minimal" else request.thinking
+        if request.likeliest:
+            extras |= {"logprobs": True, "top_logprobs": request.likeliest}
         chunks = self._client.chat_untruncated(
             model=self._model,
             messages=request.messages,
-            think=False,
             options={
                 "num_ctx": self.context_size,
                 "num_predict": request.max_tokens,
@@ -73,7 +103,7 @@ class OllamaModel(RemoteModel):
                 # The default penalty works against copying a name from the prompt.
                 "repeat_penalty": 1,
             },
-            **({} if request.form is Form.TEXT else {"format": held_to}),
+            **extras,
         )
         for chunk in chunks:
             counted = chunk.done and chunk.prompt_eval_count
@@ -83,6 +113,10 @@ class OllamaModel(RemoteModel):
                 finished=bool(chunk.done),
                 cut=chunk.done_reason == "length",
                 tokens=Tokens(chunk.prompt_eval_count or 0, chunk.eval_count or 0) if counted else None,
+                places=[
+                    Place(at.token, {each.token: each.logprob for each in [*(at.top_logprobs or ()), at]})
+                    for at in chunk.logprobs or ()
+                ],
             )
 
 

@@ -3,18 +3,21 @@
 import os
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import openai
 from openai.types.chat import ChatCompletionChunk
 
 from factwalk.models.base import Prompt, Schema
-from factwalk.models.profile import HOSTED, Profile
+from factwalk.models.profile import HOSTED, Profile, Thinking
 from factwalk.models.remote.endpoint import Endpoint
 from factwalk.models.remote.exchange import http_options
 from factwalk.models.remote.failures import Cause, Failure
-from factwalk.models.remote.model import Form, Part, RemoteModel, Request, Tokens
-from factwalk.models.remote.schemas import for_openai
+from factwalk.models.remote.model import RemoteModel
+from factwalk.models.remote.records import Form, Part, Request, Tokens
+from factwalk.models.remote.schemas import BOUNDS, for_openai
+from factwalk.models.remote.shares import Place
 from factwalk.progress import OnProgress, ignore_progress
 from factwalk.settings import Settings
 from factwalk.text import shorten
@@ -24,8 +27,12 @@ _HOSTED_CONTEXT = 128_000
 # What Ollama reads by default on this route, where it cuts a longer prompt without a word.
 _UNKNOWN_CONTEXT = 4096
 _CONTEXT_KEYS = ("max_model_len", "context_length", "context_window", "max_context_length", "n_ctx")
-# The least thinking first. Which of these a model takes shows only in its refusals.
-_EFFORTS = ("none", "minimal", "low", None)
+# The least thinking that these models take. Any other shows it in its replies and refusals.
+_LEAST_THINKING: dict[str, Thinking] = {
+    r"gpt-oss|^(?:openai/)?o[134](?:-|$)": "low",
+    r"^(?:openai/)?gpt-5(?:-mini|-nano)?(?:-[\d-]+)?$": "minimal",
+    r"^(?:openai/)?gpt-5\.\d+(?:-mini|-nano)?(?:-[\d-]+)?$": "off",
+}
 
 
 class OpenAIModel(RemoteModel):
@@ -50,7 +57,8 @@ class OpenAIModel(RemoteModel):
         )
         self._limit_name = "max_completion_tokens" if self._hosted else "max_tokens"
         self._optional: dict[str, Any] = {"temperature": 0, "stream_options": {"include_usage": True}}
-        self._effort = 0
+        self._takes_bounds, self._may_leave_thoughts = True, not self._hosted
+        thinking = next((way for name, way in _LEAST_THINKING.items() if re.search(name, model)), "auto")
         # Some servers answer to names that they do not list, so an absent name is left to the first call.
         listed = self._look_up(self._list_models, optional_key=True) or {}
         if listed:
@@ -60,7 +68,7 @@ class OpenAIModel(RemoteModel):
         self._set_limits(
             context_size=min(context, stated or context),
             concurrency=1 if endpoint.on_this_machine else 4,
-            profile=HOSTED if self._hosted else Profile(),
+            profile=replace(HOSTED if self._hosted else Profile(), thinking=thinking),
         )
 
     def close(self) -> None:
@@ -73,13 +81,22 @@ class OpenAIModel(RemoteModel):
         if self._limit_name == "max_tokens" and "max_completion_tokens" in complaint:
             self._limit_name = "max_completion_tokens"
             return True
-        if self._thinks and _EFFORTS[self._effort] and re.search("reasoning|think", complaint, re.I):
-            self._effort += 1
+        if (
+            self._takes_bounds
+            and any(re.search(rf"\b{bound}\b", complaint) for bound in BOUNDS)
+            and re.search("schema|response_format|propert", complaint, re.I)
+        ):
+            self._takes_bounds = False
             return True
         if refused := next((name for name in self._optional if name in complaint), None):
             self._optional = {name: value for name, value in self._optional.items() if name != refused}
             self._thinks |= refused == "temperature"  # only reasoning models refuse it
         return refused is not None
+
+    def _thinking(self) -> str:
+        # A model that cannot think may refuse the parameter.
+        unseen = self.profile.thinking == "auto" and not self._thinks
+        return "unset" if unseen else super()._thinking()
 
     def _request(self, prompt: Prompt, max_tokens: int, schema: Schema | None, form: Form) -> Request:
         # Both of the JSON modes give objects only.
@@ -96,10 +113,12 @@ class OpenAIModel(RemoteModel):
         options = {**self._optional, self._limit_name: request.max_tokens}
         if "temperature" in options:
             options["temperature"] = request.temperature
-        if self._thinks and _EFFORTS[self._effort]:
-            options["reasoning_effort"] = _EFFORTS[self._effort]
+        if request.thinking != "unset":
+            options["reasoning_effort"] = "none" if request.thinking == "off" else request.thinking
+        if request.likeliest:
+            options |= {"logprobs": True, "top_logprobs": request.likeliest}
         if request.form is Form.SCHEMA:
-            schema, strict = for_openai(request.schema)
+            schema, strict = for_openai(request.schema, bounds=self._takes_bounds)
             described = {"name": "reply", "schema": schema, "strict": strict}
             options["response_format"] = {"type": "json_schema", "json_schema": described}
         elif request.form is Form.JSON:
@@ -119,7 +138,7 @@ def _part(chunk: ChatCompletionChunk, refusal: str) -> Part:
     choice = chunk.choices[0] if chunk.choices else None
     delta, end = choice and choice.delta, str((choice and choice.finish_reason) or "")
     if end == "error":
-        raise openai.APIError("the reply ended in an error", None, body=None)  # type: ignore[arg-type]
+        raise openai.APIError("the reply ended in an error", None, body=getattr(choice, "error", None))  # type: ignore[arg-type]
     thinking = any(getattr(delta, name, None) for name in ("reasoning", "reasoning_content"))
     tokens = None
     if (usage := chunk.usage) and usage.prompt_tokens:
@@ -133,6 +152,10 @@ def _part(chunk: ChatCompletionChunk, refusal: str) -> Part:
         cut=end == "length",
         blocked=refusal or (end if end == "content_filter" else ""),
         tokens=tokens,
+        places=[
+            Place(at.token, {each.token: each.logprob for each in [*(at.top_logprobs or ()), at]})
+            for at in (choice and choice.logprobs and choice.logprobs.content) or ()
+        ],
     )
 
 

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
-from typing import Any
+from typing import Any, Literal, get_args
 
 from factwalk.errors import InputError
 
 # A back end that states only a reading budget is taken for a large model from here on.
 _LARGE_BUDGET = 1000
+
+# "auto" turns thinking off if the model thinks, and "unset" sends nothing about it.
+Thinking = Literal["auto", "off", "minimal", "low", "medium", "high", "unset"]
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,8 @@ class Profile:
     fluent: bool = True
     # How many prompt tokens one choice can make good use of. Shortlists grow with it.
     reading_budget: int = 1500
+    # How much a model on a server is asked to think.
+    thinking: Thinking = "auto"
 
     @classmethod
     def for_budget(cls, reading_budget: int) -> "Profile":
@@ -38,7 +43,10 @@ class Profile:
             name, _, value = (part.strip() for part in entry.partition("="))
             if name not in kinds:
                 raise InputError(f"A model's profile has no {name!r}. Use one of: {', '.join(kinds)}.")
+            kind: Any
             kind, form = (bool, "true or false") if kinds[name] is bool else (PositiveInt, "a whole number")
+            if kinds[name] is Thinking:
+                kind, form = Thinking, f"one of {', '.join(get_args(Thinking))}"
             try:
                 changes[name] = TypeAdapter(kind).validate_python(value)
             except ValidationError:

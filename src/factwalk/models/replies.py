@@ -12,15 +12,21 @@ if TYPE_CHECKING:
 _LONGEST_LABEL = 160
 # Providers refuse some of these in an enum, and grammars escape them in different ways.
 _PLAINER = str.maketrans({'"': "'", "\\": "/"})
-# Models that are not held to a schema think aloud first, or fence their JSON.
-_WRAPPED = re.compile(r"\s*(?:<think>.*?</think>\s*)?(?:```(?:json)?(.*)```|(.*))\s*", re.DOTALL)
+# Models that are not held to a schema fence their JSON.
+_FENCED = re.compile(r"\s*```(?:json)?(.*)```\s*", re.DOTALL)
 
 
 def parse(reply: str) -> Any:
-    """The JSON value in a reply. Raises `ValueError` if there is none."""
-    match = _WRAPPED.fullmatch(reply)
-    assert match  # the last alternative takes anything
-    return json.loads(match[1] or match[2] or "", parse_constant=int)  # `int` refuses NaN and Infinity
+    """The JSON value in a reply, after any thoughts. Raises `ValueError` if there is none."""
+    fenced = _FENCED.fullmatch(reply)
+    try:
+        return json.loads(
+            fenced[1] if fenced else reply, parse_constant=int
+        )  # `int` refuses NaN and Infinity
+    except ValueError:
+        if "</think>" not in reply:
+            raise
+        return parse(reply.rpartition("</think>")[2])
 
 
 def asking_for(prompt: "Prompt", schema: "Schema") -> "Prompt":

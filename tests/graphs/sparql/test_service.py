@@ -5,9 +5,8 @@ from email.utils import formatdate
 
 import pytest
 
-from factwalk import InputError, ServiceError, open_graph
+from factwalk import InputError, ServiceError, open_graph, retries
 from factwalk.errors import Cancelled
-from factwalk.graphs.sparql import service
 from factwalk.metering import Meter
 
 EMPTY = (200, {}, {"head": {"vars": []}, "results": {"bindings": []}})
@@ -17,7 +16,7 @@ BASIC = "Basic " + base64.b64encode(b"ada:p@ss").decode()
 @pytest.fixture
 def pauses(monkeypatch):
     asked = []
-    monkeypatch.setattr(service, "pause", lambda seconds: seconds > 0 and asked.append(seconds))
+    monkeypatch.setattr(retries, "pause", lambda seconds: seconds > 0 and asked.append(seconds))
     return asked
 
 

@@ -2,9 +2,8 @@ import time
 
 import pytest
 
-from factwalk import ServiceError
+from factwalk import ServiceError, retries
 from factwalk.answering.linking import link
-from factwalk.graphs.sparql import service
 from factwalk.graphs.wikidata import cache, search
 
 
@@ -43,7 +42,7 @@ def test_a_question_costs_few_searches_and_finds_a_name_typed_in_lower_case(wiki
 )
 def test_a_busy_api_is_asked_again_after_its_delay(wikibase, monkeypatch, busy):
     pauses = []
-    monkeypatch.setattr(service, "pause", pauses.append)
+    monkeypatch.setattr(retries, "pause", pauses.append)
     wikibase.api.replies += [busy, MAYOR]
     assert wikibase.open().search("mayor")[0].text == "The Mayor"
     assert max(pauses) == pytest.approx(5, abs=2)

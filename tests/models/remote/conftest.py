@@ -1,6 +1,7 @@
 """A server on loopback that speaks each provider's documented protocol, with scripted replies and faults."""
 
 import json
+import math
 import threading
 import time
 from dataclasses import dataclass, field
@@ -29,6 +30,8 @@ class Reply:
     end: str = "stop"
     read: int = 40
     thoughts: int = 0
+    # For a piece, the probabilities of the tokens that might have stood in its place.
+    rivals: dict = field(default_factory=dict)
 
 
 @dataclass
@@ -39,11 +42,24 @@ class Refusal:
     extra: dict = field(default_factory=dict)
 
 
+def logprobs(reply, piece):
+    top = [{"token": t, "logprob": math.log(p)} for t, p in reply.rivals.get(piece, {piece: 1}).items()]
+    return (
+        [{**next(each for each in top if each["token"] == piece), "top_logprobs": top}]
+        if reply.rivals
+        else None
+    )
+
+
 def ollama_events(reply):
     if reply.thoughts:
         yield {"message": {"role": "assistant", "content": "", "thinking": "Hm."}, "done": False}
     for piece in reply.pieces:
-        yield {"message": {"role": "assistant", "content": piece}, "done": False}
+        yield {
+            "message": {"role": "assistant", "content": piece},
+            "done": False,
+            "logprobs": logprobs(reply, piece),
+        }
     if reply.end == "error":
         yield {"error": "the runner has stopped"}
     elif reply.end in ("stop", "length"):
@@ -70,7 +86,10 @@ def gemini_events(reply):
 
 def openai_events(reply):
     for piece in reply.pieces:
-        yield {"choices": [{"index": 0, "delta": {"content": piece}, "finish_reason": None}]}
+        scores = {"content": logprobs(reply, piece)}
+        yield {
+            "choices": [{"index": 0, "delta": {"content": piece}, "finish_reason": None, "logprobs": scores}]
+        }
     if reply.end == "refusal":
         yield {"choices": [{"index": 0, "delta": {"refusal": "I cannot help."}, "finish_reason": None}]}
     ends = {"stop": "stop", "refusal": "stop", "length": "length", "blocked": "content_filter"}
@@ -137,13 +156,13 @@ class Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
         server.headers.append({name.lower(): value for name, value in self.headers.items()})
         sent = self.headers.get("x-goog-api-key") or self.headers.get("Authorization", "").partition(" ")[2]
-        name = body.get("model") or self.path.partition("/models/")[2].partition(":")[0] or MODEL
+        name = body.get("model") or self.path.partition("/models/")[2].partition(":")[0] or server.model
         if sent != server.key and server.scheme == "gemini":
             details = {"details": [{"reason": "API_KEY_INVALID"}], "status": "INVALID_ARGUMENT"}
             return self.refuse(Refusal(400, "API key not valid. Please pass a valid API key.", extra=details))
         if sent != server.key:
             return self.refuse(Refusal(401, f"Incorrect API key provided: {sent[:6]}***{sent[-4:]}."))
-        if name != MODEL:
+        if name != server.model:
             return self.refuse(Refusal(404, f"model '{name}' not found"))
         if not self.path.endswith(("/api/chat", "/chat/completions", ":streamGenerateContent?alt=sse")):
             about = server.about
@@ -223,12 +242,13 @@ def own_reply(chat):
     if chat.schema:
         text = json.dumps(sample(chat.schema), ensure_ascii=False)
         return Reply([text[:3], text[3:]])
+    if chat.texts == ["Reply with the word OK."]:
+        return Reply(["OK"])
     return Reply([f"{chat.texts[-1].split()[0]} "] * chat.limit, "length", read=10 + len(str(chat.texts)))
 
 
 @pytest.fixture(autouse=True)
 def _quick(monkeypatch):
-    monkeypatch.setattr(remote, "BACKOFF", (0.01, 0.01, 0.01))
     monkeypatch.setattr(remote.RemoteModel, "wants_embedder", False)
 
 

@@ -68,16 +68,20 @@ def test_a_block_is_retried_counted_and_named(provider, end, reason):
 
 
 def test_text_that_is_blocked_midway_is_an_error_and_not_written_twice(provider):
+    (model := provider.open()).write(ASKED, 1)
     provider.reply("Once", end="blocked")
     with pytest.raises(InvalidReply, match="SAFETY"):
-        list(provider.open().stream(ASKED))
-    assert len(provider.chats) == 1
+        list(model.stream(ASKED))
+    assert len(provider.chats) == 2
 
 
 def test_a_model_that_must_think_is_asked_to_think_little(provider):
     def rule(chat):
         (value,) = chat.body["generationConfig"]["thinkingConfig"].values()
-        complaints = {0: "Budget 0 is invalid.", "LOW": "Thinking level is not supported for this model."}
+        complaints = {
+            0: "Budget 0 is invalid.",
+            **dict.fromkeys(("MINIMAL", "LOW"), "Thinking level is not supported."),
+        }
         return value in complaints and provider.refusal(400, complaints[value])
 
     provider.rule = rule
@@ -85,7 +89,7 @@ def test_a_model_that_must_think_is_asked_to_think_little(provider):
     model = provider.open()
     with Meter().running() as meter:
         assert [model.choose(ASKED, COLOURS).index for _ in range(2)] == [0, 1]
-    assert (len(provider.chats), meter.usage.output_tokens, meter.usage.instruction_errors) == (4, 103, 0)
+    assert (len(provider.chats), meter.usage.output_tokens, meter.usage.instruction_errors) == (5, 103, 0)
     assert provider.chats[-1].limit > 4096
 
 

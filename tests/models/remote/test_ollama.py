@@ -2,8 +2,8 @@ import pytest
 
 from factwalk import InputError
 from factwalk.models.base import Prompt
-from factwalk.models.local.model import LocalModel
 from factwalk.models.ollama import _url
+from factwalk.models.profile import SMALL
 
 
 @pytest.fixture
@@ -27,11 +27,11 @@ def test_the_context_is_the_settings_or_the_modelfiles_up_to_the_models_own(prov
     assert (model.context_size, model.concurrency) == (131072, 3)
 
 
-def test_a_small_model_is_trusted_no_more_than_the_embedded_one(provider):
+def test_a_small_model_is_given_less_to_read(provider):
     provider.about["model_info"]["general.parameter_count"] = 1_700_000_000
-    assert provider.open().reading_budget == LocalModel.reading_budget
+    assert provider.open().reading_budget == SMALL.reading_budget
     provider.about["model_info"]["general.parameter_count"] = 8_000_000_000
-    assert provider.open().reading_budget > LocalModel.reading_budget
+    assert provider.open().reading_budget > SMALL.reading_budget
 
 
 def test_an_embedding_model_is_refused(provider):

@@ -76,6 +76,10 @@ class TestRoutes(ModelContract):
         with pytest.raises(InputError, match="has no model 'heron'"), open_model(f"{scheme}:heron") as other:
             other.choose(Prompt("Yes or no?"), ["yes", "no"])
 
+    def test_a_choice_has_probabilities(self, model):
+        shares = model.choose(Prompt("Is grass red or green?"), ["red", "green"]).probabilities
+        assert 0 < min(shares) < max(shares) < 1
+
     def test_the_schema_holds_the_model_to_an_odd_option_at_the_first_try(self, model):
         option = 'Zürich → "twin" \\ 東京\n{x}'
         with Meter().running() as meter:

@@ -128,3 +128,19 @@ def test_a_prompt_that_the_server_cut_silently_is_an_error(provider, monkeypatch
     provider.reply('{"answer": "red"}', read=2048)
     with pytest.raises(InputError, match="read only 2,048 tokens"):
         provider.open().choose(Prompt("red green " * 3000), COLOURS)
+
+
+def test_the_reason_behind_a_router_reaches_the_user(provider):
+    raw = '{"error": {"message": "This region is closed"}}'
+    provider.refuse(400, "Provider returned error", extra={"metadata": {"raw": raw}})
+    with pytest.raises(ServiceError, match="HTTP 400: This region is closed"):
+        provider.open().choose(ASKED, COLOURS)
+
+
+def test_a_server_that_refuses_bounds_gets_a_strict_schema_without_them(provider):
+    refusal = provider.refusal(400, "response_format: For 'array' type, property 'maxItems' is not supported")
+    provider.rule = lambda chat: "'maxItems'" in str(chat.schema) and refusal
+    tags = {"type": "array", "items": {"type": "string"}, "maxItems": 2}
+    assert provider.open().fill(ASKED, {"type": "object", "properties": {"tags": tags}}) == {"tags": ["text"]}
+    assert provider.chats[1].body["response_format"]["json_schema"]["strict"]
+    assert provider.chats[1].schema["properties"]["tags"]["description"] == "At most 2 items."

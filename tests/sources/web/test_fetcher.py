@@ -2,6 +2,8 @@
 
 import gzip
 import threading
+import time
+from email.utils import formatdate
 
 import pytest
 
@@ -74,6 +76,18 @@ def test_nothing_is_fetched_while_robots_txt_fails(serve):
     with pytest.raises(Unreadable, match=r"robots\.txt.*500"):
         fetcher(web.host).fetch(f"{web.url}/a")
     assert web.requests == ["/robots.txt"]
+
+
+@pytest.mark.parametrize("header", [lambda: "9000", lambda: formatdate(time.time() + 9000, usegmt=True)])
+def test_a_busy_site_is_tried_again_unless_it_asks_for_a_long_pause(serve, header):
+    web = serve({"/busy": replying(503), "/later": replying(429, **{"Retry-After": header()})})
+    client = fetcher(web.host)
+    with pytest.raises(Unreadable, match="503"):
+        client.fetch(f"{web.url}/busy")
+    for _ in range(2):
+        with pytest.raises(Unreadable, match=r"pause of (9000|899\d) s"):
+            client.fetch(f"{web.url}/later")
+    assert [web.requests.count(path) for path in ("/busy", "/later")] == [4, 1]
 
 
 def test_a_long_pause_that_the_site_asks_for_is_kept(serve):

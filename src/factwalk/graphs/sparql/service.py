@@ -13,12 +13,11 @@ import httpx2
 
 from factwalk.errors import InputError, ServiceError
 from factwalk.metering import current_meter
-from factwalk.retry_after import seconds_to_wait
+from factwalk.retries import ATTEMPTS, Busy, Pace, seconds_to_wait
 from factwalk.text import printable, shorten
 
 Parameters = Sequence[tuple[str, str]]
 
-_ATTEMPTS = 4
 _LONGEST_WAIT = 120
 _LONGEST_TIMEOUT = 86_400
 _LONGEST_URL = 2000
@@ -35,10 +34,6 @@ class Rejected(ServiceError):
     """The service did not accept this request, though it may accept others."""
 
 
-class Busy(Exception):
-    """Raised by the reader of a reply that asks for another try later."""
-
-
 def user_agent(contact: str | None = None) -> str:
     details = f" ({contact})" if contact else ""
     return f"factwalk/{version('factwalk')}{details} httpx2/{httpx2.__version__}"
@@ -47,12 +42,6 @@ def user_agent(contact: str | None = None) -> str:
 def without_secrets(url: str) -> str:
     scheme, _, rest = url.partition("://")
     return printable(f"{scheme}://{rest.rpartition('@')[2].partition('?')[0]}")
-
-
-def pause(seconds: float) -> None:
-    meter = current_meter()
-    meter.cancel.wait(max(seconds, 0))
-    meter.check()
 
 
 class Service:
@@ -93,7 +82,7 @@ class Service:
         self._secrets = [*secrets, *(value for _, value in self.parameters if not value.startswith("http"))]
         self._client = httpx2.Client(headers=dict(headers), timeout=timeout)
         self._turns = threading.Semaphore(at_once)
-        self._not_before = 0.0
+        self.pace = Pace(_LONGEST_WAIT)
 
     def close(self) -> None:
         self._client.close()
@@ -105,27 +94,27 @@ class Service:
         key = f"{self._url}?{urlencode(self.parameters)}&{form}"
         if self._cache and (kept := self._cache.get(key)) is not None:
             return read(json.loads(kept))
-        for attempt in range(_ATTEMPTS):
-            self._wait_for_turn()
+
+        def attempt() -> Any:
+            self.before_request()
             current_meter().count_graph_call()
             response = self._send(form)
             try:
                 result = self._read(response, read)
             except Busy:
-                asked = seconds_to_wait(response.headers.get("retry-after", ""))
-                self._not_before = time.monotonic() + (2**attempt if asked is None else asked)
-            else:
-                if self._cache:
-                    self._cache.put(key, response.text)
-                return result
-        raise ServiceError(f"{self.title} is still busy after {_ATTEMPTS} tries. Try again later.")
+                raise Busy(seconds_to_wait(response.headers.get("retry-after", ""))) from None
+            if self._cache:
+                self._cache.put(key, response.text)
+            return result
 
-    def _wait_for_turn(self) -> None:
-        """A delay that the server asked for holds for every thread and every later question."""
-        if (delay := self._not_before - time.monotonic()) > _LONGEST_WAIT:
-            raise ServiceError(f"{self.title} asks for a pause of {delay:.0f} s. Try again after that.")
-        pause(delay)
-        self.before_request()
+        try:
+            return self.pace.call(attempt)
+        except Busy as busy:
+            if busy.delay and busy.delay > _LONGEST_WAIT:
+                problem = f"asks for a pause of {busy.delay:.0f} s. Try again after that."
+            else:
+                problem = f"is still busy after {ATTEMPTS} tries. Try again later."
+            raise ServiceError(f"{self.title} {problem}") from None
 
     def _send(self, form: str) -> httpx2.Response:
         """Runs in a thread, since neither a cancellation nor a deadline can interrupt a socket."""
@@ -175,7 +164,7 @@ class Service:
 
     def _read(self, response: httpx2.Response, read: Callable[[Any], Any]) -> Any:
         status, self.software = response.status_code, response.headers.get("server", "")
-        if status in (429, 503):
+        if status in (429, 502, 503):
             raise Busy
         if status in (401, 403):
             # A wrong login is the caller's to mend. A server also gives 403 to shed load.

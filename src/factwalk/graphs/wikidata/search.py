@@ -9,11 +9,12 @@ from typing import Any
 
 from factwalk.errors import ServiceError
 from factwalk.graphs.base import Match
-from factwalk.graphs.sparql.service import Busy, Service, pause
+from factwalk.graphs.sparql.service import Service
 from factwalk.graphs.sparql.syntax import IRI, LITERAL, Rdf, iri, values
 from factwalk.graphs.sparql.texts import case_forms
 from factwalk.graphs.wikidata.catalog import WikidataCatalog
 from factwalk.graphs.wikidata.claims import ENTITY, WIKIBASE
+from factwalk.retries import Busy, pause
 from factwalk.text import printable, search_key, shorten, words
 
 _HITS = 10

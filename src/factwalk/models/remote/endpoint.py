@@ -76,3 +76,8 @@ class Endpoint:
             elif secret:  # A placeholder such as "x" would otherwise be cut out of every word.
                 text = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", "…", text)
         return _LIKE_A_KEY.sub("…", text)
+
+    def without_key_parts(self, text: str) -> str:
+        """`text` without the words that show the key's start or end, as a refusal of it may."""
+        ends = [end for end in (self.key[:4], self.key[-4:]) if len(self.key) >= 8]
+        return " ".join("…" if any(end in word for end in [*ends, "**"]) else word for word in text.split())

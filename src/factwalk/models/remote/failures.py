@@ -8,7 +8,7 @@ from typing import Any
 
 from factwalk.errors import FactwalkError, InputError, ServiceError
 from factwalk.models.remote.endpoint import Endpoint
-from factwalk.retry_after import seconds_to_wait
+from factwalk.retries import seconds_to_wait
 from factwalk.text import shorten
 
 _BAD_KEY = re.compile(r"API_KEY_INVALID|API key (?:not valid|expired)|(?:incorrect|invalid) API key", re.I)
@@ -57,14 +57,18 @@ class Failure(Exception):
         if "TransportError" in kinds:
             return cls(Cause.DROPPED, said)
         if kinds & {"APIError", "ResponseError"}:  # an error inside a stream that began well
-            code = getattr(error, "code", None)
-            body = endpoint.redact(json.dumps(getattr(error, "details", None) or str(error)))
+            details = getattr(error, "details", None) or getattr(error, "body", None)
+            code = details.get("code") if isinstance(details, dict) else None
+            code = code or getattr(error, "code", None)
+            body = endpoint.redact(json.dumps(details or str(error)))
             return cls._of_reply(code if isinstance(code, int) else 500, body, _delay({}, body))
         return cls(Cause.UNREADABLE, type(error).__name__)
 
     @classmethod
     def _of_reply(cls, status: int, body: str, delay: float | None) -> "Failure":
-        if status in (401, 403) or _BAD_KEY.search(body):
+        if status == 403 and "logprobs" in body:  # OpenAI's way to say that a model has none
+            cause = Cause.REFUSED
+        elif status in (401, 403) or _BAD_KEY.search(body):
             cause = Cause.MODEL if "model_not_found" in body else Cause.KEY
         elif status in (400, 404) and _NO_SUCH_MODEL.search(body):
             cause = Cause.MODEL
@@ -97,8 +101,7 @@ class Failure(Exception):
             case Cause.UNREADABLE:
                 return ServiceError(f"{endpoint} sent a reply that its client cannot read{why}. {check_url}")
             case Cause.KEY:
-                # These replies quote a part of the key, which `redact` cannot always recognise.
-                why = why if self.status == 403 else f" (HTTP {self.status})"
+                why = f" {endpoint.without_key_parts(why)}".rstrip()
                 what = "did not accept the key" if endpoint.key or endpoint.login else "wants a key"
                 return InputError(f"{endpoint} {what}{why}. Put a valid one in {endpoint.key_variable}.")
             case Cause.MODEL:
@@ -136,6 +139,9 @@ def _message(body: str) -> str:
     while isinstance(value, dict | list) and value:
         if isinstance(value, list):
             value = value[0]
+        elif isinstance(notes := value.get("metadata"), dict) and (raw := notes.get("raw")):
+            # OpenRouter passes on the reply of the provider behind it.
+            return _message(raw if isinstance(raw, str) else json.dumps(raw)) or str(value.get("message", ""))
         elif inner := value.get("error") or value.get("message") or value.get("detail"):
             value = inner
         else:

@@ -25,6 +25,15 @@ _OPENAI = _COMMON | {
     "exclusiveMinimum",
     "exclusiveMaximum",
 }
+# Some servers take a strict schema only without these.
+BOUNDS = {"minItems", "maxItems", "minimum", "maximum"} | (_OPENAI - _COMMON)
+_IN_WORDS = {
+    "maxLength": "At most {} characters.",
+    "minItems": "At least {} items.",
+    "maxItems": "At most {} items.",
+    "minimum": "At least {}.",
+    "maximum": "At most {}.",
+}
 _JSON_TYPES = {str: "string", bool: "boolean", int: "integer", float: "number", type(None): "null"}
 
 
@@ -40,11 +49,11 @@ def for_gemini(schema: Schema) -> _Node:
     return _rewrite(schema, lambda node: _restrict(node, _GEMINI, most_values=100))
 
 
-def for_openai(schema: Schema) -> tuple[_Node, bool]:
+def for_openai(schema: Schema, *, bounds: bool = True) -> tuple[_Node, bool]:
     """The schema, and whether strict mode takes it. Optional properties become required."""
 
     def adapt(node: _Node) -> _Node:
-        node = _restrict(node, _OPENAI, most_values=250)
+        node = _restrict(node, _OPENAI if bounds else _OPENAI - BOUNDS, most_values=250)
         if "properties" in node:
             node |= {"type": "object", "required": list(node["properties"]), "additionalProperties": False}
         return node
@@ -81,8 +90,9 @@ def _restrict(node: _Node, keywords: set[str], most_values: int) -> _Node:
         node.setdefault("type", kind)
     if len(node.get("enum", ())) > most_values:
         del node["enum"]
-    if "maxLength" in node.keys() - keywords:
-        node["description"] = f"{node.get('description', '')} At most {node['maxLength']} characters.".strip()
+    for keyword, words in _IN_WORDS.items():
+        if keyword in node.keys() - keywords:
+            node["description"] = f"{node.get('description', '')} {words.format(node[keyword])}".strip()
     return {keyword: value for keyword, value in node.items() if keyword in keywords}
 
 

@@ -5,14 +5,17 @@ import json
 import secrets
 import time
 from collections.abc import AsyncIterator
+from dataclasses import asdict
 
 from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ConfigDict, Field
 
 from factwalk.errors import InputError
+from factwalk.metering import Usage
 from factwalk.server.exchanges import ExchangeJob, Replies
 from factwalk.server.failures import Json, NotFound
+from factwalk.server.housekeeping import housekeeping_reply, unwrapped
 from factwalk.server.jobs import Job
 from factwalk.server.responses import JobStream, failure, json_response, last_event
 from factwalk.server.schemas import MAX_BODY_BYTES, Ask
@@ -57,6 +60,18 @@ class Completion(_Lenient):
     strict: bool | None = Field(None, description="Decline instead of answering from the model's memory.")
 
 
+class _Ready(Job):
+    """A reply that needs neither a model nor a place in its queue."""
+
+    def __init__(self, loop: asyncio.AbstractEventLoop, text: str) -> None:
+        super().__init__(loop)
+        self._text = text
+        self.emit(self.run())
+
+    def work(self) -> Json:
+        return {"event": "answer", "text": self._text, "answer": {"usage": asdict(Usage())}}
+
+
 def openai_routes(service: Service) -> APIRouter:
     router = APIRouter(prefix="/v1", tags=["OpenAI"])
     replies, started = Replies(), int(time.time())
@@ -84,10 +99,15 @@ def openai_routes(service: Service) -> APIRouter:
         # Many clients insist on a name of their own, which then means the first graph.
         name = described(body.model)["id"] if body.model.startswith(f"{_DEFAULT}/") else _DEFAULT
         question, earlier = _conversation(body.messages)
-        order = service.order(Ask(question=question, graph=graph_ids()[name], strict=body.strict))
-        job = ExchangeJob(service, order, asyncio.get_running_loop(), earlier, replies)
-        await run_in_threadpool(order.model.line.admit, lambda: job)
         head = {"id": f"chatcmpl-{secrets.token_hex(12)}", "created": int(time.time()), "model": body.model}
+        loop = asyncio.get_running_loop()
+        job: Job
+        if (text := housekeeping_reply(question)) is not None:
+            job = _Ready(loop, text)
+        else:
+            order = service.order(Ask(question=question, graph=graph_ids()[name], strict=body.strict))
+            job = ExchangeJob(service, order, loop, earlier, replies)
+            await run_in_threadpool(order.model.line.admit, lambda: job)
         if body.stream:
             with_usage = bool(body.stream_options and body.stream_options.include_usage)
             return JobStream(job, ({"data": data} async for data in _chunks(job, head, with_usage)))
@@ -113,10 +133,10 @@ def _conversation(messages: list[Message]) -> tuple[str, list[tuple[str, str]]]:
     pairs: list[tuple[str, str]] = []
     for message in spoken:
         if message.role == "user":
-            pairs.append((message.text, ""))
+            pairs.append((unwrapped(message.text), ""))
         elif pairs:
             pairs[-1] = (pairs[-1][0], pairs[-1][1] or message.text)
-    return last.text, pairs
+    return unwrapped(last.text), pairs
 
 
 async def _chunks(job: Job, head: Json, with_usage: bool) -> AsyncIterator[str]:

@@ -2,7 +2,6 @@
 
 import tempfile
 import threading
-import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,7 +9,7 @@ from pathlib import Path
 import httpx2
 from protego import Protego
 
-from factwalk.metering import current_meter
+from factwalk.retries import Busy, Pace, seconds_to_wait
 from factwalk.sources.content import Reading, Unreadable
 from factwalk.sources.readers import format_of, read_file
 from factwalk.sources.web.guard import Guard, web_url
@@ -39,11 +38,11 @@ class Limits:
 
 @dataclass
 class _Host:
-    """One request at a time goes to a host, and none before `ready_at`."""
+    """One request at a time goes to a host, and none before its pace allows."""
 
     turn: threading.Lock = field(default_factory=threading.Lock)
     robots: Protego | None = None
-    ready_at: float = 0.0
+    pace: Pace = field(default_factory=lambda: Pace(_LONGEST_WAIT))
 
 
 class Fetcher:
@@ -97,16 +96,13 @@ class Fetcher:
         return self._hosts.setdefault((url.scheme, url.netloc), _Host())
 
     def _politely(self, url: httpx2.URL, headers: Mapping[str, str] | None, any_type: bool) -> Reply:
-        host, meter = self._host(url), current_meter()
+        host = self._host(url)
         with host.turn:
             robots = self._robots(url, host)
             if not robots.can_fetch(str(url), AGENT):
                 raise Unreadable("the site's robots.txt does not allow it.")
-            for _ in range(2):
-                if (pause := host.ready_at - time.monotonic()) > _LONGEST_WAIT:
-                    raise Unreadable(f"the site asks for a pause of {pause:.0f} s.", passing=True)
-                meter.cancel.wait(max(pause, 0))
-                meter.check()
+
+            def request() -> Reply:
                 reply = get(
                     url,
                     self._guard.addresses,
@@ -115,12 +111,18 @@ class Fetcher:
                     headers=headers,
                     wanted=lambda head: any_type or is_document(head),
                 )
-                asked = reply.headers.get("retry-after", "") if reply.status in (429, 503) else ""
-                retry_after = float(asked) if asked.isdecimal() else 0.0
-                host.ready_at = time.monotonic() + max(robots.crawl_delay(AGENT) or 0, retry_after)
-                if not asked:
-                    break
-        return reply
+                host.pace.hold(robots.crawl_delay(AGENT) or 0)
+                if reply.status in (429, 503):
+                    delay = seconds_to_wait(reply.headers.get("retry-after", ""))
+                    raise Busy(delay) from _status_error(reply.status, "the server")
+                return reply
+
+            try:
+                return host.pace.call(request)
+            except Busy as busy:
+                if busy.__cause__ and (busy.delay or 0) <= _LONGEST_WAIT:
+                    raise busy.__cause__ from None
+                raise Unreadable(f"the site asks for a pause of {busy.delay:.0f} s.", passing=True) from None
 
     def _robots(self, url: httpx2.URL, host: _Host) -> Protego:
         """By RFC 9309, a missing robots.txt allows everything, and one that is out of reach nothing."""
