@@ -66,7 +66,9 @@ class GeminiModel(RemoteModel):
         most = about.input_token_limit
         wanted = settings.model_context or most or _DEFAULT_CONTEXT
         self._most_output = about.output_token_limit or 0
-        thinking = next((way for name, way in _LEAST_THINKING.items() if re.search(name, model)), "auto")
+        thinking: Thinking = next(
+            (way for name, way in _LEAST_THINKING.items() if re.search(name, model)), "auto"
+        )
         profile = replace(HOSTED, thinking="unset" if about.thinking is False else thinking)
         self._set_limits(context_size=min(wanted, most or wanted), concurrency=4, profile=profile)
 

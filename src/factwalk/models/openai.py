@@ -58,7 +58,9 @@ class OpenAIModel(RemoteModel):
         self._limit_name = "max_completion_tokens" if self._hosted else "max_tokens"
         self._optional: dict[str, Any] = {"temperature": 0, "stream_options": {"include_usage": True}}
         self._takes_bounds, self._may_leave_thoughts = True, not self._hosted
-        thinking = next((way for name, way in _LEAST_THINKING.items() if re.search(name, model)), "auto")
+        thinking: Thinking = next(
+            (way for name, way in _LEAST_THINKING.items() if re.search(name, model)), "auto"
+        )
         # Some servers answer to names that they do not list, so an absent name is left to the first call.
         listed = self._look_up(self._list_models, optional_key=True) or {}
         if listed:

@@ -82,7 +82,7 @@ class RemoteModel(Model):
         # What this server and model turned out to be like.
         self._best_form, self._has_system_role, self._thinks = Form.SCHEMA, True, False
         self._conceded_thinking, self._taken_thinking, self._most_output = "", "", 0
-        self._likeliest = _LIKELIEST
+        self._likeliest: tuple[int, ...] = _LIKELIEST
         # Whether thoughts stand in its text without an opening tag. None until a reply shows.
         self._unmarked_thoughts: bool | None = None
         # A provider that always keeps thoughts apart sets this to false.
