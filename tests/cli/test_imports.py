@@ -105,11 +105,12 @@ def test_links_are_made_against_what_is_stored(cli, load, rows):
     assert edges(cli) == 4
 
 
-def test_links_are_made_against_a_released_store_whose_files_are_gone(cli, load):
+def test_links_are_made_against_a_released_store_whose_files_are_gone(cli, load, rows):
     packed = Path(__file__).parents[1] / "released" / "fixtures" / "tables-3.db.gz"
     Path("s.db").write_bytes(gzip.decompress(packed.read_bytes()))
     done = load(visits="visit id,customer id\nV1,9\nV2,10\n")
     assert (edges(cli), "no file declares" in done.err) == (5, False)
+    assert rows("SELECT customer FROM visit") == [["Ada"], ["Bo"]]
 
 
 @pytest.mark.parametrize("name", ["trips (1)", "trips May"])

@@ -53,6 +53,20 @@ def test_among_tables_from_and_to_are_columns_of_keys(files):
     assert files.edges(*paths) == [("LH1", "from", "FRA"), ("LH1", "to", "JFK")]
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "start,end,line\nOslo,Riga,L1\n",
+        "source,target\n",
+        "Name,Type,Value\nC1,film,5\n",
+        "who,what,why\nan,oar,lost\n",
+    ],
+)
+def test_among_tables_a_doubtful_file_is_one_more(files, content):
+    files.records(*files.tables(boats="id,name\n1,Tern\n", other=content))
+    assert files.mappings["other"].read_as == "table"
+
+
 def test_triples_may_speak_of_a_tables_rows(files):
     paths = [*files.tables(people="id,name\n1,Ada\n2,Bo\n"), files.write("Ada|knows|Bo\nAda|born|1815\n")]
     assert files.facts(*paths)[-2:] == [("1", "knows", "2"), ("1", "born", ("1815", "number"))]

@@ -73,6 +73,17 @@ def only_sounds_like_edges(table: Table) -> bool:
     return is_measure or loose or any(headers.is_name(name) and name != "label" for name in names[:subject])
 
 
+def is_hardly_edges(table: Table) -> bool:
+    """By itself such a file is read as edges. Among tables it is one of routes, say, or of measurements."""
+    subject, relation, target = positions(table.header) or (0, 1, 2)
+    names = [headers.comparable(cell) for cell in table.header]
+    if not table.sample:
+        return True
+    if relation is None:
+        return len(names) > 2 and names[target] in ("end", "destination")
+    return names[subject] == "id" or (names[relation], names[target]) == ("type", "value")
+
+
 def names_its_subjects(table: Table) -> bool:
     """Whether a header leaves no doubt that its rows are edges."""
     subject, _, _ = positions(table.header) or (0, 1, 2)

@@ -19,7 +19,7 @@ from factwalk.formats.plain.reader import SheetReader
 from factwalk.formats.plain.rules import TableRules
 from factwalk.formats.plain.sheet import Part, Sheet
 from factwalk.formats.plain.targets import Target, targets
-from factwalk.formats.table_or_triples import may_be_header, names_its_subjects
+from factwalk.formats.table_or_triples import is_hardly_edges, may_be_header, names_its_subjects
 from factwalk.formats.tables import Shape, Table
 from factwalk.formats.triples import TripleReader, positions
 from factwalk.graphs.records import FactRecord, Record, Ref
@@ -89,7 +89,8 @@ def _source(
 def _is_one_more_table(layout: Layout, *, beside_others: bool) -> bool:
     """Among tables, a CSV file whose first row is unlike the rest has a header."""
     if layout.table.header:
-        return lists_records(layout) and direction_column(layout.table) is None
+        is_table = lists_records(layout) or (beside_others and layout.plain and is_hardly_edges(layout.table))
+        return bool(is_table) and direction_column(layout.table) is None
     if not (beside_others and layout.plain) or TableRules(layout.file).shape:
         return False
     return (bool(layout.file.part) or ".csv" in layout.file.path.name.lower()) and may_be_header(layout.plain)

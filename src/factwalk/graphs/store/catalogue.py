@@ -27,12 +27,18 @@ def note_table(db: sqlite3.Connection, source: int, table: TableEntry, cells: by
 
 
 def listed_tables(db: sqlite3.Connection) -> list[TableEntry]:
-    """A table is left out once other sources add to its type, since its nodes are then not just its rows."""
+    """A table is left out if other sources add to its type, or if it links to one that is left out."""
     if format_version(db) < 4:  # read-only, so not upgraded
         return []
     nodes = dict(db.execute("SELECT name, nodes FROM types"))
     tables = dict.fromkeys(_entry(text) for (text,) in db.execute("SELECT entry FROM tables ORDER BY source"))
-    return [table for table in tables if table.type and nodes.get(table.type, 0) == table.rows]
+    listed = [table for table in tables if table.type and nodes.get(table.type, 0) == table.rows]
+    while True:
+        names = {"", *(table.name for table in listed)}
+        whole = [table for table in listed if all(column.target in names for column in table.columns)]
+        if len(whole) == len(listed):
+            return listed
+        listed = whole
 
 
 def _entry(text: str) -> TableEntry:

@@ -180,7 +180,9 @@ class Batch:
         if self._renewed:
             added, removed = _net(added, removed)
         namesakes = self.locations.namesakes(self._sources)
-        self._added = replace(added, removed=replace(removed, sources=tuple(names)), namesakes=namesakes)
+        self._added = replace(
+            added, removed=replace(removed, sources=tuple(dict.fromkeys(names))), namesakes=namesakes
+        )
         naming.describe_changes(self._db, self._last_term, self._last_fact, self._name_property)
         indexing.index_changes(self._db, self._last_term)
 
