@@ -1,10 +1,18 @@
+import csv
 import errno
 import io
 
 import pytest
 
 from factwalk.errors import InputError, ServiceError
-from factwalk.outputs import check_output, csv_cell, replacing, replacing_all, set_xlsx_text, write_output
+from factwalk.outputs import (
+    check_output,
+    replacing,
+    replacing_all,
+    set_xlsx_text,
+    spreadsheet_csv,
+    write_output,
+)
 
 
 def test_a_file_is_replaced_whole_and_its_folder_is_made(tmp_path):
@@ -22,7 +30,7 @@ def test_a_failed_write_leaves_every_old_file(tmp_path):
         path.write_bytes(b"old")
 
     def fill_the_disk():
-        with replacing_all(paths) as files:
+        with replacing_all(paths, force=True) as files:
             files[0].write(b"new")
             raise OSError(errno.ENOSPC, "No space left on device")
 
@@ -54,9 +62,17 @@ def test_inputs_databases_and_folders_are_refused(tmp_path):
 def test_cells_stay_text():
     from openpyxl import Workbook, load_workbook
 
-    assert [csv_cell(t) for t in ("=1+1", " @a", "-2+3", "-2.5", "a=b")] == [
-        *("'=1+1", "' @a", "'-2+3"),
-        *("-2.5", "a=b"),
+    text = spreadsheet_csv([["=1+1", " @a", "-2+3", "-2.5", "a;=b", None, "\x1b[2J\r=1\x00"]]).decode(
+        "utf-8-sig"
+    )
+    assert next(csv.reader([text])) == [
+        "'=1+1",
+        "' @a",
+        "'-2+3",
+        "-2.5",
+        "a;=b",
+        "",
+        "\ufffd[2J\ufffd=1\ufffd",
     ]
     book, saved = Workbook(), io.BytesIO()
     set_xlsx_text(book.active["A1"], "=1+1\x00")

@@ -9,18 +9,22 @@ import inspect
 import os
 import re
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
+from factwalk.approvals import refuse_withheld
+from factwalk.caches import note_origin
 from factwalk.errors import InputError, ServiceError
 from factwalk.graphs.base import Graph
 from factwalk.models.base import Model
 from factwalk.paths import user_path
+from factwalk.permissions import private_home
 from factwalk.plugins import load_plugin, plugin_names
 from factwalk.progress import OnProgress, ignore_progress
-from factwalk.settings import DEFAULT_MODEL, SETTINGS_FILE, Settings, load_settings
+from factwalk.settings import DEFAULT_MODEL, Settings, load_settings
+from factwalk.sources.orphans import tidy_home
 
 Address = str | os.PathLike[str]
 _Part = TypeVar("_Part")
@@ -58,23 +62,38 @@ def open_graph_with(
     text = os.fspath(address)
     if not text.strip():
         raise InputError(f"The graph's address is empty. {_graph_choices()}")
+    refuse_withheld(text, "graph")
     opener = None
     if isinstance(address, str) and (scheme := _scheme(text)):
         opener = GRAPH_OPENERS.get(scheme) or load_plugin("factwalk.graphs", scheme)
         opener = opener or (_open_database if _is_sql_dialect(scheme) and "://" in text else None)
-    offered: dict[str, object] = {"name": settings.name, "home": settings.home, "progress": progress}
-    if opener in (None, _open_database, *GRAPH_OPENERS.values()):
-        offered["settings"] = settings
-    opening = partial(_call, opener or _open_path, text, Graph, **offered)
     if settings.overlay is None:
-        return _with_cache(opening(), text, settings.home)
+        return _opened(opener, text, settings, progress)
     from factwalk.graphs.overlay import OverlaidGraph, Overlay
+    from factwalk.graphs.overlay.checks import check_hidden
+    from factwalk.graphs.overlay.notices import discreet
 
-    overlay = Overlay.from_table(settings.overlay, str(SETTINGS_FILE.absolute()))
-    inner = _with_cache(opening(), text, settings.home)
-    graph = OverlaidGraph(inner, overlay)
+    overlay = Overlay.of(settings)
+    with ExitStack() as on_failure:
+        inner = on_failure.enter_context(_opened(opener, text, settings, discreet(progress, overlay)))
+        check_hidden(inner, overlay, progress)
+        graph = OverlaidGraph(inner, overlay)
+        on_failure.pop_all()
     graph.cache = inner.cache
     return graph
+
+
+def _opened(
+    opener: Callable[..., Graph] | None, address: str, settings: Settings, progress: OnProgress
+) -> Graph:
+    home = private_home(settings.home)
+    offered: dict[str, object] = {"name": settings.name, "home": home, "progress": progress}
+    if opener in (None, _open_database, *GRAPH_OPENERS.values()):
+        offered["settings"] = settings
+    try:
+        return _with_cache(_call(opener or _open_path, address, Graph, **offered), address, home)
+    finally:
+        tidy_home(home)
 
 
 def open_model(address: Address = DEFAULT_MODEL, *, progress: OnProgress = ignore_progress) -> Model:
@@ -115,10 +134,19 @@ def graph_path(address: str) -> Path | None:
     return path if os.path.exists(path) else None  # noqa: PTH110 (Path.exists raises for a name that is too long)
 
 
+def graph_files(address: object) -> list[Path]:
+    """The files that hold the graph at an address. None for a graph on a server."""
+    path = graph_path(os.fspath(address)) if isinstance(address, str | os.PathLike) else None
+    if path is None or not path.is_dir():
+        return [path] if path else []
+    return [file for file in path.iterdir() if file.is_file() and not file.name.startswith(".")]
+
+
 def _with_cache(graph: Graph, address: str, home: Path) -> Graph:
     if graph.cache is None:
         place = path.resolve() if (path := graph_path(address)) else address
         graph.cache = home / "graphs" / f"at-{hashlib.sha256(os.fsencode(place)).hexdigest()[:16]}"
+        note_origin(graph.cache, [str(place) if path else _without_secrets(address)], [place] if path else [])
     return graph
 
 
@@ -237,6 +265,7 @@ MODEL_OPENERS: dict[str, Callable[..., Model]] = {
 def _model_opener(address: Address) -> tuple[Callable[..., Model], str]:
     if not isinstance(address, str):
         return _open_local_model, str(Path(address).absolute())
+    refuse_withheld(address, "model")
     scheme, source = _scheme(address), address.partition(":")[2]
     opener = scheme and (MODEL_OPENERS.get(scheme) or load_plugin("factwalk.models", scheme))
     if not opener:

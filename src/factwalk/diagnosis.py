@@ -12,6 +12,7 @@ from factwalk.answering.preparing import make_question
 from factwalk.errors import Cancelled, FactwalkError, ServiceError
 from factwalk.metering import Meter
 from factwalk.models.base import Model, Prompt
+from factwalk.permissions import private_home
 from factwalk.progress import OnProgress, ignore_progress
 from factwalk.settings import SETTINGS_FILE, Settings, load_settings
 
@@ -81,7 +82,7 @@ def _settings(settings: Settings) -> _Finding:
 
 def _home(settings: Settings) -> _Finding:
     try:
-        settings.home.mkdir(parents=True, exist_ok=True)
+        private_home(settings.home).mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryFile(dir=settings.home, buffering=0) as probe:
             probe.write(b"factwalk")
     except OSError as error:

@@ -1,7 +1,10 @@
-"""Files written for the user: never over an input, whole or not at all, and with text that stays text."""
+"""Files written for the user: never over their own, whole or not at all, and with text that stays text."""
 
+import csv
 import errno
 import glob
+import hashlib
+import io
 import os
 import re
 import secrets
@@ -13,6 +16,12 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from factwalk.errors import InputError, ServiceError
+from factwalk.permissions import copy_mode, private_home, restrict
+from factwalk.settings import load_settings
+from factwalk.text import printable
+
+# A report carries this near its start, so that it is known for ours wherever it lies.
+REPORT_MARK = "<!-- Written by factwalk. -->"
 
 _WRONG_PLACE = {
     *(errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOENT, errno.ENOTDIR),
@@ -25,8 +34,11 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 _XLSX_CELL_LENGTH = 32_767
 
 
-def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
-    """Refuse, before any long work, a place that is one of `inputs` or a store, or cannot be written."""
+def check_output(path: Path, inputs: Iterable[Path] = (), *, force: bool = False) -> None:
+    """Refuse, before any long work, a place that is one of `inputs` or a store, or cannot be written.
+
+    Without `force`, also refuse a file that factwalk did not write, or that has changed since.
+    """
     with write_errors(path):
         if path.is_dir():
             raise InputError(f"{path} is a folder. Give --out the name of a file.")
@@ -36,6 +48,8 @@ def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
             with path.open("rb") as file:
                 if file.read(len(_SQLITE)) == _SQLITE:
                     raise InputError(f"{path} is a database and would be lost. Give another --out.")
+            if not force and (cause := _why_not_ours(path)):
+                raise InputError(f"{path} {cause}, and would be lost. Give another --out, or --force.")
         folder = next(parent for parent in path.resolve().parents if parent.exists())
         if not folder.is_dir():
             raise NotADirectoryError(errno.ENOTDIR, f"{folder} is not a folder")
@@ -44,18 +58,24 @@ def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
 
 
 @contextmanager
-def replacing(path: Path, inputs: Iterable[Path] = ()) -> Iterator[BinaryIO]:
+def replacing(path: Path, inputs: Iterable[Path] = (), *, force: bool = False) -> Iterator[BinaryIO]:
     """A file to write, which takes the place of `path` only if the block ends well. Folders are made."""
-    with replacing_all([path], inputs) as (file,):
+    with replacing_all([path], inputs, force=force) as (file,):
         yield file
 
 
 @contextmanager
-def replacing_all(paths: Sequence[Path], inputs: Iterable[Path] = ()) -> Iterator[list[BinaryIO]]:
-    """Like `replacing`, for files that belong together: none is replaced until all are on the disk."""
+def replacing_all(
+    paths: Sequence[Path], inputs: Iterable[Path] = (), *, force: bool = False, sources: Sequence[Path] = ()
+) -> Iterator[list[BinaryIO]]:
+    """Like `replacing`, for files that belong together: none is replaced until all are on the disk.
+
+    They are no more readable than `sources`, or else than `inputs`.
+    """
     inputs = list(inputs)
     for path in paths:
-        check_output(path, inputs)
+        check_output(path, inputs, force=force)
+    mode = copy_mode(paths[0], sources or filter(os.path.exists, inputs))
     with write_errors(paths[0]), ExitStack() as stack:
         targets = [path.resolve() for path in paths]
         drafts = [t.with_name(f".{t.name[:40]}.{secrets.token_hex(4)}.partial") for t in targets]
@@ -63,12 +83,14 @@ def replacing_all(paths: Sequence[Path], inputs: Iterable[Path] = ()) -> Iterato
         for target, draft in zip(targets, drafts, strict=True):
             target.parent.mkdir(parents=True, exist_ok=True)
             _clear_abandoned(draft)
-            files.append(draft.open("xb"))
+            draft.touch(mode, exist_ok=False)
+            files.append(draft.open("wb"))
             stack.callback(_discard, files[-1], draft)
             with suppress(OSError):  # not every file system has locks
                 stack.enter_context(_held(draft))
             with suppress(OSError):
                 shutil.copymode(target, draft)
+            restrict(draft, mode)
         yield files
         for file, draft in zip(files, drafts, strict=True):
             file.close()
@@ -76,12 +98,46 @@ def replacing_all(paths: Sequence[Path], inputs: Iterable[Path] = ()) -> Iterato
                 os.fsync(written.fileno())
         for target, draft in zip(targets, drafts, strict=True):
             draft.replace(target)
+            with suppress(OSError):  # with a read-only home, the next time takes --force
+                _receipt(target).parent.mkdir(0o700, exist_ok=True)
+                _receipt(target).write_bytes(_digest(target))
 
 
-def write_output(path: Path, content: str | bytes, inputs: Iterable[Path] = ()) -> None:
+def write_output(
+    path: Path, content: str | bytes, inputs: Iterable[Path] = (), *, force: bool = False
+) -> None:
     """Replace a file whole or not at all. Text is written as UTF-8."""
-    with replacing(path, inputs) as file:
+    with replacing(path, inputs, force=force) as file:
         file.write(content.encode("utf-8", "replace") if isinstance(content, str) else content)
+
+
+def is_report(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            return REPORT_MARK.encode() in file.read(200)
+    except OSError:
+        return False
+
+
+def _why_not_ours(path: Path) -> str:
+    if not path.stat().st_size:
+        return ""
+    try:
+        written = _receipt(path).read_bytes()
+    except OSError:
+        return "" if is_report(path) else "was not written by factwalk"
+    return "" if written == _digest(path) else "has changed since factwalk wrote it"
+
+
+def _receipt(path: Path) -> Path:
+    """Holds the digest of what was last written there. A CSV or a workbook has no room for a mark."""
+    name = hashlib.sha256(os.fsencode(path.resolve())).hexdigest()[:32]
+    return private_home(load_settings().home) / "written" / name
+
+
+def _digest(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()
 
 
 def _clear_abandoned(draft: Path) -> None:
@@ -133,8 +189,17 @@ def no_room_advice(usual: str) -> str:
     return usual
 
 
-def csv_cell(text: str) -> str:
-    """A CSV cell for people. An apostrophe keeps a spreadsheet from running it as a formula."""
+def spreadsheet_csv(rows: Iterable[Iterable[str | None]]) -> bytes:
+    """Every CSV for people. Without the byte order mark, Excel reads it in the system's code page."""
+    text = io.StringIO()
+    # Quoted, a cell stays whole where a spreadsheet splits at semicolons.
+    cells = ([_csv_cell(printable(cell or "")) for cell in row] for row in rows)
+    csv.writer(text, quoting=csv.QUOTE_ALL).writerows(cells)
+    return text.getvalue().encode("utf-8-sig")
+
+
+def _csv_cell(text: str) -> str:
+    """An apostrophe keeps a spreadsheet from running it as a formula."""
     return f"'{text}" if _FORMULA.match(text) and not _SIGNED_NUMBER.fullmatch(text) else text
 
 

@@ -8,16 +8,20 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
+from factwalk import approvals
 from factwalk.charsets import as_text
 from factwalk.errors import InputError
 from factwalk.paths import user_path
+from factwalk.plugins import plugin_names
 
 DEFAULT_MODEL = "local:HuggingFaceTB/SmolLM3-3B"
 # It was the default until this one, so runs that were begun without naming a model may have it.
 SMALLER_MODEL = "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"
-SETTINGS_FILE = Path("factwalk.toml")
+SETTINGS_FILE = "factwalk.toml"
 
 _TEXTS = tuple[str, ...]
+# Whatever their value, these say where data goes or what is fetched.
+_DIRECTING = ("home", "searxng", "allow_hosts", "wikidata_endpoint", "wikidata_api")
 _EXPECTED = {int: "a whole number", bool: "true or false", Path: "a folder's path"}
 
 
@@ -58,6 +62,7 @@ class Settings:
     home: Path = field(default_factory=_default_home)
     # The [overlay] table as it was parsed. Only the file can give it.
     overlay: object = field(default=None, compare=False, repr=False)
+    file: Path | None = field(default=None, compare=False, repr=False)
     # The variable or file behind each value that came from one.
     sources: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
 
@@ -73,7 +78,7 @@ class Settings:
 
 
 SETTING_TYPES: dict[str, Any] = {
-    f.name: f.type for f in fields(Settings) if f.name not in ("overlay", "sources")
+    f.name: f.type for f in fields(Settings) if f.name not in ("overlay", "file", "sources")
 }
 
 
@@ -81,7 +86,8 @@ def load_settings(**flags: object) -> Settings:
     """The settings in force. A flag that is None counts as not given, and so does an empty variable."""
     if unknown := flags.keys() - SETTING_TYPES.keys():
         raise TypeError(f"Unknown settings: {', '.join(sorted(unknown))}")
-    in_file = _read_file(SETTINGS_FILE)
+    file = find_settings_file()
+    in_file = _read_file(file) if file else {}
     values: dict[str, Any] = {}
     sources: dict[str, str] = {}
     for setting in SETTING_TYPES:
@@ -89,12 +95,83 @@ def load_settings(**flags: object) -> Settings:
         if (value := flags.get(setting)) in (None, [], ()):
             if value := os.environ.get(variable):
                 sources[setting] = variable
-            elif (value := in_file.get(setting)) is not None:
-                sources[setting] = str(SETTINGS_FILE.absolute())
+            elif file and setting in in_file:
+                sources[setting] = str(file)
+                value = _if_approved(setting, _from_file(setting, in_file[setting], file), file)
             else:
                 continue
         values[setting] = _checked(setting, value, sources.get(setting))
-    return Settings(**values, overlay=in_file.get("overlay"), sources=sources)
+    return Settings(**values, overlay=in_file.get("overlay"), file=file, sources=sources)
+
+
+def find_settings_file() -> Path | None:
+    """The nearest factwalk.toml, in the working folder or above it."""
+    try:
+        here = Path.cwd()
+    except FileNotFoundError:
+        return None
+    files = (folder / SETTINGS_FILE for folder in (here, *here.parents))
+    return next(filter(os.path.exists, files), None)
+
+
+def approve_file(file: Path, *, revoke: bool = False) -> dict[str, str]:
+    """Approves the values in it that need that, and gives them without passwords."""
+    written = {} if revoke else _read_file(file)
+    values = {key: _from_file(key, value, file) for key, value in written.items() if key in SETTING_TYPES}
+    texts = {key: _text(value) for key, value in values.items() if _needs_approval(key, value, file)}
+    approvals.approve(file, _own_home(), texts)
+    return {key: re.sub("//[^/]*@", "//…@", text) for key, text in texts.items()}
+
+
+def _from_file(setting: str, value: object, file: Path) -> object:
+    """A relative path starts at the file, from whichever folder below it the command is given."""
+    if isinstance(value, str) and value.strip():
+        if setting == "home":
+            value = file.parent / user_path(value)
+        elif file.parent != Path.cwd():
+            scheme = re.match(r"(?i)(local:|sqlite(\+\w+)?:///)?", value)[0]  # type: ignore[index]
+            path = file.parent / user_path(value.removeprefix(scheme))
+            is_model = setting == "model" and scheme and os.path.isdir(path)  # noqa: PTH112 (it never raises)
+            if is_model or (setting == "graph" and _is_file_address(value)):
+                value = f"{scheme}{path}"
+    return _checked(setting, value, str(file))
+
+
+def _is_file_address(graph: str) -> bool:
+    scheme, colon, _ = graph.lower().partition(":")
+    if colon and re.fullmatch(r"[a-z][a-z0-9+._-]+", scheme):
+        return scheme.partition("+")[0] == "sqlite"
+    return graph.lower() not in ("demo", "wikidata", *plugin_names("factwalk.graphs"))
+
+
+def _needs_approval(setting: str, value: object, file: Path) -> bool:
+    text = _text(value)
+    if setting == "graph":
+        # Somebody else's file, such as one in /tmp, could name a store of theirs to import into.
+        foreign = hasattr(os, "geteuid") and file.lstat().st_uid not in (0, os.geteuid())
+        return text.lower() != "demo" and (foreign or not _is_file_address(text))
+    if setting == "model":
+        scheme, _, name = text.partition(":")
+        is_here = scheme.lower() == "local" and os.path.isdir(user_path(name))  # noqa: PTH112
+        return not (is_here or scheme.lower() == "ollama" or text in (DEFAULT_MODEL, SMALLER_MODEL))
+    return setting in _DIRECTING and bool(text)
+
+
+def _if_approved(setting: str, value: object, file: Path) -> object:
+    if not _needs_approval(setting, value, file) or approvals.holds(file, _own_home(), setting, _text(value)):
+        return value
+    if setting in _DIRECTING:
+        raise approvals.refusal(file, setting)
+    return approvals.withheld(file)
+
+
+def _text(value: object) -> str:
+    return ", ".join(value) if isinstance(value, tuple) else str(value)
+
+
+def _own_home() -> Path:
+    given = os.environ.get("FACTWALK_HOME")
+    return user_path(given).absolute() if given else _default_home()
 
 
 def _checked(setting: str, value: object, source: str | None) -> object:
@@ -133,27 +210,25 @@ def _texts(value: object, what: str) -> tuple[str, ...]:
 
 
 def _read_file(path: Path) -> dict[str, Any]:
-    if not path.exists():
-        return {}
     import tomllib
 
     try:
         written = tomllib.loads(re.sub(r"\r\n?", "\n", as_text(path.read_bytes())))
     except OSError as error:
-        raise InputError(f"Cannot read {path.absolute()}: {error.strerror}. Fix or remove it.") from error
+        raise InputError(f"Cannot read {path}: {error.strerror}. Fix or remove it.") from error
     except (ValueError, RecursionError) as error:
         hint = (
             "Write a Windows path in single quotes."
             if re.search(r"\\|hex", str(error))
             else "Fix or remove it."
         )
-        raise InputError(f"{path.absolute()} is not TOML: {error}. {hint}") from error
+        raise InputError(f"{path} is not TOML: {error}. {hint}") from error
     values = {re.sub(r"[- ]", "_", key.strip().lower()): value for key, value in written.items()}
     if len(values) < len(written):
-        raise InputError(f"{path.absolute()} gives one setting twice, in different spellings. Remove one.")
+        raise InputError(f"{path} gives one setting twice, in different spellings. Remove one.")
     for key in values:
         if key not in SETTING_TYPES and key != "overlay":
             raise InputError(
-                f"{path.absolute()} has the unknown setting {key!r}. Use one of: {', '.join(SETTING_TYPES)}."
+                f"{path} has the unknown setting {key!r}. Use one of: {', '.join(SETTING_TYPES)}."
             )
     return values

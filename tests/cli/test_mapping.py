@@ -21,7 +21,7 @@ def test_matrix_prints_the_contracts_json_and_resumes_past_its_own_reports(cli):
     data = json.loads(first.out)
     assert (first.status, data["solutions"], data["features"]) == (0, ["Quill", "Zorba"], ["Price", "Weight"])
     assert [cell["value"] for cell in data["cells"]] == ["$99", None, "$49", "2 kg"]
-    assert "Zorba,$49,2 kg" in Path("m.csv").read_text(encoding="utf-8-sig")
+    assert '"Zorba","$49","2 kg"' in Path("m.csv").read_text(encoding="utf-8-sig")
     again = cli(*command)
     assert again.status == 0 and "3 of 4 cells filled" in again.out
     assert "another topic" in cli("matrix", "boats", *command[2:]).err

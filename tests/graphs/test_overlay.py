@@ -163,7 +163,7 @@ def test_wording_is_an_alias_and_evidence_keeps_the_stored_spelling(overlaid):
 
 
 def test_a_misspelt_hidden_name_is_reported(overlaid):
-    [note] = overlaid("[overlay]\nhidden = ['WRK_AT', 'slary']").advice()
+    [note] = overlaid("[overlay]\nhidden = ['WRK_AT', 'bonus', 'slary']").advice()
     assert "'slary'" in note
 
 
@@ -199,3 +199,47 @@ def test_a_bad_overlay_is_refused_with_its_file(overlaid, settings, message):
 def test_the_stores_file_is_within_reach_unless_something_is_hidden(overlaid):
     assert overlaid("[overlay.wording]\nWRK_AT = 'works at'").path.is_file()
     assert overlaid(HIDING).path is None
+
+
+def test_a_name_that_was_copied_from_a_hidden_column_cannot_be_read():
+    (folder := Path("firm")).mkdir()
+    (folder / "clerks.csv").write_text(
+        "id,first name,last name\nc1,Ada,Quill\nc2,Bo,Marsh\n", encoding="utf-8"
+    )
+    (folder / "sites.csv").write_text("id,name\nx1,Dock\nx2,Yard\n", encoding="utf-8")
+    name, full = Relation("name"), Start((Literal("Ada Quill"),))
+    is_full = (plans.Condition(plans.Comparison.EQUAL, Literal("Ada Quill")),)
+    some = (plans.Condition(plans.Comparison.GREATER, Literal.of_number(0)),)
+
+    def seen(graph):
+        rows = OfType("clerk")
+        prying = [
+            Follow(rows, name),
+            Follow(full, name, Direction.IN),
+            plans.Reach(rows, name, Direction.BOTH),
+            plans.Filter(rows, plans.Property(name), is_full),
+            plans.Filter(rows, plans.Degree(name, among=full), some),
+            plans.Filter(full, plans.Degree(name, Direction.IN), some),
+        ]
+        cells = [value for run in graph.column(graph.handles(rows, 9).rows, name) for value in run.values]
+        found = [
+            graph.search("Quill"),
+            graph.lookup("Ada Quill"),
+            graph.offers(full),
+            graph.relations(full.terms),
+        ]
+        return [*(graph.evaluate(plan).terms for plan in prying), cells, *found]
+
+    with open_graph("firm") as plain:
+        assert all(seen(plain))
+    Path("factwalk.toml").write_text('[overlay]\nhidden = "last name"', encoding="utf-8")
+    with open_graph("firm") as graph:
+        assert not any(seen(graph))
+        everyone = Start(tuple(graph.all_nodes()))
+        assert "Quill" not in repr(
+            [graph.offers(everyone, 9), graph.search("Ada"), graph.find("Ada", ["Ada"])]
+        )
+        assert sorted(map(str, everyone.terms)) == ["Ada", "Bo", "Dock", "Yard"]
+        assert sorted(map(str, graph.evaluate(Follow(everyone, name)).terms)) == ["Dock", "Yard"]
+        assert graph.stats().relations["name"] == 2
+        assert graph.search("Ada")

@@ -56,3 +56,35 @@ def test_random_plans_survive_saving_and_rest_on_stored_facts(seed):
 def test_what_is_no_plan_is_refused(saved):
     with pytest.raises(InputError, match="not a saved plan"):
         plan_from_json(saved)
+
+
+def nested(depth):
+    plan = {"is": "OfType", "type": "river"}
+    for _ in range(depth):
+        plan = {"is": "Unite", "left": plan, "right": {"is": "Start", "terms": []}}
+    return plan
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        {"is": "Count", "source": 0},
+        {"is": "Count", "source": {"is": "Count", "source": nested(0)}},
+        {"is": "Count"},
+        {"is": ["Count"]},
+        {"is": "OfType", "type": "river", "limit": 1},
+        {"is": "Start", "terms": ["sea"]},
+        {"is": "Start", "terms": [{"is": "Literal", "text": 1}]},
+        {"is": "Top", "source": nested(0), "measure": {"is": "Itself"}, "n": True},
+        {"is": "Top", "source": nested(0), "measure": {"is": "EdgeValue", "key": "since"}},
+        {"is": "Reach", "source": nested(0), "relation": {"is": "Relation", "id": "r"}, "direction": []},
+        nested(5000),
+    ],
+)
+def test_a_plan_with_a_wrong_type_or_depth_is_refused(saved):
+    with pytest.raises(InputError, match="not a saved plan"):
+        plan_from_json(saved)
+
+
+def test_the_deepest_plan_that_is_taken_can_be_run():
+    assert GRAPH.evaluate(plan_from_json(nested(99))).terms == ()

@@ -67,6 +67,17 @@ def test_stop_frees_the_model_and_a_retry_is_marked_as_from_memory(visit, model)
     expect(visitor.turns.get_by_role("heading", level=2)).to_have_text([UNKNOWN, SPOUSE])
 
 
+def test_a_retry_keeps_and_shows_what_another_tab_has_asked(visit):
+    visitor = visit()
+    visitor.ask(SPOUSE)
+    [conversation] = visitor.page.request.get(f"{visitor.url}/api/conversations").json()
+    visitor.page.request.post(
+        f"{visitor.url}/api/ask", data={"question": UNKNOWN, "conversation": conversation["id"]}
+    )
+    visitor.button("Retry").click()
+    expect(visitor.turns.get_by_role("heading", level=2)).to_have_text([SPOUSE, UNKNOWN, SPOUSE])
+
+
 def test_a_question_shows_its_place_in_the_queue_and_survives_a_reload(visit, model):
     visitor = visit()
     model.free.clear()

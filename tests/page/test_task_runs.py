@@ -25,7 +25,7 @@ def test_a_run_is_drawn_as_it_grows_with_its_trace_and_takes_a_reply(visit):
         [sounding, dive], model=ScriptedModel(ToolUse("depth", lake="Constance"), f"Deep. {MARKUP}")
     )
     run.run()
-    page = visit().page
+    page = visit(runs=[run.path]).page
     page.get_by_role("link", name="sounding, dive").click()
     expect(page.get_by_role("heading", name="Graph: 1 node")).to_be_visible()
 

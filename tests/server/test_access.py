@@ -4,6 +4,7 @@ import pytest
 
 from factwalk import InputError
 from factwalk.server import create_app
+from factwalk.server.failures import without_folders
 from factwalk.server.routes import pages
 from factwalk.server.schemas import MAX_BODY_BYTES
 
@@ -103,3 +104,31 @@ def test_the_api_docs_load_only_from_the_server(client):
         "text/event-stream"
         in client.json("/openapi.json")["paths"]["/api/ask"]["post"]["responses"]["200"]["content"]
     )
+
+
+def test_an_error_names_no_folder_of_the_server(start, tmp_path):
+    (folder := tmp_path / "Pay rolls, 2024").mkdir()
+    (graph := folder / "staff.csv").write_text("id,team\na1,Yard\na2,Dock\n", "utf-8")
+    client = start(graphs=[graph], token="key")
+    client.headers["Authorization"] = "Bearer key"
+    graph.unlink()
+    message = client.post("/api/ask", json={"question": "Who?"}).json()["error"]["message"]
+    assert "file staff.csv does not exist" in message
+    [saved] = client.json("/api/conversations")
+    assert "Pay rolls" not in client.get(f"/api/conversations/{saved['id']}").text
+
+
+@pytest.mark.parametrize(
+    ("message", "shown"),
+    [
+        ("Cannot move /srv/a b/x.db to /srv/c/y.db: 1/2 done.", "Cannot move x.db to y.db: 1/2 done."),
+        (r"C:\Users\Jo Ek\x.csv, line 3: bad", "x.csv, line 3: bad"),
+        ("No model at local:/opt/models/tiny.", "No model at local:tiny."),
+        (
+            "http://host:1/a/b gave a / b / c. See /api/runs.",
+            "http://host:1/a/b gave a / b / c. See /api/runs.",
+        ),
+    ],
+)
+def test_only_folders_are_cut_from_a_message(message, shown):
+    assert without_folders(message) == shown

@@ -52,6 +52,16 @@ def test_a_retry_replaces_the_last_turn_only_once_it_has_an_answer(client):
     assert questions(client, conversation) == ["one", "again"]
 
 
+@pytest.mark.parametrize("named", [True, False])
+def test_a_retry_from_a_tab_that_is_behind_loses_no_turn(client, named):
+    first = client.echo("one")
+    conversation = first["conversation"]
+    client.echo("from the other tab", conversation=conversation)
+    last = client.echo("one", conversation=conversation, retry=True, turn=first["turn"] if named else None)
+    client.echo("reworded", conversation=conversation, retry=True, turn=last["turn"])
+    assert questions(client, conversation) == ["one", "from the other tab", "reworded"]
+
+
 def test_list_rename_and_delete(client, factwalk_home):
     first, second = (client.echo(text)["conversation"] for text in ("a private matter", "second"))
     client.echo("later", conversation=first)
@@ -97,7 +107,7 @@ def test_exports_keep_text_as_text(client):
 
     sheet = client.get(f"{path}/turns/{answer['turn']}/values.csv")
     rows = list(csv.reader(io.StringIO(sheet.content.decode("utf-8-sig"), newline="")))
-    assert rows == [["value"], [values[0]], ["'=1+1"], ["-5"], ["<img src=x>"], ["![a](b)"]]
+    assert rows == [["value"], [values[0].replace("\r", "")], ["'=1+1"], ["-5"], ["<img src=x>"], ["![a](b)"]]
     assert sheet.headers["Content-Disposition"].startswith('attachment; filename="guess-set-cookie')
     assert client.get(f"{path}/turns/999/values.csv").status_code == 404
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from factwalk import InputError
+from factwalk import InputError, research
 from factwalk.models.base import Prompt
 from factwalk.progress import Progress
 from factwalk.server import Materials, run_kinds, schemas
@@ -105,7 +105,7 @@ def test_changed_documents_start_a_run_afresh_and_it_says_so(start, docs, puppet
         assert "2003" in answer["citations"][0]["quote"]
 
 
-def test_a_guest_sees_only_runs_over_the_servers_sources_or_served_as_graphs(start, docs, factwalk_home):
+def test_only_runs_that_are_named_or_over_the_servers_sources_are_shown(start, docs, factwalk_home, puppet):
     client = start(research=Materials(docs=[docs]))
     finish(client, begin(client))
     [store] = (factwalk_home / "runs").glob("*.db")
@@ -115,8 +115,15 @@ def test_a_guest_sees_only_runs_over_the_servers_sources_or_served_as_graphs(sta
         other.headers["Authorization"] = "Bearer key"
         return [(run["question"], run["resumable"]) for run in other.json("/api/runs")]
 
-    assert listed() == listed(token="key", graphs=[store]) == [(QUESTION, False)]
-    assert listed(token="key") == []
+    assert listed() == listed(token="key") == listed(research=Materials(docs=[docs / "birch.md"])) == []
+    assert (
+        listed(all_runs=True)
+        == listed(runs=[store])
+        == listed(token="key", graphs=[store])
+        == [(QUESTION, False)]
+    )
+    research("Who designed the Birch Kettle?", docs=docs, model=puppet)
+    assert [resumable for _, resumable in listed(research=Materials(docs=[docs]))] == [False, True]
 
 
 def test_only_configured_sources_can_be_read(start, docs):

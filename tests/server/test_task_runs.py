@@ -24,7 +24,7 @@ def run():
 
 
 def client(**options):
-    app = create_app(graphs=[MemoryGraph([])], models=[ScriptedModel()], **options)
+    app = create_app(graphs=[MemoryGraph([])], models=[ScriptedModel()], **{"all_runs": True} | options)
     return TestClient(app, "http://127.0.0.1", headers={"Authorization": "Bearer guest"})
 
 
@@ -52,6 +52,13 @@ def test_a_large_run_shows_its_newest_nodes():
         shown = http.get(f"/api/task-runs/{http.get('/api/task-runs').json()['runs'][0]['id']}").json()
     assert (shown["node_count"], len(shown["nodes"]), shown["nodes"][-1]["name"]) == (200, 150, "199")
     assert shown["edges"] == []
+
+
+def test_only_a_run_that_was_named_is_shown(run):
+    with client(all_runs=False, runs=[run.path]) as http:
+        address = f"/api/task-runs/{http.get('/api/task-runs').json()['runs'][0]['id']}"
+    with client(all_runs=False) as http:
+        assert (http.get("/api/task-runs").json()["runs"], http.get(address).status_code) == ([], 404)
 
 
 def test_guests_see_no_run_and_cannot_reply(run):

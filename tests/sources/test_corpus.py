@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from factwalk.errors import InputError
+from factwalk.outputs import REPORT_MARK
 from factwalk.sources import Passage, Source, open_sources
 from factwalk.sources import corpus as corpus_module
 from factwalk.sources.corpus import Corpus
-from factwalk.sources.files import REPORT_MARK
 
 FILES = {
     "tea.md": "# Tea\nTea grows on hills near Zürich.",
@@ -160,4 +160,4 @@ def test_under_a_read_only_home_the_index_is_temporary(tmp_path, monkeypatch):
     with Corpus(["a.txt"], tmp_path / "closed", progress=said.append) as source:
         assert source.search("otters")[0].text == "Otters hunt in rivers."
     assert "read-only" in str(said[0])
-    assert not (tmp_path / "closed").exists()
+    assert not (tmp_path / "closed" / "documents").exists()

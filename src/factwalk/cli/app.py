@@ -15,6 +15,7 @@ from factwalk.cli.evaluate import evaluate
 from factwalk.cli.export import export
 from factwalk.cli.extract import extract
 from factwalk.cli.graphs import import_, info
+from factwalk.cli.home import approve, cache
 from factwalk.cli.matrix import matrix
 from factwalk.cli.mcp import mcp
 from factwalk.cli.options import DebugOption
@@ -70,6 +71,8 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "runs": runs,
     "eval": evaluate,
     "doctor": doctor,
+    "cache": cache,
+    "approve": approve,
 }
 for _name, _function in _COMMANDS.items():
     app.command(_name, cls=Command)(_function)

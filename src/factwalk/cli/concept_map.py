@@ -39,6 +39,7 @@ def concept_map(
     max_documents: MaxDocumentsOption = 200,
     out: OutOption = None,
     *,
+    force: options.ForceOption = False,
     as_json: options.JsonOption = False,
     debug: options.DebugOption = False,
     **flags: Any,
@@ -52,7 +53,7 @@ def concept_map(
     from factwalk.researching.runs import checked_topic
 
     topic, reach = checked_topic(topic), Reach(max_documents, rounds)
-    reports = Reports(out, FORMATS)
+    reports = Reports(out, force, FORMATS)
     flags["docs"] = _with_starts(flags["docs"] or [], starts or [])
     job = ("map", topic)
     with running(flags, reports, job, lambda path: map_view(read_map(path))) as (source, model, how, listen):

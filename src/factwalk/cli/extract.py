@@ -35,11 +35,13 @@ def extract(
     relations: RelationOption = None,
     prose: ProseOption = True,
     *,
+    force: options.ForceOption = False,
     as_json: options.JsonOption = False,
     debug: options.DebugOption = False,
     **flags: Any,
 ) -> None:
     """Build a graph from documents, the web or another graph, with a quote for every fact."""
+    from factwalk.addresses import graph_files
     from factwalk.cli.progress import showing_progress
     from factwalk.cli.report_files import Reports
     from factwalk.cli.research_job import run_options_from
@@ -51,11 +53,15 @@ def extract(
     from factwalk.settings import load_settings
 
     settings = load_settings(**{name: flags[name] for name in (*options.READING, "model")})
-    wanted, how, reports = wanted_from(types or (), relations or ()), run_options_from(flags), Reports(out)
+    wanted, how, reports = (
+        wanted_from(types or (), relations or ()),
+        run_options_from(flags),
+        Reports(out, force),
+    )
     threads = threads_for(settings.model, settings) if flags["threads"] is None else how.threads
     named = {name: flags[name] for name in ("docs", "web", "searxng", "allow_hosts", "graph", "run")}
     with showing_progress() as progress, open_material(settings, progress, topic=topic, **named) as material:
-        reports.check(lambda: material.files)
+        reports.check(lambda: [*material.files, *graph_files(flags["graph"])])
         how = replace(how, threads=threads, progress=progress)
         result = Extractor(material, settings, flags["model"], wanted, how, prose=prose).run(watch)
     _warn(result)

@@ -86,7 +86,12 @@ def import_into(
     from factwalk.formats.importing import import_files, undeclared_warning
     from factwalk.formats.options import ReadOptions
     from factwalk.formats.plain.mapping import TableMapping, describe
+    from factwalk.graphs.overlay import Overlay
+    from factwalk.graphs.overlay.notices import discreet, without_hidden
+    from factwalk.sources.orphans import tidy_home
 
+    tidy_home(settings.home)
+    overlay = Overlay.of(settings)
     mappings: list[TableMapping] = []
     with showing_progress() as progress:
         added = import_files(
@@ -96,14 +101,14 @@ def import_into(
             options=ReadOptions.of(settings),
             replacing=replacing,
             earlier=earlier,
-            progress=progress,
+            progress=discreet(progress, overlay),
             on_mappings=mappings.extend,
         )
     screen, warnings, removed = console(stderr=as_json), console(stderr=True), added.removed
     for text in describe(mappings):
-        screen.print(plain(text))
+        screen.print(plain(without_hidden(text, overlay)))
     if added.undeclared.count:
-        warnings.print(plain(undeclared_warning(added.undeclared), "yellow"))
+        warnings.print(plain(without_hidden(undeclared_warning(added.undeclared), overlay), "yellow"))
     if added.namesakes:
         problem = f"Warning: the store keeps an earlier {listed(added.namesakes, 5)} from another place."
         warnings.print(plain(f"{problem} If that is outdated, remove it with `factwalk sources`.", "yellow"))

@@ -28,6 +28,7 @@ def matrix(
     features: FeatureOption = None,
     out: OutOption = None,
     *,
+    force: options.ForceOption = False,
     as_json: options.JsonOption = False,
     debug: options.DebugOption = False,
     **flags: Any,
@@ -43,7 +44,7 @@ def matrix(
 
     topic = checked_topic(topic)
     rows, columns = checked_names(solutions or (), "solution"), checked_names(features or (), "feature")
-    reports = Reports(out, FORMATS)
+    reports = Reports(out, force, FORMATS)
     job = ("matrix", topic)
     with running(flags, reports, job, lambda path: matrix_view(read_matrix(path))) as (
         source,

@@ -103,6 +103,9 @@ StrictOption = Annotated[
 LockStrictOption = Annotated[
     bool, typer.Option("--lock-strict", help="Like --strict, and no client can turn it off.")
 ]
+ForceOption = Annotated[
+    bool, typer.Option("--force", help="Let --out replace a file that factwalk did not write.")
+]
 JsonOption = Annotated[
     bool, typer.Option("--json", help="Print one JSON value, and progress on standard error.")
 ]

@@ -22,6 +22,7 @@ def research(
     out: research_options.ReportOption = None,
     budget: BudgetOption = None,
     *,
+    force: options.ForceOption = False,
     as_json: options.JsonOption = False,
     debug: options.DebugOption = False,
     **flags: Any,
@@ -36,7 +37,7 @@ def research(
     from factwalk.researching.tree.views import report
 
     question, budget = checked_topic(question, "question"), checked_budget(budget)
-    reports = Reports(out)
+    reports = Reports(out, force)
     with opening(flags, reports, ("research", question)) as (source, model, how):
         status = watch_tree(prepare(question, source, model, how, budget), budget)
     result = finished(status)

@@ -38,7 +38,7 @@ def opening(
         showing_progress() as progress,
         open_materials(**named, run=how.path, job=job, progress=progress) as (source, model),
     ):
-        reports.check(lambda: input_files(source))
+        reports.check(lambda: input_files(source, flags["graph"]))
         threads = model.concurrency if flags["threads"] is None else how.threads
         address = model.name if model.name == SMALLER_MODEL else how.model_address
         yield source, model, replace(how, model_address=address, threads=threads, progress=progress)

@@ -20,6 +20,12 @@ GraphsOption = Annotated[
 ResearchGraphsOption = Annotated[
     bool, typer.Option("--research-graphs", help="Let research ask the served graphs too.")
 ]
+RunsOption = Annotated[
+    list[str] | None, typer.Option("--run", metavar="RUN.db", help="Show this run on the page. Repeatable.")
+]
+AllRunsOption = Annotated[
+    bool, typer.Option("--all-runs", help="Show every run that `factwalk runs` lists, with its quotes.")
+]
 HostOption = Annotated[
     str, typer.Option("--host", metavar="ADDRESS", help="Where to listen. Any but loopback needs a token.")
 ]
@@ -59,6 +65,8 @@ def serve(
     allow_hosts: source_options.AllowHostOption = None,
     plugins: source_options.SourceOption = None,
     research_graphs: ResearchGraphsOption = False,
+    runs: RunsOption = None,
+    all_runs: AllRunsOption = False,
     host: HostOption = "127.0.0.1",
     port: PortOption = 8000,
     public_hosts: PublicHostOption = None,
@@ -93,6 +101,8 @@ def serve(
             graphs=graphs or (),
             models=models or (),
             research=Materials(docs or (), web, searxng, allow_hosts or (), plugins or (), research_graphs),
+            runs=runs or (),
+            all_runs=all_runs,
             lock_strict=lock_strict,
             token=made or token,
             hosts=hosts,

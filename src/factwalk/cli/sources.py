@@ -26,7 +26,9 @@ def sources(
     remove: Annotated[
         list[str] | None,
         typer.Option(
-            "--remove", metavar="SOURCE", help="Remove the source with this number, name or path. Repeatable."
+            "--remove",
+            metavar="SOURCE",
+            help="Remove the source with this number, name, path or site. Repeatable.",
         ),
     ] = None,
     replace: Annotated[
@@ -53,6 +55,13 @@ def sources(
     if bool(files) != bool(replace):
         raise InputError("To replace a source, give both it and the new file: --replace SOURCE FILE.")
     known = list_sources(store)
+    if remove and not files and any(source.from_run for source in known):
+        from factwalk.researching.extraction.removal import documents_named
+
+        named = {wanted: documents_named(store, known, wanted) for wanted in remove}
+        if all(named.values()):
+            _remove_documents(store, sorted({name for names in named.values() for name in names}), as_json)
+            return
     unwanted = [s.id for wanted in [*(remove or ()), *(replace or ())] for s in choose_sources(known, wanted)]
     if files:
         import_into(store, files, settings, as_json, replacing=unwanted)
@@ -60,6 +69,23 @@ def sources(
         _remove(store, unwanted, as_json)
     else:
         _show(store, known, as_json)
+
+
+def _remove_documents(store: Path, documents: Sequence[str], as_json: bool) -> None:
+    from factwalk.cli.terminal import console, listed, plain, print_json
+    from factwalk.graphs.store import Store
+    from factwalk.researching.extraction.removal import remove_documents
+
+    with Store(store) as graph:
+        before = graph.stats()
+        remove_documents(store, documents)
+        after = graph.stats()
+    lost = {key: getattr(before, key) - getattr(after, key) for key in ("nodes", "edges", "properties")}
+    if as_json:
+        print_json({"removed": {"sources": documents, **lost}})
+        return
+    names = listed(documents, 5)
+    console().print(plain(f"Removed {names} from {store}, with {sizes(**lost)} that no other source has."))
 
 
 def _remove(store: Path, unwanted: Sequence[int], as_json: bool) -> None:

@@ -20,8 +20,9 @@ _KEYS = {"id", "method", "model", "repeat", "gold", "scores", "error", "usage", 
 
 
 class Folder:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, sources: Sequence[Path] = ()) -> None:
+        """Its files are no more readable than `sources`."""
+        self.path, self._sources = path, sources
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -88,7 +89,8 @@ class Folder:
         self.write(name, json.dumps(value, indent=2) + "\n")
 
     def write(self, name: str, text: str) -> None:
-        write_output(self.path / name, text)
+        # The manifest has shown that these files are ours.
+        write_output(self.path / name, text, self._sources, force=True)
 
     def _read(self, name: str) -> bytes | None:
         try:

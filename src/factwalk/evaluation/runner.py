@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
-from factwalk.addresses import check_model, open_graph_with, open_model
+from factwalk.addresses import check_model, graph_files, open_graph_with, open_model
 from factwalk.answering.question import Question
 from factwalk.errors import FactwalkError, InputError
 from factwalk.evaluation.folder import MANIFEST, REPORT, SUMMARY, Folder, Result
@@ -45,7 +45,8 @@ def run_evaluation(
     # One method at a time keeps its prompt's prefix in the model's cache, as it is in use.
     grid = product(settings.models, settings.methods, range(1, settings.repeats + 1), cases[: settings.limit])
     trials = [Trial(case, method, model, repeat) for model, method, repeat, case in grid]
-    folder = Folder(out)
+    read = (graph, *(case.graph for case in cases), *(settings.docs or ()))
+    folder = Folder(out, [file for address in set(read) for file in graph_files(address)])
     with ExitStack() as stack:
         graphs = stack.enter_context(closing(_Graphs(graph, settings, progress)))
         # A graph that cannot be read is reported now, not hours into the run.

@@ -10,6 +10,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from factwalk.caches import note_origin
 from factwalk.errors import ServiceError
 from factwalk.formats.databases.addresses import database_at
 from factwalk.formats.importing import graph_entries, undeclared_warning, write_files
@@ -18,6 +19,7 @@ from factwalk.formats.options import ReadOptions
 from factwalk.formats.plain.mapping import TableMapping, describe
 from factwalk.formats.textfile import TextFile
 from factwalk.graphs.store.transaction import taking_turns
+from factwalk.permissions import PRIVATE
 from factwalk.progress import OnProgress, Progress, ignore_progress
 
 # Raise this when the same file comes to be read differently, so that caches are made anew.
@@ -44,7 +46,9 @@ def cached_store(
     entries = graph_entries([path])
     folder = home / "graphs"
     slot = _short_hash([str(path.resolve()), name_property or "", options.key])
-    stamp = _stamp([file for entry in entries for file in files_of(entry.path)])
+    read = [file for entry in entries for file in files_of(entry.path)]
+    note_origin(folder / slot, [str(path.resolve())], map(Path.absolute, read))
+    stamp = _stamp(read)
     if (store := _remembered(folder, slot, stamp)) and _repeat_notices(store, progress):
         return store
 
@@ -57,6 +61,7 @@ def _copy_of_database(file: TextFile, folder: Path, name_property: str | None, p
     from factwalk.formats.databases.servers import read_server
 
     slot = _short_hash([str(file.path), name_property or "", file.options.key])
+    note_origin(folder / slot, [str(file.path)], [])
     content = _short_hash(
         [str(_READER_VERSION), *(body.file.label + body.file.digest for body in read_server(file))]
     )
@@ -104,6 +109,7 @@ def _import_into_cache(
 
     if (undeclared := write_files(files, store, name_property, note, show).undeclared).count:
         note(Progress(undeclared_warning(undeclared)))
+    _notice_file(store).touch(PRIVATE)
     _notice_file(store).write_text(json.dumps(notices), "ascii")
 
 

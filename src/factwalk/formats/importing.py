@@ -13,6 +13,7 @@ from factwalk.formats.plain.mapping import TableMapping
 from factwalk.formats.textfile import TextFile
 from factwalk.graphs.store import Added, Removed, Undeclared, importing
 from factwalk.graphs.store.undo import forget_undo
+from factwalk.permissions import copy_mode
 from factwalk.progress import OnProgress, Progress, ignore_progress
 
 _DEFAULTS = ReadOptions()
@@ -91,7 +92,8 @@ def write_files(
     # Every local id carries the scope of its own file, so the import's is only a fallback.
     scope = hashlib.sha256("\0".join(sorted(file.digest for file in files)).encode()).hexdigest()[:16]
     names = [file.path.name for file in files if earlier]
-    with importing(store, scope, name_property, progress, undo_as=names) as batch:
+    mode = copy_mode(store, [file.path for file in files])
+    with importing(store, scope, name_property, progress, undo_as=names, mode=mode) as batch:
         update = Update(batch, files, counter.say, replacing, earlier)
         update.write()
         for file in files:

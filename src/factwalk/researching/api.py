@@ -32,6 +32,7 @@ def research(
     run: Address | None = None,
     budget: int | None = None,
     out: Address | None = None,
+    force: bool = False,
     cancel: threading.Event | None = None,
     progress: OnProgress | None = None,
 ) -> ResearchAnswer:
@@ -41,7 +42,8 @@ def research(
         print(answer.values, answer.citations)
 
     `budget` is how many questions may be looked up. The work is kept in the store `run`, by default under
-    FACTWALK_HOME, and the same call resumes it. `out` is a report to write, as .md or .html.
+    FACTWALK_HOME, and the same call resumes it. `out` is a report to write, as .md or .html. With
+    `force`, it may replace a file that factwalk did not write.
     """
     question, budget = checked_topic(question, "question"), checked_budget(budget)
     path, target = (None if given is None else user_path(given) for given in (run, out))
@@ -60,10 +62,11 @@ def research(
         job=("research", question),
         progress=progress,
     ) as (source, opened):
+        inputs = input_files(source, graph) if target else []
         if target:
-            check_output(target, input_files(source))
+            check_output(target, inputs, force=force)
         options = RunOptions(path, threads=opened.concurrency, cancel=cancel, progress=progress)
         answer = investigate(question, source, opened, options, budget)
     if target and answer.run:
-        write_output(target, report(answer.run, format))
+        write_output(target, report(answer.run, format), inputs, force=force)
     return answer

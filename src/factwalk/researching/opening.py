@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from factwalk.addresses import Address, open_graph_with
+from factwalk.addresses import Address, graph_files, open_graph_with
 from factwalk.answering.preparing import shared_model
 from factwalk.answering.source import GraphSource
 from factwalk.errors import InputError
@@ -101,7 +101,7 @@ def refuse_reading_the_run(graph: Graph | Address | None, run: Path | None) -> N
         raise InputError(f"{run} is both the graph to read and the run to write. Give --run another file.")
 
 
-def input_files(source: Source) -> list[Path]:
-    """The files that a source reads, which a report must not replace."""
+def input_files(source: Source, graph: Graph | Address | None = None) -> list[Path]:
+    """The files that a source and a graph read, which a report must not replace."""
     named = [document.source for document in source.documents()] + [s.source for s in source.skipped()]
-    return [Path(name) for name in dict.fromkeys(named) if "://" not in name]
+    return [Path(name) for name in dict.fromkeys(named) if "://" not in name] + graph_files(graph)

@@ -15,6 +15,7 @@ from factwalk.answering.question import Method
 from factwalk.errors import FactwalkError, InputError
 from factwalk.graphs.base import Graph
 from factwalk.models.base import Model
+from factwalk.permissions import private_home
 from factwalk.progress import OnProgress, Progress, ignore_progress
 from factwalk.server.access import Guard
 from factwalk.server.chatting import Chat
@@ -44,6 +45,8 @@ def create_app(
     models: Sequence[Model | Address] = (),
     methods: Mapping[str, Method] | None = None,
     research: Materials | None = None,
+    runs: Sequence[Address] = (),
+    all_runs: bool = False,
     lock_strict: bool = False,
     token: str | None = None,
     hosts: Sequence[str] = (),
@@ -54,7 +57,8 @@ def create_app(
     """The ASGI application. What is left out comes from the settings.
 
     The first graph and model are the defaults, and `methods` adds to the installed ones. `hosts` are the
-    names that it answers to besides loopback's ("*" for any), and they need a `token`.
+    names that it answers to besides loopback's ("*" for any), and they need a `token`. `runs` are the
+    stores of runs to show, and `all_runs` shows every one that FACTWALK_HOME knows.
     """
     if hosts and not token:
         raise InputError("A server that answers to other names than loopback's needs a token.")
@@ -62,7 +66,7 @@ def create_app(
         raise InputError("The token must be ASCII letters, digits and punctuation, without spaces.")
     settings = settings or load_settings()
     with ExitStack() as stack:
-        database = Database(settings.home / "conversations.sqlite")
+        database = Database(private_home(settings.home) / "conversations.sqlite")
         stack.callback(database.close)
         if database.unsaved:
             progress(Progress(f"Conversations last only until the server stops. {database.unsaved}"))
@@ -71,9 +75,10 @@ def create_app(
         )
         stack.callback(service.close)
         shelf = Shelf(research or Materials(), list(service.graphs.values()))
-        # Other runs may hold what this server's guests should not see.
-        runs = Runs(service, shelf, database, everything=not token and not hidden(settings))
-        stack.callback(runs.close)
+        shown = Runs(
+            service, shelf, database, runs, everything=all_runs, traces=not token and not hidden(settings)
+        )
+        stack.callback(shown.close)
         resources = stack.pop_all()
 
     @asynccontextmanager
@@ -98,8 +103,8 @@ def create_app(
     app.include_router(chat_routes(Chat(service, Conversations(database, service.all_graphs))))
     app.include_router(graph_routes(service))
     app.include_router(openai_routes(service))
-    app.include_router(run_routes(runs))
-    app.include_router(task_run_routes(runs))
+    app.include_router(run_routes(shown))
+    app.include_router(task_run_routes(shown))
     app.include_router(status_routes(service, shelf.labels))
     add_pages(app)
     for kind in (FactwalkError, RequestValidationError, HTTPException, Exception):

@@ -16,7 +16,7 @@ class TurnJob(Job):
 
     def __init__(self, chat: "Chat", order: Order, ask: Ask, loop: asyncio.AbstractEventLoop) -> None:
         request = {"question": order.question.text, "seeds": order.seeds, **order.choices}
-        conversation, self.turn = chat.conversations.begin(ask.conversation, request, ask.retry)
+        conversation, self.turn = chat.conversations.begin(ask.conversation, request, ask.retry, ask.turn)
         super().__init__(loop, conversation)
         self._chat, self._order = chat, order
         self._ids = {"conversation": conversation, "turn": self.turn}
@@ -46,7 +46,7 @@ class TurnJob(Job):
         try:
             saved.answered(self.turn, self.steps, answer, {k: v for k, v in event.items() if k != "event"})
         except ServiceError as error:
-            event["notes"] = [*event["notes"], f"This answer was not saved. {error}"]
+            event["notes"] = [*event["notes"], f"This answer was not saved. {problem(error)['message']}"]
         return event
 
 

@@ -4,11 +4,13 @@ import json
 import secrets
 import sqlite3
 from collections.abc import Callable, Iterable, Sequence
+from typing import cast
 
 from factwalk.answering.conversation import REMEMBERED_ANSWERS
 from factwalk.events import Answer
 from factwalk.server.database import Database, now
-from factwalk.server.failures import Json, NotFound
+from factwalk.server.failures import Json, NotFound, without_folders
+from factwalk.server.places import without_paths
 from factwalk.server.recalling import memory_of, recalled
 from factwalk.text import shorten
 
@@ -22,7 +24,7 @@ class Conversations:
 
     def __init__(self, database: Database, graphs: Callable[[], Iterable[str]]) -> None:
         self._database, self._graphs = database, graphs
-        self.unsaved = database.unsaved
+        self.unsaved = database.unsaved and without_folders(database.unsaved)
 
     def latest(self, limit: int, offset: int) -> list[Json]:
         with self._database.transaction() as db:
@@ -50,8 +52,8 @@ class Conversations:
             self._summary(db, id)
             db.execute("DELETE FROM conversations WHERE id = ?", (id,))
 
-    def begin(self, id: str | None, request: Json, retry: bool) -> tuple[str, int]:
-        """The ids of the conversation, new if need be, and of its new turn."""
+    def begin(self, id: str | None, request: Json, retry: bool, named: int | None = None) -> tuple[str, int]:
+        """The ids of the conversation, new if need be, and of its new turn. `named` is the turn to retry."""
         replaces = None
         with self._database.transaction(writing=True) as db:
             if id is None:
@@ -60,11 +62,13 @@ class Conversations:
             else:
                 self._summary(db, id)
                 db.execute("UPDATE conversations SET updated = ? WHERE id = ?", (now(), id))
-                if retry and (last := _last_turn(db, id))["answered"]:
-                    replaces = last["id"]
-                elif retry:
-                    replaces = last["replaces"]
-                    db.execute("DELETE FROM turns WHERE id = ?", (last["id"],))
+                last = _last_turn(db, id)
+                if retry and named is None:
+                    named = _turn_asking(db, id, request["question"]) or last["id"]
+                # Another tab may have asked since, and its turn must stay.
+                if retry and named == last["id"]:
+                    replaces = last["id"] if last["answered"] else last["replaces"]
+                    db.execute("DELETE FROM turns WHERE id = ? AND memory IS NULL", (last["id"],))
             turn = db.execute(
                 "INSERT INTO turns (conversation, graph, replaces, request) VALUES (?, ?, ?, ?)",
                 (id, request["graph"], replaces, json.dumps({**request, "asked": now()})),
@@ -112,6 +116,11 @@ def _last_turn(db: sqlite3.Connection, conversation: str) -> Json:
     return dict(db.execute(select, (conversation,)).fetchone())
 
 
+def _turn_asking(db: sqlite3.Connection, conversation: str, question: str) -> int | None:
+    select = "SELECT max(id) FROM turns WHERE conversation = ? AND json_extract(request, '$.question') = ?"
+    return cast(int | None, db.execute(select, (conversation, question)).fetchone()[0])
+
+
 def _whole(saved: Json) -> Json:
     """An answer that was saved before it had a table has its values as one."""
     rows = [[value] for value in saved["values"]] if saved["grounded"] else []
@@ -126,5 +135,5 @@ def _turn(row: sqlite3.Row) -> Json:
         "status": "answered" if row["answer"] else "failed" if row["error"] else "stopped",
         "events": json.loads(row["events"] or "[]"),
         "answer": row["answer"] and _whole(json.loads(row["answer"])),
-        "error": json.loads(row["error"] or "null"),
+        "error": without_paths(json.loads(row["error"] or "null")),
     }

@@ -1,6 +1,7 @@
 """Errors as clients see them."""
 
 import logging
+import re
 from typing import Any
 
 from factwalk.errors import Cancelled, FactwalkError, InputError
@@ -18,6 +19,12 @@ STATUSES = {
     "busy": 429,
     "service": 503,
 }
+
+# From the start of an absolute path to its last name. A folder's name may hold spaces.
+_FOLDERS = re.compile(
+    r"(?<![\w/\\.)\]*])(?<!:(?=//))(?!/api/|/v1/)(?:[A-Za-z]:[\\/]|\\\\|~?/)"
+    r"(?:[^\s/\\](?:(?![.:] | [/\\]| [A-Za-z]:[\\/])[^/\\\n])*[/\\]+)+"
+)
 
 
 class NotFound(InputError):
@@ -38,7 +45,9 @@ _TYPES = ((NotFound, "not_found"), (InputError, "input"), (Busy, "busy"), (Cance
 def problem(error: BaseException) -> Json:
     """An error's message and type. An unexpected one is logged instead, since its text may hold anything."""
     if isinstance(error, FactwalkError):
-        message = str(error)
+        message = without_folders(str(error))
+        if message != str(error):
+            log.error("%s", error)
     elif isinstance(error, MemoryError):
         message = "The server is out of memory. Close other programs, or choose a smaller model."
     elif isinstance(error, OSError) and error.strerror:
@@ -47,6 +56,11 @@ def problem(error: BaseException) -> Json:
         log.error("Unexpected %s: %s", type(error).__name__, error, exc_info=_traceback(error))
         message = f"Unexpected {type(error).__name__}. The server's log has the details."
     return {"message": message, "type": next((t for kind, t in _TYPES if isinstance(error, kind)), "service")}
+
+
+def without_folders(message: str) -> str:
+    """Clients hear a file's name. Where it lies is the operator's business."""
+    return _FOLDERS.sub("", message)
 
 
 def _traceback(error: BaseException) -> BaseException | None:

@@ -12,6 +12,8 @@ from typing import Any, TypeVar, cast
 from factwalk.addresses import GRAPH_OPENERS, Address, graph_path, open_graph_with, store_path
 from factwalk.errors import InputError, ServiceError
 from factwalk.graphs.base import Graph
+from factwalk.graphs.overlay import Overlay
+from factwalk.graphs.overlay.notices import without_hidden
 from factwalk.metering import current_meter
 from factwalk.progress import OnProgress, ignore_progress
 from factwalk.settings import Settings
@@ -56,7 +58,8 @@ class ServedGraph:
         try:
             identity = self._identity()
             if self._graph is None or identity != self._opened_as:
-                self._reopen(self._source, progress)
+                # Once it has been opened, errors go to clients, who are told no folder of an absolute path.
+                self._reopen(self.path if self.path and self._graph else self._source, progress)
                 self._opened_as = identity
             return cast(Graph, self._graph)
         finally:
@@ -83,7 +86,8 @@ class ServedGraph:
         except InputError as error:
             if self._graph is None:
                 raise
-            raise ServiceError(f"The graph has changed and cannot be read now. {error}") from error
+            cause = without_hidden(str(error), Overlay.of(self._settings))
+            raise ServiceError(f"The graph has changed and cannot be read now. {cause}") from error
         self.label = self.label or self._graph.name
 
     def _identity(self) -> Hashable:

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 from factwalk.addresses import Address
 from factwalk.answering.source import GraphSource
+from factwalk.caches import copies
 from factwalk.errors import InputError
 from factwalk.models.base import Model
 from factwalk.paths import user_path
@@ -17,6 +18,7 @@ from factwalk.researching.opening import open_materials
 from factwalk.server.failures import NotFound
 from factwalk.server.graphs import ServedGraph, opaque_id, without_secrets
 from factwalk.sources import Source
+from factwalk.sources.base import without_password
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,11 @@ class Shelf:
         if not self.labels.keys() >= set(ids or ()):
             raise NotFound("This server has no such source. Give ids from /api/config.")
         return [id for id in self.labels if ids is None or id in ids]
+
+    def fingerprints(self, home: Path) -> set[str]:
+        """Those of the server's documents, or some of them, when any command last read them."""
+        places = set(map(without_password, self._docs.values()))
+        return {one.fingerprint for one in copies(home) if one.fingerprint and places >= set(one.sources)}
 
     @contextmanager
     def opened(self, ids: Sequence[str], model: Model, progress: OnProgress) -> Iterator[Source]:

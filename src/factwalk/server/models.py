@@ -13,6 +13,7 @@ from factwalk.progress import OnProgress, Progress, ignore_progress
 from factwalk.server.failures import Json, log, problem
 from factwalk.server.graphs import opaque_id
 from factwalk.server.jobs import Line
+from factwalk.server.places import without_paths
 
 _POLL = 0.2
 
@@ -62,7 +63,7 @@ class ServedModel:
         return {
             "id": self.id,
             "state": "ready" if self.model else "failed" if error else "loading" if progress else "idle",
-            "progress": asdict(progress) if progress else None,
+            "progress": without_paths(asdict(progress)) if progress else None,
             "error": error,
             "running": self.line.running,
             "waiting": self.line.waiting,

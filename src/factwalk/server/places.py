@@ -2,11 +2,13 @@
 
 from typing import Any
 
+from factwalk.server.failures import without_folders
 from factwalk.server.graphs import opaque_id
 from factwalk.sources.places import short_source
 
 # The keys under which a map refers to its documents, whose ids are their paths.
 _IDS = ("id", "document", "documents")
+_MESSAGES = ("notes", "message", "error", "errors", "reason", "remarks", "task", "skipped", "failures")
 
 
 def without_paths(value: Any, key: str = "") -> Any:
@@ -21,6 +23,8 @@ def without_paths(value: Any, key: str = "") -> Any:
             return {name: without_paths(item, name) for name, item in value.items() if name != "run"}
         case list():
             return [without_paths(item, key) for item in value]
+        case str() if key in _MESSAGES:
+            return without_folders(value)
         case str() if key == "source":
             return short_source(value)
         case str() if key in _IDS and short_source(value) != value:

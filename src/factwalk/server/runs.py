@@ -3,22 +3,26 @@
 import asyncio
 import json
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
+from factwalk.addresses import Address
 from factwalk.errors import FactwalkError
+from factwalk.paths import user_path
 from factwalk.progress import Progress
 from factwalk.researching.runs import RunOptions, checked_topic
 from factwalk.researching.tree.running import checked_budget
 from factwalk.server import run_kinds
 from factwalk.server.database import Database, now
 from factwalk.server.failures import Json, NotFound, problem
-from factwalk.server.graphs import ServedGraph, opaque_id
+from factwalk.server.graphs import ServedGraph, hidden, opaque_id
 from factwalk.server.jobs import Job, Line
 from factwalk.server.materials import Shelf
+from factwalk.server.places import without_paths
 from factwalk.server.schemas import StartRun
 from factwalk.server.service import Service
 from factwalk.tasks import Status, list_runs, open_run
@@ -85,14 +89,29 @@ class _RunJob(Job):
 
 
 class Runs:
-    """Shows the runs over this server's sources, and the runs that it serves as graphs.
+    """Shows the runs that were `named` or are served as graphs, and those over this server's sources.
 
-    With `everything`, it also shows all others under FACTWALK_HOME.
+    With `everything`, it also shows all others that FACTWALK_HOME knows. `traces` opens their prompts too.
     """
 
-    def __init__(self, service: Service, shelf: Shelf, database: Database, *, everything: bool) -> None:
-        self.service, self.shelf = service, shelf
-        self._database, self.everything = database, everything
+    def __init__(
+        self,
+        service: Service,
+        shelf: Shelf,
+        database: Database,
+        named: Sequence[Address] = (),
+        *,
+        everything: bool = False,
+        traces: bool = False,
+    ) -> None:
+        self.service, self.shelf, self.traces = service, shelf, traces
+        self._database, self._everything = database, everything
+        self._named = [user_path(path).absolute() for path in named]
+        for path in self._named:
+            with open_run(path) as graph:
+                graph.status()
+        if not hidden(service.settings):  # a run's quotes may state what is hidden
+            self._named += [graph.path for graph in service.graphs.values() if graph.path]
         self._line = Line(_RUNS_WAITING, lambda: 1)
         self._starting, self._lock = threading.Lock(), threading.Lock()
         self._known: dict[str, Run] = {}
@@ -113,6 +132,18 @@ class Runs:
                 run = Run(id, request.kind, question, sources, model, request.budget, path=path)
                 self._line.admit(lambda: _RunJob(self, run, loop))
         return self.summary(id)
+
+    def statuses(self) -> list[Status]:
+        """The runs that commands or programs made, and that this server may show. The latest first."""
+        own = self.shelf.fingerprints(self.service.settings.home)
+        others = list_runs() if self._everything or own else []
+        found = [
+            s
+            for s in others
+            if self._everything or (s.kind in run_kinds.KINDS and s.inputs.get("sources") in own)
+        ]
+        by_path = {s.path.resolve(): s for s in (*found, *map(_status, self._named)) if s}
+        return sorted(by_path.values(), key=lambda status: -status.updated)
 
     def latest(self) -> list[Json]:
         runs = sorted(self._survey().values(), key=lambda run: run.updated, reverse=True)
@@ -154,19 +185,19 @@ class Runs:
             raise NotFound("There is no such run. See /api/runs.")
         summary = {
             **asdict(run),
+            "error": without_paths(run.error),
             "graph": self._graph_id(run),
             "resumable": bool(run.sources),
             "progress": None,
         }
         if job:
             summary["status"] = "waiting" if job.position else "running"
-            summary["progress"] = asdict(job.progress) if job.progress else None
+            summary["progress"] = without_paths(asdict(job.progress)) if job.progress else None
         del summary["path"]
         return summary
 
     def _survey(self) -> dict[str, Run]:
-        served = [_status(graph.path) for graph in self.service.graphs.values() if graph.path]
-        statuses = [*filter(None, served), *(list_runs() if self.everything else ())]
+        statuses = self.statuses()
         with self._lock:
             runs = {id: r for id, r in self._recorded().items() if self.shelf.labels.keys() >= set(r.sources)}
             paths = {Path(run.path).resolve() for run in runs.values() if run.path}

@@ -172,6 +172,9 @@ class Ask(Body):
     strict: bool | None = None
     seeds: list[str] = Field(default=[], max_length=MAX_SEEDS, description="Ids of nodes to start at.")
     retry: bool = Field(default=False, description="Take the place of the conversation's last turn.")
+    turn: int | None = Field(
+        default=None, description="With `retry`: the turn to replace. Once others follow it, it stays."
+    )
 
 
 class Query(Body):

@@ -121,7 +121,7 @@ class Service:
         """The answer, and the same as an event. The steps before it go to the job."""
 
         def progress(step: Progress) -> None:
-            job.emit({"event": "progress", **asdict(step)})
+            job.emit({"event": "progress", **without_paths(asdict(step))})
 
         model = order.model.ready(progress)
         graph = order.graph.current(progress)

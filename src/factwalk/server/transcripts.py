@@ -1,12 +1,9 @@
 """Answers as text: for clients that show nothing else, and for downloads."""
 
-import csv
-import io
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 
 from factwalk.events import with_units
-from factwalk.outputs import csv_cell
 from factwalk.server.failures import Json
 from factwalk.text import printable, shorten
 
@@ -55,15 +52,6 @@ def conversation_markdown(conversation: Json) -> str:
         else:
             parts.append(f"Failed: {_literal(turn['error']['message'])}" if turn["error"] else "No answer.")
     return "\n\n".join(parts) + "\n"
-
-
-def table_csv(columns: Sequence[str], rows: Iterable[Sequence[str | None]]) -> bytes:
-    """With a byte order mark, without which Excel misreads UTF-8."""
-    text = io.StringIO()
-    csv.writer(text, quoting=csv.QUOTE_ALL).writerows(
-        [csv_cell(c or "") for c in row] for row in (columns, *rows)
-    )
-    return text.getvalue().encode("utf-8-sig", "replace")
 
 
 def fact_line(fact: Json) -> str:

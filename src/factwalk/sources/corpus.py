@@ -3,12 +3,14 @@
 import os
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from filelock import FileLock, Timeout
 
+from factwalk.caches import note_origin
 from factwalk.errors import InputError, ServiceError
 from factwalk.metering import current_meter
 from factwalk.models.embedder import Embedder
@@ -27,6 +29,7 @@ from factwalk.sources.files import existing, find_files, shown
 from factwalk.sources.finding import find_document
 from factwalk.sources.index import FORMAT, Index, LastRead
 from factwalk.sources.opening import is_site
+from factwalk.sources.orphans import tidy_home
 from factwalk.sources.passages import document_from
 from factwalk.sources.ranking import rank
 from factwalk.sources.readers import read_file
@@ -58,20 +61,26 @@ class Corpus(Source):
         roots = [existing(place) for place in locations if place not in sites]
         searches = [results.name] if results else []
         self.name = ", ".join([*map(shown, roots), *map(without_password, sites), *searches])
+        self.roots, self.remote = list(map(shown, roots)), [*map(without_password, sites), *searches]
         self._embedder = embedder
         self._progress = progress
         self.files, self._skipped = find_files(roots, home)
         places = sorted({*map(shown, roots), *sites, *searches})
-        name = f"{digest_of(FORMAT, *places)}.sqlite"
+        stem = digest_of(FORMAT, *places)
+        name = f"{stem}.sqlite"
+        tidy_home(home)
         with ExitStack() as stack:
             folder = home / "documents"
             if not _is_writable(folder):
                 progress(Progress(f"{folder} is read-only, so the documents are indexed anew each time."))
                 folder = Path(stack.enter_context(TemporaryDirectory(prefix="factwalk-")))
+            noting = partial(note_origin, folder / stem, list(map(without_password, places)), self.files)
+            noting()
             lock = self._lock_on(folder / name)
             try:
                 self._index = stack.enter_context(closing(Index(folder / name)))
                 self._update(sites, site_pages, results)
+                noting(self._fingerprint)
                 self._searcher = Searcher(self._index, embedder, embed_up_to, progress)
             finally:
                 lock.release()

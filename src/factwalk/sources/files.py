@@ -5,12 +5,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from factwalk.errors import InputError
+from factwalk.outputs import is_report
 from factwalk.paths import user_path
 from factwalk.sources.base import Skipped
 from factwalk.sources.readers import format_of
-
-# A report carries this near its start, so that one saved among the documents is not read as one of them.
-REPORT_MARK = "<!-- Written by factwalk. -->"
 
 _TABLES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet")
 # What saved pages and programs leave beside documents. Nobody expects it to be read.
@@ -56,7 +54,7 @@ def find_files(roots: Sequence[Path], home: Path) -> tuple[list[Path], list[Skip
             if not path.is_file():
                 skipped.append(Skipped(shown(path), "it is a broken link, a pipe or a device."))
             elif path == root or format_of(path.name) or not path.suffix:
-                if path == root or not _is_report(path):
+                if path == root or not (format_of(path.name) in ("markdown", "html") and is_report(path)):
                     files[path] = None
             elif path.suffix.lower() in _TABLES:
                 skipped.append(Skipped(shown(path), "it is a table. Load it with `factwalk import`."))
@@ -84,13 +82,3 @@ def _walk(folder: Path, seen: set[Path], skipped: list[Skipped]) -> Iterator[Pat
         else:
             seen.add(real)
             yield path
-
-
-def _is_report(path: Path) -> bool:
-    if format_of(path.name) not in ("markdown", "html"):
-        return False
-    try:
-        with path.open("rb") as file:
-            return REPORT_MARK.encode() in file.read(200)
-    except OSError:
-        return False

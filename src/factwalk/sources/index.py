@@ -5,7 +5,7 @@ import sqlite3
 import threading
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from typing import Any
 from factwalk.errors import ServiceError
 from factwalk.metering import current_meter
 from factwalk.outputs import no_room_advice
+from factwalk.permissions import PRIVATE
 from factwalk.sources.base import DocumentInfo, Passage, digest_of
 from factwalk.sources.content import Content, Reading
 from factwalk.sources.passages import cut
@@ -68,8 +69,11 @@ class Index:
             self._connection = self._connect()
 
     def _connect(self) -> sqlite3.Connection:
+        with suppress(OSError):  # SQLite reports it
+            self.path.touch(PRIVATE, exist_ok=False)
         connection = sqlite3.connect(self.path, timeout=60, check_same_thread=False)
         try:
+            connection.execute("pragma secure_delete = on")
             connection.executescript(f"pragma synchronous = normal; pragma cache_size = -65536; {_SCHEMA}")
         except sqlite3.Error:
             connection.close()
@@ -118,6 +122,9 @@ class Index:
             for source in sources:
                 _replace(connection, source, Reading([]))
                 connection.execute("delete from origins where source = ?", (source,))
+            if sources:
+                # Until it is merged, the index of words keeps those of deleted passages.
+                connection.execute("insert into words(words) values ('optimize')")
 
     def documents(self, condition: str = "1", *parameters: object) -> list[DocumentInfo]:
         query = f"select id, title, source, digest from documents where {condition} order by source, id"

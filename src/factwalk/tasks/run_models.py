@@ -12,6 +12,7 @@ from typing import Any
 from factwalk.errors import Cancelled, FactwalkError, InputError
 from factwalk.models.base import Choice, Model, Prompt, Reply, Schema
 from factwalk.models.recording import RecordedModel
+from factwalk.permissions import private_home
 from factwalk.settings import load_settings
 from factwalk.tasks.traces import Entry
 
@@ -30,7 +31,7 @@ class Models:
         cached: dict[tuple[Path, int], Model],
     ) -> None:
         self._default, self._open, self._cached = default, open, cached
-        self._folder = load_settings().home / "calls" if cache is True else cache or None
+        self._folder = private_home(load_settings().home) / "calls" if cache is True else cache or None
         self._opened: dict[str, Model | FactwalkError] = {}
         self._lock = threading.Lock()
 

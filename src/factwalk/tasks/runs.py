@@ -15,6 +15,7 @@ from factwalk.errors import FactwalkError, InputError
 from factwalk.graphs.store.database import beside, explained, open_store
 from factwalk.graphs.store.run_tables import has_waits_and_traces
 from factwalk.metering import Usage
+from factwalk.permissions import private_home
 from factwalk.settings import load_settings
 from factwalk.tasks.budget import Budget
 from factwalk.tasks.changes import Changes
@@ -30,7 +31,7 @@ _SECONDS_FOR_LOCK = 0.5
 
 
 def runs_folder() -> Path:
-    return load_settings().home / "runs"
+    return private_home(load_settings().home) / "runs"
 
 
 def default_run_path(kind: str, title: str = "", inputs: Mapping[str, Any] | None = None) -> Path:

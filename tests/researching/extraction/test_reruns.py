@@ -102,6 +102,48 @@ def command(capsys, *args):
     return exited.value.code, *capsys.readouterr()
 
 
+def write_pages(**pages):
+    for name, text in pages.items():
+        (path := Path(f"{name.replace('_', '/')}.md")).parent.mkdir(exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+
+
+def test_a_source_that_is_not_named_stays_and_still_merges(stored, large, capsys):
+    write_pages(
+        hr_a="# Ann Lee\nDesk: 4",
+        hr_b=chapters("Bo"),
+        hr2_c="# Printer\nOwner: Dr. Ann Lee",
+        hr2_d="# Fax\nAge: 9",
+    )
+    model = large(*FACTS)
+    together = stored(extract(["hr", "hr2"], run="both.db", model=model))
+    extract("hr", run="k.db", model=model)
+    Path("hr").rename("moved")
+    result = extract("hr2", run="k.db", model=model)
+    assert (stored(result), result.retired, result.documents) == (together, 0, 4)
+    assert {"Printer|owner|Ann Lee", "Bo|lives in|Lyon"} < set(together)
+
+    Path("moved").rename("hr")
+    Path("hr2/d.md").unlink()
+    assert (extract("hr", run="k.db", model=model).read, stored(result)) == (0, together)
+    assert extract("hr2", run="k.db", model=model).retired == 1
+
+    with pytest.raises(SystemExit) as exited:
+        main(["sources", "--graph", "k.db", "--remove", "hr", "--json"])
+    assert (exited.value.code, len(json.loads(capsys.readouterr().out)["removed"]["sources"])) == (0, 2)
+    assert stored(result) == ["Printer|owner|Ann Lee"]
+    assert extract("hr2", run="k.db", model=model).documents == 1
+    assert extract("hr", run="k.db", model=model).read == 1
+
+
+def test_a_site_that_is_not_named_stays_and_is_not_fetched(stored):
+    write_pages(hr_a="# Ann\nDesk: 4")
+    with LoopbackWeb({"/index.html": "<h1>Oak</h1><p>Size: 1</p>"}) as web:
+        extract(web.url, run="k.db", prose=False)
+    result = extract("hr", run="k.db", prose=False)
+    assert (stored(result), result.skipped) == (["Ann|desk|4", "Oak|size|1"], [])
+
+
 def test_the_command(capsys):
     Path("mill.html").write_text("<h1>Mill &lt;script&gt;</h1><p>Built: 1820</p>", encoding="utf-8")
     Path("empty.txt").touch()

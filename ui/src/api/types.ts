@@ -154,6 +154,7 @@ export interface Ask extends Choices {
   conversation?: string;
   seeds: string[];
   retry: boolean;
+  turn?: number;
 }
 
 export interface SavedTurn extends Choices {

@@ -37,7 +37,7 @@ export class Thread extends Store<ThreadState> {
     }
   }
 
-  /** With `again`, the question takes the place of the last turn. */
+  /** With `again`, the question takes the place of the last turn, unless another tab has asked since. */
   async ask(question: string, choices: Choices, seeds: string[] = [], again = false): Promise<void> {
     if (this.asking) return;
     const { signal } = (this.asking = new AbortController());
@@ -62,7 +62,7 @@ export class Thread extends Store<ThreadState> {
     let error = "The connection to the server was lost before the answer came.";
     try {
       for await (const event of askEvents(
-        { ...choices, question, seeds, retry, conversation: this.id },
+        { ...choices, question, seeds, retry, turn: turn.id, conversation: this.id },
         signal,
       )) {
         if (event.event === "started") this.begin(event.conversation);
@@ -77,6 +77,17 @@ export class Thread extends Store<ThreadState> {
       show(signal.aborted ? { ...turn, status: "stopped" } : { ...turn, status: "failed", error });
     }
     if (turn.id !== undefined) revise();
+    if (retry && turn.status === "answered") await this.catchUp();
+  }
+
+  /** Shows the turns that another tab has added. */
+  private async catchUp(): Promise<void> {
+    const before = this.get();
+    const saved = await get<Conversation>(route(["conversations", this.id ?? ""])).catch(() => undefined);
+    if (!saved || this.get() !== before) return;
+    const shown = new Map(before.turns.map((turn) => [turn.id, turn]));
+    if (saved.turns.every(({ id }) => shown.has(id))) return;
+    this.set({ turns: saved.turns.map((turn) => shown.get(turn.id) ?? restored(turn)) });
   }
 
   stop(): void {

@@ -1,7 +1,7 @@
 """Writes a store to a file, in the format that its extension names."""
 
 import gzip
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +10,10 @@ from typing import BinaryIO, cast
 from factwalk.errors import InputError
 from factwalk.formats.export import graphml, neo4j_csv, rdf
 from factwalk.formats.export.reading import with_edge_files
+from factwalk.graphs.base import Graph
+from factwalk.graphs.overlay import OverlaidGraph
+from factwalk.graphs.overlay.contents import ShownContents
+from factwalk.graphs.store import Store
 from factwalk.graphs.store.contents import contents
 from factwalk.graphs.store.inventory import list_locations
 from factwalk.outputs import replacing_all
@@ -42,16 +46,42 @@ def output_files(out: Path) -> tuple[Path, ...]:
     return (out, neo4j_csv.edge_file(out)) if _extension(out) == ".csv" else (out,)
 
 
+def export_graph(
+    opened: Graph,
+    out: Path,
+    files: Sequence[Path] = (),
+    progress: OnProgress = ignore_progress,
+    *,
+    force: bool = False,
+) -> Exported:
+    """Write a store as its overlay shows it. `files` are those that it was opened from."""
+    overlaid = opened if isinstance(opened, OverlaidGraph) else None
+    if not isinstance(store := overlaid.beneath if overlaid else opened, Store):
+        raise InputError("Only a store or a graph file can be exported. A database has its own export.")
+    return export_store(store.path, out, files, progress, force=force, overlaid=overlaid)
+
+
 def export_store(
-    store: Path, out: Path, inputs: Iterable[Path] = (), progress: OnProgress = ignore_progress
+    store: Path,
+    out: Path,
+    inputs: Sequence[Path] = (),
+    progress: OnProgress = ignore_progress,
+    *,
+    force: bool = False,
+    overlaid: OverlaidGraph | None = None,
 ) -> Exported:
     """Write one snapshot, whole or not at all, and never over the store, its sources or `inputs`."""
     paths = output_files(out)
     write, passes = _WRITERS[_extension(out)]
-    inputs = [store, *with_edge_files(list(inputs)), *(place.path for place in list_locations(store))]
-    with contents(store) as graph, replacing_all(paths, inputs) as files, ExitStack() as packing:
-        graph.on_progress = lambda n: progress(
-            Progress(f"Writing {out.name}", n // passes, graph.nodes, "nodes")
+    guarded = [store, *with_edge_files(list(inputs)), *(place.path for place in list_locations(store))]
+    with (
+        contents(store) as stored,
+        replacing_all(paths, guarded, force=force, sources=inputs or [store]) as files,
+        ExitStack() as packing,
+    ):
+        graph = ShownContents(stored, overlaid) if overlaid and overlaid.overlay.hidden else stored
+        stored.on_progress = lambda n: progress(
+            Progress(f"Writing {out.name}", n // passes, stored.nodes, "nodes")
         )
         if _is_packed(out):
             packers = (gzip.GzipFile("", "wb", compresslevel=6, fileobj=file, mtime=0) for file in files)

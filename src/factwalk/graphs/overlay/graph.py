@@ -1,19 +1,20 @@
 """A graph seen through an overlay."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import fields, is_dataclass, replace
 from functools import reduce
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 from weakref import WeakKeyDictionary
 
-from factwalk.errors import InputError
 from factwalk.graphs import plans
 from factwalk.graphs.base import Graph, Match, Offer, Origin, Result, Stats
 from factwalk.graphs.catalogue import TableEntry
 from factwalk.graphs.columns import Cells, Handle, Handles, Use, Version
+from factwalk.graphs.overlay.checks import hides_nothing, unmatched
+from factwalk.graphs.overlay.copies import NAME, CopiedNames
 from factwalk.graphs.overlay.nodes import EVERYTHING, Masks, ShownNodes, hides_types
 from factwalk.graphs.overlay.table import Overlay, means
 from factwalk.graphs.plans import Comparison, Condition, Direction, Follow, Plan, SetPlan, Start
@@ -38,14 +39,24 @@ class OverlaidGraph(Graph):
     def __init__(self, graph: Graph, overlay: Overlay) -> None:
         self.name, self.most_rows = graph.name, graph.most_rows
         self._graph, self._given = graph, overlay
+        tables = graph.tables() if overlay.hidden else ()
         # A column may be hidden by its header, which its relation need not spell.
-        columns = [column for table in graph.tables() for column in table.columns] if overlay.hidden else []
+        columns = [column for table in tables for column in table.columns]
         also = [c.relation for c in columns if overlay.hides(c.name) and not overlay.hides(c.relation)]
         self._overlay = overlay = replace(overlay, hidden=(*overlay.hidden, *dict.fromkeys(also)))
+        self._copies = CopiedNames(tables, overlay)
         self._masks = Masks()
         self._remembered: ShownNodes | None = None
         self._typeless = hides_types(overlay)
         self._versions = WeakKeyDictionary[Version, Version]()
+
+    @property
+    def beneath(self) -> Graph:
+        return self._graph
+
+    @property
+    def overlay(self) -> Overlay:
+        return self._overlay
 
     @property
     def path(self) -> Path | None:
@@ -57,7 +68,7 @@ class OverlaidGraph(Graph):
         with self._graph.snapshot() as inner:
             view = OverlaidGraph(inner, self._given)
             view.name, view._masks, view._versions = self.name, self._masks, self._versions
-            view._remembered = ShownNodes(inner, view._overlay, self._masks)
+            view._remembered = ShownNodes(inner, view._overlay, view._copies, self._masks)
             yield view
 
     def close(self) -> None:
@@ -111,6 +122,10 @@ class OverlaidGraph(Graph):
 
     def relations(self, terms: Sequence[Term]) -> list[tuple[Relation, Direction]]:
         steps = self._graph.relations(self._stored(tuple(terms)))
+        start = Start(tuple(terms))
+        steps = [
+            step for step in steps if not self._copies.has(step[0]) or self.facts(Follow(start, *step), 1)
+        ]
         return [(self._worded(relation), way) for relation, way in steps if not self._overlay.hides(relation)]
 
     def follow(self, terms: Sequence[Term], relation: Relation, direction: Direction) -> list[Fact]:
@@ -119,11 +134,7 @@ class OverlaidGraph(Graph):
     def facts(self, step: Follow, limit: int = 10_000) -> list[Fact]:
         facts = self._graph.facts(self._stored(step), limit)
         nodes = self._nodes(_terms_of(facts))
-        return [
-            self._fact(fact, nodes)
-            for fact in facts
-            if not (self._overlay.hides(fact.relation) or nodes.is_copy(fact))
-        ]
+        return [self._fact(fact, nodes) for fact in facts if not self._overlay.hides(fact.relation)]
 
     def evaluate(self, plan: Plan, limit: int = 10_000) -> Result:
         result = self._graph.evaluate(self._stored(plan), limit)
@@ -132,7 +143,10 @@ class OverlaidGraph(Graph):
 
     def offers(self, plan: SetPlan, samples: int = 3) -> list[Offer]:
         offers = self._graph.offers(self._stored(plan), samples)
-        offers = [offer for offer in offers if not self._overlay.hides(offer.relation)]
+        shown = (
+            self._without_copies(plan, o, samples) for o in offers if not self._overlay.hides(o.relation)
+        )
+        offers = [offer for offer in shown if offer]
         nodes = self._nodes(_terms_of(fact for offer in offers for fact in offer.samples))
         return [
             replace(
@@ -175,19 +189,21 @@ class OverlaidGraph(Graph):
             )
             for use in self._graph.uses()
             if not hides(use.relation)
+            and not (self._copies.has(use.relation) and use.type in self._copies.types)
         ]
 
     def handles(self, plan: SetPlan, limit: int) -> Handles:
         return self._graph.handles(self._stored(plan), limit)
 
     def subjects(self, relation: Relation, limit: int) -> Handles:
-        return self._graph.subjects(self._stored(relation), limit)
+        found = self._graph.subjects(self._stored(relation), limit)
+        return found._replace(rows=self._own(found.rows, relation))
 
     def nodes_at(self, handles: Sequence[Handle]) -> list[Node]:
         return self._shown(self._graph.nodes_at(handles))
 
     def column(self, rows: Sequence[Handle], relation: Relation, qualified: bool = False) -> Iterator[Cells]:
-        for cells in self._graph.column(rows, self._stored(relation), qualified):
+        for cells in self._graph.column(self._own(rows, relation), self._stored(relation), qualified):
             nodes = self._nodes(value for pairs in cells.qualifiers for _, value in pairs)
             yield replace(cells, qualifiers=[self._qualifiers(pairs, nodes) for pairs in cells.qualifiers])
 
@@ -204,6 +220,10 @@ class OverlaidGraph(Graph):
             # A relation that ends in both nodes and values is taken to be of its first kind.
             of_edges = max(count - properties, 0) if is_property else min(count, edges)
             edges, properties = edges - of_edges, properties - (count - of_edges)
+        if copies := self._copies.count(self._graph):
+            left = relations.pop(NAME.id, copies) - copies
+            relations |= {NAME.id: left} if left else {}
+            properties -= copies
         return Stats(stats.nodes, edges, properties, relations, {} if self._typeless else stats.types)
 
     def origins(self, facts: Sequence[Fact]) -> list[tuple[Origin, ...]]:
@@ -221,19 +241,39 @@ class OverlaidGraph(Graph):
             for type in overlay.names
             if types and not any(means(type, other) for other in types)
         ]
-        with suppress(InputError):  # from a graph that cannot be counted
-            relations = self._graph.stats().relations if overlay.hidden else {}
-            notes += [
-                f"The overlay hides {name!r}, which is no relation or node property. "
-                "Unless it is an edge property, check its spelling."
-                for name in overlay.hidden
-                if last_part(name) == name and not any(means(name, other) for other in relations)
-            ]
+        notes += [hides_nothing(name, self) for name in unmatched(self._graph, self._given)[0]]
         return notes + [
             f"The overlay gives synonyms for {stored!r}, which is no name or text value in the graph."
             for stored in overlay.synonyms
             if not self._called(stored, stored)
         ]
+
+    def shown_nodes(self, ids: Sequence[str]) -> dict[str, Node]:
+        """How the nodes with these stored ids are shown."""
+        found = self._graph.nodes(ids)
+        return dict(zip((node.id for node in found), self._shown(found), strict=True))
+
+    def is_copy(self, relation: Relation, types: Iterable[str]) -> bool:
+        """Whether such a fact about a node of these types only repeats a hidden value."""
+        return self._copies.has(relation) and not self._copies.types.isdisjoint(types)
+
+    def _own(self, rows: Sequence[Handle], relation: Relation) -> Sequence[Handle]:
+        """The rows whose facts of this relation are no copies."""
+        if not self._copies.has(relation):
+            return rows
+        nodes = self._graph.nodes_at(rows)
+        return [row for row, node in zip(rows, nodes, strict=True) if not self.is_copy(relation, node.types)]
+
+    def _without_copies(self, plan: SetPlan, offer: Offer, samples: int) -> Offer | None:
+        if not self._copies.has(offer.relation):
+            return offer
+        facts = self._graph.facts(self._stored(Follow(plan, offer.relation, offer.direction)), _NAMESAKES)
+        count = len(facts)
+        return (
+            Offer(offer.relation, offer.direction, count, tuple(facts[:samples]), count < _NAMESAKES)
+            if facts
+            else None
+        )
 
     def _hidden_relations(self, stats: Stats) -> dict[str, bool]:
         """The name of each hidden relation, and whether it ends in values. Statistics have only names."""
@@ -288,14 +328,17 @@ class OverlaidGraph(Graph):
         keys = [key for properties in overlay.names.values() for key in properties]
         visible = [r for r, _ in self._graph.relations(start.terms) if not overlay.hides(r)]
         names = [relation for relation in visible if any(means(key, relation) for key in keys)]
-        naming = [f for r in names for f in self._graph.facts(Follow(start, r, Direction.IN), _NAMESAKES)]
+        steps = (self._stored(Follow(start, r, Direction.IN)) for r in names)
+        naming = [fact for step in steps for fact in self._graph.facts(step, _NAMESAKES)]
         held: list[SetPlan] = [
             plans.Filter(start, plans.Degree(r, Direction.IN), _SOME) for r in visible if r not in names
         ]
-        return set(self._graph.evaluate(reduce(plans.Unite, held)).terms if held else ()), naming
+        return set(
+            self._graph.evaluate(reduce(plans.Unite, map(self._stored, held))).terms if held else ()
+        ), naming
 
     def _nodes(self, terms: Iterable[Term]) -> ShownNodes:
-        nodes = self._remembered or ShownNodes(self._graph, self._overlay, self._masks)
+        nodes = self._remembered or ShownNodes(self._graph, self._overlay, self._copies, self._masks)
         nodes.load(term for term in terms if isinstance(term, Node))
         return nodes
 
@@ -339,7 +382,8 @@ class OverlaidGraph(Graph):
                 new["where"] = tuple((_NOTHING if hides(k) else k, self._stored(c)) for k, c in part.where)
         if not is_dataclass(part) or isinstance(part, type):
             return part
-        return replace(part, **({f.name: self._stored(getattr(part, f.name)) for f in fields(part)} | new))
+        parts = {f.name: self._stored(getattr(part, f.name)) for f in fields(part)}
+        return cast(_Part, self._copies.avoided(replace(part, **(parts | new))))
 
 
 def _term(term: Term, nodes: ShownNodes) -> Term:

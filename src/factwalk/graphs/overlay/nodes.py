@@ -4,13 +4,13 @@ import hmac
 import secrets
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 
 from factwalk.graphs.base import Graph, Offer
+from factwalk.graphs.overlay.copies import CopiedNames
 from factwalk.graphs.overlay.table import Overlay, means
 from factwalk.graphs.plans import Direction, Follow, Start
 from factwalk.graphs.store import vocabulary
-from factwalk.graphs.terms import Fact, Literal, Node, Relation
+from factwalk.graphs.terms import Literal, Node, Relation
 
 EVERYTHING = 2**31 - 1
 _NODES_AT_ONCE = 500
@@ -44,26 +44,11 @@ def hides_types(overlay: Overlay) -> bool:
 class ShownNodes:
     """Remembers each node that it has looked at."""
 
-    def __init__(self, graph: Graph, overlay: Overlay, masks: Masks) -> None:
-        self._graph, self._overlay, self._masks = graph, overlay, masks
+    def __init__(self, graph: Graph, overlay: Overlay, copies: CopiedNames, masks: Masks) -> None:
+        self._graph, self._overlay, self._copies, self._masks = graph, overlay, copies, masks
         self._typeless = hides_types(overlay)
         self._shown: dict[Node, Node] = {}
         self._secrets: dict[Node, set[str]] = {}
-        # The rows whose name was copied from a hidden column.
-        self._copied: set[Node] = set()
-
-    @cached_property
-    def _named_by_copy(self) -> set[str]:
-        """The tables that are named by a hidden column. The import states such names again as `name`."""
-        return {
-            table.type
-            for table in self._graph.tables()
-            if any(c.name in table.naming and self._overlay.hides(c.relation) for c in table.columns)
-        }
-
-    def is_copy(self, fact: Fact) -> bool:
-        """Whether a fact about a loaded node only repeats a hidden value."""
-        return fact.relation.id == "name" and fact.subject in self._copied
 
     def __getitem__(self, node: Node) -> Node:
         self.load([node])
@@ -91,10 +76,11 @@ class ShownNodes:
         ]
         hidden = self._values(nodes, [step for step in steps if overlay.hides(step.relation)])
         self._secrets |= {node: {text for _, text in values} for node, values in hidden.items()}
-        for node in (node for node in hidden if not self._named_by_copy.isdisjoint(node.types)):
-            self._secrets[node].add(node.name)
-            self._copied.add(node)
-        exposed = [node for node in hidden if self._secrets[node] & {node.name, *_id_parts(node)}]
+        for node in nodes:
+            # A table has one kind of key and of name, so the columns tell without a look at the values.
+            derived = [node.name] * self._copies.names(node) + [node.id] * self._copies.keys(node)
+            self._secrets.setdefault(node, set()).update(derived)
+        exposed = [node for node in nodes if self._secrets[node] & {node.name, *_id_parts(node)}]
         steps = [step for step in steps if not overlay.hides(step.relation)]
         keys = {key for node in nodes for key in overlay.naming(node)}
         named = self._values(nodes, [step for step in steps if any(means(k, step.relation) for k in keys)])
@@ -105,8 +91,9 @@ class ShownNodes:
     def _values(self, nodes: Sequence[Node], steps: Sequence[Offer]) -> _Values:
         values: _Values = defaultdict(list)
         for step in steps:
-            for fact in self._graph.facts(Follow(Start(tuple(nodes)), step.relation), EVERYTHING):
-                if isinstance(fact.object, Literal) and fact.object.text.strip() and not self.is_copy(fact):
+            followed = self._copies.avoided(Follow(Start(tuple(nodes)), step.relation))
+            for fact in self._graph.facts(followed, EVERYTHING):
+                if isinstance(fact.object, Literal) and fact.object.text.strip():
                     values[fact.subject].append((step.relation, fact.object.text))
         return values
 
@@ -120,7 +107,9 @@ class ShownNodes:
         if id != node.id:
             hidden |= {node.id, vocabulary.name_from_id(node.id)}
         own = [] if str(node) in hidden else [str(node)]
-        names = under(self._overlay.naming(node)) + own + under(vocabulary.NAME_PROPERTIES)
+        names = under(self._overlay.naming(node)) + own
+        parts = [text for id in self._copies.rest(node) for relation, text in visible if relation.id == id]
+        names += [" ".join(parts)] * bool(parts) + under(vocabulary.NAME_PROPERTIES)
         return Node(
             id, names[0] if names else vocabulary.name_from_id(id), () if self._typeless else node.types
         )

@@ -8,7 +8,8 @@ from typing import Any
 from factwalk.errors import InputError
 from factwalk.graphs.store.vocabulary import last_part
 from factwalk.graphs.terms import Node, Relation
-from factwalk.text import spoken
+from factwalk.settings import Settings
+from factwalk.text import fold, spoken
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,10 @@ class Overlay:
     synonyms: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     # A type → the properties that name its nodes, best first.
     names: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, settings: Settings) -> "Overlay":
+        return cls() if settings.overlay is None else cls.from_table(settings.overlay, str(settings.file))
 
     @classmethod
     def from_table(cls, table: object, source: str) -> "Overlay":
@@ -74,13 +79,13 @@ class Overlay:
 def means(name: str, relation: Relation | str) -> bool:
     """Whether a name in the overlay stands for a relation, or for a key or type given as text."""
     id, label = (relation, relation) if isinstance(relation, str) else (relation.id, str(relation))
-    return _words(name) in (_words(id), _words(label), _words(last_part(id)))
+    return bare(name) in (bare(id), bare(label), bare(last_part(id)))
 
 
 @lru_cache(maxsize=4096)
-def _words(name: str) -> str:
-    """A header, its relation and its name in SQL differ in case and punctuation alone."""
-    return spoken(name).replace(" ", "").casefold()
+def bare(name: str) -> str:
+    """A header, its relation and its name in SQL differ in case, accents and punctuation alone."""
+    return fold(spoken(name)).replace(" ", "")
 
 
 def _texts(value: object, what: str, source: str) -> tuple[str, ...]:

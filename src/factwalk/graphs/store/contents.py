@@ -46,6 +46,7 @@ class Contents:
         self.on_progress: Callable[[int], None] = lambda _: None
         self._described = 0
         self._relations = dict(db.execute("SELECT id, key FROM relations"))
+        self.relation_names = dict(db.execute("SELECT key, name FROM relations"))
         self._tags = {0: "", **dict(db.execute("SELECT id, key FROM tags"))}
         self._qualifiers = lru_cache(10_000)(self._read_qualifiers)
         [(self.nodes,)] = db.execute("SELECT count(*) FROM nodes")

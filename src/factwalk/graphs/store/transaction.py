@@ -13,6 +13,7 @@ from factwalk.graphs.store.undo import prepare_undo, state_mark
 from factwalk.graphs.store.writer import Batch
 from factwalk.metering import current_meter
 from factwalk.outputs import write_errors
+from factwalk.permissions import PRIVATE, restrict
 from factwalk.progress import OnProgress, Progress, ignore_progress
 
 _USUAL_PAGE, _SMALL_PAGE = 8192, 1024
@@ -26,6 +27,7 @@ def importing(
     name_property: str | None = None,
     progress: OnProgress = ignore_progress,
     undo_as: Sequence[str] = (),
+    mode: int = 0o666,
 ) -> Iterator[Batch]:
     """Add files to the store at `path` in one transaction, making the store if there is none.
 
@@ -35,38 +37,44 @@ def importing(
 
     Local ids mean the same node wherever they share a `scope`. A second import waits for the first.
     With the names of its files in `undo_as`, an import that changes something can be undone.
+    The store ends up no more readable than `mode`.
     """
     # Cached, so that it is said once.
     on_wait = cache(lambda: progress(Progress(f"Waiting for another process that is writing to {path}")))
     with (
         explained(path),
-        _writing(path, on_wait) as db,
+        _writing(path, on_wait, mode) as db,
         cancellable(db),
         closing(Batch(db, path, scope, name_property)) as batch,
     ):
         before, was_empty = state_mark(db), not number(db, "SELECT count(*) FROM sources")
         yield batch
+        if any([restrict(beside(path.resolve(), end), mode) for end in ("", "-wal", "-shm")]):  # noqa: C419 (each must run)
+            progress(Progress(f"{path} is now closed to those who cannot read what was imported."))
         batch.finish()
         if undo_as and state_mark(db) != before:
             prepare_undo(db, path, undo_as, was_empty=was_empty)
 
 
 def create_for_small_writes(path: Path) -> None:
-    """Make an empty store if there is none. A commit rewrites a page of each index, so pages are small."""
+    """Make an empty store if there is none. A commit rewrites a page of each index, so pages are small.
+
+    It is private, since a run keeps whatever its tasks have read.
+    """
     if _vacant(path):
-        with explained(path), _writing(path, lambda: None, _SMALL_PAGE):
+        with explained(path), _writing(path, lambda: None, PRIVATE, _SMALL_PAGE):
             pass
 
 
 @contextmanager
 def _writing(
-    path: Path, on_wait: Callable[[], None], page_size: int = _USUAL_PAGE
+    path: Path, on_wait: Callable[[], None], mode: int, page_size: int = _USUAL_PAGE
 ) -> Iterator[sqlite3.Connection]:
     with ExitStack() as stack:
         if _vacant(path):
             stack.enter_context(_creation_lock(path, on_wait))
         if _vacant(path):
-            db = stack.enter_context(_draft(path, page_size))
+            db = stack.enter_context(_draft(path, mode, page_size))
         else:
             db = stack.enter_context(closing(open_store(path, writing=True)))
             # Closing alone would keep the lock for as long as a traceback holds one of the cursors.
@@ -121,13 +129,14 @@ def taking_turns(lock_file: Path, on_wait: Callable[[], None]) -> Iterator[None]
 
 
 @contextmanager
-def _draft(path: Path, page_size: int) -> Iterator[sqlite3.Connection]:
+def _draft(path: Path, mode: int, page_size: int) -> Iterator[sqlite3.Connection]:
     """A new store grows under another name, so that not even a kill leaves half of one."""
     target = path.resolve()
     draft = beside(target, ".partial")
     try:
         with write_errors(path):
             draft.unlink(missing_ok=True)
+            draft.touch(mode & 0o644)
         with closing(connect(draft, "mode=rwc")) as db:
             db.execute(f"PRAGMA page_size = {page_size}")
             db.execute("PRAGMA journal_mode = OFF")

@@ -2,11 +2,11 @@
 
 from factwalk.errors import InputError
 from factwalk.events import Citation
+from factwalk.outputs import REPORT_MARK
 from factwalk.researching.concept_map.picture import concept_picture, document_picture
 from factwalk.researching.concept_map.result import ConceptMap
 from factwalk.researching.outcome import Footnotes
 from factwalk.researching.pages import markdown_source, markdown_text, render_page
-from factwalk.sources.files import REPORT_MARK
 
 FORMATS = ("md", "html")
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from factwalk.addresses import Address, graph_path, open_graph_with
 from factwalk.errors import InputError
@@ -31,8 +32,30 @@ class Material:
     def files(self) -> Sequence[Path]:
         return self.corpus.files if self.corpus else ()
 
+    @property
+    def remote(self) -> Sequence[str]:
+        """Its sites and searches."""
+        return self.corpus.remote if self.corpus else ()
+
     def skipped(self) -> list[Skipped]:
         return self.corpus.skipped() if self.corpus else []
+
+    def covers(self, document: str, found_by: Sequence[str] = ()) -> bool:
+        """Whether the document would be among these if it still existed."""
+        if is_site(document):
+            hosts = {_host(place) for place in self.remote if is_site(place)}
+            return _host(document) in hosts or (bool(found_by) and set(found_by) <= set(self.remote))
+        return any(is_within(document, root) for root in (self.corpus.roots if self.corpus else ()))
+
+
+def is_within(document: str, place: str) -> bool:
+    """A record's id is its file's, with more after a "#"."""
+    place = place.rstrip("/" + os.sep)
+    return document.startswith(place) and document[len(place) :][:1] in ("", "/", os.sep, "#")
+
+
+def _host(url: str) -> str:
+    return urlsplit(url).netloc.lower().removeprefix("www.")
 
 
 @contextmanager

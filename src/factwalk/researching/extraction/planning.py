@@ -2,12 +2,14 @@
 
 import os
 import uuid
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 from factwalk.errors import InputError
 from factwalk.researching.extraction.assembling import Assembly
+from factwalk.researching.extraction.earlier import Statements
 from factwalk.researching.extraction.survey import Survey
 from factwalk.researching.extraction.work import KIND, NOTEBOOK, WRITE, readings
 from factwalk.tasks import Status, Unit, open_run
@@ -37,23 +39,33 @@ class Stored:
             return cls()  # a new store, or one that the orchestrator will refuse
 
 
-def units_to_write(found: Survey, assembly: Assembly, stored: Stored) -> list[Unit]:
-    """One for each document whose share has changed, which a change to another document may also cause."""
+def units_to_write(
+    found: Survey, assembly: Assembly, said: Mapping[str, Statements], stored: Stored, kept: Collection[str]
+) -> list[Unit]:
+    """One for each document whose share has changed, which a change to another document may also cause.
+
+    The `kept` documents were not named this time.
+    """
     units = []
     present = set(found.documents.values())
+    elsewhere = {source for document in kept for source in (document, document.partition("#")[0])} - present
     stale = stored.read.keys() - {prose.key for prose in found.prose}
     # What was read from a file that is only left out this time is kept, since reading is slow.
-    files = {key: stored.read[key]["source"] for key in stale}
+    files = {key: file for key in stale if (file := stored.read[key]["source"]) not in elsewhere}
     forget = sorted(key for key, file in files.items() if file in present or not os.path.isfile(file))  # noqa: PTH113
-    gone = sorted(stored.documents - assembly.shares.keys())
+    gone = sorted(stored.documents - assembly.shares.keys() - set(kept))
     if gone or forget:
-        # A document may go, come back and go again, so this key must never repeat.
-        units.append(Unit(f"retire {uuid.uuid4().hex}", {"retire": gone, "forget": forget}))
-    for id in found.documents:
-        if id in assembly.shares:
-            unit = Unit.of({"document": id, "retire": [id], **asdict(assembly.shares[id])})
+        units.append(retiring(gone, forget))
+    for id in said:
+        if share := assembly.shares.get(id):
+            unit = Unit.of({"document": id, "retire": [id], **asdict(share), "said": said[id].to_json()})
             units += [] if unit.key in stored.written else [unit]
     return units
+
+
+def retiring(documents: Sequence[str], readings: Sequence[str]) -> Unit:
+    """A document may go, come back and go again, so this key never repeats."""
+    return Unit(f"retire {uuid.uuid4().hex}", {"retire": list(documents), "forget": list(readings)})
 
 
 def units_to_read(found: Survey, stored: Stored) -> list[Unit]:

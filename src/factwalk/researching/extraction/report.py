@@ -2,9 +2,9 @@
 
 from itertools import groupby
 
+from factwalk.outputs import REPORT_MARK
 from factwalk.researching.extraction.result import ExtractedFact, Extraction
 from factwalk.researching.pages import markdown_text, render_page
-from factwalk.sources.files import REPORT_MARK
 from factwalk.sources.places import short_source
 
 _COLUMNS = ("subject", "relation", "object", "quote")

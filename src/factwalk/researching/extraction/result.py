@@ -60,7 +60,14 @@ class Extraction:
 
 
 def summarise(
-    assembly: Assembly, status: Status, documents: int, skipped: list[Skipped], *, read: int, retired: int
+    assembly: Assembly,
+    status: Status,
+    documents: int,
+    skipped: list[Skipped],
+    *,
+    read: int,
+    retired: int,
+    kept: int,
 ) -> Extraction:
     shares = assembly.shares
     names = {id: node["name"] for share in shares.values() for id, node in share.nodes.items()}
@@ -75,7 +82,9 @@ def summarise(
     )
     notes = list(assembly.notes)
     if retired:
-        notes.append(f"Retired the facts of {_counted(retired, 'document')} no longer among the sources.")
+        notes.append(f"Retired the facts of {_counted(retired, 'document')} that the sources no longer have.")
+    if kept:
+        notes.append(f"Kept {_counted(kept, 'document')} from earlier calls. `factwalk sources` removes any.")
     if assembly.dropped:
         notes.append(f"Dropped {_counted(assembly.dropped, 'fact')} whose ends were not both in the quote.")
     return Extraction(

@@ -1,6 +1,6 @@
 """Runs an extraction: brings the graph up to date, has the model read what is new, and writes that too."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from factwalk.paths import user_path
 from factwalk.progress import OnProgress, ignore_progress
 from factwalk.researching.earlier_runs import may_keep_its_model
 from factwalk.researching.extraction.assembling import Assembly, assemble
+from factwalk.researching.extraction.earlier import Statements, by_document, stored_statements
 from factwalk.researching.extraction.material import Material, open_material
 from factwalk.researching.extraction.pieces import Wanted
 from factwalk.researching.extraction.planning import Stored, units_to_read, units_to_write
@@ -123,7 +124,11 @@ class Extractor:
         before = Stored.at(self.path)
         self._require_same_reader(before.reader)
         found = survey(self._material, self._options.progress)
-        assembly, writes, reads = self._plan(found, before)
+        absent = before.documents - found.documents.keys()
+        said = stored_statements(self.path, absent)
+        earlier = {id: said.get(id, Statements()) for id in sorted(absent)}
+        kept = {id: one for id, one in earlier.items() if not self._material.covers(id, one.found_by)}
+        assembly, writes, reads = self._plan(found, before, kept)
         budget = self._options.budget
         if budget.units is not None:
             # Writing is cheap, so only reading counts against the budget of units.
@@ -131,20 +136,20 @@ class Extractor:
         status = drive(self._orchestrator(writes, reads, budget, self._options.retry_failed))
         unread = reads
         if reads or status.state == "stopped":
-            assembly, writes, unread = self._plan(found, Stored.at(self.path))
+            assembly, writes, unread = self._plan(found, Stored.at(self.path), kept)
             if writes and status.reason != "cancelled":
                 # Whatever stopped the reading, what has been read belongs in the graph.
                 room = Budget(status.done + status.failed + len(writes))
                 last = drive(self._orchestrator(writes, unread, room, retry_failed=False))
                 status = replace(last, reason=status.reason) if last.reason == "units" else last
-        retired = len(before.documents - found.documents.keys())
         return summarise(
             assembly,
             status,
-            len(found.documents),
+            len(found.documents) + len(kept),
             self._material.skipped(),
             read=len(reads) - len(unread),
-            retired=retired,
+            retired=len(absent) - len(kept),
+            kept=len(kept),
         )
 
     def _require_same_reader(self, earlier: dict[str, Any] | None) -> None:
@@ -162,12 +167,21 @@ class Extractor:
                     "Give --run a new file to start afresh, or repeat the earlier command to resume."
                 )
 
-    def _plan(self, found: Survey, stored: Stored) -> tuple[Assembly, list[Unit], list[Unit]]:
+    def _plan(
+        self, found: Survey, stored: Stored, kept: Mapping[str, Statements]
+    ) -> tuple[Assembly, list[Unit], list[Unit]]:
         """The graph that the documents and the readings so far amount to, and the units to write and read."""
         claims = found.claims(stored.read, self._wanted)
-        assembly = assemble(claims, found.pages, self._wanted, self._read_options)
+        said = {**kept, **by_document(claims, found.pages, self._material.remote)}
+        # Merging must not depend on which of the sources were named.
+        said = dict(sorted(said.items()))
+        claims = [
+            c for prose in (False, True) for one in said.values() for c in one.claims if c.from_prose == prose
+        ]
+        pages = [(page, id) for id, one in said.items() for page in one.pages]
+        assembly = assemble(claims, pages, self._wanted, self._read_options)
         reads = units_to_read(found, stored) if self._prose else []
-        return assembly, units_to_write(found, assembly, stored), reads
+        return assembly, units_to_write(found, assembly, said, stored, kept), reads
 
     def _orchestrator(
         self, writes: list[Unit], reads: list[Unit], budget: Budget, retry_failed: bool

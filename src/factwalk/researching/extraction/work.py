@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from factwalk.graphs.terms import Kind, Literal
+from factwalk.researching.extraction.earlier import note_key
 from factwalk.researching.extraction.pieces import Piece, Wanted
 from factwalk.researching.extraction.prose import read_piece
 from factwalk.tasks import Changes, Task, Unit, View, current_model
@@ -71,6 +72,8 @@ class Write(Task):
                 changes.node(kind, node["name"], id=id)
             for alias in node["aliases"]:
                 changes.add(id, "alias", alias)
+        if nodes := share.get("nodes"):
+            changes.set(min(nodes), note_key(share["document"]), share["said"])
         for subject, relation, end, kind, quote in share.get("facts", ()):
             if kind:
                 changes.add(subject, relation, Literal(end, Kind(kind)), quote=quote)

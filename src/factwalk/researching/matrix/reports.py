@@ -1,26 +1,25 @@
 """A matrix as Markdown, one offline page, CSV or a workbook. A cell stays text in each."""
 
-import csv
 import io
 from collections.abc import Callable
 
 from factwalk.errors import InputError
-from factwalk.outputs import csv_cell, set_xlsx_text
+from factwalk.outputs import REPORT_MARK, set_xlsx_text, spreadsheet_csv
 from factwalk.researching.matrix.result import Matrix
 from factwalk.researching.outcome import Footnotes
 from factwalk.researching.pages import markdown_source, markdown_text, render_page
-from factwalk.sources.files import REPORT_MARK
 from factwalk.sources.places import short_source
-from factwalk.text import printable
 
 FORMATS = ("md", "html", "csv", "xlsx")
 
 
 def matrix_report(matrix: Matrix, format: str) -> bytes:
     """`format` is one of `FORMATS`."""
-    writers: dict[str, Callable[[Matrix], str]] = {"md": _markdown, "html": _html, "csv": _csv}
+    writers: dict[str, Callable[[Matrix], str]] = {"md": _markdown, "html": _html}
     if format not in FORMATS:
         raise InputError(f"A matrix has no report in {format!r}. Use one of: {', '.join(FORMATS)}.")
+    if format == "csv":
+        return spreadsheet_csv(_grid(matrix))
     return _workbook(matrix) if format == "xlsx" else writers[format](matrix).encode("utf-8", "replace")
 
 
@@ -69,13 +68,6 @@ def _grid(matrix: Matrix) -> list[list[str]]:
     """An unknown value is an empty cell."""
     rows = [[solution, *(cell.value or "" for cell in matrix.row(solution))] for solution in matrix.solutions]
     return [["Solution", *matrix.features], *rows]
-
-
-def _csv(matrix: Matrix) -> str:
-    text = io.StringIO()
-    csv.writer(text).writerows([csv_cell(printable(cell)) for cell in row] for row in _grid(matrix))
-    # Without the mark, Excel reads the file in the system's code page.
-    return "\ufeff" + text.getvalue()
 
 
 def _workbook(matrix: Matrix) -> bytes:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from factwalk.errors import InputError
+from factwalk.outputs import REPORT_MARK
 from factwalk.researching.pages import markdown_source, markdown_text, render_page
 from factwalk.researching.tree.outcome import (
     NOT_GROUNDED,
@@ -20,7 +21,6 @@ from factwalk.researching.tree.outcome import (
 from factwalk.researching.tree.records import Inquiry
 from factwalk.researching.tree.running import budget_of, outcome_at, outcome_of
 from factwalk.researching.tree.state import Tree
-from factwalk.sources.files import REPORT_MARK
 from factwalk.tasks import open_run
 
 LABELS: dict[State, str] = {

@@ -8,11 +8,12 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from factwalk.events import with_units
+from factwalk.outputs import spreadsheet_csv
 from factwalk.server import schemas
 from factwalk.server.chatting import Chat
 from factwalk.server.failures import Json, NotFound
 from factwalk.server.responses import JobStream, download, failure, json_response, last_event
-from factwalk.server.transcripts import conversation_markdown, table_csv
+from factwalk.server.transcripts import conversation_markdown
 
 
 def chat_routes(chat: Chat) -> APIRouter:
@@ -72,14 +73,14 @@ def chat_routes(chat: Chat) -> APIRouter:
     def export_values(id: str, turn: int) -> Response:
         """An answer's values. One that a spreadsheet would run as a formula gets an apostrophe."""
         answer = answer_at(id, turn)
-        content = table_csv(["value"], ([value] for value in answer["values"]))
+        content = spreadsheet_csv([value] for value in ("value", *answer["values"]))
         return download(content, answer["question"], "csv", "text/csv")
 
     @router.get("/conversations/{id}/turns/{turn}/rows.csv", response_class=Response)
     def export_rows(id: str, turn: int) -> Response:
         """An answer's table, guarded like its values."""
         answer = answer_at(id, turn)
-        content = table_csv(with_units(answer["columns"], answer["units"]), answer["rows"])
+        content = spreadsheet_csv([with_units(answer["columns"], answer["units"]), *answer["rows"]])
         return download(content, answer["question"], "csv", "text/csv")
 
     def answer_at(id: str, turn: int) -> Json:

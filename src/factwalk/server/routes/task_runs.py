@@ -14,7 +14,7 @@ from factwalk.server.graphs import opaque_id
 from factwalk.server.responses import json_response
 from factwalk.server.runs import Runs
 from factwalk.server.schemas import Body
-from factwalk.tasks import Call, Status, list_runs, open_run, reply
+from factwalk.tasks import Call, Status, open_run, reply
 from factwalk.tasks.overview import latest_units, newest_nodes
 from factwalk.tasks.people import chosen, typed, wanted
 
@@ -49,19 +49,19 @@ class Reply(Body):
 
 
 def task_run_routes(runs: Runs) -> APIRouter:
-    """Prompts and approvals are for the machine's owner, so only a server that shows every run has these."""
+    """Prompts and approvals are for the machine's owner, so only a server without guests has these."""
     router = APIRouter(prefix="/api/task-runs", tags=["tasks"])
     paths: dict[str, Path] = {}
 
     def listed() -> list[Status]:
-        statuses = list_runs() if runs.everything else []
+        statuses = runs.statuses() if runs.traces else []
         paths.update((_id(status), status.path) for status in statuses)
         return statuses
 
     def store(id: str) -> Path:
         if id not in paths:
             listed()
-        if id not in paths and runs.everything and runs.summary(id) and (research := runs.store(id)):
+        if id not in paths and runs.traces and runs.summary(id) and (research := runs.store(id)):
             return research
         if id not in paths or not paths[id].exists():
             raise NotFound("There is no such run. See /api/task-runs.")
@@ -71,7 +71,7 @@ def task_run_routes(runs: Runs) -> APIRouter:
     def list_task_runs() -> Response:
         """The latest first. Research is listed under /api/runs, whose ids also work here."""
         found = [_summary(status) for status in listed() if status.kind not in run_kinds.KINDS]
-        return json_response({"available": runs.everything, "runs": found})
+        return json_response({"available": runs.traces, "runs": found})
 
     @router.get("/{id}", response_model=TaskRun)
     def read_task_run(id: str) -> Response:
