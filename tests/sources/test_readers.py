@@ -167,3 +167,35 @@ def test_bad_files_are_named_and_skipped(corpus, monkeypatch):
     assert [name for name in bad if bad[name][1] not in reasons[name]] == []
     assert [info.title for info in source.documents()] == ["good"]
     assert corpus().skipped() == source.skipped()
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ("3 × 10<sup>8</sup>, 10<sup>−3</sup>, 2<sup>16</sup> or 10⁵", "3 × 10^8, 10^-3, 2^16 or 10^5"),
+        ("It is 31<sup>4</sup> long.</p><p><sup>4</sup> At noon.", "It is 31 long.\n[4] At noon."),
+        (
+            "In 1902<sup><a href='#n'>7</a></sup>, 1903<sup>[8]</sup> and 1904<sup>1,2</sup>",
+            "In 1902, 1903 and 1904",
+        ),
+        ("The 2<sup>nd</sup> hall has 40 m<sup>2</sup>.<sup>9</sup>", "The 2nd hall has 40 m²."),
+        ("$19<sup>95</sup> for 3<sup>1</sup>/<sub>2</sub> cups", "$19.95 for 3 1/2 cups"),
+    ],
+)
+def test_raised_text_makes_no_other_number(document, markup, text):
+    assert document("r.html", f"<p>{markup}</p>").passages[0].text == text
+
+
+def test_folded_panels_and_tabs_are_read_but_not_pop_ups(document):
+    page = """<h1>Baths</h1>
+    <button aria-expanded="false" aria-controls="a">Towels?</button><div id="a" hidden>Two euros.</div>
+    <button>Lockers?</button><div style="display:none">Free.</div>
+    <button aria-expanded="false" aria-controls="m">More</button>
+    <ul id="m" class="menu" hidden><li>Log in</ul>
+    <a data-toggle="tab" href="#one">Weekdays</a><a data-toggle="tab" href="#two">Sundays</a>
+    <div id="one">Until nine.</div><div id="two" style="display: none">Until five.</div>"""
+    assert [(passage.heading, passage.text) for passage in document("b.html", page).passages] == [
+        ("", "Towels?\nTwo euros.\nLockers?\nFree."),
+        ("Weekdays", "Until nine."),
+        ("Sundays", "Until five."),
+    ]

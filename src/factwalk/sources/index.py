@@ -20,7 +20,7 @@ from factwalk.sources.passages import cut
 from factwalk.sources.terms import FIELD_WEIGHTS, TOKENIZER, searchable, title_key
 
 # Part of the file's name. Raise it when the tables change, or when a reader gives other passages.
-FORMAT = 2
+FORMAT = 3
 
 _SCHEMA = f"""
 create table if not exists origins(

@@ -10,15 +10,16 @@ from lxml.html import HtmlElement
 from factwalk.sources.content import Block, Content, Unreadable, one_line
 from factwalk.sources.readers.html_blocks import BlockWriter, link_target
 from factwalk.sources.readers.html_data import embedded_data
+from factwalk.sources.readers.html_panels import unfold
+from factwalk.sources.readers.raised import settled
 from factwalk.text import search_key
 
 _NEVER_TEXT = (
     "//script|//style|//template|//noscript|//svg|//iframe|//object|//select|//textarea|//button|//dialog|"
-    "//nav|//*[@hidden and @hidden!='until-found']|//*[@role='navigation' or @role='banner' or "
+    "//nav|//*[@role='navigation' or @role='banner' or "
     "@role='contentinfo' or @role='search' or @role='dialog']"
 )
 _AROUND = "(//header|//footer|//aside)[not(ancestor::main|ancestor::article|ancestor::section)]"
-_HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _FURNITURE = re.compile(
     r"(?:site-|main-|top-|page-)?(?:nav|navbar|navigation|footer|breadcrumbs?|pagination|skip-link)|"
     r"cookie-?(?:banner|notice|consent|bar)|headerlink|mw-editsection|advert(?:isement)?"
@@ -49,15 +50,15 @@ def read_html(text: str, base: str, *, main_text: bool = False, wrapped: bool = 
     blocks = BlockWriter(base, wrapped).blocks_of(mains[0] if len(mains) == 1 else root)
     if main_text and not mains and sum(len(block.text) for block in blocks) > _CLUTTERED_FROM:
         blocks = _main_text(text, blocks)
+    blocks = settled(blocks)
     title = _title(tab_title, blocks, first_is_title=wrapped)
     blocks = [replace(b, level=0) if b.kind == "heading" and b.text == title else b for b in blocks]
     return Content(title, blocks, data, list(dict.fromkeys(exits)), indexable="noindex" not in robots)
 
 
 def _drop_furniture(root: HtmlElement) -> None:
-    unwanted = root.xpath(_NEVER_TEXT)
+    unwanted = unfold(root) + root.xpath(_NEVER_TEXT)
     unwanted += [e for e in root.xpath(_AROUND) if e.find(".//h1") is None and e.find(".//dl") is None]
-    unwanted += [e for e in root.xpath("//*[@style]") if _HIDDEN_STYLE.search(e.get("style"))]
     for element in root.xpath("//body//*[@class or @id][not(self::main or .//h1 or .//main)]"):
         names = f"{element.get('class', '')} {element.get('id', '')}".lower().split()
         if element.tag not in ("section", "h1", "h2", "h3") and any(map(_FURNITURE.fullmatch, names)):

@@ -1,5 +1,6 @@
 """Walks an HTML tree and writes down its headings, paragraphs, lists, tables and labelled fields."""
 
+import re
 from urllib.parse import urldefrag, urljoin, urlsplit
 from urllib.request import url2pathname
 
@@ -8,6 +9,7 @@ from lxml.html import HtmlElement
 from factwalk.sources.base import Hyperlink
 from factwalk.sources.content import Block, Kind, clean, one_line, table_row
 from factwalk.sources.readers.plain import unwrapped
+from factwalk.sources.readers.raised import raised
 from factwalk.sources.terms import word_set
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
@@ -15,6 +17,7 @@ _INLINE = word_set(
     "a abbr acronym b bdi bdo big cite code data del dfn em font i img ins kbd label link mark meta nobr "
     "picture q s samp small source span strike strong sub sup time tt u var wbr"
 )
+_RAISED_STYLE = re.compile(r"vertical-align\s*:\s*super", re.IGNORECASE)
 _WIDEST_SPAN = 50
 _LONGEST_LABEL = 40
 _BREAK = "\n"
@@ -90,12 +93,20 @@ class BlockWriter:
         styled = element.get("class") or element.tag in ("a", "time")
         if before is not None and not before.tail and (styled or before.text_content().endswith(":")):
             self._parts.append(" ")
-        if element.tag == "a" and (target := link_target(self._base, element.get("href", "#"))):
-            own_anchor = element.get("href", "#").startswith("#")
-            self._links += [] if own_anchor else [Hyperlink(target, one_line(element.text_content()))]
-        elif element.tag in ("b", "strong", "label") or "label" in element.get("class", ""):
-            self._labels.append(one_line(element.text_content()))
+        start = len(self._parts)
         self._inside(element, kind)
+        if element.tag == "sup" or _RAISED_STYLE.search(element.get("style", "")):
+            is_note = start and element.xpath("boolean((.//a|parent::a)[starts-with(@href, '#')])")
+            self._parts[start:] = [] if is_note else [raised("".join(self._parts[start:]))]
+        elif element.tag == "a" and (target := link_target(self._base, element.get("href", "#"))):
+            own_anchor = element.get("href", "#").startswith("#")
+            self._links += [] if own_anchor else [Hyperlink(target, self._since(start, element))]
+        elif element.tag in ("b", "strong", "label") or "label" in element.get("class", ""):
+            self._labels.append(self._since(start, element))
+
+    def _since(self, start: int, element: HtmlElement) -> str:
+        """An inline element's text as it was written. One that holds blocks has ended the paragraph."""
+        return one_line("".join(self._parts[start:]) or element.text_content())
 
     def _end_paragraph(self, kind: Kind) -> None:
         lines = [line for part in "".join(self._parts).split(_BREAK) if (line := one_line(part))]

@@ -9,14 +9,17 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-from itertools import pairwise, takewhile
+from functools import partial
+from itertools import groupby, pairwise, takewhile
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from factwalk.metering import current_meter
 from factwalk.sources.base import Hyperlink
-from factwalk.sources.content import Block, Content, Reading, Unreadable, one_line
+from factwalk.sources.content import Block, Content, Reading, Unreadable, one_line, table_row
+from factwalk.sources.readers.pdf_layout import Line, lines_of
 from factwalk.sources.readers.plain import line_block, unwrapped
+from factwalk.sources.readers.raised import UP, settled
 from factwalk.sources.sentences import split_sentences
 
 MAX_SECONDS = 120
@@ -27,29 +30,26 @@ _REASONS = {
 _LIGATURES = re.compile("[\ufb00-\ufb06]")
 _PAGE_NUMBER = re.compile(r"(?:page |seite |- ?)?(\d+)(?: ?-| ?(?:of|von|/) ?\d+)?", re.IGNORECASE)
 _NUMBER = re.compile(r"\b\d{1,5}\b")
+_FOOTNOTE = re.compile(r"(\d{1,3})[.)]? \w")
+_ROWS = ("header", "row")
+_MOST_TABLES = 1000
 _LINES_IN_A_MARGIN = 3
 # Stands for a hyphen at a line's end until the lines are joined. It is no character, so no text has it.
 _BREAK = "\ufdd0"
-# PDFium has already joined the lines after a plain hyphen, and left one of two marks in its place.
-_HYPHEN_AT_END = re.compile(r"(?<=[^\W\d])(?:[\x02\ufffe]|[‐\xad]$)")
+# PDFium leaves one of two marks in the place of a plain hyphen.
+_HYPHEN_AT_END = re.compile(r"(?<=[^\W\d])[\x02\ufffe‐\xad]$")
 _BROKEN = re.compile(rf"\b(\w+){_BREAK} ?(\w+)")
 _UNFINISHED = re.compile(rf"[\w,{_BREAK}]$")
 _COMPOUND = re.compile(r"\b(?=(\w+[-‐]\w+))")
 _FILE_NAME = re.compile(r"untitled|^microsoft word|\.\w{2,4}$", re.IGNORECASE)
 
 
-class _Line(NamedTuple):
-    text: str
-    size: float
-    height: float
-
-
 def read_pdf(path: Path) -> Reading:
     found = _run_worker(path)
     if "error" in found:
         raise Unreadable(_REASONS[found["error"]])
-    pages = [[_line(*line) for line in page["lines"]] for page in found["pages"]]
-    pages = [[line for line in page if line.text] for page in pages]
+    found["pages"] = [_page(json.loads(page)) for page in found["pages"]]
+    pages = [page["lines"] for page in found["pages"]]
     pages = _without_running_heads(pages, _body_size(pages))
     if not any(pages):
         raise Unreadable("it has no text, so it is probably scanned. Run OCR on it first.")
@@ -58,11 +58,16 @@ def read_pdf(path: Path) -> Reading:
     compounds = {word.lower().replace("‐", "-") for line in every for word in _COMPOUND.findall(line.text)}
     blocks: list[Block] = []
     for number, (lines, page) in enumerate(zip(pages, found["pages"], strict=True), 1):
-        blocks[-1:] = _across_pages([*blocks[-1:], *_blocks(lines, number, larger)])
+        blocks[-1:] = _across_pages([*blocks[-1:], *_blocks(lines, number, larger, blocks)])
         urls = [one_line(url).partition("#")[0] for url in page["links"] if url.startswith("http")]
         if blocks and urls:
             blocks[-1] = replace(blocks[-1], links=(*blocks[-1].links, *map(Hyperlink, urls)))
-    blocks = [replace(block, text=_unbroken(block.text, compounds)) for block in blocks]
+    whole = partial(_unbroken, compounds=compounds)
+    blocks = [
+        replace(block, text=whole(block.text), cells=tuple(map(whole, block.cells))) for block in blocks
+    ]
+    small = (_FOOTNOTE.match(line.text) for line in every if line.size < body and not line.table)
+    blocks = settled(blocks, {note[1] for note in small if note})
     scanned = [str(number) for number, page in enumerate(found["pages"], 1) if page["scanned"]]
     problem = (
         f"no text on page {', '.join(scanned)}, which is a picture or a scan. Run OCR on it to have it read."
@@ -93,22 +98,32 @@ def _run_worker(path: Path) -> Any:
     raise Unreadable(f"reading it took longer than the limit of {MAX_SECONDS} s. Split it.", passing=True)
 
 
-def _line(text: str, size: float, height: float) -> _Line:
+def _page(found: dict[str, Any]) -> dict[str, Any]:
+    current_meter().check()
+    lines = [line._replace(text=_tidy(line.text)) for line in lines_of(found)]
+    return {
+        "lines": [line for line in lines if line.text],
+        "links": found["links"],
+        "scanned": found["scanned"],
+    }
+
+
+def _tidy(text: str) -> str:
     text = _LIGATURES.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
-    return _Line(one_line(_HYPHEN_AT_END.sub(_BREAK, text)), size, height)
+    return one_line(_HYPHEN_AT_END.sub(_BREAK, text).replace("\x02", "-").replace("\ufffe", "-"))
 
 
-def _body_size(pages: list[list[_Line]]) -> float:
+def _body_size(pages: list[list[Line]]) -> float:
     sizes = Counter[float]()
     for line in (line for page in pages for line in page):
         sizes[line.size] += len(line.text)
     return max(sizes, key=sizes.__getitem__, default=0.0)
 
 
-def _without_running_heads(pages: list[list[_Line]], body: float) -> list[list[_Line]]:
+def _without_running_heads(pages: list[list[Line]], body: float) -> list[list[Line]]:
     """Drops page numbers, and the topmost or lowest lines that many pages repeat at the same height."""
 
-    def patterns(line: _Line, page: int) -> set[tuple[str, float, int]]:
+    def patterns(line: Line, page: int) -> set[tuple[str, float, int]]:
         texts = {line.text, re.sub(rf"\b{page}$|^{page}\b", "", line.text)}
         if line.size < body:
             # A number that grows with the pages is a page number, wherever the count began.
@@ -123,7 +138,9 @@ def _without_running_heads(pages: list[list[_Line]], body: float) -> list[list[_
         for pattern in {pattern for line in lines for pattern in patterns(line, page)}
     )
 
-    def runs(line: _Line, page: int) -> bool:
+    def runs(line: Line, page: int) -> bool:
+        if line.table:
+            return False
         numbered = _PAGE_NUMBER.fullmatch(line.text)
         if numbered and numbered[1] == str(page):
             return True
@@ -139,7 +156,7 @@ def _without_running_heads(pages: list[list[_Line]], body: float) -> list[list[_
     ]
 
 
-def _edges(lines: list[_Line], body: float) -> set[_Line]:
+def _edges(lines: list[Line], body: float) -> set[Line]:
     """The top and bottom lines, with those in small type beside them. A file may list them in any order."""
     ordered = sorted(lines, key=lambda line: line.height) if len(lines) > 1 else []
     edges = {*ordered[:1], *ordered[-1:]}
@@ -165,7 +182,7 @@ def _across_pages(blocks: list[Block]) -> list[Block]:
         return blocks
     last, first, *others = blocks
     turned = (
-        last.page is not None and first.page == last.page + 1 and "heading" not in (last.kind, first.kind)
+        last.page is not None and first.page == last.page + 1 and {last.kind, first.kind} <= {"text", "item"}
     )
     if not (turned and _UNFINISHED.search(last.text) and first.text[0].islower()):
         return blocks
@@ -175,7 +192,49 @@ def _across_pages(blocks: list[Block]) -> list[Block]:
     return [whole, *([replace(first, text=rest)] if rest else []), *others]
 
 
-def _blocks(lines: list[_Line], page: int, heading_sizes: list[float]) -> Iterator[Block]:
+def _blocks(lines: list[Line], page: int, heading_sizes: list[float], before: list[Block]) -> Iterator[Block]:
+    """`before` are the blocks of the earlier pages."""
+    for (table, is_field), group in groupby(
+        lines, lambda line: (line.table, line.is_field and not line.table)
+    ):
+        run = list(group)
+        if table:
+            yield from _rows(run, page, page * _MOST_TABLES + table, before if run[0] is lines[0] else [])
+        elif is_field:
+            yield from (Block("text", line.text, page=page) for line in run)
+        else:
+            yield from _prose(run, page, heading_sizes)
+
+
+def _rows(lines: list[Line], page: int, table: int, before: list[Block]) -> Iterator[Block]:
+    """A table that starts a page goes on from the last, if that ends in one with as many columns."""
+    rows = [[" ".join(map(_tidy, cell)) for cell in line.cells] for line in lines]
+    last = (
+        before[-1] if before and before[-1].kind in _ROWS and len(before[-1].cells) == len(rows[0]) else None
+    )
+    header = next(
+        (b.cells for b in reversed(before) if last and (b.kind, b.level) == ("header", last.level)), ()
+    )
+    is_headed = len(rows[0]) > 2 or (
+        not _NUMBER.search(rows[0][1]) and all(_NUMBER.search(row[1]) for row in rows[1:])
+    )
+    needs_header = is_headed and not last and len(rows) > 1
+    for cells in rows:
+        if any(cell.endswith(":") for cell in cells[::2]) and len(cells) % 2 == 0 and len(cells) <= 4:
+            pairs = zip(cells[::2], cells[1::2], strict=True)
+            yield from (
+                Block("text", f"{label} {value or '–'}".strip(), page=page)
+                for label, value in pairs
+                if label or value
+            )
+        elif len(set(cells)) == 1 and len(cells) > 2:
+            yield Block("text", cells[0], page=page)
+        elif tuple(cells) != header:
+            yield replace(table_row(cells, last.level if last else table, header=needs_header), page=page)
+            needs_header = False
+
+
+def _prose(lines: list[Line], page: int, heading_sizes: list[float]) -> Iterator[Block]:
     for paragraph in _paragraphs(lines):
         texts = [line.text for line in paragraph]
         if paragraph[0].size in heading_sizes and len(" ".join(texts)) <= 200:
@@ -184,16 +243,19 @@ def _blocks(lines: list[_Line], page: int, heading_sizes: list[float]) -> Iterat
             yield from (line_block(text, page) for text in unwrapped(texts, widths=range(30, 400)))
 
 
-def _paragraphs(lines: list[_Line]) -> Iterator[list[_Line]]:
+def _paragraphs(lines: list[Line]) -> Iterator[list[Line]]:
     gaps = Counter(round(a.height - b.height) for a, b in pairwise(lines))
     usual = gaps.most_common(1)[0][0] if gaps else 0
-    paragraph: list[_Line] = []
+    paragraph: list[Line] = []
     for line in lines:
         if paragraph:
             before = paragraph[-1]
             apart = before.height - line.height > max(usual * 1.25, line.size * 1.5)
-            # PDFium joins a hyphenated word's two lines, which looks like a gap.
-            if abs(before.size - line.size) > 0.6 or (apart and not line.text[0].islower()):
+            if (
+                abs(before.size - line.size) > 0.6
+                or (apart and not line.text[0].islower())
+                or line.text[0] == UP
+            ):
                 yield paragraph
                 paragraph = []
         paragraph.append(line)
