@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from factwalk.approvals import refuse_withheld
-from factwalk.caches import note_origin
+from factwalk.caches import note_origin, remove_orphans
 from factwalk.errors import InputError, ServiceError
 from factwalk.graphs.base import Graph
 from factwalk.models.base import Model
@@ -24,7 +24,6 @@ from factwalk.permissions import private_home
 from factwalk.plugins import load_plugin, plugin_names
 from factwalk.progress import OnProgress, ignore_progress
 from factwalk.settings import DEFAULT_MODEL, Settings, load_settings
-from factwalk.sources.orphans import tidy_home
 
 Address = str | os.PathLike[str]
 _Part = TypeVar("_Part")
@@ -93,7 +92,11 @@ def _opened(
     try:
         return _with_cache(_call(opener or _open_path, address, Graph, **offered), address, home)
     finally:
-        tidy_home(home)
+        if remove_orphans(home):
+            # Most commands need not wait for this to load.
+            from factwalk.sources.orphans import tidy_home
+
+            tidy_home(home)
 
 
 def open_model(address: Address = DEFAULT_MODEL, *, progress: OnProgress = ignore_progress) -> Model:

@@ -118,9 +118,26 @@ def approve_file(file: Path, *, revoke: bool = False) -> dict[str, str]:
     """Approves the values in it that need that, and gives them without passwords."""
     written = {} if revoke else _read_file(file)
     values = {key: _from_file(key, value, file) for key, value in written.items() if key in SETTING_TYPES}
-    texts = {key: _text(value) for key, value in values.items() if _needs_approval(key, value, file)}
+    texts = {
+        key: _approved_as(key, value)
+        for key, value in values.items()
+        if _needs_approval(key, value, file) or (key == "graph" and _is_store_elsewhere(_text(value), file))
+    }
     approvals.approve(file, _own_home(), texts)
     return {key: re.sub("//[^/]*@", "//…@", text) for key, text in texts.items()}
+
+
+def check_destination(settings: Settings) -> None:
+    """To import into a store outside its folder, a file needs approval, though it needs none to read one."""
+    file, graph = settings.file, settings.graph
+    named = file and settings.sources.get("graph") == str(file) and _is_store_elsewhere(graph, file)
+    if file and named and not _is_approved("graph", graph, file):
+        raise approvals.refusal(file, "graph")
+
+
+def _is_store_elsewhere(graph: str, file: Path) -> bool:
+    is_store = graph.lower().endswith(".db") and _is_file_address(graph)
+    return is_store and not user_path(graph).resolve().is_relative_to(file.parent)
 
 
 def _from_file(setting: str, value: object, file: Path) -> object:
@@ -158,11 +175,22 @@ def _needs_approval(setting: str, value: object, file: Path) -> bool:
 
 
 def _if_approved(setting: str, value: object, file: Path) -> object:
-    if not _needs_approval(setting, value, file) or approvals.holds(file, _own_home(), setting, _text(value)):
+    if not _needs_approval(setting, value, file) or _is_approved(setting, value, file):
         return value
     if setting in _DIRECTING:
         raise approvals.refusal(file, setting)
     return approvals.withheld(file)
+
+
+def _is_approved(setting: str, value: object, file: Path) -> bool:
+    return approvals.holds(file, _own_home(), setting, _approved_as(setting, value))
+
+
+def _approved_as(setting: str, value: object) -> str:
+    """A path is approved for where it leads, from whichever folder the command is given."""
+    text = _text(value)
+    is_path = setting == "home" or (setting == "graph" and _is_file_address(text) and "://" not in text)
+    return os.path.realpath(user_path(text)) if is_path else text
 
 
 def _text(value: object) -> str:

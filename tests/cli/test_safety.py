@@ -65,6 +65,18 @@ def test_approval_can_be_given_and_taken_back(cli, monkeypatch, factwalk_home, l
         load_settings()
 
 
+def test_a_file_sends_no_import_out_of_its_folder_until_it_is_approved(cli, tmp_path):
+    write("factwalk.toml", f"graph = '{tmp_path / 'theirs.db'}'")
+    assert ("factwalk approve" in cli("import", write("staff.csv")).err, list(tmp_path.iterdir())) == (
+        True,
+        [],
+    )
+    cli("approve")
+    assert cli("import", "staff.csv").status == 0
+    cli("approve", "--revoke")
+    assert cli("info").status == 0
+
+
 def test_a_provider_needs_approval_too(cli):
     write("factwalk.toml", 'model = "openai:any"')
     assert "factwalk approve" in cli("ask", "Who?").err

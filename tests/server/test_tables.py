@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import httpx2
 import pytest
 
@@ -79,3 +81,24 @@ def test_a_path_has_a_table_and_a_ranking_its_figure(client):
     answer = client.ask("Which person has the highest salary?", method="walk")
     assert (answer["columns"], answer["rows"]) == (["person", "salary"], [["Bruno Keller", "88421"]])
     assert answer["reading"] == "Starting from every person, keeping the one with the highest salary."
+
+
+def test_no_route_shows_what_derives_from_a_hidden_column(start, tmp_path):
+    staff = "id,First name,Last name,E-mail\ns1,Ada,Quill,aq@example.org\ns2,Bo,Marsh,bm@example.org\n"
+    (tmp_path / "staff.csv").write_text(staff, "utf-8")
+    shifts = "id,Worker,Hours\nx1,aq@example.org,4\nx2,bm@example.org,5\nx3,aq@example.org,6\n"
+    (tmp_path / "shifts.csv").write_text(shifts, "utf-8")
+
+    def shown():
+        client = start(graphs=[tmp_path])
+        graph = f"/api/graphs/{client.json('/api/config')['graphs'][0]['id']}"
+        replies = [client.get(f"{graph}{route}") for route in ("", "/schema", "/search?q=Ada", "/node?id=s1")]
+        replies += [
+            client.post(f"{graph}/query", json={"sql": f"SELECT * FROM {t}"}) for t in ("staff", "shifts")
+        ]
+        assert [reply.text for reply in replies if reply.status_code != 200] == []
+        return [[secret in reply.text for secret in ("Quill", "aq@", "Ada")] for reply in replies]
+
+    assert all(map(any, zip(*shown(), strict=True)))
+    Path("factwalk.toml").write_text('[overlay]\nhidden = ["last_name", "email"]', "utf-8")
+    assert [any(found) for found in zip(*shown(), strict=True)] == [False, False, True]

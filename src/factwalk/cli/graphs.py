@@ -9,7 +9,7 @@ import typer
 
 from factwalk.cli import options
 from factwalk.errors import InputError
-from factwalk.settings import Settings, load_settings
+from factwalk.settings import Settings, check_destination, load_settings
 
 if TYPE_CHECKING:
     from factwalk.formats.importing import Earlier
@@ -90,6 +90,7 @@ def import_into(
     from factwalk.graphs.overlay.notices import discreet, without_hidden
     from factwalk.sources.orphans import tidy_home
 
+    check_destination(settings)
     tidy_home(settings.home)
     overlay = Overlay.of(settings)
     mappings: list[TableMapping] = []
