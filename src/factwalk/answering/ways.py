@@ -29,18 +29,24 @@ def walk(question: Question, graph: Graph, model: Model) -> Iterator[Event]:
     subject = understand(question, survey, model)
     yield Linked(subject.links)
     tables, told = _is_all_tables(graph), None
-    if not (tables and overview_subject(subject)) or _way(question, model) == prompts.DESCRIBE:
+    way = _way(question, model) if tables else None
+    if not (tables and overview_subject(subject)) or way == prompts.DESCRIBE:
         told = yield from described(question, subject, survey, model)
-    found = told or (yield from (_on_tables if tables else _on_graph)(question, subject, survey, model))
+    search = (
+        _on_tables(question, subject, survey, model, way)
+        if way
+        else _on_graph(question, subject, survey, model)
+    )
+    found = told or (yield from search)
     if isinstance(found, Answer):
         yield found
     else:
         yield from from_memory(question, model, found)
 
 
-def _on_tables(question: Question, subject: Subject, survey: Survey, model: Model) -> _Search:
+def _on_tables(question: Question, subject: Subject, survey: Survey, model: Model, way: str) -> _Search:
     if view := _view_of(survey.graph):
-        if found := (yield from by_query(question, subject.mentions, view, model)):
+        if found := (yield from by_query(question, subject.mentions, view, model, way == prompts.WHETHER)):
             return found
         yield Remark("No query can be used. Following the facts instead.")
     return (yield from by_path(question, subject, survey, model))
@@ -52,14 +58,15 @@ def _on_graph(question: Question, subject: Subject, survey: Survey, model: Model
     if not _may_have_tables(survey.graph):
         return path
     settled = isinstance(path, Answer) and not is_partial(path)
-    computed = _way(question, model) == prompts.COMPUTE
+    way = _way(question, model)
+    computed = way == prompts.COMPUTE
     if not (computed or (subject.starts and not settled)) or not (view := _view_of(survey.graph)):
         return path
     yield Remark("This has to be computed." if computed else "No path answers all of this. Trying a query.")
     if computed and not settled:
         return (yield from by_query(question, subject.mentions, view, model)) or path
     # To overrule a path, or to answer what no path did, the queries have to be surer.
-    found = yield from by_query(question, subject.mentions, view, model, NEARLY_ALL)
+    found = yield from by_query(question, subject.mentions, view, model, way == prompts.WHETHER, NEARLY_ALL)
     return found if isinstance(found, Answer) and found.grounded else path
 
 

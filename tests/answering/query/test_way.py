@@ -134,3 +134,15 @@ def test_on_tables_the_model_says_whether_a_row_is_to_be_described(ask, picks, v
         ask("What is cancelled?", "SELECT day FROM outings WHERE status = 'cancelled'", picks=picks).values
         == values
     )
+
+
+def test_a_question_of_yes_or_no_is_begun_as_a_test(ask):
+    answer = ask("Is any boat over 20 long?", " boats WHERE length > 20)", picks="yes or no")
+    assert (answer.grounded, answer.values) == (True, ["no"])
+
+
+def test_a_reading_that_the_model_disowns_is_only_offered(ask):
+    answer = ask(
+        "What colour is Grey Heron?", "SELECT class FROM boats WHERE boat_name = 'Grey Heron'", picks="no"
+    )
+    assert (answer.grounded, answer.values, answer.alternatives[0].values) == (False, [], ["keelboat"])

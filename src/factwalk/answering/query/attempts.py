@@ -29,12 +29,17 @@ class Attempt:
     outcome: Bound | QueryError
 
 
-def attempts(question: Question, mentions: Sequence[Mention], view: View, model: Model) -> list[Attempt]:
+def attempts(
+    question: Question, mentions: Sequence[Mention], view: View, model: Model, whether: bool
+) -> list[Attempt]:
+    """`whether` says that the answer is yes or no."""
     history = question.history[-_TURNS_SHOWN:]
     clues = _likeliest_first(find_clues(view, mentions), question.text, model)
     about = " ".join([*(earlier.question for earlier in history), question.text])
     shown = shortlist(view.schema, about, clues, model)
     prompt = prompts.write_query(view, shown, question.text, clues, history, date.today())
+    if whether:
+        prompt = replace(prompt, reply_start=prompts.TEST_START)
     said = " ".join([about, *(earlier.query or " ".join(earlier.values[:10]) for earlier in history)])
 
     @cache
@@ -52,7 +57,10 @@ def attempts(question: Question, mentions: Sequence[Mention], view: View, model:
     def sampled(temperatures: Sequence[float], seed: int) -> list[Attempt]:
         replies = model.sample(replace(prompt, seed=seed), temperatures, _MOST_TOKENS)
         too_long = QueryError("The query is too long.")
-        return [Attempt(r.text, too_long) if r.cut else attempt(prompts.query_in(r.text)) for r in replies]
+        return [
+            Attempt(r.text, too_long) if r.cut else attempt(prompts.query_in(r.text, prompt.reply_start))
+            for r in replies
+        ]
 
     if not model.profile.samples:
         return sampled(_FIRST[:1], 0)

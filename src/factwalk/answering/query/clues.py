@@ -42,8 +42,8 @@ class Clue:
 
 
 def find_clues(view: View, mentions: Sequence[Mention]) -> list[Clue]:
-    tables = {word for table in view.schema.tables for word in _stems(table.wording)}
-    columns = {word for column in view.schema.columns for word in _stems(column.wording)}
+    tables = {word for table in view.schema.tables for word in stems(table.wording)}
+    columns = {word for column in view.schema.columns for word in stems(column.wording)}
     clues = []
     for mention in mentions:
         # A bare number is an amount as often as a key, and the model needs no help with either.
@@ -51,7 +51,7 @@ def find_clues(view: View, mentions: Sequence[Mention]) -> list[Clue]:
             continue
         # Words that the schema explains speak of a table or a column, though some cell has them too.
         explaining = tables if mention.whole and not mention.corrected else tables | columns
-        if (mention.text.islower() or mention.corrected) and _stems(mention.text) <= explaining:
+        if (mention.text.islower() or mention.corrected) and stems(mention.text) <= explaining:
             continue
         held: dict[Column, dict[Cell, Term]] = defaultdict(dict)
         for term in mention.terms[:_MOST_TERMS]:
@@ -64,7 +64,7 @@ def find_clues(view: View, mentions: Sequence[Mention]) -> list[Clue]:
     return clues
 
 
-def _stems(text: str) -> set[str]:
+def stems(text: str) -> set[str]:
     sentence = tokenize(text)
     return {stem(token.key, sentence.language) for token in sentence.tokens if not token.function}
 

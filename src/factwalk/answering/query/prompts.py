@@ -27,11 +27,12 @@ _ONCE_EXAMPLES = tuple(
         ("How many kilometres has Noor hiked in all?", "trail", "hike", "each time"),
     )
 )
-DESCRIBE, COMPUTE = "describe", "compute"
+DESCRIBE, COMPUTE, WHETHER = "describe", "compute", "yes or no"
 _WAY_TASK = (
     'Say what the question needs. Reply "look up" if its answer is a recorded fact, or what a chain of facts '
     'leads to. Reply "compute" if it has to count, add up, rank, compare figures or dates, or exclude. '
-    'Reply "describe" if it names one thing and asks for everything about it.'
+    'Reply "describe" if it names one thing and asks for everything about it, and "yes or no" if that is '
+    "all that it asks."
 )
 _WAY_EXAMPLES = (
     ("Who trained the horse that won the Lakeside Cup?", "look up"),
@@ -42,11 +43,36 @@ _WAY_EXAMPLES = (
     ("What is Elm Court?", "describe"),
     ("Which bridges opened before 1900?", "compute"),
     ("How tall is the Gull Rock lighthouse?", "look up"),
-    ("Is Elm Court in Norwick?", "look up"),
+    ("Is Elm Court in Norwick?", "yes or no"),
+    ("Can you list the ferries to Holm?", "look up"),
+    ("Do any horses weigh over 600 kg?", "yes or no"),
     ("¿Qué jardines no tienen estanque?", "compute"),
     ("Tell me about ferry F12", "describe"),
     ("Who resigned?", "look up"),
     ("Average rent per district", "compute"),
+)
+_CHECK_TASK = (
+    'Say whether the look-up gives what the question asks for. Reply "no" if it gives some other thing, '
+    "because the data does not record what was asked."
+)
+_CHECK = "Question: {}\nLook-up: {}"
+_CHECK_EXAMPLES = (
+    ("What does a night in the Lake Room cost?", "The rate of rooms where room name is “Lake Room”.", "yes"),
+    ("Who painted the Lake Room?", "The booked by of rooms where room name is “Lake Room”.", "no"),
+    ("When was ferry F12 last repaired?", "The launch date of ferries where ferry code is “F12”.", "no"),
+    (
+        "Which jockey has won most?",
+        "The name and number of races in jockeys with races where place is 1, for each jockey id, keeping "
+        "the one with the highest number of races.",
+        "yes",
+    ),
+    ("Wie viele Pferde stehen in Cork?", "The number of rows in horses where stable is “Cork”.", "yes"),
+    ("How many crossings were late?", "The number of crossings.", "no"),
+    (
+        "How much toll did we take in May 2019?",
+        "The total amount of crossings where day is from “2019-05-01” to “2019-05-31”.",
+        "yes",
+    ),
 )
 # The examples show that a date is given, and that most questions have no use for it.
 _EXAMPLES_DAY = date(2020, 2, 3)
@@ -54,6 +80,7 @@ _EXAMPLES_DAY = date(2020, 2, 3)
 ENDS = ("```", ";\n", "\n\n")
 _END = re.compile(r";[ \t]*\n|\n\n")
 _START = "SELECT"
+TEST_START = "SELECT EXISTS(SELECT 1 FROM"
 _QUERY = re.compile(r"```(?:\w*\n)?(.*?)(?:```|$)|^\s*((?:SELECT|WITH)\b.*)", re.DOTALL | re.IGNORECASE)
 
 
@@ -94,10 +121,15 @@ def query_in(reply: str, start: str = _START) -> str:
 
 
 def pick_the_way(question: str) -> tuple[Prompt, list[str]]:
-    return Prompt(question, _WAY_TASK, _WAY_EXAMPLES), [DESCRIBE, "look up", COMPUTE]
+    return Prompt(question, _WAY_TASK, _WAY_EXAMPLES), [DESCRIBE, "look up", COMPUTE, WHETHER]
 
 
 def once_or_each(question: str, summed: Table, finer: Table) -> tuple[Prompt, list[str]]:
     """For a figure of one table that a join repeats for each row of another."""
     request = _ONCE.format(question=question, summed=summed.wording, finer=finer.wording)
     return Prompt(request, _ONCE_TASK, _ONCE_EXAMPLES), ["once", "each time"]
+
+
+def check_reading(question: str, reading: str) -> tuple[Prompt, list[str]]:
+    examples = tuple((_CHECK.format(asked, said), reply) for asked, said, reply in _CHECK_EXAMPLES)
+    return Prompt(_CHECK.format(question, one_line(reading, 600)), _CHECK_TASK, examples), ["yes", "no"]

@@ -7,6 +7,7 @@ from sqlglot import exp
 
 from factwalk.answering.language.tokens import tokenize
 from factwalk.answering.linking import Mention
+from factwalk.answering.query import prompts
 from factwalk.answering.query.attempts import Attempt, attempts, results
 from factwalk.answering.query.binding import Bound, Lacking, Unsound
 from factwalk.answering.query.votes import Reading, readings
@@ -17,15 +18,22 @@ from factwalk.graphs.view import OverLimit, View, reading
 from factwalk.models.base import Model
 
 # The share of the queries that must give one result.
-_AGREED, NEARLY_ALL = 0.4, 0.8
+_AGREED, NEARLY_ALL = 0.6, 0.8
 _MOST_ALTERNATIVES = 3
+# Below this belief in a reading, most answers on benchmarks/office/tuning were wrong.
+_LEAST_BELIEF = 0.15
 
 
 def by_query(
-    question: Question, mentions: Sequence[Mention], view: View, model: Model, agreed: float = _AGREED
+    question: Question,
+    mentions: Sequence[Mention],
+    view: View,
+    model: Model,
+    whether: bool = False,
+    agreed: float = _AGREED,
 ) -> Generator[Event, None, Answer | str | None]:
     """The answer, grounded or unsure; or why there is none; or None if the model wrote no query that runs."""
-    tried = attempts(question, mentions, view, model)
+    tried = attempts(question, mentions, view, model, whether)
     for attempt in {attempt.written: attempt for attempt in tried}.values():
         if not isinstance(attempt.outcome, Bound):
             yield Remark(f"Leaving out {attempt.written}: {attempt.outcome}")
@@ -36,11 +44,12 @@ def by_query(
         return str(lacking)
     if not found:
         return next((str(one.outcome) for one in tried if isinstance(one.outcome, Unsound | OverLimit)), None)
-    best, *others = found
-    if best.votes < agreed * len(tried) or (
-        others and others[0].votes == best.votes and not others[0].is_empty
-    ):
+    best = found[0]
+    if best.votes / len(tried) < agreed:
         yield Chosen(1, (), "The model's queries disagree.")
+        return _unsure(question, found)
+    if _is_beside_the_point(question, best, model):
+        yield Chosen(1, (), "What the query looks up may not be what was asked.")
         return _unsure(question, found)
     yield Chosen(1, (_option(best, len(tried)),), " ".join(best.bound.mends))
     return _answer(question, view, best)
@@ -50,6 +59,15 @@ def _lacking(tried: Sequence[Attempt], found: Sequence[Reading]) -> Lacking | No
     """A column that the model invents is a sign that the data lacks it."""
     signs = [attempt.outcome for attempt in tried if isinstance(attempt.outcome, Lacking)]
     return signs[0] if signs and len(signs) >= (found[0].votes if found else 0) else None
+
+
+def _is_beside_the_point(question: Question, best: Reading, model: Model) -> bool:
+    """Queries also agree on a nearby column, so the model reads back what was looked up."""
+    asked = question.text
+    if question.history:
+        asked += f" (after: {question.history[-1].question})"
+    choice = model.choose(*prompts.check_reading(asked, reading(best.bound.result.statement)))
+    return choice.probabilities[0] < _LEAST_BELIEF if choice.probabilities else choice.index == 1
 
 
 def _option(one: Reading, queries: int) -> Option:

@@ -1,14 +1,39 @@
 """What a reader needs beside the columns that the model selected: names for keys, figures and ties."""
 
+from itertools import permutations
+
 from sqlglot import exp
 
 from factwalk.answering.query.binding.context import Binding, Unsound, joined
 from factwalk.answering.query.links import Hop
 from factwalk.graphs.terms import Kind
-from factwalk.graphs.view import Column, column_of, is_aggregate, is_grouped, source_of, sources_of
+from factwalk.graphs.view import (
+    Column,
+    Table,
+    column_of,
+    is_aggregate,
+    is_grouped,
+    own_nodes,
+    source_of,
+    sources_of,
+)
+from factwalk.graphs.view.figures import is_figure
 from factwalk.text import words
 
 _MOST_TIES = 200
+_ROWS_SAMPLED = 200
+# In so few rows, any column may be without repeats.
+_FEW_ROWS = 7
+
+
+def label_groups(select: exp.Select) -> exp.Select:
+    """Figures for each group mean nothing without the group. A bare count of kept groups is their number."""
+    group = select.args.get("group")
+    if not group or select.args.get("limit") or not all(map(is_figure, select.expressions)):
+        return select
+    if select.args.get("having") and [type(given.unalias()) for given in select.expressions] == [exp.Count]:
+        return exp.select("COUNT(*)").from_(select.select(*group.expressions, append=False).subquery("kept"))
+    return select.select(*(key.copy() for key in group.expressions), *select.expressions, append=False)
 
 
 def name_keys(select: exp.Select, binding: Binding) -> int | None:
@@ -22,21 +47,46 @@ def name_keys(select: exp.Select, binding: Binding) -> int | None:
             continue
         table = (key.link or key).table
         twin = next((column for column in key.table.columns if column.twin is key), None)
-        names = (twin,) if twin else table.naming
+        names = (twin,) if twin else _naming(table, binding)
         if not names or (key.link or key) in names or not shown.isdisjoint(names):
             continue
         if at == 0 and not _is_asked_for(key, binding):
             answer = len(select.expressions)
+        alias = source.alias
         if key.link and not twin:
-            join, alias = joined(select, source.alias, Hop(key, key.link), "LEFT")
             if not key.link.is_key:
                 continue
-            select.append("joins", join)
-        else:
-            alias = source.alias
+            alias = _already_joined(select, given.unalias(), key.link) or _join(select, alias, key, key.link)
         select.select(*(exp.column(name.name, alias) for name in names), copy=False)
         shown.update(names)
     return answer if answer is not None and answer < len(select.expressions) else None
+
+
+def _already_joined(select: exp.Select, cell: exp.Expr, target: Column) -> str | None:
+    for equal in own_nodes(select):
+        if isinstance(equal, exp.EQ) and isinstance(equal.parent, exp.Join):
+            for ours, theirs in permutations((equal.this, equal.expression)):
+                if ours == cell and column_of(theirs) is target:
+                    return str(theirs.table)
+    return None
+
+
+def _join(select: exp.Select, near: str, key: Column, target: Column) -> str:
+    join, alias = joined(select, near, Hop(key, target), "LEFT")
+    select.append("joins", join)
+    return alias
+
+
+def _naming(table: Table, binding: Binding) -> tuple[Column, ...]:
+    """Where rows go by their key, a text in which they all differ says more."""
+    if not set(table.naming) <= set(table.key):
+        return table.naming
+    sampled = min(table.rows, _ROWS_SAMPLED)
+    for column in table.columns:
+        is_plain = column.kind is Kind.TEXT and not column.link and column not in table.key
+        if is_plain and len(binding.view.samples(column, sampled)) == sampled > _FEW_ROWS:
+            return (column,)
+    return table.naming
 
 
 def _is_asked_for(key: Column, binding: Binding) -> bool:

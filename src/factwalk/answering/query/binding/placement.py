@@ -4,7 +4,7 @@ from sqlglot import exp
 
 from factwalk.answering.query.binding.context import Binding, Lacking, entries, joined, selects
 from factwalk.answering.query.links import Route, shortest_routes
-from factwalk.graphs.view import Table, own_nodes
+from factwalk.graphs.view import Table, UnknownTable, own_nodes
 from factwalk.text import shorten, spoken
 
 _Scope = dict[str, Table | None]
@@ -18,6 +18,8 @@ def place_columns(tree: exp.Expr, binding: Binding) -> None:
             typed = [
                 table for table in schema.tables if table.type and spoken(table.type) == spoken(entry.name)
             ]
+            if not typed and any(spoken(entry.name).startswith(c.wording) for c in schema.columns):
+                raise UnknownTable(f"{entry.name} is no table, though a column is called so.", entry.name)
             if not typed:
                 raise Lacking(f"The graph has no table of “{shorten(spoken(entry.name), 60)}”.")
             entry.replace(exp.table_(typed[0].name, alias=entry.alias_or_name))

@@ -4,7 +4,7 @@ from sqlglot import exp
 
 from factwalk.answering.query.binding.context import Binding, Bound, Lacking, Unsound
 from factwalk.answering.query.binding.contradictions import split_contradiction
-from factwalk.answering.query.binding.display import name_keys, show_ranking
+from factwalk.answering.query.binding.display import label_groups, name_keys, show_ranking
 from factwalk.answering.query.binding.figures import bind_figures
 from factwalk.answering.query.binding.joins import bind_joins
 from factwalk.answering.query.binding.placement import place_columns
@@ -36,6 +36,8 @@ def bind(sql: str, binding: Binding) -> Bound:
         stage(statement.tree, binding)
         statement = view.resolve(statement.tree)
     statement = view.resolve(split_contradiction(statement.tree, binding))
+    if isinstance(statement.tree, exp.Select):
+        statement = view.resolve(label_groups(statement.tree))
     asked, answer = len(statement.outputs), None
     if isinstance(select := statement.tree, exp.Select):
         answer = name_keys(select, binding)

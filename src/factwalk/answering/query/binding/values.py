@@ -15,6 +15,7 @@ from factwalk.answering.query.binding.context import (
     joined,
     selects,
 )
+from factwalk.answering.query.clues import stems
 from factwalk.answering.query.links import Route, shortest_routes
 from factwalk.answering.query.outline import has_few_values, literal, telling_values
 from factwalk.graphs.terms import Kind
@@ -118,14 +119,12 @@ def _is_figure_given(text: str, binding: Binding) -> bool:
 
 
 def _is_given(text: str, binding: Binding) -> bool:
-    """Whether the question has the literal's words, or words that begin like them."""
+    """Whether the question has the literal's words, in any form."""
     said = words(binding.said)
     if f" {search_key(text)} " in f" {' '.join(said)} ":
         return True
-    return any(search_key(text) == search_key(str(v)) for clue in binding.clues for v in clue.values) or all(
-        word in said or (word.isalpha() and len(word) > 3 and any(word[:-1] in other for other in said))
-        for word in words(text)
-    )
+    linked = {search_key(str(value)) for clue in binding.clues for value in clue.values}
+    return search_key(text) in linked or set() != stems(text) <= stems(binding.said)
 
 
 def _is_clue(value: exp.Expr, column: Column, binding: Binding) -> bool:
