@@ -3,7 +3,7 @@
 from collections.abc import Generator, Iterator
 
 from factwalk.answering.memory import from_memory
-from factwalk.answering.query import prompts
+from factwalk.answering.query import judgements
 from factwalk.answering.query.way import NEARLY_ALL, by_query
 from factwalk.answering.question import Question
 from factwalk.answering.walk.loop import by_path, described
@@ -30,7 +30,7 @@ def walk(question: Question, graph: Graph, model: Model) -> Iterator[Event]:
     yield Linked(subject.links)
     tables, told = _is_all_tables(graph), None
     way = _way(question, model) if tables else None
-    if not (tables and overview_subject(subject)) or way == prompts.DESCRIBE:
+    if not (tables and overview_subject(subject)) or way == judgements.DESCRIBE:
         told = yield from described(question, subject, survey, model)
     search = (
         _on_tables(question, subject, survey, model, way)
@@ -46,7 +46,7 @@ def walk(question: Question, graph: Graph, model: Model) -> Iterator[Event]:
 
 def _on_tables(question: Question, subject: Subject, survey: Survey, model: Model, way: str) -> _Search:
     if view := _view_of(survey.graph):
-        if found := (yield from by_query(question, subject.mentions, view, model, way == prompts.WHETHER)):
+        if found := (yield from by_query(question, subject.mentions, view, model, way == judgements.WHETHER)):
             return found
         yield Remark("No query can be used. Following the facts instead.")
     return (yield from by_path(question, subject, survey, model))
@@ -59,14 +59,16 @@ def _on_graph(question: Question, subject: Subject, survey: Survey, model: Model
         return path
     settled = isinstance(path, Answer) and not is_partial(path)
     way = _way(question, model)
-    computed = way == prompts.COMPUTE
+    computed = way == judgements.COMPUTE
     if not (computed or (subject.starts and not settled)) or not (view := _view_of(survey.graph)):
         return path
     yield Remark("This has to be computed." if computed else "No path answers all of this. Trying a query.")
     if computed and not settled:
         return (yield from by_query(question, subject.mentions, view, model)) or path
     # To overrule a path, or to answer what no path did, the queries have to be surer.
-    found = yield from by_query(question, subject.mentions, view, model, way == prompts.WHETHER, NEARLY_ALL)
+    found = yield from by_query(
+        question, subject.mentions, view, model, way == judgements.WHETHER, NEARLY_ALL
+    )
     return found if isinstance(found, Answer) and found.grounded else path
 
 
@@ -76,8 +78,13 @@ def _is_all_tables(graph: Graph) -> bool:
 
 
 def _way(question: Question, model: Model) -> str:
-    prompt, ways = prompts.pick_the_way(question.text)
-    return ways[model.choose(prompt, ways).index]
+    prompt, ways = judgements.pick_the_way(question.text)
+    way = ways[model.choose(prompt, ways).index]
+    if way == judgements.WHETHER and model.profile.weighs:
+        # A small model also says so of "which boat has never been out?". Weighing errs on other questions.
+        closed, open_ = map(sum, model.weigh(judgements.kinds_of_answer(), question.text))
+        return way if closed > open_ else judgements.LOOK_UP
+    return way
 
 
 def _may_have_tables(graph: Graph) -> bool:

@@ -6,7 +6,7 @@ from datetime import date
 from functools import cache
 
 from factwalk.answering.linking import Mention
-from factwalk.answering.query import prompts
+from factwalk.answering.query import judgements, prompts
 from factwalk.answering.query.binding import Binding, Bound, Lacking, bind
 from factwalk.answering.query.clues import Clue, find_clues
 from factwalk.answering.query.shortlist import likeness, shortlist
@@ -44,7 +44,7 @@ def attempts(
 
     @cache
     def counts_once(summed: Table, finer: Table) -> bool:
-        asked, options = prompts.once_or_each(question.text, summed, finer)
+        asked, options = judgements.once_or_each(question.text, summed, finer)
         return model.choose(asked, options).index == 0
 
     @cache

@@ -7,7 +7,7 @@ from sqlglot import exp
 
 from factwalk.answering.language.tokens import tokenize
 from factwalk.answering.linking import Mention
-from factwalk.answering.query import prompts
+from factwalk.answering.query import judgements
 from factwalk.answering.query.attempts import Attempt, attempts, results
 from factwalk.answering.query.binding import Bound, Lacking, Unsound
 from factwalk.answering.query.votes import Reading, readings
@@ -66,7 +66,7 @@ def _is_beside_the_point(question: Question, best: Reading, model: Model) -> boo
     asked = question.text
     if question.history:
         asked += f" (after: {question.history[-1].question})"
-    choice = model.choose(*prompts.check_reading(asked, reading(best.bound.result.statement)))
+    choice = model.choose(*judgements.check_reading(asked, reading(best.bound.result.statement)))
     return choice.probabilities[0] < _LEAST_BELIEF if choice.probabilities else choice.index == 1
 
 
