@@ -11,7 +11,7 @@ from factwalk.answering.walk.open_questions import overview_subject
 from factwalk.answering.walk.results import is_partial
 from factwalk.answering.walk.subjects import Subject, understand
 from factwalk.answering.walk.survey import Survey
-from factwalk.errors import InputError
+from factwalk.errors import InputError, InvalidReply
 from factwalk.events import Answer, Event, Linked, Remark
 from factwalk.graphs.base import Graph
 from factwalk.graphs.view import View
@@ -79,7 +79,10 @@ def _is_all_tables(graph: Graph) -> bool:
 
 def _way(question: Question, model: Model) -> str:
     prompt, ways = judgements.pick_the_way(question.text)
-    way = ways[model.choose(prompt, ways).index]
+    try:
+        way = ways[model.choose(prompt, ways).index]
+    except InvalidReply:  # which has been counted as an instruction error
+        return judgements.LOOK_UP
     if way == judgements.WHETHER and model.profile.weighs:
         # A small model also says so of "which boat has never been out?". Weighing errs on other questions.
         closed, open_ = map(sum, model.weigh(judgements.kinds_of_answer(), question.text))

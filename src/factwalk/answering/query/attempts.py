@@ -12,6 +12,7 @@ from factwalk.answering.query.clues import Clue, find_clues
 from factwalk.answering.query.shortlist import likeness, shortlist
 from factwalk.answering.query.votes import readings
 from factwalk.answering.question import Question
+from factwalk.errors import InvalidReply
 from factwalk.graphs.view import QueryError, Table, View
 from factwalk.models.base import Model
 
@@ -55,7 +56,10 @@ def attempts(
             return Attempt(written, error)
 
     def sampled(temperatures: Sequence[float], seed: int) -> list[Attempt]:
-        replies = model.sample(replace(prompt, seed=seed), temperatures, _MOST_TOKENS)
+        try:
+            replies = model.sample(replace(prompt, seed=seed), temperatures, _MOST_TOKENS)
+        except InvalidReply as error:
+            return [Attempt("", QueryError(str(error)))]
         too_long = QueryError("The query is too long.")
         return [
             Attempt(r.text, too_long) if r.cut else attempt(prompts.query_in(r.text, prompt.reply_start))
