@@ -48,7 +48,7 @@ class ScriptedModel(Model):
     def __init__(self):
         self.knows = []
         self.down = False
-        # While this is clear, every call waits.
+        # While this is clear, every call waits but the one that picks a question's way.
         self.free = threading.Event()
         self.free.set()
         self.waiting = threading.Event()
@@ -59,7 +59,8 @@ class ScriptedModel(Model):
         yield next((text for text in self.knows if text in prompt.user), "Atlantis")
 
     def choose(self, prompt, options):
-        self.hesitate()
+        if "look up" not in options:
+            self.hesitate()
         return Choice(0)
 
     def hesitate(self):

@@ -146,3 +146,15 @@ def test_a_reading_that_the_model_disowns_is_only_offered(ask):
         "What colour is Grey Heron?", "SELECT class FROM boats WHERE boat_name = 'Grey Heron'", picks="no"
     )
     assert (answer.grounded, answer.values, answer.alternatives[0].values) == (False, [], ["keelboat"])
+
+
+def test_a_first_and_a_last_name_are_one_value(ask, tmp_path):
+    (tmp_path / "crew.csv").write_text(
+        "crew id,first name,last name,age\n1,Ana,Roy,30\n2,Ana,Sen,41\n3,Bo,Li,19\n"
+    )
+    answer = ask(
+        "Who is over 20?",
+        "SELECT first_name, last_name FROM crew WHERE age > 20",
+        graph=tmp_path / "crew.csv",
+    )
+    assert answer.values == ["Ana Roy", "Ana Sen"]

@@ -30,8 +30,7 @@ def readings(results: Sequence[Bound]) -> list[Reading]:
 
     def backs(voter: int, candidate: int) -> bool:
         """Whether the candidate shows all that the voter selected."""
-        asked = [tables[voter][at] for at in results[voter].asked] if tables[voter] else []
-        return _within(asked, tables[candidate])
+        return _within(tables[voter][: results[voter].asked], tables[candidate])
 
     left, found = list(range(len(results))), []
     while left:

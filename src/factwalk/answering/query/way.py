@@ -94,7 +94,20 @@ def _answer(question: Question, view: View, best: Reading) -> Answer:
     if answer.grounded and len(outputs) == len(result.rows) == 1 and _is_test(outputs[0].expression):
         verdict = "yes" if result.rows[0][0] else "no"
         return replace(answer, answer=phrases[verdict], values=[verdict], rows=[[verdict]])
-    return answer
+    return replace(answer, values=_whole_names(bound) or answer.values) if answer.grounded else answer
+
+
+def _whole_names(bound: Bound) -> list[str]:
+    """Where the answer is a row that a first and a last name make up, the two together."""
+    columns = [output.column for output in bound.result.statement.outputs]
+    first = columns[bound.answer or 0]
+    parts = first.table.naming if first and first in first.table.naming else ()
+    if len(parts) < 2 or not set(parts) <= set(columns):
+        return []
+    names = (
+        " ".join(filter(None, (row[columns.index(part)] for part in parts))) for row in bound.result.texts
+    )
+    return list(dict.fromkeys(filter(None, names)))
 
 
 def _is_test(node: exp.Expr | None) -> bool:

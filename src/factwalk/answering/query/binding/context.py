@@ -40,10 +40,10 @@ class Binding:
 
 @dataclass(frozen=True)
 class Bound:
-    """`asked` are the places of the result's columns that the model selected, and `answer` gives `values`."""
+    """The model selected the result's first `asked` columns, and the column `answer` gives `values`."""
 
     result: Rows
-    asked: tuple[int, ...]
+    asked: int
     answer: int | None
     mends: tuple[str, ...]
     notes: tuple[str, ...]

@@ -45,4 +45,4 @@ def bind(sql: str, binding: Binding) -> Bound:
     result = view.run(statement.tree)
     if binding.absent and not any(any(row[:asked]) for row in result.rows):
         raise Lacking(binding.absent[0])
-    return Bound(result, tuple(range(asked)), answer, tuple(binding.mends), (*binding.notes, *binding.absent))
+    return Bound(result, asked, answer, tuple(binding.mends), (*binding.notes, *binding.absent))
