@@ -9,10 +9,14 @@ PYTHON ?= $(or $(call first_python,$(KNOWN)),$(call first_python,$(NEW_ENOUGH)))
 BIN = .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL = @echo "Installing packages and building the page. This takes a minute or two."; \
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
+from_conda_forge = @command -v micromamba >/dev/null || { \
+	echo "$(1) is installed with micromamba, which was not found. Install either; the tests also look on PATH."; \
+	exit 1; } >&2; \
+	micromamba create --yes --quiet --prefix "$(CURDIR)/.venv/$(1)" --override-channels --channel conda-forge $(2)
 # Installing builds the page.
 PAGE = $(wildcard ui/*.* ui/src/* ui/src/*/*)
 
-.PHONY: demo test record servers lint lint-code lint-format lint-types lint-layers lint-page docs
+.PHONY: demo test record servers cypher lint lint-code lint-format lint-types lint-layers lint-page docs
 
 demo: .venv/has-factwalk
 	$(BIN)/factwalk ask "Where did Barack Obama's spouse study?" --graph demo
@@ -28,7 +32,11 @@ record: .venv/has-test
 		$(BIN)/python -m pytest $$(grep -rl --include='test_*.py' real_replies tests)
 
 # Real servers for the tests of the back ends, which are skipped without them.
-servers: .venv/has-servers .venv/ollama/bin/ollama
+servers: .venv/has-servers .venv/ollama/bin/ollama .venv/virtuoso/bin/virtuoso-t
+
+# Neo4j's own analyser reads the statements that the back end sends.
+cypher: .venv/has-test .venv/has-servers .venv/cypher/node_modules
+	$(BIN)/python -m pytest -m analyser tests/graphs/neo4j
 
 lint: lint-code lint-format lint-types lint-layers lint-page
 lint-code: .venv/has-dev
@@ -69,7 +77,10 @@ ui/node_modules/.bin/eslint: ui/package-lock.json
 	@touch $@
 
 .venv/ollama/bin/ollama: | .venv/has-pip
-	@command -v micromamba >/dev/null || { \
-		echo "Ollama is installed with micromamba, which was not found. Install either; the tests also look on PATH."; \
-		exit 1; } >&2
-	micromamba create --yes --quiet --prefix "$(CURDIR)/.venv/ollama" --override-channels --channel conda-forge 'ollama=*=cpu*'
+	$(call from_conda_forge,ollama,'ollama=*=cpu*')
+
+.venv/virtuoso/bin/virtuoso-t: | .venv/has-pip
+	$(call from_conda_forge,virtuoso,virtuoso-opensource)
+
+.venv/cypher/node_modules: | .venv/has-pip
+	npm install --loglevel=error --ignore-scripts --prefix .venv/cypher @neo4j-cypher/language-support@2.0.0-next.38

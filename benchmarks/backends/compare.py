@@ -1,9 +1,9 @@
-"""Asks the same questions of the store, Oxigraph and ArcadeDB, and prints how they agree as Markdown.
+"""Asks the same questions of the store and of real servers, and prints how they agree as Markdown.
 
-    python benchmarks/backends/compare.py DATA_DIR [--model M] [--only sparql|neo4j] [--limit N]
+    python benchmarks/backends/compare.py DATA_DIR [--model M] [--only SERVER…] [--sets SET…] [--limit N]
 
-A reply of the model is remembered by its prompt, so a back end that offers the same choices costs no model
-time. For that reason no times are reported.
+The back ends share the model's replies, so one that offers the same choices costs no model time. Each is
+timed without the model, and charged the model's time on the store.
 """
 
 import argparse
@@ -11,11 +11,11 @@ import runpy
 import statistics
 import sys
 import tempfile
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+import time
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import factwalk
 from factwalk.errors import FactwalkError
@@ -24,42 +24,38 @@ from factwalk.formats.caching import cached_store
 from factwalk.graphs import plans
 from factwalk.graphs.terms import Kind, Literal
 from factwalk.metering import Meter
-from factwalk.models.base import Choice, Model, Prompt, Schema
+from factwalk.models.base import Model
+from factwalk.models.recording import RecordedModel
 from factwalk.settings import DEFAULT_MODEL
 from factwalk.text import shorten
 
-SERVERS = {"sparql": "SPARQL (Oxigraph)", "neo4j": "Bolt (ArcadeDB)"}
+SERVERS = {
+    "sparql": "Oxigraph",
+    "virtuoso": "Virtuoso",
+    "neo4j": "Bolt (ArcadeDB)",
+    "wikidata": "`wikidata` on Oxigraph",
+}
 STORE = "store"
+HERE = Path(__file__).resolve().parent
 # Each set's questions, graph and name property, under DATA_DIR.
 SETS = {
     "LNDW25": ("lndw25/dev.jsonl", "lndw25/graph.graphml", None),
     "air-routes": ("air-routes/dev.jsonl", "air-routes", "desc"),
+    "Wikidata": (HERE.parent / "fresh" / "tune-more" / "wikidata.jsonl", "wikidata/slice.ttl.gz", None),
 }
+HUB = "hub"
 NEIGHBOURS = 50_000
 
-Serve = Callable[[Path], AbstractContextManager[str]]
 
+class Timed(RecordedModel):
+    seconds = 0.0
 
-class Remembering(Model):
-    def __init__(self, model: Model) -> None:
-        self._model, self._replies = model, {}
-        for attribute in ("name", "context_size", "concurrency", "reading_budget", "embedder"):
-            setattr(self, attribute, getattr(model, attribute))
-
-    def count_tokens(self, text: str) -> int:
-        return self._model.count_tokens(text)
-
-    def generate(self, prompt: Prompt, max_tokens: int, schema: Schema | None) -> Iterator[str]:
-        key = prompt, max_tokens, repr(schema)
-        if key not in self._replies:
-            self._replies[key] = list(self._model.generate(prompt, max_tokens, schema))
-        return iter(self._replies[key])
-
-    def choose(self, prompt: Prompt, options: Sequence[str]) -> Choice:
-        key = prompt, tuple(options)
-        if key not in self._replies:
-            self._replies[key] = self._model.choose(prompt, options)
-        return self._replies[key]
+    def _recall(self, *call: Any) -> Any:
+        began = time.perf_counter()
+        try:
+            return super()._recall(*call)
+        finally:
+            self.seconds += time.perf_counter() - began
 
 
 @dataclass(frozen=True)
@@ -67,6 +63,9 @@ class Outcome:
     values: tuple[str, ...] = ()
     plan: str = ""
     round_trips: int = 0
+    grounded: bool = False
+    seconds: float = 0.0
+    model_seconds: float = 0.0
     error: str = ""
 
     def agrees_with(self, other: "Outcome") -> bool:
@@ -77,19 +76,17 @@ class Outcome:
         return f"failed: {self.error}" if self.error else f"{values} ({shorten(self.plan, 140)})"
 
 
-@contextmanager
-def opened(serve: Serve, store: Path) -> Iterator[factwalk.Graph]:
-    with serve(store) as address, factwalk.open_graph(address) as graph:
-        yield graph
-
-
-def ask(case: Case, graph: factwalk.Graph, model: Model) -> Outcome:
+def ask(case: Case, graph: factwalk.Graph, model: Timed) -> Outcome:
     print(f"{graph.name}: {case.id}", file=sys.stderr)
+    began, model.seconds = time.perf_counter(), 0.0
     try:
-        answer = deque(factwalk.stream(case.question, graph=graph, model=model, method="walk"), 1).pop()
+        answer = factwalk.ask(case.question, graph=graph, model=model)
     except FactwalkError as error:
         return Outcome(error=str(error))
-    return Outcome(tuple(answer.values), answer.plan or "", answer.usage.graph_calls)
+    seconds, plan = time.perf_counter() - began - model.seconds, answer.query or answer.plan or ""
+    return Outcome(
+        tuple(answer.values), plan, answer.usage.graph_calls, answer.grounded, seconds, model.seconds
+    )
 
 
 def hub_store(folder: Path) -> Path:
@@ -132,64 +129,88 @@ def table(head: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     return "".join("| " + " | ".join(cell.replace("|", "\\|") for cell in line) + " |\n" for line in lines)
 
 
-def compare(data: Path, model: Model, servers: Sequence[str], limit: int | None = None) -> str:
-    backends: dict[str, Serve] = {STORE: lambda store: nullcontext(str(store))}
+def backends(servers: Sequence[str], source: Path, store: Path) -> Iterator[tuple[str, factwalk.Graph]]:
+    """Each back end with the graph. A server of RDF is given a dump as it is."""
+    with factwalk.open_graph(store) as graph:
+        yield STORE, graph
     for server in servers:
-        backends[SERVERS[server]] = runpy.run_path(str(Path(__file__).with_name(f"{server}.py")))["serve"]
-    model = Remembering(model)
-    shares, differences, hubs = [], [], []
+        tools = runpy.run_path(str(HERE / f"{server}.py"))
+        serve, data = (
+            ("serve_dump", source) if source.suffix == ".gz" and "serve_dump" in tools else ("serve", store)
+        )
+        if serve in tools:
+            with tools[serve](data) as address, factwalk.open_graph(address) as graph:
+                yield SERVERS[server], graph
+
+
+def summary(own: Sequence[Outcome], stores: Sequence[Outcome]) -> list[str]:
+    pairs = list(zip(own, stores, strict=True))
+    same = sum(found.agrees_with(expected) for found, expected in pairs)
+    clashes = sum(a.grounded and b.grounded and not a.agrees_with(b) for a, b in pairs)
+    seconds, of_model = sum(o.seconds for o in own), sum(o.model_seconds for o in stores)
+    return [
+        str(sum(outcome.grounded for outcome in own)),
+        f"{same} of {len(own)}",
+        str(clashes),
+        f"{statistics.median(outcome.round_trips for outcome in own):g}",
+        f"{seconds / len(own):.2f}",
+        f"{(seconds + of_model) / (sum(o.seconds for o in stores) + of_model):.1f}",
+    ]
+
+
+def compare(
+    data: Path, live: Model, servers: Sequence[str], sets: Sequence[str], limit: int | None
+) -> Iterator[str]:
+    shares, differences = [], []
     with tempfile.TemporaryDirectory() as folder:
-        for name, (questions, source, name_property) in SETS.items():
-            cases = read_cases(data / questions)[:limit]
+        model = Timed(Path(folder, "replies.jsonl"), live)
+        for name in (name for name in sets if name != HUB):
+            questions, source, name_property = SETS[name]
+            every = read_cases(data / questions)
+            cases = every[:: max(len(every) // limit, 1)][:limit] if limit else every
             store = cached_store(data / source, Path(folder), name_property=name_property)
             outcomes = {}
-            for backend, serve in backends.items():
-                with opened(serve, store) as graph:
-                    own = outcomes[backend] = [ask(case, graph, model) for case in cases]
-                differing = [
+            for backend, graph in backends(servers, data / source, store):
+                own = outcomes[backend] = [ask(case, graph, model) for case in cases]
+                shares.append([name, backend, *summary(own, outcomes[STORE])])
+                differences += [
                     [case.id, backend, str(expected), str(found)]
                     for case, expected, found in zip(cases, outcomes[STORE], own, strict=True)
                     if not found.agrees_with(expected)
                 ]
-                same = len(cases) - len(differing)
-                answered = sum(bool(outcome.values) for outcome in own)
-                trips = statistics.median(outcome.round_trips for outcome in own)
-                share = "" if backend == STORE else f"{same} of {len(cases)} ({same / len(cases):.0%})"
-                shares.append([name, backend, str(answered), share, f"{trips:g}"])
-                differences += differing
-        store = hub_store(Path(folder))
-        for backend, serve in backends.items():
-            with opened(serve, store) as graph:
-                hubs.append([backend, *hub_row(graph)])
-    return "\n".join(
-        [
-            "## The same questions on each back end\n",
-            f"Model: {model.name}. A round trip to the store is a call.\n",
-            table(["set", "back end", "answered", "same values as the store", "median round trips"], shares),
-            "## Questions that differ\n",
+        yield "## The same questions on each back end\n"
+        yield f"Model: {model.name}. A round trip to the store is a call.\n"
+        head = ["set", "back end", "grounded", "same values", "other grounded values", "median round trips"]
+        yield table([*head, "s a question without the model", "time over the store's"], shares)
+        yield "## Questions that differ\n"
+        yield (
             table(["question", "back end", "the store", "the back end"], differences)
             if differences
-            else "None.\n",
-            f"## A node with {NEIGHBOURS:,} neighbours\n",
-            "In brackets: whether it is exact, and the round trips.\n",
-            table(["back end", "count", "count after a filter", "top 1"], hubs),
-        ]
-    )
+            else "None.\n"
+        )
+        if HUB in sets:
+            store = hub_store(Path(folder))
+            hubs = [[backend, *hub_row(graph)] for backend, graph in backends(servers, store, store)]
+            yield f"## A node with {NEIGHBOURS:,} neighbours\n"
+            yield "In brackets: whether it is exact, and the round trips.\n"
+            yield table(["back end", "count", "count after a filter", "top 1"], hubs)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("data", type=Path, metavar="DATA_DIR", help="holds lndw25/ and air-routes/")
+    parser.add_argument(
+        "data", type=Path, metavar="DATA_DIR", help="holds lndw25/, air-routes/ and wikidata/"
+    )
     parser.add_argument("--model", default=DEFAULT_MODEL)
-    parser.add_argument("--only", choices=list(SERVERS), help="compare the store with this server alone")
-    parser.add_argument("--limit", type=int, help="the first N questions of each set")
+    parser.add_argument("--only", nargs="+", choices=list(SERVERS), default=list(SERVERS))
+    parser.add_argument("--sets", nargs="+", choices=[*SETS, HUB], default=[*SETS, HUB])
+    parser.add_argument("--limit", type=int, help="N questions of each set, evenly spaced")
     arguments = parser.parse_args()
-    servers = [arguments.only] if arguments.only else list(SERVERS)
     try:
         with factwalk.open_model(arguments.model) as model:
-            print(compare(arguments.data, model, servers, arguments.limit))
+            print(*compare(arguments.data, model, arguments.only, arguments.sets, arguments.limit), sep="\n")
     except FactwalkError as error:
         parser.exit(error.exit_status, f"{error}\n")
 

@@ -41,6 +41,12 @@ def serve(store: Path) -> Iterator[str]:
 
 
 @contextmanager
+def serve_dump(dump: Path) -> Iterator[str]:
+    with serve_file(dump) as url:
+        yield f"sparql+{url}/query"
+
+
+@contextmanager
 def as_rdf(store: Path) -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "graph.nt")

@@ -3,6 +3,7 @@
 python benchmarks/backends/virtuoso.py STORE.db
 """
 
+import gzip
 import runpy
 import signal
 import subprocess
@@ -83,6 +84,12 @@ def serve(store: Path) -> Iterator[str]:
     """The address of an endpoint that holds the store's graph."""
     with sparql.as_rdf(store) as file, running() as server:
         yield "sparql+" + server.load(file.read_text(encoding="utf-8"))
+
+
+@contextmanager
+def serve_dump(dump: Path) -> Iterator[str]:
+    with running() as server:
+        yield "sparql+" + server.load(gzip.decompress(dump.read_bytes()).decode())
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import math
 import operator
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from typing import assert_never
+from typing import Any, assert_never
 
 from factwalk.errors import InputError
 from factwalk.graphs import plans
@@ -23,29 +23,19 @@ _COMPARE: dict[Comparison, Callable[[float, float], bool]] = {
 _TERMS_AT_ONCE = 1000
 
 # A fact as it was crossed: (near end, fact, far end).
-_Hop = tuple[Term, Fact, Term]
+Hop = tuple[Term, Fact, Term]
 
 
 def evaluate(graph: Graph, plan: Plan, limit: int = 10_000) -> Result:
-    run = _Run(graph)
-    match plan:
-        case plans.Count():
-            return Result((Literal.of_number(len(run.members(plan.source))),))
-        case plans.Exists():
-            return Result((plans.YES if run.members(plan.source) else plans.NO,))
-        case plans.Total():
-            total = _total((value for _, value in run.readings(plan.source, plan.measure)), plan.average)
-            return Result(() if total is None else (Literal.of_number(total),))
-    members = run.members(plan)
-    return Result(tuple(members[:limit]), complete=len(members) <= limit)
+    return Run(graph).result(plan, limit)
 
 
 def followed_facts(graph: Graph, step: Follow) -> list[Fact]:
-    return sorted({fact for _, fact, _ in _Run(graph).followed(step)}, key=_fact_order)
+    return sorted({fact for _, fact, _ in Run(graph).followed(step)}, key=_fact_order)
 
 
 def offers(graph: Graph, plan: SetPlan, samples: int = 3) -> list[Offer]:
-    run = _Run(graph)
+    run = Run(graph)
     members = run.members(plan)
     steps = set(graph.relations(members)) if members else set()
     found = []
@@ -80,18 +70,34 @@ def followed_step(source: SetPlan) -> Follow:
     return source
 
 
-class _Run:
+class Run:
     """One evaluation. A part of the plan that occurs twice is worked out once."""
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self._known: dict[SetPlan, list[Term]] = {}
 
+    @staticmethod
+    def order(term: Term) -> tuple[Any, ...]:
+        return _term_order(term)
+
+    def result(self, plan: Plan, limit: int) -> Result:
+        match plan:
+            case plans.Count():
+                return Result((Literal.of_number(len(self.members(plan.source))),))
+            case plans.Exists():
+                return Result((plans.YES if self.members(plan.source) else plans.NO,))
+            case plans.Total():
+                total = _total((value for _, value in self.readings(plan.source, plan.measure)), plan.average)
+                return Result(() if total is None else (Literal.of_number(total),))
+        members = self.members(plan)
+        return Result(tuple(members[:limit]), complete=len(members) <= limit)
+
     def members(self, plan: SetPlan) -> list[Term]:
         if plan not in self._known:
             terms = list(dict.fromkeys(self._members(plan)))
             ordered = isinstance(plan, plans.Start | plans.Top)
-            self._known[plan] = terms if ordered else sorted(terms, key=_term_order)
+            self._known[plan] = terms if ordered else sorted(terms, key=self.order)
         return self._known[plan]
 
     def _members(self, plan: SetPlan) -> Iterable[Term]:
@@ -129,9 +135,9 @@ class _Run:
             elif term.id in stored:
                 yield stored[term.id]
 
-    def hops(self, terms: Sequence[Term], relation: Relation, direction: Direction) -> list[_Hop]:
+    def hops(self, terms: Sequence[Term], relation: Relation, direction: Direction) -> list[Hop]:
         current_meter().check()
-        hops: list[_Hop] = []
+        hops: list[Hop] = []
         nodes = [term for term in terms if isinstance(term, Node)]
         if nodes and direction is not Direction.IN:
             hops += [(f.subject, f, f.object) for f in self._graph.follow(nodes, relation, Direction.OUT)]
@@ -139,14 +145,21 @@ class _Run:
             hops += [(f.object, f, f.subject) for f in self._graph.follow(terms, relation, Direction.IN)]
         return list(dict.fromkeys(hops))
 
-    def followed(self, step: Follow) -> list[_Hop]:
+    def followed(self, step: Follow) -> list[Hop]:
         hops = self.hops(self.members(step.source), step.relation, step.direction)
         if step.target is not None:
             target = set(self.members(step.target))
             hops = [hop for hop in hops if hop[2] in target]
-        for key in dict(step.where):
-            conditions = [condition for name, condition in step.where if name == key]
-            hops = [hop for hop in hops if any(_meets(value, conditions) for value in _values(hop[1], key))]
+        return self.meeting(hops, step.where)
+
+    def meeting(self, hops: list[Hop], where: Sequence[tuple[str, Condition]]) -> list[Hop]:
+        for key in dict(where):
+            conditions = [condition for name, condition in where if name == key]
+            hops = [
+                hop
+                for hop in hops
+                if any(_meets(value, conditions) for value in qualifier_values(hop[1], key))
+            ]
         return hops
 
     def _reach(self, plan: plans.Reach) -> set[Term]:
@@ -173,7 +186,9 @@ class _Run:
                 return self._subtotals(source, measure)
             case plans.EdgeValue():
                 hops = self.followed(followed_step(source))
-                return [(far, value) for _, fact, far in hops for value in _values(fact, measure.key)]
+                return [
+                    (far, value) for _, fact, far in hops for value in qualifier_values(fact, measure.key)
+                ]
         assert_never(measure)
 
     def _neighbours(self, step: Follow) -> list[tuple[Term, Term]]:
@@ -198,12 +213,12 @@ class _Run:
         for member, value in self.readings(plan.source, plan.measure):
             if (magnitude := _magnitude(value)) is not None:
                 scores[member] = max(scores.get(member, -math.inf), magnitude if plan.largest else -magnitude)
-        ranked = sorted(scores, key=lambda member: (-scores[member], _term_order(member)))
+        ranked = sorted(scores, key=lambda member: (-scores[member], self.order(member)))
         best = ranked[: max(plan.n, 0)]
         return [member for member in ranked if best and scores[member] >= scores[best[-1]]]
 
 
-def _values(fact: Fact, key: str) -> list[Term]:
+def qualifier_values(fact: Fact, key: str) -> list[Term]:
     return list(dict.fromkeys(value for name, value in fact.qualifiers if name == key))
 
 

@@ -57,7 +57,7 @@ def test_credentials_come_from_the_address_or_the_variables(
     ],
 )
 def test_a_fault_names_the_service_and_no_secret(web_server, reply, message):
-    replies = [EMPTY]
+    replies = [EMPTY] * 2
     server = web_server(lambda request: replies.pop() if replies else reply)
     address = f"sparql+{server.url.replace('//', '//ada:hunter2@')}?key=k3y"
     with open_graph(address) as graph, pytest.raises(ServiceError, match=message) as caught:
@@ -87,11 +87,11 @@ def test_a_malformed_address_is_bad_input(address):
 
 @pytest.mark.parametrize("header", [lambda: 30, lambda: formatdate(time.time() + 30, usegmt=True)])
 def test_the_servers_delay_is_honoured(web_server, pauses, header):
-    replies = [EMPTY, (429, {"Retry-After": header()}, "")]
+    replies = [EMPTY, EMPTY, (429, {"Retry-After": header()}, "")]
     with Meter().running() as meter:
         open_graph("sparql+" + web_server(lambda request: replies.pop()).url).close()
-    assert pauses == [pytest.approx(30, abs=5)]
-    assert meter.usage.graph_calls == 2
+    assert pauses[0] == pytest.approx(30, abs=5)
+    assert meter.usage.graph_calls == 3
 
 
 def test_a_slow_server_times_out_and_can_be_cancelled(web_server, monkeypatch):

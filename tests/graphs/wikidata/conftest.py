@@ -13,6 +13,7 @@ PREFIXES = {
     "p": "http://www.wikidata.org/prop/",
     "ps": "http://www.wikidata.org/prop/statement/",
     "psv": "http://www.wikidata.org/prop/statement/value/",
+    "psn": "http://www.wikidata.org/prop/statement/value-normalized/",
     "pq": "http://www.wikidata.org/prop/qualifier/",
     "wikibase": "http://wikiba.se/ontology#",
     "rdfs": "http://www.w3.org/2000/01/rdf-schema#",
@@ -29,6 +30,8 @@ PROPERTIES = {
     "P214": ("library number", "ExternalId"),
     "P225": ("tax ID rule", "String"),
     "P569": ("date of birth", "Time"),
+    "P2046": ("area", "Quantity"),
+    "P2139": ("revenue", "Quantity"),
     "P580": ("start time", "Time"),
 }
 ITEMS = """

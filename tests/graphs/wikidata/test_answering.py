@@ -40,6 +40,9 @@ def test_a_two_hop_question_is_answered_with_its_facts(wikibase, monkeypatch, me
     answer = factwalk.ask(QUESTION.replace("Lakeport", "Northgate"), graph=graph, model=model, method=method)
     assert (list(answer.values), answer.grounded) == (["Lakeport"], True)
     assert {"head of government", "place of birth"} <= {fact.relation.name for fact in answer.evidence}
+    queries = [request.parameters["query"][0] for request in wikibase.endpoint.requests]
+    assert len(queries) <= 15
+    assert all("LIMIT" in query or "VALUES" in query for query in queries)
 
 
 @pytest.mark.parametrize("method", ["walk", "formatog"])
@@ -47,10 +50,10 @@ def test_an_endpoint_that_fails_midway_fails_the_question(
     wikibase, oxigraph, web_server, monkeypatch, method
 ):
     def fail_at_the_steps(request):
-        return (502, {}, "gone") if "?way" in request.parameters["query"][0] else oxigraph.relay(request)
+        return (502, {}, "gone") if "?near" in request.parameters["query"][0] else oxigraph.relay(request)
 
     monkeypatch.delenv("FACTWALK_WIKIDATA_API")
     monkeypatch.setenv("FACTWALK_WIKIDATA_ENDPOINT", web_server(fail_at_the_steps).url)
     model = Scripted("Lakeport", ["head of government"], "")
-    with pytest.raises(factwalk.ServiceError, match=r"Wikidata's query service .* HTTP 502"):
+    with pytest.raises(factwalk.ServiceError, match=r"Wikidata's query service .*HTTP 502"):
         factwalk.ask(QUESTION, graph=wikibase.open(), model=model, method=method)

@@ -6,7 +6,7 @@ from factwalk.graphs.evidence import evidence
 from factwalk.graphs.plans import Comparison, Condition, Direction, Follow, Start
 from factwalk.graphs.terms import Kind, Literal, Node, Relation
 from factwalk.graphs.wikidata import graph as graph_module
-from factwalk.graphs.wikidata.catalog import WikidataCatalog
+from factwalk.graphs.wikidata import items as items_module
 from factwalk.graphs.wikidata.claims import DIRECT, ENTITY
 
 
@@ -64,8 +64,38 @@ def test_a_condition_on_qualifiers_reaches_past_the_best_rank_but_not_to_depreca
 
 def test_a_year_is_not_shown_as_the_first_of_january(wikibase):
     graph, born = wikibase.open(), follow(items("Q1", "Q2"), "P569")
-    assert shown(graph, born) == ["1950-01-01T00:00:00Z", "1961"]
+    assert shown(graph, born) == ["1961", "1950-01-01T00:00:00Z"]
     assert [str(fact.object) for fact in evidence(graph, born)] == ["1961", "1950-01-01T00:00:00Z"]
+
+
+def amount(item, property, size, unit, si=None):
+    value = f'"{size}"^^xsd:decimal'
+    normal = f"; psn:{property} [ wikibase:quantityAmount {si} ; wikibase:quantityUnit wd:Q70 ]" if si else ""
+    return f"""wd:{item} wdt:{property} {value} ; p:{property} [ wikibase:rank wikibase:NormalRank ;
+        ps:{property} {value} ;
+        psv:{property} [ wikibase:quantityAmount {size} ; wikibase:quantityUnit wd:{unit} ]
+        {normal} ] ."""
+
+
+def test_amounts_compare_in_the_propertys_usual_metric_unit(wikibase):
+    data = [amount("Q1", "P2046", 3, "Q71", 3e6), amount("Q2", "P2046", 2, "Q71", 2e6)]
+    data += [amount("Q3", "P2046", 500, "Q72", 2023428), 'wd:Q71 rdfs:label "square kilometre"@en .']
+    data += [
+        amount(*each)
+        for each in [("Q1", "P2139", 5, "Q80"), ("Q2", "P2139", 7, "Q80"), ("Q3", "P2139", 90, "Q81")]
+    ]
+    graph, three = wikibase.open("".join(data)), items("Q1", "Q2", "Q3")
+    area = plans.Property(Relation(DIRECT + "P2046"))
+    assert shown(graph, plans.Top(three, area, n=3)) == ["Ilse Varga", "Lakeport", "Tomas Reed"]
+    assert shown(graph, plans.Total(three, area)) == ["7.023428"]
+    [fact] = graph.facts(follow(items("Q3"), "P2046"))
+    assert (str(fact.object), [(k, str(v)) for k, v in fact.qualifiers]) == (
+        "2.023428",
+        [("unit", "square kilometre")],
+    )
+    assert shown(graph, follow(Start((fact.object,)), "P2046", Direction.IN)) == ["Lakeport"]
+    richest = graph.evaluate(plans.Top(three, plans.Property(Relation(DIRECT + "P2139"))))
+    assert (list(map(str, richest.terms)), richest.complete) == (["Tomas Reed"], False)
 
 
 def test_types_cost_no_request_and_a_class_can_still_be_listed(wikibase):
@@ -75,8 +105,9 @@ def test_types_cost_no_request_and_a_class_can_still_be_listed(wikibase):
 
 
 def test_a_hub_is_bounded_and_says_so(wikibase, monkeypatch):
-    monkeypatch.setattr(WikidataCatalog, "bound", 20)
-    monkeypatch.setattr(graph_module, "_FACTS_COUNTED", 5)
+    monkeypatch.setattr(items_module.Items, "bound", 20)
+    monkeypatch.setattr(graph_module.WikidataGraph, "most_counted", 25)
+    monkeypatch.setattr(items_module, "_MOST_INCOMING", 5)
     graph = wikibase.open("".join(f"wd:Q{n} wdt:P19 wd:Q3 ; wdt:P22 wd:Q2 ." for n in range(100, 130)))
     natives = follow(items("Q3"), "P19", Direction.IN)
     for plan in (natives, plans.Count(natives), follow(natives, "P22")):
@@ -86,7 +117,7 @@ def test_a_hub_is_bounded_and_says_so(wikibase, monkeypatch):
     assert {(o.relation.name, o.complete) for o in graph.offers(items("Q3"))} == {
         ("head of government", True),
         ("place of birth", False),
-        ("named after", False),
+        ("named after", True),
     }
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from factwalk import ServiceError, retries
 from factwalk.answering.linking import link
-from factwalk.graphs.wikidata import cache, search
+from factwalk.graphs.wikidata import allowances, cache
 
 
 def found(*hits):
@@ -88,12 +88,21 @@ def test_the_eleventh_search_in_a_minute_waits_unless_there_is_a_contact(
     wikibase, monkeypatch, contact, waits
 ):
     pauses = []
-    monkeypatch.setattr(search, "pause", pauses.append)
+    monkeypatch.setattr(allowances, "pause", pauses.append)
     monkeypatch.setenv("FACTWALK_WIKIDATA_CONTACT", contact)
     graph = wikibase.open()
     for number in range(11):
         graph.search(f"name {number}")
     assert sum(seconds > 0 for seconds in pauses) == waits
+
+
+def test_threads_that_use_up_the_servers_time_wait(monkeypatch):
+    pauses, processing = [], allowances.Processing()
+    monkeypatch.setattr(allowances, "pause", pauses.append)
+    for _ in range(5):
+        processing.spend(20)
+        processing.wait()
+    assert [max(round(seconds), 0) for seconds in pauses] == [0, 0, 10, 30, 50]
 
 
 def test_a_mirror_without_an_api_is_searched_by_its_labels_and_nothing_public_is_contacted(

@@ -60,8 +60,6 @@ def batches(items: Sequence[_T], size: int = _TERMS_AT_ONCE) -> Iterator[Sequenc
 class Catalog:
     """Remembers what it has asked. Threads may share it: at worst two of them ask the same."""
 
-    # The most members of a set that one step reads, where the graph is too large to read them all.
-    bound: int | None = None
     classifiers: tuple[str, ...] = vocabulary.INSTANCE_OF
     statements_type = Statements
 
@@ -79,17 +77,16 @@ class Catalog:
     def terms(self, found: Iterable[Rdf]) -> dict[Rdf, Term]:
         found = list(dict.fromkeys(found))
         nodes = self._describe([term for term in found if term.kind != LITERAL])
-        classes = self._describe([kind for node in nodes.values() for kind in node.classes])
+        classes = self.class_names([kind for node in nodes.values() for kind in node.classes])
 
         def node(term: Rdf) -> Node:
-            types = (classes[kind].name or self.unnamed(kind) for kind in nodes[term].classes)
+            types = (classes[kind] for kind in nodes[term].classes)
             return Node(term.value, nodes[term].name or self.unnamed(term), tuple(dict.fromkeys(types)))
 
         return {term: node(term) if term in nodes else self.spellings.literal(term) for term in found}
 
-    def objects(self, triples: Sequence[tuple[Rdf, Rdf, Rdf]]) -> Mapping[tuple[Rdf, Rdf, Rdf], Term]:
-        """The objects that read differently in these triples than they do alone."""
-        return {}
+    def class_names(self, classes: Sequence[Rdf]) -> Mapping[Rdf, str]:
+        return {kind: own.name or self.unnamed(kind) for kind, own in self._describe(classes).items()}
 
     def has_described(self, term: Rdf) -> bool:
         return term in self._descriptions
@@ -188,8 +185,11 @@ class Catalog:
         untyped = f"{{ {edges} LIMIT {_EDGES_SAMPLED} }} FILTER NOT EXISTS {{ ?o a ?class }}"
         return len(self.types()) == 1 and not self.endpoint.exists(untyped)
 
+    def classes(self, type: str) -> list[Rdf]:
+        return sorted(self._classes.get(type, ()))
+
     def instances(self, type: str, node: str, kind: str) -> str:
-        return f"{values(kind, sorted(self._classes.get(type, ())))} {node} {self._classifier} {kind} ."
+        return f"{values(kind, self.classes(type))} {node} {self._classifier} {kind} ."
 
     def untyped(self, node: str) -> str:
         return f"FILTER NOT EXISTS {{ {node} {self._classifier} ?class }}"

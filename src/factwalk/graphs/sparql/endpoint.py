@@ -10,21 +10,21 @@ from factwalk.graphs.xsd import XSD
 
 ACCEPT = "application/sparql-results+json"
 
-# Servers that cut results without saying so do it at a multiple of this.
-_ROUND = 100
 _MOST_GRAPHS = 1000
 _OWN_LIMIT = re.compile(r"LIMIT (\d+)\s*$")
 
 
 class Endpoint:
-    def __init__(self, service: Service) -> None:
-        self.service = service
+    def __init__(self, service: Service, round_cap: int = 100) -> None:
+        """A server that cuts results without saying so is taken to do it at a multiple of `round_cap`."""
+        self.service, self._round_cap = service, round_cap
         self._dataset: Parameters = ()
 
     def select(self, query: str) -> list[Row]:
         rows = self._rows(query)
         limit = _OWN_LIMIT.search(query)
-        if not rows or len(rows) % _ROUND or (limit and int(limit[1]) == len(rows)):
+        may_be_cut = len(rows) % self._round_cap == 0 or str(len(rows)) == self.service.most_rows
+        if not rows or not may_be_cut or (limit and int(limit[1]) == len(rows)):
             return rows
         total = self.count(f"{{ {query} }}")
         return rows if total <= len(rows) else self._pages(query, rows, total)
@@ -36,9 +36,13 @@ class Endpoint:
     def exists(self, pattern: str) -> bool:
         return bool(self._rows(f"SELECT (1 AS ?found) {{ {pattern} }} LIMIT 1"))
 
+    @property
+    def names_graphs(self) -> bool:
+        return any(key == "default-graph-uri" for key, _ in self.service.parameters)
+
     def include_named_graphs(self) -> None:
         """Unless the address names graphs, read those that the server leaves out of its default graph."""
-        if any(key == "default-graph-uri" for key, _ in self.service.parameters):
+        if self.names_graphs:
             return
         some = "{ SELECT ?s ?p ?o { GRAPH ?g { ?s ?p ?o } } LIMIT 100 }"
         try:

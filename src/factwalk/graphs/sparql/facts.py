@@ -25,21 +25,23 @@ def followed_facts(patterns: Patterns, step: Follow, limit: int) -> list[Fact]:
 
     way = ways(step.direction)[0]
     order = " ".join(map(order_key, oriented(way, "?s", "?o")))
-    pairs = patterns.within_bound(step, f"SELECT DISTINCT ?s ?o {{ {hops()} }}")
+    pairs = f"SELECT DISTINCT ?s ?o {{ {hops()} }}"
     query = f"SELECT ?s ?o {{ {{ {pairs} }} }} ORDER BY {order} LIMIT {min(limit, 2**31 - 1)}"
     if step.where:
         qualifiers = catalog.statements.qualifiers("?st", "?k", "?v")
         statements = f"SELECT DISTINCT ?s ?o ?st ?k ?v {{ {hops('?st')} {qualifiers} }}"
         query = f"SELECT ?s ?o ?st ?k ?v {{ {{ {query} }} {{ {statements} }} }}"
     rows = [row | {"p": Rdf(IRI, predicate)} for row in catalog.select(query, "s", "o", "v")]
-    facts = _facts(catalog, rows if step.where else _with_statements(catalog, list(map(_triple, rows))))
+    facts = facts_of_rows(
+        catalog, rows if step.where else _with_statements(catalog, list(map(_triple, rows)))
+    )
     ordered = sorted(facts, key=lambda triple: triple_order(triple, way))
     return list(dict.fromkeys(fact for triple in ordered for fact in facts[triple]))[:limit]
 
 
 def described(catalog: Catalog, triples: Sequence[Triple]) -> dict[Triple, list[Fact]]:
     """For each triple one fact for each of its statements, or one without qualifiers."""
-    return _facts(catalog, _with_statements(catalog, triples))
+    return facts_of_rows(catalog, _with_statements(catalog, triples))
 
 
 def _with_statements(catalog: Catalog, triples: Sequence[Triple]) -> list[Row]:
@@ -77,7 +79,7 @@ def triple_order(triple: Triple, way: Direction) -> tuple[object, object]:
     return (subject.order, object.order) if way is Direction.OUT else (object.order, subject.order)
 
 
-def _facts(catalog: Catalog, rows: Sequence[Row]) -> dict[Triple, list[Fact]]:
+def facts_of_rows(catalog: Catalog, rows: Sequence[Row]) -> dict[Triple, list[Fact]]:
     relations = catalog.relations(row["p"].value for row in rows)
     keys = catalog.statements.keys(row["k"].value for row in rows if "k" in row)
     statements = defaultdict[Triple, dict[Rdf | None, set[tuple[str, Rdf]]]](dict)
@@ -89,7 +91,6 @@ def _facts(catalog: Catalog, rows: Sequence[Row]) -> dict[Triple, list[Fact]]:
         [end for subject, _, object in statements for end in (subject, object)]
         + [value for each in statements.values() for pairs in each.values() for _, value in pairs]
     )
-    objects = catalog.objects(list(statements))
 
     def facts(triple: Triple, each: Iterable[set[tuple[str, Rdf]]]) -> list[Fact]:
         subject, relation = terms[triple[0]], relations[triple[1].value]
@@ -97,7 +98,7 @@ def _facts(catalog: Catalog, rows: Sequence[Row]) -> dict[Triple, list[Fact]]:
         ordered = sorted(
             sorted(pairs, key=lambda pair: (pair[0], str(terms[pair[1]]), pair[1])) for pairs in each
         )
-        object = objects.get(triple, terms[triple[2]])
+        object = terms[triple[2]]
         return [Fact(subject, relation, object, tuple((k, terms[v]) for k, v in pairs)) for pairs in ordered]
 
     return {t: facts(t, each.values()) for t, each in statements.items() if t[1].value in relations}

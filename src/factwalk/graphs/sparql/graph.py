@@ -1,14 +1,11 @@
 """An endpoint as a `Graph`."""
 
-import base64
 import copy
-import os
 import time
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from urllib.parse import unquote, urlsplit
 
 from factwalk.errors import InputError
 from factwalk.graphs import plans
@@ -17,11 +14,10 @@ from factwalk.graphs.columns import SURVEYED, Handles, Version
 from factwalk.graphs.plans import Direction, Follow, Plan, SetPlan, Start
 from factwalk.graphs.sparql.blanks import Blanks
 from factwalk.graphs.sparql.catalog import Catalog
-from factwalk.graphs.sparql.endpoint import ACCEPT, Endpoint, integer
+from factwalk.graphs.sparql.endpoint import Endpoint, integer
 from factwalk.graphs.sparql.facts import followed_facts
-from factwalk.graphs.sparql.offers import HEAD, Step, Tally, offers, tallies
+from factwalk.graphs.sparql.offers import HEAD, offers, tallies
 from factwalk.graphs.sparql.patterns import Patterns
-from factwalk.graphs.sparql.service import Service, user_agent, without_secrets
 from factwalk.graphs.sparql.spellings import Spellings
 from factwalk.graphs.sparql.syntax import (
     BLANK,
@@ -42,7 +38,7 @@ from factwalk.metering import current_meter
 _FRESH = 300
 # A known set is written into later queries if it is no larger.
 _LISTED = 1000
-_LOOKUP_LIMIT = 10_001
+LOOKUP_LIMIT = 10_001
 _ALL = 2**31 - 2
 
 _Offers = dict[tuple[SetPlan, int], list[Offer]]
@@ -69,12 +65,13 @@ class SparqlGraph(Graph):
     """Any number of threads may share it. An endpoint has no transactions, so a snapshot only remembers."""
 
     catalog_type = Catalog
+    string_types: tuple[str, ...] = ("",)
 
     def __init__(self, endpoint: Endpoint, language: str = "en", name_property: str | None = None) -> None:
         if not is_language(language):
             raise InputError(f"The language setting is {language!r}. Give a code such as en or pt-BR.")
         self._endpoint, self._language, self._name_property = endpoint, language, name_property
-        self._spellings = Spellings(Blanks(endpoint), language.lower())
+        self._spellings = Spellings(Blanks(endpoint), language.lower(), self.string_types)
         self._question: Session | None = None
         self._renew()
 
@@ -127,14 +124,18 @@ class SparqlGraph(Graph):
             return found
         catalog = self.session().catalog
         named = [match.term for match in self.search(value, 50) if match.text == value]
-        spelled = values("?o", (term for kind in Kind for term in self._spellings.of(Literal(value, kind))))
-        rows = catalog.select(
-            f"SELECT DISTINCT ?s {{ {spelled} ?s ?p ?o {catalog.visible('?s', '?p', '?o')} }} "
-            f"LIMIT {_LOOKUP_LIMIT}",
-            "s",
-        )
-        owners = catalog.terms(sorted((row["s"] for row in rows), key=lambda node: node.order)).values()
+        holders = self._owners([Literal(value, kind) for kind in Kind])
+        owners = catalog.terms(sorted(holders, key=lambda node: node.order)).values()
         return [term for term in dict.fromkeys([*named, *owners]) if isinstance(term, Node)]
+
+    def _owners(self, literals: Sequence[Literal]) -> list[Rdf]:
+        catalog = self.session().catalog
+        spelled = values("?o", (term for literal in literals for term in self._spellings.of(literal)))
+        triples = f"{spelled} ?s ?p ?o {catalog.visible('?s', '?p', '?o')}"
+        return [
+            row["s"]
+            for row in catalog.select(f"SELECT DISTINCT ?s {{ {triples} }} LIMIT {LOOKUP_LIMIT}", "s")
+        ]
 
     def relations(self, terms: Sequence[Term]) -> list[tuple[Relation, Direction]]:
         plan = Start(tuple(terms))
@@ -159,32 +160,23 @@ class SparqlGraph(Graph):
         patterns, head = session.patterns(), None
         if samples and patterns.listed(plan) is None:
             head = session.heads.get(plan) or _members(patterns, plan, HEAD)
-        return offers(patterns, plan, head, self._tallies(patterns, plan), samples)
-
-    def _tallies(self, patterns: Patterns, plan: SetPlan) -> dict[Step, Tally]:
-        return tallies(patterns, plan)
+        return offers(patterns, plan, head, tallies(patterns, plan), samples)
 
     def evaluate(self, plan: Plan, limit: int = 10_000) -> Result:
         session = self.session()
         patterns = session.patterns()
         if isinstance(plan, plans.Count | plans.Exists | plans.Total):
-            value = self._computed(patterns, plan)
-            return Result(value, value == (plans.YES,) or self._within_bounds(patterns))
+            return Result(self._computed(patterns, plan))
         found = (
             session.known[plan] if plan in session.known else _members(patterns, plan, min(limit, _ALL) + 1)
         )
-        if len(found) < (session.catalog.bound or 0):
-            patterns.bounded.pop(plan, None)
-        complete = len(found) <= limit and self._within_bounds(patterns)
+        complete = len(found) <= limit
         # Blank nodes that nothing tells apart share an id, so a list of them could lose some.
         if complete and len(found) <= _LISTED and all(term.kind != BLANK for term in found):
             session.known[plan] = found
         elif len(found) >= HEAD:
             session.heads[plan] = found[:HEAD]
-        return Result(tuple(dict.fromkeys(self._read(session, plan, found[:limit]))), complete)
-
-    def _read(self, session: Session, plan: SetPlan, members: Sequence[Rdf]) -> list[Term]:
-        return list(session.catalog.terms(members).values())
+        return Result(tuple(dict.fromkeys(session.catalog.terms(found[:limit]).values())), complete)
 
     def _computed(
         self, patterns: Patterns, plan: plans.Count | plans.Exists | plans.Total
@@ -203,12 +195,6 @@ class SparqlGraph(Graph):
         if not rows or not (count := integer(rows[0], "count")):
             return ()
         return (Literal.of_number(float(rows[0]["sum"].value) / (count if plan.average else 1)),)
-
-    def _within_bounds(self, patterns: Patterns) -> bool:
-        if not patterns.bounded:
-            return True
-        sizes = union(f"SELECT (COUNT(*) AS ?n) {{ {{ {select} }} }}" for select in patterns.bounded.values())
-        return not self._endpoint.exists(f"{sizes} FILTER(?n > {patterns.catalog.bound})")
 
     def types(self) -> Mapping[str, int]:
         return self.session().catalog.types()
@@ -281,44 +267,3 @@ def _members(patterns: Patterns, plan: SetPlan, limit: int) -> list[Rdf]:
     members = patterns.distinct(plan, "?x")
     rows = catalog.select(f"SELECT ?x {{ {members} }} ORDER BY {first}", "x")
     return sorted((row["x"] for row in rows), key=lambda term: term.order)
-
-
-def open_sparql(address: str, *, name: str | None = None, language: str = "en", timeout: float = 60) -> Graph:
-    """Open "sparql+https://host/path". A wrong address, password or `name` is reported now."""
-    url = address.partition("+")[2]
-    authorization, secrets = _credentials(url)
-    service = Service(
-        "The SPARQL endpoint",
-        url,
-        timeout=timeout,
-        headers={"Accept": ACCEPT, "User-Agent": user_agent()} | authorization,
-        secrets=secrets,
-        denied_advice="Set SPARQL_USERNAME and SPARQL_PASSWORD, or SPARQL_TOKEN, to what it accepts.",
-    )
-    try:
-        endpoint = Endpoint(service)
-        graph = SparqlGraph(endpoint, language, name)
-        graph.name = without_secrets(url).partition("://")[2]
-        endpoint.include_named_graphs()
-        _ = graph.session().catalog.chosen
-    except BaseException:
-        service.close()
-        raise
-    return graph
-
-
-def _credentials(url: str) -> tuple[dict[str, str], list[str]]:
-    """The header, and the secrets in it. The address wins over the variables, and a token over a password."""
-    user, password = os.environ.get("SPARQL_USERNAME"), os.environ.get("SPARQL_PASSWORD", "")
-    token = os.environ.get("SPARQL_TOKEN", "").strip()
-    with suppress(ValueError):  # `Service` reports a bad URL
-        if (parts := urlsplit(url)).username:
-            user, password, token = unquote(parts.username), unquote(parts.password or "") or password, ""
-    if token:
-        if not (token.isascii() and token.isprintable()):
-            raise InputError("SPARQL_TOKEN holds characters that a token cannot have. Set it again.")
-        return {"Authorization": f"Bearer {token}"}, [token]
-    if not user:
-        return {}, []
-    encoded = base64.b64encode(f"{user}:{password}".encode(errors="surrogateescape")).decode()
-    return {"Authorization": f"Basic {encoded}"}, [encoded, password]

@@ -1,7 +1,7 @@
 """The steps that a set can take, counted and sampled on the server."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from factwalk.graphs.base import Offer
@@ -11,6 +11,7 @@ from factwalk.graphs.sparql.endpoint import integer
 from factwalk.graphs.sparql.facts import BRANCHES_AT_ONCE, Triple, described, triple_order
 from factwalk.graphs.sparql.patterns import Patterns, oriented, ways
 from factwalk.graphs.sparql.syntax import IRI, RDF, Rdf, iri, is_valid_iri, order_key, union, unkeyed, values
+from factwalk.graphs.terms import Relation
 
 # Samples are taken from this many members, and from the others only if that gives too few.
 HEAD = 30
@@ -67,16 +68,24 @@ def tallies(patterns: Patterns, plan: SetPlan) -> dict[Step, Tally]:
     return read_tallies(catalog, branches)
 
 
+def shown_steps(catalog: Catalog, steps: Collection[Step]) -> dict[Step, Relation]:
+    """Those that are offered, in order."""
+    relations = catalog.relations(predicate for predicate, _ in steps)
+    order = sorted(steps, key=lambda step: (step[1] is Direction.IN, Rdf(IRI, step[0]).order))
+    return {
+        step: relations[step[0]]
+        for step in order
+        if step[0] in relations and not (step == (_TYPE, Direction.OUT) and catalog.has_one_type)
+    }
+
+
 def offers(
     patterns: Patterns, plan: SetPlan, head: Sequence[Rdf] | None, counted: Mapping[Step, Tally], samples: int
 ) -> list[Offer]:
     """`head` holds the first members, unless the set has no more than those."""
     catalog = patterns.catalog
-    relations = catalog.relations(predicate for predicate, _ in counted)
-    order = sorted(counted, key=lambda step: (step[1] is Direction.IN, Rdf(IRI, step[0]).order))
-    steps = {step: counted[step] for step in order if step[0] in relations}
-    if (_TYPE, Direction.OUT) in steps and catalog.has_one_type:
-        del steps[_TYPE, Direction.OUT]
+    relations = shown_steps(catalog, counted)
+    steps = {step: counted[step] for step in relations}
     chosen = defaultdict[Step, dict[Rdf, Triple]](dict)
     for first in (head, None) if head else (None,):
         members = {
@@ -90,7 +99,7 @@ def offers(
     facts = described(catalog, [triple for ends in chosen.values() for triple in ends.values()])
     return [
         Offer(
-            relations[step[0]],
+            relations[step],
             step[1],
             max(tally.triples + tally.parallel, len(chosen[step])),
             tuple(dict.fromkeys(facts[triple][0] for triple in chosen[step].values())),

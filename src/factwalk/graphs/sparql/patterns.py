@@ -46,8 +46,6 @@ class Patterns:
         self.catalog = catalog
         self._known = known
         self._numbers = itertools.count()
-        # The subqueries that stop at the catalog's bound.
-        self.bounded: dict[SetPlan, str] = {}
 
     def variable(self) -> str:
         return f"?v{next(self._numbers)}"
@@ -69,14 +67,7 @@ class Patterns:
     def distinct(self, plan: SetPlan, x: str) -> str:
         if plan in self._known:
             return self.members(plan, x)
-        select = f"SELECT DISTINCT {x} {{ {self.members(plan, x)} }}"
-        return f"{{ {self.within_bound(plan, select)} }}"
-
-    def within_bound(self, plan: SetPlan, select: str) -> str:
-        if self.catalog.bound is None or isinstance(plan, plans.Start):
-            return select
-        self.bounded[plan] = f"{select} LIMIT {self.catalog.bound + 1}"
-        return f"{select} LIMIT {self.catalog.bound}"
+        return f"{{ SELECT DISTINCT {x} {{ {self.members(plan, x)} }} }}"
 
     def members(self, plan: SetPlan, x: str) -> str:
         if plan in self._known:
@@ -118,7 +109,7 @@ class Patterns:
         if step.target is not None:
             few = self.listed(step.target) is not None
             target = self.ends(step.target, far) if few else self.members(step.target, far)
-        # A flat source lets the server start from the target, and spares it a bound.
+        # A flat source lets the server start from the target.
         flat = step.target is not None and isinstance(step.source, plans.OfType | Follow)
         source = self.members(step.source, near) if flat else self.ends(step.source, near)
         if statement is None and not step.where:
@@ -131,7 +122,7 @@ class Patterns:
             tests.append(f"{self._qualifier(statement, key, value)} {self._meets(conditions, value)}")
         return (
             f"{source} {about} {target} {' '.join(tests)} "
-            f"{catalog.statements.asserted(subject, predicate, object, selected=bool(step.where))}"
+            f"{catalog.statements.asserted(subject, predicate, object)}"
         )
 
     def readings(self, source: SetPlan, measure: Measure, x: str, value: str) -> str:
@@ -152,10 +143,7 @@ class Patterns:
             case plans.EdgeValue():
                 statement = self.variable()
                 edges = self._edge_values(followed_step(source), measure.key, x, statement, value)
-                select = f"SELECT DISTINCT {x} {statement} {value} {{ {edges} }}"
-                return (
-                    f"{{ {self.within_bound(plans.Qualifier(followed_step(source), measure.key), select)} }}"
-                )
+                return f"{{ SELECT DISTINCT {x} {statement} {value} {{ {edges} }} }}"
         assert_never(measure)
 
     def _neighbours(self, measure: plans.Degree | plans.Subtotal, x: str, far: str) -> str:

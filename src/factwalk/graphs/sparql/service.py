@@ -76,8 +76,11 @@ class Service:
             ) from None
         # What the server calls itself.
         self.software = ""
+        # The cap on results that it last said it had met.
+        self.most_rows = ""
         # Where a client keeps to an allowance, it waits here.
         self.before_request: Callable[[], None] = lambda: None
+        self.after_request: Callable[[float], None] = lambda seconds: None
         self._timeout, self._denied_advice, self._cache = timeout, denied_advice, cache
         self._secrets = [*secrets, *(value for _, value in self.parameters if not value.startswith("http"))]
         self._client = httpx2.Client(headers=dict(headers), timeout=timeout)
@@ -95,13 +98,17 @@ class Service:
         if self._cache and (kept := self._cache.get(key)) is not None:
             return read(json.loads(kept))
 
+        statuses = []
+
         def attempt() -> Any:
             self.before_request()
             current_meter().count_graph_call()
             response = self._send(form)
+            self.after_request(response.elapsed.total_seconds())
             try:
                 result = self._read(response, read)
             except Busy:
+                statuses.append(response.status_code)
                 raise Busy(seconds_to_wait(response.headers.get("retry-after", ""))) from None
             if self._cache:
                 self._cache.put(key, response.text)
@@ -113,7 +120,7 @@ class Service:
             if busy.delay and busy.delay > _LONGEST_WAIT:
                 problem = f"asks for a pause of {busy.delay:.0f} s. Try again after that."
             else:
-                problem = f"is still busy after {ATTEMPTS} tries. Try again later."
+                problem = f"is still busy after {ATTEMPTS} tries (HTTP {statuses[-1]}). Try again later."
             raise ServiceError(f"{self.title} {problem}") from None
 
     def _send(self, form: str) -> httpx2.Response:
@@ -164,6 +171,8 @@ class Service:
 
     def _read(self, response: httpx2.Response, read: Callable[[Any], Any]) -> Any:
         status, self.software = response.status_code, response.headers.get("server", "")
+        if capped := response.headers.get("x-sparql-maxrows"):
+            self.most_rows, status = capped, 200 if status == 206 else status
         if status in (429, 502, 503):
             raise Busy
         if status in (401, 403):

@@ -26,8 +26,8 @@ class Statements:
             f"{statement} {PREDICATE} {iri(predicate)} ."
         )
 
-    def asserted(self, subject: str, predicate: str, object: str, *, selected: bool) -> str:
-        """A filter for the statements that count. `selected` says that a condition picked them."""
+    def asserted(self, subject: str, predicate: str, object: str) -> str:
+        """A filter for the statements that count."""
         return f"FILTER EXISTS {{ {subject} {iri(predicate)} {object} }}"
 
     def qualifiers(self, statement: str, key: str, value: str) -> str:

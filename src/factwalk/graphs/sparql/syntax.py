@@ -9,6 +9,8 @@ from factwalk.graphs.xsd import DATE_TYPES, XSD
 
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 BLANK, IRI, LITERAL = "bnode", "uri", "literal"
+# An IRI that no graph holds.
+ABSENT = "urn:factwalk:invalid"
 NOTHING = "FILTER(1 = 0)"
 
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"})
@@ -60,7 +62,7 @@ def is_language(text: str) -> bool:
 
 def iri(text: str) -> str:
     """Text that is no IRI becomes one that no graph holds."""
-    return f"<{text}>" if is_valid_iri(text) else "<urn:factwalk:invalid>"
+    return f"<{text}>" if is_valid_iri(text) else f"<{ABSENT}>"
 
 
 def string(text: str) -> str:
@@ -75,7 +77,11 @@ def double(number: float) -> str:
 
 def values(variable: str, terms: Iterable[object]) -> str:
     """`terms` are `Rdf`s or pieces of a query."""
-    return f"VALUES {variable} {{ {' '.join(dict.fromkeys(map(str, terms)))} }}"
+    # On Virtuoso an empty list would also empty the other branches of a UNION.
+    listed = " ".join(dict.fromkeys(map(str, terms)))
+    if listed.startswith("<nodeID://"):  # Virtuoso's blank node, which it does not find if it is listed alone
+        listed += f" <{ABSENT}>"
+    return f"VALUES {variable} {{ {listed} }}" if listed else f"{{ {variable} <{ABSENT}> <{ABSENT}> }}"
 
 
 def one_of(expression: str, terms: Iterable[str]) -> str:

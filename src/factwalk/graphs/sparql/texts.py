@@ -96,11 +96,10 @@ class Texts:
         searched = catalog.searched("?s", "?p", "?o")
         forms = [form for phrase in phrases[:_MOST_PHRASES] for form in case_forms(phrase)]
         tags = dict.fromkeys(("", catalog.language, "en", "mul"))
-        exact = values("?o", (Rdf(LITERAL, form, "", tag) for form in forms for tag in tags))
-        queries, unlabelled = (
-            [f"SELECT ?s ?p ?o {{ {exact} ?s ?p ?o {searched} }} LIMIT {_EXACT}"],
-            set[Rdf](),
-        )
+        kinds = [("", tag) for tag in tags] + [(kind, "") for kind in catalog.spellings.string_types if kind]
+        lists = (values("?o", (Rdf(LITERAL, form, *kind) for form in forms)) for kind in kinds)
+        queries = [f"SELECT ?s ?p ?o {{ {exact} ?s ?p ?o {searched} }} LIMIT {_EXACT}" for exact in lists]
+        unlabelled = set[Rdf]()
         wanted = sorted(set(words(text)), key=lambda word: (-len(word), word))[:_MOST_WORDS]
         if wanted and not self.whole_names_only:
             anywhere = "|".join(piece for word in wanted for piece in _pieces(word))

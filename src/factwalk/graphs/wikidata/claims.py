@@ -1,16 +1,46 @@
-"""Wikibase's statements, which have ranks and qualifiers."""
+"""Wikibase's statements: each has a rank, a value with its precision or unit, and qualifiers."""
 
-from collections.abc import Iterable
-from functools import cached_property
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from factwalk.graphs.sparql.statements import Statements
-from factwalk.graphs.sparql.syntax import NOTHING, iri, string
-from factwalk.graphs.store.vocabulary import LABELS
+from factwalk.graphs.sparql.syntax import LITERAL, Rdf, Row, iri, string
 
 ENTITY = "http://www.wikidata.org/entity/"
 CLAIM = "http://www.wikidata.org/prop/"
 DIRECT, QUALIFIER, STATEMENT = CLAIM + "direct/", CLAIM + "qualifier/", CLAIM + "statement/"
+VALUE, NORMALISED = STATEMENT + "value/", STATEMENT + "value-normalized/"
 WIKIBASE = "http://wikiba.se/ontology#"
+
+_QUALIFIER_VALUE = QUALIFIER + "value/"
+_RANKS = {f"{WIKIBASE}DeprecatedRank": 0, f"{WIKIBASE}NormalRank": 1, f"{WIKIBASE}PreferredRank": 2}
+_FIRST_OF_MONTH = re.compile(r"([+-]?\d{4,})(-\d\d)-01T00:00:00Z")
+_YEAR, _MONTH, _DAY = 9, 10, 11
+# The unit of a plain number.
+_ONE = ENTITY + "Q199"
+
+# An item, and the id of one of its properties.
+Pair = tuple[Rdf, str]
+
+
+class Amount(NamedTuple):
+    size: float
+    unit: Rdf
+
+
+@dataclass
+class Claim:
+    value: Rdf | None = None
+    rank: int = 1
+    precision: int = _DAY
+    stated: Amount | None = None
+    # In the SI unit, where Wikidata knows a conversion.
+    normalised: Amount | None = None
+    # Each qualifier's property and value, and the precision of those that are dates.
+    qualifiers: set[tuple[str, Rdf]] = field(default_factory=set)
+    precisions: dict[tuple[str, str], int] = field(default_factory=dict)
 
 
 def property_id(predicate: str) -> str:
@@ -18,42 +48,60 @@ def property_id(predicate: str) -> str:
     return predicate.rpartition("/")[2]
 
 
-class Claims(Statements):
-    def about(self, subject: str, predicate: str, object: str, statement: str) -> str:
-        if not predicate.startswith(DIRECT):
-            return NOTHING
-        claim, value = (iri(prefix + property_id(predicate)) for prefix in (CLAIM, STATEMENT))
-        return f"""{subject} {claim} {statement} . {statement} {value} {object} .
-            FILTER NOT EXISTS {{ {statement} <{WIKIBASE}rank> <{WIKIBASE}DeprecatedRank> }}"""
+def may_be_rounded(term: Rdf) -> bool:
+    return term.kind == LITERAL and bool(term.datatype) and _FIRST_OF_MONTH.fullmatch(term.value) is not None
 
-    def asserted(self, subject: str, predicate: str, object: str, *, selected: bool) -> str:
-        """What held in some year is seldom of the best rank."""
-        return "" if selected else super().asserted(subject, predicate, object, selected=selected)
 
-    def qualifiers(self, statement: str, key: str, value: str) -> str:
-        kinds = " || ".join(f"STRSTARTS(STR({key}), {string(kind + 'P')})" for kind in (QUALIFIER, STATEMENT))
-        return f"{statement} {key} {value} FILTER({kinds})"
+def rounded(date: Rdf, precision: int) -> str:
+    """A date that is known to the year or month is stored as its first day."""
+    if precision > _MONTH or not (parts := _FIRST_OF_MONTH.fullmatch(date.value)):
+        return date.value
+    return parts[1] + (parts[2] if precision > _YEAR else "")
 
-    def may_describe(self, predicate: str) -> bool:
-        return predicate.startswith(DIRECT) and self._present
 
-    def keys(self, predicates: Iterable[str]) -> dict[str, str]:
-        relations = self._relations(DIRECT + property_id(p) for p in predicates if p.startswith(QUALIFIER))
-        found = {QUALIFIER + property_id(predicate): str(named) for predicate, named in relations.items()}
-        self._keys = self._keys | found
-        return found
+def best(claims: Sequence[Claim]) -> list[Claim]:
+    rank = max((claim.rank for claim in claims), default=0)
+    return [claim for claim in claims if claim.rank == rank > 0]
 
-    def predicates_of_key(self, key: str) -> list[str]:
-        if key not in self._keys.values():
-            # A plan that was not made here names a qualifier that has not been seen.
-            rows = self._endpoint.select(
-                f"""SELECT DISTINCT ?p {{ ?property <{WIKIBASE}directClaim> ?p ; {iri(LABELS[0])} ?label
-                FILTER(STR(?label) = {string(key)}) }}"""
-            )
-            self.keys(QUALIFIER + property_id(row["p"].value) for row in rows)
-        return [predicate for predicate, name in self._keys.items() if name == key]
 
-    @cached_property
-    def _present(self) -> bool:
-        """A copy may hold only the truthy triples."""
-        return self._endpoint.exists(f"?statement <{WIKIBASE}rank> ?rank")
+def claims_pattern(pairs: Iterable[Pair], labelling: Callable[[str], str]) -> str:
+    """Its rows are for `read_claims`."""
+    listed = " ".join(f"({item} {iri(CLAIM + number)})" for item, number in pairs)
+    kinds = " || ".join(f"STRSTARTS(STR(?k), {string(start)})" for start in (STATEMENT, QUALIFIER))
+    return f"""VALUES (?s ?claim) {{ {listed} }} ?s ?claim ?st . ?st ?k ?v
+        FILTER({kinds} || ?k = <{WIKIBASE}rank>)
+        OPTIONAL {{ ?v <{WIKIBASE}timePrecision> ?precision OPTIONAL {{ ?v <{WIKIBASE}timeValue> ?time }} }}
+        OPTIONAL {{ ?v <{WIKIBASE}quantityAmount> ?amount ; <{WIKIBASE}quantityUnit> ?unit
+            {labelling("?unit")} }}
+        {labelling("?v")}"""
+
+
+def read_claims(rows: Iterable[Row]) -> dict[Pair, list[Claim]]:
+    found = defaultdict[Pair, defaultdict[Rdf, Claim]](lambda: defaultdict(Claim))
+    for row in rows:
+        claim = found[row["s"], property_id(row["claim"].value)][row["st"]]
+        key, value = row["k"].value, row["v"]
+        kind = key.removesuffix(number := property_id(key))
+        if key == WIKIBASE + "rank":
+            claim.rank = _RANKS.get(value.value, 1)
+        elif kind == STATEMENT:
+            claim.value = value
+        elif kind == QUALIFIER:
+            claim.qualifiers.add((number, value))
+        elif kind == _QUALIFIER_VALUE and "time" in row:
+            claim.precisions[number, row["time"].value] = int(row["precision"].value)
+        elif kind == VALUE and "precision" in row:
+            claim.precision = int(row["precision"].value)
+        elif kind == VALUE:
+            claim.stated = _amount(row)
+        elif kind == NORMALISED:
+            claim.normalised = _amount(row)
+    return {pair: list(claims.values()) for pair, claims in found.items()}
+
+
+def _amount(row: Row) -> Amount | None:
+    return (
+        Amount(float(row["amount"].value), row["unit"])
+        if "unit" in row and row["unit"].value != _ONE
+        else None
+    )

@@ -1,42 +1,63 @@
 """Wikidata as a `Graph`. No query reads more than a bounded part of it."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 from factwalk.errors import InputError
 from factwalk.graphs import plans
-from factwalk.graphs.base import Graph, Match, Offer, Stats
-from factwalk.graphs.plans import Direction, Follow, SetPlan, Start
+from factwalk.graphs.base import Graph, Match, Result, Stats
+from factwalk.graphs.plans import Follow, Measure, Plan, SetPlan
 from factwalk.graphs.sparql.endpoint import ACCEPT, Endpoint
-from factwalk.graphs.sparql.graph import Session, SparqlGraph
-from factwalk.graphs.sparql.offers import Step, Tally, count_steps, read_tallies
-from factwalk.graphs.sparql.patterns import Patterns, oriented, ways
+from factwalk.graphs.sparql.graph import Session
+from factwalk.graphs.sparql.offers import Step, Tally
 from factwalk.graphs.sparql.service import Service, user_agent
-from factwalk.graphs.sparql.syntax import Rdf
+from factwalk.graphs.sparql.steps import Steps
+from factwalk.graphs.sparql.stepwise import StepwiseGraph, only_grows
 from factwalk.graphs.terms import Node, Term
+from factwalk.graphs.wikidata.allowances import Processing, Requests
 from factwalk.graphs.wikidata.cache import DiskCache
-from factwalk.graphs.wikidata.catalog import WikidataCatalog, may_be_rounded
-from factwalk.graphs.wikidata.claims import ENTITY, WIKIBASE
-from factwalk.graphs.wikidata.search import Allowance, ItemSearch
+from factwalk.graphs.wikidata.catalog import WikidataCatalog
+from factwalk.graphs.wikidata.claims import ENTITY
+from factwalk.graphs.wikidata.items import Items
+from factwalk.graphs.wikidata.search import ItemSearch
 from factwalk.settings import Settings
 
 PUBLIC_ENDPOINT = "https://query.wikidata.org/sparql"
 PUBLIC_API = "https://www.wikidata.org/w/api.php"
 
-# The next steps are those of this many members, counted up to this many facts in each direction.
-_MEMBERS_SURVEYED = 100
-_FACTS_COUNTED = 20_000
-# Of a set with more facts than that, this many members are probed for every property.
-_MEMBERS_PROBED = 3
+# This many of a search's matches are visited along with the first that is asked about.
+_MATCHES_EXPECTED = 40
+# The next steps of a set are those of this many members.
+_SURVEYED = 60
 _TRIPLES_IN_STATS = 2_000_000
 
 
-class WikidataGraph(SparqlGraph):
+class _Steps(Steps):
+    neighbours: Items
+
+    def readings(self, source: SetPlan, measure: Measure) -> list[tuple[Term, Term]]:
+        """Amounts that cannot be converted, such as of money, are compared in their commonest unit alone."""
+        if isinstance(measure, plans.Property):
+            hops = self.followed(Follow(source, measure.relation))
+        elif isinstance(measure, plans.Itself) and isinstance(source, Follow):
+            hops = [(far, fact, far) for _, fact, far in self._plainly(source) if not source.where]
+        else:
+            hops = []
+        units = self.neighbours.units_of([self._triples[fact] for _, fact, _ in hops])
+        if len(counts := Counter(filter(None, units))) < 2:
+            return super().readings(source, measure)
+        self.cut, [(commonest, _)] = True, counts.most_common(1)
+        kept = (hop for hop, unit in zip(hops, units, strict=True) if unit == commonest)
+        return list(dict.fromkeys((member, value) for member, _, value in kept))
+
+
+class WikidataGraph(StepwiseGraph):
     """Without `api`, names are searched for among the endpoint's labels."""
 
     name = "wikidata"
     catalog_type = WikidataCatalog
+    most_counted = 100_000
 
     def __init__(self, endpoint: Endpoint, api: Service | None, language: str, contact: str | None) -> None:
         super().__init__(endpoint, language)
@@ -56,13 +77,17 @@ class WikidataGraph(SparqlGraph):
 
     def search(self, text: str, limit: int = 20) -> list[Match]:
         if self._api is None:
-            return super().search(text, limit)
-        return ItemSearch(self._api, _catalog(self.session())).search(text, limit)
+            return self._expected(super().search(text, limit))
+        return ItemSearch(self._api, _items(self.steps())).search(text, limit)
 
     def find(self, question: str, phrases: Sequence[str]) -> list[Match]:
         if self._api is None:
-            return super().find(question, phrases)
-        return ItemSearch(self._api, _catalog(self.session())).find(phrases)
+            return self._expected(super().find(question, phrases))
+        return ItemSearch(self._api, _items(self.steps())).find(phrases)
+
+    def _expected(self, matches: list[Match]) -> list[Match]:
+        _items(self.steps()).expect([match.term for match in matches[:_MATCHES_EXPECTED]])
+        return matches
 
     def word_counts(self, words: Sequence[str]) -> Mapping[str, int]:
         return {} if self._api else super().word_counts(words)
@@ -82,56 +107,53 @@ class WikidataGraph(SparqlGraph):
             )
         return super().stats()
 
-    def _offers(self, session: Session, plan: SetPlan, samples: int) -> list[Offer]:
-        listed, whole = session.patterns().listed(plan), True
-        if listed is None or len(listed) > _MEMBERS_SURVEYED:
-            result = self.evaluate(plan, _MEMBERS_SURVEYED)
-            plan, whole = Start(result.terms), result.complete
-        return [replace(o, complete=o.complete and whole) for o in super()._offers(session, plan, samples)]
+    def evaluate(self, plan: Plan, limit: int = 10_000) -> Result:
+        result = self._enough_at_hand(plan, limit) or self._first_levels(plan, limit)
+        result = result or super().evaluate(plan, limit)
+        _items(self.steps()).expect([term for term in result.terms[:_SURVEYED] if isinstance(term, Node)])
+        return result
 
-    def _tallies(self, patterns: Patterns, plan: SetPlan) -> dict[Step, Tally]:
-        catalog = patterns.catalog
+    def _enough_at_hand(self, plan: Plan, limit: int) -> Result | None:
+        """Some members of a large set, which need not be its first, if they cost no request."""
+        if not only_grows(plan) or isinstance(plan, plans.Start):
+            return None
+        items = _items(self.steps())
+        items.offline = True
+        try:
+            result = _Steps(items).result(plan, limit)
+        finally:
+            items.offline = False
+        return None if result.complete else Result(tuple(items.named(result.terms)), complete=False)
 
-        def counting(way: Direction) -> str:
-            members = patterns.ends(plan, oriented(way, "?s", "?o")[0])
-            triples = f"{members} ?s ?p ?o {catalog.visible('?s', '?p', '?o')}"
-            return count_steps(way, f"SELECT ?s ?p ?o {{ {triples} }} LIMIT {_FACTS_COUNTED}")
+    def _first_levels(self, plan: Plan, limit: int) -> Result | None:
+        """Each level of a transitive step costs a request, so it stops once it has enough."""
+        if not isinstance(plan, plans.Reach):
+            return None
+        steps = self.steps()
+        reached, _ = steps.tried(lambda: sorted(steps.levels(plan, limit), key=steps.order))
+        return Result(tuple(steps.neighbours.named(reached[:limit])), False) if len(reached) > limit else None
 
-        counted = read_tallies(catalog, list(map(counting, ways(Direction.BOTH))))
-        for way in ways(Direction.BOTH):
-            own = {predicate: t.triples for (predicate, direction), t in counted.items() if direction is way}
-            if sum(own.values()) >= _FACTS_COUNTED:
-                own = dict.fromkeys(_probed(patterns, plan, way), 1) | own
-                counted |= {(predicate, way): Tally(n, n, complete=False) for predicate, n in own.items()}
-        return counted
+    def _new_steps(self, session: Session) -> Steps:
+        return _Steps(Items(_catalog(session)))
 
-    def _read(self, session: Session, plan: SetPlan, members: Sequence[Rdf]) -> list[Term]:
-        terms = session.catalog.terms(members)
-        while isinstance(plan, plans.Filter | plans.Top):
-            plan = plan.source
-        if isinstance(plan, Follow) and any(map(may_be_rounded, members)):
-            dates = session.catalog.spellings.listed(filter(may_be_rounded, members), "?o")
-            subjects = f"{session.patterns().ends(plan.source, '?s')} {dates}"
-            rounded = _catalog(session).rounded_dates(subjects, plan.relation.id, "?o")
-            terms |= {date: literal for (date,), literal in rounded.items()}
-        return [terms[member] for member in members]
+    def _survey(self, steps: Steps, members: Sequence[Term], samples: int) -> Mapping[Step, Tally]:
+        items = _items(steps)
+        items.glance(members[:_SURVEYED])
+        items.probe(members)
+        return {
+            step: Tally(len(triples), len(triples), complete=not items.lacking(members, step))
+            for step, triples in items.around(members).items()
+        }
+
+
+def _items(steps: Steps) -> Items:
+    assert isinstance(steps.neighbours, Items)
+    return steps.neighbours
 
 
 def _catalog(session: Session) -> WikidataCatalog:
     assert isinstance(session.catalog, WikidataCatalog)
     return session.catalog
-
-
-def _probed(patterns: Patterns, plan: SetPlan, way: Direction) -> list[str]:
-    """A hub's rare properties, which its first facts do not show. Each costs one look-up in an index."""
-    near = oriented(way, "?s", "?o")[0]
-    members = patterns.catalog.spellings.listed((patterns.listed(plan) or ())[:_MEMBERS_PROBED], near)
-    rows = patterns.catalog.select(
-        f"""SELECT DISTINCT ?p {{ {members} ?property <{WIKIBASE}directClaim> ?p
-        FILTER NOT EXISTS {{ ?property <{WIKIBASE}propertyType> <{WIKIBASE}ExternalId> }}
-        FILTER EXISTS {{ ?s ?p ?o }} }}"""
-    )
-    return [row["p"].value for row in rows]
 
 
 def open_wikidata(settings: Settings) -> Graph:
@@ -155,9 +177,13 @@ def open_wikidata(settings: Settings) -> Graph:
             cache=cache,
         )
 
-    queries = Endpoint(service("Wikidata's query service", endpoint or PUBLIC_ENDPOINT, ACCEPT, 5))
+    queries = Endpoint(
+        service("Wikidata's query service", endpoint or PUBLIC_ENDPOINT, ACCEPT, 5), round_cap=10_000
+    )
+    processing = Processing()
+    queries.service.before_request, queries.service.after_request = processing.wait, processing.spend
     searches = None
     if api or not endpoint:
         searches = service("Wikidata's search API", api or PUBLIC_API, "application/json", 3)
-        searches.before_request = Allowance(200 if contact else 10).wait
+        searches.before_request = Requests(200 if contact else 10).wait
     return WikidataGraph(queries, searches, settings.language, contact)

@@ -1,9 +1,6 @@
 """Finds items through Wikidata's search API, with as few requests as will do."""
 
 import re
-import threading
-import time
-from collections import deque
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,12 +9,13 @@ from factwalk.graphs.base import Match
 from factwalk.graphs.sparql.service import Service
 from factwalk.graphs.sparql.syntax import IRI, LITERAL, Rdf, iri, values
 from factwalk.graphs.sparql.texts import case_forms
-from factwalk.graphs.wikidata.catalog import WikidataCatalog
+from factwalk.graphs.terms import Node
 from factwalk.graphs.wikidata.claims import ENTITY, WIKIBASE
-from factwalk.retries import Busy, pause
+from factwalk.graphs.wikidata.items import Items
+from factwalk.retries import Busy
 from factwalk.text import printable, search_key, shorten, words
 
-_HITS = 10
+_HITS, _STARTS = 10, 6
 _SEARCHES_PER_QUESTION = 3
 _EXACT_PHRASES, _EXACT_HITS = 40, 201
 # The API refuses more than 300 characters.
@@ -25,27 +23,12 @@ _LONGEST_SEARCH = 250
 _TRY_AGAIN = ("maxlag", "ratelimited", "cirrussearch-too-busy-error")
 
 
-class Allowance:
-    """At most so many requests in any minute."""
-
-    def __init__(self, per_minute: int) -> None:
-        self._starts = deque[float](maxlen=per_minute)
-        self._lock = threading.Lock()
-
-    def wait(self) -> None:
-        with self._lock:
-            now = time.monotonic()
-            start = max(now, self._starts[0] + 60) if len(self._starts) == self._starts.maxlen else now
-            self._starts.append(start)
-        pause(start - now)
-
-
 class ItemSearch:
-    def __init__(self, service: Service, catalog: WikidataCatalog) -> None:
-        self._service, self._catalog = service, catalog
+    def __init__(self, service: Service, items: Items) -> None:
+        self._service, self._items, self._catalog = service, items, items.catalog
 
     def search(self, text: str, limit: int) -> list[Match]:
-        return self._matches(self._hits(text)[:limit])
+        return self._matches(self._hits(text)[:limit], [text])
 
     def find(self, phrases: Sequence[str]) -> list[Match]:
         """The API ranks by fame but has a small allowance. One query finds every name of several words."""
@@ -60,9 +43,16 @@ class ItemSearch:
                 hits += (found := self._hits(phrase))
                 if any(search_key(text) == search_key(phrase) for _, text in found):
                     covered.update(words(phrase))
-        return self._matches(hits + exact)
+        return self._matches(hits + exact, phrases)
 
-    def _matches(self, hits: Sequence[tuple[Rdf, str]]) -> list[Match]:
+    def _matches(self, hits: Sequence[tuple[Rdf, str]], phrases: Sequence[str]) -> list[Match]:
+        """The request that names them also visits the likeliest starts."""
+        typed = set(map(search_key, phrases))
+        likely = [
+            Node(item.value) for item, text in sorted(hits, key=lambda hit: search_key(hit[1]) not in typed)
+        ]
+        self._items.expect(likely)
+        self._items.visit(likely[:_STARTS], [item for item, _ in hits])
         terms = self._catalog.terms(item for item, _ in hits)
         return list(dict.fromkeys(Match(terms[item], text or str(terms[item])) for item, text in hits))
 
