@@ -20,13 +20,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from datetime import date
-from itertools import groupby
+from itertools import accumulate, groupby
 from pathlib import Path
 from unittest.mock import patch
+from urllib.parse import quote
 
 from factwalk.graphs.plans import Direction
 from factwalk.graphs.store import Store
-from factwalk.graphs.store.vocabulary import NAME_PROPERTIES
+from factwalk.graphs.store.vocabulary import NAME_PROPERTIES, is_iri
 from factwalk.graphs.terms import Fact, Kind, Literal, Node, Relation, Term
 
 # A script in this folder would take this file for the driver of the same name.
@@ -34,6 +35,7 @@ with patch.object(sys, "path", [p for p in sys.path if Path(p).resolve() != Path
     neo4j = importlib.import_module("neo4j")
 
 _ROWS_AT_ONCE = 5000
+_LONGEST_LABELS = 180
 # It runs until its standard input closes, so it cannot outlive the process that started it.
 _SERVER = """
 import os, sys, arcadedb_embedded as arcadedb
@@ -88,7 +90,7 @@ class Server:
         elements = {}
         for types, group in groupby(sorted(nodes, key=lambda node: node.types), lambda node: node.types):
             members = list(group)
-            create = f"CREATE (n{''.join(map(_label, types))}) SET n = row RETURN elementId(n)"
+            create = f"CREATE (n{''.join(map(_label, _fitting(types)))}) SET n = row RETURN elementId(n)"
             made = self._each(database, create, [_properties(pairs[node]) for node in members])
             elements |= {node: element for node, (element,) in zip(members, made, strict=True)}
         for type, group in edges.items():
@@ -158,6 +160,8 @@ def contents(store: Path) -> tuple[list[Fact], list[Node]]:
         steps = [relation for relation, way in graph.relations(nodes) if way is not Direction.IN]
         facts = [fact for relation in steps for fact in graph.follow(nodes, relation, Direction.OUT)]
     facts.sort(key=lambda fact: int(fact.id))
+    # A property graph has no labels for its types and keys, so it is given the names in place of IRIs.
+    facts = [replace(f, relation=Relation(str(f.relation))) if is_iri(f.relation.id) else f for f in facts]
     name = Relation("name")
     naming = Counter(
         f.relation for f in facts if isinstance(f.object, Literal) and str(f.object) == f.subject.name
@@ -168,6 +172,12 @@ def contents(store: Path) -> tuple[list[Fact], list[Node]]:
     elif chosen.id.lower() not in NAME_PROPERTIES:
         facts = [replace(fact, relation=name) if fact.relation == chosen else fact for fact in facts]
     return facts, nodes
+
+
+def _fitting(types: Sequence[str]) -> list[str]:
+    """ArcadeDB names a file after all of a node's labels, so the last of very many are left out."""
+    sizes = accumulate(len(quote(type)) + 3 for type in types)
+    return [type for type, size in zip(types, sizes, strict=True) if size < _LONGEST_LABELS]
 
 
 def _label(name: str) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from factwalk.graphs.neo4j.connection import Connection
-from factwalk.graphs.neo4j.cypher import Parameters
+from factwalk.graphs.neo4j.cypher import Parameters, is_plain
 from factwalk.graphs.store.vocabulary import (
     ALIAS_PROPERTIES,
     NAME_PROPERTIES,
@@ -24,6 +24,8 @@ SCANNED_NODES = 200_000
 UNLABELLED = ""
 
 _SAMPLED_NODES = 2000
+# A label with fewer nodes is read as fast without an index.
+WORTH_AN_INDEX = 1000
 _LABELS_AT_ONCE = 25
 _ID_PROPERTIES = ("id", "uuid", "uri", "uid")
 # A list of at least this many floats is an embedding, which states no fact.
@@ -37,6 +39,9 @@ class Key(NamedTuple):
     distinct: int
     has_text: bool
     has_lists: bool
+    has_others: bool
+    # Whether each value is a string, a number or a boolean.
+    is_plain: bool
 
 
 class TextIndex(NamedTuple):
@@ -49,6 +54,7 @@ class TextIndex(NamedTuple):
 class Catalog:
     nodes: int = 0
     labels: dict[str, int] = field(default_factory=dict)
+    has_unlabelled: bool = False
     edge_types: list[str] = field(default_factory=list)
     keys: dict[str, dict[str, Key]] = field(default_factory=dict)
     vectors: list[str] = field(default_factory=list)
@@ -131,6 +137,12 @@ class Catalog:
                 f"CREATE FULLTEXT INDEX {name} FOR (n:{'|'.join(map(_spelled, labels))}) "
                 f"ON EACH [{', '.join('n.' + _spelled(key) for key in keys)}]"
             )
+        if unsought := [
+            f"CREATE INDEX FOR (n:{_spelled(label)}) ON (n.{_spelled(self.id_key)})"
+            for label, size in self.labels.items()
+            if self.id_key and size >= WORTH_AN_INDEX and (label, self.id_key) not in self.value_indexes
+        ]:
+            notes.append(f"No index finds a node by its id. This would create one: {'; '.join(unsought)}")
         if self.nodes and not self.names:
             notes.append(
                 "No name, title or label property tells the nodes apart, so they are shown by their ids. "
@@ -145,6 +157,8 @@ def read_catalog(connection: Connection, name_property: str | None) -> Catalog:
     counts = _for_each(connection, labels, lambda nodes: f"{nodes} WITH count(n) AS found")
     catalog.labels = {label: n for label, n in sorted(counts, key=lambda row: (-row[1], row[0])) if n}
     catalog.edge_types = [type for (type,) in connection.rows("CALL db.relationshipTypes()")]
+    unlabelled = f"{_nodes(UNLABELLED, Parameters())} RETURN 1 LIMIT 1"
+    catalog.has_unlabelled = bool(connection.rows(unlabelled))
     _sample(connection, catalog)
     _read_indexes(connection, catalog)
     _choose_ids(connection, catalog)
@@ -175,17 +189,20 @@ def _sample(connection: Connection, catalog: Catalog) -> None:
             WITH key, head([] + n[key]) AS first, size([] + n[key]) AS length
             WITH key, count(*) AS nodes, count(DISTINCT first) AS different, max(length) AS longest,
                 count(CASE WHEN first IS :: STRING THEN first END) AS texts,
-                count(CASE WHEN first IS :: FLOAT THEN first END) AS floats
-            WITH [key, nodes, different, longest, texts, floats] AS found"""
+                count(CASE WHEN first IS :: FLOAT THEN first END) AS floats,
+                count(CASE WHEN {is_plain("first")} THEN first END) AS plain
+            WITH [key, nodes, different, longest, texts, floats, plain] AS found"""
 
     catalog.keys = {label: {} for label in [*catalog.labels, UNLABELLED]}
-    for label, (key, nodes, distinct, longest, texts, floats) in _for_each(
+    for label, (key, nodes, distinct, longest, texts, floats, plain) in _for_each(
         connection, [*catalog.keys], query
     ):
         if floats == nodes and longest >= _VECTOR_LENGTH:
             catalog.vectors.append(key)
         else:
-            catalog.keys[label][key] = Key(nodes, distinct, texts > 0, longest > 1)
+            catalog.keys[label][key] = Key(
+                nodes, distinct, texts > 0, longest > 1, texts < nodes, plain == nodes
+            )
 
 
 def _read_indexes(connection: Connection, catalog: Catalog) -> None:
@@ -208,7 +225,8 @@ def _choose_ids(connection: Connection, catalog: Catalog) -> None:
                 catalog.id_key = key
                 return
     listing = "SHOW CONSTRAINTS YIELD type, entityType, labelsOrTypes, properties"
-    for type, entity, labels, keys in sorted(connection.optional_rows(listing)):
+    # A constraint on labels has no properties.
+    for type, entity, labels, keys in sorted(row for row in connection.optional_rows(listing) if all(row)):
         if entity == "NODE" and len(keys) == 1 and type.endswith(("UNIQUENESS", "KEY")):
             catalog.unique_keys.setdefault(labels[0], keys[0])
 

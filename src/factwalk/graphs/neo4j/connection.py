@@ -21,6 +21,7 @@ _CONNECT_SECONDS = 10.0
 # The server has this long to report its own time-out before it is given up on.
 _GRACE_SECONDS = 1.0
 _POLL_SECONDS = 0.05
+_SCOPES_SINCE = (5, 23)
 _FORM = "Give it as neo4j://HOST:PORT/DATABASE, where the port and the database are optional."
 # The parts of the driver's messages that repeat the address or our advice.
 _DRIVER_NOISE = re.compile(
@@ -41,6 +42,7 @@ class Connection:
         self._timeout = timeout
         self._auth = _credentials()
         self._has_answered = False
+        self._has_scopes = True
         try:
             self._driver = neo4j.GraphDatabase.driver(
                 uri,
@@ -97,7 +99,13 @@ class Connection:
         with self._driver.session(
             database=self._database, default_access_mode=neo4j.READ_ACCESS, fetch_size=-1
         ) as session:
-            return session.run(neo4j.Query(cypher, timeout=self._timeout), parameters).values()
+            # Each subquery also imports its variables by WITH, which is how older servers want them.
+            text = cypher if self._has_scopes else cypher.replace("CALL (*) {", "CALL {")
+            result = session.run(neo4j.Query(text, timeout=self._timeout), parameters)
+            rows = result.values()
+            if version := re.match(r"Neo4j/(\d+)\.(\d+)", result.consume().server.agent or ""):
+                self._has_scopes = (int(version[1]), int(version[2])) >= _SCOPES_SINCE
+            return rows
 
     def _explained(self, error: BaseException) -> FactwalkError:
         code = (error.code or "") if isinstance(error, Neo4jError) else ""

@@ -133,14 +133,21 @@ class _CypherGraph(Graph):
 
     def untyped_nodes(self) -> list[Node]:
         with self._call() as reader:
+            if not reader.catalog.has_unlabelled:
+                return []
             return _first_nodes(reader, Query(reader), "MATCH (n) WHERE size(labels(n)) = 0", SURVEYED)
 
     def subjects(self, relation: Relation, limit: int) -> Handles:
         with self._call() as reader:
             query = Query(reader)
             key = query.bind(relation.id)
-            having = f"""CALL {{ MATCH (n)-[edge]->() WHERE type(edge) = {key} RETURN n
-                UNION MATCH (n) WHERE n[{key}] IS NOT NULL RETURN n }}"""
+            edge = (
+                f"[:{name}]->()" if (name := cypher.quoted(relation.id)) else f"[e]->() WHERE type(e) = {key}"
+            )
+            ways = [f"MATCH (n)-{edge} RETURN n"]
+            if relation.id in reader.catalog.all_keys() or relation.id not in reader.catalog.edge_types:
+                ways.append(f"MATCH (n) WHERE n[{key}] IS NOT NULL RETURN n")
+            having = f"CALL (*) {{ {' UNION '.join(ways)} }} WITH DISTINCT n"
             return Handles.first(_first_nodes(reader, query, having, limit + 1), limit)
 
     def version(self) -> Version:
@@ -209,7 +216,10 @@ def _computed(query: Query, plan: plans.Count | plans.Exists | plans.Total) -> t
             RETURN sum(toFloatOrNull(value)), count(value)"""
         )
         return (Literal.of_number(total / count if plan.average else total),) if count else ()
-    [(count,)] = query.run(f"RETURN size({query.members(plan.source).name})")
+    if isinstance(plan.source, OfType):  # the server keeps this count
+        [(count,)] = query.run(f"{query.parameters.labelled('n', plan.source.type)} RETURN count(n)")
+    else:
+        [(count,)] = query.run(f"RETURN size({query.members(plan.source).name})")
     if isinstance(plan, plans.Exists):
         return (plans.YES if count else plans.NO,)
     return (Literal.of_number(count),)

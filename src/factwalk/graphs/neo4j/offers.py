@@ -107,12 +107,9 @@ def _around(reader: Reader, query: Query, plan: SetPlan) -> str:
                 WITH type(edge) AS relation, {forward} AS forward, near, far, edge"""
             )
     if members.values:
-        owners = "MATCH (far)"
-        if not reader.catalog.is_small:
-            # In a large graph, only an index can offer the way back from a value.
-            owners = query.sought(members, sorted(reader.catalog.value_indexes))
+        # In a large graph, only an index can offer the way back from a value.
         texts.append(
-            f"""{reader.properties_in(members, query, owners)}
+            f"""{reader.properties_in(members, query, scan=reader.catalog.is_small)}
             WITH DISTINCT relation, false AS forward, near, far, null AS edge"""
         )
     return united([Rows(text, (members,)) for text in texts], _COLUMNS).text if texts else ""

@@ -11,6 +11,7 @@ from functools import cache
 from typing import NamedTuple
 
 from factwalk.graphs.neo4j.cypher import Parameters
+from factwalk.graphs.neo4j.lucene import FUZZY_CLAUSES
 from factwalk.text import UNSPACED, fold
 
 # Latin, Greek and Cyrillic.
@@ -56,6 +57,10 @@ class Word(NamedTuple):
             return [word[: len(word) // 2], word[len(word) // 2 + 1 :]]
         third = len(word) // 3
         return [word[:third], word[third:-third], word[-third:]]
+
+    @property
+    def clauses(self) -> int:
+        return FUZZY_CLAUSES if self.near else 2
 
     def lucene(self) -> str | None:
         """Clauses for the word. It has no operator in it, and other text is in no index."""

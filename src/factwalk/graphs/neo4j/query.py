@@ -9,6 +9,7 @@ from factwalk.graphs.evaluator import followed_step
 from factwalk.graphs.neo4j import cypher
 from factwalk.graphs.neo4j.catalog import Catalog
 from factwalk.graphs.neo4j.connection import Connection
+from factwalk.graphs.neo4j.owners import owners
 from factwalk.graphs.neo4j.rows import Members, Rows, each_node, ending_in, united
 from factwalk.graphs.plans import Comparison, Condition, Direction, Follow, Measure, SetPlan, Start
 from factwalk.graphs.terms import Literal, Node, Relation, Term
@@ -47,7 +48,7 @@ class Query:
     def define(self, rows: Rows, listed: str) -> Members:
         """Name the list that the expression `listed` makes of the rows."""
         name = f"set{len(self._calls)}"
-        self._calls.append(f"CALL {{ {rows.scoped()} RETURN {listed} AS {name} }}")
+        self._calls.append(f"CALL (*) {{ {rows.scoped()} RETURN {listed} AS {name} }}")
         return Members(name, rows.nodes, rows.values)
 
     def members(self, plan: SetPlan, *, checked: bool = True) -> Members:
@@ -68,12 +69,14 @@ class Query:
         values = [
             v for term in terms if isinstance(term, Literal) and (v := cypher.value_of(term)) is not None
         ]
-        if not elements:
-            return self.define(Rows("", (), False, bool(values)), self.bind(values))
-        found = f"UNWIND {self.bind(elements)} AS element MATCH (n) WHERE elementId(n) = element"
-        return self.define(
-            Rows(found, (), True, bool(values)), "collect(n)" + (f" + {self.bind(values)}" if values else "")
-        )
+        rows, listed = Rows("", (), False, bool(values)), self.bind(values)
+        if elements:
+            found = f"UNWIND {self.bind(elements)} AS element MATCH (n) WHERE elementId(n) = element"
+            rows, listed = (
+                Rows(found, (), True, bool(values)),
+                f"collect(n) + {listed}" if values else "collect(n)",
+            )
+        return self.define(rows, listed)._replace(listed=tuple(values))
 
     def _defined(self, plan: SetPlan, checked: bool) -> Members:
         match plan:
@@ -150,7 +153,7 @@ class Query:
                 WITH member, round(total, {plans.SUBTOTAL_DECIMALS}) AS value"""
         else:
             hops = self._neighbours(members, measure)
-            text = f"""CALL {{ {hops.scoped()} RETURN near AS member, far
+            text = f"""CALL (*) {{ {hops.scoped()} RETURN near AS member, far
                     UNION ALL WITH {members.name} {each} RETURN member, null AS far }}
                 WITH member, count(DISTINCT far) AS value"""
         return Rows(text, uses, members.nodes, members.values)
@@ -211,34 +214,13 @@ class Query:
                     WITH near, far, null AS edge, true AS forward"""
                 parts.append(Rows(text, (source,), values=True))
             if properties and not forward and source.values:
-                text = f"""{self._holders(source, relation.id)} UNWIND {cypher.values(f"far[{key}]")} AS near
+                text = f"""{self.owners(source, relation.id)} UNWIND {cypher.values(f"far[{key}]")} AS near
                     WITH near, far, null AS edge, false AS forward WHERE near IN {source.name}"""
                 parts.append(Rows(text, (source,), nodes=True))
         return united(parts, _HOP) if parts else Rows(_NO_HOPS, ())
 
-    def _holders(self, values: Members, key: str) -> str:
-        """Nodes, as `far`, among which are those that have one of the values under `key`."""
-        catalog = self.context.catalog
-        labels = {label: keys[key] for label, keys in catalog.keys.items() if key in keys}
-        # An index cannot find an item of a list, or a temporal value by its string.
-        seekable = all(
-            (label, key) in catalog.value_indexes and seen.has_text and not seen.has_lists
-            for label, seen in labels.items()
-        )
-        if labels and seekable and not catalog.is_small:
-            return self.sought(values, [(label, key) for label in labels])
-        return "MATCH (far)"
-
-    def sought(self, values: Members, indexes: Iterable[tuple[str, str]]) -> str:
-        """The nodes, as `far`, that the indexes on these labels and keys have under the values."""
-        seeks = []
-        for label, key in indexes:
-            stored = f"far.{name}" if (name := cypher.quoted(key)) else f"far[{self.bind(key)}]"
-            seeks.append(
-                f"""WITH {values.name} UNWIND {values.name} AS value {self.parameters.labelled("far", label)}
-                {"WHERE" if cypher.quoted(label) else "AND"} {stored} = value RETURN far"""
-            )
-        return f"CALL {{ {' UNION '.join(seeks)} }}" if seeks else "UNWIND [] AS far"
+    def owners(self, values: Members, key: str | None = None, *, scan: bool = True) -> str:
+        return owners(self.context.catalog, self.parameters, values, key, scan=scan)
 
     def _qualifier(self, key: str) -> str:
         return cypher.values(f"edge[{self.bind(cypher.sendable(key))}]")

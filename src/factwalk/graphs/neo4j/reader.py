@@ -7,6 +7,7 @@ from factwalk.graphs import plans
 from factwalk.graphs.neo4j import cypher
 from factwalk.graphs.neo4j.catalog import Catalog
 from factwalk.graphs.neo4j.connection import Connection
+from factwalk.graphs.neo4j.owners import sought
 from factwalk.graphs.neo4j.query import Query
 from factwalk.graphs.neo4j.rows import Members
 from factwalk.graphs.plans import Comparison, Condition, Follow, SetPlan, Start
@@ -73,15 +74,19 @@ class Reader:
     def _load(self, ids: list[str]) -> None:
         query = Query(self)
         if key := self.catalog.id_key:
-            ways = [f"MATCH (far) WHERE toStringOrNull(far[{query.bind(key)}]) IN {query.bind(ids)}"]
+            values = query.listed(Literal(id, kind) for id in ids for kind in Kind)
+            ways = [
+                f"""WITH {values.name} {query.owners(values, key)}
+                WITH far WHERE toStringOrNull(far[{query.bind(key)}]) IN {query.bind(ids)}"""
+            ]
         else:
             ways = [f"UNWIND {query.bind(ids)} AS element MATCH (far) WHERE elementId(far) = element"]
         for label, key in self.catalog.unique_keys.items():
             if texts := [id.removeprefix(f"{label}:") for id in ids if id.startswith(f"{label}:")]:
                 values = query.listed(Literal(text, kind) for text in texts for kind in Kind)
-                ways.append(f"WITH {values.name} {query.sought(values, [(label, key)])}")
+                ways.append(f"WITH {values.name} {sought(query.parameters, values, label, key)}")
         found = " UNION ".join(f"{way} RETURN far" for way in ways)
-        for (shown,) in query.run(f"CALL {{ {found} }} RETURN {self.shown('far', query)}"):
+        for (shown,) in query.run(f"CALL (*) {{ {found} }} RETURN {self.shown('far', query)}"):
             self.node(shown)
         for id in ids:
             self._nodes.setdefault(id, None)
@@ -99,9 +104,9 @@ class Reader:
     def keys(self, node: str, query: Query) -> str:
         return f"[name IN keys({node}) WHERE NOT name IN {query.bind(self.catalog.vectors)}]"
 
-    def properties_in(self, values: Members, query: Query, nodes: str = "MATCH (far)") -> str:
+    def properties_in(self, values: Members, query: Query, *, scan: bool = True) -> str:
         """A row of the node `far`, the key `relation` and the value `near`, wherever a value is stored."""
-        return f"""{nodes} UNWIND {self.keys("far", query)} AS relation
+        return f"""{query.owners(values, scan=scan)} UNWIND {self.keys("far", query)} AS relation
             WITH {values.name}, far, relation, far[relation] AS stored
             WHERE stored IN {values.name} OR NOT ({cypher.is_plain("stored")})
             UNWIND {cypher.values("stored")} AS near

@@ -12,6 +12,8 @@ class Members(NamedTuple):
     name: str
     nodes: bool
     values: bool
+    # The values, where they are known before the query runs.
+    listed: tuple[cypher.Value, ...] = ()
 
 
 class Rows(NamedTuple):
@@ -29,7 +31,7 @@ class Rows(NamedTuple):
 
 
 def ending_in(hops: Rows, ends: Members) -> Rows:
-    text = f"""CALL {{
+    text = f"""CALL (*) {{
             {hops.scoped()} RETURN far, {{near: near, edge: edge, forward: forward}} AS hop, 0 AS wanted
             UNION ALL WITH {ends.name} UNWIND {ends.name} AS far RETURN far, null AS hop, 1 AS wanted }}
         WITH far, collect(hop) AS hops, max(wanted) AS wanted WHERE wanted = 1 UNWIND hops AS hop
@@ -48,7 +50,7 @@ def united(parts: Sequence[Rows], columns: str) -> Rows:
     if len(parts) == 1:
         return parts[0]
     return Rows(
-        "CALL { " + " UNION ALL ".join(f"{part.scoped()} RETURN {columns}" for part in parts) + " }",
+        "CALL (*) { " + " UNION ALL ".join(f"{part.scoped()} RETURN {columns}" for part in parts) + " }",
         tuple(members for part in parts for members in part.uses),
         any(part.nodes for part in parts),
         any(part.values for part in parts),

@@ -8,8 +8,8 @@ from typing import Any
 
 from factwalk.graphs.base import Match
 from factwalk.graphs.neo4j import catalog as limits
-from factwalk.graphs.neo4j import cypher
-from factwalk.graphs.neo4j.catalog import UNLABELLED
+from factwalk.graphs.neo4j import cypher, lucene
+from factwalk.graphs.neo4j.owners import nodes_of
 from factwalk.graphs.neo4j.patterns import Word, folded, present
 from factwalk.graphs.neo4j.query import Query
 from factwalk.graphs.neo4j.reader import Reader
@@ -186,21 +186,19 @@ class Texts:
         clauses = [word.lucene() for word in some]
         if not catalog.text_indexes or (None in clauses and catalog.is_small):
             return f"MATCH (n) UNWIND {keys} AS key"
-        lucene = " ".join(filter(None, clauses))
+        wanted = [(clause, word.clauses) for clause, word in zip(clauses, some, strict=True) if clause]
         parts = [
-            f"""CALL db.index.fulltext.queryNodes({query.bind(index.name)}, {query.bind(lucene)},
-                {{limit: {_INDEX_HITS}}}) YIELD node
-            WITH node AS n UNWIND {query.bind(index.keys)} AS key"""
+            f"""UNWIND {query.bind(list(lucene.queries(wanted, index.keys)))} AS words
+            CALL db.index.fulltext.queryNodes({query.bind(index.name)}, words, {{limit: {_INDEX_HITS}}})
+            YIELD node WITH DISTINCT node AS n UNWIND {query.bind(index.keys)} AS key"""
             for index in catalog.text_indexes
-            if lucene
+            if wanted
         ]
         for label in catalog.keys:
             indexed = catalog.indexed(label)
             if not catalog.unindexed(label) or (indexed and catalog.labels[label] > limits.SCANNED_NODES):
                 continue
-            nodes = "MATCH (n) WHERE size(labels(n)) = 0"
-            if label != UNLABELLED:
-                nodes = query.parameters.labelled("n", label)
+            nodes = nodes_of(label, "n", query.parameters)
             parts.append(f"{nodes} UNWIND [other IN {keys} WHERE NOT other IN {query.bind(indexed)}] AS key")
         united = " UNION ALL ".join(f"{part} RETURN n, key" for part in parts)
-        return f"CALL {{ {united or 'UNWIND [] AS n RETURN n, null AS key'} }}"
+        return f"CALL (*) {{ {united or 'UNWIND [] AS n RETURN n, null AS key'} }}"
