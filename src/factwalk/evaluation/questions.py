@@ -137,7 +137,7 @@ def _case(record: Any, default_id: str, folder: Path) -> Case:
         ] or None
     answers = None if gold is None else _texts(gold, "answers")
     rows = _rows(record.get("rows"))
-    if record.get("rows") is not None:
+    if rows or (record.get("rows") is not None and answers is None):
         if answers is not None:
             raise ValueError('there are both "answers" and "rows". Give one of them.')
         answers = tuple(" | ".join(cell or "" for cell in row) for row in rows)

@@ -40,13 +40,16 @@ def unmatched(graph: Graph, overlay: Overlay) -> tuple[list[str], list[str]]:
         lambda: list(map(Relation, graph.stats().relations)),
         lambda: [name for use in graph.uses() for name in (use.relation, *map(Relation, use.qualifiers))],
     )
-    entries, visible = list(overlay.hidden), dict[str, None]()
+    entries, visible, listed = list(overlay.hidden), dict[str, None](), False
     for listing in listings:
         if entries:
             with suppress(InputError, ServiceError):  # from a graph that cannot be counted
                 names = listing()
+                listed |= bool(names)
                 entries = [entry for entry in entries if not any(means(entry, name) for name in names)]
                 visible |= dict.fromkeys(str(name) for name in names if not overlay.hides(name))
+    if not listed:
+        return [], []  # a graph that lists nothing may well have them
     if entries and graph.types():
         entries = [entry for entry in entries if not hides_types(Overlay((entry,)))]
     return entries, list(visible)
