@@ -90,7 +90,9 @@ class Server:
         elements = {}
         for types, group in groupby(sorted(nodes, key=lambda node: node.types), lambda node: node.types):
             members = list(group)
-            create = f"CREATE (n{''.join(map(_label, _fitting(types)))}) SET n = row RETURN elementId(n)"
+            # In ArcadeDB a label and an edge's type cannot share a name.
+            labels = [f"{type}_" if type in edges else type for type in _fitting(types)]
+            create = f"CREATE (n{''.join(map(_label, labels))}) SET n = row RETURN elementId(n)"
             made = self._each(database, create, [_properties(pairs[node]) for node in members])
             elements |= {node: element for node, (element,) in zip(members, made, strict=True)}
         for type, group in edges.items():
@@ -181,7 +183,8 @@ def _fitting(types: Sequence[str]) -> list[str]:
 
 
 def _label(name: str) -> str:
-    return ":`" + name.replace("`", "``") + "`"
+    """ArcadeDB takes no comma in one."""
+    return ":`" + name.replace("`", "``").replace(",", "") + "`"
 
 
 def _properties(pairs: Iterable[tuple[str, Term]]) -> dict[str, object]:

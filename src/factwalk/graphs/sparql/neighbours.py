@@ -23,7 +23,7 @@ def term_order(term: Term) -> tuple[int, str, str]:
 class Neighbours:
     # The most triples that one step reads, and how many terms one query starts from.
     bound = 500_000
-    terms_at_once = 1000
+    terms_at_once = 499  # a round number of rows would have to be checked for a cap
 
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog

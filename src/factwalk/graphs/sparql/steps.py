@@ -7,6 +7,7 @@ from typing import TypeVar
 from factwalk.graphs import plans
 from factwalk.graphs.evaluator import Hop, Run, followed_step, qualifier_values
 from factwalk.graphs.plans import Direction, Follow, Measure, SetPlan
+from factwalk.graphs.sparql.catalog import batches
 from factwalk.graphs.sparql.facts import Triple
 from factwalk.graphs.sparql.neighbours import Neighbours, term_order
 from factwalk.graphs.sparql.patterns import ways
@@ -17,6 +18,7 @@ T = TypeVar("T")
 
 # A set up to this size is tested member by member against one that is not known yet.
 _FEW = 500
+_FIRST = 99
 # What follows from a cut set is incomplete anyway, so this many of its members will do.
 _OF_A_CUT_SET = 1000
 
@@ -64,6 +66,15 @@ class Steps(Run):
                 left = self.members(plan.left)
                 return set(left) - self._within(plan.right, left)
         return super()._members(plan)
+
+    def parts(self, plan: SetPlan) -> list[plans.Start]:
+        """The members in order, a few at first and then as many as a query takes."""
+        members = sorted(self._sources(Follow(plan, Relation(""))), key=term_order)
+        runs = [members[:_FIRST], *batches(members[_FIRST:], self.neighbours.terms_at_once)]
+        parts = [plans.Start(tuple(run)) for run in runs]
+        if not isinstance(plan, plans.Start):  # the graph is known to hold them
+            self._known |= {part: list(part.terms) for part in parts}
+        return parts
 
     def _held(self, terms: Sequence[Term]) -> Iterable[Term]:
         return self.neighbours.held(terms)

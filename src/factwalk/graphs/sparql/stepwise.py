@@ -39,6 +39,8 @@ class StepwiseGraph(SparqlGraph):
         steps = self.steps()
         if isinstance(plan, plans.Count) and (counted := self._counted(steps, plan.source)):
             return counted
+        if isinstance(plan, plans.Exists) and _passed_early(steps, plan.source):
+            return Result((plans.YES,))
         result, cut = steps.tried(lambda: steps.result(plan, limit))
         # More facts would not undo a yes, unless they are what a set is defined to lack.
         settled = result.terms == (plans.YES,) and isinstance(plan, plans.Exists) and only_grows(plan.source)
@@ -71,7 +73,16 @@ class StepwiseGraph(SparqlGraph):
             ends = hop[1].subject, hop[1].object
             return tuple(map(term_order, ends[::-1] if step.direction is Direction.IN else ends))
 
-        hops = sorted(steps.followed(step), key=order)
+        hops: list[Hop] = []
+        if step.direction is Direction.BOTH or step.target or isinstance(step.source, plans.Start):
+            hops = steps.followed(step)
+        else:
+            # Facts come in the order of their near ends, so the first members may give all that is asked for.
+            for some in steps.parts(step.source):
+                hops += steps.followed(replace(step, source=some))
+                if len(hops) >= limit:
+                    break
+        hops = sorted(hops, key=order)
         # A fact that is crossed both ways has two hops.
         first = (
             hops if step.where else steps.described(hops[: limit * (1 + (step.direction is Direction.BOTH))])
@@ -127,6 +138,17 @@ def _offers(
         for step, relation in shown.items()
         if chosen[step] or not samples
     ]
+
+
+def _passed_early(steps: Steps, plan: SetPlan) -> bool:
+    """Whether one of a large set's first members passes a filter, which spares reading the others."""
+    if not isinstance(plan, plans.Filter) or not isinstance(plan.measure, plans.Degree):
+        return False
+    parts, cut = steps.tried(lambda: steps.parts(plan.source))
+    if cut or len(parts) < 2:
+        return False
+    passed, cut = steps.tried(lambda: steps.members(replace(plan, source=parts[0])))
+    return bool(passed) and not cut
 
 
 def only_grows(plan: Plan) -> bool:
