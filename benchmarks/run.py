@@ -94,7 +94,8 @@ def write_sample(data: Path, out: Path) -> None:
     drawn = sorted(random.Random(SAMPLE_SEED).sample(range(len(cases)), min(SAMPLE_SIZE, len(cases))))
     path = out / SAMPLE_FILE
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text("".join(json.dumps(asdict(cases[i])) + "\n" for i in drawn), encoding="utf-8")
+    records = ({key: value for key, value in asdict(cases[i]).items() if value or key == "answers"} for i in drawn)
+    path.write_text("".join(json.dumps(record) + "\n" for record in records), encoding="utf-8")
 
 
 def run(benchmark: Benchmark, out: Path, model: str) -> int:

@@ -1,11 +1,11 @@
 """The typed records that a method yields. The terminal, logs and saved walks are views of this one stream."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from itertools import zip_longest
 from typing import Any, ClassVar
 
-from factwalk.graphs.plan_json import plan_to_json
+from factwalk.graphs.plan_json import plan_from_json, plan_to_json
 from factwalk.graphs.plans import Plan
 from factwalk.graphs.terms import Fact, Node, Term
 from factwalk.metering import Usage
@@ -27,6 +27,14 @@ class Option:
     count: int | None = None
     sample: tuple[Fact, ...] = ()
     score: float | None = None
+
+
+@dataclass(frozen=True)
+class Restated:
+    """A follow-up or a correction, as the whole question that will be answered."""
+
+    event: ClassVar[str] = "restated"
+    question: str
 
 
 @dataclass(frozen=True)
@@ -75,6 +83,15 @@ class Wrote:
 
 
 @dataclass(frozen=True)
+class Prompted:
+    """A call of the model, as its messages and its raw reply. Only a run that asks for these has them."""
+
+    event: ClassVar[str] = "prompted"
+    messages: list[dict[str, str]]
+    reply: str
+
+
+@dataclass(frozen=True)
 class Citation:
     title: str
     source: str
@@ -90,6 +107,15 @@ class Alternative:
     columns: list[str] = field(default_factory=list)
     rows: list[list[str | None]] = field(default_factory=list)
     query: str | None = None
+    # Where there is no query, what runs if this reading is picked.
+    program: Plan | None = field(default=None, repr=False)
+
+    def to_json(self) -> dict[str, Any]:
+        return {**vars(self), "program": plan_to_json(self.program) if self.program else None}
+
+    @classmethod
+    def from_json(cls, saved: Mapping[str, Any]) -> "Alternative":
+        return cls(**{**saved, "program": saved.get("program") and plan_from_json(saved["program"])})
 
 
 @dataclass(frozen=True)
@@ -100,7 +126,8 @@ class Answer:
     answered from memory or not at all. `complete` is false when a limit cut the values.
 
     `columns` and `rows` are the result as a table, with repeats, and `units` has each column's unit or "".
-    `reading` says what was looked up or computed, and `query` is the SQL that ran.
+    `reading` says what was looked up or computed, and `query` is the SQL that ran. `restated` is the whole
+    question that a follow-up was taken for.
     """
 
     event: ClassVar[str] = "answer"
@@ -122,6 +149,7 @@ class Answer:
     reading: str = ""
     query: str | None = None
     alternatives: list[Alternative] = field(default_factory=list)
+    restated: str = ""
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -141,11 +169,12 @@ class Answer:
             "units": self.units,
             "reading": self.reading,
             "query": self.query,
-            "alternatives": [asdict(alternative) for alternative in self.alternatives],
+            "alternatives": [alternative.to_json() for alternative in self.alternatives],
+            "restated": self.restated,
         }
 
 
-Event = Linked | Offered | Chosen | Remark | Wrote | Answer
+Event = Restated | Linked | Offered | Chosen | Remark | Wrote | Prompted | Answer
 
 
 def event_json(event: Event) -> dict[str, Any]:

@@ -1,7 +1,8 @@
 """A question as a method receives it."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import date
 
 from factwalk.errors import InputError
 from factwalk.events import Answer, Event
@@ -15,6 +16,18 @@ MAX_WIDTH = 20
 
 
 @dataclass(frozen=True)
+class Assistant:
+    """Who answers, as the operator describes it. `notes` are on its domain and its tone."""
+
+    name: str = ""
+    greeting: str = ""
+    examples: tuple[str, ...] = ()
+    # A code such as "de", for a message that does not show its language.
+    language: str = ""
+    notes: str = ""
+
+
+@dataclass(frozen=True)
 class Question:
     """The text, the limits of the search, and the conversation's earlier answers, oldest first."""
 
@@ -24,6 +37,8 @@ class Question:
     width: int = 3
     strict: bool = False
     history: tuple[Answer, ...] = ()
+    today: date = field(default_factory=date.today)
+    assistant: Assistant = Assistant()
 
     def __post_init__(self) -> None:
         if not self.text.strip():

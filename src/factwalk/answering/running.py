@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections import deque
 from collections.abc import Generator, Iterable
 from contextlib import closing
 from contextvars import copy_context
@@ -10,18 +11,24 @@ from dataclasses import replace
 from factwalk.answering.plan_tables import with_table
 from factwalk.answering.question import Method, Question
 from factwalk.errors import InputError, ServiceError
-from factwalk.events import Answer, Event
+from factwalk.events import Answer, Event, Prompted
 from factwalk.graphs.base import Graph
 from factwalk.graphs.terms import Node
 from factwalk.metering import Meter, current_meter
 from factwalk.models.base import Model
 from factwalk.models.graph_cache import using_graph_cache
+from factwalk.models.observer import ObservedModel
 
 
 def run(
-    method: Method, question: Question, graph: Graph, model: Model, cancel: threading.Event | None = None
+    method: Method,
+    question: Question,
+    graph: Graph,
+    model: Model,
+    cancel: threading.Event | None = None,
+    prompts: bool = False,
 ) -> Generator[Event, None, None]:
-    """The method's events, ending in its `Answer` with the usage filled in.
+    """The method's events, ending in its `Answer` with the usage filled in. `prompts` adds `Prompted` ones.
 
     Closing the iterator stops the work, and so does setting `cancel` from any thread, which raises
     `Cancelled`. The answer's seconds leave out the time that the consumer spends between events.
@@ -29,6 +36,9 @@ def run(
     meter = Meter(cancel=cancel or current_meter().cancel)
     # The work has a context of its own, so that the consumer's calls between events are not metered.
     context = copy_context()
+    calls: deque[Prompted] = deque()
+    if prompts:
+        model = ObservedModel(model, lambda prompt, reply: calls.append(Prompted(prompt.messages(), reply)))
     events = _metered(method, question, graph, model, meter)
     seconds = 0.0
     try:
@@ -36,6 +46,8 @@ def run(
             began = time.perf_counter()
             event = context.run(next, events)
             seconds += time.perf_counter() - began
+            while calls:
+                yield calls.popleft()
             if isinstance(event, Answer):
                 break
             yield event

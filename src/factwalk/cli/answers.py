@@ -34,7 +34,8 @@ def show_answer(answer: Answer, screen: Console) -> None:
         print_rows(screen, "Query", [line(answer.query, 2000, "cyan")])
     else:
         print_rows(screen, "Plan", [line(answer.plan, 1000, "cyan")] if answer.plan else [])
-    print_rows(screen, "Or" if answer.grounded else "Perhaps", list(map(_alternative, answer.alternatives)))
+    others = [_alternative(*numbered) for numbered in enumerate(answer.alternatives, 1)]
+    print_rows(screen, "Or" if answer.grounded else "Perhaps", others)
     # Facts that an ungrounded answer passed on its way must not look like its support.
     print_rows(screen, "Facts" if answer.grounded else "Checked", _facts(answer.evidence))
     print_rows(screen, "Sources", [_citation(*numbered) for numbered in enumerate(answer.citations, 1)])
@@ -73,9 +74,9 @@ def _show_table(answer: Answer, screen: Console) -> None:
     screen.print()
 
 
-def _alternative(other: Alternative) -> Text:
+def _alternative(number: int, other: Alternative) -> Text:
     values = listed([line(value, 80).plain for value in other.values], 5, "; ") or "nothing"
-    return Text.assemble(line(other.reading, 1000), (" → ", "dim"), plain(values, "bold"))
+    return Text.assemble(f"{number}. ", line(other.reading, 1000), (" → ", "dim"), plain(values, "bold"))
 
 
 def _facts(facts: list[Fact]) -> list[Text]:

@@ -16,7 +16,7 @@ from factwalk.answering.conversation import Conversation
 from factwalk.answering.question import Question
 from factwalk.cli.terminal import LABEL_WIDTH, console, counted, line, listed, plain, print_rows
 from factwalk.errors import Cancelled
-from factwalk.events import Answer, Chosen, Event, Link, Linked, Offered, Option, Remark, Wrote
+from factwalk.events import Answer, Chosen, Event, Link, Linked, Offered, Option, Remark, Restated, Wrote
 from factwalk.graphs.terms import Node, Term
 
 _SHOWN = 3
@@ -85,6 +85,8 @@ def _cancelled_by_ctrl_c() -> Iterator[threading.Event]:
 
 def _describe(event: Event) -> tuple[str, list[Text]]:
     match event:
+        case Restated(question):
+            return "Taken as", [line(question, 300)]
         case Linked(links):
             return "Start", [_link(link) for link in links] or [plain("nothing found in the graph", "dim")]
         case Offered(depth, options, final):

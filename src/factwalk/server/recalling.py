@@ -1,9 +1,10 @@
 """Earlier answers in the form that a follow-up builds on."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from factwalk.answering.linking import link
-from factwalk.events import Answer
+from factwalk.events import Alternative, Answer
 from factwalk.graphs.base import Graph
 from factwalk.graphs.plan_json import plan_from_json, plan_to_json
 from factwalk.graphs.plans import Start
@@ -14,6 +15,8 @@ from factwalk.server.failures import Json
 _MOST_FACTS = 1000
 _MOST_ROWS = 100
 _LONGEST_TEXT = 600
+# A conversation of format 1 lacks these.
+_LATER_KEYS = ("columns", "rows", "units", "reading", "query", "restated")
 _MENTIONED = Relation("mentioned in")
 
 
@@ -29,6 +32,10 @@ def memory_of(answer: Answer) -> Json:
         "units": answer.units,
         "reading": answer.reading,
         "query": answer.query,
+        "restated": answer.restated,
+        "alternatives": [
+            replace(one, values=one.values[:_MOST_ROWS], rows=[]).to_json() for one in answer.alternatives
+        ],
         "evidence": [saved_fact(fact) for fact in answer.evidence[:_MOST_FACTS]],
     }
 
@@ -41,7 +48,8 @@ def recalled(memory: Json) -> Answer:
         memory["grounded"],
         evidence=[restored_fact(saved) for saved in memory["evidence"]],
         program=plan_from_json(memory["program"]) if memory["program"] else None,
-        **{key: memory[key] for key in ("columns", "rows", "units", "reading", "query") if key in memory},
+        alternatives=[Alternative.from_json(saved) for saved in memory.get("alternatives", ())],
+        **{key: memory[key] for key in _LATER_KEYS if key in memory},
     )
 
 

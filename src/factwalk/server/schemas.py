@@ -236,6 +236,7 @@ class Alternative(BaseModel):
     columns: list[str]
     rows: list[list[str | None]]
     query: str | None
+    program: dict[str, Any] | None = None
 
 
 class QueryAnswer(BaseModel):
@@ -258,6 +259,7 @@ class QueryAnswer(BaseModel):
     reading: str = Field(description="What was looked up or computed, in one sentence.")
     query: str | None = Field(description="The SQL that ran.")
     alternatives: list[Alternative]
+    restated: str = Field("", description="The whole question that a follow-up was taken for.")
 
 
 class Answer(QueryAnswer):

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import date
 from functools import cache
 
 from factwalk.answering.linking import Mention
@@ -38,7 +37,7 @@ def attempts(
     clues = _likeliest_first(find_clues(view, mentions), question.text, model)
     about = " ".join([*(earlier.question for earlier in history), question.text])
     shown = shortlist(view.schema, about, clues, model)
-    prompt = prompts.write_query(view, shown, question.text, clues, history, date.today())
+    prompt = prompts.write_query(view, shown, question.text, clues, history, question.today)
     if whether:
         prompt = replace(prompt, reply_start=prompts.TEST_START)
     said = " ".join([about, *(earlier.query or " ".join(earlier.values[:10]) for earlier in history)])
