@@ -9,7 +9,7 @@ import factwalk.server
 from factwalk import open_graph
 from factwalk.server import create_app, serving
 
-from .scripts import EDGES, NODES, ScriptedModel
+from .scripts import EDGES, NODES, ScriptedModel, walk
 from .visitor import PATIENCE_SECONDS, Visitor
 
 _FORGET_ONCE = """
@@ -83,7 +83,8 @@ def visit(window, graph, model):
     with ExitStack() as stack:
 
         def open_page(*, webgl=False, motion=False, width=1200, **options):
-            site = Site(**{"graphs": [graph], "models": [model], **options})
+            methods = {"walk": walk} | options.pop("methods", {})
+            site = Site(**{"graphs": [graph], "models": [model], "methods": methods, **options})
             stack.callback(site.stop)
             page = stack.enter_context(window.new_page())
             page.set_viewport_size({"width": width, "height": 700})

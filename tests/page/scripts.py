@@ -5,6 +5,7 @@ import threading
 from factwalk import Model, ServiceError
 from factwalk.metering import current_meter
 from factwalk.models.base import Choice
+from factwalk.testing import ScriptedMethod
 
 MARKUP = "<img src=x onerror=alert(1)>"
 MEMBERS = [f"Member {number:02}" for number in range(30)]
@@ -37,6 +38,23 @@ mallory,markup,pet
 mallory,tokyo,pet
 """ + "".join(f"chess,m{index},member\n" for index in range(len(MEMBERS)))
 
+# It stands in for the default method, so that no test here rests on how that understands a question.
+walk = ScriptedMethod(
+    {
+        "Who is Ada Lindqvist's spouse?": ["Ada Lindqvist", "spouse"],
+        "Who is the spouse of Bruno Keller?": ["Bruno Keller", "spouse"],
+        "What is the place of birth of Ada Lindqvist's spouse?": [
+            "Ada Lindqvist",
+            "spouse",
+            "place of birth",
+        ],
+        "And what is his place of birth?": ["", "place of birth"],
+        "Which country is Paris in?": ["Paris", "country"],
+        "Who are the members of the Chess Club?": ["Chess Club", "member"],
+        "Who are the pets of Mallory Stone?": ["Mallory Stone", "pet"],
+    }
+)
+
 
 class ScriptedModel(Model):
     """Takes the first option, and says the first of `knows` that its prompt holds, or else "Atlantis"."""
@@ -48,7 +66,7 @@ class ScriptedModel(Model):
     def __init__(self):
         self.knows = []
         self.down = False
-        # While this is clear, every call waits but the one that picks a question's way.
+        # While this is clear, every call waits.
         self.free = threading.Event()
         self.free.set()
         self.waiting = threading.Event()
@@ -59,8 +77,7 @@ class ScriptedModel(Model):
         yield next((text for text in self.knows if text in prompt.user), "Atlantis")
 
     def choose(self, prompt, options):
-        if "look up" not in options:
-            self.hesitate()
+        self.hesitate()
         return Choice(0)
 
     def hesitate(self):

@@ -2,14 +2,13 @@ import pytest
 from playwright.sync_api import expect
 
 from factwalk import Answer
-from factwalk.answering.walk.loop import walk
 
-from .scripts import MARKUP
+from .scripts import MARKUP, ScriptedModel, walk
 
 
 def test_the_canvas_draws_the_walk_before_the_answer_arrives(visit, model):
     def slow_walk(question, graph, _):
-        for event in walk(question, graph, model):
+        for event in walk(question, graph, ScriptedModel()):
             if isinstance(event, Answer):
                 model.hesitate()
             yield event

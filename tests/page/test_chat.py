@@ -27,7 +27,7 @@ def test_a_suggestion_is_answered_and_a_follow_up_builds_on_an_answer(visit):
     visitor = visit()
     expect(visitor.page.get_by_role("main")).to_contain_text("42 nodes, 38 edges")
     visitor.page.get_by_role("list", name="Suggested questions").get_by_role("button").first.click()
-    expect(visitor.answer).to_contain_text("Grounded in")
+    expect(visitor.answer).to_be_visible()
 
     visitor.button("New conversation").click()
     visitor.ask(SPOUSE)

@@ -11,6 +11,7 @@ import factwalk
 from factwalk.graphs.store import Store
 from factwalk.server import create_app, serving
 from factwalk.tasks import Nodes, UnitStarted, open_run
+from factwalk.testing import ScriptedMethod
 
 QUESTION = "Who designed Skerry Light?"
 SENTENCE = "Skerry Light was designed by Ingrid Holm."
@@ -66,7 +67,8 @@ def test_a_run_that_cannot_be_upgraded_is_read_as_it_is(tmp_path):
 
 def test_a_conversation_is_replayed_and_takes_a_follow_up(factwalk_home):
     unpack("conversations-1.sqlite.gz", factwalk_home / "conversations.sqlite")
-    with serving(create_app()) as url, httpx2.Client(base_url=url, trust_env=False) as client:
+    methods = {"walk": ScriptedMethod({"Where was she born?": ["", "place of birth"]})}
+    with serving(create_app(methods=methods)) as url, httpx2.Client(base_url=url, trust_env=False) as client:
         [listed] = client.get("/api/conversations").json()
         [turn] = client.get(f"/api/conversations/{listed['id']}").json()["turns"]
         assert turn["answer"]["values"] == ["Michelle Obama"] and turn["events"][0]["event"] == "linked"

@@ -11,6 +11,7 @@ from factwalk.events import Remark, Wrote
 from factwalk.metering import current_meter
 from factwalk.models.base import Choice, Prompt
 from factwalk.server import create_app, serving
+from factwalk.testing import ScriptedMethod
 
 PATIENCE = 60
 
@@ -34,6 +35,22 @@ paris-fr,france,country
 paris-tx,usa,country
 zurich,swiss,country
 """
+
+# It stands in for the default method, so that no test here rests on how that understands a question.
+walk = ScriptedMethod(
+    {
+        "Who is Ada Lindqvist's spouse?": ["Ada Lindqvist", "spouse"],
+        "What is Ada Lindqvist's salary?": ["Ada Lindqvist", "salary"],
+        "When was Ada Lindqvist born?": ["Ada Lindqvist", "born"],
+        "What is the place of birth of Ada Lindqvist's spouse?": [
+            "Ada Lindqvist",
+            "spouse",
+            "place of birth",
+        ],
+        "What is his place of birth?": ["", "place of birth"],
+        "What is the country of Paris?": ["Paris", "country"],
+    }
+)
 
 
 class Puppet(Model):
@@ -162,7 +179,8 @@ def start(people, puppet):
 
         def start_server(**options):
             stack = everything.enter_context(ExitStack())
-            app = create_app(**{"graphs": [people], "models": [puppet], "methods": {"echo": echo}, **options})
+            methods = {"walk": walk, "echo": echo} | options.pop("methods", {})
+            app = create_app(**{"graphs": [people], "models": [puppet], "methods": methods, **options})
             url = stack.enter_context(serving(app))
             # Loading certificates would be most of a test's time.
             client = stack.enter_context(

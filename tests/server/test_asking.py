@@ -4,8 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx2
 import pytest
 
-from factwalk import ServiceError
+from factwalk import Answer, ServiceError
 from factwalk.addresses import MODEL_OPENERS
+from factwalk.events import Link, Linked
 from factwalk.graphs.memory import MemoryGraph
 from factwalk.progress import Progress
 from factwalk.server import schemas
@@ -42,10 +43,13 @@ def test_namesakes_are_choices_and_a_seed_settles_them(client):
     assert (again["values"], again["namesakes"]) == (["United States"], [])
 
 
-def test_they_is_not_a_namesake(client):
-    first = client.ask("Which people are there?")
-    second = client.ask("What is their place of birth?", conversation=first["conversation"])
-    assert (set(second["values"]), second["namesakes"]) == ({"Paris", "Zürich"}, [])
+def test_they_is_not_a_namesake(start):
+    def about_both(question, graph, model):
+        yield Linked((Link("their", tuple(graph.nodes(["ada", "bruno"]))),))
+        yield Answer(question.text, "Nothing.")
+
+    client = start(methods={"walk": about_both})
+    assert client.ask("What is their place of birth?")["namesakes"] == []
 
 
 def test_clients_choose_only_among_what_the_operator_configured(start, people, puppet, make_puppet):

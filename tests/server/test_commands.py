@@ -16,10 +16,12 @@ from mcp import ClientSession, StdioServerParameters, stdio_client
 from factwalk import InputError
 from factwalk.cli import main
 
+SPOUSE = "Who is Ada Lindqvist's spouse?"
 WITH_PUPPET = f"""
-import runpy, factwalk.addresses, factwalk.cli
+import runpy, factwalk.addresses, factwalk.cli, factwalk.conversing
 fixtures = runpy.run_path({str(Path(__file__).with_name("conftest.py"))!r})
 factwalk.addresses.MODEL_OPENERS["puppet"] = fixtures["Puppet"]
+factwalk.conversing.find_method = lambda name: fixtures["walk"]
 factwalk.cli.main()
 """
 
@@ -95,9 +97,11 @@ def test_mcp_tools(people_folder, tmp_path):
             "schema",
             "query",
         }
-        assert "Ada Lindqvist → spouse → Bruno Keller" in await call("ask", question="Who is Ada's spouse?")
+        assert "Ada Lindqvist → spouse → Bruno Keller" in await call("ask", question=SPOUSE)
         assert "Zürich" in await call("ask", question="What is his place of birth?", follow_up=True)
-        assert "United States" in await call("ask", question="What is Paris's country?", seeds=["paris-tx"])
+        assert "United States" in await call(
+            "ask", question="What is the country of Paris?", seeds=["paris-tx"]
+        )
         assert "NOT GROUNDED" in await call("ask", question="Where is Mordor?")
         assert "Atlantis" not in await call("ask", question="Where is Mordor?", strict=True)
         assert "empty" in await call("ask", True, question=" ")

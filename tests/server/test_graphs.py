@@ -26,7 +26,7 @@ def test_the_overview_counts_and_samples(client):
 
 
 def test_every_suggestion_gets_a_grounded_answer(start):
-    client = start(graphs=["demo"])
+    client = start(graphs=["demo"], methods={"walk": "walk"})
     suggestions = client.graph("/suggestions")["questions"]
     assert len(set(suggestions)) == 5
     assert all(client.ask(question)["grounded"] for question in suggestions)
@@ -77,7 +77,7 @@ def test_hidden_properties_never_leave_the_server(start, people_folder):
         client.graph("/suggestions"),
         client.graph("/node", id="ada"),
         client.graph("/search", q="Ada"),
-        list(client.listen("Tell me about Ada Lindqvist.", method="walk")),
+        list(client.listen("When was Ada Lindqvist born?", method="walk")),
     ]
     assert "1815" in json.dumps(seen)
     assert "73519" not in json.dumps(seen)

@@ -5,6 +5,9 @@ import pytest
 
 from factwalk import Answer
 from factwalk.answering.tables import alternative, table_answer
+from factwalk.graphs.plan_text import describe
+from factwalk.graphs.plans import OfType, Property, Top
+from factwalk.graphs.terms import Relation
 from factwalk.graphs.view import View
 
 BIRTHS = "SELECT name, born FROM person ORDER BY born"
@@ -77,8 +80,12 @@ def test_the_openai_route_gives_a_table_in_markdown(client):
     assert "NOT GROUNDED" in unsure and "→ Ada Lindqvist; Bruno Keller" in unsure
 
 
-def test_a_path_has_a_table_and_a_ranking_its_figure(client):
-    answer = client.ask("Which person has the highest salary?", method="walk")
+def test_a_path_has_a_table_and_a_ranking_its_figure(start):
+    def ranking(question, graph, model):
+        plan = Top(OfType("person"), Property(Relation("salary")))
+        yield Answer(question.text, "Bruno.", ["Bruno Keller"], True, plan=describe(plan), program=plan)
+
+    answer = start(methods={"walk": ranking}).ask("Which person has the highest salary?")
     assert (answer["columns"], answer["rows"]) == (["person", "salary"], [["Bruno Keller", "88421"]])
     assert answer["reading"] == "Starting from every person, keeping the one with the highest salary."
 

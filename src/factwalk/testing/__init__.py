@@ -3,9 +3,10 @@
 import sys
 
 from factwalk.models.recording import RecordedModel
+from factwalk.testing.scripted_method import ScriptedMethod
 from factwalk.testing.scripted_model import ScriptedModel, ToolUse
 
-__all__ = ["RecordedModel", "ScriptedModel", "ToolUse"]
+__all__ = ["RecordedModel", "ScriptedMethod", "ScriptedModel", "ToolUse"]
 
 # Without this, a failed assertion in a suite would not show the values that it compared.
 if pytest := sys.modules.get("pytest"):
