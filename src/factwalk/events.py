@@ -150,6 +150,8 @@ class Answer:
     query: str | None = None
     alternatives: list[Alternative] = field(default_factory=list)
     restated: str = ""
+    # From 0 to 1: how sure the method is of its values or, if it is unsure, of its first alternative.
+    confidence: float | None = None
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -171,6 +173,7 @@ class Answer:
             "query": self.query,
             "alternatives": [alternative.to_json() for alternative in self.alternatives],
             "restated": self.restated,
+            "confidence": self.confidence,
         }
 
 

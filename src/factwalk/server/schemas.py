@@ -260,6 +260,9 @@ class QueryAnswer(BaseModel):
     query: str | None = Field(description="The SQL that ran.")
     alternatives: list[Alternative]
     restated: str = Field("", description="The whole question that a follow-up was taken for.")
+    confidence: float | None = Field(
+        None, description="From 0 to 1, for the values or else the first alternative, if the method can tell."
+    )
 
 
 class Answer(QueryAnswer):
