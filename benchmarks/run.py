@@ -17,9 +17,9 @@ from pathlib import Path
 from typing import Any
 
 from factwalk.errors import FactwalkError
-from factwalk.evaluation.folder import REPORT, SUMMARY, Folder, Result
+from factwalk.evaluation.folder import Folder, Result
 from factwalk.evaluation.questions import read_cases
-from factwalk.evaluation.report import format_estimate, render_report
+from factwalk.evaluation.report import format_estimate, write_report
 from factwalk.evaluation.summary import summarize, summarize_group
 from factwalk.settings import DEFAULT_MODEL
 
@@ -94,7 +94,9 @@ def write_sample(data: Path, out: Path) -> None:
     drawn = sorted(random.Random(SAMPLE_SEED).sample(range(len(cases)), min(SAMPLE_SIZE, len(cases))))
     path = out / SAMPLE_FILE
     path.parent.mkdir(parents=True, exist_ok=True)
-    records = ({key: value for key, value in asdict(cases[i]).items() if value or key == "answers"} for i in drawn)
+    records = (
+        {key: value for key, value in asdict(cases[i]).items() if value or key == "answers"} for i in drawn
+    )
     path.write_text("".join(json.dumps(record) + "\n" for record in records), encoding="utf-8")
 
 
@@ -183,9 +185,7 @@ def report_baselines(runs: Runs, out: Path) -> str:
     }
     seeded = [group["method"] for group in summary["groups"] if "tog" in group["method"]]
     manifest["settings"] |= {"methods": [g["method"] for g in summary["groups"]], "use_seeds": seeded}
-    folder = Folder(out / "baselines")
-    folder.write_json(SUMMARY, summary)
-    folder.write(REPORT, render_report(summary, results))
+    write_report(Folder(out / "baselines"), summary, results)
     rows = [
         (
             f"`{group['method']}`",

@@ -89,6 +89,8 @@ class Prompted:
     event: ClassVar[str] = "prompted"
     messages: list[dict[str, str]]
     reply: str
+    # Words that the reply was made to continue from.
+    reply_start: str = ""
 
 
 @dataclass(frozen=True)

@@ -38,3 +38,21 @@ def test_bad_flags_leave_no_folder(cli, flags):
 def test_a_file_is_no_folder(cli):
     done = cli("eval", "q.csv", "--out", "q.csv")
     assert done.status == 2 and "another --out" in done.err
+
+
+def test_a_blind_run_shows_scores_and_no_question_answer_or_error(cli):
+    Path("q.csv").write_text(
+        "question,answers,kind\nWhither?,Zürich,easy\nfail,Bern,hard\n", encoding="utf-8"
+    )
+    run = cli("eval", "q.csv", "--out", "run", "--blind", "--depth", 1, "--depth", 2, "--range", "1-2")
+    again = cli("scores", "run")
+    assert again.status == 0 and run.out.startswith(again.out)
+    assert "wrong among grounded" in run.out and "recite · depth 2, by kind" in run.out
+    files = [Path("run", name).read_text(encoding="utf-8") for name in ("report.html", "summary.json")]
+    for text in (run.out, run.err, again.err, *files):
+        assert not any(secret in text for secret in ("Whither", "Bern", "is down"))
+
+
+def test_scores_need_a_runs_folder(cli):
+    done = cli("scores", "q.csv")
+    assert done.status == 2 and "no manifest.json" in done.err

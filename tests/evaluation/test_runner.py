@@ -236,7 +236,7 @@ def test_the_report_needs_no_network_and_keeps_data_as_text(method):
     assert names.count("script") == 1 and "img" not in names and "svg" in names
     assert not any({"src", "href"} & set(attributes) for _, attributes in tags)
     assert not re.search(r"url\(|@import", page) and "{{ 7*7 }}" in page
-    assert [a["data-tags"] for tag, a in tags if tag == "details"] == ["wrong failure misleading"] * 2
+    assert [a["data-tags"] for tag, a in tags if tag == "details"] == ["wrong failure misleading inexact"] * 2
 
 
 @pytest.fixture
@@ -293,6 +293,7 @@ def test_each_question_may_have_its_own_graph_and_expect_rows(method):
     questions.write_text("".join(json.dumps(case) + "\n" for case in cases))
     [group] = runner.run_evaluation(questions, "no such graph", OUT, SETTINGS)["groups"]
     assert [result["scores"]["exact_match"] for result in results()] == [1, 0, 0]
+    assert [result["question"] for result in results()] == ["a", "c", "b"]
     assert (group["scores"]["grounded_right"]["value"], group["scores"]["grounded_right"]["n"]) == (0.5, 2)
     assert "SELECT size" in (OUT / "report.html").read_text(encoding="utf-8")
     Path("set/south/boats.csv").write_text("name,size\nb0,9\n")

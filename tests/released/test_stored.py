@@ -1,13 +1,18 @@
 """Every later version must open these files, which an earlier one wrote. graphs/store has the stores."""
 
 import gzip
+import json
 import runpy
+import tarfile
 from pathlib import Path
 
 import httpx2
 import pytest
 
 import factwalk
+from factwalk.evaluation.manifest import RunSettings
+from factwalk.evaluation.merging import merge_runs
+from factwalk.evaluation.runner import run_evaluation
 from factwalk.graphs.store import Store
 from factwalk.server import create_app, serving
 from factwalk.tasks import Nodes, UnitStarted, open_run
@@ -76,3 +81,18 @@ def test_a_conversation_is_replayed_and_takes_a_follow_up(factwalk_home):
         assert "Michelle Obama" in client.get(f"/api/conversations/{listed['id']}/export").text
         asked = {"question": "Where was she born?", "conversation": listed["id"]}
         assert client.post("/api/ask", json=asked).json()["values"] == ["Chicago"]
+
+
+def test_an_evaluation_is_scored_resumed_and_merged():
+    with tarfile.open(Path(__file__).with_name("fixtures") / "eval.tar.gz") as archive:
+        archive.extractall(filter="data")
+    recite, io = merge_runs([Path("run")], Path("copy"))["groups"]
+    assert (recite["depth"], io["depth"], recite["wrong_among_grounded"]["value"]) == (2, None, 0.5)
+    # Only the version that began a run may add to it.
+    manifest = json.loads(Path("run/manifest.json").read_text())
+    manifest["versions"]["factwalk"] = factwalk.__version__
+    Path("run/manifest.json").write_text(json.dumps(manifest))
+    settings = RunSettings(("recite", "io"), ("scripted:Bern",), depth=2)
+    assert run_evaluation(Path("questions.jsonl"), "facts.tsv", Path("run"), settings)["results"] == 6
+    calls = map(json.loads, Path("run/prompts.jsonl").read_text().splitlines())
+    assert {call["id"] for call in calls if "id" in call} == {"c"}

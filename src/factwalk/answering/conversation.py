@@ -22,11 +22,13 @@ class Conversation:
     graph: Graph
     model: Model
     history: tuple[Answer, ...] = field(default=(), repr=False)
+    # Whether to yield `Prompted` events too.
+    prompts: bool = False
 
     def ask(self, question: Question, cancel: threading.Event | None = None) -> Generator[Event, None, None]:
         """The events of `question`, asked with the last few answers as its history."""
         question = replace(question, history=self.history)
-        with closing(run(self.method, question, self.graph, self.model, cancel)) as events:
+        with closing(run(self.method, question, self.graph, self.model, cancel, self.prompts)) as events:
             for event in events:
                 if isinstance(event, Answer):
                     self.history = (*self.history, event)[-REMEMBERED_ANSWERS:]

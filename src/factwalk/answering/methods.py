@@ -12,6 +12,7 @@ _BUILT_IN = {
     "cot": "factwalk.answering.reference:cot",
     "tog": "factwalk.answering.reference:tog",
     "formatog": "factwalk.answering.reference:formatog",
+    "formatog-context": "factwalk.answering.reference:formatog_with_context",
     "sql": "factwalk.answering.reference:sql",
 }
 

@@ -38,7 +38,9 @@ def run(
     context = copy_context()
     calls: deque[Prompted] = deque()
     if prompts:
-        model = ObservedModel(model, lambda prompt, reply: calls.append(Prompted(prompt.messages(), reply)))
+        model = ObservedModel(
+            model, lambda prompt, reply: calls.append(Prompted(prompt.messages(), reply, prompt.reply_start))
+        )
     events = _metered(method, question, graph, model, meter)
     seconds = 0.0
     try:
@@ -51,6 +53,9 @@ def run(
             if isinstance(event, Answer):
                 break
             yield event
+    except Exception:
+        yield from calls  # They may tell why it failed.
+        raise
     finally:
         context.run(events.close)
     yield replace(event, usage=replace(meter.usage, seconds=round(seconds, 3)))

@@ -11,7 +11,7 @@ from factwalk.cli.chat import chat
 from factwalk.cli.command import Command
 from factwalk.cli.concept_map import concept_map
 from factwalk.cli.doctor import doctor
-from factwalk.cli.evaluate import evaluate
+from factwalk.cli.evaluate import evaluate, scores
 from factwalk.cli.export import export
 from factwalk.cli.extract import extract
 from factwalk.cli.graphs import import_, info
@@ -70,6 +70,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "map": concept_map,
     "runs": runs,
     "eval": evaluate,
+    "scores": scores,
     "doctor": doctor,
     "cache": cache,
     "approve": approve,

@@ -77,7 +77,8 @@ MethodOption = Annotated[
     typer.Option(
         "--method",
         metavar="METHOD",
-        help=f"walk, io, cot, tog, formatog, sql or a plugin's. Default: {Settings.method}.",
+        help="walk, io, cot, tog, formatog, formatog-context, sql or a plugin's. "
+        f"Default: {Settings.method}.",
     ),
 ]
 DepthOption = Annotated[

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -10,12 +10,14 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from factwalk.errors import InputError
+from factwalk.evaluation.variants import Variant
 from factwalk.outputs import write_errors, write_output
 
 # One line of results.jsonl.
 Result = dict[str, Any]
 
 MANIFEST, RESULTS, SUMMARY, REPORT = "manifest.json", "results.jsonl", "summary.json", "report.html"
+PROMPTS = "prompts.jsonl"
 _KEYS = {"id", "method", "model", "repeat", "gold", "scores", "error", "usage", "events"}
 
 
@@ -44,17 +46,20 @@ class Folder:
             lock.release()
 
     def manifest(self) -> dict[str, Any] | None:
-        """The manifest of the run that is here already, if there is one."""
+        """The manifest of the run that is here already, if there is one. A merged one has `runs`."""
         content = self._read(MANIFEST)
         if content is None:
-            if foreign := [name for name in (RESULTS, SUMMARY, REPORT) if (self.path / name).exists()]:
+            if foreign := [
+                name for name in (RESULTS, SUMMARY, REPORT, PROMPTS) if (self.path / name).exists()
+            ]:
                 raise InputError(f"{self.path} has a {foreign[0]} but no {MANIFEST}. Give another --out.")
             return None
         try:
             manifest: dict[str, Any] = json.loads(content)
-            if all(isinstance(manifest[key], dict) for key in ("versions", "settings", "graph", "questions")):
+            parts = ("versions", "settings", "graph", "questions")
+            if all(isinstance(run[key], dict) for run in manifest.get("runs", [manifest]) for key in parts):
                 return manifest
-        except (ValueError, TypeError, KeyError):
+        except (ValueError, TypeError, KeyError, AttributeError):
             pass
         raise InputError(f"{self.path / MANIFEST} is damaged or not from an eval. Give another --out.")
 
@@ -73,15 +78,19 @@ class Folder:
                 raise InputError(
                     f"{self.path / RESULTS}, line {number} is damaged. Delete that line to resume."
                 )
+        if any("depth" not in result for result in results):
+            # The release had one depth and width for a run, and only its manifest says which.
+            settings = {**(self.manifest() or {}).get("settings", {}), "history": True}
+            results = [result | Variant.of(settings | result)._asdict() for result in results]
         return results
 
     def keep_only(self, results: Sequence[Result]) -> None:
         self.write(RESULTS, "".join(json.dumps(result) + "\n" for result in results))
 
-    def append(self, result: Result) -> None:
-        path = self.path / RESULTS
+    def append(self, name: str, records: Iterable[dict[str, Any]]) -> None:
+        path = self.path / name
         with write_errors(path), path.open("ab") as file:
-            file.write(json.dumps(result).encode() + b"\n")
+            file.writelines(json.dumps(record).encode() + b"\n" for record in records)
             file.flush()
             os.fsync(file.fileno())
 

@@ -7,11 +7,12 @@ import platform
 import re
 import sqlite3
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import closing, suppress
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from importlib import metadata
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,8 @@ from factwalk.addresses import graph_path
 from factwalk.errors import InputError, ServiceError
 from factwalk.evaluation import intervals
 from factwalk.evaluation.folder import Folder, Result
-from factwalk.evaluation.questions import Case
+from factwalk.evaluation.questions import Case, Entry
+from factwalk.evaluation.variants import Variant
 from factwalk.formats.listing import list_files
 from factwalk.outputs import no_room_advice
 from factwalk.settings import Settings, load_settings
@@ -34,8 +36,8 @@ class RunSettings:
     methods: tuple[str, ...]
     models: tuple[str, ...]
     name: str | None = None
-    depth: int = 3
-    width: int = 3
+    depth: int | tuple[int, ...] = 3
+    width: int | tuple[int, ...] = 3
     strict: bool = False
     use_seeds: bool = False
     repeats: int = 1
@@ -45,6 +47,34 @@ class RunSettings:
     decimal: str | None = None
     map: str | None = None
     encoding: str | None = None
+    range: str | None = None
+    no_history: bool = False
+
+    @property
+    def searches(self) -> list[tuple[int, int]]:
+        """Each depth with each width."""
+        depths, widths = ((n,) if isinstance(n, int) else n for n in (self.depth, self.width))
+        return list(product(depths, widths))
+
+    @property
+    def variants(self) -> list[Variant]:
+        grid = product(self.models, self.methods, self.searches)
+        every = (Variant(method, model, *search, not self.no_history) for model, method, search in grid)
+        return list(dict.fromkeys(Variant.of(variant._asdict()) for variant in every))
+
+    def chosen(self, entries: Sequence[Entry]) -> Sequence[Entry]:
+        """Those of the range, and of them the first `limit`."""
+        if self.range is not None:
+            ends = re.fullmatch(r"(\d{1,9})(?:-(\d{0,9}))?", self.range.strip())
+            first = int(ends[1]) if ends else 0
+            last = first if not ends or ends[2] is None else int(ends[2] or len(entries))
+            if not 1 <= first <= min(last, len(entries)):
+                raise InputError(
+                    f"--range is {self.range!r}. Give the first and the last question, "
+                    f"such as 1-{len(entries)}, which is all that there are."
+                )
+            entries = entries[first - 1 : last]
+        return entries[: self.limit]
 
     def for_graph(self, address: str) -> Settings:
         """The settings in force, with this run's way of reading the graph."""
@@ -76,33 +106,29 @@ def describe(
     }
 
 
+def expected_results(manifest: dict[str, Any]) -> int:
+    if "expected" in manifest:
+        return int(manifest["expected"])
+    # The release did not write it down.
+    settings, count = manifest["settings"], manifest["questions"]["count"]
+    ways = len(settings["methods"]) * len(settings["models"]) * settings["repeats"]
+    return int(ways * min(settings["limit"] or count, count))
+
+
 def require_same_run(
-    old: dict[str, Any], new: dict[str, Any], results: Sequence[Result], folder: Folder
+    old: dict[str, Any], new: dict[str, Any], results: Sequence[Result], ids: Collection[str], folder: Folder
 ) -> None:
-    """Refuse to add to `results` unless they are what the new run would have produced."""
+    """Refuse to add to `results` unless they are what the new run, which asks `ids`, would have produced."""
+    if "runs" in old:
+        raise InputError(f"{folder.path} holds merged runs, which cannot be resumed. Give another --out.")
     before, now = old["settings"], new["settings"]
-    changed = {key for key in now if before.get(key) != now[key]}
-    count = new["questions"]["count"]
-    if min(now["limit"] or count, count) >= min(before.get("limit") or count, count):
-        changed.discard("limit")
+    free = {"limit", "range"} if all(result["id"] in ids for result in results) else set()
     # A misspelt second model shows only after the first has run.
     used = {result["model"] for result in results}
     if len(before.get("models", ())) == len(now["models"]) and used <= set(now["models"]):
-        changed.discard("models")
-    differences = [
-        f"{_flag(key)} was {_shown(before.get(key))} and is now {_shown(now[key])}"
-        for key in now
-        if key in changed
-    ]
-    for was, is_now in zip(
-        [old["graph"], *old.get("graphs", ())], [new["graph"], *new["graphs"]], strict=False
-    ):
-        if (was.get("sha256") or was.get("address")) != (is_now["sha256"] or is_now["address"]):
-            differences.append(f"the graph differs from {was.get('address')} as it was then")
-    if "docs" not in changed and old.get("documents") != new["documents"]:
-        differences.append("the documents have changed")
-    if old.get("overlay") != new["overlay"]:
-        differences.append("the overlay in factwalk.toml differs")
+        free.add("models")
+    differences = setting_differences(old, new, (key for key in now if key not in free))
+    differences += input_differences(old, new)
     if old["questions"].get("sha256") != new["questions"]["sha256"]:
         differences.append(f"the questions differ from {old['questions'].get('file')} as it was then")
     if (version := old["versions"].get("factwalk")) != new["versions"].get("factwalk"):
@@ -114,9 +140,35 @@ def require_same_run(
         )
 
 
+def setting_differences(old: dict[str, Any], new: dict[str, Any], keys: Iterable[str]) -> list[str]:
+    # A setting that came later had its default then.
+    before, now = (asdict(RunSettings((), ())) | manifest["settings"] for manifest in (old, new))
+    return [
+        f"{_flag(key)} was {_shown(before[key])} and is now {_shown(now[key])}"
+        for key in keys
+        if before[key] != now[key]
+    ]
+
+
+def input_differences(old: dict[str, Any], new: dict[str, Any]) -> list[str]:
+    """How the graphs, the documents and the overlay differ."""
+    graphs = ([manifest["graph"], *manifest.get("graphs", ())] for manifest in (old, new))
+    differences = [
+        f"the graph differs from {was.get('address')} as it was then"
+        for was, is_now in zip(*graphs, strict=False)
+        if (was.get("sha256") or was.get("address")) != (is_now["sha256"] or is_now["address"])
+    ]
+    if len({old.get("documents"), new.get("documents")} - {None}) > 1:
+        differences.append("the documents have changed")
+    if old.get("overlay") != new.get("overlay"):
+        differences.append("the overlay in factwalk.toml differs")
+    return differences
+
+
 def _hashed(case: Case) -> dict[str, Any]:
     # Left out so that runs made before they were read can be resumed. The graphs have their own hashes.
-    parts = {key: value for key, value in asdict(case).items() if key not in ("support", "rows", "graph")}
+    later = ("support", "rows", "graph", "conversation", "turn")
+    parts = {key: value for key, value in asdict(case).items() if key not in later}
     return parts | ({"graph": Path(case.graph).name} if case.graph else {})
 
 
@@ -130,7 +182,7 @@ def _flag(setting: str) -> str:
 
 def _shown(value: object) -> str:
     if isinstance(value, list):
-        return ", ".join(value)
+        return ", ".join(map(str, value))
     if isinstance(value, bool):
         return "on" if value else "off"
     return "not given" if value is None else str(value)

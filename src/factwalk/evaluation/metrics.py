@@ -1,7 +1,8 @@
 """Scores one answer. docs/evaluation.md defines each score."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from factwalk.evaluation.questions import Case
 from factwalk.evaluation.rows import Row, best_match
@@ -52,6 +53,16 @@ def _row_scores(expected: Sequence[Row], rows: Sequence[Row], grounded: bool) ->
         "grounded_wrong": float(grounded and not any(right)),
         "grounded_inexact": float(grounded and not exact),
     }
+
+
+def is_unsure(answer: Mapping[str, Any]) -> bool:
+    return not answer["grounded"] and not answer["values"] and bool(answer.get("alternatives"))
+
+
+def alternatives_right(case: Case, answer: Mapping[str, Any]) -> list[bool]:
+    """Whether each of the answer's alternatives would be exactly right, if it were picked."""
+    scores = (score(case, one["values"], True, one["rows"]) for one in answer["alternatives"])
+    return [bool(one["exact_match"]) for one in scores if one]
 
 
 def support_recall(case: Case, titles: Iterable[str]) -> float:

@@ -4,7 +4,7 @@ import json
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,7 @@ from factwalk.formats.textfile import TextFile, composed
 from factwalk.formats.workbook import is_workbook, read_sheets
 
 WIKIDATA_ITEM = re.compile(r"Q\d+")
-_LISTS = ("answers", "aliases", "seeds", "support", "rows")
+_LISTS = ("answers", "aliases", "seeds", "support", "rows", "turns")
 _JSON_START = re.compile(r'\s*(?:\{|\[\s*(?:[{\]"\d]|$))')
 _EXAMPLE = '{"id": "q1", "question": "Who wrote Emma?", "answers": ["Jane Austen"]}'
 
@@ -44,10 +44,22 @@ class Case:
     # The expected table. `answers` then has each row as one text, for reports.
     rows: tuple[tuple[str | None, ...], ...] = ()
     graph: str = ""  # in place of the run's
+    # For a turn of a conversation: that conversation's id, and the turn's number from 1.
+    conversation: str = ""
+    turn: int = 0
+
+
+# A question, or the turns of a conversation.
+Entry = tuple[Case, ...]
 
 
 def read_cases(path: Path) -> list[Case]:
-    """Every question of a file. Any fault in it is an `InputError`, so none is found hours into a run."""
+    """Every question of a file, and every turn of its conversations."""
+    return [case for entry in read_entries(path) for case in entry]
+
+
+def read_entries(path: Path) -> list[Entry]:
+    """Any fault in the file is an `InputError`, so none is found hours into a run."""
     file = check_file(Listed(path), ReadOptions())
     if not file.encoding:
         records = _sheet_records(file)
@@ -55,18 +67,20 @@ def read_cases(path: Path) -> list[Case]:
         records = _json_records(file)
     else:
         records = _table_records(file)
-    cases: dict[str, Case] = {}
+    entries: list[Entry] = []
+    ids: set[str] = set()
     for place, record in records:
         try:
-            case = _case(record, str(len(cases) + 1), path.parent)
-            if case.id in cases:
-                raise ValueError(f"the id {case.id!r} is used twice. Give each question its own.")
+            entries.append(_entry(record, str(len(entries) + 1), path.parent))
+            own = {name for case in entries[-1] for name in (case.id, case.conversation) if name}
+            if repeated := own & ids:
+                raise ValueError(f"the id {min(repeated)!r} is used twice. Give each question its own.")
         except ValueError as error:
             raise InputError(f"{path}, {place}: {error}") from None
-        cases[case.id] = case
-    if not cases:
+        ids |= own
+    if not entries:
         raise InputError(f"{path} has no questions. Write one a line, such as {_EXAMPLE}")
-    return list(cases.values())
+    return entries
 
 
 def _json_records(file: TextFile) -> _Records:
@@ -119,15 +133,41 @@ def _cell_list(cell: str) -> Any:
     return [part.strip() for part in cell.split("|" if "|" in cell else ";") if part.strip()]
 
 
-def _case(record: Any, default_id: str, folder: Path) -> Case:
-    if not isinstance(record, dict):
-        raise ValueError(f"this is not a JSON object. Write it like {_EXAMPLE}")
-    record = {key.strip().lower(): value for key, value in record.items()}
-    question, identifier = record.get("question"), record.get("id", default_id)
-    if not isinstance(question, str) or not question.strip():
-        raise ValueError('"question" is missing or empty. Give it as text.')
+def _entry(given: Any, default_id: str, folder: Path) -> Entry:
+    record = _keys(given)
+    identifier, turns = record.get("id", default_id), record.get("turns")
     if not isinstance(identifier, str) or not identifier.strip():
         raise ValueError('"id" is neither text nor a number. Give one, or leave it out.')
+    identifier = composed(identifier.strip())
+    if turns is None:
+        return (_case(record, identifier, folder),)
+    if not isinstance(turns, list) or not turns:
+        raise ValueError(f'"turns" is empty or no list. Give a list of questions, each like {_EXAMPLE}')
+    if misplaced := [key for key in ("question", *_LISTS) if key in record and key != "turns"]:
+        raise ValueError(f'there are both "turns" and "{misplaced[0]}". Move the second into a turn.')
+    cases = []
+    for number, turn in enumerate(turns, 1):
+        try:
+            if _keys(turn).get("graph", record.get("graph")) != record.get("graph"):
+                raise ValueError('a conversation has one graph. Give "graph" beside "turns".')
+            case = _case(record | _keys(turn), identifier, folder)
+        except ValueError as error:
+            raise ValueError(f"in turn {number}, {error}") from None
+        placed = replace(case, id=f"{identifier}.{number}", conversation=identifier, turn=number)
+        cases.append(placed if len(turns) > 1 else case)
+    return tuple(cases)
+
+
+def _keys(record: Any) -> dict[str, Any]:
+    if not isinstance(record, dict):
+        raise ValueError(f"this is not a JSON object. Write it like {_EXAMPLE}")
+    return {key.strip().lower(): value for key, value in record.items()}
+
+
+def _case(record: dict[str, Any], identifier: str, folder: Path) -> Case:
+    question = record.get("question")
+    if not isinstance(question, str) or not question.strip():
+        raise ValueError('"question" is missing or empty. Give it as text.')
     gold = record.get("answers", record.get("answer"))
     if isinstance(gold, dict):
         # QALD maps each item to its label, and any other value to itself. An empty map is a missing answer.
@@ -147,7 +187,7 @@ def _case(record: Any, default_id: str, folder: Path) -> Case:
     seeds = record.get("seeds", record.get("qid_topic_entity"))
     kind = record.get("kind", record.get("compositionality_type"))
     return Case(
-        composed(identifier.strip()),
+        identifier,
         composed(question.strip()),
         answers,
         aliases,

@@ -6,8 +6,10 @@ from typing import Any
 
 import jinja2
 
-from factwalk.evaluation.folder import Result
+from factwalk.evaluation.folder import REPORT, SUMMARY, Folder, Result
 from factwalk.evaluation.intervals import Estimate
+from factwalk.evaluation.metrics import is_unsure
+from factwalk.evaluation.variants import Variant, labels
 from factwalk.text import printable, shorten
 
 _Group = dict[str, Any]
@@ -28,6 +30,14 @@ def _median(cost: str, title: str, form: str) -> _Chart:
 
 
 _SHARE = "{:.0%}"
+# The columns of the tables by kind of question.
+KIND_FIGURES = {
+    "grounded_right": "grounded and exactly right",
+    "wrong_among_grounded": "wrong among grounded",
+    "near_misses_grounded": "near misses grounded",
+    "unsure": "unsure",
+    "unsure_with_right_reading": "unsure with the right reading",
+}
 _SECTIONS = {
     "Accuracy": (
         _Chart(
@@ -44,11 +54,31 @@ _SECTIONS = {
         _Chart(
             "First value right", "the best value is expected", lambda g: g["scores"]["first_right"], _SHARE
         ),
+        _Chart("Turns right", "of all turns of conversations", lambda g: g["turns_right"], _SHARE),
+        _Chart("Follow-ups right", "of the turns after the first", lambda g: g["follow_ups_right"], _SHARE),
         _Chart("Gold passages read", "of those that the answer needs", lambda g: g["support_recall"], _SHARE),
     ),
     "Reliability": (
         _Chart("Grounded", "answered from the graph or the documents", lambda g: g["grounded"], _SHARE),
-        _Chart("Grounded but wrong", "with no right value", lambda g: g["scores"]["grounded_wrong"], _SHARE),
+        _Chart(
+            "Wrong among grounded",
+            "not exactly right, near misses included",
+            lambda g: g["wrong_among_grounded"],
+            _SHARE,
+        ),
+        _Chart(
+            "Grounded but wrong",
+            "with no right value, of all scored questions",
+            lambda g: g["scores"]["grounded_wrong"],
+            _SHARE,
+        ),
+        _Chart("Unsure", "offered readings to choose from", lambda g: g["unsure"], _SHARE),
+        _Chart(
+            "Unsure with the right reading",
+            "of the unsure answers to answerable questions",
+            lambda g: g["unsure_with_right_reading"],
+            _SHARE,
+        ),
         _Chart(
             "Instruction errors", "questions with one or more", lambda g: g["instruction_error_rate"], _SHARE
         ),
@@ -65,7 +95,15 @@ _SECTIONS = {
 }
 
 
-def render_report(summary: dict[str, Any], results: Sequence[Result]) -> str:
+def write_report(
+    folder: Folder, summary: dict[str, Any], results: Sequence[Result], *, blind: bool = False
+) -> None:
+    """Write summary.json and report.html. A `blind` report has no questions."""
+    folder.write_json(SUMMARY, summary)
+    folder.write(REPORT, _render(summary, () if blind else results))
+
+
+def _render(summary: dict[str, Any], results: Sequence[Result]) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("factwalk.evaluation"),
         autoescape=True,
@@ -73,26 +111,29 @@ def render_report(summary: dict[str, Any], results: Sequence[Result]) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"estimate": format_estimate, "shorten": shorten, "outcome": outcome}
-    groups = summary["groups"]
+    groups, manifest = summary["groups"], summary["manifest"]
+    names = labels(groups)
+    places_of_groups = {variant: place for place, variant in enumerate(names)}
+    environment.filters |= {
+        "estimate": format_estimate,
+        "shorten": shorten,
+        "outcome": _outcome,
+        "label": lambda record: names[Variant.of(record)],
+        "place": lambda record: places_of_groups[Variant.of(record)],
+    }
+    environment.tests["unsure"] = is_unsure
     sections = {
         title: [drawn for chart in charts if (drawn := _draw(chart, groups))]
         for title, charts in _SECTIONS.items()
     }
-    models = list(dict.fromkeys(group["model"] for group in groups))
-    ends = [model.rpartition("/")[2] for model in models]
     # The answers to one question go together, to be compared.
     places = {id: place for place, id in enumerate(dict.fromkeys(result["id"] for result in results))}
     page = environment.get_template("report.html").render(
         summary=summary,
-        manifest=summary["manifest"],
+        runs=manifest.get("runs", [manifest]),
+        kind_figures=KIND_FIGURES,
         sections=sections,
         results=sorted(results, key=lambda result: places[result["id"]]),
-        methods=list(dict.fromkeys(group["method"] for group in groups)),
-        models=models,
-        short_names=dict(
-            zip(models, ends if all(ends) and len(set(ends)) == len(ends) else models, strict=True)
-        ),
     )
     return printable(page)
 
@@ -104,7 +145,7 @@ def format_estimate(estimate: Estimate | None, form: str = "{:.2f}") -> str:
     return f"{form} ({form} to {form})".format(estimate["value"], estimate["low"], estimate["high"])
 
 
-def outcome(result: Result) -> str:
+def _outcome(result: Result) -> str:
     if result["error"] is not None:
         return "failed"
     if result["scores"] is None:

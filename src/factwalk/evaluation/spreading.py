@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 from factwalk.addresses import open_graph_with
 from factwalk.errors import FactwalkError, InputError
-from factwalk.evaluation.folder import Result
 from factwalk.evaluation.manifest import RunSettings, describe_graph
 from factwalk.evaluation.methods import method_on, open_documents
-from factwalk.evaluation.trial import Trial, attempt, lost
+from factwalk.evaluation.trial import Outcome, Trial, attempt, lost
 from factwalk.graphs.base import Graph
 from factwalk.models.base import Model
 from factwalk.paths import user_path
@@ -55,22 +54,22 @@ class _Inputs:
 
 def run_on_cluster(
     cluster: Cluster, trials: Sequence[Trial], graph: str, manifest: dict[str, Any], settings: RunSettings
-) -> Iterator[Result]:
-    """The trials' results as they come, one model after the other."""
+) -> Iterator[list[Outcome]]:
+    """The trials' outcomes as they come, one model after the other."""
     docs = tuple(place if "://" in place else _absolute(place) for place in settings.docs or ())
     hashes = {known["address"]: known["sha256"] for known in (manifest["graph"], *manifest["graphs"])}
     graphs = {}
-    for own in dict.fromkeys(trial.case.graph for trial in trials):
+    for own in dict.fromkeys(trial.graph for trial in trials):
         address = own or graph
         sha256 = hashes.get(address)
         is_file = sha256 is not None and address.lower() != "demo"
         graphs[own] = settings.for_graph(_absolute(address) if is_file else address), sha256
     shared = _Inputs(graphs, docs, manifest["documents"])
-    models = list(dict.fromkeys(trial.model for trial in trials))
+    models = list(dict.fromkeys(trial.variant.model for trial in trials))
     try:
         for model in models:
             yield from _results(
-                cluster, [trial for trial in trials if trial.model == model], shared, settings
+                cluster, [trial for trial in trials if trial.variant.model == model], shared, settings
             )
             if model != models[-1]:
                 cluster.release(model_key(model))
@@ -88,8 +87,8 @@ def _absolute(path: str) -> str:
 
 def _results(
     cluster: Cluster, trials: list[Trial], inputs: _Inputs, settings: RunSettings
-) -> Iterator[Result]:
-    running: dict[Future[Result], Trial] = {}
+) -> Iterator[list[Outcome]]:
+    running: dict[Future[list[Outcome]], Trial] = {}
     waiting = trials[::-1]
     while waiting or running:
         size = cluster.size
@@ -107,13 +106,11 @@ def _results(
             yield result
 
 
-def _attempt_remotely(trial: Trial, inputs: _Inputs, settings: RunSettings) -> Result:
-    own = trial.case.graph
-    graph = once_per_process(f"{inputs.key} {own}", lambda: inputs.open_graph(own))
-    model = worker_model(trial.model)
+def _attempt_remotely(trial: Trial, inputs: _Inputs, settings: RunSettings) -> list[Outcome]:
+    graph = once_per_process(f"{inputs.key} {trial.graph}", lambda: inputs.open_graph(trial.graph))
+    address = trial.variant.model
+    model = worker_model(address)
     source = (
-        once_per_process(inputs.key + trial.model, lambda: inputs.open_documents(model))
-        if inputs.docs
-        else None
+        once_per_process(inputs.key + address, lambda: inputs.open_documents(model)) if inputs.docs else None
     )
-    return attempt(trial, method_on(trial.method, source), graph, model, settings)
+    return attempt(trial, method_on(trial.variant.method, source), graph, model, settings)

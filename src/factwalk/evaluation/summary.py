@@ -1,4 +1,4 @@
-"""Sums up results by method and model. The question is the unit: its repeats are averaged first."""
+"""Sums up results by variant. The question is the unit: its repeats are averaged first."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -7,8 +7,10 @@ from statistics import fmean
 from typing import Any
 
 from factwalk.evaluation import intervals
+from factwalk.evaluation.curve import curve
 from factwalk.evaluation.folder import Result
-from factwalk.evaluation.metrics import ACCURACY, MISLEADING
+from factwalk.evaluation.metrics import ACCURACY, MISLEADING, is_unsure
+from factwalk.evaluation.variants import Variant
 
 _Reading = Callable[[Result], float | None]
 _SCORES = (*ACCURACY, "grounded_right", *MISLEADING)
@@ -23,10 +25,10 @@ _COSTS = (
 
 
 def summarize(results: Sequence[Result]) -> dict[str, Any]:
-    """One group for each method and model, and the differences of groups that share one of the two."""
-    groups: dict[tuple[str, str], list[Result]] = defaultdict(list)
+    """One group for each variant, and the differences of groups that differ in one thing."""
+    groups: dict[Variant, list[Result]] = defaultdict(list)
     for result in results:
-        groups[result["method"], result["model"]].append(result)
+        groups[Variant.of(result)].append(result)
     return {
         "results": len(results),
         "failed": sum(result["error"] is not None for result in results),
@@ -34,14 +36,14 @@ def summarize(results: Sequence[Result]) -> dict[str, Any]:
         "differences": [
             _difference(groups[a], groups[b])
             for a, b in combinations(groups, 2)
-            if a[0] == b[0] or a[1] == b[1]
+            if len(a.differences(b)) == 1
         ],
     }
 
 
 def summarize_group(results: Sequence[Result]) -> dict[str, Any]:
     answerable = [result for result in results if result["gold"]]
-    near_misses = [result for result in results if result["gold"] == []]
+    turns = [result for result in results if result.get("turn")]
     kinds = sorted({result["kind"] for result in results} - {""})
     peaks = [result["peak_memory_mb"] for result in results if result["peak_memory_mb"] is not None]
     return {
@@ -52,12 +54,15 @@ def summarize_group(results: Sequence[Result]) -> dict[str, Any]:
         "scores": _means(results, _SCORES),
         "answerable": _means(answerable, ACCURACY),
         "kinds": {
-            kind: _means([r for r in results if r["kind"] == kind], (*ACCURACY, "grounded_right"))
+            kind: _means(of_kind, (*ACCURACY, "grounded_right")) | _endings(of_kind)
             for kind in kinds
+            for of_kind in [[result for result in results if result["kind"] == kind]]
         },
-        "grounded": _mean(results, lambda result: result["grounded"]),
+        **_endings(results),
+        "curve": curve(results),
+        "turns_right": _mean(turns, _turn_right),
+        "follow_ups_right": _mean([result for result in turns if result["turn"] > 1], _turn_right),
         "support_recall": _mean(results, lambda result: result.get("support_recall")),
-        "near_misses_grounded": _mean(near_misses, lambda r: None if r["error"] else r["grounded"]),
         "instruction_errors": sum(result["usage"]["instruction_errors"] for result in results),
         "instruction_error_rate": _mean(results, lambda result: result["usage"]["instruction_errors"] > 0),
         "cost": {
@@ -67,6 +72,24 @@ def summarize_group(results: Sequence[Result]) -> dict[str, Any]:
         },
         "peak_memory_mb": max(peaks, default=None),
     }
+
+
+def _endings(results: Sequence[Result]) -> dict[str, intervals.Estimate | None]:
+    """How often an answer is grounded or unsure, and how far each can be trusted."""
+    grounded = [result for result in results if result["grounded"]]
+    near_misses = [result for result in results if result["gold"] == [] and result["error"] is None]
+    unsure = [result for result in results if result["gold"] and is_unsure(result)]
+    return {
+        "grounded": _mean(results, lambda result: result["grounded"]),
+        "wrong_among_grounded": _mean(grounded, _score("grounded_inexact")),
+        "near_misses_grounded": _mean(near_misses, lambda result: result["grounded"]),
+        "unsure": _mean(results, is_unsure),
+        "unsure_with_right_reading": _mean(unsure, lambda result: any(result.get("alternatives_right", ()))),
+    }
+
+
+def _turn_right(result: Result) -> float | None:
+    return _score("grounded_right" if result["gold"] else "exact_match")(result)
 
 
 def _difference(first: Sequence[Result], second: Sequence[Result]) -> dict[str, Any]:
@@ -89,8 +112,8 @@ def _difference(first: Sequence[Result], second: Sequence[Result]) -> dict[str, 
     }
 
 
-def _names(results: Sequence[Result]) -> dict[str, str]:
-    return {"method": results[0]["method"], "model": results[0]["model"]}
+def _names(results: Sequence[Result]) -> dict[str, Any]:
+    return Variant.of(results[0])._asdict()
 
 
 def _score(name: str) -> _Reading:

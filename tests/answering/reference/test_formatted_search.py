@@ -1,7 +1,12 @@
 import pytest
 
-from factwalk.answering.reference import formatog
+from factwalk.answering.question import Question
+from factwalk.answering.reference import formatog, formatog_with_context
+from factwalk.answering.reference.prompts import JUDGE_TRIPLES
+from factwalk.answering.reference.trail import Trail
 from factwalk.events import Offered
+from factwalk.models.base import Prompt
+from factwalk.testing import ScriptedModel
 
 LIGHT = ["Skerry Light"]
 NOT_YET = {"sufficient": False, "machine_answer": [], "human_answer": ""}
@@ -96,3 +101,20 @@ def test_a_verdict_that_draws_on_memory_does_not_end_the_search(ask):
     replies = [picks("Skerry Light | HAS_KEEPER"), early, enough("Tromsø", sentence="It was in 1930.")]
     answer, _, _ = ask(formatog, "Where was its keeper born?", replies, LIGHT, depth=2)
     assert (answer.values, answer.answer, answer.grounded) == (["Tromsø"], "Tromsø", True)
+
+
+@pytest.mark.parametrize(("method", "remembered"), [(formatog, 0), (formatog_with_context, 2)])
+def test_only_with_context_does_a_call_see_the_earlier_ones(ask, method, remembered):
+    replies = [picks("Skerry Light | HAS_KEEPER"), NOT_YET, enough("Tromsø")]
+    answer, _, prompts = ask(method, "Where was its keeper born?", replies, LIGHT)
+    earlier = prompts[-1].examples[len(JUDGE_TRIPLES.examples) :]
+    assert answer.grounded and [request for request, _ in earlier] == [p.user for p in prompts[:remembered]]
+    assert all("So it seems." in reply for _, reply in earlier)
+
+
+def test_the_oldest_context_goes_when_there_is_no_room(graph):
+    model = ScriptedModel(lambda prompt: {"reason": "", "terms": []})
+    model.context_size = 1000
+    trail = Trail(Question("Why?"), graph, model, exchanges=[("old " * 600, "a"), ("new", "b")])
+    trail.fill(Prompt("Why?"), {"type": "object"}, 100)
+    assert model.prompts[0].examples == (("new", "b"),)

@@ -34,7 +34,15 @@ class _Row(Generic[T]):
 
 def formatog(question: Question, graph: Graph, model: Model) -> Iterator[Event]:
     """Pick relations, pick their triples, and ask whether those suffice."""
-    trail = Trail(question, graph, model)
+    return _answer(Trail(question, graph, model))
+
+
+def formatog_with_context(question: Question, graph: Graph, model: Model) -> Iterator[Event]:
+    """The same as one dialogue: each call also sees the search's earlier requests and replies."""
+    return _answer(Trail(question, graph, model, exchanges=[]))
+
+
+def _answer(trail: Trail) -> Iterator[Event]:
     try:
         yield from _search(trail)
     except InvalidReply as error:
@@ -59,7 +67,7 @@ def _search(trail: Trail) -> Iterator[Event]:
         budget = trail.reply_tokens(_REASON_TOKENS + 96 + 2 * trail.answer_tokens())
         lines = trail.reading(trail.room(prompts.posed(prompts.JUDGE_TRIPLES, trail.question), budget))
         prompt = prompts.posed(prompts.JUDGE_TRIPLES, trail.question, after=["Triples:", *lines])
-        verdict = trail.model.fill(prompt, prompts.VERDICT_SCHEMA, budget)
+        verdict = trail.fill(prompt, prompts.VERDICT_SCHEMA, budget)
         yield Remark(
             f"The triples {'suffice' if verdict['sufficient'] else 'do not suffice'}: {verdict['reason']}"
         )
@@ -81,7 +89,7 @@ def _find_seeds(trail: Trail) -> Generator[Event, None, list[Term]]:
     most = max(question.width, 3)
     prompt = prompts.posed(prompts.WRITE_SEARCH_TERMS, question, f"Write up to {most} terms.")
     budget = trail.reply_tokens(_REASON_TOKENS + 16 * most + 2 * trail.model.count_tokens(question.text))
-    terms = trail.model.fill(prompt, prompts.list_schema("terms", most), budget)["terms"]
+    terms = trail.fill(prompt, prompts.list_schema("terms", most), budget)["terms"]
     # A small model adds its guesses at the answer and the words for relations, and then starts from those.
     terms = [term for term in terms if stems(term) & stems(question.text)] or terms
     terms = [term for term in terms if not term.islower()] or terms
@@ -145,7 +153,7 @@ def _pick(
         lines = [f"Rows ({columns}):", *(row.line for row in shown), f"Pick up to {width}."]
         named = _by_name(shown)
         schema = prompts.list_schema("picks", width, list(named))
-        reply = trail.model.fill(prompts.posed(prefix, question, after=lines), schema, budget)
+        reply = trail.fill(prompts.posed(prefix, question, after=lines), schema, budget)
         rows, reason = [named[pick] for pick in dict.fromkeys(reply["picks"])], reply["reason"]
     yield Chosen(depth, tuple(map(option, rows)), reason)
     # A row can stand for any number of namesakes.

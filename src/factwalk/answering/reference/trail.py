@@ -1,15 +1,16 @@
 """What a beam search has kept so far, and the candidates that it can go on to."""
 
+import json
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
-from typing import TypeVar
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
 
 from factwalk.answering.question import Question
 from factwalk.events import Option
 from factwalk.graphs.base import Graph
 from factwalk.graphs.plans import Direction, Follow, Start
 from factwalk.graphs.terms import Fact, Literal, Relation, Term
-from factwalk.models.base import Model, Prompt
+from factwalk.models.base import Model, Prompt, Schema
 from factwalk.text import shorten, spoken, words
 
 T = TypeVar("T")
@@ -63,6 +64,8 @@ class Trail:
     hops: list[Hop] = field(default_factory=list)
     # Whether some list was too long to be shown whole.
     cut: bool = False
+    # The requests and replies so far, or None if each call stands alone.
+    exchanges: list[tuple[str, str]] | None = None
 
     @property
     def facts(self) -> list[Fact]:
@@ -97,6 +100,20 @@ class Trail:
         self.cut |= len(facts) > FETCH_LIMIT
         kept = set(self.facts)
         return [Hop(branch, fact, rank) for rank, fact in enumerate(facts[:FETCH_LIMIT]) if fact not in kept]
+
+    def fill(self, prompt: Prompt, schema: Schema, reply_tokens: int) -> Any:
+        """The model's reply, after as many of the latest exchanges as there is room for."""
+        if self.exchanges is None:
+            return self.model.fill(prompt, schema, reply_tokens)
+        longest_first = (
+            replace(prompt, examples=(*prompt.examples, *self.exchanges[start:]))
+            for start in range(len(self.exchanges))
+        )
+        # A reply that is cut off is asked for again at twice the length.
+        fitting = next((one for one in longest_first if self.room(one, 2 * reply_tokens) >= 0), prompt)
+        reply = self.model.fill(fitting, schema, reply_tokens)
+        self.exchanges.append((prompt.user, json.dumps(reply, ensure_ascii=False)))
+        return reply
 
     def room(self, prompt: Prompt, reply_tokens: int) -> int:
         """How many tokens can still be added to `prompt`."""
