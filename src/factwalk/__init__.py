@@ -34,6 +34,7 @@ __all__ = [
     "aresearch",
     "ask",
     "astream",
+    "correct",
     "open_graph",
     "open_model",
     "open_sources",
@@ -52,6 +53,7 @@ _MODULES = {
     "Model": "models.base",
     "Question": "answering.question",
     "ask": "api",
+    "correct": "corrections",
     "open_graph": "addresses",
     "open_model": "addresses",
     "query": "api",
@@ -75,6 +77,7 @@ if TYPE_CHECKING:
     from factwalk.answering.question import Method, Question
     from factwalk.api import ask, query, schema, stream
     from factwalk.async_api import aask, aresearch, astream
+    from factwalk.corrections import correct
     from factwalk.events import Answer, Event
     from factwalk.graphs.base import Graph
     from factwalk.models.base import Model

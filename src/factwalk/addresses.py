@@ -9,7 +9,7 @@ import inspect
 import os
 import re
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
@@ -18,11 +18,13 @@ from factwalk.approvals import refuse_withheld
 from factwalk.caches import note_origin, remove_orphans
 from factwalk.errors import InputError, ServiceError
 from factwalk.graphs.base import Graph
+from factwalk.graphs.curation.file import Curation
+from factwalk.graphs.curation.live import curated
 from factwalk.models.base import Model
 from factwalk.paths import user_path
 from factwalk.permissions import private_home
 from factwalk.plugins import load_plugin, plugin_names
-from factwalk.progress import OnProgress, ignore_progress
+from factwalk.progress import OnProgress, ignore_progress, print_notice
 from factwalk.settings import DEFAULT_MODEL, Settings, load_settings
 
 Address = str | os.PathLike[str]
@@ -47,7 +49,7 @@ def open_graph(
     """Open "demo", a store (*.db), a file, a folder, a database or a plugin's address. The caller closes it.
 
     `name` is the node property to show as the name. The other keywords say how to read a file.
-    A `Path` always means a file. The overlay in factwalk.toml, if there is one, is laid over the graph.
+    A `Path` always means a file. Its corrections, and the overlay in factwalk.toml, are laid over the graph.
     """
     settings = replace(load_settings(dates=dates, decimal=decimal, encoding=encoding, map=map), name=name)
     return open_graph_with(settings, address, progress)
@@ -82,6 +84,17 @@ def open_graph_with(
     return graph
 
 
+def opened_graph(
+    graph: Graph | Address | None, name: str | None = None, progress: OnProgress | None = None
+) -> AbstractContextManager[Graph]:
+    """For a function that takes a graph or its address. Only one that was opened here is closed."""
+    if isinstance(graph, Graph):
+        return nullcontext(graph)
+    settings = load_settings(graph=graph, name=name)
+    with settings.naming_source("graph"):
+        return open_graph_with(settings, graph, progress or print_notice)
+
+
 def _opened(
     opener: Callable[..., Graph] | None, address: str, settings: Settings, progress: OnProgress
 ) -> Graph:
@@ -90,7 +103,12 @@ def _opened(
     if opener in (None, _open_database, *GRAPH_OPENERS.values()):
         offered["settings"] = settings
     try:
-        return _with_cache(_call(opener or _open_path, address, Graph, **offered), address, home)
+        graph = _with_cache(_call(opener or _open_path, address, Graph, **offered), address, home)
+        with ExitStack() as on_failure:
+            on_failure.enter_context(graph)
+            graph = curated(graph, _curation(address, home, progress))
+            on_failure.pop_all()
+        return graph
     finally:
         if remove_orphans(home):
             # Most commands need not wait for this to load.
@@ -151,6 +169,12 @@ def _with_cache(graph: Graph, address: str, home: Path) -> Graph:
         graph.cache = home / "graphs" / f"at-{hashlib.sha256(os.fsencode(place)).hexdigest()[:16]}"
         note_origin(graph.cache, [str(place) if path else _without_secrets(address)], [place] if path else [])
     return graph
+
+
+def _curation(address: str, home: Path, progress: OnProgress) -> Curation:
+    if address.lower() in GRAPH_OPENERS or not (path := graph_path(address)):
+        return Curation.of_address(address.lower() if address.lower() in GRAPH_OPENERS else address, home)
+    return Curation.of_file(path, home, progress)
 
 
 def _open_demo(address: str, settings: Settings, progress: OnProgress) -> Graph:

@@ -2,11 +2,10 @@
 
 from collections import deque
 from collections.abc import Generator, Sequence
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from typing import cast
 
-from factwalk.addresses import Address, open_graph_with
+from factwalk.addresses import Address, opened_graph
 from factwalk.answering.preparing import make_question
 from factwalk.answering.question import Method
 from factwalk.answering.tables import query_answer
@@ -113,7 +112,7 @@ def query(
 
     An open `Graph` keeps the columns that it has loaded for the next query.
     """
-    with _opened(graph, name, progress) as opened:
+    with opened_graph(graph, name, progress) as opened:
         return query_answer(sql, opened, limit=limit, seconds=seconds)
 
 
@@ -121,15 +120,5 @@ def schema(
     graph: Graph | Address | None = None, *, name: str | None = None, progress: OnProgress | None = None
 ) -> Schema:
     """The graph as tables, with their columns, keys and links."""
-    with _opened(graph, name, progress) as opened, opened.snapshot() as snapshot:
+    with opened_graph(graph, name, progress) as opened, opened.snapshot() as snapshot:
         return View(snapshot).schema
-
-
-def _opened(
-    graph: Graph | Address | None, name: str | None, progress: OnProgress | None
-) -> AbstractContextManager[Graph]:
-    if isinstance(graph, Graph):
-        return nullcontext(graph)
-    settings = load_settings(graph=graph, name=name)
-    with settings.naming_source("graph"):
-        return open_graph_with(settings, graph, progress or print_notice)

@@ -10,6 +10,7 @@ from factwalk.cli.ask import ask
 from factwalk.cli.chat import chat
 from factwalk.cli.command import Command
 from factwalk.cli.concept_map import concept_map
+from factwalk.cli.corrections import correct, corrections, synonyms
 from factwalk.cli.doctor import doctor
 from factwalk.cli.evaluate import evaluate, scores
 from factwalk.cli.export import export
@@ -65,6 +66,9 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "info": info,
     "sources": sources,
     "export": export,
+    "correct": correct,
+    "corrections": corrections,
+    "synonyms": synonyms,
     "research": research,
     "matrix": matrix,
     "map": concept_map,

@@ -20,7 +20,7 @@ def schema(
     from factwalk.graphs.view import View
     from factwalk.graphs.view.listing import NO_TABLES, listing, table_lines
 
-    with _opened(flags) as graph, graph.snapshot() as snapshot:
+    with opened(flags) as graph, graph.snapshot() as snapshot:
         described = listing(View(snapshot))
     if as_json:
         print_json(described)
@@ -53,7 +53,7 @@ def query(
 
     # A mistake in the text is reported before a long import.
     parse(sql := decoded(sql, "query"))
-    with _opened(flags) as graph:
+    with opened(flags) as graph:
         answer = query_answer(sql, graph, limit=limit, seconds=seconds)
     if as_json:
         print_json(answer.to_json())
@@ -61,7 +61,7 @@ def query(
         show_answer(answer, console())
 
 
-def _opened(flags: dict[str, object]) -> "Graph":
+def opened(flags: dict[str, object]) -> "Graph":
     from factwalk.addresses import open_graph_with
     from factwalk.cli.progress import showing_progress
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from factwalk.errors import InputError
 from factwalk.graphs import columns
@@ -13,6 +13,9 @@ from factwalk.graphs.catalogue import TableEntry
 from factwalk.graphs.columns import Cells, Handle, Handles, Use, Version
 from factwalk.graphs.plans import Direction, Follow, Plan, SetPlan
 from factwalk.graphs.terms import Fact, Literal, Node, Relation, Term
+
+if TYPE_CHECKING:
+    from factwalk.graphs.curation.file import Curation
 
 
 @dataclass(frozen=True)
@@ -76,6 +79,8 @@ class Graph(ABC):
     most_rows: int = 200_000
     # How the paths of the files that are cached for it begin. `open_graph` sets it.
     cache: Path | None = None
+    # Where its corrections, synonyms and lessons are kept. `open_graph` sets it, and snapshots have it too.
+    curation: "Curation | None" = None
 
     @abstractmethod
     def search(self, text: str, limit: int = 20) -> list[Match]:

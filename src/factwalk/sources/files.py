@@ -26,7 +26,7 @@ _CLUTTER = (
     ".ini",
     ".toml",
 )
-_STORES = (".db", ".db-wal", ".db-shm", ".db-journal")
+_STORES = (".db", ".db-wal", ".db-shm", ".db-journal", ".factwalk")
 _CLUTTER_FOLDERS = ("__MACOSX", "__pycache__", "node_modules")
 
 

@@ -11,6 +11,10 @@ from factwalk.errors import InputError
 from factwalk.formats.export import graphml, neo4j_csv, rdf
 from factwalk.formats.export.reading import with_edge_files
 from factwalk.graphs.base import Graph
+from factwalk.graphs.curation.contents import CorrectedContents
+from factwalk.graphs.curation.entries import CORRECTIONS
+from factwalk.graphs.curation.live import live_in
+from factwalk.graphs.curation.patch import Patch
 from factwalk.graphs.overlay import OverlaidGraph
 from factwalk.graphs.overlay.contents import ShownContents
 from factwalk.graphs.store import Store
@@ -54,11 +58,13 @@ def export_graph(
     *,
     force: bool = False,
 ) -> Exported:
-    """Write a store as its overlay shows it. `files` are those that it was opened from."""
+    """Write a store as its corrections and overlay show it. `files` are those that it was opened from."""
     overlaid = opened if isinstance(opened, OverlaidGraph) else None
     if not isinstance(store := overlaid.beneath if overlaid else opened, Store):
         raise InputError("Only a store or a graph file can be exported. A database has its own export.")
-    return export_store(store.path, out, files, progress, force=force, overlaid=overlaid)
+    live = live_in(opened)
+    patch = live.patch() if live and live.curation.entries(CORRECTIONS) else None
+    return export_store(store.path, out, files, progress, force=force, overlaid=overlaid, patch=patch)
 
 
 def export_store(
@@ -69,6 +75,7 @@ def export_store(
     *,
     force: bool = False,
     overlaid: OverlaidGraph | None = None,
+    patch: Patch | None = None,
 ) -> Exported:
     """Write one snapshot, whole or not at all, and never over the store, its sources or `inputs`."""
     paths = output_files(out)
@@ -79,7 +86,8 @@ def export_store(
         replacing_all(paths, guarded, force=force, sources=inputs or [store]) as files,
         ExitStack() as packing,
     ):
-        graph = ShownContents(stored, overlaid) if overlaid and overlaid.overlay.hidden else stored
+        graph = CorrectedContents(stored, patch) if patch else stored
+        graph = ShownContents(graph, overlaid) if overlaid and overlaid.overlay.hidden else graph
         stored.on_progress = lambda n: progress(
             Progress(f"Writing {out.name}", n // passes, stored.nodes, "nodes")
         )

@@ -34,11 +34,14 @@ _NODES_AT_ONCE = 1000
 
 
 class OverlaidGraph(Graph):
-    """Passes each call on to `graph`, so plans still run where the data is. Closing it closes that graph."""
+    """Passes each call on to `graph`, so plans still run where the data is. Closing it closes that graph.
 
-    def __init__(self, graph: Graph, overlay: Overlay) -> None:
-        self.name, self.most_rows = graph.name, graph.most_rows
-        self._graph, self._given = graph, overlay
+    `version` stands for both the graph and the overlay, where the caller keeps one.
+    """
+
+    def __init__(self, graph: Graph, overlay: Overlay, version: Version | None = None) -> None:
+        self.name, self.most_rows, self.curation = graph.name, graph.most_rows, graph.curation
+        self._graph, self._given, self._version = graph, overlay, version
         tables = graph.tables() if overlay.hidden else ()
         # A column may be hidden by its header, which its relation need not spell.
         columns = [column for table in tables for column in table.columns]
@@ -169,7 +172,8 @@ class OverlaidGraph(Graph):
         for table in self._graph.tables():
             shown = [column for column in table.columns if not self._overlay.hides(column.relation)]
             worded = tuple(
-                replace(c, aliases=tuple(self._overlay.aliases(Relation(c.relation, c.name)))) for c in shown
+                replace(c, aliases=(*self._overlay.aliases(Relation(c.relation, c.name)), *c.aliases))
+                for c in shown
             )
             names = [column.name for column in shown]
             key = table.key if set(names) >= set(table.key) else ()
@@ -208,6 +212,8 @@ class OverlaidGraph(Graph):
             yield replace(cells, qualifiers=[self._qualifiers(pairs, nodes) for pairs in cells.qualifiers])
 
     def version(self) -> Version:
+        if self._version:
+            return self._version
         inner = self._graph.version()
         shape = inner.shape and self._versions.setdefault(inner.shape, Version())
         return self._versions.setdefault(inner, Version(shape))
@@ -252,6 +258,9 @@ class OverlaidGraph(Graph):
         """How the nodes with these stored ids are shown."""
         found = self._graph.nodes(ids)
         return dict(zip((node.id for node in found), self._shown(found), strict=True))
+
+    def stored_id(self, id: str) -> str:
+        return self._masks.real(id)
 
     def is_copy(self, relation: Relation, types: Iterable[str]) -> bool:
         """Whether such a fact about a node of these types only repeats a hidden value."""

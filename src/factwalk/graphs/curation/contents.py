@@ -1,0 +1,62 @@
+"""A store's contents with its corrections, for an export."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from factwalk.graphs.curation.patch import Patch
+from factwalk.graphs.records import Ref
+from factwalk.graphs.store.contents import Contents, Description, Statement
+from factwalk.graphs.terms import Fact, Literal, Node
+
+
+class CorrectedContents(Contents):
+    def __init__(self, stored: Contents, patch: Patch) -> None:
+        self._stored, self._patch = stored, patch
+        self.name_properties, self.relation_names = stored.name_properties, stored.relation_names
+        self._removed = {(f.subject.id, f.relation.id, _end(f)) for f in patch.removed}
+        self._added = defaultdict[str, list[Fact]](list)
+        for fact in patch.added:
+            self._added[fact.subject.id].append(fact)
+        self._objects = {fact.object.id for fact in patch.added if isinstance(fact.object, Node)}
+        self._refs = {id: Ref(id) for id in patch.new} | {
+            about.node.id: about.node
+            for about, _ in stored.describe(edges=True, properties=False)
+            if about.node.id in self._objects
+        }
+        changes = [(fact, -1) for fact in patch.removed] + [(fact, +1) for fact in patch.added]
+        edges = [(fact, gain) for fact, gain in changes if isinstance(fact.object, Node)]
+        self.nodes = stored.nodes + len(patch.new)
+        self.edges = stored.edges + sum(gain for _, gain in edges)
+        self.properties = (
+            stored.properties + len(patch.added) - len(patch.removed) - self.edges + stored.edges
+        )
+        self.undirected = stored.undirected + sum(g for fact, g in edges if fact.relation in patch.undirected)
+
+    def describe(self, *, edges: bool, properties: bool) -> Iterator[tuple[Description, Iterator[Statement]]]:
+        for about, statements in self._stored.describe(edges=edges, properties=properties):
+            shown = about._replace(is_object=about.is_object or about.node.id in self._objects)
+            yield shown, self._statements(about.node.id, statements, edges, properties)
+        for id, node in self._patch.new.items():
+            about = Description(Ref(id), node.types, node.types, id in self._objects)
+            yield about, self._statements(id, (), edges, properties)
+
+    def _statements(
+        self, id: str, stored: Iterable[Statement], edges: bool, properties: bool
+    ) -> Iterator[Statement]:
+        kept = (
+            one
+            for one in stored
+            if (id, one.relation, getattr(one.object, "id", one.object)) not in self._removed
+        )
+        added = [
+            Statement(fact.relation.id, end, undirected=fact.relation in self._patch.undirected)
+            for fact in self._added.get(id, ())
+            for end in [self._refs[fact.object.id] if isinstance(fact.object, Node) else fact.object]
+            if (edges if isinstance(end, Ref) else properties)
+        ]
+        # Writers expect the statements of one relation side by side.
+        return iter(sorted([*kept, *added], key=lambda one: one.relation)) if added else kept
+
+
+def _end(fact: Fact) -> str | Literal:
+    return fact.object.id if isinstance(fact.object, Node) else fact.object
