@@ -56,6 +56,12 @@ class Settings:
     depth: int = 3
     width: int = 3
     strict: bool = False
+    time_zone: str | None = None
+    assistant_name: str | None = None
+    assistant_greeting: str | None = None
+    assistant_examples: tuple[str, ...] = ()
+    assistant_language: str | None = None
+    assistant_notes: str | None = None
     searxng: str | None = None
     allow_hosts: tuple[str, ...] = ()
     site_pages: int = 1000
@@ -207,6 +213,8 @@ def _checked(setting: str, value: object, source: str | None) -> object:
     what = f"The {setting} setting" + (f" from {source}" if source else "")
     if setting == "map" and isinstance(value, list | tuple):
         value = "; ".join(_texts(value, what))
+    if setting == "assistant_examples" and isinstance(value, str):
+        value = value.split("|")  # a question may hold commas
     if kind == _TEXTS:
         return _texts(value, what)
     if isinstance(value, os.PathLike):
