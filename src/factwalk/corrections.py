@@ -338,7 +338,9 @@ def _literal(
         if kind is Kind.TEXT:
             return Literal(text)
         number = spellings.undress(text)
-        readings = _readings(number.number if unit and number.unit == unit else text, kind)
+        # An extraction has the unit in the relation's name.
+        has_its_unit = number.unit and (number.unit == unit or str(relation).endswith(f"({number.unit})"))
+        readings = _readings(number.number if has_its_unit else text, kind)
         if len(readings) == 1:
             return Literal(readings[0], stored or kind)
     unit = f" in {unit}" if unit else ""

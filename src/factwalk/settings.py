@@ -65,6 +65,9 @@ class Settings:
     searxng: str | None = None
     allow_hosts: tuple[str, ...] = ()
     site_pages: int = 1000
+    site_include: tuple[str, ...] = ()
+    site_exclude: tuple[str, ...] = ()
+    site_render: str = "auto"
     home: Path = field(default_factory=_default_home)
     # The [overlay] table as it was parsed. Only the file can give it.
     overlay: object = field(default=None, compare=False, repr=False)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from factwalk.cli import options, research_options
+from factwalk.cli import options, research_options, source_options
 
 if TYPE_CHECKING:
     from factwalk.researching.extraction import Extraction
@@ -52,7 +52,9 @@ def extract(
     from factwalk.researching.extraction.running import Extractor, threads_for, wanted_from
     from factwalk.settings import load_settings
 
-    settings = load_settings(**{name: flags[name] for name in (*options.READING, "model")})
+    settings = load_settings(
+        **{name: flags[name] for name in (*options.READING, *source_options.SITE, "model")}
+    )
     wanted, how, reports = (
         wanted_from(types or (), relations or ()),
         run_options_from(flags),

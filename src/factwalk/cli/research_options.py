@@ -24,6 +24,7 @@ ReportOption = Annotated[
 
 SHARED = {
     "docs": source_options.DocsOption,
+    **source_options.SITE,
     "web": source_options.WebOption,
     "searxng": source_options.SearxngOption,
     "allow_hosts": source_options.AllowHostOption,

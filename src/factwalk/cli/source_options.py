@@ -25,6 +25,23 @@ AllowHostOption = Annotated[
         help="Fetch pages from this host or HOST:PORT although its address is private. Repeatable.",
     ),
 ]
+# Each under the name of its setting.
+SITE = {
+    "site_include": Annotated[
+        list[str] | None,
+        typer.Option("--include", metavar="PATH", help="Of a site, read only this path. Repeatable."),
+    ],
+    "site_exclude": Annotated[
+        list[str] | None,
+        typer.Option("--exclude", metavar="PATH", help="Of a site, leave this path out. Repeatable."),
+    ],
+    "site_render": Annotated[
+        str | None,
+        typer.Option(
+            "--render", metavar="WHEN", help="auto, always or never: when a browser runs a page's scripts."
+        ),
+    ],
+}
 SourceOption = Annotated[
     list[str] | None,
     typer.Option("--source", metavar="ADDRESS", help="A source that a plugin supplies. Repeatable."),

@@ -40,7 +40,7 @@ def open_materials(
     """One source over all that is named, and the model. What was given open is left open.
 
     A graph is read only where it is named here: the graph setting is not a source. `graph_settings` say
-    how its files are read, such as `dates`. `job` is the kind and topic of the run that they are for.
+    how files and sites are read, as `dates`. `job` is the kind and topic of the run that they are for.
     """
     settings = load_settings(model=None if isinstance(model, Model) else model, name=name, **graph_settings)
     locations = as_locations(docs)
@@ -74,6 +74,9 @@ def open_materials(
                 searxng=searxng,
                 allow_hosts=allow_hosts,
                 plugins=plugins,
+                include=settings.site_include,
+                exclude=settings.site_exclude,
+                render=settings.site_render,
                 embedder=model.embedder,
                 progress=progress,
             )

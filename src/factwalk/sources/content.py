@@ -11,6 +11,7 @@ from factwalk.sources.base import Hyperlink
 # "header" is a table's row of column names. "field" is a label with its values.
 Kind = Literal["heading", "text", "item", "code", "header", "row", "field"]
 
+QUESTION_MARKS = ("?", "？", "؟")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ufffe\uffff\ud800-\udfff]")
 
 
@@ -57,6 +58,8 @@ class Content:
     exits: list[str] = field(default_factory=list)
     # A web page can ask to be left out of indexes.
     indexable: bool = True
+    # Whether a web page has scripts, and whether they seem to supply its text.
+    scripts: Literal["", "some", "fill"] = ""
 
     def dumps(self) -> str:
         blocks = [

@@ -33,6 +33,7 @@ from factwalk.sources.orphans import tidy_home
 from factwalk.sources.passages import document_from
 from factwalk.sources.ranking import rank
 from factwalk.sources.readers import read_file
+from factwalk.sources.scope import Scope
 from factwalk.sources.searching import EMBED_ALL_UP_TO, Searcher
 
 if TYPE_CHECKING:
@@ -41,6 +42,7 @@ if TYPE_CHECKING:
 _FILES_PER_COMMIT = 200
 _BYTES_PER_COMMIT = 5_000_000
 _NAMED_IN_ERROR = 5
+_WHOLE_SITE = Scope()
 
 
 class Corpus(Source):
@@ -54,7 +56,7 @@ class Corpus(Source):
         results: "WebResults | None" = None,
         embedder: Embedder | None = None,
         embed_up_to: int = EMBED_ALL_UP_TO,
-        site_pages: int = 1000,
+        scope: Scope = _WHOLE_SITE,
         progress: OnProgress = ignore_progress,
     ) -> None:
         sites = [os.fspath(place) for place in locations if is_site(place)]
@@ -66,7 +68,7 @@ class Corpus(Source):
         self._progress = progress
         self.files, self._skipped = find_files(roots, home)
         places = sorted({*map(shown, roots), *sites, *searches})
-        stem = digest_of(FORMAT, *places)
+        stem = digest_of(FORMAT, *places, *(scope.key if sites else ()))
         name = f"{stem}.sqlite"
         tidy_home(home)
         with ExitStack() as stack:
@@ -79,7 +81,7 @@ class Corpus(Source):
             lock = self._lock_on(folder / name)
             try:
                 self._index = stack.enter_context(closing(Index(folder / name)))
-                self._update(sites, site_pages, results)
+                self._update(sites, scope, results)
                 noting(self._fingerprint)
                 self._searcher = Searcher(self._index, embedder, embed_up_to, progress)
             finally:
@@ -140,15 +142,15 @@ class Corpus(Source):
             else:
                 return lock
 
-    def _update(self, sites: list[str], site_pages: int, results: "WebResults | None") -> None:
+    def _update(self, sites: list[str], scope: Scope, results: "WebResults | None") -> None:
         known = self._index.last_reads()
         self._read_files(known)
         present = set(map(shown, self.files))
         for address in sites:
             from factwalk.sources.web.site import Site
 
-            site = Site(address, self._index, known, self._progress)
-            present |= site.crawl(site_pages)
+            site = Site(address, self._index, known, self._progress, scope)
+            present |= site.crawl()
             self._skipped += site.skipped
         if results:
             found, skipped = results.read_into(self._index, known, present, self._progress)

@@ -40,31 +40,37 @@ def open_sources(
     also: Sequence[Source] = (),
     embedder: Embedder | None = None,
     progress: OnProgress = ignore_progress,
+    include: Sequence[str] | None = None,
+    exclude: Sequence[str] | None = None,
+    render: str | None = None,
 ) -> Source:
     """One source over files, folders and sites, the web, plugins' addresses and `also`. The caller closes it.
 
     Without `embedder`, passages are ranked by their words alone. Closing the result closes `also` too.
+    `include`, `exclude` and `render` say which pages of a site are read, and how, as the flags do.
 
         with open_sources("papers/", embedder=model.embedder) as source:
             passages = source.search("how do glaciers move?")
     """
-    settings = load_settings()
+    settings = load_settings(
+        allow_hosts=allow_hosts, site_include=include, site_exclude=exclude, site_render=render
+    )
     locations = as_locations(docs)
     if searxng and web is None:
         web = True
     if not (locations or web or plugins or also):
         raise InputError(NO_SOURCE)
-    hosts = list(allow_hosts or settings.allow_hosts)
     parts: list[Source] = []
     with ExitStack() as on_failure:
         if locations:
             from factwalk.sources.corpus import Corpus
+            from factwalk.sources.scope import Scope
 
             corpus = Corpus(
                 locations,
                 settings.home,
                 embedder=embedder,
-                site_pages=settings.site_pages,
+                scope=Scope.of(settings),
                 progress=progress,
             )
             parts.append(on_failure.enter_context(corpus))
@@ -73,7 +79,11 @@ def open_sources(
         if web:
             from factwalk.sources.web import open_web
 
-            parts.append(open_web(searxng or settings.searxng, allow_hosts=hosts, embedder=embedder))
+            parts.append(
+                open_web(
+                    searxng or settings.searxng, allow_hosts=list(settings.allow_hosts), embedder=embedder
+                )
+            )
         on_failure.pop_all()
     parts += also
     return parts[0] if len(parts) == 1 else MixedSource(parts)

@@ -70,7 +70,7 @@ def test_the_program_gives_the_values(query, shop, sql, values):
 def test_a_row_of_figures_is_the_values_and_each_keeps_its_unit(query):
     answer = query("SELECT sum(unit_price * qty), count(*), max(unit_price) / min(unit_price) FROM orders")
     assert (answer.values, answer.units) == (["15.3", "4", "50"], ["€", "", ""])
-    assert "15.3 €" in answer.answer
+    assert "€15.3" in answer.answer
 
 
 def test_no_rows_are_grounded_and_no_table_is_not(query):

@@ -76,7 +76,7 @@ def stored():
             return sorted(
                 f"{graph.get(f.subject)}|{f.relation}|{graph.get(f.object) if f.is_edge else f.object}"
                 for f in graph.facts()
-                if f.relation not in ("name", "alias")
+                if f.relation not in ("name", "alias", "page url")
             )
 
     return read

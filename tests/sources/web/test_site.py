@@ -11,8 +11,8 @@ def page(title, *links):
     return f"<h1>{title}</h1><p>About {title}.</p><nav>{menu}</nav>"
 
 
-def crawl(address):
-    with open_sources(address) as source:
+def crawl(address, **how):
+    with open_sources(address, **how) as source:
         return sorted(info.title for info in source.documents()), [str(entry) for entry in source.skipped()]
 
 
@@ -66,3 +66,36 @@ def test_a_site_that_cannot_be_read_says_why(serve):
         crawl(serve({"/robots.txt": "User-agent: *\nDisallow: /"}).url)
     with pytest.raises(ServiceError, match="500"):
         crawl(serve({"/": replying(500)}).url)
+
+
+def test_a_crawl_is_held_to_paths(serve):
+    paths = ["/shows/a", "/shows/old/b", "/showstopper", "/past/c"]
+    web = serve({"/index.html": page("Home", *paths, "/shows/moved"), **{path: page(path) for path in paths}})
+    web.pages["/shows/moved"] = replying(302, location="/past/c")
+    titles, skipped = crawl(web.url, include=["shows/"], exclude=["/*/old"])
+    assert (titles, [entry.split(": ")[1] for entry in skipped]) == (
+        ["/shows/a"],
+        ["it redirects to /past/c, which is left out."],
+    )
+    assert not set(paths[1:]) & set(web.requests)
+    assert crawl(web.url, exclude=[f"{web.url}/shows"])[0] == ["/past/c", "/showstopper", "Home"]
+    with pytest.raises(InputError, match="leave none of its pages"):
+        crawl(web.url, include=["/nothing"])
+
+
+def test_a_meta_refresh_is_a_redirect(serve):
+    def refresh(content):
+        return f'<meta HTTP-EQUIV="Refresh" content="{content}">'
+
+    other, web = serve({"/x": page("Other")}), serve()
+    web.pages |= {
+        "/index.html": refresh("0; URL='/sv/'"),
+        "/sv/index.html": refresh("600; url=/timeout") + page("Hem", "away", "loop", "plain"),
+        "/sv/away": refresh(f"0;url={other.url}/x"),
+        "/sv/loop": refresh("1; url=pool"),
+        "/sv/pool": refresh("1; url=loop"),
+        "/sv/plain": f"<noscript>{refresh('0; url=/no-scripts')}</noscript>" + page("Plain"),
+    }
+    titles, skipped = crawl(web.url)
+    assert (titles, other.requests) == (["Hem", "Plain"], [])
+    assert "another site" in skipped[0] and "more than 5 times" in skipped[1]

@@ -51,7 +51,7 @@ def is_figure(node: exp.Expr | None) -> bool:
 
 
 def with_unit(text: str, unit: str) -> str:
-    if unit in ("$", "£", "¥"):
+    if unit in ("$", "€", "£", "¥"):
         return f"-{unit}{text[1:]}" if text.startswith("-") else unit + text
     return f"{text} {unit}".rstrip() if unit else text
 

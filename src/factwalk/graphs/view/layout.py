@@ -2,6 +2,7 @@
 relation that does not fit a column.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -21,6 +22,8 @@ _SAMPLED = 100
 _COUNTED = 100_000
 # A column is of a kind if this share of its values are. The others, such as "n/a", count as empty.
 _MOSTLY = 0.7
+# An extraction puts a currency after the relation's name: "price (€)".
+_UNIT = re.compile(r" \(([A-Z]{0,2}[$€£¥₹₩₽₺]|[A-Z]{3})\)$")
 
 
 def schema_of(graph: Graph) -> Schema:
@@ -159,6 +162,8 @@ class _Layout:
         header = last_part(str(use.relation))
         for column in self._end(table, _words(header), header, use.relation, [use]):
             column.aliases, column.starred = use.relation.aliases, starred
+            if column.kind is Kind.NUMBER and (unit := _UNIT.search(header)):
+                column.unit = unit[1]
 
     def _relation_table(self, relation: Relation, uses: Sequence[Use]) -> None:
         header, undirected = last_part(str(relation)), all(use.undirected for use in uses)

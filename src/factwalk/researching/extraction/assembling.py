@@ -1,23 +1,26 @@
 """Turns the claims of all documents into one graph, and gives each document its share of it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from factwalk.formats.options import ReadOptions
-from factwalk.researching.extraction.claims import IS_A, Claim, Mention
+from factwalk.formats.plain.headers import singular
+from factwalk.researching.extraction.claims import IS_A, PAGE_URL, Claim, Mention
+from factwalk.researching.extraction.kinds import spread_types, without_twins
 from factwalk.researching.extraction.kinship import KIN, ties
 from factwalk.researching.extraction.merging import Entities, Entity
 from factwalk.researching.extraction.pieces import Wanted
-from factwalk.researching.extraction.relations import common_names
+from factwalk.researching.extraction.questions import FAQ
+from factwalk.researching.extraction.relations import common_names, shown_names
 from factwalk.researching.extraction.spelling import TITLES, gender_of, initials, name_key, name_words
 from factwalk.researching.extraction.structure import LISTED_UNDER
-from factwalk.researching.extraction.values import Literals, in_parts, with_names
+from factwalk.researching.extraction.values import Literals, in_parts, with_names, without_needless_ends
 from factwalk.tasks import node_id
 from factwalk.text import search_key, spoken
 
-_THING = "Thing"
+_THING, _PAGE = "Thing", "Page"
 # A label such as "where" or "organised by" does not say what its values are.
 _NO_TYPES = ("where", "who", "what", "when", "from", "to", "by", "with", "about")
 
@@ -41,13 +44,14 @@ def assemble(
     claims: Sequence[Claim], pages: Sequence[tuple[Mention, str]], wanted: Wanted, options: ReadOptions
 ) -> Assembly:
     supported = [claim for claim in claims if claim.is_supported]
-    parts = [part for claim in supported for part in in_parts(claim)]
+    parts = without_needless_ends([part for claim in supported for part in in_parts(claim)])
     uses = (
         (c.subject.identity or c.subject.place or c.subject.name, c.relation, name_key(c.value))
         for c in parts
     )
     names = {old: new for old, new in common_names(uses).items() if old not in wanted.relations}
-    parts = [replace(claim, relation=names.get(claim.relation, claim.relation)) for claim in parts]
+    parts = _renamed(parts, names)
+    parts = _renamed(parts, shown_names(parts))
     known = {
         name_key(mention.name) for mention in (*(claim.subject for claim in parts), *(m for m, _ in pages))
     }
@@ -55,8 +59,21 @@ def assemble(
     notes: list[str] = []
     entities, literals = Entities(parts, pages), Literals(parts, options, notes.append)
     genders = _genders(parts, entities)
+    paged = {entities.of(page, document): document for page, document in pages}
+    spread_types(parts, entities, paged)
+    things = [
+        entities.of(m, c.document) for c in parts for m in (c.subject, c.object) if isinstance(m, Mention)
+    ]
+    types = {thing: _types(thing) for thing in things}
+    without_twins(
+        types, paged, {singular(c.relation) for c in parts if not (c.from_data or c.from_prose or c.weak)}
+    )
+    told = {entities.of(c.subject, c.document) for c in parts if c.relation != PAGE_URL and not c.weak}
     nodes = _Nodes(
-        [entities.of(m, c.document) for c in parts for m in (c.subject, c.object) if isinstance(m, Mention)]
+        {
+            e: own or [_PAGE if e in paged and e not in told and "://" in paged[e] else _THING]
+            for e, own in types.items()
+        }
     )
     shares: dict[str, Share] = defaultdict(Share)
     for claim in _without_needless(parts, entities):
@@ -75,6 +92,16 @@ def assemble(
     for share in shares.values():
         share.facts = [list(fact) for fact in dict.fromkeys(map(tuple, share.facts))]
     return Assembly(dict(shares), len(claims) - len(supported), notes)
+
+
+def _renamed(claims: Sequence[Claim], names: Mapping[str, str]) -> list[Claim]:
+    def renamed(claim: Claim) -> Claim:
+        end, relation = claim.object, names[claim.relation]
+        if claim.from_data and isinstance(end, Mention):
+            end = replace(end, hint=singular(relation))
+        return replace(claim, relation=relation, object=end)
+
+    return [renamed(claim) if claim.relation in names else claim for claim in claims]
 
 
 def _are_people(claim: Claim) -> bool:
@@ -125,10 +152,10 @@ def _without_needless(claims: Sequence[Claim], entities: Entities) -> Iterator[C
 class _Nodes:
     """Each thing's id, name, types and other spellings. An id is the name's, unless that has namesakes."""
 
-    def __init__(self, entities: Sequence[Entity]) -> None:
+    def __init__(self, types: Mapping[Entity, list[str]]) -> None:
         self._ids: dict[Entity, str] = {}
         self._described: dict[Entity, dict[str, Any]] = {}
-        distinct = list(dict.fromkeys(entities))
+        distinct = list(types)
         sharing, taken = Counter(entity.key for entity in distinct), Counter[str]()
         for entity in distinct:
             id = node_id(_THING, entity.key)
@@ -136,7 +163,7 @@ class _Nodes:
                 anchor = min(entity.identities or entity.places or entity.documents)
                 taken[id + anchor] += 1
                 id = node_id(_THING, entity.key, anchor, taken[id + anchor])
-            self._ids[entity], self._described[entity] = id, _described(entity)
+            self._ids[entity], self._described[entity] = id, _described(entity) | {"types": types[entity]}
 
     def put(self, entity: Entity, share: Share) -> str:
         share.nodes[self._ids[entity]] = self._described[entity]
@@ -160,8 +187,12 @@ def _described(entity: Entity) -> dict[str, Any]:
     name = next(iter(entity.spellings)) if entity.identities else max([usual, *forms], key=merit)
     others = {search_key(spelling): spelling for spelling in sorted(entity.spellings)}
     others.pop(search_key(name), None)
+    return {"name": name, "aliases": sorted(others.values())}
+
+
+def _types(entity: Entity) -> list[str]:
     hints = [
         hint for hint, _ in entity.hints.most_common() if hint.split()[-1] not in _NO_TYPES and hint != IS_A
     ]
-    types = [spoken(kind).capitalize() for kind in (*entity.types, *hints[:3])]
-    return {"name": name, "types": list(dict.fromkeys(types)) or [_THING], "aliases": sorted(others.values())}
+    kinds = (*entity.types, *hints[:3])
+    return list(dict.fromkeys(kind if kind == FAQ else spoken(kind).capitalize() for kind in kinds))

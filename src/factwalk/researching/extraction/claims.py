@@ -10,6 +10,8 @@ GAP = " … "
 IS_A = "is a"
 # Its ends are two names of one thing.
 ALSO_CALLED = "also called"
+# The address of a thing's own page.
+PAGE_URL = "page url"
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,8 @@ class Claim:
     # It counts only if nothing better says the same.
     weak: bool = False
     from_prose: bool = False
+    # From JSON-LD or microdata, which may say in its own words what the page shows too.
+    from_data: bool = False
 
     @property
     def value(self) -> str:

@@ -7,20 +7,23 @@ from dataclasses import replace
 from typing import Any
 from urllib.parse import urljoin
 
+from factwalk.formats.plain.headers import singular
 from factwalk.researching.extraction.claims import GAP, Claim, Mention
 from factwalk.researching.extraction.page import Page
+from factwalk.researching.extraction.questions import answered
 from factwalk.researching.extraction.spelling import name_key
 from factwalk.sources.content import one_line
 from factwalk.sources.terms import word_set
 from factwalk.text import spoken
 
 # These describe the site, though what they hold may be things.
-_WRAPPERS = word_set("WebPage WebSite ItemList ListItem CollectionPage ItemPage")
+_WRAPPERS = word_set("WebPage WebSite ItemList ListItem CollectionPage ItemPage FAQPage QAPage")
 _IGNORED_TYPES = word_set("BreadcrumbList ImageObject SearchAction SiteNavigationElement")
 _IGNORED_KEYS = word_set("name headline image logo thumbnailUrl potentialAction mainEntityOfPage articleBody")
 # The parts of these keep their own names: an offer's "price", but a "geo latitude".
 _TRANSPARENT = word_set("offers address contactPoint priceSpecification")
 _ADDRESS_PARTS = ("streetAddress", "postalCode", "addressLocality")
+_SYMBOLS = {"EUR": "€", "GBP": "£", "USD": "$", "JPY": "¥", "INR": "₹"}
 _TAG = re.compile(r"</?\w[^>]*>")
 _DEEPEST = 12
 
@@ -43,8 +46,17 @@ class _Reader:
         kind = _type(item)
         if kind in _IGNORED_TYPES or depth > _DEEPEST:
             return
+        if kind == "Question":
+            yield from self._answers(item)
+            return
         subject = self._mention(item)
-        if subject is None and depth == 0 and kind and len(self._page.content.data) == 1:
+        if (
+            subject is None
+            and depth == 0
+            and kind
+            and kind not in ("FAQPage", "QAPage")
+            and len(self._page.content.data) == 1
+        ):
             subject = replace(self._page.subject, type=kind)
         if subject is None or kind in _WRAPPERS:
             for value in item.values():
@@ -53,6 +65,13 @@ class _Reader:
         else:
             yield from self._properties(subject, item, "", depth)
 
+    def _answers(self, item: Item) -> Iterator[Claim]:
+        question = _text(item.get("name") or item.get("text"))
+        for answer in _each(item.get("acceptedAnswer") or item.get("suggestedAnswer"))[:1]:
+            whole = self._by_id.get(_text(answer.get("@id")), answer) if isinstance(answer, dict) else {}
+            if question and (text := _text(whole.get("text", answer))):
+                yield answered(self._page, question, re.sub(r" (?=[.,])(?!.\d)", "", text))
+
     def _properties(self, subject: Mention, item: Item, prefix: str, depth: int) -> Iterator[Claim]:
         for key, values in item.items():
             if key.startswith("@") or (term := _term(key)) in _IGNORED_KEYS or depth > _DEEPEST:
@@ -60,9 +79,11 @@ class _Reader:
             relation = f"{prefix} {spoken(term)}".strip()
             for value in _each(values):
                 if not isinstance(value, dict) or "@value" in value:
-                    yield from self._claim(subject, relation, key, _text(value))
+                    yield from self._value(subject, relation, key, _text(value), item)
                 elif _type(value) in _IGNORED_TYPES:
                     continue
+                elif _type(value) in ("Question", "FAQPage"):
+                    yield from self.thing(value, depth + 1)
                 elif "value" in value and (label := _text(value.get("name")) or relation):
                     yield from self._claim(subject, spoken(label), key, _text(value["value"]))
                 elif term not in _TRANSPARENT and (other := self._mention(self._named(value))):
@@ -73,16 +94,31 @@ class _Reader:
                     if "streetAddress" in value:
                         yield from self._claim(subject, relation, key, ", ".join(parts), GAP.join(parts))
                     rest = {name: part for name, part in value.items() if name != "streetAddress"}
+                    if term in _TRANSPARENT and "url" in rest:
+                        # Its address is not its owner's.
+                        rest[f"{singular(spoken(term))} url"] = rest.pop("url")
                     yield from self._properties(
                         subject, rest, "" if term in _TRANSPARENT else relation, depth + 1
                     )
+
+    def _value(self, subject: Mention, relation: str, key: str, text: str, item: Item) -> Iterator[Claim]:
+        """A price with its currency, and an address unless it is that of the thing's own page."""
+        currency, term = _text(item.get("priceCurrency")).upper(), _term(key)
+        if term.lower().endswith("price") and currency and re.fullmatch(r"[\d.]+", text):
+            amount = _SYMBOLS[currency] + text if currency in _SYMBOLS else f"{text} {currency}"
+            yield from self._claim(subject, relation, key, amount, f"{text} {currency}")
+        elif relation == "url" and (target := self._page.find(self._absolute(text))):
+            is_own = "://" in target.source and target.id == subject.identity
+            yield from () if is_own else self._claim(subject, relation, key, text)
+        elif term != "priceCurrency" or not any(name.lower().endswith("price") for name in item):
+            yield from self._claim(subject, relation, key, text)
 
     def _claim(
         self, subject: Mention, relation: str, key: str, end: Mention | str, written: str = ""
     ) -> Iterator[Claim]:
         if value := end if isinstance(end, str) else end.name:
             quote = GAP.join((subject.name, one_line(key), written or value))
-            yield Claim(subject, relation, end, quote, self._page.info.id)
+            yield Claim(subject, relation, end, quote, self._page.info.id, from_data=True)
 
     def _named(self, item: Item) -> Item:
         """The item that a bare reference stands for."""

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -17,6 +17,7 @@ from factwalk.settings import Settings
 from factwalk.sources import Skipped
 from factwalk.sources.corpus import Corpus
 from factwalk.sources.opening import as_locations, is_site
+from factwalk.sources.scope import Scope
 
 
 @dataclass(frozen=True)
@@ -86,12 +87,11 @@ def open_material(
     address = os.fspath(graph) if isinstance(graph, str | os.PathLike) else ""
     if address.endswith(".db") and not is_site(address) and graph_path(address) is None:
         raise InputError(f"{graph} does not exist. --graph is read: name the store to write with --run.")
-    results = None
+    results, settings = None, replace(settings, allow_hosts=tuple(allow_hosts or settings.allow_hosts))
     if topic is not None:
         from factwalk.sources.web.results import WebResults
 
-        hosts = allow_hosts or settings.allow_hosts
-        results = WebResults(checked_topic(topic), searxng or settings.searxng, hosts)
+        results = WebResults(checked_topic(topic), searxng or settings.searxng, settings.allow_hosts)
     with ExitStack() as stack:
         if graph is not None and not isinstance(graph, Graph):
             graph = stack.enter_context(open_graph_with(settings, graph, progress))
@@ -102,7 +102,7 @@ def open_material(
                     locations,
                     settings.home,
                     results=results,
-                    site_pages=settings.site_pages,
+                    scope=Scope.of(settings),
                     progress=progress,
                 )
             )

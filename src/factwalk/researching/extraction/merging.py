@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from factwalk.researching.extraction.claims import ALSO_CALLED, IS_A, Claim, Mention, occurs
+from factwalk.researching.extraction.claims import ALSO_CALLED, IS_A, PAGE_URL, Claim, Mention, occurs
 from factwalk.researching.extraction.spelling import (
     initials,
     is_short_for,
@@ -20,7 +20,7 @@ from factwalk.text import search_key
 # Prose gives one thing many values for most relations, but not for these.
 _ONE_IN_PROSE = ("birth date", "born date", "birth place", "born in", "died date", "founded date")
 # These say little about who a thing is, and differ from page to page.
-_INCIDENTAL = ("description", "url", "same as", "summary")
+_INCIDENTAL = ("description", "url", "same as", "summary", PAGE_URL)
 _VAGUE_TYPES = ("thing", "entity")
 _MOST_COMPARED = 50
 

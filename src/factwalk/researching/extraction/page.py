@@ -85,3 +85,9 @@ def _values(relation: str, cell: str, links: Sequence[Hyperlink]) -> list[str]:
     if any(len(part.split()) > 6 for part in parts) or sum(part[:1].isdigit() for part in parts) == 1:
         parts = [cell]
     return [part.strip() for part in parts if part.strip().lower() not in _NO_VALUE]
+
+
+def folder_of(source: str) -> tuple[str, ...]:
+    """The folders above a page, which is one level up if it is a folder's index."""
+    parts = source.partition("?")[0].replace("\\", "/").rstrip("/").split("/")
+    return tuple(parts[: -2 if parts[-1].startswith("index.") else -1]) or ("",)

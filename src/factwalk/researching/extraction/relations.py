@@ -2,9 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from itertools import product
 
 from factwalk.answering.language.lexicon import languages, stem
+from factwalk.researching.extraction.claims import Claim
 from factwalk.researching.extraction.kinship import CHILD, KIN, PARENT
+from factwalk.researching.extraction.spelling import name_key
 from factwalk.text import words
 
 # The first of each is used where no label would do.
@@ -47,6 +50,30 @@ def common_names(uses: Iterable[tuple[str, str, str]]) -> dict[str, str]:
                 plain = used[0] not in _POOR_NAMES and " " not in used[0]
                 names[name] = used[0] if plain else group[0]
     return names
+
+
+def shown_names(claims: Iterable[Claim]) -> dict[str, str]:
+    """The label under which pages show what their embedded data calls otherwise, such as its `performer`."""
+    held: dict[tuple[str, str], dict[tuple[bool, str], set[str]]] = {}
+    labels = set()
+    for claim in claims:
+        if not (claim.from_prose or claim.weak):
+            values = held.setdefault((claim.document, name_key(claim.subject.name)), {})
+            values.setdefault((claim.from_data, claim.relation), set()).add(name_key(claim.value))
+            labels |= set() if claim.from_data else {claim.relation}
+    agree, differ = Counter[tuple[str, str]](), set()
+    for values in held.values():
+        for (own, term), (other, label) in product(values, values):
+            if own and not other and term not in labels and (True, label) not in values:
+                same = values[own, term] == values[other, label]
+                agree[term, label] += same
+                differ |= set() if same else {(term, label)}
+    # On one page alone, two values may be equal by chance.
+    return {
+        term: label
+        for (term, label), count in sorted(agree.items())
+        if count > 1 and (term, label) not in differ
+    }
 
 
 def usual_name(relation: str) -> str:

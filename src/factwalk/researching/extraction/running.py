@@ -44,15 +44,19 @@ def extract(
     prose: bool = True,
     budget: Budget | None = None,
     progress: OnProgress = ignore_progress,
+    include: Sequence[str] | None = None,
+    exclude: Sequence[str] | None = None,
+    render: str | None = None,
 ) -> Extraction:
     """Build a graph from documents, the web or another graph in the store `run`, or bring it up to date.
 
     graph = extract("handbook/", types=["person", "team"]).path
 
     `topic` is what `web` searches for. `types` and `relations` limit what the model takes from prose. With
-    `prose=False`, no model is used.
+    `prose=False`, no model is used. `include`, `exclude` and `render` are for a site, as the flags are.
     """
-    settings = load_settings(model=model if isinstance(model, str) else None)
+    address = model if isinstance(model, str) else None
+    settings = load_settings(model=address, site_include=include, site_exclude=exclude, site_render=render)
     threads = threads_for(model or settings.model, settings)
     options = RunOptions(None if run is None else Path(run), budget or Budget(), threads, progress=progress)
     wanted = wanted_from(types, relations)

@@ -6,13 +6,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
-from factwalk.researching.extraction.claims import Claim, Mention, quote_about
+from factwalk.researching.extraction.claims import GAP, PAGE_URL, Claim, Mention, quote_about
 from factwalk.researching.extraction.linked_data import linked_data_claims
 from factwalk.researching.extraction.page import Page, relation_name
+from factwalk.researching.extraction.questions import FAQ, in_blocks
 from factwalk.researching.extraction.tables import NAMING, table_claims
 from factwalk.sources.content import Block
 from factwalk.sources.readers.plain import ITEM, LABEL
 from factwalk.sources.terms import word_set
+from factwalk.text import search_key
 
 LISTED_UNDER = "listed under"
 
@@ -41,6 +43,12 @@ def read_structure(page: Page) -> Structure:
     claims = list(linked_data_claims(page))
     prose: list[tuple[Mention | None, list[Block]]] = []
     sections = _sections(page.content.blocks)
+    marked = [claim for claim in claims if claim.subject.type == FAQ]
+    headed = [(section.headings[-1].text, section.blocks) for section in sections if section.headings]
+    # A page often shows what its markup says, and each question has one answer.
+    questions = {claim.subject.place: claim for claim in [*marked, *in_blocks(page, headed)][::-1]}
+    claims = [claim for claim in claims if claim.subject.type != FAQ] + [*questions.values()][::-1]
+    quoted = f" {search_key(' '.join(claim.quote for claim in marked))} "
     records = _record_headings(page, sections)
     for number, section in enumerate(sections):
         subject = next((records[id(h)] for h in section.headings[::-1] if id(h) in records), None)
@@ -53,6 +61,11 @@ def read_structure(page: Page) -> Structure:
                 claims += table_claims(page, list(group), subject)
                 continue
             for row, block in enumerate(group):
+                is_asked = block.kind == "field" and any(
+                    c.subject.name == block.cells[0] for c in questions.values()
+                )
+                if is_asked or (marked and block.kind != "field" and f" {search_key(block.text)} " in quoted):
+                    continue
                 if fields := _fields(block):
                     for label, value in fields:
                         if relation_name(label) in NAMING and _starts_record(page, subject, section):
@@ -66,6 +79,9 @@ def read_structure(page: Page) -> Structure:
         prose.append((about, left))
     for record in records.values():
         claims += _membership(page, record) if record.identity else ()
+    if page.is_titled and "://" in page.info.source and (claims or page.content.blocks):
+        quote = page.subject.name + GAP + page.info.source
+        claims.append(Claim(page.subject, PAGE_URL, page.info.source, quote, page.info.id, literal=True))
     return Structure(claims, [(about, blocks) for about, blocks in prose if blocks])
 
 

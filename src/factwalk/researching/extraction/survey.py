@@ -14,7 +14,7 @@ from factwalk.researching.extraction.claims import Claim, Mention
 from factwalk.researching.extraction.from_graph import graph_claims
 from factwalk.researching.extraction.marking import TIME
 from factwalk.researching.extraction.material import Material
-from factwalk.researching.extraction.page import Page
+from factwalk.researching.extraction.page import Page, folder_of
 from factwalk.researching.extraction.pieces import OCCASION, Piece, Vocabulary, Wanted
 from factwalk.researching.extraction.prose import claims_of
 from factwalk.researching.extraction.relations import usual_name
@@ -89,7 +89,7 @@ def _in_graph(graph: Graph, found: Survey) -> list[_Unread]:
 def _in_documents(corpus: Corpus, found: Survey, progress: OnProgress) -> list[_Unread]:
     find = cache(corpus.find)
     documents = corpus.documents()
-    folders = [_folder(info.source) for info in documents]
+    folders = [folder_of(info.source) for info in documents]
     sizes = Counter(folders)
     top = min(sizes, key=len)
     left: list[_Unread] = []
@@ -125,9 +125,3 @@ def _pieces(left: list[_Unread], found: Survey) -> Iterator[Prose]:
         )
         piece = replace(vocabulary.piece(text, subject, known), stated=given)
         yield Prose(digest_of(prompts.VERSION, subject, text, *given), piece, about, document)
-
-
-def _folder(source: str) -> tuple[str, ...]:
-    """The folders above a page, which is one level up if it is a folder's index."""
-    parts = source.partition("?")[0].replace("\\", "/").rstrip("/").split("/")
-    return tuple(parts[: -2 if parts[-1].startswith("index.") else -1]) or ("",)

@@ -13,6 +13,7 @@ from factwalk.formats.values import Column
 from factwalk.graphs.terms import Kind, Literal
 from factwalk.researching.extraction.claims import Claim, Mention
 from factwalk.researching.extraction.marking import DATE, TIME
+from factwalk.researching.extraction.questions import FAQ
 from factwalk.researching.extraction.spelling import name_key
 
 _MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d)(?::00(?:\.0+)?)?(?:Z|[+-][\d:]+)?")
@@ -48,6 +49,14 @@ def in_parts(claim: Claim) -> Iterator[Claim]:
     yield from (
         replace(claim, relation=key, object=part, literal=True) for key, part in parts.items() if part
     )
+
+
+def without_needless_ends(claims: Sequence[Claim]) -> list[Claim]:
+    """Where all that has an end date ends on its own day, only markup gives it, and it tells nothing."""
+    days = {(claim.subject, claim.value) for claim in claims if claim.relation == "date"}
+    ends = [claim for claim in claims if claim.relation == "end date"]
+    needless = all(claim.from_data and (claim.subject, claim.value) in days for claim in ends)
+    return [claim for claim in claims if not (needless and claim.relation == "end date")]
 
 
 def with_names(claims: Sequence[Claim], known: Container[str]) -> list[Claim]:
@@ -87,25 +96,46 @@ class Literals:
         file = TextFile(Path("Values"), 0, "", "", "", 0, on_notice=notice, options=options)
         self._columns: dict[tuple[str, str], Column] = {}
         for claim in claims:
-            if isinstance(claim.object, str) and not is_code(claim.relation):
+            if isinstance(claim.object, str) and not is_code(claim.relation) and claim.subject.type != FAQ:
                 key = _column_key(claim)
                 if key not in self._columns:
                     self._columns[key] = Column(file, claim.relation, units=True)
                 self._columns[key].see(claim.object, 0)
         for column in self._columns.values():
             column.settle()
+        # Where a page shows "$5" and its data says 5.00 CAD, or only 5, the two are one amount.
+        amounts = [(c, self._read(c)) for c in claims if _column_key(c) in self._columns and not c.from_prose]
+        amounts = [(c, read) for c, read in amounts if read[1].kind is Kind.NUMBER]
+        self._shown = {_amount_key(c, read[1]): read for c, read in amounts if not c.from_data}
+        self._units = {
+            (c.relation, unit): self._shown[same][0]
+            for c, (unit, number) in amounts
+            if c.from_data and (same := _amount_key(c, number)) in self._shown and self._shown[same][0]
+        }
 
     def of(self, claim: Claim) -> tuple[str, Literal]:
         """The relation, with the unit of its numbers if they have one, and the value."""
+        unit, value = self._read(claim)
+        if claim.from_data and value.kind is Kind.NUMBER:
+            value = self._shown.get(_amount_key(claim, value), (unit, value))[1]
+            unit = self._units.get((claim.relation, unit), unit)
+        return claim.relation + f" ({unit})" * bool(unit), value
+
+    def _read(self, claim: Claim) -> tuple[str, Literal]:
         column = self._columns.get(_column_key(claim))
         if column is None:
-            return claim.relation, Literal(claim.value)
-        unit = f" ({column.unit})" if column.unit and column.kind is Kind.NUMBER else ""
-        return claim.relation + unit, column.literal(claim.value)
+            return "", Literal(claim.value)
+        return column.unit if column.kind is Kind.NUMBER else "", column.literal(claim.value)
+
+
+def _amount_key(claim: Claim, number: Literal) -> tuple[str, str, float | None]:
+    return claim.document, claim.relation, number.magnitude
 
 
 def _column_key(claim: Claim) -> tuple[str, str]:
-    """Embedded data has ISO dates where its page spells them out, and prose keeps to no one way."""
+    """Embedded data writes dates and numbers otherwise than its page, and prose keeps to no one way."""
     if claim.from_prose:
         return claim.relation, re.sub(r"[\d.,]+", "0", re.sub(r"[A-Z][a-z]+", "A", claim.value))
-    return claim.relation, "ISO" if re.match(r"\d{4}-\d\d", claim.value) else ""
+    if re.match(r"\d{4}-\d\d", claim.value):
+        return claim.relation, "ISO"
+    return claim.relation, "data" * claim.from_data

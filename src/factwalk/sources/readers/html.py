@@ -7,6 +7,7 @@ import lxml.html
 from lxml import etree
 from lxml.html import HtmlElement
 
+from factwalk.charsets import as_text
 from factwalk.sources.content import Block, Content, Unreadable, one_line
 from factwalk.sources.readers.html_blocks import BlockWriter, link_target
 from factwalk.sources.readers.html_data import embedded_data
@@ -27,11 +28,19 @@ _FURNITURE = re.compile(
 _TITLE_PARTS = re.compile(r" [|·•–—»:-]+ ")
 # A shorter page has no surroundings worth the risk of losing text.
 _CLUTTERED_FROM = 2000
+_SCRIPTS = "//script[not(@type) or @type='' or @type='module' or contains(@type, 'script')]"
+_EMPTY_PLACES = (
+    "(.//div|.//section|.//ul|.//ol|.//dl|.//table|.//tbody)[@id][not(normalize-space() or .//img)]"
+)
+_BARE, _SPARSE = 200, 1000  # characters
+_REFRESH = re.compile(r"\s*(\d{1,6})[\d.]*\s*[;,]\s*(?:url\s*=)?(.+)", re.IGNORECASE | re.DOTALL)
+# After a longer wait, the page has been there to be read.
+_LONGEST_DELAY = 10  # seconds
 
 
 def read_html(text: str, base: str, *, main_text: bool = False, wrapped: bool = False) -> Content:
     """`wrapped` says that a line break may be an editor's rather than the author's."""
-    parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    parser = _parser()
     try:
         root = lxml.html.document_fromstring(text.encode("utf-8", "replace"), parser)
     except etree.ParserError:
@@ -45,15 +54,44 @@ def read_html(text: str, base: str, *, main_text: bool = False, wrapped: bool = 
     exits = [target for href in hrefs if (target := link_target(base, href))]
     data = embedded_data(root, base)
     tab_title = one_line(root.findtext(".//title") or "")
+    has_scripts = bool(root.xpath(_SCRIPTS))
     _drop_furniture(root)
     mains = root.xpath("//main|//*[@role='main']")
-    blocks = BlockWriter(base, wrapped).blocks_of(mains[0] if len(mains) == 1 else root)
+    blocks = BlockWriter(base, wrapped).blocks_of(part := mains[0] if len(mains) == 1 else root)
     if main_text and not mains and sum(len(block.text) for block in blocks) > _CLUTTERED_FROM:
         blocks = _main_text(text, blocks)
     blocks = settled(blocks)
     title = _title(tab_title, blocks, first_is_title=wrapped)
     blocks = [replace(b, level=0) if b.kind == "heading" and b.text == title else b for b in blocks]
-    return Content(title, blocks, data, list(dict.fromkeys(exits)), indexable="noindex" not in robots)
+    content = Content(title, blocks, data, list(dict.fromkeys(exits)), indexable="noindex" not in robots)
+    if has_scripts:
+        content.scripts = "fill" if _awaits_text(part, content) else "some"
+    return content
+
+
+def refresh_target(page: bytes, charset: str, base: str) -> str:
+    """Where a `meta` refresh leads at once, or "". One for browsers without scripts leads to no content."""
+    if not re.search(rb"(?i)http-equiv\s*=\s*\W?refresh", page):
+        return ""
+    root = etree.HTML(as_text(page, charset).encode("utf-8", "replace"), _parser())
+    for meta in () if root is None else root.xpath("//meta[@http-equiv][not(ancestor::noscript)]"):
+        found = _REFRESH.fullmatch(meta.get("content", ""))
+        if found and meta.get("http-equiv").lower() == "refresh" and int(found[1]) <= _LONGEST_DELAY:
+            target = link_target(base, found[2].strip("'\" "))
+            return "" if target == base else target
+    return ""
+
+
+def _parser() -> lxml.html.HTMLParser:
+    return lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+
+
+def _awaits_text(main: HtmlElement, content: Content) -> bool:
+    """It says next to nothing, or little and has an empty place that a script can find."""
+    said = [block for block in content.blocks if block.kind != "heading"]
+    length = sum(len(block.text) for block in said)
+    has_facts = content.data or any(block.kind in ("field", "row", "item") for block in said)
+    return (length < _BARE and not has_facts) or (length < _SPARSE and bool(main.xpath(_EMPTY_PLACES)))
 
 
 def _drop_furniture(root: HtmlElement) -> None:

@@ -1,12 +1,14 @@
 """The JSON-LD and microdata of a page, both in the shape of JSON-LD."""
 
 import json
+from collections.abc import Iterator
+from copy import deepcopy
 from typing import Any
 
 from lxml.html import HtmlElement
 
-from factwalk.sources.content import one_line
-from factwalk.sources.readers.html_blocks import link_target
+from factwalk.sources.content import QUESTION_MARKS, one_line
+from factwalk.sources.readers.html_blocks import BlockWriter, link_target
 
 _VALUE_ATTRIBUTES = {"time": "datetime", "data": "value", "meter": "value"}
 _ADDRESS_ATTRIBUTES = {"a": "href", "link": "href", "area": "href", "img": "src"}
@@ -23,7 +25,18 @@ def embedded_data(root: HtmlElement, base: str) -> list[dict[str, Any]]:
             graph = item.get("@graph") if isinstance(item, dict) else None
             items += graph if isinstance(graph, list) else [item]
     items += [_item(scope, base) for scope in root.xpath("//*[@itemscope and not(@itemprop)]")]
-    return [item for item in items if isinstance(item, dict)]
+    return [item for item in items if isinstance(item, dict)] + list(_folded_questions(root))
+
+
+def _folded_questions(root: HtmlElement) -> Iterator[dict[str, Any]]:
+    """A question that unfolds to its answer says what FAQ markup says."""
+    for summary in root.xpath("//details[not(.//details or ancestor::nav)]/summary[1]"):
+        if (question := one_line(summary.text_content())).endswith(QUESTION_MARKS):
+            rest = deepcopy(summary.getparent())
+            for unwanted in rest.xpath("./summary[1]|.//script|.//style"):
+                unwanted.drop_tree()
+            answer = " ".join(block.text for block in BlockWriter("").blocks_of(rest))
+            yield {"@type": "Question", "name": question, "acceptedAnswer": {"text": answer}}
 
 
 def _item(scope: HtmlElement, base: str) -> dict[str, Any]:

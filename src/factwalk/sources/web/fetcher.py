@@ -66,7 +66,8 @@ class Fetcher:
         def request(url: httpx2.URL) -> Reply:
             if not may_follow(url):
                 raise Unreadable(f"it redirects to another site, {url.netloc.decode()}.")
-            return self._politely(url, headers, any_type)
+            reply = self._politely(url, headers, any_type)
+            return reply if any_type else _as_redirect(reply)
 
         reply = self._following(web_url(address), request)
         if reply.status >= 300 and not (reply.status == 304 and headers):
@@ -141,6 +142,14 @@ class Fetcher:
                 raise _status_error(reply.status, "asked for robots.txt, the server")
             host.robots = Protego.parse(reply.body.decode("utf-8-sig", "replace"))
         return host.robots
+
+
+def _as_redirect(reply: Reply) -> Reply:
+    """A page that only leads on, by a `meta` refresh, is followed and checked like any redirect."""
+    from factwalk.sources.readers.html import refresh_target
+
+    target = refresh_target(reply.body, reply.charset, str(reply.url)) if _format(reply) == "html" else ""
+    return Reply(reply.url, 302, httpx2.Headers({"location": target}, "utf-8")) if target else reply
 
 
 def _status_error(status: int, who: str) -> Unreadable:

@@ -4,6 +4,7 @@ import json
 import re
 from collections import deque
 from collections.abc import Iterable, Mapping
+from contextlib import closing
 from dataclasses import replace
 from pathlib import PurePosixPath
 
@@ -12,9 +13,11 @@ import httpx2
 from factwalk.errors import InputError, ServiceError
 from factwalk.progress import OnProgress, Progress
 from factwalk.sources.base import Skipped, digest_of
-from factwalk.sources.content import Reading, Unreadable
+from factwalk.sources.content import Content, Reading, Unreadable
 from factwalk.sources.index import Index, LastRead
+from factwalk.sources.scope import Scope
 from factwalk.sources.terms import word_set
+from factwalk.sources.web.browser import Browser, NoBrowser
 from factwalk.sources.web.fetcher import Fetcher, is_document, read_reply
 from factwalk.sources.web.guard import Guard, Resolver, port_of, resolve, web_url
 from factwalk.sources.web.transfer import Reply
@@ -33,7 +36,8 @@ _REQUESTS_PER_PAGE = 3
 class Site:
     """The pages on the host and port of `address` that links or its sitemap lead to.
 
-    The user named that host, so it may be private.
+    The user named that host, so it may be private. The first page is read for its links, even if it lies
+    outside the scope.
     """
 
     def __init__(
@@ -42,6 +46,7 @@ class Site:
         index: Index,
         known: Mapping[str, LastRead],
         progress: OnProgress,
+        scope: Scope,
         resolver: Resolver = resolve,
     ) -> None:
         try:
@@ -50,7 +55,9 @@ class Site:
             raise InputError("The site's address is not an http or https URL. Check --docs.") from None
         if self._start.userinfo:
             raise InputError("A site's address cannot hold a password. Save its pages, and pass the folder.")
-        self._fetcher = Fetcher(Guard([self._start.netloc.decode()], resolver))
+        self._fetcher = Fetcher(Guard([self._start.netloc.decode(), *scope.allow_hosts], resolver))
+        self._browser = Browser(self._fetcher)
+        self._scope = scope
         self._index = index
         self._known = known
         self._progress = progress
@@ -61,8 +68,15 @@ class Site:
         self._present: set[str] = set()
         self.skipped: list[Skipped] = []
 
-    def crawl(self, most_pages: int) -> set[str]:
+    def crawl(self) -> set[str]:
         """Returns the addresses that are in the index now."""
+        with closing(self._browser):
+            self._crawl(self._scope.pages)
+        if not self._present and not self.skipped and self._scope.key:
+            self.skipped.append(Skipped(str(self._start), "--include and --exclude leave none of its pages."))
+        return self._present
+
+    def _crawl(self, most_pages: int) -> None:
         requests = 0
         while self._near or self._far:
             waiting = len(self._near) + len(self._far)
@@ -73,22 +87,22 @@ class Site:
             self._progress(Progress("Reading the site", requests, requests + waiting, "pages"))
             self._visit((self._near or self._far).popleft())
             requests += 1
-            if requests == 1 and self._present:
+            if requests == 1 and (self._present or not self.skipped):
                 self._add(self._from_sitemaps())
         self._progress(Progress("Reading the site", requests, requests, "pages"))
-        return self._present
 
     def _visit(self, url: str) -> None:
         before = self._known.get(url)
         stamp = json.loads(before.stamp) if before else {}
         try:
-            reply = self._fetcher.fetch(url, headers=stamp.get("headers"), may_follow=self._holds)
+            may_follow = self._holds if url == str(self._start) else self._may_follow
+            reply = self._fetcher.fetch(url, headers=stamp.get("headers"), may_follow=may_follow)
             if before and reply.status == 304:
                 self._keep(url, before)
             elif is_document(reply):
                 self._store(reply)
         except Unreadable as problem:
-            if problem.passing and url == str(self._start):
+            if problem.passing and url == str(self._start) and not stamp.get("rendered"):
                 raise ServiceError(f"Could not read {url}: {problem} Check the address.") from problem
             # A page that is out of reach for now is not gone.
             kept = before if problem.passing else None
@@ -106,27 +120,61 @@ class Site:
         if url in self._present:
             return
         self._seen.add(url)
-        reading = read_reply(reply, main_text=False)
+        reading, is_scripted = self._read(reply)
         exits = [address for content in reading.contents for address in content.exits]
         self._add(exits)
+        if not self._scope.has(reply.url.path) or (is_scripted and not reading.contents[0].title):
+            return
         text = digest_of(
             *(replace(c, blocks=[replace(b, links=()) for b in c.blocks]).dumps() for c in reading.contents)
         )
-        if self._pages.setdefault(text, url) != url:
+        # Pages that scripts have not filled look all alike, and each is to be named.
+        if self._pages.setdefault(text := text + url * bool(is_scripted and reading.problems), url) != url:
             return  # such as /index.html beside /
         if not all(content.indexable for content in reading.contents):
             blank = [replace(content, blocks=[], data=[]) for content in reading.contents]
             reading = Reading(blank, ["the page asks not to be indexed."])
-        elif not exits and not any(content.blocks or content.data for content in reading.contents):
-            reading.problems.append("it holds no text. Pages that need JavaScript cannot be read.")
+        elif not (exits or reading.problems or any(c.blocks or c.data for c in reading.contents)):
+            reading.problems.append("it holds no text.")
         # A date is exact only to the second, so it says nothing about a page that changed just now.
         settled = reply.headers.get("last-modified") != reply.headers.get("date")
         names = {"etag": "If-None-Match"} | ({"last-modified": "If-Modified-Since"} if settled else {})
         headers = {
             sent: reply.headers[got] for got, sent in names.items() if reply.headers.get(got, "é").isascii()
         }
-        self._index.put([(url, json.dumps({"headers": headers, "text": text}), reading)])
+        # What a script fetches may change while its page stays the same.
+        stamp = {"headers": {} if is_scripted else headers, "text": text}
+        self._index.put(
+            [(url, json.dumps(stamp | {"rendered": is_scripted and not reading.problems}), reading)]
+        )
         self._present.add(url)
+
+    def _read(self, reply: Reply) -> tuple[Reading, bool]:
+        """The page's text, and whether scripts supply it or should have."""
+        reading, when = read_reply(reply, main_text=False), self._scope.render
+        scripts = {content.scripts for content in reading.contents}
+        if "fill" not in scripts and not (when == "always" and "some" in scripts):
+            return reading, False
+        try:
+            if when == "never":
+                raise NoBrowser("To read it, leave out --render never.")
+            rendered, refusals = self._browser.render(reply, self._may_follow)
+        except NoBrowser as remedy:
+            problem = f"JavaScript {'seems to fill' if 'fill' in scripts else 'may change'} it. {remedy}"
+            if (last := self._known.get(str(reply.url))) and json.loads(last.stamp).get("rendered"):
+                raise Unreadable(problem, passing=True) from remedy
+            return Reading(reading.contents, [problem]), True
+        filled = read_reply(rendered, main_text=False)
+        if rendered.url.path != reply.url.path:
+            # A script has led on to another page, which is read under its own address.
+            return Reading([Content("", [], exits=[str(rendered.url)])]), True
+        is_bare = any(content.scripts == "fill" for content in filled.contents)
+        return Reading(filled.contents, refusals[:1] if is_bare else []), True
+
+    def _may_follow(self, url: httpx2.URL) -> bool:
+        if self._holds(url) and not self._scope.has(url.path):
+            raise Unreadable(f"it redirects to {url.path}, which is left out.")
+        return self._holds(url)
 
     def _holds(self, url: httpx2.URL) -> bool:
         """With or without "www.", and by http or https."""
@@ -144,7 +192,7 @@ class Site:
             for name in [name for name in url.params if name.startswith(_TRACKING)]:
                 url = url.copy_remove_param(name)
             wanted = self._holds(url) and PurePosixPath(url.path).suffix.lower() not in _NO_DOCUMENTS
-            if wanted and not url.userinfo and str(url) not in self._seen:
+            if wanted and self._scope.has(url.path) and not url.userinfo and str(url) not in self._seen:
                 self._seen.add(str(url))
                 (self._near if url.path.startswith(folder) else self._far).append(str(url))
 
