@@ -133,6 +133,17 @@ def test_adding_and_removing_on_triples():
     assert str(list_corrections(graph)[0]) == "Ada, child: not Bo"
 
 
+def test_an_undirected_edge_is_replaced_from_either_end():
+    edge = '<edge source="Ann" target="Bo"><data key="l">knows</data></edge>'
+    nodes = "".join(f'<node id="{name}"/>' for name in ("Ann", "Bo", "Cy"))
+    key = '<key id="l" for="edge" attr.name="label"/>'
+    graph = written(
+        "g.graphml", f'<graphml>{key}<graph edgedefault="undirected">{nodes}{edge}</graph></graphml>'
+    )
+    correct("Bo", "knows", "Cy", graph=graph)
+    assert rows("SELECT subject, object FROM knows ORDER BY 1", graph) == [["Bo", "Cy"], ["Cy", "Bo"]]
+
+
 @pytest.mark.parametrize(
     ("arguments", "action", "said"),
     [

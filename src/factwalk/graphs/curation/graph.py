@@ -189,6 +189,16 @@ class CorrectedGraph(Graph):
             self._altered[plan] = self._alters(plan)
         return self._altered[plan]
 
+    def spoilers(self, step: Follow | plans.Filter | plans.Top) -> Start | None:
+        """The corrected nodes in a step's source, if the step is as stored for all the other members."""
+        if isinstance(getattr(step, "measure", None), plans.EdgeValue) or isinstance(step.source, Start):
+            return None
+        if not self.alters(step) or self.alters(step.source):
+            return None
+        ends = [end for fact in self._patch.facts for end in (fact.subject, fact.object)]
+        few = Start(tuple(term for term in self._meeting(step.source, ends)[1] if isinstance(term, Node)))
+        return None if self.alters(replace(step, source=plans.Subtract(step.source, few))) else few
+
     def _alters(self, plan: Plan) -> bool:
         patch = self._patch
         match plan:
@@ -274,6 +284,12 @@ class _Run(evaluator.Run):
 
     def _members(self, plan: SetPlan) -> Iterable[Term]:
         graph = self._corrected
+        if isinstance(plan, Follow | plans.Filter | plans.Top) and (few := graph.spoilers(plan)):
+            # The others are dealt with where the data is, and then the two parts are put together.
+            others = self.members(replace(plan, source=plans.Subtract(plan.source, few)))
+            if isinstance(plan, plans.Top):
+                return super()._members(replace(plan, source=Start((*others, *few.terms))))
+            return [*others, *super()._members(replace(plan, source=few))]
         if graph.alters(plan):
             return super()._members(plan)
         if not (result := graph.evaluate(plan, graph.most_rows)).complete:

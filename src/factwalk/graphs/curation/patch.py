@@ -75,7 +75,7 @@ class Patch:
             if correction.action is Action.REPLACE:
                 self._change(graph, correction, subject, correction.relation, values)
             return False
-        named_by = [str(fact.object) for fact in self._facts(graph, subject, correction.relation)]
+        named_by = self._texts(graph, subject, correction.relation)
         self._change(graph, correction, subject, correction.relation, values)
         if correction.action is not Action.ADD or not named_by:
             self._rename(graph, correction, subject, named_by)
@@ -112,6 +112,10 @@ class Patch:
         added = [f for f in self.added if f.relation == relation and subject in near_ends(f, way)]
         return [fact for fact in stored if not self.drops(fact)] + added
 
+    def _texts(self, graph: Graph, subject: Node, relation: Relation) -> list[str]:
+        facts = self._facts(graph, subject, relation)
+        return [fact.object.text for fact in facts if isinstance(fact.object, Literal)]
+
     def _node(self, graph: Graph, correction: Correction, reference: Reference) -> Node | None:
         if (found := referent(graph, reference)) or reference.told_by != "new":
             return found
@@ -132,20 +136,17 @@ class Patch:
         if not naming and relation != NAME:
             if old not in before:
                 return
-            # A value may equal the name by chance, while another property is what gives it.
-            steps = graph.relations([Literal(old)])
-            rivals = [r for r, _ in steps if r != relation and _is_name(r)]
-            if not _is_name(relation) and any(self._facts(graph, subject, rival) for rival in rivals):
+            # A value may equal the name by chance, while the id or another property is what gives it.
+            rivals = [r for r, _ in graph.relations([Literal(old)]) if r != relation and _is_name(r)]
+            has_own = old == vocabulary.name_from_id(subject.id)
+            if not _is_name(relation) and (has_own or any(self._texts(graph, subject, r) for r in rivals)):
                 return
-        parts = [
-            self._facts(graph, subject, part)[:1] for part in (naming if relation in naming else [relation])
-        ]
-        if name := " ".join(str(fact.object) for facts in parts for fact in facts):
+        parts = naming if relation in naming else [relation]
+        if name := " ".join(text for part in parts for text in self._texts(graph, subject, part)[:1]):
             self.renamed[subject.id] = replace(subject, name=name)
-            if relation != NAME and [str(f.object) for f in self._facts(graph, subject, NAME)] == [old]:
-                self._change(
-                    graph, replace(correction, action=Action.REPLACE), subject, NAME, [Literal(name)]
-                )
+            if relation != NAME and self._texts(graph, subject, NAME) == [old]:
+                replacing = replace(correction, action=Action.REPLACE)
+                self._change(graph, replacing, subject, NAME, [Literal(name)])
 
 
 def table_of(graph: Graph, types: Iterable[str]) -> TableEntry | None:
