@@ -9,7 +9,17 @@ from pathlib import Path
 
 PRIVATE = 0o600
 _GROUP, _OTHERS = stat.S_IRWXG, stat.S_IRWXO
-_WITH_USERS_DATA = ("graphs", "documents", "runs", "calls", "wikidata", "approved", "written", "curation")
+_WITH_USERS_DATA = (
+    "graphs",
+    "documents",
+    "runs",
+    "calls",
+    "wikidata",
+    "approved",
+    "written",
+    "uploads",
+    "curation",
+)
 
 
 def private_home(home: Path) -> Path:

@@ -79,6 +79,7 @@ def test_a_conversation_is_replayed_and_takes_a_follow_up(factwalk_home):
         assert turn["answer"]["values"] == ["Michelle Obama"] and turn["events"][0]["event"] == "linked"
         assert (turn["answer"]["rows"], turn["answer"]["query"]) == ([["Michelle Obama"]], None)
         assert "Michelle Obama" in client.get(f"/api/conversations/{listed['id']}/export").text
+        assert client.get("/api/questions").json()["counts"]["answered"] == 1
         asked = {"question": "Where was she born?", "conversation": listed["id"]}
         assert client.post("/api/ask", json=asked).json()["values"] == ["Chicago"]
 

@@ -80,7 +80,8 @@ def test_bad_requests_name_their_cause_and_leave_nothing_behind(client):
         (b'{"question": "hi", "depth": 99}', "depth"),
         (b'{"question": "hi", "stirct": true}', "stirct"),
         (b'{"question": "hi", "method": "os:system"}', "Unknown method"),
-        (b"{}", "question"),
+        (b'{"question": "hi", "depth": "deep"}', "The depth must be a whole number."),
+        (b"{}", "The question is missing."),
         (b"[]", "JSON object"),
         (b"{", "JSON object"),
     ]:

@@ -52,6 +52,8 @@ def test_serve_prints_its_address_and_ends_on_ctrl_c(scripted):
         (["--model", "nothing:x"], "Unknown kind of model"),
         (["--method", "guess"], "Unknown method"),
         (["--depth", "0"], "depth"),
+        (["--embed", "https://a.example"], "Add --public"),
+        (["--public", "--rate", "0"], "at least one"),
         (["--port", "TAKEN"], "in use"),
     ],
 )

@@ -88,6 +88,23 @@ def test_deleting_stops_the_question_under_way(client, puppet):
     assert client.json("/api/conversations") == []
 
 
+def test_only_the_users_own_stop_is_shown_as_one(start):
+    client = start()
+    streams = [client.listen("wait") for _ in range(3)]
+    running, waiting, stopped = (f"/api/conversations/{next(stream)['conversation']}" for stream in streams)
+    client.post(f"{stopped}/stop")
+
+    def statuses(server):
+        return [server.json(path)["turns"][0]["status"] for path in (running, waiting, stopped)]
+
+    assert statuses(client) == ["running", "running", "stopped"]
+    # Another server finds on the disk what a crash would have left.
+    after_a_crash = start()
+    after_a_crash.until(stopped, lambda saved: saved["turns"][0]["status"] == "stopped")
+    assert statuses(after_a_crash) == ["failed", "failed", "stopped"]
+    assert "server stopped" in after_a_crash.json(running)["turns"][0]["error"]["message"]
+
+
 def test_a_server_shows_no_conversation_about_another_graph(start):
     conversation = start().echo("hi")["conversation"]
     other = start(graphs=[MemoryGraph([])])
@@ -151,14 +168,14 @@ def test_a_full_disk_refuses_a_question_by_name_and_loses_nothing(tmp_path):
 def test_an_older_format_is_upgraded_and_a_newer_one_left_alone(tmp_path, monkeypatch):
     path = tmp_path / "c.sqlite"
     with closing(database.Database(path)) as old, old.transaction(writing=True) as db:
-        db.execute("INSERT INTO conversations VALUES ('a', 'kept', '')")
+        db.execute("INSERT INTO conversations (id, title, updated) VALUES ('a', 'kept', '')")
     with monkeypatch.context() as patch:
         added = [*database.MIGRATIONS, lambda db: db.execute("ALTER TABLE conversations ADD pinned")]
         patch.setattr(database, "MIGRATIONS", added)
         with closing(database.Database(path)) as new, new.transaction() as db:
             assert tuple(db.execute("SELECT title, pinned FROM conversations").fetchone()) == ("kept", None)
-    with closing(database.Database(tmp_path / "c.sqlite.v1.bak")) as backup, backup.transaction() as db:
-        assert tuple(db.execute("SELECT * FROM conversations").fetchone()) == ("a", "kept", "")
+    with closing(database.Database(tmp_path / "c.sqlite.v2.bak")) as backup, backup.transaction() as db:
+        assert tuple(db.execute("SELECT * FROM conversations").fetchone()) == ("a", "kept", "", None, None)
     with pytest.raises(FactwalkError, match="newer factwalk"):
         database.Database(path)
 

@@ -145,3 +145,37 @@ def test_only_configured_sources_can_be_read(start, docs):
     assert client.get("/api/runs/nothing").status_code == 404
     with pytest.raises(InputError, match="does not exist"):
         start(research=Materials(docs=[docs / "missing"]))
+
+
+def test_a_run_is_renamed_and_deleted_and_shows_none_of_its_bookkeeping(start, docs, factwalk_home):
+    client = start(research=Materials(docs=[docs]))
+    run = finish(client, path := begin(client, "matrix", "kettles"))
+    assert "Matrix" not in client.get(f"/api/graphs/{run['graph']}").text
+    client.echo("hi", graph=run["graph"])
+    assert client.patch(path, json={"title": " Kitchen\n"}).json()["title"] == "Kitchen"
+    client.stop_server()
+
+    [store] = (factwalk_home / "runs").glob("*.db")
+    given = start(runs=[store])
+    assert given.delete(f"/api/runs/{given.json('/api/runs')[0]['id']}").status_code == 400
+    client = start(research=Materials(docs=[docs]))
+    assert (client.json(path)["title"], client.json("/api/config")["graphs"][1]["label"]) == ("Kitchen",) * 2
+    assert client.delete(path).status_code == 204
+    assert (client.json("/api/runs"), list((factwalk_home / "runs").iterdir())) == ([], [])
+    assert client.json("/api/questions")["questions"] == []
+
+
+def test_a_run_that_the_server_cut_off_is_not_shown_as_stopped(start, docs, puppet, monkeypatch):
+    monkeypatch.setattr(run_kinds, "work", lambda *_: list(puppet.stream(Prompt("wait"))))
+    client = start(research=Materials(docs=[docs]))
+    running, waiting, stopped = (begin(client, question=text) for text in ("one", "two", "three"))
+    client.post(f"{stopped}/stop")
+    assert client.delete(running).status_code == 400
+    client.stop_server()
+    client = start(research=Materials(docs=[docs]))
+    assert [client.json(path)["status"] for path in (running, waiting, stopped)] == [
+        "failed",
+        "failed",
+        "stopped",
+    ]
+    assert "server stopped" in client.json(running)["error"]["message"]

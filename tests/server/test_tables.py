@@ -60,6 +60,8 @@ def test_a_table_is_saved_exported_and_remembered(client):
         client.get(f"{path}/turns/{first['turn']}/rows.csv").text.splitlines()[1]
         == '"Ada Lindqvist","\'=1+1|x"'
     )
+    by_name = client.get(f"{path}/turns/{first['turn']}/rows.csv", params={"sort": 0, "descending": True})
+    assert "Bruno" in by_name.text.splitlines()[1]
     assert "| Ada Lindqvist | \\=1+1\\|x |" in client.get(f"{path}/export").text
     second = client.ask(BIRTHS, conversation=first["conversation"])
     assert second["notes"] == [f"after {first['query']} {first['rows']}"]

@@ -2,11 +2,12 @@
 
 import os
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from factwalk.cli import options, source_options
+from factwalk.errors import InputError
 from factwalk.settings import Settings, load_settings
 
 GraphsOption = Annotated[
@@ -47,13 +48,38 @@ TokenOption = Annotated[
         help="What clients must show. Where one is needed and none is given, one is made and printed.",
     ),
 ]
+PublicOption = Annotated[
+    bool, typer.Option("--public", help="Let visitors ask without the token, and do nothing else.")
+]
+EmbedOption = Annotated[
+    list[str] | None,
+    typer.Option("--embed", metavar="URL", help="A site that may show the chat window. Repeatable."),
+]
+RateOption = Annotated[
+    int | None, typer.Option("--rate", metavar="N", help="A visitor's questions a minute. Default: 10.")
+]
+DaysOption = Annotated[
+    float | None,
+    typer.Option("--keep-days", metavar="N", help="How long visitors' conversations are kept. Default: 30."),
+]
+MemoryOption = Annotated[
+    bool, typer.Option("--allow-memory", help="Let visitors get answers from the model's memory.")
+]
+ProxyOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--proxy",
+        metavar="ADDRESS",
+        help="The address or network of a proxy that is not on loopback. Repeatable.",
+    ),
+]
 QueueOption = Annotated[
     int, typer.Option("--queue", metavar="N", min=0, help="How many questions may wait for each model.")
 ]
 BrowserOption = Annotated[bool, typer.Option("--browser/--no-browser", help="Open the page in a browser.")]
 
 
-@options.taking(**options.READING, **options.ANSWERING)
+@options.taking(**options.READING, **options.ANSWERING, **source_options.SITE)
 def serve(
     graphs: GraphsOption = None,
     models: options.ModelsOption = None,
@@ -71,6 +97,12 @@ def serve(
     port: PortOption = 8000,
     public_hosts: PublicHostOption = None,
     token: TokenOption = None,
+    public: PublicOption = False,
+    embed: EmbedOption = None,
+    rate: RateOption = None,
+    days: DaysOption = None,
+    memory: MemoryOption = False,
+    proxies: ProxyOption = None,
     queue: QueueOption = 64,
     browser: BrowserOption = True,
     debug: options.DebugOption = False,
@@ -78,7 +110,8 @@ def serve(
 ) -> None:
     """Serve the chat page, the HTTP API and an OpenAI-compatible API.
 
-    With --docs or --web, the page can also start research over those sources.
+    With --docs or --web, the page can also start research over those sources. With --public, it is a
+    chatbot for anyone, and the token is its operator's.
     """
     import secrets
     from contextlib import suppress
@@ -89,14 +122,21 @@ def serve(
     from factwalk.server.app import create_app
     from factwalk.server.listening import Server, bind, url_of
     from factwalk.server.materials import Materials
+    from factwalk.server.visitors import Public
 
+    given = {"sites": embed, "rate": rate, "days": days, "memory": memory or None, "proxies": proxies}
+    terms: dict[str, Any] = {key: value for key, value in given.items() if value not in (None, [])}
+    if terms and not public:
+        raise InputError(
+            "--embed, --rate, --keep-days, --allow-memory and --proxy are for visitors. Add --public."
+        )
     settings = load_settings(
         graph=graphs[0] if graphs else None, model=models[0] if models else None, **flags
     )
     show_log(debug)
     with bind(host, port) as listener, showing_progress() as progress:
         hosts = public_hosts or ([] if is_loopback(listener.getsockname()[0]) else ["*"])
-        made = secrets.token_urlsafe(24) if hosts and token is None else None
+        made = secrets.token_urlsafe(24) if (hosts or public) and token is None else None
         app = create_app(
             graphs=graphs or (),
             models=models or (),
@@ -106,6 +146,7 @@ def serve(
             lock_strict=lock_strict,
             token=made or token,
             hosts=hosts,
+            public=Public(**terms) if public else None,
             queue=queue,
             settings=settings,
             progress=progress,
@@ -113,7 +154,9 @@ def serve(
         url = url_of(listener) + (f"/?token={made}" if made else "")
 
         def announce() -> None:
-            print(f"factwalk is at {url}", flush=True)
+            print(f"factwalk is at {url_of(listener) if public else url}", flush=True)
+            if public:
+                print(f"Its operator signs in at {url if made else f'{url}/sign-in'}", flush=True)
             if made:
                 print(
                     "The token lasts until the server stops. Set FACTWALK_TOKEN to keep one.", file=sys.stderr

@@ -84,7 +84,7 @@ class Repository:
                 intact = hashlib.file_digest(content, "sha256").hexdigest() == large.sha256
             if not intact:
                 path.resolve().unlink()
-                raise ServiceError(f"{file} of {self.name} arrived damaged. Run the command again.")
+                raise ServiceError(f"{file} of {self.name} arrived damaged. Try again.")
         return path
 
     @contextmanager
@@ -106,7 +106,7 @@ class Repository:
             cause = f"HTTP {status}" if status else str(error).partition("\n")[0] or type(error).__name__
             raise ServiceError(
                 f"Could not download {self.name} from the model hub ({cause}). The first use of a model "
-                "needs the network: check the connection and run the command again. Whole files are kept."
+                "needs the network: check the connection and try again. Whole files are kept."
             ) from error
 
 

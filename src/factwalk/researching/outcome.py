@@ -71,13 +71,13 @@ def run_to_end(orchestrator: Orchestrator, on_event: OnEvent | None) -> None:
             if on_event:
                 on_event(event)
             if isinstance(event, Finished) and event.status.reason == "cancelled":
-                raise Cancelled("Stopped. The same command goes on from here.")
+                raise Cancelled("Stopped. What is done is kept, so the run can be resumed.")
 
 
 def refuse_empty_failure(graph: View) -> None:
     """For a result with nothing in it, which must not pass for "nothing found" if a unit failed."""
     if unit := next(iter(graph.units(failed=True)), None):
-        raise ServiceError(f"{unit.error} To try again, repeat the command.")
+        raise ServiceError(f"{unit.error} Run it again to retry.")
 
 
 class Footnotes:

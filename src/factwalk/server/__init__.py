@@ -7,15 +7,16 @@ with serving(create_app(graphs=["films.db"])) as url:
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__all__ = ["Materials", "create_app", "serving"]
+__all__ = ["Materials", "Public", "create_app", "serving"]
 
 # Imported on first use, so that `factwalk mcp` starts without the web framework.
-_MODULES = {"Materials": "materials", "create_app": "app", "serving": "listening"}
+_MODULES = {"Materials": "materials", "Public": "visitors", "create_app": "app", "serving": "listening"}
 
 if TYPE_CHECKING:
     from factwalk.server.app import create_app
     from factwalk.server.listening import serving
     from factwalk.server.materials import Materials
+    from factwalk.server.visitors import Public
 else:
 
     def __getattr__(name):

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import islice, zip_longest
+from pathlib import Path
 
+from factwalk.addresses import store_path
 from factwalk.answering.walk.labels import is_opaque, relation_label
 from factwalk.errors import InputError
 from factwalk.events import fact_json
 from factwalk.graphs.base import Graph, Offer
 from factwalk.graphs.plans import Degree, Direction, Follow, OfType, Start, Top
+from factwalk.graphs.store.inventory import bookkeeping_types
 from factwalk.graphs.terms import Fact, Literal, Node, Term
 from factwalk.server.failures import Json, NotFound
 from factwalk.sources.places import short_source
@@ -95,11 +98,12 @@ def overview(graph: Graph) -> Json:
     except InputError:
         # Wikidata is too large to count.
         return {"nodes": None, "edges": None, "properties": None, "types": {}, "relations": {}, "sample": []}
+    own = _bookkeeping(graph)
     return {
-        "nodes": stats.nodes,
+        "nodes": stats.nodes - sum(stats.types.get(type, 0) for type in own),
         "edges": stats.edges,
         "properties": stats.properties,
-        "types": _commonest(stats.types.items()),
+        "types": _commonest(item for item in stats.types.items() if item[0] not in own),
         "relations": _commonest(stats.relations.items()),
         "sample": [fact_json(fact) for fact in _sample(graph)],
     }
@@ -107,7 +111,8 @@ def overview(graph: Graph) -> Json:
 
 def prominent_nodes(graph: Graph) -> list[Node]:
     """The best connected of the first few hundred nodes of each common type, the types taking turns."""
-    types = list(_commonest(graph.types().items()))[:_TYPES_SURVEYED]
+    own = _bookkeeping(graph)
+    types = [type for type in _commonest(graph.types().items()) if type not in own][:_TYPES_SURVEYED]
     pools = [graph.evaluate(OfType(type), _NODES_SURVEYED).terms for type in types]
     columns = []
     for pool in map(Start, pools or [tuple(islice(graph.all_nodes(), _NODES_SURVEYED))]):
@@ -117,6 +122,12 @@ def prominent_nodes(graph: Graph) -> list[Node]:
         columns.append(sorted(nodes, key=lambda node: -len(graph.relations([node]))))
     ranked = dict.fromkeys(n for row in zip_longest(*columns) for n in row if isinstance(n, Node))
     return [node for node in ranked if _edge_count(graph, node) >= _WELL_CONNECTED] or list(ranked)
+
+
+def _bookkeeping(graph: Graph) -> list[str]:
+    """The types in which a run keeps its own state."""
+    path = getattr(graph, "path", None)
+    return bookkeeping_types(path) if isinstance(path, Path) and store_path(str(path)) else []
 
 
 def _edge_count(graph: Graph, node: Node) -> int:

@@ -1,5 +1,6 @@
 """The server's own database: conversations, and the research that was started from the page."""
 
+import json
 import shutil
 import sqlite3
 import threading
@@ -7,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 from factwalk.errors import InputError, ServiceError
 from factwalk.outputs import no_room_advice
@@ -32,8 +34,43 @@ def _create_tables(db: sqlite3.Connection) -> None:
     db.execute("CREATE TABLE runs (id TEXT PRIMARY KEY, record TEXT NOT NULL)")
 
 
+def _add_visitors(db: sqlite3.Connection) -> None:
+    # The operator's conversations have no owner, and do not expire.
+    for column in ("owner TEXT", "expires REAL"):
+        db.execute(f"ALTER TABLE conversations ADD {column}")
+    db.execute("DROP INDEX conversations_by_time")
+    db.execute("CREATE INDEX conversations_by_owner ON conversations (owner, updated)")
+    db.execute("CREATE INDEX conversations_by_expiry ON conversations (expires) WHERE expires NOTNULL")
+    # `wording` is the whole question, and `picked` the number of the reading that its asker chose.
+    for column in (
+        "wording TEXT",
+        "outcome TEXT",
+        "rating TEXT",
+        "picked INTEGER",
+        "handled NOT NULL DEFAULT 0",
+    ):
+        db.execute(f"ALTER TABLE turns ADD {column}")
+    # So that the review reads no answers but those that it shows.
+    db.execute("CREATE INDEX turns_for_review ON turns (graph, outcome, wording, rating, picked, handled)")
+    db.create_function("outcome_of", 1, lambda answer: outcome_of(json.loads(answer)))
+    # From now on, a turn without events is one whose end was never recorded.
+    db.execute(
+        """UPDATE turns SET wording = json_extract(request, '$.question'), events = coalesce(events, '[]'),
+        outcome = CASE WHEN answer NOTNULL THEN outcome_of(answer) WHEN error NOTNULL THEN 'failed' END"""
+    )
+    db.execute("CREATE TABLE run_titles (id TEXT PRIMARY KEY, title TEXT NOT NULL)")
+
+
+def outcome_of(answer: dict[str, Any]) -> str:
+    if answer["grounded"]:
+        return "answered"
+    if answer["values"]:
+        return "from memory"
+    return "unsure" if answer.get("alternatives") else "unanswered" if answer["notes"] else "small talk"
+
+
 # The format's version is the number of these that a file has been through. Never edit one: add another.
-MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [_create_tables]
+MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [_create_tables, _add_visitors]
 
 
 def now() -> str:

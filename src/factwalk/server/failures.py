@@ -20,6 +20,8 @@ STATUSES = {
     "service": 503,
 }
 
+INTERRUPTED = "The server stopped before this was finished."
+
 # From the start of an absolute path to its last name. A folder's name may hold spaces.
 _FOLDERS = re.compile(
     r"(?<![\w/\\.)\]*])(?<!:(?=//))(?!/api/|/v1/)(?:[A-Za-z]:[\\/]|\\\\|~?/)"
@@ -31,15 +33,25 @@ class NotFound(InputError):
     """An id that stands for nothing here."""
 
 
+class Forbidden(InputError):
+    """Something that only the operator may do."""
+
+
 class Busy(FactwalkError):
-    """The queue is full."""
+    """The queue is full, or a visitor asks too often."""
 
     def __init__(self, message: str, retry_after: int) -> None:
         super().__init__(message)
         self.retry_after = retry_after
 
 
-_TYPES = ((NotFound, "not_found"), (InputError, "input"), (Busy, "busy"), (Cancelled, "stopped"))
+_TYPES = (
+    (NotFound, "not_found"),
+    (Forbidden, "forbidden"),
+    (InputError, "input"),
+    (Busy, "busy"),
+    (Cancelled, "stopped"),
+)
 
 
 def problem(error: BaseException) -> Json:

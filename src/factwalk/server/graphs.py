@@ -68,7 +68,10 @@ class ServedGraph:
     def described(self, key: Hashable, describe: Callable[[Graph], _Value]) -> _Value:
         """`describe` of a snapshot, worked out once for each state of the graph."""
         with self._describing:
-            version = _stamps(self._files()) if self.path else time.monotonic() // _SECONDS_REMEMBERED
+            state = _stamps(self._files()) if self.path else time.monotonic() // _SECONDS_REMEMBERED
+            # A correction shows at once, whoever made it.
+            curation = self.current().curation
+            version = state, _stamps([curation.path] if curation else [])
             if key not in self._descriptions or self._descriptions[key][0] != version:
                 with self.current().snapshot() as view:
                     self._descriptions[key] = version, describe(view)

@@ -1,6 +1,7 @@
 """Where the synchronous core meets the event loop: a job runs on a thread, and waits in line for one."""
 
 import asyncio
+import bisect
 import math
 import threading
 import time
@@ -8,9 +9,9 @@ from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 
-from factwalk.errors import Cancelled, ServiceError
+from factwalk.errors import Cancelled, FactwalkError, ServiceError
 from factwalk.metering import Meter
-from factwalk.server.failures import Busy, Json, problem
+from factwalk.server.failures import INTERRUPTED, Busy, Json, problem
 
 _SECONDS_TO_WIND_UP = 3.0
 
@@ -24,7 +25,11 @@ class Job(ABC):
     def __init__(self, loop: asyncio.AbstractEventLoop, key: str | None = None) -> None:
         self.key = key
         self.cancel = threading.Event()
+        self.ending: FactwalkError | None = None
         self.position = 0
+        # Whose it is, and in which round of the line it is due.
+        self.party: str | None = None
+        self.round = 0
         self.leave_line: Callable[[Job], None] | None = None
         self._loop = loop
         self._events = asyncio.Queue[Json]()
@@ -44,13 +49,21 @@ class Job(ABC):
         except (Exception, SystemExit) as error:
             return {"event": "error", **problem(error)}
 
-    def stop(self) -> None:
+    def stop(self, ending: FactwalkError | None = None) -> None:
         """The client hears of it at once, even if a back end is slow to let go."""
         if not self.cancel.is_set():
+            self.ending = ending or Cancelled("Stopped.")
             self.cancel.set()
-            self.emit({"event": "error", **problem(Cancelled("Stopped."))})
+            self.emit({"event": "error", **problem(self.ending)})
             if self.leave_line:
                 self.leave_line(self)
+
+    def interrupt(self) -> None:
+        """A stop that the user did not ask for."""
+        self.stop(ServiceError(INTERRUPTED))
+
+    def dropped(self) -> None:  # noqa: B027 (most jobs have nothing to undo)
+        """Called in place of `run` if it is stopped while it waits."""
 
     async def events(self) -> AsyncIterator[Json]:
         while True:
@@ -64,11 +77,14 @@ class Job(ABC):
         try:
             return [event async for event in self.events()][-1]
         finally:
-            self.stop()
+            self.interrupt()
 
 
 class Line:
-    """Runs `capacity()` jobs at once, and lets `length` more wait in order of arrival."""
+    """Runs `capacity()` jobs at once, and lets `length` more wait.
+
+    Parties take turns, and none gets more places than it leaves free. Otherwise the first to come is first.
+    """
 
     def __init__(self, length: int, capacity: Callable[[], int]) -> None:
         self._length, self._capacity = length, capacity
@@ -76,6 +92,7 @@ class Line:
         self._waiting: list[Job] = []
         self._running: dict[Job, threading.Thread] = {}
         self._usual_seconds = 3.0
+        self._round = 0
         self._closed = False
 
     @property
@@ -86,19 +103,24 @@ class Line:
     def waiting(self) -> int:
         return len(self._waiting)
 
-    def admit(self, make_job: Callable[[], Job]) -> Job:
+    def admit(self, make_job: Callable[[], Job], party: str | None = None) -> Job:
         """`make_job` is called only if there is room, so that a refused request leaves no trace."""
         with self._door:
             with self._lock:
                 if self._closed:
                     raise ServiceError("The server is shutting down.")
-                if self.waiting + self.running >= self._length + self._capacity():
+                free = self._length + self._capacity() - self.waiting - self.running
+                if free <= sum(job.party == party for job in self._waiting if party):
                     seconds = min(math.ceil(self._usual_seconds), 60)
                     raise Busy(f"The model is busy and its queue is full. Try again in {seconds} s.", seconds)
             job = make_job()
             with self._lock:
-                job.leave_line = self._leave
-                self._waiting.append(job)
+                job.leave_line, job.party = self._leave, party
+                present = (*self._running, *self._waiting)
+                later = [other.round + 1 for other in present if party and other.party == party]
+                later += [other.round for other in present if job.key and other.key == job.key]
+                job.round = max([self._round, *later])
+                bisect.insort(self._waiting, job, key=lambda one: one.round)
                 self._advance()
         return job
 
@@ -112,7 +134,7 @@ class Line:
             self._closed = True
             jobs, threads = [*self._waiting, *self._running], list(self._running.values())
         for job in jobs:
-            job.stop()
+            job.interrupt()
         deadline = time.monotonic() + _SECONDS_TO_WIND_UP
         for thread in threads:
             thread.join(max(deadline - time.monotonic(), 0))
@@ -120,9 +142,11 @@ class Line:
 
     def _leave(self, job: Job) -> None:
         with self._lock:
-            if job in self._waiting:
-                self._waiting.remove(job)
-                self._advance()
+            if job not in self._waiting:
+                return
+            self._waiting.remove(job)
+            self._advance()
+        job.dropped()
 
     def _advance(self) -> None:
         for job in list(self._waiting):
@@ -130,6 +154,7 @@ class Line:
                 break
             if job.key is None or all(job.key != other.key for other in self._running):
                 self._waiting.remove(job)
+                self._round = max(self._round, job.round)
                 _place(job, 0)
                 thread = threading.Thread(target=self._run, args=(job,), name="factwalk-job", daemon=True)
                 self._running[job] = thread

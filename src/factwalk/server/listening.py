@@ -3,6 +3,7 @@
 import errno
 import logging
 import socket
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,6 +14,10 @@ from starlette.types import ASGIApp
 from factwalk.errors import InputError, ServiceError
 
 _SECONDS_TO_WIND_UP = 1
+# After each read or write, the event loop waits this long for a thread that computes. The default is 5 ms.
+_SWITCH_SECONDS = 0.0005
+# All that this warning means is that a client has hung up.
+logging.getLogger("asyncio").addFilter(lambda record: record.msg != "socket.send() raised exception.")
 
 
 def bind(host: str, port: int) -> socket.socket:
@@ -55,6 +60,14 @@ class Server(uvicorn.Server):
         )
         super().__init__(config)
         self._on_start = on_start
+
+    def run(self, sockets: list[socket.socket] | None = None) -> None:
+        usual = sys.getswitchinterval()
+        sys.setswitchinterval(_SWITCH_SECONDS)
+        try:
+            super().run(sockets)
+        finally:
+            sys.setswitchinterval(usual)
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)

@@ -17,6 +17,7 @@ from factwalk.progress import OnProgress
 from factwalk.researching.opening import open_materials
 from factwalk.server.failures import NotFound
 from factwalk.server.graphs import ServedGraph, opaque_id, without_secrets
+from factwalk.settings import Settings
 from factwalk.sources import Source
 from factwalk.sources.base import without_password
 
@@ -36,8 +37,8 @@ class Materials:
 class Shelf:
     """Sources are opened for each run, so that it reads the documents as they are then."""
 
-    def __init__(self, materials: Materials, graphs: Sequence[ServedGraph]) -> None:
-        self._materials = materials
+    def __init__(self, materials: Materials, graphs: Sequence[ServedGraph], settings: Settings) -> None:
+        self._materials, self._settings = materials, settings
         self._docs = {
             opaque_id("docs", without_secrets(place)): place for place in map(_place, materials.docs)
         }
@@ -76,6 +77,9 @@ class Shelf:
             sources=[GraphSource(self._graphs[id].current(), model) for id in ids if id in self._graphs],
             model=model,
             progress=progress,
+            site_include=self._settings.site_include,
+            site_exclude=self._settings.site_exclude,
+            site_render=self._settings.site_render,
         ) as (source, _):
             yield source
 

@@ -4,12 +4,13 @@ import asyncio
 import json
 import re
 from collections.abc import AsyncIterator, Callable, Mapping
+from typing import Any
 from urllib.parse import quote
 
 from sse_starlette import EventSourceResponse
 from starlette.requests import Request
 from starlette.responses import Response
-from starlette.types import Receive, Scope, Send
+from starlette.types import Message, Receive, Scope, Send
 
 from factwalk.server.failures import STATUSES, Json
 from factwalk.server.jobs import Job
@@ -22,6 +23,7 @@ margin: 18vh auto; padding: 0 1rem }} input, button {{ font: inherit; padding: .
 <h1>factwalk</h1>{}</html>"""
 # A client that reads nothing for this long is gone.
 _SEND_TIMEOUT = 60
+EVENTS: dict[int | str, dict[str, Any]] = {200: {"content": {"text/event-stream": {}}}}
 
 
 def notice_page(html: str) -> str:
@@ -55,10 +57,15 @@ class JobStream(EventSourceResponse):
         self._job = job
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def noticing_a_hang_up() -> Message:
+            if (message := await receive())["type"] == "http.disconnect":
+                self._job.stop()
+            return message
+
         try:
-            await super().__call__(scope, receive, send)
+            await super().__call__(scope, noticing_a_hang_up, send)
         finally:
-            self._job.stop()
+            self._job.interrupt()
 
 
 async def hang_up(request: Request, stop: Callable[[], None]) -> None:
@@ -75,3 +82,13 @@ async def last_event(job: Job, request: Request) -> Json:
         return await job.outcome()
     finally:
         watcher.cancel()
+
+
+async def job_response(job: Job, request: Request) -> Response:
+    """Its events for a client that accepts a stream, and otherwise only its result."""
+    if "text/event-stream" in request.headers.get("accept", "").lower():
+        return JobStream(job, ({"event": e["event"], "data": json.dumps(e)} async for e in job.events()))
+    last = await last_event(job, request)
+    if last.pop("event") == "error":
+        return failure(last["type"], last["message"])
+    return json_response(last)

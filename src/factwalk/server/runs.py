@@ -11,14 +11,15 @@ from functools import partial
 from pathlib import Path
 
 from factwalk.addresses import Address
-from factwalk.errors import FactwalkError
+from factwalk.errors import FactwalkError, InputError
+from factwalk.graphs.store.database import beside
 from factwalk.paths import user_path
 from factwalk.progress import Progress
 from factwalk.researching.runs import RunOptions, checked_topic
 from factwalk.researching.tree.running import checked_budget
 from factwalk.server import run_kinds
 from factwalk.server.database import Database, now
-from factwalk.server.failures import Json, NotFound, problem
+from factwalk.server.failures import INTERRUPTED, Json, NotFound, problem
 from factwalk.server.graphs import ServedGraph, hidden, opaque_id
 from factwalk.server.jobs import Job, Line
 from factwalk.server.materials import Shelf
@@ -29,12 +30,16 @@ from factwalk.tasks import Status, list_runs, open_run
 from factwalk.text import shorten
 
 _RUNS_WAITING = 8
+_CUT_OFF = {"message": "Its program ended before the run did.", "type": "service"}
 _CHANGED = "The sources have changed since this run began, so it started afresh. The earlier run is kept."
 
 
 @dataclass(frozen=True)
 class Run:
-    """What is on record. `path` is None until the sources have been opened."""
+    """What is on record. `path` is None until the sources have been opened.
+
+    One that is "running" without a job was cut off.
+    """
 
     id: str
     kind: str
@@ -42,7 +47,7 @@ class Run:
     sources: list[str]
     model: str
     budget: int | None = None
-    status: str = "stopped"
+    status: str = "running"
     error: Json | None = None
     notice: str | None = None
     path: str | None = None
@@ -58,6 +63,12 @@ class _RunJob(Job):
 
     def emit(self, event: Json) -> None:
         """Nobody listens: clients ask how the run is doing."""
+
+    def stop(self, ending: FactwalkError | None = None) -> None:
+        if ending is None:
+            self._run = replace(self._run, status="stopped")
+            self._runs.save(self._run)
+        super().stop(ending)
 
     def work(self) -> Json:
         try:
@@ -76,7 +87,7 @@ class _RunJob(Job):
             # Other documents make another store, so that the two are never mixed.
             path = service.settings.home / "runs" / f"{run.kind}-{opaque_id(run.id, source.fingerprint())}.db"
             self._run = replace(
-                run, path=str(path), notice=None if run.path in (None, str(path)) else _CHANGED
+                self._run, path=str(path), notice=None if run.path in (None, str(path)) else _CHANGED
             )
             self._runs.save(self._run)
             options = RunOptions(
@@ -115,6 +126,8 @@ class Runs:
         self._line = Line(_RUNS_WAITING, lambda: 1)
         self._starting, self._lock = threading.Lock(), threading.Lock()
         self._known: dict[str, Run] = {}
+        with database.transaction() as db:
+            self._titles: dict[str, str] = dict(db.execute("SELECT id, title FROM run_titles").fetchall())
         self._survey()
 
     def start(self, request: StartRun, loop: asyncio.AbstractEventLoop) -> Json:
@@ -164,6 +177,34 @@ class Runs:
         for job in self._line.jobs(id):
             job.stop()
 
+    def rename(self, id: str, title: str) -> Json:
+        self.summary(id)
+        with self._database.transaction(writing=True) as db:
+            db.execute(
+                "INSERT OR REPLACE INTO run_titles VALUES (?, ?)", (id, title := " ".join(title.split()))
+            )
+        self._titles[id] = title
+        self._survey()
+        return self._summary(id)
+
+    def delete(self, id: str) -> None:
+        with self._starting:
+            summary = self.summary(id)
+            if self._line.jobs(id) or summary["status"] == "running":
+                raise InputError("This run is still working. Stop it, and delete it once it has stopped.")
+            if not summary["deletable"]:
+                raise InputError("This run is a file that the server was given. Delete that file instead.")
+            if graph := self.service.found.get(id):
+                graph.close()
+            if path := self._known[id].path:
+                for file in (Path(path), *(beside(Path(path), end) for end in ("-wal", "-shm", ".lock"))):
+                    file.unlink(missing_ok=True)
+            with self._database.transaction(writing=True) as db:
+                for table in ("runs", "run_titles"):
+                    db.execute(f"DELETE FROM {table} WHERE id = ?", (id,))
+            self._titles.pop(id, None)
+            self._survey()
+
     def save(self, run: Run) -> None:
         with self._lock:
             self._register(run)
@@ -189,12 +230,20 @@ class Runs:
             "graph": self._graph_id(run),
             "resumable": bool(run.sources),
             "progress": None,
+            "title": self._titles.get(id, run.question),
+            "deletable": run.path is None or self._is_own(Path(run.path).resolve()),
         }
+        if not job and run.sources and run.status == "running":
+            summary.update(status="failed", error={"message": INTERRUPTED, "type": "service"})
         if job:
             summary["status"] = "waiting" if job.position else "running"
             summary["progress"] = without_paths(asdict(job.progress)) if job.progress else None
         del summary["path"]
         return summary
+
+    def _is_own(self, store: Path) -> bool:
+        given = (path.resolve() for path in self._named)
+        return store.parent == (self.service.settings.home / "runs").resolve() and store not in given
 
     def _survey(self) -> dict[str, Run]:
         statuses = self.statuses()
@@ -220,11 +269,22 @@ class Runs:
     def _outside(self, status: Status) -> Run:
         """A run that a command or a program made. Only they can resume it."""
         path, kind = str(status.path.resolve()), run_kinds.KINDS[status.kind]
-        state = {"running": "running", "complete": "done", "incomplete": "done"}.get(status.state, "stopped")
+        states = {"running": "running", "complete": "done", "incomplete": "done", "interrupted": "failed"}
+        state = states.get(status.state, "stopped")
+        error = _CUT_OFF if state == "failed" else None
         updated = datetime.fromtimestamp(status.updated, UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
         model = self.service.model().id
         return Run(
-            opaque_id("run", path), kind, status.title, [], model, None, state, path=path, updated=updated
+            opaque_id("run", path),
+            kind,
+            status.title,
+            [],
+            model,
+            None,
+            state,
+            error,
+            path=path,
+            updated=updated,
         )
 
     def _graph_id(self, run: Run) -> str:
@@ -237,10 +297,12 @@ class Runs:
         old = self.service.found.get(run.id)
         if run.path and self._graph_id(run) == run.id and (old is None or str(old.path) != run.path):
             graph = ServedGraph(Path(run.path), replace(self.service.settings, name=None))
-            graph.id, graph.label = run.id, f"{run.kind}: {shorten(run.question, 60)}"
+            graph.id = run.id
             self.service.found[run.id] = graph
             if old:
                 old.close()
+        if found := self.service.found.get(run.id):
+            found.label = self._titles.get(run.id) or f"{run.kind}: {shorten(run.question, 60)}"
 
 
 def _status(path: Path) -> Status | None:

@@ -1,14 +1,18 @@
 """What the HTTP API takes and gives. The OpenAPI document is made from these."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from factwalk.answering.question import MAX_QUESTION_LENGTH
+from factwalk.metering import Usage
 
 MAX_BODY_BYTES = 1_000_000
 MAX_SEEDS = 20
 MAX_TITLE_LENGTH = 200
+
+TurnId = Annotated[int, Field(ge=0, lt=2**63)]
+Outcome = Literal["thumbed down", "unanswered", "unsure", "from memory", "failed", "answered", "small talk"]
 
 
 class Body(BaseModel):
@@ -18,13 +22,23 @@ class Body(BaseModel):
     model_config = ConfigDict(extra="forbid", str_max_length=MAX_BODY_BYTES)
 
 
+class Candidate(BaseModel):
+    name: str = Field(description="To be given in place of the ambiguous one.")
+    description: str
+
+
 class Problem(BaseModel):
     message: str
     type: Literal["input", "unauthorized", "forbidden", "not_found", "busy", "stopped", "service"]
 
 
+class Refusal(Problem):
+    ambiguous: str | None = Field(None, description="A name of a correction that fits all of `choices`.")
+    choices: list[Candidate] | None = None
+
+
 class Failure(BaseModel):
-    error: Problem
+    error: Refusal
 
 
 class Health(BaseModel):
@@ -36,6 +50,12 @@ class Named(BaseModel):
 
     id: str
     label: str
+
+
+class NamedGraph(Named):
+    served: bool = Field(
+        description="False for what a run found, and for files that were dropped on the page."
+    )
 
 
 class Choices(BaseModel):
@@ -60,9 +80,24 @@ class ResearchConfig(BaseModel):
     budget: int = Field(description="The most questions that a tree may look up.")
 
 
+class Assistant(BaseModel):
+    name: str
+    greeting: str
+    examples: list[str]
+    language: str
+
+
+class PublicConfig(BaseModel):
+    days: float = Field(description="How long a visitor's conversation is kept after its last question.")
+    rate: int = Field(description="How many questions a visitor may ask in a minute.")
+
+
 class Config(BaseModel):
     version: str
-    graphs: list[Named]
+    visitor: bool = Field(description="Whether the caller is a visitor, who is told only of the defaults.")
+    public: PublicConfig | None
+    assistant: Assistant
+    graphs: list[NamedGraph]
     models: list[Named]
     methods: list[str]
     defaults: Choices
@@ -175,6 +210,7 @@ class Ask(Body):
     turn: int | None = Field(
         default=None, description="With `retry`: the turn to replace. Once others follow it, it stays."
     )
+    prompts: bool = Field(default=False, description="Add each prompt and raw reply to the steps.")
 
 
 class Query(Body):
@@ -251,7 +287,7 @@ class QueryAnswer(BaseModel):
     notes: list[str]
     evidence: list[Fact]
     citations: list[Citation]
-    usage: dict[str, int | float]
+    usage: Usage
     program: dict[str, Any] | None
     columns: list[str]
     rows: list[list[str | None]] = Field(description="With repeats, in order. Null is an empty cell.")
@@ -280,6 +316,80 @@ class Turn(Choices):
     events: list[dict[str, Any]] = Field(description="The steps before the answer, as they were streamed.")
     answer: Answer | None
     error: Problem | None
+    rating: Literal["up", "down"] | None
+
+
+class Rating(Body):
+    rating: Literal["up", "down"] | None
+
+
+class Asked(BaseModel):
+    """A question with one outcome, however often it was asked."""
+
+    wording: str = Field(description="A follow-up is given as the whole question that it was taken for.")
+    kind: Outcome
+    times: int
+    thumbs_up: int
+    picks: list[int] = Field(description="The numbers of the readings that its askers chose.")
+    handled: bool
+    turn: Turn = Field(description="The latest, without its steps.")
+
+
+class Questions(BaseModel):
+    counts: dict[str, int] = Field(description="By `kind`.")
+    questions: list[Asked]
+
+
+class Handled(Body):
+    handled: bool
+
+
+class Correct(Body):
+    subject: str = Field(description="A node's name, or id:ID.")
+    relation: str
+    values: list[str] = Field(default=[], max_length=100)
+    action: Literal["replace", "add", "remove"] = "replace"
+    new: str | None = Field(default=None, description="The type of a subject that the graph lacks, or empty.")
+
+
+class AddSynonym(Body):
+    name: str = Field(description="Of a relation, a node or a text value.")
+    synonym: str
+
+
+class Confirm(Body):
+    alternative: int | None = Field(
+        default=None, ge=1, description="From 1. By default the answer's own reading."
+    )
+
+
+class Entry(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+    number: int
+    made: str
+    text: str
+
+
+class Correction(Entry):
+    applies: bool = Field(description="False while the graph lacks a node that it names.")
+
+
+class Lesson(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+    number: int
+    made: str
+    question: str
+    reading: str
+
+
+class Upload(BaseModel):
+    id: str = Field(description="Also that of its graph.")
+    label: str
+    files: list[str]
+    report: list[str] = Field(description="How the files were read, in the lines of `import` and `extract`.")
+    added: str = Field(description="ISO 8601, in UTC.")
 
 
 class ConversationSummary(BaseModel):
@@ -317,6 +427,8 @@ class RunSummary(BaseModel):
     id: str
     kind: RunKind
     question: str
+    title: str = Field(description="The question, unless the run was renamed.")
+    deletable: bool = Field(description="False for a run outside the home, and for one that is served.")
     sources: list[str]
     model: str
     budget: int | None

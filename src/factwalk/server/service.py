@@ -42,6 +42,7 @@ class Order:
     graph: ServedGraph
     model: ServedModel
     method: str
+    prompts: bool = False
 
     @property
     def choices(self) -> Json:
@@ -67,7 +68,7 @@ class Service:
         self.lock_strict, self.queue = lock_strict, queue
         self._methods = dict(methods or {})
         self.method_names = list(dict.fromkeys([*method_names(), *self._methods]))
-        make_question("?", settings)
+        self.assistant = make_question("?", settings).assistant
         with settings.naming_source("method"):
             self._method(settings.method)
         with settings.naming_source("model"):
@@ -90,7 +91,7 @@ class Service:
                 served[-1].current(progress)
             stack.pop_all()
         self.graphs = _by_id(served)
-        # What research has found can be asked too.
+        # What research has found, and what was dropped on the page, can be asked too.
         self.found: dict[str, ServedGraph] = {}
 
     def graph(self, id: str | None = None) -> ServedGraph:
@@ -115,7 +116,7 @@ class Service:
         method = self.settings.method if ask.method is None else ask.method
         if method not in self.method_names:
             raise InputError(f"Unknown method {method[:80]!r}. Use one of: {', '.join(self.method_names)}.")
-        return Order(question, ask.seeds, self.graph(ask.graph), self.model(ask.model), method)
+        return Order(question, ask.seeds, self.graph(ask.graph), self.model(ask.model), method, ask.prompts)
 
     def answer(self, order: Order, history: Sequence[Answer], job: Job) -> tuple[Answer, Json]:
         """The answer, and the same as an event. The steps before it go to the job."""
@@ -128,13 +129,17 @@ class Service:
         question = replace(order.question, seeds=resolve_seeds(graph, order.seeds), history=tuple(history))
         method = self._method(order.method)
         links: list[Link] = []
-        with closing(run(method, question, graph, model, job.cancel)) as events:
+        with closing(run(method, question, graph, model, job.cancel, order.prompts)) as events:
             while not isinstance(event := next(events), Answer):
                 links += event.links if isinstance(event, Linked) else ()
                 job.emit(event_json(event))
         if question.strict and not event.grounded and event.values:
             # A plugin's method may not know about `strict`.
-            event = replace(event, answer="The graph does not answer this question.", values=[], rows=[])
+            refusal, notes = (
+                "The graph does not answer this question.",
+                ["Answers from memory are turned off."],
+            )
+            event = replace(event, answer=refusal, values=[], rows=[], notes=event.notes or notes)
         return event, {**without_paths(event_json(event)), "namesakes": namesakes(links, event, graph)}
 
     def close(self) -> None:

@@ -64,14 +64,12 @@ def _with_progress(run: Orchestrator, options: RunOptions) -> Generator[RunEvent
 def finished(status: Status) -> Outcome:
     """The outcome of a run that has ended. Where a failure left it without an answer, that is raised."""
     if status.reason == "cancelled":
-        raise Cancelled("Stopped. The same command resumes the run.")
+        raise Cancelled("Stopped. What is done is kept, so the run can be resumed.")
     result = outcome_at(status.path)
     if result.tree.failures and not result.answer.grounded:
         (stage, _), error = next(iter(result.tree.failures.items()))
         what = "A search" if stage == "retrieve" else "The research"
-        raise ServiceError(
-            f"{what} failed, so the question is unanswered. {error} The same command resumes it."
-        )
+        raise ServiceError(f"{what} failed, so the question is unanswered. {error} Run it again to resume.")
     return result
 
 
@@ -93,7 +91,7 @@ def outcome_of(graph: View) -> Outcome:
     cut = not unfinished and tree.due(max(budget, tree.looked_up) + 1) is not None
     if unfinished:
         notes.append(
-            "The run stopped before its end. The same command goes on; raise any limit that it reached."
+            "The run stopped before its end. Run it again to go on, and raise any limit that it reached."
         )
     elif cut:
         notes.append(f"The budget of {budget} is spent. A larger one takes the same run deeper.")

@@ -1,5 +1,6 @@
 """The page, and the API's documentation. Both load nothing from another host."""
 
+import json
 import os
 from importlib.resources import files
 from pathlib import Path
@@ -9,7 +10,9 @@ from fastapi.responses import FileResponse, HTMLResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.types import Scope
 
+from factwalk.server.access import POLICY
 from factwalk.server.responses import notice_page
+from factwalk.server.visitors import Public
 
 STATIC = Path(__file__).parent.with_name("static")
 
@@ -45,12 +48,29 @@ class _Files(StaticFiles):
         return response
 
 
-def add_pages(app: FastAPI) -> None:
+def add_pages(app: FastAPI, public: Public | None, name: str) -> None:
     @app.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)
     async def page() -> Response:
         if (STATIC / "index.html").is_file():
             return FileResponse(STATIC / "index.html", media_type="text/html")
         return HTMLResponse(notice_page(_NOT_BUILT))
+
+    if public:
+        settings = json.dumps({"sites": public.sites, "name": name or "Chat"})
+        script = f"({(files('factwalk.server') / 'embed.js').read_text('utf-8')})({settings});"
+
+        @app.get("/window", include_in_schema=False)
+        async def window() -> Response:
+            """The page again, and the only one that a site may put in a frame."""
+            response = await page()
+            response.headers["Content-Security-Policy"] = POLICY.format(" ".join(public.sites) or "'none'")
+            response.headers["Cross-Origin-Resource-Policy"] = "cross-origin"
+            return response
+
+        @app.get("/embed.js", include_in_schema=False)
+        async def embed() -> Response:
+            headers = {"Cross-Origin-Resource-Policy": "cross-origin", "Cache-Control": "max-age=300"}
+            return Response(script, headers=headers, media_type="text/javascript")
 
     @app.get("/docs", include_in_schema=False)
     async def docs() -> Response:

@@ -7,12 +7,13 @@ from fastapi import APIRouter, Response
 from fastapi.concurrency import run_in_threadpool
 
 from factwalk.server import run_kinds, schemas
+from factwalk.server.conversations import Conversations
 from factwalk.server.failures import NotFound
 from factwalk.server.responses import download, json_response
 from factwalk.server.runs import Runs
 
 
-def run_routes(runs: Runs) -> APIRouter:
+def run_routes(runs: Runs, conversations: Conversations) -> APIRouter:
     router = APIRouter(prefix="/api/runs", tags=["research"])
 
     @router.get("", response_model=list[schemas.RunSummary])
@@ -29,6 +30,16 @@ def run_routes(runs: Runs) -> APIRouter:
         """Its progress, and its tree, matrix or map so far."""
         summary, store = runs.summary(id), runs.store(id)
         return json_response({**summary, "view": store and run_kinds.view(summary["kind"], store)})
+
+    @router.patch("/{id}", response_model=schemas.RunSummary)
+    def rename_run(id: str, body: schemas.Rename) -> Response:
+        return json_response(runs.rename(id, body.title))
+
+    @router.delete("/{id}", status_code=204)
+    def delete_run(id: str) -> None:
+        """With its store, and the conversations about it."""
+        runs.delete(id)
+        conversations.delete_about(id)
 
     @router.post("/{id}/stop", status_code=204)
     def stop_run(id: str) -> None:
