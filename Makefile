@@ -47,8 +47,8 @@ lint-types: .venv/has-dev
 	$(BIN)/mypy src
 lint-layers: .venv/has-dev
 	$(BIN)/lint-imports
-lint-page: ui/node_modules/.bin/eslint
-	cd ui && npm run --silent lint && npm run --silent types && npm run --silent format:check
+lint-page: ui/node_modules/.bin/eslint .venv/has-dev
+	cd ui && export PATH="$(CURDIR)/$(BIN):$$PATH" && npm run --silent lint && npm run --silent types && npm run --silent format:check
 
 docs: .venv/has-factwalk
 	$(BIN)/python docs/update_cli.py

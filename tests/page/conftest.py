@@ -34,7 +34,8 @@ def window(needs_server):
     built = Path(factwalk.server.__file__).with_name("static").joinpath("index.html").exists()
     needs_server("The built page", built, "run `npm ci` and `npm run build` in ui/")
     expect.set_options(timeout=PATIENCE_SECONDS * 1000)
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=path) as chromium:
+    launch = {"executable_path": path, "args": ["--test-third-party-cookie-phaseout"]}
+    with sync_playwright() as playwright, playwright.chromium.launch(**launch) as chromium:
         context = chromium.new_context(permissions=["clipboard-read", "clipboard-write"])
         context.new_page()  # It keeps the window open between tests, since a new one costs more than a test.
         yield context
@@ -65,9 +66,8 @@ class Site:
         self._options, self._running, self._port = options, ExitStack(), 0
 
     def start(self):
-        url = self._running.enter_context(serving(create_app(**self._options), self._port))
-        self._port = int(url.rpartition(":")[2])
-        return url
+        self.url = self._running.enter_context(serving(create_app(**self._options), self._port))
+        self._port = int(self.url.rpartition(":")[2])
 
     def stop(self):
         self._running.close()
@@ -77,21 +77,29 @@ class Site:
 def visit(window, graph, model):
     """`visit(**options of the server)` opens the page. Any problem that the browser saw fails the test.
 
+    `visit(site)` is another tab on a server that runs, and with `stranger` another browser. `at` is the
+    address of another site to open in its place.
+
     WebGL is drawn by the CPU here, so tests that are not about the canvas get the list in its place.
     """
     visitors = []
     with ExitStack() as stack:
 
-        def open_page(*, webgl=False, motion=False, width=1200, **options):
-            methods = {"walk": walk} | options.pop("methods", {})
-            site = Site(**{"graphs": [graph], "models": [model], "methods": methods, **options})
-            stack.callback(site.stop)
-            page = stack.enter_context(window.new_page())
+        def open_page(
+            site=None, *, stranger=False, at=None, webgl=False, motion=False, width=1200, **options
+        ):
+            if site is None:
+                methods = {"walk": walk} | options.pop("methods", {})
+                site = Site(**{"graphs": [graph], "models": [model], "methods": methods, **options})
+                stack.callback(site.stop)
+                site.start()
+            browser = stack.enter_context(window.browser.new_context()) if stranger else window
+            page = stack.enter_context(browser.new_page())
             page.set_viewport_size({"width": width, "height": 700})
             page.emulate_media(reduced_motion="no-preference" if motion else "reduce")
             # Another test's server may have had the same port.
-            page.add_init_script(_FORGET_ONCE + ("" if webgl else _NO_WEBGL))
-            visitors.append(visitor := Visitor(page, site.start()))
+            page.add_init_script(("" if stranger else _FORGET_ONCE) + ("" if webgl else _NO_WEBGL))
+            visitors.append(visitor := Visitor(page, site.url, at))
             visitor.site = site
             return visitor
 

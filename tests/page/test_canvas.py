@@ -92,3 +92,34 @@ def test_markup_and_other_scripts_stay_text_and_are_drawn(visit, model):
     visitor.ask(f"Who invented {MARKUP}?")
     expect(visitor.page.get_by_role("link", name=f"Who invented {MARKUP}?")).to_be_visible()
     expect(visitor.page.locator("img[onerror]")).to_have_count(0)
+
+
+# How many labels a control covers.
+_COVERED = """() => {
+    const boxes = (what) => [...document.querySelectorAll(what)].map((one) => one.getBoundingClientRect());
+    const controls = boxes(".picture > header button, .legend, .zoom");
+    const before = (a, b) => a.right <= b.left + 1 || a.bottom <= b.top + 1;
+    const covered = (box) => controls.some((control) => !before(box, control) && !before(control, box));
+    return boxes(".labels > [data-placed]").filter(covered).length;
+}"""
+
+
+def test_on_a_phone_no_label_lies_under_a_control(visit):
+    visitor = visit(webgl=True, width=390)
+    visitor.ask("What is the place of birth of Ada Lindqvist's spouse?")
+    mouse, label = visitor.page.mouse, visitor.node("Zürich")
+    resting = visitor.page.locator(".labels[data-resting]")
+    expect(label).to_have_attribute("data-role", "answer")
+    expect(resting).to_be_attached()
+    # Drag the picture until that label would be on a button.
+    start, goal, canvas = (
+        one.bounding_box()
+        for one in (label, visitor.button("Show as a list"), visitor.page.locator("canvas"))
+    )
+    x, y = 5, canvas["y"] + canvas["height"] - 5
+    mouse.move(x, y)
+    mouse.down()
+    mouse.move(x + goal["x"] - start["x"] - 20, y + goal["y"] - start["y"], steps=2)
+    mouse.up()
+    expect(resting).to_be_attached()
+    assert visitor.page.evaluate(_COVERED) == 0

@@ -23,11 +23,12 @@ WATCH_ROLES = """() => {
 }"""
 
 
-def test_a_suggestion_is_answered_and_a_follow_up_builds_on_an_answer(visit):
+def test_an_example_is_answered_and_a_follow_up_builds_on_an_answer(visit, monkeypatch):
+    monkeypatch.setenv("FACTWALK_ASSISTANT_EXAMPLES", "Who is the spouse of Bruno Keller?")
     visitor = visit()
     expect(visitor.page.get_by_role("main")).to_contain_text("42 nodes, 38 edges")
     visitor.page.get_by_role("list", name="Suggested questions").get_by_role("button").first.click()
-    expect(visitor.answer).to_be_visible()
+    expect(visitor.answer).to_contain_text("Grounded in 1 fact")
 
     visitor.button("New conversation").click()
     visitor.ask(SPOUSE)
@@ -64,7 +65,7 @@ def test_stop_frees_the_model_and_a_retry_is_marked_as_from_memory(visit, model)
     visitor.ask(SPOUSE)
     expect(visitor.answer).to_have_css("border-top-style", "solid")
     visitor.page.reload()
-    expect(visitor.turns.get_by_role("heading", level=2)).to_have_text([UNKNOWN, SPOUSE])
+    expect(visitor.asked).to_have_text([UNKNOWN, SPOUSE])
 
 
 def test_a_retry_keeps_and_shows_what_another_tab_has_asked(visit):
@@ -74,8 +75,8 @@ def test_a_retry_keeps_and_shows_what_another_tab_has_asked(visit):
     visitor.page.request.post(
         f"{visitor.url}/api/ask", data={"question": UNKNOWN, "conversation": conversation["id"]}
     )
-    visitor.button("Retry").click()
-    expect(visitor.turns.get_by_role("heading", level=2)).to_have_text([SPOUSE, UNKNOWN, SPOUSE])
+    visitor.turns.first.get_by_role("button", name="Retry").click()
+    expect(visitor.asked).to_have_text([SPOUSE, UNKNOWN, SPOUSE])
 
 
 def test_a_question_shows_its_place_in_the_queue_and_survives_a_reload(visit, model):
@@ -111,6 +112,7 @@ def test_a_conversation_outlasts_a_restart_and_is_replayed_renamed_exported_and_
     seen = page.evaluate_handle(WATCH_ROLES)
     visitor.button("Replay the walk").click()
     page.wait_for_function("(seen) => seen.length > 1 && seen.at(-1).includes('Answer')", arg=seen)
+    expect(visitor.button("Replay the walk")).to_be_focused()
     first, *between, _ = seen.json_value()
     assert first == ["Start"]
     assert any("Explored" in roles for roles in between)
@@ -121,6 +123,7 @@ def test_a_conversation_outlasts_a_restart_and_is_replayed_renamed_exported_and_
     page.get_by_role("textbox", name="Title").fill("Marriages")
     page.keyboard.press("Enter")
     expect(page.get_by_role("link", name="Marriages")).to_be_visible()
+    expect(menu).to_be_focused()
     menu.click()
     exported = json.loads(visitor.download(page.get_by_role("link", name="Export as JSON")))
     assert (exported["title"], exported["turns"][0]["answer"]["values"]) == ("Marriages", ["Bruno Keller"])
@@ -146,9 +149,8 @@ def test_a_dead_model_or_server_is_reported_and_a_retry_recovers(visit, model):
     visitor.button("Retry").click()
     expect(visitor.answer).to_contain_text("Bruno Keller")
     visitor.page.reload()
-    expect(visitor.turns.get_by_role("heading", level=2)).to_have_text([UNKNOWN, SPOUSE])
-    # Chromium itself logs each connection that fails.
-    visitor.problems[:] = [text for text in visitor.problems if "Failed to load resource: net::" not in text]
+    expect(visitor.asked).to_have_text([UNKNOWN, SPOUSE])
+    visitor.excuse_failed_requests()
 
 
 def test_a_namesake_is_chosen_and_many_values_are_paged_and_saved_on_a_phone(visit):
@@ -194,6 +196,108 @@ def test_settings_are_chosen_by_keyboard_and_a_methods_reasons_are_shown(visit):
     expect(page.get_by_role("list", name="Steps")).to_contain_text("It looked shorter.")
     visitor.button("1 discarded").click()
     expect(page.get_by_role("list", name="Steps")).to_contain_text("discarded: right")
+
+
+def test_a_tab_follows_another_tabs_turn_rename_and_delete(visit):
+    first = visit()
+    first.ask(SPOUSE)
+    second = visit(first.site, at=first.page.url)
+    first.question.fill("half a thought")
+    second.ask(UNKNOWN)
+    expect(first.asked).to_have_text([SPOUSE, UNKNOWN])
+    expect(first.answer).to_contain_text("Atlantis")
+
+    # A program's changes arrive too.
+    route = f"{first.url}/api/conversations/{first.page.url.rpartition('/')[2]}"
+    first.page.request.patch(route, data={"title": "Marriages"})
+    expect(first.page.get_by_role("link", name="Marriages")).to_be_visible()
+    for name in ("Rename, export or delete", "Delete", "Delete for good"):
+        second.button(name).click()
+    expect(first.page.get_by_role("main")).to_contain_text("This conversation was deleted")
+    expect(first.question).to_have_value("half a thought")
+    first.ask(SPOUSE)
+    expect(first.answer).to_contain_text("Bruno Keller")
+    for tab in (first, second):
+        tab.excuse_failed_requests()
+
+
+def test_escape_stops_from_anywhere_and_a_stopped_retry_keeps_the_answer(visit, model):
+    visitor = visit()
+    visitor.ask(SPOUSE)
+    model.free.clear()
+    visitor.button("Retry").click()
+    assert model.waiting.wait(PATIENCE_SECONDS)
+    # The first Escape is the menu's.
+    visitor.button("Rename, export or delete").click()
+    visitor.page.keyboard.press("Escape")
+    expect(visitor.button("Rename")).to_have_count(0)
+    expect(visitor.button("Stop")).to_be_visible()
+    visitor.page.keyboard.press("Escape")
+    expect(visitor.turns.last).to_contain_text("Stopped before an answer")
+    expect(visitor.turns.first).to_contain_text("Bruno Keller")
+
+    model.free.set()
+    visitor.button("Retry").click()
+    expect(visitor.turns).to_have_count(1)
+    expect(visitor.answer).to_contain_text("Bruno Keller")
+
+
+def test_drafts_and_unsent_questions_are_kept_and_a_crash_is_no_stop(visit, model):
+    visitor = visit()
+    page = visitor.page
+    model.free.clear()
+    visitor.send(SPOUSE)
+    assert model.waiting.wait(PATIENCE_SECONDS)
+    visitor.question.fill("half a thought")
+    visitor.button("New conversation").click()
+    expect(visitor.question).to_have_value("")
+    visitor.site.stop()
+    visitor.ask(UNKNOWN)
+    expect(visitor.turns.get_by_role("alert")).to_contain_text("cannot be reached")
+
+    page.get_by_role("link", name=SPOUSE).click()
+    visitor.site.start()
+    page.reload()
+    expect(visitor.turns.get_by_role("alert")).to_contain_text("The server stopped before")
+    expect(visitor.question).to_have_value("half a thought")
+    visitor.button("New conversation").click()
+    expect(visitor.question).to_have_value(UNKNOWN)
+    visitor.excuse_failed_requests()
+
+
+def test_menus_and_the_drawer_close_and_the_focus_comes_back(visit):
+    visitor = visit(width=390)
+    page = visitor.page
+    visitor.ask("Who are the members of the Chess Club?")
+    visitor.answer.get_by_role("list", name="Facts").get_by_role("listitem").nth(3).focus()
+    member = visitor.answer.locator(".facts li:focus bdi").last.inner_text()
+    expect(visitor.graph.locator("[data-light=lit] b").first).to_contain_text(member)
+
+    node = visitor.graph.get_by_role("button", name="Chess Club").first
+    node.press("Enter")
+    expect(visitor.details).to_be_focused()
+    page.keyboard.press("Escape")
+    expect(node).to_be_focused()
+
+    page.get_by_role("button", name="Settings").click()
+    visitor.asked.click()
+    expect(page.get_by_role("group", name="Settings")).to_have_count(0)
+    visitor.button("Show the sidebar").click()
+    visitor.button("Rename, export or delete").click()
+    page.get_by_role("heading", name="Conversations").click()
+    expect(visitor.button("Rename")).to_have_count(0)
+    page.get_by_role("link", name="Who are the members").click()
+    expect(page.get_by_role("navigation")).to_have_count(0)
+
+
+def test_prompts_are_shown_on_request(visit):
+    visitor = visit()
+    visitor.page.get_by_role("button", name="Settings").click()
+    visitor.page.get_by_role("checkbox", name="Prompts").check()
+    visitor.ask(UNKNOWN)
+    steps = visitor.page.get_by_role("list", name="Steps")
+    steps.locator("summary", has_text="Atlantis").click()
+    expect(steps.locator("pre")).to_have_text(["Answer in a few words.", UNKNOWN, "Atlantis"])
 
 
 def test_a_download_shows_its_progress_and_a_locked_strict_cannot_be_changed(visit, model, monkeypatch):

@@ -60,6 +60,34 @@ def test_a_tree_is_drawn_while_it_runs_and_is_stopped_resumed_and_asked_about(vi
     expect(page.get_by_role("button", name="Settings")).not_to_contain_text("people")
     visitor.ask(question)
     expect(visitor.answer).to_contain_text("1999")
+    visitor.button("New conversation").click()
+    expect(page.get_by_role("button", name="Settings")).to_contain_text("people")
+
+
+def test_a_runs_page_outlasts_an_outage_and_the_run_is_renamed_and_deleted(visitor, model):
+    page, question = (
+        visitor.page,
+        "When was the Cedar Kettle first sold, " + "and after that, " * 60 + "when?",
+    )
+    model.free.clear()
+    status = start(visitor, "Question tree", question)
+    page.set_viewport_size({"width": 390, "height": 700})
+    expect(visitor.button("Stop")).to_be_in_viewport(ratio=1)
+    visitor.site.stop()
+    expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
+    visitor.site.start()
+    expect(status).to_have_text("Failed")
+    expect(page.get_by_role("alert")).to_have_text("The server stopped before this was finished.")
+
+    for name in ("Show the sidebar", "Rename or delete the run", "Rename"):
+        visitor.button(name).click()
+    page.keyboard.type("Cedar\n")
+    expect(page.get_by_role("link", name="Cedar", exact=True)).to_be_visible()
+    for name in ("Rename or delete the run", "Delete", "Delete for good"):
+        visitor.button(name).click()
+    expect(visitor.question).to_be_visible()
+    assert page.request.get(f"{visitor.url}/api/runs").json() == []
+    visitor.excuse_failed_requests()
 
 
 def test_a_matrix_and_a_map_show_their_citations(visitor):
@@ -71,7 +99,7 @@ def test_a_matrix_and_a_map_show_their_citations(visitor):
     expect(visitor.details).to_contain_text("Capacity: 2 l")
     expect(visitor.details).to_contain_text("birch.md")
 
-    expect(start(visitor, "Concept map", "copper kettles", budget="3")).to_have_text("Done")
+    expect(start(visitor, "Concept map", "copper kettles", budget="6")).to_have_text("Out of budget")
     visitor.button("Go deeper").click()
     expect(page.get_by_role("button", name="Go deeper")).to_have_count(0)
     expect(page.get_by_role("main").get_by_role("status")).to_have_text("Done")

@@ -25,19 +25,29 @@ _COUNT_PIXELS = """async ([picture, role]) => {
 class Visitor:
     """Keeps in `problems` each console error, uncaught exception, dialog and request to another host."""
 
-    def __init__(self, page, url):
+    def __init__(self, page, url, at=None):
         self.page, self.url, self.problems = page, url, []
         page.set_default_timeout(PATIENCE_SECONDS * 1000)
         page.on("console", lambda message: message.type == "error" and self.problems.append(message.text))
         page.on("pageerror", lambda error: self.problems.append(str(error)))
         page.on("dialog", self._dismiss)
-        page.route(lambda address: not address.startswith(f"{url}/"), self._refuse)
-        self.turns = page.get_by_role("article")
+        page.route(lambda address: not address.startswith((f"{url}/", at or f"{url}/")), self._refuse)
+        self.look_at(page)
+        page.goto(at or url)
+
+    def look_at(self, view):
+        """`view` is the page, or a frame in it."""
+        self.view = view
+        self.turns = view.get_by_role("article")
+        self.asked = self.turns.get_by_role("heading", level=2)
         self.answer = self.turns.last.get_by_role("region", name="Answer", exact=True)
-        self.graph = page.get_by_role("region", name="Graph", exact=True)
-        self.details = page.get_by_role("region", name="Details")
-        self.question = page.get_by_role("textbox", name="Question")
-        page.goto(url)
+        self.graph = view.get_by_role("region", name="Graph", exact=True)
+        self.details = view.get_by_role("region", name="Details")
+        self.question = view.get_by_role("textbox", name="Question")
+
+    def excuse_failed_requests(self):
+        """Chromium itself logs each one."""
+        self.problems[:] = [text for text in self.problems if "Failed to load resource" not in text]
 
     def _dismiss(self, dialog):
         self.problems.append(f"dialog: {dialog.message}")
@@ -48,7 +58,7 @@ class Visitor:
         route.abort()
 
     def button(self, name):
-        return self.page.get_by_role("button", name=name, exact=True).last
+        return self.view.get_by_role("button", name=name, exact=True).last
 
     def send(self, question):
         self.question.fill(question)

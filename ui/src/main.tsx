@@ -13,6 +13,8 @@ import "./styles/answer.css";
 import "./styles/graph.css";
 import "./styles/sheet.css";
 import "./styles/research.css";
+import "./styles/forms.css";
+import "./styles/review.css";
 
 const root = document.getElementById("root");
 if (root) {

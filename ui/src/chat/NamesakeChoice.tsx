@@ -1,4 +1,5 @@
 import type { Namesakes } from "../api/types";
+import { say } from "../parts/phrases";
 import { number } from "../parts/words";
 
 interface Props {
@@ -11,7 +12,7 @@ export function NamesakeChoice({ namesakes: { mention, total, choices }, disable
   return (
     <fieldset className="namesakes" disabled={disabled}>
       <legend>
-        Which <q dir="auto">{mention}</q> do you mean?
+        {say("Which “{}” do you mean?", mention)}
         {total > choices.length && <small>{` ${choices.length} of ${number(total)} are shown.`}</small>}
       </legend>
       {choices.map(({ id, name, types, description, used }) => (

@@ -1,9 +1,11 @@
 import type { Choices, Config } from "../api/types";
 import { Select } from "../parts/Select";
-import { choose, resetChoices } from "../state/choices";
+import { choose, resetChoices, showPrompts } from "../state/choices";
+import { useStore } from "../state/store";
 import { newConversation } from "../state/thread";
 
 export function Settings({ config, choices }: { config: Config; choices: Choices }) {
+  const prompts = useStore(showPrompts);
   const slider = (setting: "depth" | "width", label: string, meaning: string) => (
     <label className="field">
       <span>
@@ -20,8 +22,8 @@ export function Settings({ config, choices }: { config: Config; choices: Choices
     </label>
   );
   const changeGraph = (graph: string) => {
-    choose({ graph });
-    newConversation();
+    if (config.graphs.some(({ id, served }) => served && id === graph)) choose({ graph });
+    newConversation(graph);
   };
   const methods = config.methods.map((id) => ({ id, label: id }));
   return (
@@ -51,6 +53,16 @@ export function Settings({ config, choices }: { config: Config; choices: Choices
         <span>
           Strict{" "}
           <small>{config.strict_locked ? "locked on by the operator" : "never answer from memory"}</small>
+        </span>
+      </label>
+      <label className="check">
+        <input
+          type="checkbox"
+          checked={prompts}
+          onChange={(event) => showPrompts.set(event.target.checked)}
+        />
+        <span>
+          Prompts <small>keep each one with its reply in the steps</small>
         </span>
       </label>
       <button type="button" className="more" onClick={resetChoices}>

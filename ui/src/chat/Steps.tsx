@@ -1,6 +1,9 @@
 import { ChevronRight } from "lucide-react";
 import { useState } from "react";
-import type { Option } from "../api/types";
+import type { Option, Prompted } from "../api/types";
+import { Messages } from "../parts/Messages";
+import { Paged } from "../parts/Paged";
+import { say } from "../parts/phrases";
 import { counted, number } from "../parts/words";
 import { type Round, type Stage, stagesOf } from "../state/rounds";
 import type { Turn } from "../state/turn";
@@ -9,15 +12,23 @@ import { type Point, pointing } from "./pointing";
 
 const TERMS_SHOWN = 3;
 const OFFERS_SHOWN = 4;
+const CALLS_SHOWN = 6;
 
 const sizeOf = ({ chosen = [], others }: Round) => chosen.length + others.length;
 
-/** How the answer was reached. It folds away once another question has been asked. */
-export function Steps({ turn, latest, point }: { turn: Turn; latest: boolean; point: Point }) {
+interface Props {
+  turn: Turn;
+  latest: boolean;
+  visitor: boolean;
+  point: Point;
+}
+
+/** How the answer was reached. It folds away once another question has been asked, and is folded for visitors. */
+export function Steps({ turn, latest, visitor, point }: Props) {
   const [toggled, setToggled] = useState<boolean>();
   const stages = stagesOf(turn.steps);
   if (!stages.length) return null;
-  const open = toggled ?? (latest || turn.status === "running");
+  const open = toggled ?? (!visitor && (latest || turn.status === "running"));
   const options = stages.reduce(
     (sum, stage) => sum + (stage.event === "round" && stage.others.length ? sizeOf(stage) : 0),
     0,
@@ -29,7 +40,7 @@ export function Steps({ turn, latest, point }: { turn: Turn; latest: boolean; po
   return (
     <div className="steps">
       <button className="disclosure" aria-expanded={open} onClick={() => setToggled(!open)}>
-        <ChevronRight /> {summary.join(" · ")}
+        <ChevronRight /> {visitor ? say("Steps") : summary.join(" · ")}
       </button>
       {open && (
         <ol aria-label="Steps">
@@ -47,6 +58,7 @@ export function Steps({ turn, latest, point }: { turn: Turn; latest: boolean; po
 function StageView({ stage, point }: { stage: Stage; point: Point }) {
   if (stage.event === "remark") return <p dir="auto">{stage.text}</p>;
   if (stage.event === "round") return <RoundView round={stage} point={point} />;
+  if (stage.event === "calls") return <Calls calls={stage.calls} />;
   if (!stage.links.length) return <h4>Found no name of the graph in the question</h4>;
   return (
     <>
@@ -62,6 +74,24 @@ function StageView({ stage, point }: { stage: Stage; point: Point }) {
           {terms.length > TERMS_SHOWN && <small>and {number(terms.length - TERMS_SHOWN)} more</small>}
         </p>
       ))}
+    </>
+  );
+}
+
+function Calls({ calls }: { calls: Prompted[] }) {
+  return (
+    <>
+      <h4>{counted(calls.length, "prompt")}</h4>
+      <Paged items={calls} size={CALLS_SHOWN} what="prompts">
+        {(shown, first) =>
+          shown.map(({ messages, reply }, index) => (
+            <details key={first + index} className="call">
+              <summary dir="auto">{reply || "(an empty reply)"}</summary>
+              <Messages messages={[...messages, { role: "reply", content: reply }]} />
+            </details>
+          ))
+        }
+      </Paged>
     </>
   );
 }

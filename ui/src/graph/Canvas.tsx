@@ -17,6 +17,8 @@ export interface SceneProps {
   scene: Scene;
   /** The nodes and edges that the user points at from outside the picture. */
   lit: Set<string>;
+  /** The member that the user points at, by its hub. It takes the place of the hub's label. */
+  singledOut?: Map<string, string>;
   selected?: string;
   /** Keep all of it in view, even where that leaves no room for some labels. */
   whole?: boolean;
@@ -59,7 +61,15 @@ function drawnEdge(
 
 export default memo(Canvas);
 
-function Canvas({ scene, lit, selected, whole, onSelect, aspect }: SceneProps & { aspect: number }) {
+function Canvas({
+  scene,
+  lit,
+  singledOut,
+  selected,
+  whole,
+  onSelect,
+  aspect,
+}: SceneProps & { aspect: number }) {
   const canvas = useRef<GraphCanvasRef>(null);
   const layer = useRef<HTMLDivElement>(null);
   const [stage] = useState(() => new Stage());
@@ -148,7 +158,14 @@ function Canvas({ scene, lit, selected, whole, onSelect, aspect }: SceneProps & 
           <EachFrame stage={stage} canvas={canvas} layer={layer} />
         </GraphCanvas>
       </div>
-      <LabelLayer ref={layer} scene={scene} lightOf={lightOf} onHover={setHovered} onSelect={onSelect} />
+      <LabelLayer
+        ref={layer}
+        scene={scene}
+        singledOut={singledOut}
+        lightOf={lightOf}
+        onHover={setHovered}
+        onSelect={onSelect}
+      />
       <div className="zoom">
         <IconButton icon={Plus} label="Zoom in" onClick={() => zoomBy(1.4)} />
         <IconButton icon={Minus} label="Zoom out" onClick={() => zoomBy(1 / 1.4)} />

@@ -1,13 +1,14 @@
 import { Maximize2, Minimize2, TriangleAlert, Undo2 } from "lucide-react";
 import { useCallback, useMemo, useState } from "react";
 import type { Fact } from "../api/types";
+import { footing } from "../chat/AnswerCard";
 import { IconButton } from "../parts/IconButton";
 import type { Turn } from "../state/turn";
 import { expanded, type Expansion } from "./expansions";
 import { Inspector } from "./Inspector";
 import { ROLE_NAMES } from "./looks";
 import { Picture } from "./Picture";
-import { type End, showing } from "./scene";
+import { behindHubs, type End, showing } from "./scene";
 import { sampleScene, walkScene } from "./walkScene";
 
 interface Props {
@@ -41,6 +42,7 @@ export function GraphPanel({ graph, turn, sample, pointedAt }: Props) {
   );
   const scene = useMemo(() => expanded(base, expansions), [base, expansions]);
   const lit = useMemo(() => showing(scene, pointedAt), [scene, pointedAt]);
+  const singledOut = useMemo(() => behindHubs(scene, pointedAt), [scene, pointedAt]);
   const select = useCallback(
     (end?: End) => setOpened({ within, expansions, subject: end }),
     [within, expansions],
@@ -56,12 +58,17 @@ export function GraphPanel({ graph, turn, sample, pointedAt }: Props) {
       <Picture
         scene={scene}
         lit={lit}
+        singledOut={singledOut}
         selected={subject?.id}
         onSelect={select}
         names={turn ? ROLE_NAMES : SAMPLE_NAMES}
-        empty={finished ? "This question reached nothing in the graph." : "The walk will be drawn here."}
+        empty={
+          finished && !(answer && footing(answer) === "talk")
+            ? "This question reached nothing in the graph."
+            : "The walk will be drawn here."
+        }
         title={
-          answer && !answer.grounded ? (
+          answer && !answer.grounded && footing(answer) !== "talk" ? (
             <span className="warning">
               <TriangleAlert /> No fact here supports an answer
             </span>

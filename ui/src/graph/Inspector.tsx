@@ -1,10 +1,13 @@
+import { Pencil } from "lucide-react";
 import { Fragment, useEffect, useState } from "react";
 import { get, messageOf, route } from "../api/client";
 import type { Fact, FactPage, Facts, NodeDetails } from "../api/types";
 import { SourceName } from "../parts/Citations";
 import { Failure } from "../parts/Failure";
+import { IconButton } from "../parts/IconButton";
 import { Paged } from "../parts/Paged";
 import { counted, number, qualifiersOf } from "../parts/words";
+import { CorrectionDialog } from "../review/CorrectionDialog";
 import { useFetched } from "../state/useFetched";
 import type { Expansion } from "./expansions";
 import { type End, endsOf, type Hub } from "./scene";
@@ -27,6 +30,7 @@ export function Inspector({ graph, subject, onExpand, onSelect }: Props) {
   const wanted = hub && sample ? endsOf(sample, hub.outward)[0].node : node;
   const url = wanted === undefined ? null : route(["graphs", graph, "node"], { id: wanted });
   const { data: details, error, reload } = useFetched<NodeDetails>(url);
+  const [correcting, setCorrecting] = useState<Partial<Fact>>();
   const ofHub = (facts: Facts) =>
     facts.relation === sample?.relation && facts.direction !== (hub?.outward ? "in" : "out");
   const group = details && [...details.relations, ...details.properties].find(ofHub);
@@ -41,11 +45,18 @@ export function Inspector({ graph, subject, onExpand, onSelect }: Props) {
     <dl className="properties">
       {groups.map((facts) => (
         <Row
-          key={facts.relation_id + facts.direction}
+          key={JSON.stringify(facts)}
           graph={graph}
           id={at.id}
           group={facts}
           onSelect={onSelect}
+          onCorrect={() =>
+            setCorrecting({
+              subject: at.name,
+              subject_id: at.id,
+              relation: facts.relation,
+            })
+          }
         />
       ))}
     </dl>
@@ -74,11 +85,27 @@ export function Inspector({ graph, subject, onExpand, onSelect }: Props) {
           {rows(details.properties, details)}
           {details.relations.length > 0 && <h4>Neighbours</h4>}
           {rows(details.relations, details)}
+          <button
+            className="more"
+            onClick={() => setCorrecting({ subject: details.name, subject_id: details.id })}
+          >
+            Add a fact
+          </button>
           <Origins origins={details.origins} />
         </>
       )}
       {!hub && !url && (
         <p className="quiet">A value at the end of a fact. It has no properties of its own.</p>
+      )}
+      {correcting && (
+        <CorrectionDialog
+          graph={graph}
+          fact={correcting}
+          onClose={() => {
+            setCorrecting(undefined);
+            reload();
+          }}
+        />
       )}
     </Sheet>
   );
@@ -114,7 +141,8 @@ function Row({
   id,
   group,
   onSelect,
-}: { graph: string; id: string; group: Facts } & Pick<Props, "onSelect">) {
+  onCorrect,
+}: { graph: string; id: string; group: Facts; onCorrect: () => void } & Pick<Props, "onSelect">) {
   const { relation, relation_id, direction, count, complete } = group;
   const [{ facts, next }, setPage] = useState<FactPage>({
     facts: group.facts,
@@ -142,6 +170,7 @@ function Row({
             {complete && count > facts.length ? `${number(count - facts.length)} more` : "More"}
           </button>
         )}
+        {direction !== "in" && <IconButton icon={Pencil} label={`Correct ${relation}`} onClick={onCorrect} />}
         {error && <Failure message={error} />}
       </dd>
     </div>

@@ -6,6 +6,7 @@ import type { Scene, SceneEdge, SceneNode } from "./scene";
 interface Props {
   ref: Ref<HTMLDivElement>;
   scene: Scene;
+  singledOut?: Map<string, string>;
   lightOf: (id: string) => Light;
   onHover: (id?: string) => void;
   onSelect: (node: SceneNode) => void;
@@ -42,7 +43,7 @@ function passToCanvas({ currentTarget, nativeEvent }: ReactWheelEvent): void {
 }
 
 /** The text of the picture. `Labels` moves these elements to their places. */
-export function LabelLayer({ ref, scene, lightOf, onHover, onSelect }: Props) {
+export function LabelLayer({ ref, scene, singledOut, lightOf, onHover, onSelect }: Props) {
   const marks = ({ id, role }: SceneNode | SceneEdge) => ({
     "data-of": id,
     "data-role": role,
@@ -75,7 +76,7 @@ export function LabelLayer({ ref, scene, lightOf, onHover, onSelect }: Props) {
             onBlur={() => onHover()}
             {...marks(node)}
           >
-            <span>{node.label}</span>
+            <span>{singledOut?.get(node.id) ?? node.label}</span>
           </button>
         </Fragment>
       ))}

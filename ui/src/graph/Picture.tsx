@@ -49,7 +49,7 @@ export function Picture({ title, names, empty, tools, ...view }: Props) {
   return (
     <div className="picture" data-list={asList || undefined} ref={measure}>
       <header>
-        <h2>{title}</h2>
+        <h2>{typeof title === "string" ? <span>{title}</span> : title}</h2>
         {tools}
         {hasWebGL() && (
           <IconButton

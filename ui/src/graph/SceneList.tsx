@@ -6,6 +6,7 @@ import { ROLES, type Role } from "./scene";
 export function SceneList({
   scene,
   lit,
+  singledOut,
   onSelect,
   names,
 }: SceneProps & { names: Partial<Record<Role, string>> }) {
@@ -17,6 +18,7 @@ export function SceneList({
       node && (
         <button className="link" data-role={node.role} onClick={() => onSelect(node)}>
           <bdi>{node.hub ? `${number(node.hub.count)} × ${node.label}` : node.label}</bdi>
+          {singledOut?.has(id) && <b>: {singledOut.get(id)}</b>}
         </button>
       )
     );

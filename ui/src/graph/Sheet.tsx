@@ -9,7 +9,16 @@ interface Props {
   children: ReactNode;
 }
 
-const takeFocus = (element: HTMLElement | null) => element?.focus({ preventScroll: true });
+/** When it closes, the focus goes back to where it came from, or else to what it was opened beside. */
+function borrowFocus(sheet: HTMLElement): () => void {
+  const opener = document.activeElement;
+  sheet.focus({ preventScroll: true });
+  return () => {
+    if (document.activeElement !== document.body && !sheet.contains(document.activeElement)) return;
+    const usable = opener instanceof HTMLElement && opener !== document.body && opener.isConnected;
+    (usable ? opener : sheet.previousElementSibling?.querySelector("button"))?.focus({ preventScroll: true });
+  };
+}
 
 /** The details of what was clicked, under the picture. */
 export function Sheet({ title, tags = [], onClose, children }: Props) {
@@ -18,7 +27,7 @@ export function Sheet({ title, tags = [], onClose, children }: Props) {
       className="sheet"
       aria-label="Details"
       tabIndex={-1}
-      ref={takeFocus}
+      ref={borrowFocus}
       onKeyDown={(event) => {
         if (event.key !== "Escape") return;
         event.stopPropagation();

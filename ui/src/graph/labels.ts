@@ -2,6 +2,8 @@ import type { Point } from "./forces";
 import { radiusOf, ZOOM } from "./looks";
 import { prominence, type Scene } from "./scene";
 
+const CLEARLY_NEARER = 5;
+
 interface Box extends Point {
   width: number;
   height: number;
@@ -22,6 +24,29 @@ function overlap(one: Box, other: Box): boolean {
   );
 }
 
+/** From a box to the rim of a dot. */
+function distance(box: Box, dot: Box): number {
+  const along = (axis: "x" | "y", size: number) => Math.max(0, Math.abs(box[axis] - dot[axis]) - size / 2);
+  return Math.hypot(along("x", box.width), along("y", box.height)) - dot.width / 2;
+}
+
+/** The title, the legend and the buttons that lie over the canvas. */
+function controlsOver(layer: HTMLElement): Box[] {
+  const origin = layer.getBoundingClientRect();
+  const controls =
+    layer.closest(".picture")?.querySelectorAll("header, header :is(h2 > *, button), .legend, .zoom") ?? [];
+  return [...controls]
+    .filter((control) => !control.matches("header") || getComputedStyle(control).backgroundImage !== "none")
+    .map((control) => control.getBoundingClientRect())
+    .filter(({ width }) => width)
+    .map(({ x, y, width, height }) => ({
+      x: x + width / 2 - origin.x,
+      y: y + height / 2 - origin.y,
+      width,
+      height,
+    }));
+}
+
 /**
  * Lays the labels over the canvas, the most prominent first, and hides those for which there is no room.
  * They are HTML, so that every script that the browser can write is shown, and no font is fetched for it.
@@ -31,14 +56,19 @@ export class Labels {
 
   /** While things move, a label keeps its side of the node if it can. */
   place(layer: HTMLElement, scene: Scene, frame: Frame, moving: boolean): void {
-    const taken: Box[] = [];
+    const controls = controlsOver(layer);
+    const taken = [...controls];
+    const dots = new Map<string, Box>();
     // A label covers a discarded node only for want of another place.
     const faint: Box[] = [];
     for (const [id, point] of frame.points) {
       const node = scene.nodes.get(id);
       const side = node ? 2 * radiusOf(node) * frame.zoom : 0;
-      (node?.role === "discarded" ? faint : taken).push({ ...point, width: side, height: side });
+      const dot = { ...point, width: side, height: side };
+      dots.set(id, dot);
+      (node?.role === "discarded" ? faint : taken).push(dot);
     }
+    const solid = [...dots.values()].filter((dot) => !faint.includes(dot));
     const labels = [...layer.querySelectorAll<HTMLElement>("[data-of]")].map((element) => {
       const id = element.dataset.of ?? "";
       const [node, edge] = [scene.nodes.get(id), scene.edges.get(id)];
@@ -53,12 +83,22 @@ export class Labels {
       const onDot = element.classList.contains("count");
       const spots = onDot ? [frame.points.get(id) ?? []].flat() : spotsFor(id, size, scene, frame);
       const boxes = spots.map((spot) => ({ ...spot, ...size }));
+      const own = dots.get(id);
+      // Beside a nearer dot, it would be taken for that one's name.
+      const misleads = (box: Box, others: Box[]) =>
+        own && others.some((dot) => dot !== own && distance(box, dot) < distance(box, own) + CLEARLY_NEARER);
       const fits = (box?: Box) =>
-        box && !trivial && inside(box, frame) && !taken.some((other) => overlap(box, other));
+        box &&
+        !trivial &&
+        inside(box, frame) &&
+        !taken.some((other) => overlap(box, other)) &&
+        !misleads(box, solid);
       const last = this.slots.get(element) ?? -1;
-      const clear = boxes.findIndex((box) => fits(box) && !faint.some((other) => overlap(box, other)));
+      const clear = boxes.findIndex(
+        (box) => fits(box) && !faint.some((other) => overlap(box, other)) && !misleads(box, faint),
+      );
       const slot = onDot
-        ? 0
+        ? boxes.findIndex((box) => !controls.some((control) => overlap(box, control)))
         : moving && fits(boxes[last])
           ? last
           : clear >= 0
@@ -81,7 +121,12 @@ function inside({ x, y, width, height }: Box, frame: Frame): boolean {
 }
 
 /** The middles that a label may have, best first. */
-function spotsFor(id: string, size: Omit<Box, keyof Point>, scene: Scene, { points, zoom }: Frame): Point[] {
+function spotsFor(
+  id: string,
+  size: Omit<Box, keyof Point>,
+  scene: Scene,
+  { points, zoom, width, height }: Frame,
+): Point[] {
   const edge = scene.edges.get(id);
   if (edge) {
     const [from, to] = [points.get(edge.source), points.get(edge.target)];
@@ -106,5 +151,12 @@ function spotsFor(id: string, size: Omit<Box, keyof Point>, scene: Scene, { poin
   }
   const sides = downward > 0.3 ? [above, below] : [below, above];
   const shifted = sides.flatMap(({ x, y }) => [1, -1].map((way) => ({ x: x + (way * size.width) / 3, y })));
-  return [...sides, { x: point.x + dx, y: point.y }, { x: point.x - dx, y: point.y }, ...shifted];
+  const beside = [dx, -dx].map((step) => ({ x: point.x + step, y: point.y }));
+  // At the rim of a narrow picture, only a label that is pushed inwards fits.
+  const inward = sides.map(({ x, y }) => ({
+    x: Math.max(size.width / 2, Math.min(x, width - size.width / 2)),
+    y,
+  }));
+  const visible = point.x >= 0 && point.x <= width && point.y >= 0 && point.y <= height;
+  return visible ? [...sides, ...beside, ...shifted, ...inward] : [];
 }

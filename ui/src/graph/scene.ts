@@ -148,6 +148,16 @@ export function showing(scene: Scene, facts: Fact[]): Set<string> {
   return ids;
 }
 
+/** For each hub that holds an end of these facts, the names of those ends. */
+export function behindHubs(scene: Scene, facts: Fact[]): Map<string, string> {
+  const names = new Map<string, Set<string>>();
+  for (const end of facts.flatMap((fact) => [subjectOf(fact), objectOf(fact)])) {
+    const id = scene.shownAs.get(end.id);
+    if (id && id !== end.id) names.set(id, (names.get(id) ?? new Set<string>()).add(end.label));
+  }
+  return new Map([...names].map(([id, labels]) => [id, [...labels].join(", ")]));
+}
+
 /** A node, its edges and its neighbours. */
 export function around(scene: Scene, id: string): Set<string> {
   const edges = [...scene.edges.values()].filter((edge) => edge.source === id || edge.target === id);

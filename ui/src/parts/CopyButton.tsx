@@ -1,6 +1,7 @@
 import { Check, Copy } from "lucide-react";
 import { useState } from "react";
 import { IconButton } from "./IconButton";
+import { say } from "./phrases";
 
 /** The clipboard's API is missing on a page served over plain HTTP from another machine. */
 function copyBySelecting(text: string): boolean {
@@ -25,5 +26,5 @@ export function CopyButton({ text }: { text: () => string }) {
     }
     setTimeout(() => setCopied(false), 1500);
   }
-  return <IconButton icon={copied ? Check : Copy} label={copied ? "Copied" : "Copy"} onClick={copy} />;
+  return <IconButton icon={copied ? Check : Copy} label={say(copied ? "Copied" : "Copy")} onClick={copy} />;
 }

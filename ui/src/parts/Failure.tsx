@@ -1,4 +1,5 @@
 import { CircleAlert } from "lucide-react";
+import { say } from "./phrases";
 
 export function Failure({ message, onRetry }: { message: string; onRetry?: () => void }) {
   return (
@@ -7,7 +8,7 @@ export function Failure({ message, onRetry }: { message: string; onRetry?: () =>
       <p>{message}</p>
       {onRetry && (
         <button className="button" onClick={onRetry}>
-          Try again
+          {say("Try again")}
         </button>
       )}
     </div>

@@ -14,7 +14,9 @@ export function ProgressBar({ progress }: { progress: Progress }) {
     <div className="progress">
       <p>
         <span>{progress.task}</span>
-        {progress.unit && <span className="amount">{amount(progress)}</span>}
+        {progress.unit && (progress.done > 0 || !!progress.total) && (
+          <span className="amount">{amount(progress)}</span>
+        )}
       </p>
       <div role="progressbar" aria-label={progress.task} aria-valuenow={percent}>
         <div style={percent === undefined ? undefined : { width: `${percent}%` }} />

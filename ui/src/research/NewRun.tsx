@@ -1,13 +1,13 @@
 import { type FormEvent, useState } from "react";
 import { messageOf, route, send } from "../api/client";
-import type { Config } from "../api/types";
+import type { Config, RunSummary } from "../api/types";
 import { Failure } from "../parts/Failure";
 import { Select } from "../parts/Select";
 import { choose, useChoices } from "../state/choices";
 import { go } from "../state/place";
-import { revise } from "../state/store";
+import { revise } from "../state/revision";
 import { KINDS } from "./kinds";
-import type { RunKind, RunSummary } from "./types";
+import type { RunKind } from "./types";
 
 export function NewRun({ config }: { config: Config }) {
   const { research, models, limits } = config;
@@ -38,7 +38,7 @@ export function NewRun({ config }: { config: Config }) {
   }
 
   return (
-    <main className="new-run">
+    <main className="form-page">
       <form className="welcome" onSubmit={start}>
         <h2>Research a subject</h2>
         <p className="lead">

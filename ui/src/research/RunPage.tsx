@@ -1,14 +1,12 @@
 import { Download, MessageSquare, Play, Square } from "lucide-react";
-import { useState } from "react";
-import { messageOf, route, send } from "../api/client";
+import { route, send } from "../api/client";
 import type { Config } from "../api/types";
 import { Failure } from "../parts/Failure";
 import { Notes } from "../parts/Notes";
 import { ProgressBar } from "../parts/ProgressBar";
-import { choose } from "../state/choices";
-import { revise, revision, useStore } from "../state/store";
 import { newConversation } from "../state/thread";
-import { useFetched } from "../state/useFetched";
+import { useAttempt } from "../state/useAttempt";
+import { useCurrent } from "../state/useFetched";
 import { TraceLink } from "../tasks/TaskRunLinks";
 import { KINDS } from "./kinds";
 import { MapView } from "./MapView";
@@ -27,25 +25,18 @@ function spentBudget({ view, budget }: Run): number | null {
 }
 
 export function RunPage({ id, config }: { id: string; config: Config }) {
-  const version = useStore(revision);
-  const { data: run, error, reload } = useFetched<Run>(route(["runs", id]), { version, pollWhile: isActive });
-  const [refusal, setRefusal] = useState<string>();
+  const { data: run, error, reload } = useCurrent<Run>(route(["runs", id]), isActive);
+  const { attempt, error: refusal } = useAttempt();
   const unreachable = error && <Failure message={error} onRetry={reload} />;
   if (!run) return <main className="run">{unreachable}</main>;
 
   const { kind, question, sources, model, budget, status, progress, view } = run;
-  const attempt = (change: Promise<unknown>) => {
-    setRefusal(undefined);
-    change.then(revise, (failure: unknown) => setRefusal(messageOf(failure)));
-  };
   const carryOn = (to: number | null) =>
     attempt(send("POST", route(["runs"]), { kind, question, sources, model, budget: to }));
-  const askAboutIt = () => {
-    choose({ graph: run.graph });
-    revise();
-    newConversation();
-  };
   const spent = spentBudget(run);
+  const cutShort =
+    status === "done" &&
+    (view?.complete === false || (view?.kind === "research" && view.answer?.complete === false));
   const larger = spent && Math.min(2 * spent, (kind === "tree" && config.research?.budget) || Infinity);
   const { icon: Icon, name } = KINDS[kind];
   const skipped = view?.skipped?.map(({ source, reason }) => `Skipped ${source}: ${reason}`) ?? [];
@@ -56,11 +47,13 @@ export function RunPage({ id, config }: { id: string; config: Config }) {
         <div>
           <p className="kind">
             <Icon /> {name}
-            <span className="tag" role="status" data-status={status}>
-              {STATUS[status]}
+            <span className="tag" role="status" data-status={cutShort ? "stopped" : status}>
+              {cutShort ? (spent ? "Out of budget" : "Incomplete") : STATUS[status]}
             </span>
           </p>
-          <h2 dir="auto">{question}</h2>
+          <h2 dir="auto" title={question}>
+            {run.title}
+          </h2>
         </div>
         <div className="actions">
           {run.resumable && isActive(run) && (
@@ -79,7 +72,7 @@ export function RunPage({ id, config }: { id: string; config: Config }) {
             </button>
           )}
           {view && !isActive(run) && (
-            <button className="button" onClick={askAboutIt}>
+            <button className="button" onClick={() => newConversation(run.graph)}>
               <MessageSquare /> Ask about the findings
             </button>
           )}

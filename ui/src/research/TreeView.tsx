@@ -99,7 +99,11 @@ function Report({ answer }: { answer: Answer }) {
 
   return (
     <>
-      <section className="answer" data-footing={footing(answer)} aria-label="Answer">
+      <section
+        className="answer"
+        data-footing={footing(answer) === "talk" ? "declined" : footing(answer)}
+        aria-label="Answer"
+      >
         <Verdict answer={answer} />
         {answer.answer.split(/\n\s*\n/).map((paragraph, index) => {
           const [first = "", ...rest] = paragraph.split("\n");

@@ -1,25 +1,8 @@
 /** The shapes of a run, and of the views that src/factwalk/researching gives of one. */
 
-import type { Answer, Citation, Progress } from "../api/types";
+import type { Answer, Citation, RunSummary } from "../api/types";
 
-export type RunKind = "tree" | "matrix" | "map";
-
-export interface RunSummary {
-  id: string;
-  kind: RunKind;
-  question: string;
-  sources: string[];
-  model: string;
-  budget: number | null;
-  status: "waiting" | "running" | "done" | "stopped" | "failed";
-  progress: Progress | null;
-  error: { message: string } | null;
-  /** Such as that the documents had changed, so that it started afresh. */
-  notice: string | null;
-  /** False for a run that the command line made. */
-  resumable: boolean;
-  graph: string;
-}
+export type RunKind = RunSummary["kind"];
 
 export interface Run extends RunSummary {
   view: Tree | Matrix | ConceptMap | null;

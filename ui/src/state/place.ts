@@ -1,14 +1,18 @@
+import { framed } from "../api/frame";
 import { Store } from "./store";
+
+const SECTIONS = ["chat", "research", "tasks", "files", "review"] as const;
 
 /** What the page shows. It is kept in the address, so reloading and the back button work. */
 export interface Place {
-  section: "chat" | "research" | "tasks";
+  section: (typeof SECTIONS)[number];
   id?: string;
 }
 
 function read(): Place {
-  const [, section, id] = /^#\/(chat|research|tasks)(?:\/([\w-]+))?$/.exec(location.hash) ?? [];
-  return { section: section === "research" || section === "tasks" ? section : "chat", id };
+  const [, name, id] = /^#\/(\w+)(?:\/([\w-]+))?$/.exec(location.hash) ?? [];
+  const section = SECTIONS.find((one) => one === name);
+  return section ? { section, id } : { section: "chat" };
 }
 
 export const place = new Store(read());
@@ -19,6 +23,7 @@ export function href({ section, id }: Place): string {
 }
 
 export function go(to: Place, how: "pushState" | "replaceState" = "pushState"): void {
-  history[how](null, "", href(to));
+  // A frame shares its history with the site around it.
+  if (!framed) history[how](null, "", href(to));
   place.set(to);
 }

@@ -1,4 +1,4 @@
-import type { Option, Step } from "../api/types";
+import type { Option, Prompted, Step } from "../api/types";
 
 /** An offer together with the choice that was made from it. Either can be missing. */
 export interface Round {
@@ -12,7 +12,8 @@ export interface Round {
   reason: string;
 }
 
-export type Stage = Round | Extract<Step, { event: "linked" | "remark" }>;
+export type Stage =
+  Round | { event: "calls"; calls: Prompted[] } | Extract<Step, { event: "linked" | "remark" }>;
 
 function distinct(options: Option[]): Option[] {
   return options.filter((option, index) => options.findIndex(({ text }) => text === option.text) === index);
@@ -34,6 +35,10 @@ export function stagesOf(steps: Step[]): Stage[] {
       round.chosen = distinct(step.options);
       round.others = round.others.filter(({ text }) => !step.options.some((option) => option.text === text));
       round.reason = step.reason;
+    } else if (step.event === "prompted") {
+      const last = stages.at(-1);
+      if (last?.event === "calls") last.calls.push(step);
+      else stages.push({ event: "calls", calls: [step] });
     } else {
       stages.push(step);
     }

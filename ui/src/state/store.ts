@@ -24,7 +24,11 @@ export function useStore<T>(store: Store<T>): T {
 }
 
 /** A store that the browser remembers, where it allows that. */
-export function remembered<T>(key: string, initial: T): Store<T> {
+export function remembered<T>(
+  key: string,
+  initial: T,
+  storage: "localStorage" | "sessionStorage" = "localStorage",
+): Store<T> {
   const store = new Store(initial);
   const quietly = (access: () => void) => {
     try {
@@ -33,8 +37,12 @@ export function remembered<T>(key: string, initial: T): Store<T> {
       // Storage is switched off, full or damaged. The value then lasts until the page is closed.
     }
   };
-  quietly(() => store.set((JSON.parse(localStorage.getItem(`factwalk.${key}`) ?? "null") as T) ?? initial));
-  store.subscribe(() => quietly(() => localStorage.setItem(`factwalk.${key}`, JSON.stringify(store.get()))));
+  quietly(() =>
+    store.set((JSON.parse(window[storage].getItem(`factwalk.${key}`) ?? "null") as T) ?? initial),
+  );
+  store.subscribe(() =>
+    quietly(() => window[storage].setItem(`factwalk.${key}`, JSON.stringify(store.get()))),
+  );
   return store;
 }
 
@@ -43,11 +51,4 @@ export function mediaQuery(query: string): Store<boolean> {
   const store = new Store(list.matches);
   list.addEventListener("change", () => store.set(list.matches));
   return store;
-}
-
-/** Counts changes to the server's conversations and runs, so that lists of them are fetched again. */
-export const revision = new Store(0);
-
-export function revise(): void {
-  revision.set(revision.get() + 1);
 }

@@ -1,70 +1,90 @@
-import { askEvents, get, messageOf, route, send } from "../api/client";
-import type { Choices, Conversation } from "../api/types";
+import { events, get, messageOf, Refusal, route, send } from "../api/client";
+import type { Ask, Conversation, SavedTurn, StreamEvent } from "../api/types";
+import { say } from "../parts/phrases";
 import { go, place } from "./place";
-import { revise, Store } from "./store";
+import { revise } from "./revision";
+import { remembered, Store } from "./store";
 import { advanced, restored, type Turn } from "./turn";
 
 const POLL_MILLISECONDS = 1000;
 let keys = 0;
 
+/** What has been typed and not yet asked, by conversation. A new one has the empty id. */
+export const drafts = remembered<Record<string, string | undefined>>("drafts", {}, "sessionStorage");
+
 interface ThreadState {
   turns: Turn[];
   loading?: boolean;
   error?: string;
+  /** It was deleted elsewhere, or has expired. */
+  gone?: boolean;
 }
 
 /** One conversation. It goes on receiving its answer while the user looks at another. */
 export class Thread extends Store<ThreadState> {
   readonly key = keys++;
   private asking?: AbortController;
+  private poll?: number;
 
-  constructor(public id?: string) {
+  /** `graph` is that of a new conversation, where it is not the usual one. */
+  constructor(
+    public id?: string,
+    readonly graph?: string,
+  ) {
     super({ turns: [], loading: id !== undefined });
+  }
+
+  get draft(): string {
+    return drafts.get()[this.id ?? ""] ?? "";
+  }
+
+  setDraft(text: string): void {
+    drafts.set({ ...drafts.get(), [this.id ?? ""]: text || undefined });
   }
 
   async load(): Promise<void> {
     if (!this.id || this.asking) return;
     const before = this.get();
     const loaded = await get<Conversation>(route(["conversations", this.id])).then(
-      ({ turns }): ThreadState => ({ turns: turns.map(restored) }),
-      (error: unknown): ThreadState => ({ turns: before.turns, error: messageOf(error) }),
+      ({ turns }): ThreadState => ({ turns: merged(before.turns, turns) }),
+      (error: unknown): ThreadState =>
+        error instanceof Refusal && error.status === 404
+          ? { turns: [], gone: true }
+          : { turns: before.turns, error: before.turns.at(-1)?.error ? undefined : messageOf(error) },
     );
-    if (this.get() !== before) return;
+    if (this.asking) return;
+    // What came meanwhile may be older or newer than this.
+    if (this.get() !== before) return this.load();
     this.set(loaded);
+    clearTimeout(this.poll);
     // It was asked in another tab, or just before a reload.
-    if (!loaded.error && loaded.turns.at(-1)?.status === "running") {
-      setTimeout(() => void this.load(), POLL_MILLISECONDS);
-    }
+    if (loaded.turns.some(({ status }) => status === "running"))
+      this.poll = setTimeout(() => void this.load(), POLL_MILLISECONDS);
   }
 
   /** With `again`, the question takes the place of the last turn, unless another tab has asked since. */
-  async ask(question: string, choices: Choices, seeds: string[] = [], again = false): Promise<void> {
+  async ask(ask: Ask & Pick<Turn, "question" | "graph" | "seeds">, again = false): Promise<void> {
     if (this.asking) return;
     const { signal } = (this.asking = new AbortController());
+    const { question, graph, seeds } = ask;
     const { turns } = this.get();
-    const earlier = again ? turns.slice(0, -1) : turns;
-    const retry = again && turns.at(-1)?.id !== undefined;
+    const old = again ? turns.at(-1) : undefined;
+    const earlier = turns.filter((turn) => turn !== old);
+    const replaces = old?.id ?? old?.replaces;
     const key = `asked-${keys++}`;
-    let turn: Turn = {
-      key,
-      question,
-      graph: choices.graph,
-      seeds,
-      status: "running",
-      steps: [],
-      written: "",
+    let turn: Turn = { key, question, graph, seeds, replaces, status: "running", steps: [], written: "" };
+    const show = (next: Turn) => {
+      // An answer stays until there is a new one.
+      const kept = old?.answer && (next.status === "stopped" || next.status === "failed") ? [old] : [];
+      this.set({ turns: [...earlier, ...kept, (turn = next)] });
     };
-    // Until the server has accepted it, the turn to replace is still the old one.
-    if (retry) turn.id = turns.at(-1)?.id;
-    const show = (next: Turn) => this.set({ turns: [...earlier, (turn = next)] });
 
+    if (this.draft.trim() === question) this.setDraft("");
     show(turn);
-    let error = "The connection to the server was lost before the answer came.";
+    let error = say("The connection was lost before the answer came.");
+    const body = { ...ask, conversation: this.id, retry: replaces !== undefined, turn: replaces };
     try {
-      for await (const event of askEvents(
-        { ...choices, question, seeds, retry, turn: turn.id, conversation: this.id },
-        signal,
-      )) {
+      for await (const event of events<StreamEvent>(route(["ask"]), body, signal)) {
         if (event.event === "started") this.begin(event.conversation);
         if (event.event === "answer" || event.event === "error") this.asking = undefined;
         show(advanced(turn, event));
@@ -77,17 +97,8 @@ export class Thread extends Store<ThreadState> {
       show(signal.aborted ? { ...turn, status: "stopped" } : { ...turn, status: "failed", error });
     }
     if (turn.id !== undefined) revise();
-    if (retry && turn.status === "answered") await this.catchUp();
-  }
-
-  /** Shows the turns that another tab has added. */
-  private async catchUp(): Promise<void> {
-    const before = this.get();
-    const saved = await get<Conversation>(route(["conversations", this.id ?? ""])).catch(() => undefined);
-    if (!saved || this.get() !== before) return;
-    const shown = new Map(before.turns.map((turn) => [turn.id, turn]));
-    if (saved.turns.every(({ id }) => shown.has(id))) return;
-    this.set({ turns: saved.turns.map((turn) => shown.get(turn.id) ?? restored(turn)) });
+    // The server never got it, so only the draft outlasts this page.
+    else if (!this.draft && replaces === undefined) this.setDraft(question);
   }
 
   stop(): void {
@@ -100,13 +111,34 @@ export class Thread extends Store<ThreadState> {
   }
 
   private begin(id: string): void {
-    if (this.id) return;
-    threads.set((this.id = id), this);
-    if (blank !== this) return;
-    blank = new Thread();
-    if (place.get().section === "chat" && !place.get().id) go({ section: "chat", id }, "replaceState");
+    if (!this.id) {
+      const typed = blank === this ? this.draft : "";
+      if (typed) this.setDraft("");
+      threads.set((this.id = id), this);
+      this.setDraft(typed);
+    }
+    if (blank === this) {
+      blank = new Thread();
+      if (place.get().section === "chat" && !place.get().id) go({ section: "chat", id }, "replaceState");
+    }
     revise();
   }
+}
+
+/** The saved turns, and after them those that the server never got. What has not changed stays the same object. */
+function merged(shown: Turn[], saved: SavedTurn[]): Turn[] {
+  const turns = saved.map((turn) => {
+    const own = shown.find(({ id }) => id === turn.id);
+    if (!own) return restored(turn);
+    // The server hears of a stop a moment later.
+    if (own.status === "stopped" && turn.status === "running") return own;
+    const same = own.answer && (own.rating ?? null) === turn.rating;
+    return same ? own : { ...restored(turn), key: own.key };
+  });
+  const askedSince = (question: string) =>
+    turns.some((turn) => turn.question === question && !shown.some(({ id }) => id === turn.id));
+  const unsent = shown.filter(({ id }, at) => id === undefined && shown.slice(at).every((turn) => !turn.id));
+  return [...turns, ...unsent.filter(({ question }) => !askedSince(question))];
 }
 
 const threads = new Map<string, Thread>();
@@ -119,14 +151,9 @@ export function threadOf(id?: string): Thread {
   return thread;
 }
 
-export function newConversation(): void {
-  if (blank.get().turns.length) blank = new Thread();
+/** Only this conversation is on `graph`. The next one is on the usual graph again. */
+export function newConversation(graph?: string): Thread {
+  blank = new Thread(undefined, graph);
   go({ section: "chat" });
-}
-
-export async function deleteConversation(id: string): Promise<void> {
-  await send("DELETE", route(["conversations", id]));
-  threads.delete(id);
-  if (place.get().id === id) go({ section: "chat" }, "replaceState");
-  revise();
+  return blank;
 }

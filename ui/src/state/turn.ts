@@ -1,11 +1,14 @@
-import type { Answer, Progress, SavedTurn, Step, StreamEvent } from "../api/types";
+import type { Alternative, Answer, Progress, SavedTurn, Step, StreamEvent } from "../api/types";
 
 /** A question and all that has come of it so far. */
 export interface Turn {
   key: string;
   /** Missing until the server has accepted the question. */
   id?: number;
+  /** The turn whose place it is to take. */
+  replaces?: number;
   question: string;
+  restated?: string;
   graph: string;
   seeds: string[];
   status: SavedTurn["status"];
@@ -16,6 +19,7 @@ export interface Turn {
   progress?: Progress;
   answer?: Answer;
   error?: string;
+  rating?: SavedTurn["rating"];
 }
 
 export function advanced(turn: Turn, event: StreamEvent): Turn {
@@ -27,6 +31,8 @@ export function advanced(turn: Turn, event: StreamEvent): Turn {
       return { ...next, position: event.position };
     case "progress":
       return { ...next, progress: event };
+    case "restated":
+      return { ...next, restated: event.question };
     case "wrote":
       return { ...next, written: turn.written + event.text };
     case "answer":
@@ -38,9 +44,48 @@ export function advanced(turn: Turn, event: StreamEvent): Turn {
   }
 }
 
-export function restored({ id, question, graph, seeds, status, events, answer, error }: SavedTurn): Turn {
-  const empty: Turn = { key: `saved-${id}`, id, question, graph, seeds, status, steps: [], written: "" };
-  return { ...events.reduce(advanced, empty), answer: answer ?? undefined, error: error?.message };
+export function restored({
+  id,
+  question,
+  graph,
+  seeds,
+  status,
+  events,
+  answer,
+  error,
+  rating,
+}: SavedTurn): Turn {
+  const empty: Turn = {
+    key: `saved-${id}`,
+    id,
+    question,
+    graph,
+    seeds,
+    status,
+    rating,
+    steps: [],
+    written: "",
+  };
+  return {
+    ...(events as StreamEvent[]).reduce(advanced, empty),
+    answer: answer ?? undefined,
+    error: error?.message,
+  };
+}
+
+const PICK = /^([1-9])[.)]?$/;
+/** As many answers as a method is told of. */
+const REMEMBERED = 4;
+
+/** The turn whose readings a number would pick, after these turns. Other picks may lie between. */
+export function offering(turns: Turn[]): Turn | undefined {
+  const answered = turns.filter(({ answer }) => answer).slice(-REMEMBERED);
+  return answered.findLast(({ question }) => !PICK.test(question));
+}
+
+export function pickedBy(turn: Turn, turns: Turn[]): Alternative | undefined {
+  const number = Number(PICK.exec(turn.question)?.[1]);
+  return offering(turns.slice(0, turns.indexOf(turn)))?.answer?.alternatives[number - 1];
 }
 
 /** The turn as it was after its first `count` steps. */

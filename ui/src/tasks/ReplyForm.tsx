@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { messageOf, route, send } from "../api/client";
 import { Failure } from "../parts/Failure";
-import { revise } from "../state/store";
+import { revise } from "../state/revision";
 import type { Request } from "./types";
 
 export function ReplyForm({ run, request }: { run: string; request: Request }) {

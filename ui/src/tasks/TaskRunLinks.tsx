@@ -1,9 +1,8 @@
 import { ScrollText, Workflow } from "lucide-react";
-import { useEffect } from "react";
 import { route } from "../api/client";
-import { href, place } from "../state/place";
-import { revise, revision, useStore } from "../state/store";
-import { useFetched } from "../state/useFetched";
+import { go, href, place } from "../state/place";
+import { useStore } from "../state/store";
+import { useCurrent, useFetched } from "../state/useFetched";
 import type { TaskRuns } from "./types";
 
 const anyRunning = ({ runs }: TaskRuns) => runs.some(({ state }) => state === "running");
@@ -11,15 +10,7 @@ const anyRunning = ({ runs }: TaskRuns) => runs.some(({ state }) => state === "r
 /** The sidebar's list of the runs that programs have made. */
 export function TaskRunList() {
   const here = useStore(place);
-  const { data } = useFetched<TaskRuns>(route(["task-runs"]), {
-    version: useStore(revision),
-    pollWhile: anyRunning,
-  });
-  // Runs are started elsewhere, so look again whenever the user comes back.
-  useEffect(() => {
-    addEventListener("focus", revise);
-    return () => removeEventListener("focus", revise);
-  }, []);
+  const { data } = useCurrent(route(["task-runs"]), anyRunning);
   if (!data?.runs.length) return null;
   return (
     <section aria-label="Runs of tasks">
@@ -31,6 +22,7 @@ export function TaskRunList() {
           href={href({ section: "tasks", id })}
           title={title}
           aria-current={here.id === id}
+          onClick={() => here.id === id && go({ ...here }, "replaceState")}
         >
           <Workflow className={state === "running" ? "pulsing" : undefined} /> <bdi>{title}</bdi>
         </a>

@@ -7,8 +7,7 @@ import { Sheet } from "../graph/Sheet";
 import { Failure } from "../parts/Failure";
 import { Paged } from "../parts/Paged";
 import { number } from "../parts/words";
-import { revision, useStore } from "../state/store";
-import { useFetched } from "../state/useFetched";
+import { useCurrent } from "../state/useFetched";
 import { ReplyForm } from "./ReplyForm";
 import { Trace } from "./Trace";
 import type { RunNode, TaskRun, UnitName } from "./types";
@@ -30,11 +29,7 @@ function sceneOf([nodes, edges]: Drawn): Scene {
 }
 
 export function TaskRunPage({ id }: { id: string }) {
-  const version = useStore(revision);
-  const { data, error, reload } = useFetched<TaskRun>(route(["task-runs", id]), {
-    version,
-    pollWhile: unfinished,
-  });
+  const { data, error, reload } = useCurrent(route(["task-runs", id]), unfinished);
   const unreachable = error && <Failure message={error} onRetry={reload} />;
   if (!data) return <main className="run">{unreachable}</main>;
   return (

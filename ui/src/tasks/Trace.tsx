@@ -1,5 +1,6 @@
 import { route } from "../api/client";
 import { Failure } from "../parts/Failure";
+import { Messages } from "../parts/Messages";
 import { number } from "../parts/words";
 import { useFetched } from "../state/useFetched";
 import type { Call, UnitName } from "./types";
@@ -21,12 +22,7 @@ export function Trace({ run, unit, version }: { run: string; unit: UnitName; ver
               <span className="tag">{call.kind}</span> <bdi>{call.kind === "person" ? "" : call.name}</bdi>{" "}
               <small>{about(call, several)}</small>
             </summary>
-            {turns(call).map(({ role, content }, turn) => (
-              <div key={turn}>
-                <small>{role}</small>
-                <pre dir="auto">{content}</pre>
-              </div>
-            ))}
+            <Messages messages={turns(call)} />
           </details>
           {call.output && <pre dir="auto">{call.output}</pre>}
           {call.error && <pre className="failed">{call.error}</pre>}
