@@ -1,10 +1,11 @@
-"""Puts load on a server, which runs as a process of its own on the demo graph.
+"""Puts load on a public server, which runs as a process of its own on the demo graph.
 
-python benchmarks/server.py --requests 1000      # a scripted model: isolation, memory, threads, health
+python benchmarks/server.py                      # 200 visitors, a scripted model: isolation, memory, health
 python benchmarks/server.py --model local:REPO   # a real model: the first step, and stopping
 """
 
 import argparse
+import http.client
 import json
 import os
 import statistics
@@ -14,7 +15,7 @@ import tempfile
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 import httpx2
@@ -24,15 +25,16 @@ import factwalk
 from factwalk.graphs.plans import OfType
 from factwalk.models.base import Choice
 from factwalk.settings import Settings
+from factwalk.testing import ScriptedMethod
 
-CLIENTS = 50
-FORMS = ("Where was {} born?", "What is the occupation of {}?", "When was {} born?")
+TOKEN = "benchmark"
+FORMS = {"Where was {} born?": "place of birth", "What is the occupation of {}?": "occupation"}
 # These differ from one asking to the next.
 VARYING = ("conversation", "turn", "usage")
 
 
 class Scripted(factwalk.Model):
-    """Takes the first option after a short wait, so that requests overlap."""
+    """Keeps the interpreter busy for a while, as a method's own work does, and then waits as for a model."""
 
     wants_embedder = False
     concurrency = 4
@@ -41,29 +43,75 @@ class Scripted(factwalk.Model):
         yield "unknown"
 
     def choose(self, prompt, options):
+        until = time.thread_time() + 0.02
+        while time.thread_time() < until:
+            sum(range(2000))
         time.sleep(0.02)
         return Choice(0)
 
 
-def serve(model):
-    """The child process: serves until its standard input closes."""
-    from factwalk.server import create_app, serving
+def paths():
+    with factwalk.open_graph("demo") as graph:
+        people = list(map(str, graph.evaluate(OfType("person")).terms))
+    return {form.format(name): [name, relation] for form, relation in FORMS.items() for name in people}
+
+
+def script(visitors):
+    """A question for each visitor, which no other asks."""
+    known = list(paths().items())
+    return {f"{known[n % len(known)][0]} ({n})": known[n % len(known)][1] for n in range(visitors)}
+
+
+def serve(model, visitors):
+    """A child process: serves until its standard input closes."""
+    from factwalk.server import Public, create_app, serving
 
     with tempfile.TemporaryDirectory() as folder:
-        # The models stay where they are, but the user's conversations are left alone.
-        app = create_app(graphs=["demo"], models=[model or Scripted()], settings=Settings(home=Path(folder)))
+        app = create_app(
+            graphs=["demo"],
+            models=[model or Scripted()],
+            methods={} if model else {"walk": ScriptedMethod(script(visitors))},
+            token=TOKEN,
+            public=Public(rate=1000),
+            queue=2 * visitors,
+            # The models stay where they are, but the user's conversations are left alone.
+            settings=Settings(home=Path(folder)),
+        )
         with serving(app) as url:
             print(url, flush=True)
             sys.stdin.read()
 
 
+def probe(url):
+    """A child process, since among the visitors' threads it would time their interpreter, not the server."""
+    seconds, done = [], threading.Thread(target=sys.stdin.read)
+    with closing(http.client.HTTPConnection(url.removeprefix("http://"))) as connection:
+        done.start()
+        print(flush=True)
+        while done.join(0.05) or done.is_alive():
+            began = time.perf_counter()
+            connection.request("GET", "/api/health")
+            connection.getresponse().read()
+            seconds.append(1000 * (time.perf_counter() - began))
+    slow = statistics.quantiles(seconds, n=100, method="inclusive")[98]
+    print(f"health under load: median {statistics.median(seconds):.0f} ms, 99% {slow:.0f} ms")
+
+
+def child(*flags):
+    command = [sys.executable, __file__, *sys.argv[1:], *flags]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+
+
+def client_of(url, headers):
+    return httpx2.Client(base_url=url, headers=headers, timeout=600, trust_env=False, verify=False)
+
+
 @contextmanager
-def server(model):
-    command = [sys.executable, __file__, "--child", *(["--model", model] if model else [])]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as child:
-        url = child.stdout.readline().strip() or sys.exit("The server did not start.")
-        with httpx2.Client(base_url=url, timeout=600, trust_env=False) as client:
-            yield client, psutil.Process(child.pid)
+def server():
+    with child("--serve") as process:
+        url = process.stdout.readline().strip() or sys.exit("The server did not start.")
+        with client_of(url, {"Authorization": f"Bearer {TOKEN}"}) as operator:
+            yield operator, psutil.Process(process.pid)
 
 
 def events(client, question, **options):
@@ -73,17 +121,11 @@ def events(client, question, **options):
         yield from (json.loads(line[6:]) for line in reply.iter_lines() if line.startswith("data: "))
 
 
-def walk_of(client, question):
-    steps = [event for event in events(client, question) if event["event"] != "queued"]
+def walk_of(client, question, **options):
+    steps = [event for event in events(client, question, **options) if event["event"] != "queued"]
     if steps[-1]["event"] != "answer":
         sys.exit(f"{question} failed: {steps[-1]}")
     return [{key: value for key, value in step.items() if key not in VARYING} for step in steps]
-
-
-def questions(count):
-    with factwalk.open_graph("demo") as graph:
-        people = graph.evaluate(OfType("person")).terms
-    return [form.format(person) for form in FORMS for person in people][:count]
 
 
 def model_status(client):
@@ -95,68 +137,48 @@ def wait_until_idle(client):
         time.sleep(0.02)
 
 
-@contextmanager
-def timing_health(client):
-    seconds, done = [], threading.Event()
+def under_load(operator, process, visitors, rounds):
+    url, asked = str(operator.base_url).rstrip("/"), list(script(visitors))
+    alone = [walk_of(operator, question, strict=True) for question in asked]
+    together = threading.Barrier(visitors)
 
-    def poll():
-        while not done.wait(0.05):
-            began = time.perf_counter()
-            client.get("/api/health").raise_for_status()
-            seconds.append(time.perf_counter() - began)
-
-    with ThreadPoolExecutor(1) as pool:
-        polling = pool.submit(poll)
-        try:
-            yield seconds
-        finally:
-            done.set()
-        polling.result()
-
-
-def under_load(client, process, requests):
-    asked = questions(CLIENTS)
-    alone = [walk_of(client, question) for question in asked]
-    together = threading.Barrier(len(asked))
-
-    def at_once(question):
+    def visit(number, round):
+        """Whether all that the visitor got, and all that is kept for them, is their own."""
+        client, question = clients[number], asked[number]
         together.wait()
-        return walk_of(client, question)
-
-    def request(number):
-        question = asked[number % len(asked)]
-        if number % 10 == 0:
+        if (number + round) % 10 == 0:
             with closing(events(client, question)) as stream:
                 next(stream)
-        elif number % 10 == 1:
-            message = {"role": "user", "content": question}
-            client.post("/v1/chat/completions", json={"messages": [message]}).raise_for_status()
-        elif walk_of(client, question) != alone[number % len(asked)]:
-            sys.exit(f"Request {number} got other events than its question gets alone.")
+        elif walk_of(client, question) != alone[number]:
+            return False
+        return [saved["title"] for saved in client.get("/api/conversations").json()] == [question] * round
 
-    with ThreadPoolExecutor(CLIENTS) as pool, timing_health(client) as health:
-        same = sum(walk == own for walk, own in zip(pool.map(at_once, asked), alone, strict=True))
-        print(f"{same} of {len(asked)} clients at once got exactly the events that their question gets alone")
-        print(f"{'requests':>9} {'RSS MB':>7} {'threads':>8} {'open files':>11}")
-        for fifth in range(5):
-            list(pool.map(request, range(requests * fifth // 5, done := requests * (fifth + 1) // 5)))
-            wait_until_idle(client)
+    with ExitStack() as stack, ThreadPoolExecutor(visitors) as pool, child("--probe", url) as health:
+        addresses = (f"10.0.{number // 250}.{number % 250}" for number in range(visitors))
+        clients = [stack.enter_context(client_of(url, {"X-Forwarded-For": one})) for one in addresses]
+        health.stdout.readline()
+        print(f"{'questions':>9} {'only their own':>15} {'RSS MB':>7} {'threads':>8} {'open files':>11}")
+        for round in range(1, rounds + 1):
+            own = sum(pool.map(visit, range(visitors), [round] * visitors))
+            wait_until_idle(operator)
             files = process.num_handles() if os.name == "nt" else process.num_fds()
-            print(f"{done:>9} {process.memory_info().rss / 1e6:>7.1f} {process.num_threads():>8} {files:>11}")
-    slow = statistics.quantiles(health, n=100, method="inclusive")[98]
-    print(f"health under load: median {statistics.median(health) * 1000:.0f} ms, 99% {slow * 1000:.0f} ms")
+            memory, threads = process.memory_info().rss / 1e6, process.num_threads()
+            print(
+                f"{round * visitors:>9} {f'{own} of {visitors}':>15} {memory:>7.1f} {threads:>8} {files:>11}"
+            )
+        print(health.communicate()[0], end="")
 
 
 def with_model(client, count):
     wait_until_idle(client)
     firsts, stops = [], []
-    for question in questions(count):
+    for question in list(paths())[:count]:
         began = time.perf_counter()
         stream = events(client, question)
-        next(event for event in stream if event["event"] == "linked")
+        next(event for event in stream if event["event"] not in ("started", "queued"))
         firsts.append(time.perf_counter() - began)
         list(stream)
-    for question in questions(count):
+    for question in list(paths())[:count]:
         # `cot` spends all its time in the model.
         with closing(events(client, question, method="cot")) as stream:
             next(stream)
@@ -174,18 +196,22 @@ def main():
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("--requests", type=int, help="1,000 by default, or 10 with --model")
+    parser.add_argument("--visitors", type=int, default=200)
+    parser.add_argument("--rounds", type=int, default=10, help="how many questions each of them asks")
     parser.add_argument("--model")
-    parser.add_argument("--child", action="store_true", help=argparse.SUPPRESS)
+    parser.add_argument("--serve", action="store_true", help=argparse.SUPPRESS)
+    parser.add_argument("--probe", help=argparse.SUPPRESS)
     arguments = parser.parse_args()
-    if arguments.child:
-        serve(arguments.model)
-        return
-    with server(arguments.model) as (client, process):
-        if arguments.model:
-            with_model(client, arguments.requests or 10)
-        else:
-            under_load(client, process, arguments.requests or 1000)
+    if arguments.serve:
+        serve(arguments.model, arguments.visitors)
+    elif arguments.probe:
+        probe(arguments.probe)
+    else:
+        with server() as (operator, process):
+            if arguments.model:
+                with_model(operator, arguments.rounds)
+            else:
+                under_load(operator, process, arguments.visitors, arguments.rounds)
 
 
 if __name__ == "__main__":
