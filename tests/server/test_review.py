@@ -53,8 +53,9 @@ def test_what_went_badly_comes_first_and_is_exported(open_desk):
     client.ask("=1+1", method="moody")
     bad = client.ask(SPOUSE)
     client.ask("Hello", method="moody")
-    rating = f"/api/conversations/{bad['conversation']}/turns/{bad['turn']}/rating"
-    assert client.put(rating, json={"rating": "down"}).status_code == 204
+    turns = f"/api/conversations/{bad['conversation']}/turns"
+    assert client.put(f"{turns}/{bad['turn']}/rating", json={"rating": "down"}).status_code == 204
+    rating = f"{turns}/{client.ask(SPOUSE, conversation=bad['conversation'], retry=True)['turn']}/rating"
 
     badly = [
         ("Is there a ferry?", "unanswered", 2),

@@ -129,6 +129,13 @@ class Conversations:
 
     def answered(self, turn: int, events: Sequence[Json], answer: Answer, shown: Json) -> None:
         with self._database.transaction(writing=True) as db:
+            # A retry that says the same again must not take a thumb away from the operator.
+            db.execute(
+                """UPDATE turns AS own SET rating = (SELECT rating FROM turns
+                WHERE id = own.replaces AND json_extract(answer, '$.answer') = json_extract(?, '$'))
+                WHERE id = ?""",
+                (json.dumps(answer.answer), turn),
+            )
             db.execute("DELETE FROM turns WHERE id = (SELECT replaces FROM turns WHERE id = ?)", (turn,))
             wording = _note_pick(db, turn, answer.question) or answer.restated or None
             db.execute(

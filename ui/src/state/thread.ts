@@ -132,6 +132,8 @@ function merged(shown: Turn[], saved: SavedTurn[]): Turn[] {
     if (!own) return restored(turn);
     // The server hears of a stop a moment later.
     if (own.status === "stopped" && turn.status === "running") return own;
+    // To the server, a lost connection looks like a stop.
+    if (own.status === "failed" && turn.status === "stopped") return own;
     const same = own.answer && (own.rating ?? null) === turn.rating;
     return same ? own : { ...restored(turn), key: own.key };
   });
