@@ -5,6 +5,7 @@ from contextlib import ExitStack, contextmanager
 
 from factwalk.addresses import Address, check_model, open_graph_with
 from factwalk.answering.conversation import Conversation
+from factwalk.answering.lessons import with_lessons
 from factwalk.answering.methods import find_method
 from factwalk.answering.preparing import shared_model
 from factwalk.answering.question import Method
@@ -19,8 +20,8 @@ from factwalk.text import decoded
 
 
 def open_method(method: Method | str) -> Method:
-    """The method as users get it: on a graph that research has left, it also reads the run's passages."""
-    return with_passages(find_method(method) if isinstance(method, str) else method)
+    """The method as users get it: with the graph's lessons, and the passages of a run."""
+    return with_passages(with_lessons(find_method(method) if isinstance(method, str) else method))
 
 
 @contextmanager

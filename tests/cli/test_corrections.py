@@ -14,3 +14,16 @@ def test_correcting_listing_and_undoing(cli):
     assert cli("corrections", "--undo", 1, *graph).status == 0
     assert json.loads(cli("corrections", "--json", *graph).out)["corrections"] == []
     assert cli("corrections", "--undo", 1, *graph).status == 2
+
+
+def test_synonyms_and_lessons(cli):
+    Path("crew.csv").write_text("name,port\nAda Berg,Riga\nOlle Vik,Turku\n")
+    graph = ("--graph", "crew.csv")
+    assert cli("synonyms", "port", "harbour", *graph).status == 0
+    assert "harbour means the relation port" in cli("synonyms", *graph).out
+    assert (
+        cli("lessons", "Who is in Riga?", "SELECT name FROM crew WHERE harbour = 'Riga'", *graph).status == 0
+    )
+    assert cli("lessons", "--out", "set.jsonl", *graph).status == 0
+    assert json.loads(Path("set.jsonl").read_text())["answers"] == ["Ada Berg"]
+    assert "Who is in Riga?" in cli("lessons", "--remove", 1, *graph).out

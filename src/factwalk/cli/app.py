@@ -10,7 +10,7 @@ from factwalk.cli.ask import ask
 from factwalk.cli.chat import chat
 from factwalk.cli.command import Command
 from factwalk.cli.concept_map import concept_map
-from factwalk.cli.corrections import correct, corrections, synonyms
+from factwalk.cli.corrections import correct, corrections, lessons, synonyms
 from factwalk.cli.doctor import doctor
 from factwalk.cli.evaluate import evaluate, scores
 from factwalk.cli.export import export
@@ -69,6 +69,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "correct": correct,
     "corrections": corrections,
     "synonyms": synonyms,
+    "lessons": lessons,
     "research": research,
     "matrix": matrix,
     "map": concept_map,

@@ -1,6 +1,7 @@
 """The `correct`, `corrections`, `synonyms` and `lessons` commands."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -95,6 +96,48 @@ def synonyms(
             _list(list_synonyms(graph), "synonym", graph, as_json)
         else:
             _tell(remove_synonym(remove, graph), "Removed", as_json)
+
+
+@options.taking(**_FLAGS)
+def lessons(
+    question: Annotated[str | None, typer.Argument(metavar="[QUESTION]", help="A question to learn.")] = None,
+    sql: Annotated[str | None, typer.Argument(metavar="[SQL]", help="The query that answers it.")] = None,
+    remove: _RemoveOption = None,
+    out: Annotated[
+        Path | None, typer.Option("--out", metavar="FILE", help="Write them as a question set for eval.")
+    ] = None,
+    *,
+    force: options.ForceOption = False,
+    as_json: options.JsonOption = False,
+    debug: options.DebugOption = False,
+    **flags: object,
+) -> None:
+    """Teach a graph how to read a question, list what it has learnt, remove or export it."""
+    from factwalk.addresses import graph_files
+    from factwalk.answering.lessons import confirm, export_lessons, list_lessons, remove_lesson
+    from factwalk.cli.terminal import console, counted, plain, print_json
+    from factwalk.events import Alternative
+    from factwalk.outputs import write_output
+    from factwalk.settings import load_settings
+
+    if (question is None) != (sql is None) or sum(part is not None for part in (sql, remove, out)) > 1:
+        raise InputError(
+            "Give a QUESTION and its SQL, or --remove N, or --out FILE, or nothing to list them."
+        )
+    with opened(flags) as graph:
+        if question is not None:
+            _tell(confirm(question, Alternative("", query=sql), graph), "Learnt", as_json)
+        elif remove is not None:
+            _tell(remove_lesson(remove, graph), "Removed", as_json)
+        elif out is None:
+            _list(list_lessons(graph), "lesson", graph, as_json)
+        else:
+            text = export_lessons(graph)
+            write_output(out, text, graph_files(load_settings(**flags).graph), force=force)
+            if as_json:
+                print_json({"questions": text.count("\n"), "file": str(out)})
+            else:
+                console().print(plain(f"Wrote {counted(text.count(chr(10)), 'question')} to {out}."))
 
 
 def _tell(record: Any, heading: str, as_json: bool, note: str = "") -> None:
