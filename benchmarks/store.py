@@ -21,7 +21,7 @@ import numpy as np
 
 from factwalk.answering.question import Question
 from factwalk.answering.running import run
-from factwalk.answering.walk import walk
+from factwalk.answering.ways import walk
 from factwalk.graphs.store import Store
 from factwalk.models.base import Choice, Model
 

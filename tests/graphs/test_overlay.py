@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from factwalk.addresses import open_graph
+from factwalk.answering.fact_text import fact_line
 from factwalk.answering.linking import link
-from factwalk.answering.walk.passages import Writer
 from factwalk.errors import InputError
 from factwalk.graphs import plans
 from factwalk.graphs.evidence import evidence
@@ -159,7 +159,7 @@ def test_wording_is_an_alias_and_evidence_keeps_the_stored_spelling(overlaid):
     assert offer.relation.aliases == ("works at", "is based in")
     [fact] = evidence(graph, Follow(start, offer.relation))
     assert str(fact.relation) == "WRK_AT"
-    assert " works at " in Writer(40).sentence(fact)
+    assert " works at: " in fact_line(fact, 40)
 
 
 def test_a_misspelt_hidden_name_is_reported(overlaid):

@@ -8,14 +8,15 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
-from factwalk.answering.language.lexicon import concepts, singulars, stem
+from factwalk.answering.language.lexicon import singulars, stem
 from factwalk.answering.language.tokens import Sentence, Token, tokenize
 from factwalk.graphs.base import Graph, Match
 from factwalk.graphs.terms import Node, Term
 from factwalk.text import words
 
 _LONGEST_PHRASE = 12
-_MOST_MENTIONS = 10
+_MOST_MENTIONS = 24
+_MOST_SEARCHES = 10
 _MOST_TERMS = 200
 # Beyond this many words a name is really a text, and one word of it names nothing.
 _LONG_TEXT = 22
@@ -76,7 +77,7 @@ def link(text: str, graph: Graph) -> list[Mention]:
     parts = [
         mention.text for mention in mentions if not mention.whole and len(mention.span) <= _LONGEST_PHRASE
     ]
-    for part in (parts + stray)[:_MOST_MENTIONS]:
+    for part in (parts + stray)[:_MOST_SEARCHES]:
         for match in graph.search(part, _MOST_TERMS):
             consider(match)
     return _best(sentence, groups)
@@ -125,8 +126,8 @@ def _as_in_name(token: Token, name: set[str], sentence: Sentence, counts: Mappin
         return token.key
     if token.function or len(token.key) < 4 or not token.key.isalpha() or len(name) > 4 * _LONG_TEXT:
         return None
-    # A word that the graph or the language knows is no typo.
-    is_known = counts.get(token.key) or concepts(token.key) or token.key in sentence.language.months
+    # A word that the graph knows is no typo.
+    is_known = counts.get(token.key) or token.key in sentence.language.months
     allowed = 0 if is_known else 1 if len(token.key) < 9 else 2
     for word in sorted(word for word in name if word[0] == token.key[0] and word.isalpha()):
         if _is_inflection(token, word, sentence) or OSA.distance(word, token.key) <= allowed:
@@ -151,13 +152,6 @@ def _whole_fit(sentence: Sentence, span: range, name: list[str], match: Match) -
     run = [sentence.tokens[i] for i in span]
     typed = sentence.quote(span)
     corrected = _is_typo(sentence, span, name)
-    if (
-        len(run) == 1
-        and typed.islower()
-        and not match.text.islower()
-        and sentence.language.roles((run[0].key,))
-    ):
-        return None
     as_stored = match.text.strip('"') in (typed, typed.upper())
     if all(token.function for token in run) and not (as_stored and any(t.named for t in run)):
         return None
@@ -204,10 +198,8 @@ def _part_fit(sentence: Sentence, span: range, spelled: Sequence[str | None], na
         return None
     if len(content) == 1:
         token = content[0]
-        common = concepts(token.key) or sentence.language.roles((token.key,))
-        telling = len(name) <= _SHORT_NAME + 2 * (name[0] == part[0]) and not common and not corrected
-        capital = token.named or (_is_capitalised(token) and not common)
-        if not (capital or telling) or len(name) > _LONG_TEXT:
+        telling = len(name) <= _SHORT_NAME + 2 * (name[0] == part[0]) and not corrected
+        if not (_is_capitalised(token) or telling) or len(name) > _LONG_TEXT:
             return None
     in_order = [i for i in range(len(name)) if name[i : i + len(part)] == part]
     quality = 0.5 + 0.3 * min(len(part) / len(name), 1) + 0.06 * bool(in_order) + 0.08 * (0 in in_order)

@@ -21,8 +21,7 @@ def from_memory(question: Question, model: Model, reason: str) -> Iterator[Event
     recalled = ""
     if not question.strict:
         yield Remark(f"{reason} Asking the model's memory.")
-        earlier = "".join(f"{turn.question} {', '.join(turn.values[:3])}\n" for turn in question.history[-1:])
-        for piece in model.stream(Prompt(earlier + question.text, _SYSTEM, _EXAMPLES), max_tokens=40):
+        for piece in model.stream(Prompt(question.text, _SYSTEM, _EXAMPLES), max_tokens=40):
             recalled += piece
             if "\n" in recalled.strip():
                 break

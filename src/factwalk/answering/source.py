@@ -2,8 +2,8 @@
 
 from functools import lru_cache
 
+from factwalk.answering.fact_text import fact_line
 from factwalk.answering.question import MAX_QUESTION_LENGTH, Question
-from factwalk.answering.walk.passages import Writer
 from factwalk.answering.ways import walk
 from factwalk.events import Answer
 from factwalk.graphs.base import Graph
@@ -51,4 +51,4 @@ class GraphSource(Source):
 
 def fact_sentence(fact: Fact) -> str:
     """A fact in the words that a passage gives it."""
-    return Writer(_NAME_LENGTH).sentence(fact)
+    return fact_line(fact, _NAME_LENGTH)

@@ -5,13 +5,14 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 
+from sqlglot import exp
+
 from factwalk.answering.language.lexicon import Language
 from factwalk.answering.language.tokens import tokenize
-from factwalk.answering.walk.wording import listed
+from factwalk.answering.stock import listed
 from factwalk.errors import InputError
 from factwalk.events import Alternative, Answer
 from factwalk.graphs.base import Graph
-from factwalk.graphs.terms import Node
 from factwalk.graphs.view import Column, Rows, View, reading
 from factwalk.graphs.view.figures import is_figure, unit_of, with_unit
 from factwalk.graphs.view.program import program
@@ -74,6 +75,37 @@ def table_answer(view: View, result: Rows, question: str = "", asked: int | None
     )
 
 
+def settled_answer(
+    view: View, result: Rows, question: str, asked: int | None = None, notes: Sequence[str] = ()
+) -> Answer:
+    """A query's result as the answer to a question: a test gives yes or no, and no rows are no answer."""
+    answer, phrases = table_answer(view, result, question, asked), tokenize(question).language.phrases
+    answer = replace(answer, notes=list(dict.fromkeys([*answer.notes, *notes])))
+    if not any(cell is not None for row in result.rows for cell in row):
+        notes = [*answer.notes, f"Nothing is recorded for: {answer.reading}"]
+        return replace(answer, answer=phrases["none"], values=[], grounded=False, notes=notes)
+    outputs = result.statement.outputs
+    if answer.grounded and len(outputs) == len(result.rows) == 1 and _is_test(outputs[0].expression):
+        verdict = "yes" if result.rows[0][0] else "no"
+        return replace(answer, answer=phrases[verdict], values=[verdict], rows=[[verdict]])
+    return replace(answer, values=_whole_names(result, asked) or answer.values) if answer.grounded else answer
+
+
+def _whole_names(result: Rows, asked: int | None) -> list[str]:
+    """Where the answer is a row that a first and a last name make up, the two together."""
+    columns = [output.column for output in result.statement.outputs]
+    first = columns[asked or 0]
+    parts = first.table.naming if first and first in first.table.naming else ()
+    if len(parts) < 2 or not set(parts) <= set(columns):
+        return []
+    names = (" ".join(filter(None, (row[columns.index(part)] for part in parts))) for row in result.texts)
+    return list(dict.fromkeys(filter(None, names)))
+
+
+def _is_test(node: exp.Expr | None) -> bool:
+    return isinstance(node and node.unnest(), exp.Predicate | exp.Connector | exp.Not)
+
+
 def alternative(result: Rows, asked: int | None = None) -> Alternative:
     """The result without its evidence, which costs nothing."""
     statement, rows = result.statement, result.texts
@@ -121,5 +153,4 @@ def _text(table: Alternative, units: Sequence[str], language: Language) -> str:
     else:
         paired = len(table.columns) == 2
         parts = [f"{row[0][1]} ({row[1][1]})" if paired and row[1:] else row[0][1] for row in rows]
-    # As text, "yes" and "no" would be taken for the answer to a question of yes or no.
-    return listed([Node(part) for part in parts], language)
+    return listed(parts, language)

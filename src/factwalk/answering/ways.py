@@ -1,103 +1,145 @@
-"""The default method, which takes a question along a path of facts, through a query, or both."""
+"""The default method. It restates a message, and takes it along paths, through a query, or by steering."""
 
 from collections.abc import Generator, Iterator
+from dataclasses import replace
 
+from factwalk.answering.connections import connection
+from factwalk.answering.intent import COMPUTED, Ask, Intent
+from factwalk.answering.linking import link
 from factwalk.answering.memory import from_memory
-from factwalk.answering.query import judgements
-from factwalk.answering.query.way import NEARLY_ALL, by_query
+from factwalk.answering.overviews import overview
+from factwalk.answering.paths import prompts
+from factwalk.answering.paths.beam import Beam
+from factwalk.answering.paths.setting import Setting
+from factwalk.answering.paths.way import by_path
+from factwalk.answering.picks import picked
+from factwalk.answering.plan_answers import as_alternative
+from factwalk.answering.query.way import by_query
 from factwalk.answering.question import Question
-from factwalk.answering.walk.loop import by_path, described
-from factwalk.answering.walk.open_questions import overview_subject
-from factwalk.answering.walk.results import is_partial
-from factwalk.answering.walk.subjects import Subject, understand
-from factwalk.answering.walk.survey import Survey
-from factwalk.errors import InputError, InvalidReply
-from factwalk.events import Answer, Event, Linked, Remark
+from factwalk.answering.replies import framed
+from factwalk.answering.restatement import restated
+from factwalk.answering.small_talk import small_talk
+from factwalk.answering.steering.way import by_steering
+from factwalk.answering.stock import unsure
+from factwalk.answering.survey import Survey
+from factwalk.events import Alternative, Answer, Event, Link, Linked, Remark, Restated
 from factwalk.graphs.base import Graph
-from factwalk.graphs.view import View
 from factwalk.models.base import Model
+from factwalk.text import search_key
 
-# Finding the columns of more types than this takes too long for one question.
-_MOST_TYPES = 200
+# The least belief in an overview or a connection, and in small talk.
+_WORTH_WEIGHING, _SURELY_CHAT = 0.3, 0.7
+_LIKELY = 0.5
+_UNCOMPUTED = "This needs a figure for each group, and no query was found that gives it."
 
 # It ends in the answer, or in the reason why there is none.
 _Search = Generator[Event, None, Answer | str]
 
 
 def walk(question: Question, graph: Graph, model: Model) -> Iterator[Event]:
-    survey = Survey(graph)
-    subject = understand(question, survey, model)
-    yield Linked(subject.links)
-    tables, told = _is_all_tables(graph), None
-    way = _way(question, model) if tables else None
-    if not (tables and overview_subject(subject)) or way == judgements.DESCRIBE:
-        told = yield from described(question, subject, survey, model)
-    search = (
-        _on_tables(question, subject, survey, model, way)
-        if way
-        else _on_graph(question, subject, survey, model)
-    )
-    found = told or (yield from search)
+    if answer := picked(question, graph):
+        yield answer
+        return
+    whole = restated(question, model)
+    if search_key(whole) == search_key(question.text):
+        yield from _whole(replace(question, history=()), graph, model)
+        return
+    yield Restated(whole)
+    for event in _whole(replace(question, text=whole), graph, model):
+        yield replace(event, question=question.text, restated=whole) if isinstance(event, Answer) else event
+
+
+def _whole(question: Question, graph: Graph, model: Model) -> Iterator[Event]:
+    """Answers a question that stands on its own. Its history only tells which of some namesakes is meant."""
+    setting = Setting(question, link(question.text, graph), Survey(graph), model, None)
+    links = [Link(mention.text, mention.terms) for mention in setting.mentions]
+    yield Linked((*(Link("", (seed,)) for seed in question.seeds), *links))
+    found = (yield from by_steering(Beam(setting))) if model.profile.steers else None
+    if not found:
+        intent = Intent(question.text, model)
+        found = yield from _decided(Beam(replace(setting, intent=intent)), intent)
     if isinstance(found, Answer):
         yield found
     else:
         yield from from_memory(question, model, found)
 
 
-def _on_tables(question: Question, subject: Subject, survey: Survey, model: Model, way: str) -> _Search:
-    if view := _view_of(survey.graph):
-        if found := (yield from by_query(question, subject.mentions, view, model, way == judgements.WHETHER)):
-            return found
-        yield Remark("No query can be used. Following the facts instead.")
-    return (yield from by_path(question, subject, survey, model))
+def _decided(beam: Beam, intent: Intent) -> _Search:
+    setting = beam.setting
+    if intent.belief[Ask.CHAT] > _SURELY_CHAT and not setting.names:
+        return small_talk(setting.question, setting.survey, setting.model)
+    if told := (yield from _described(beam, intent)):
+        return told
+    found = yield from (_on_tables if beam.setting.survey.is_all_tables else _on_graph)(beam, intent)
+    return framed(found, beam.setting.model) if isinstance(found, Answer) else found
 
 
-def _on_graph(question: Question, subject: Subject, survey: Survey, model: Model) -> _Search:
-    """The path comes first, since it costs little, and since a small model reads such a view less well."""
-    path = yield from by_path(question, subject, survey, model)
-    if not _may_have_tables(survey.graph):
-        return path
-    settled = isinstance(path, Answer) and not is_partial(path)
-    way = _way(question, model)
-    computed = way == judgements.COMPUTE
-    if not (computed or (subject.starts and not settled)) or not (view := _view_of(survey.graph)):
-        return path
-    yield Remark("This has to be computed." if computed else "No path answers all of this. Trying a query.")
-    if computed and not settled:
-        return (yield from by_query(question, subject.mentions, view, model)) or path
-    # To overrule a path, or to answer what no path did, the queries have to be surer.
-    found = yield from by_query(
-        question, subject.mentions, view, model, way == judgements.WHETHER, NEARLY_ALL
+def _described(beam: Beam, intent: Intent) -> Generator[Event, None, Answer | None]:
+    """An overview or a connection, if that is what is asked for and the question names just what it takes."""
+    setting, named = beam.setting, beam.named_nodes()
+    question, survey, model = setting.question, setting.survey, setting.model
+    ask = (
+        Ask.DESCRIBE
+        if len(named) == 1 and not named[0].origin[1:]
+        else Ask.CONNECT
+        if len(named) == 2
+        else None
     )
-    return found if isinstance(found, Answer) and found.grounded else path
-
-
-def _is_all_tables(graph: Graph) -> bool:
-    imported = {table.type for table in graph.tables()}
-    return bool(imported) and imported >= graph.types().keys()
-
-
-def _way(question: Question, model: Model) -> str:
-    prompt, ways = judgements.pick_the_way(question.text)
-    try:
-        way = ways[model.choose(prompt, ways).index]
-    except InvalidReply:  # which has been counted as an instruction error
-        return judgements.LOOK_UP
-    if way == judgements.WHETHER and model.profile.weighs:
-        # A small model also says so of "which boat has never been out?". Weighing errs on other questions.
-        closed, open_ = map(sum, model.weigh(judgements.kinds_of_answer(), question.text))
-        return way if closed > open_ else judgements.LOOK_UP
-    return way
-
-
-def _may_have_tables(graph: Graph) -> bool:
-    sizes = graph.types()
-    return len(sizes) <= _MOST_TYPES and max(sizes.values(), default=0) <= graph.most_rows
-
-
-def _view_of(graph: Graph) -> View | None:
-    """None for a graph that cannot be listed."""
-    try:
-        return view if (view := View(graph)).schema.tables else None
-    except InputError:
+    if not ask or intent.belief[ask] < _WORTH_WEIGHING:
         return None
+    if model.profile.weighs:
+        names = [start.name(0) for start in named]
+        open_, other = map(
+            sum, model.weigh([prompts.all_about(names), prompts.names_alone(names)], setting.text)
+        )
+        if open_ < other:
+            return None
+    if ask is Ask.DESCRIBE:
+        return (yield from overview(question, named[0].origin[0], named[0], survey, model))
+    return (yield from connection(question, named[0], named[1], survey, model))
+
+
+def _on_tables(beam: Beam, intent: Intent) -> _Search:
+    if found := (yield from _queried(beam.setting, intent)):
+        return found
+    yield Remark("No query can be used. Following the facts instead.")
+    return (yield from by_path(beam)) or _UNCOMPUTED
+
+
+def _on_graph(beam: Beam, intent: Intent) -> _Search:
+    """The path comes first, since a small model reads such a view less well. In doubt, both ways are taken."""
+    path, setting = (yield from by_path(beam)), beam.setting
+    # A graph without types has no path for a question that names nothing.
+    pathless = path is None or not (beam.starts or setting.survey.types)
+    computed = pathless or sum(map(intent.belief.__getitem__, COMPUTED)) > _LIKELY or setting.bounds
+    path = path or _UNCOMPUTED
+    if not computed or (isinstance(path, Answer) and not path.alternatives) or not setting.survey.view:
+        return path
+    yield Remark("This has to be computed. Trying a query.")
+    query = yield from _queried(beam.setting, intent)
+    if not isinstance(query, Answer) or not (query.grounded or query.alternatives):
+        return path
+    paths = _readings(path)
+    agreed = any(set(one.values) == set(query.values) for one in paths)
+    if query.grounded and (agreed or pathless):
+        return query
+    if not paths:
+        return unsure(query.question, _readings(query), 0.0) if query.grounded else path
+    queries = _readings(query)
+    return unsure(
+        query.question,
+        [paths[0], queries[0], *paths[1:], *queries[1:]],
+        query.confidence and query.confidence / 2,
+    )
+
+
+def _readings(found: Answer | str) -> list[Alternative]:
+    if isinstance(found, str):
+        return []
+    return [as_alternative(found)] if found.grounded else found.alternatives
+
+
+def _queried(setting: Setting, intent: Intent) -> Generator[Event, None, Answer | str | None]:
+    if not (view := setting.survey.view):
+        return None
+    return (yield from by_query(setting.question, setting.mentions, view, setting.model, intent.is_closed))

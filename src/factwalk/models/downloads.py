@@ -53,8 +53,8 @@ class Repository:
         return {file.rfilename: file for file in info.siblings or [] if _PLAIN_PATH.fullmatch(file.rfilename)}
 
     def bytes_to_download(self, files: Iterable[str], downloads: Path) -> int:
-        sizes = {file: self.files[file].size for file in files if not self.cached(file)}
-        return sum(size or 0 for file, size in sizes.items() if not self.cached(file, downloads))
+        sizes = {file: self._size(file) for file in files if not self.cached(file)}
+        return sum(size for file, size in sizes.items() if not self.cached(file, downloads))
 
     def fetch(self, files: Sequence[str], downloads: Path, progress: OnProgress) -> dict[str, Path]:
         """Where each file is on disk, after downloading those that were not."""
@@ -70,6 +70,13 @@ class Repository:
             return nullcontext(SimpleNamespace(update=update))
 
         return {file: self.cached(file, downloads) or self._download(file, downloads, bar) for file in files}
+
+    def _size(self, file: str) -> int:
+        if (listed := self.files[file]).size is None:  # a mirror may list only the names
+            url = self._hub.hf_hub_url(self.name, file, revision=self._revision, endpoint=self._api.endpoint)
+            with self._reaching():
+                listed.size = self._api.get_hf_file_metadata(url=url, timeout=_ANSWER_TIMEOUT).size or 0
+        return int(listed.size)
 
     def _download(self, file: str, downloads: Path, bar: Any) -> Path:
         with self._reaching():

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 from factwalk.answering.memory import from_memory
 from factwalk.answering.question import Method, Question
-from factwalk.answering.walk.results import is_partial
 from factwalk.errors import InputError
 from factwalk.events import Answer, Citation, Event, Remark
 from factwalk.graphs.base import Graph
@@ -112,8 +111,7 @@ def _researched(text: str, path: Path) -> "ResearchAnswer | None":
 
 
 def _rests_on_facts(answer: Answer) -> bool:
-    """A run has few facts, so a plan that leaves words unchecked is likely beside the point."""
-    return answer.grounded and not (is_partial(answer) or _is_bookkeeping(answer))
+    return answer.grounded and not _is_bookkeeping(answer)
 
 
 def _is_bookkeeping(answer: Answer) -> bool:

@@ -5,12 +5,13 @@ from itertools import islice, zip_longest
 from pathlib import Path
 
 from factwalk.addresses import store_path
-from factwalk.answering.walk.labels import is_opaque, relation_label
+from factwalk.answering.fact_text import is_opaque, is_prose, wording
 from factwalk.errors import InputError
 from factwalk.events import fact_json
 from factwalk.graphs.base import Graph, Offer
 from factwalk.graphs.plans import Degree, Direction, Follow, OfType, Start, Top
 from factwalk.graphs.store.inventory import bookkeeping_types
+from factwalk.graphs.store.vocabulary import gives_name, gives_type
 from factwalk.graphs.terms import Fact, Literal, Node, Term
 from factwalk.server.failures import Json, NotFound
 from factwalk.sources.places import short_source
@@ -50,17 +51,15 @@ def search_nodes(graph: Graph, text: str, limit: int) -> list[Json]:
 
 def node_summary(graph: Graph, node: Node) -> Json:
     def rank(offer: Offer) -> tuple[bool, ...]:
-        describes = "about" in relation_label(offer.relation).concepts
+        describes = is_prose(offer.samples[0].object)
         return not describes, offer.direction is Direction.IN, offer.count > 1, is_property(offer)
 
     told = []
     for offer in sorted((offer for offer in graph.offers(Start((node,)), 1) if offer.samples), key=rank):
-        label, far = relation_label(offer.relation), far_end(offer.samples[0], node)
-        if not (label.gives_name or str(far) in (node.name, *node.types) or is_opaque(far)):
+        label, far = wording(offer.relation), far_end(offer.samples[0], node)
+        if not (gives_name(offer.relation) or str(far) in (node.name, *node.types) or is_opaque(far)):
             value = shorten(str(far), 70)
-            told.append(
-                f"{value} ({label.text})" if offer.direction is Direction.IN else f"{label.text}: {value}"
-            )
+            told.append(f"{value} ({label})" if offer.direction is Direction.IN else f"{label}: {value}")
     return {**_node_json(node), "description": "; ".join(told[:3])}
 
 
@@ -144,7 +143,7 @@ def _sample(graph: Graph) -> list[Fact]:
             continue
         seen.add(node)
         offers = graph.offers(Start((node,)), 4)
-        samples = [o.samples for o in offers if not (is_property(o) or relation_label(o.relation).gives_type)]
+        samples = [o.samples for o in offers if not (is_property(o) or gives_type(o.relation))]
         edges = [f for row in zip_longest(*samples) for f in row if f and isinstance(f.object, Node)]
         for fact in edges[:_SAMPLE_FACTS_A_NODE]:
             facts.setdefault(frozenset((fact.subject, fact.object)), fact)

@@ -2,8 +2,8 @@
 
 import re
 
-from factwalk.answering.walk.labels import Label, is_date, is_time, label_of
-from factwalk.graphs.terms import Node, Term
+from factwalk.graphs.terms import Kind, Literal, Node, Term
+from factwalk.text import spoken
 
 ENGLISH = "English"
 
@@ -13,10 +13,9 @@ _OVERVIEW = {
     "French": "Parle-moi de {}.",
     "Spanish": "Háblame de {}.",
 }
-# Other languages inflect the name of a relation, so their questions go by what it means.
+# Other languages inflect the name of a relation, so their questions go by the kind of value.
 _WHEN = {"German": "Wann ist {}?", "French": "Quand a lieu {} ?", "Spanish": "¿Cuándo es {}?"}
-_WHERE = {"German": "Wo ist {}?", "French": "Où se trouve {} ?", "Spanish": "¿Dónde está {}?"}
-_VERB_PHRASE = re.compile(r"\w+([^s]s|ed) |(is|in|on|at|of) ")
+_VERB_PHRASE = re.compile(r"\w+([^s]s|ed)\b|(is|in|on|at|of) |.* (by|of|to|in|at|on|for|with|from|into)$")
 _PLURALS = {"person": "people", "child": "children"}
 
 
@@ -24,28 +23,27 @@ def overview(node: Node, language: str) -> str:
     return _OVERVIEW.get(language, _OVERVIEW[ENGLISH]).format(node)
 
 
-def forwards(node: Node, label: Label, far: Term, language: str) -> str:
+def forwards(node: Node, label: str, far: Term, language: str) -> str:
     if language != ENGLISH:
-        forms = _WHEN if is_time(far) else _WHERE if "place" in label.concepts else {}
-        return forms.get(language, "").format(node)
-    if label.text.endswith(" by"):
-        return f"Who was {node} {label.text}?"
+        return _WHEN.get(language, "").format(node) if _is_date(far) else ""
+    if label.endswith(" by"):
+        return f"Who was {node} {label}?"
     return _noun(label) and f"{_asking(far)} {_is(label)} the {_noun(label)} of {node}?"
 
 
-def backwards(node: Node, label: Label, far: Node, language: str) -> str:
-    first, *rest = label.text.split() or [""]
+def backwards(node: Node, label: str, far: Node, language: str) -> str:
+    first, *rest = label.split() or [""]
     if language != ENGLISH:
-        is_verb = not rest and first.endswith("t") and "about" not in label.concepts
+        is_verb = not rest and first.endswith("t")
         return f"Wer {first} {node}?" if language == "German" and is_verb else ""
     if noun := _noun(label):
-        kinds = f"Which {_plural(label_of(far.types[0]).text)} have" if far.types else "What has"
+        kinds = f"Which {_plural(spoken(far.types[0]))} have" if far.types else "What has"
         return f"{kinds} the {noun} {node}?"
     helper = "" if not rest or first.endswith("s") else "was " if first.endswith("ed") else "is "
-    return f"{_asking(far)} {helper}{label.text} {node}?"
+    return f"{_asking(far)} {helper}{label} {node}?"
 
 
-def two_steps(node: Node, first: Label, second: Label, far: Term) -> str:
+def two_steps(node: Node, first: str, second: str, far: Term) -> str:
     return (
         _noun(first)
         and _noun(second)
@@ -53,23 +51,23 @@ def two_steps(node: Node, first: Label, second: Label, far: Term) -> str:
     )
 
 
-def count(node: Node, label: Label) -> str:
+def count(node: Node, label: str) -> str:
     return _noun(label) and f"How many {_plural(_noun(label))} does {node} have?"
 
 
-def extreme(type: str, label: Label, value: Term) -> str:
+def extreme(type: str, label: str, value: Term) -> str:
     """For the earliest date or the highest number."""
-    most = "earliest" if is_date(value) else "highest"
-    return _noun(label) and f"Which {label_of(type).text} has the {most} {_noun(label)}?"
+    most = "earliest" if _is_date(value) else "highest"
+    return _noun(label) and f"Which {spoken(type)} has the {most} {_noun(label)}?"
 
 
-def _noun(label: Label) -> str:
-    text = label.text.removeprefix("has ")
-    return text if label.is_noun and not _VERB_PHRASE.match(text) else ""
+def _noun(label: str) -> str:
+    text = label.removeprefix("has ")
+    return text if not _VERB_PHRASE.match(text) else ""
 
 
-def _is(label: Label) -> str:
-    return "are" if re.search("[^sui]s$", label.text) else "is"
+def _is(label: str) -> str:
+    return "are" if re.search("[^sui]s$", label) else "is"
 
 
 def _plural(noun: str) -> str:
@@ -82,5 +80,8 @@ def _plural(noun: str) -> str:
 
 
 def _asking(term: Term) -> str:
-    person = isinstance(term, Node) and any("person" in label_of(type).concepts for type in term.types)
-    return "Who" if person else "What"
+    return "Who" if isinstance(term, Node) and "person" in map(spoken, term.types) else "What"
+
+
+def _is_date(term: Term) -> bool:
+    return isinstance(term, Literal) and term.kind is Kind.DATE

@@ -1,34 +1,19 @@
-"""Questions made from a graph. One is kept only if the walk finds the values that it was made to have."""
+"""Questions made from a graph. One is kept only if the graph answers it, and finds its name again."""
 
-from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice, zip_longest
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import NamedTuple
 
+from factwalk.answering.fact_text import is_opaque, is_prose, wording
 from factwalk.answering.language.tokens import tokenize
-from factwalk.answering.question import Question
-from factwalk.answering.running import run
-from factwalk.answering.walk import walk
-from factwalk.answering.walk.labels import (
-    Label,
-    is_date,
-    is_number,
-    is_opaque,
-    is_prose,
-    is_time,
-    relation_label,
-)
-from factwalk.events import Answer
+from factwalk.answering.linking import link
 from factwalk.graphs.base import Graph, Offer
 from factwalk.graphs.plans import Count, Direction, Follow, OfType, Plan, Property, Start, Top
-from factwalk.graphs.terms import Node, Term
-from factwalk.models.base import Choice, Model, Prompt, Schema
+from factwalk.graphs.store.vocabulary import gives_name, gives_type
+from factwalk.graphs.terms import Kind, Literal, Node, Term
 from factwalk.server import phrasing
 from factwalk.server.browsing import far_end, is_property, prominent_nodes
-
-if TYPE_CHECKING:
-    from factwalk.models.embedder import Embedder
 
 _WANTED = 5
 _TRIES_A_FORM = 5
@@ -37,27 +22,10 @@ _LONGEST_NAME = 60
 _FEW, _MANY = 12, 500
 
 
-class _Undecided(Exception):
-    """The walk needs a model's opinion, so it might answer either way."""
-
-
-class _NoOpinion(Model):
-    """Stands in for the smallest model, since a real one would take seconds for each question."""
-
-    reading_budget = 350
-
-    def generate(self, prompt: Prompt, max_tokens: int, schema: Schema | None) -> Iterator[str]:
-        """Only the wording is left to this, and the walk can do without."""
-        return iter(())
-
-    def choose(self, prompt: Prompt, options: Sequence[str]) -> Choice:
-        raise _Undecided
-
-
 class _Step(NamedTuple):
     node: Node
     offer: Offer
-    label: Label
+    label: str
     far: Term
 
     @property
@@ -80,16 +48,14 @@ class _Idea:
     topics: frozenset[object]
 
 
-def suggest(graph: Graph, embedder: "Embedder | None") -> list[str]:
+def suggest(graph: Graph) -> list[str]:
     """Up to five questions, of different forms where the graph allows, in the language of its relations."""
-    model = _NoOpinion()
-    model.embedder = embedder
     prominent = prominent_nodes(graph)
     around = (step.far for step in _steps(graph, prominent) if isinstance(step.far, Node))
     said = (_as_said(node, graph) for node in dict.fromkeys([*prominent, *islice(around, 4 * _NODES_TRIED)]))
     nodes = list(islice(filter(None, said), _NODES_TRIED))
     steps = _steps(graph, nodes)
-    language = tokenize(" ".join(dict.fromkeys(step.label.text for step in steps))).language.name
+    language = tokenize(" ".join(dict.fromkeys(step.label for step in steps))).language.name
     ahead = (
         step.idea(phrasing.forwards(step.node, step.label, step.far, language))
         for step in steps
@@ -106,19 +72,16 @@ def suggest(graph: Graph, embedder: "Embedder | None") -> list[str]:
     for ideas in (ahead, *(english if language == phrasing.ENGLISH else ()), back, *[about, ahead] * 3):
         fresh = (i for i in ideas if i.text and all(i.topics.isdisjoint(other.topics) for other in kept))
         if len(kept) < _WANTED:
-            kept += islice((i for i in islice(fresh, _TRIES_A_FORM) if _is_answered(i, graph, model)), 1)
+            kept += islice((i for i in islice(fresh, _TRIES_A_FORM) if _is_answered(i, graph)), 1)
     return [idea.text for idea in kept]
 
 
-def _is_answered(idea: _Idea, graph: Graph, model: Model) -> bool:
-    try:
-        answer = cast(Answer, deque(run(walk, Question(idea.text, strict=True), graph, model), 1).pop())
-    except _Undecided:
-        return False
-    if isinstance(idea.plan, Start):
-        return answer.grounded and answer.program == idea.plan
-    expected = {str(term) for term in graph.evaluate(idea.plan).terms}
-    return answer.grounded and not answer.notes and set(answer.values) == expected
+def _is_answered(idea: _Idea, graph: Graph) -> bool:
+    """A name that several nodes have would leave the answer unsure."""
+    named = [topic for topic in idea.topics if isinstance(topic, Node)]
+    found = [m.terms for m in link(idea.text, graph) if m.whole and not m.terms[1:]] if named else []
+    names = {str(terms[0]) for terms in found}
+    return all(str(node) in names for node in named) and bool(graph.evaluate(idea.plan, 1).terms)
 
 
 def _two_steps(graph: Graph, steps: Sequence[_Step]) -> Iterator[_Idea]:
@@ -141,28 +104,34 @@ def _counts(steps: Sequence[_Step]) -> Iterator[_Idea]:
 def _extremes(graph: Graph, steps: Sequence[_Step]) -> Iterator[_Idea]:
     tried = set()
     for node, offer, label, far in steps:
-        measures = is_date(far) or (is_number(far) and not is_time(far))
-        if node.types and label.concepts and measures and offer.relation not in tried:
+        if (
+            node.types
+            and isinstance(far, Literal)
+            and far.magnitude is not None
+            and offer.relation not in tried
+        ):
             tried.add(offer.relation)
-            plan = Top(OfType(node.types[0]), Property(offer.relation), largest=is_number(far))
+            plan = Top(OfType(node.types[0]), Property(offer.relation), largest=far.kind is Kind.NUMBER)
             if len(graph.evaluate(plan, 2).terms) == 1:
                 yield _Idea(phrasing.extreme(node.types[0], label, far), plan, frozenset((offer.relation,)))
 
 
 def _steps(graph: Graph, nodes: Sequence[Node]) -> list[_Step]:
-    """What is worth asking, the nodes taking turns. Edges and words that the lexicon knows come first."""
+    """What is worth asking, the nodes taking turns. Edges come first."""
     columns = []
     for node in nodes:
         offers = [offer for offer in graph.offers(Start((node,)), 1) if offer.samples]
-        steps = [_Step(node, o, relation_label(o.relation), far_end(o.samples[0], node)) for o in offers]
-        steps.sort(key=lambda step: (is_property(step.offer), not step.label.concepts))
+        steps = [_Step(node, o, wording(o.relation), far_end(o.samples[0], node)) for o in offers]
+        steps.sort(key=lambda step: is_property(step.offer))
         columns.append([step for step in steps if not _is_dull(step)])
     return list(filter(None, chain.from_iterable(zip_longest(*columns))))
 
 
 def _is_dull(step: _Step) -> bool:
-    label, far = step.label, step.far
-    technical = label.gives_name or label.gives_type or label.words[-1:] == ("id",) or is_opaque(far)
+    relation, far = step.offer.relation, step.far
+    technical = (
+        gives_name(relation) or gives_type(relation) or step.label.split()[-1:] == ["id"] or is_opaque(far)
+    )
     return technical or str(far) == str(step.node) or (is_property(step.offer) and is_prose(far))
 
 

@@ -40,7 +40,7 @@ class Writer(Model):
 
     def __init__(self, *queries, picks=None):
         self.queries, self.picks, self.prompts = list(queries), picks, []
-        self.profile = Profile(samples=len(queries) > 1)
+        self.profile = Profile(steers=False, samples=len(queries) > 1)
 
     def generate(self, prompt, max_tokens, schema):
         self.prompts.append(prompt)

@@ -1,17 +1,8 @@
 """The query way with the default model's own replies, which `make record` puts on file."""
 
 from datetime import date
-from types import SimpleNamespace
 
 import pytest
-
-import factwalk
-from factwalk.answering.query import attempts
-
-
-@pytest.fixture(autouse=True)
-def fixed_day(monkeypatch):
-    monkeypatch.setattr(attempts, "date", SimpleNamespace(today=lambda: date(2025, 7, 4)))
 
 
 @pytest.mark.parametrize(
@@ -24,6 +15,6 @@ def fixed_day(monkeypatch):
         ("What is Sol Ferrer's phone number?", []),
     ],
 )
-def test_a_question_to_the_club(club, real_replies, question, rows):
-    answer = factwalk.ask(question, graph=club, model=real_replies, strict=True)
+def test_a_question_to_the_club(walked, club, real_replies, question, rows):
+    answer = walked(question, real_replies, club, today=date(2025, 7, 4))[-1]
     assert (sorted(answer.rows), answer.grounded) == (rows, bool(rows))

@@ -9,7 +9,7 @@ from importlib.resources import files
 from itertools import chain
 from typing import Any
 
-from factwalk.text import fold, words
+from factwalk.text import words
 
 Phrase = tuple[str, ...]
 
@@ -18,9 +18,10 @@ QUESTION_WORDS = ("who", "where", "when", "what", "how", "count", "amount", "top
 
 @dataclass(frozen=True, eq=False)
 class Language:
-    """`cues` maps a phrase to its roles: "who", ">", "largest.height", "x1000" and so on."""
+    """`cues` maps a phrase to its roles: "who", "x1000" and so on."""
 
     name: str
+    code: str
     stemmer: str
     capital_nouns: bool
     function_words: frozenset[str]
@@ -30,7 +31,6 @@ class Language:
     numbers: Sequence[str]
     months: Sequence[str]
     decimal_mark: str
-    expansions: Mapping[str, Sequence[str]]
     phrases: Mapping[str, str]
 
     @property
@@ -63,10 +63,7 @@ def languages() -> list[Language]:
 
 def _language(document: dict[str, Any]) -> Language:
     numbers = document["numbers"]
-    lists = {**document["cues"], **document["comparisons"]}
-    lists |= {
-        f"{end}.{concept}": text for end, by in document["ranks"].items() for concept, text in by.items()
-    }
+    lists = dict(document["cues"])
     lists |= {f"x{factor}": text for factor, text in numbers.items() if factor.isdigit()}
     closed: dict[Phrase, frozenset[str]] = {}
     open_ended: dict[Phrase, frozenset[str]] = {}
@@ -76,6 +73,7 @@ def _language(document: dict[str, Any]) -> Language:
             table[phrase] = table.get(phrase, frozenset()) | {role}
     return Language(
         name=document["name"],
+        code=document["code"],
         stemmer=document["stemmer"],
         capital_nouns=document.get("capital_nouns", False),
         function_words=frozenset(words(document["function"])),
@@ -84,7 +82,6 @@ def _language(document: dict[str, Any]) -> Language:
         numbers=words(numbers["values"]),
         months=words(numbers["months"]),
         decimal_mark=numbers["decimal"],
-        expansions={fold(word): words(text) for word, text in document.get("expansions", {}).items()},
         phrases=document["phrases"],
     )
 

@@ -1,7 +1,7 @@
 """Numbers and dates as people write them in a question."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from factwalk.answering.language.tokens import Sentence
 from factwalk.graphs.terms import Kind, Literal
@@ -10,8 +10,7 @@ _NUMERAL = re.compile(r"(\d{4}-\d\d-\d\d)(?!\d)|(\d+(?:[.,]\d+)*)(s|k|[a-z]{1,2}
 _YEARS = range(1000, 2200)
 
 
-@dataclass(frozen=True)
-class Quantity:
+class Quantity(NamedTuple):
     """A number, or a period that begins at `value` and stops just before `end`."""
 
     span: range
@@ -45,9 +44,9 @@ def _number(sentence: Sentence, i: int) -> Quantity | None:
         if numeral[2].isdigit() and number in _YEARS and suffix in ("", "s"):
             years = 10 if suffix else 1
             return Quantity(range(i, stop), Literal.of_number(number), Literal.of_number(number + years))
-    elif tokens[i].key in language.numbers and (not tokens[i].function or _follows_comparison(sentence, i)):
+    elif tokens[i].key in language.numbers and not tokens[i].function:
         number = language.numbers.index(tokens[i].key)
-    elif tokens[i].key in ("a", "an") and _follows_comparison(sentence, i) and _factor(sentence, i + 1):
+    elif tokens[i].key in ("a", "an") and _factor(sentence, i + 1):
         number = 1
     else:
         return None
@@ -72,12 +71,6 @@ def _factor(sentence: Sentence, i: int) -> int | None:
     return next((int(role[1:]) for role in roles if role.startswith("x")), None)
 
 
-def _follows_comparison(sentence: Sentence, i: int) -> bool:
-    before = tuple(token.key for token in sentence.tokens[max(i - 2, 0) : i])
-    roles = [role for start in range(len(before)) for role in sentence.language.roles(before[start:])]
-    return any(role in (">", "<", ">=", "<=", "than") for role in roles)
-
-
 def _spelled_date(sentence: Sentence, i: int) -> Quantity | None:
     """ "4 August 1961", "August 4th, 1961" or "August 1961"."""
     months = sentence.language.months
@@ -91,7 +84,7 @@ def _spelled_date(sentence: Sentence, i: int) -> Quantity | None:
             shape, parts["day"] = shape + "d", int(day[1])
         elif token.key.isdecimal() and int(token.key) in _YEARS and shape in ("m", "dm", "md"):
             return _day(range(i, stop), int(token.key), parts["month"], parts.get("day"))
-        elif not shape or "of" not in sentence.language.roles((token.key,)):
+        elif not shape or not token.function:
             break
     return None
 

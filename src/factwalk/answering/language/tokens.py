@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from factwalk.answering.language.lexicon import Language, detect
+from factwalk.answering.language.lexicon import Language, detect, stem
 from factwalk.text import WORD, fold
 
 # An opening mark follows no letter and a closing one precedes none, which tells them from apostrophes.
@@ -64,12 +64,13 @@ def tokenize(text: str) -> Sentence:
         grammar = key in language.function_words or language.asks_with(key)
         function = grammar and not (case_tells and len(key) > 1 and word[0].isupper()) and not in_code[i]
         continues = in_code[i] and i > 0 and bool(_JOINER.fullmatch(gaps[i]))
-        for part in (None if named else language.expansions.get(key)) or [key]:
-            is_grammar = function or part == "s"
-            tokens.append(
-                Token(word[0], part, word.start(), word.end(), named, quoted[i], is_grammar, continues)
-            )
+        tokens.append(Token(word[0], key, word.start(), word.end(), named, quoted[i], function, continues))
     return Sentence(text, tuple(tokens), language)
+
+
+def stems(text: str) -> set[str]:
+    sentence = tokenize(text)
+    return {stem(token.key, sentence.language) for token in sentence.tokens if not token.function}
 
 
 def _code_parts(keys: list[str], gaps: list[str]) -> list[bool]:

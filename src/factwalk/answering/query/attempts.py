@@ -5,13 +5,15 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from factwalk.answering.linking import Mention
+from factwalk.answering.periods import period_in
 from factwalk.answering.query import judgements, prompts
 from factwalk.answering.query.binding import Binding, Bound, Lacking, bind
-from factwalk.answering.query.clues import Clue, find_clues
+from factwalk.answering.query.clues import Clue, clue_lines, find_clues
 from factwalk.answering.query.shortlist import likeness, shortlist
 from factwalk.answering.query.votes import readings
 from factwalk.answering.question import Question
 from factwalk.errors import InvalidReply
+from factwalk.graphs.terms import Kind
 from factwalk.graphs.view import QueryError, Table, View
 from factwalk.models.base import Model
 
@@ -35,12 +37,19 @@ def attempts(
     """`whether` says that the answer is yes or no."""
     history = question.history[-_TURNS_SHOWN:]
     clues = _likeliest_first(find_clues(view, mentions), question.text, model)
-    about = " ".join([*(earlier.question for earlier in history), question.text])
+    about = " ".join([*(earlier.restated or earlier.question for earlier in history), question.text])
     shown = shortlist(view.schema, about, clues, model)
-    prompt = prompts.write_query(view, shown, question.text, clues, history, question.today)
+    dated = any(column.kind is Kind.DATE for columns in shown.values() for column in columns)
+    period = period_in(question.text, question.today, model) if dated else None
+    found = [*clue_lines(view, clues, shown), *([str(period)] if period else [])]
+    prompt = prompts.write_query(
+        view, shown, question.text, found, history, question.today if dated else None
+    )
     if whether:
         prompt = replace(prompt, reply_start=prompts.TEST_START)
-    said = " ".join([about, *(earlier.query or " ".join(earlier.values[:10]) for earlier in history)])
+    said = " ".join(
+        [about, str(period or ""), *(earlier.query or " ".join(earlier.values[:10]) for earlier in history)]
+    )
 
     @cache
     def counts_once(summed: Table, finer: Table) -> bool:
@@ -70,8 +79,8 @@ def attempts(
     tried = sampled(_FIRST, 0)
     if all(isinstance(one.outcome, Lacking) for one in tried):
         return tried
-    found = readings(results(tried))
-    return tried if found and found[0].votes == len(tried) else tried + sampled(_MORE, len(tried))
+    agreed = readings(results(tried))
+    return tried if agreed and agreed[0].votes == len(tried) else tried + sampled(_MORE, len(tried))
 
 
 def _likeliest_first(clues: list[Clue], question: str, model: Model) -> list[Clue]:

@@ -4,8 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from factwalk.answering.language.lexicon import stem
-from factwalk.answering.language.tokens import tokenize
+from factwalk.answering.language.tokens import stems
 from factwalk.answering.linking import Mention
 from factwalk.answering.query.outline import Shortlist, literal
 from factwalk.graphs.plans import Start
@@ -62,11 +61,6 @@ def find_clues(view: View, mentions: Sequence[Mention]) -> list[Clue]:
             for column, values in held.items()
         ]
     return clues
-
-
-def stems(text: str) -> set[str]:
-    sentence = tokenize(text)
-    return {stem(token.key, sentence.language) for token in sentence.tokens if not token.function}
 
 
 def clue_lines(view: View, clues: Sequence[Clue], shown: Shortlist) -> list[str]:

@@ -1,4 +1,4 @@
-"""The short prompts around a query: which way a question takes, and what a result means."""
+"""The short prompts around a query: how a figure counts, and whether a result is what was asked."""
 
 from factwalk.answering.query.outline import one_line
 from factwalk.graphs.view import Table
@@ -14,41 +14,6 @@ _ONCE_EXAMPLES = tuple(
         ("What is the average weight of the horses that raced in Cork?", "horse", "race", "once"),
         ("How many kilometres has Noor hiked in all?", "trail", "hike", "each time"),
     )
-)
-DESCRIBE, LOOK_UP, COMPUTE, WHETHER = "describe", "look up", "compute", "yes or no"
-_WAY_TASK = (
-    'Say what the question needs. Reply "look up" if its answer is a recorded fact, or what a chain of facts '
-    'leads to. Reply "compute" if it has to count, add up, rank, compare figures or dates, or exclude. '
-    'Reply "describe" if it names one thing and asks for everything about it, and "yes or no" if that is '
-    "all that it asks."
-)
-_WAY_EXAMPLES = (
-    ("Who trained the horse that won the Lakeside Cup?", "look up"),
-    ("Which ferry carries the most cars?", "compute"),
-    ("Wann beginnt der Kurs „Töpfern für alle“?", "look up"),
-    ("How many recipes use saffron?", "compute"),
-    ("what gardens did the designer of Elm Court also lay out", "look up"),
-    ("What is Elm Court?", "describe"),
-    ("Which bridges opened before 1900?", "compute"),
-    ("How tall is the Gull Rock lighthouse?", "look up"),
-    ("Is Elm Court in Norwick?", "yes or no"),
-    ("Can you list the ferries to Holm?", "look up"),
-    ("Do any horses weigh over 600 kg?", "yes or no"),
-    ("¿Qué jardines no tienen estanque?", "compute"),
-    ("Tell me about ferry F12", "describe"),
-    ("Who resigned?", "look up"),
-    ("Average rent per district", "compute"),
-)
-_KIND_TASK = "Write a question that someone asked of their records, and that got this kind of answer."
-_CLOSED, _OPEN = "Answer: yes or no", "Answer: names or figures"
-_KIND_EXAMPLES = (
-    (_OPEN, "Which gardens have no pond?"),
-    (_CLOSED, "Is Elm Court in Norwick?"),
-    (_OPEN, "Can you list the ferries to Holm?"),
-    (_CLOSED, "Wurde die Brücke schon repariert?"),
-    (_OPEN, "Is the ferry or the bus cheaper?"),
-    (_CLOSED, "do any horses weigh over 600 kg"),
-    (_OPEN, "Wie viele Rezepte gibt es?"),
 )
 _CHECK_TASK = (
     'Say whether the look-up gives what the question asks for. Reply "no" if it gives some other thing, '
@@ -73,15 +38,6 @@ _CHECK_EXAMPLES = (
         "yes",
     ),
 )
-
-
-def pick_the_way(question: str) -> tuple[Prompt, list[str]]:
-    return Prompt(question, _WAY_TASK, _WAY_EXAMPLES), [DESCRIBE, LOOK_UP, COMPUTE, WHETHER]
-
-
-def kinds_of_answer() -> list[Prompt]:
-    """A question of yes or no is likelier after the first of these, and any other after the second."""
-    return [Prompt(kind, _KIND_TASK, _KIND_EXAMPLES) for kind in (_CLOSED, _OPEN)]
 
 
 def once_or_each(question: str, summed: Table, finer: Table) -> tuple[Prompt, list[str]]:

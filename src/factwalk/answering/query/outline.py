@@ -45,6 +45,13 @@ def telling_values(view: View, column: Column) -> list[Cell]:
     return values[:1] if sum(len(str(value)) for value in values) > _LONGEST_VALUE else values
 
 
+def outline(view: View, shown: Shortlist) -> str:
+    return "\n".join(
+        table_text(table, columns, {column: telling_values(view, column) for column in columns})
+        for table, columns in shown.items()
+    )
+
+
 def table_text(table: Table, columns: Sequence[Column], values: Mapping[Column, Sequence[Cell]]) -> str:
     meaning = f"each row says: subject {table.wording} object" if table.relation and not table.type else ""
     lines = [f"CREATE TABLE {table.name} ({_comment([meaning, _other_words(table), table.note])}"]

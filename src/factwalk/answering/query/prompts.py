@@ -4,11 +4,9 @@ import re
 from collections.abc import Sequence
 from datetime import date
 
-from factwalk.answering.query.clues import Clue, clue_lines
 from factwalk.answering.query.examples import examples
-from factwalk.answering.query.outline import Shortlist, one_line, table_text, telling_values
+from factwalk.answering.query.outline import Shortlist, one_line, outline
 from factwalk.events import Answer
-from factwalk.graphs.terms import Kind
 from factwalk.graphs.view import View
 from factwalk.models.base import Prompt
 
@@ -27,21 +25,20 @@ _QUERY = re.compile(r"```(?:\w*\n)?(.*?)(?:```|$)|^\s*((?:SELECT|WITH)\b.*)", re
 
 
 def write_query(
-    view: View, shown: Shortlist, question: str, clues: Sequence[Clue], history: Sequence[Answer], today: date
+    view: View,
+    shown: Shortlist,
+    question: str,
+    found: Sequence[str],
+    history: Sequence[Answer],
+    today: date | None,
 ) -> Prompt:
-    tables = [
-        table_text(table, columns, {column: telling_values(view, column) for column in columns})
-        for table, columns in shown.items()
-    ]
-    dated = any(column.kind is Kind.DATE for columns in shown.values() for column in columns)
-
-    def request(asked: str, found: Sequence[str], day: date, before: Sequence[Answer] = ()) -> str:
-        lines = [f"Today: {day}"] * dated + [line for earlier in before for line in _earlier(earlier)]
+    def request(asked: str, found: Sequence[str], day: date | None, before: Sequence[Answer] = ()) -> str:
+        lines = [f"Today: {day}"] * bool(today) + [line for earlier in before for line in _earlier(earlier)]
         return "\n".join([*lines, *(f"Found: {line}" for line in found), f"Question: {asked}"])
 
     return Prompt(
-        request(question, clue_lines(view, clues, shown), today, history),
-        "\n".join([*tables, "", _TASK]),
+        request(question, found, today, history),
+        f"{outline(view, shown)}\n\n{_TASK}",
         tuple((request(asked, found, _EXAMPLES_DAY), query) for asked, found, query in examples(view, shown)),
         reply_start=_START,
         stop=ENDS,
@@ -51,7 +48,7 @@ def write_query(
 def _earlier(answer: Answer) -> list[str]:
     values = one_line(", ".join(answer.values[:10]), 300)
     outcome = f"Its query: {answer.query}" if answer.query else f"Its answer: {values or 'none'}"
-    return [f"Earlier question: {answer.question}", outcome]
+    return [f"Earlier question: {answer.restated or answer.question}", outcome]
 
 
 def query_in(reply: str, start: str = _START) -> str:

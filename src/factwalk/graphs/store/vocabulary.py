@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from urllib.parse import unquote
 
 from factwalk.errors import InputError
+from factwalk.graphs.terms import Relation
 from factwalk.text import printable, spoken
 
 _SKOS = "http://www.w3.org/2004/02/skos/core#"
@@ -58,6 +59,17 @@ def last_part(key: str) -> str:
         return key
     separators = "[:/#]" if key.lower().startswith("urn:") else "[/#]"
     return unquote(re.split(separators, key.rstrip("/#"))[-1]) or key
+
+
+def gives_type(relation: Relation) -> bool:
+    return relation.id in INSTANCE_OF or spoken(str(relation)) in map(spoken, TYPE_PROPERTIES)
+
+
+def gives_name(relation: Relation) -> bool:
+    return (
+        relation.id in LABELS + ALTERNATIVE_LABELS
+        or spoken(str(relation)) in NAME_PROPERTIES + ALIAS_PROPERTIES
+    )
 
 
 def unquoted(text: str) -> str:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from factwalk.answering.source import GraphSource, fact_sentence
-from factwalk.answering.walk.results import is_partial
 from factwalk.graphs.saved_facts import saved_fact
 from factwalk.models.base import Model
 from factwalk.researching.judging import Judge, judge_for
@@ -18,7 +17,6 @@ from factwalk.researching.tree.findings import consulted, pointed_at, ranked
 from factwalk.researching.tree.kinds import alternatives, is_closed, is_open
 from factwalk.researching.tree.records import (
     ESTABLISHED,
-    PLAUSIBLE,
     Branch,
     Case,
     Finding,
@@ -142,7 +140,7 @@ def _asked(graph: GraphSource, retrieval: Retrieval, chosen: list[Scored]) -> Re
         return retrieval
     chosen += [(passage, 0.0) for passage in passages if passage not in dict(chosen)]
     quotes = tuple(Quote(passage.id, line) for passage in passages for line in passage.text.splitlines())
-    finding = Finding(tuple(answer.values), PLAUSIBLE if is_partial(answer) else 3 * ESTABLISHED, quotes)
+    finding = Finding(tuple(answer.values), 3 * ESTABLISHED, quotes)
     facts = {fact_sentence(fact): saved_fact(fact) for fact in answer.evidence}
     answers = (*retrieval.from_graph, finding) if answer.values else retrieval.from_graph
     return replace(retrieval, from_graph=answers, facts=retrieval.facts | facts)

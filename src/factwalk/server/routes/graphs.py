@@ -15,9 +15,6 @@ from factwalk.server.responses import hang_up, json_response
 from factwalk.server.service import Service
 from factwalk.server.suggesting import suggest
 
-# A model that is on the disk loads within this. A download is not waited for.
-_SECONDS_FOR_THE_MODEL = 6
-
 
 def graph_routes(service: Service) -> APIRouter:
     router = APIRouter(prefix="/api/graphs/{graph}", tags=["graphs"])
@@ -30,14 +27,11 @@ def graph_routes(service: Service) -> APIRouter:
 
     @router.get("/suggestions", response_model=schemas.Suggestions)
     def suggest_questions(graph: str) -> Response:
-        """Questions made from the graph, each tried with the walk."""
-        served, model = service.graph(graph), service.model()
+        """Questions made from the graph, each of which it answers."""
+        served = service.graph(graph)
         if served.described("overview", browsing.overview)["nodes"] is None:
             return json_response({"questions": []})
-        model.wait(_SECONDS_FOR_THE_MODEL)
-        embedder = model.model.embedder if model.model else None
-        questions = served.described(("questions", bool(embedder)), lambda view: suggest(view, embedder))
-        return json_response({"questions": questions})
+        return json_response({"questions": served.described("questions", suggest)})
 
     @router.get("/schema", response_model=schemas.Schema)
     def describe_tables(graph: str) -> Response:

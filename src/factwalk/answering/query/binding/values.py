@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from sqlglot import exp
 
+from factwalk.answering.language.tokens import stems
 from factwalk.answering.query.binding.context import (
     Binding,
     Unsound,
@@ -15,7 +16,6 @@ from factwalk.answering.query.binding.context import (
     joined,
     selects,
 )
-from factwalk.answering.query.clues import stems
 from factwalk.answering.query.links import Route, shortest_routes
 from factwalk.answering.query.outline import has_few_values, literal, telling_values
 from factwalk.graphs.terms import Kind

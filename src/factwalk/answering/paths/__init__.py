@@ -1,0 +1,1 @@
+"""The path way: the graph proposes chains of facts, and the model weighs them."""

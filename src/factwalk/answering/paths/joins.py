@@ -1,0 +1,160 @@
+"""Moves that narrow a path's set by something else that the question names, or by a type."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from factwalk.answering.fact_text import wording
+from factwalk.answering.intent import Ask
+from factwalk.answering.paths import prompts
+from factwalk.answering.paths.path import Line, Path, Stop
+from factwalk.answering.paths.setting import Setting
+from factwalk.answering.paths.steps import qualifiers, step, widened
+from factwalk.graphs.plans import (
+    Comparison,
+    Condition,
+    Direction,
+    Follow,
+    Intersect,
+    OfType,
+    SetPlan,
+    Start,
+    Subtract,
+)
+from factwalk.graphs.store.vocabulary import gives_type
+from factwalk.graphs.terms import Literal, Node
+from factwalk.text import spoken
+
+
+def _others(path: Path, starts: Sequence[Path]) -> list[Path]:
+    return [start for start in starts if start.used and path.positions.isdisjoint(start.positions)]
+
+
+def joins(path: Path, starts: Sequence[Path], setting: Setting) -> Iterator[Path]:
+    for other in _others(path, starts):
+        if path.hops:
+            yield from _meeting(path, other, setting)
+            yield from _by_qualifier(path, other, setting)
+        # For a whole type, the step from the other thing gives the same.
+        for reached, has in _relations_to(path, other, setting) if path.origin or path.hops else ():
+            # Of several names, the one that fits is an answer; of namesakes, it is only where to go on from.
+            echoes = path.echoes and not path.is_list
+            yield narrowed(
+                path, Intersect(path.plan, reached), has, has.words, echoes=echoes, **path.using(other)
+            )
+
+
+def exclusions(path: Path, starts: Sequence[Path], setting: Setting) -> Iterator[Path]:
+    for other in _others(path, starts) if setting.may(Ask.EXCLUDE) and not path.echoes else ():
+        for reached, has in _relations_to(path, other, setting):
+            absent = f"not {other.name(0)}"
+            lacks = has._replace(object=absent) if has.subject == path.at else has._replace(subject=absent)
+            yield narrowed(
+                path, Subtract(path.plan, reached), lacks, has.words, ask=Ask.EXCLUDE, **path.using(other)
+            )
+
+
+def narrowed(path: Path, plan: SetPlan, line: Line | None = None, topic: str = "", **changes: object) -> Path:
+    return path.then(plan, line, topic, narrowings=path.narrowings + 1, **changes)
+
+
+def _meeting(path: Path, other: Path, setting: Setting) -> Iterator[Path]:
+    """The path ends at the other thing, or at anything but it."""
+    plan, here, there = path.plan, path.stops[-1], other.stops[0]
+    if path.echoes or type(here.term) is not type(there.term):
+        return
+    if met := setting.survey.result(Intersect(other.plan, setting.survey.plain(path.wider or plan))).terms:
+        there = there._replace(term=met[0])
+    elif not setting.may(Ask.WHETHER) or (here.kind != there.kind and here.kind and there.kind):
+        return
+    direct = isinstance(plan, Follow) and not plan.target and not path.wider
+    ending = (
+        replace(plan, target=other.plan)
+        if isinstance(plan, Follow) and direct
+        else Intersect(path.wider or plan, other.plan)
+    )
+    if other.is_list:
+        # "Is it an A or a B?"
+        if met:
+            line = path.lines[-1]._replace(remark=f", {there.label}")
+            stops = (*path.stops[:-1], Stop(met[0]))
+            yield narrowed(
+                path, ending, lines=(*path.lines[:-1], line), stops=stops, members=met, **path.using(other)
+            )
+        return
+    stops = (*path.stops[:-1], there)
+    meeting = narrowed(
+        path, ending, stops=stops, members=met or other.members, echoes=True, **path.using(other)
+    )
+    if isinstance(ending, Follow) and path.hops == 1 and _alike(path) and setting.may(Ask.WHETHER):
+        yield from _either_way(meeting, ending, setting)
+    else:
+        yield meeting
+    if met and len(path.members) > 1:
+        rest = tuple(member for member in path.members if member not in met) or path.members
+        line = path.lines[-1]._replace(remark=f", besides {there.label}")
+        stops = (*path.stops[:-1], here._replace(term=rest[0]))
+        lines = (*path.lines[:-1], line)
+        yield narrowed(
+            path, Subtract(plan, other.plan), lines=lines, stops=stops, members=rest, **path.using(other)
+        )
+
+
+def _alike(path: Path) -> bool:
+    return path.stops[0].kind == path.stops[-1].kind and isinstance(path.stops[-1].term, Node)
+
+
+def _either_way(path: Path, plan: Follow, setting: Setting) -> Iterator[Path]:
+    """The question may ask about the direction in which nothing is recorded."""
+    if plan.direction is Direction.BOTH or setting.nature(plan.relation) == prompts.MUTUAL:
+        yield replace(path, plan=replace(plan, direction=Direction.BOTH))
+        return
+    line = path.lines[-1]
+    flipped = (*path.lines[:-1], line._replace(subject=line.object, object=line.subject))
+    yield from (path, replace(path, plan=replace(plan, direction=plan.direction.reverse), lines=flipped))
+
+
+def _by_qualifier(path: Path, other: Path, setting: Setting) -> Iterator[Path]:
+    for key, values in qualifiers(path, setting).items():
+        if isinstance(plan := path.plan, Follow) and (
+            value := next((v for v in values if v in other.origin), None)
+        ):
+            line = path.lines[-1]._replace(remark=f"{path.lines[-1].remark}, {spoken(key)}: {other.name(0)}")
+            where = (*plan.where, (key, Condition(Comparison.EQUAL, value)))
+            lines = (*path.lines[:-1], line)
+            yield narrowed(
+                path, replace(plan, where=where), None, spoken(key), lines=lines, **path.using(other)
+            )
+
+
+def _relations_to(path: Path, other: Path, setting: Setting) -> Iterator[tuple[SetPlan, Line]]:
+    """For each relation that members may have to the other thing: all that have it, and that as a line."""
+    if isinstance(path.members[0], Literal) or (path.echoes and not path.origin[1:]):
+        return
+    own = {(offer.relation, offer.direction) for offer in setting.survey.offers(path.plan)}
+    for offer in setting.survey.offers(other.plan):
+        if gives_type(offer.relation) and setting.survey.types:
+            continue
+        if (offer.relation, offer.direction.reverse) in own and (side := step(other, offer, setting)):
+            words, name = wording(offer.relation), other.name(0)
+            has = (
+                Line(name, words, path.at) if offer.direction is Direction.OUT else Line(path.at, words, name)
+            )
+            yield widened(side, setting)[0].plan, has
+
+
+def by_type(path: Path, types: Sequence[str], setting: Setting) -> Iterator[Path]:
+    """Where a set has members of several types, those of one that the question may name."""
+    if len(setting.survey.types) < 2 or isinstance(path.members[0], Literal) or (path.echoes and path.hops):
+        return
+    source = path.wider or path.plan
+    for name in types:
+        kind = spoken(name)
+        if kind == path.stops[-1].kind or not setting.likeness.best(kind) or isinstance(source, OfType):
+            continue
+        members = setting.survey.result(plan := Intersect(source, OfType(name))).terms
+        if path.hops and members and set(members) != set(setting.survey.result(path.plan).terms):
+            stops = (*path.stops[:-1], Stop(members[0], kind))
+            yield path.then(plan, stops=stops, members=members, kinds=(*path.kinds, kind))
+        elif not path.hops and setting.may(Ask.WHETHER) and isinstance(source, Start):
+            stops = (path.stops[0]._replace(kind=""),)
+            yield narrowed(path, plan, Line(0, "type", kind), stops=stops, kinds=(*path.kinds, kind))

@@ -1,0 +1,74 @@
+"""How close the wording of a relation or a type comes to the question's words. It only orders shortlists."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from factwalk.answering.language.lexicon import stem
+from factwalk.answering.language.tokens import Sentence
+from factwalk.models.embedder import Embedder
+from factwalk.text import words
+
+# Unrelated words have cosines of up to about this.
+_CHANCE = 0.3
+_MOST_WORDS = 40
+_MOST_ALIASES = 30
+
+Scores = NDArray[np.float32]
+
+
+class Likeness:
+    """The cues are the question's words outside its names, and then the fields that the model would need."""
+
+    def __init__(
+        self, sentence: Sentence, named: Collection[int], needs: Sequence[str], embedder: Embedder | None
+    ) -> None:
+        tokens, self._language, self._embedder = sentence.tokens, sentence.language, embedder
+        self.positions = [i for i, t in enumerate(tokens) if i not in named and not t.function][:_MOST_WORDS]
+        self.needs = needs
+        cues = [*(tokens[i].text.lower() for i in self.positions), *needs]
+        self._stems = [self._stems_of(cue) for cue in cues]
+        self._vectors = embedder.embed(cues) if embedder and cues else None
+        self._scores: dict[str, Scores] = {}
+        self._question = sentence.text
+
+    def prepare(self, topics: Iterable[tuple[str, Sequence[str]]]) -> None:
+        """Score topics, each with its other names, in one batch."""
+        new = {topic: aliases for topic, aliases in topics if topic not in self._scores}
+        if not new:
+            return
+        cosines = np.zeros((len(new), len(self._stems)), np.float32)
+        if self._embedder and self._vectors is not None:
+            cosines = self._embedder.embed(list(new)) @ self._vectors.T
+        for (topic, aliases), row in zip(new.items(), cosines, strict=True):
+            names = [self._stems_of(name) for name in (topic, *aliases[:_MOST_ALIASES])]
+            shared = [
+                max(len(cue & name) / (len(cue) * len(name)) ** 0.5 if cue & name else 0.0 for name in names)
+                for cue in self._stems
+            ]
+            self._scores[topic] = np.maximum(np.maximum(row, shared) - _CHANCE, 0).astype(np.float32)
+
+    def of(self, topics: Sequence[str]) -> tuple[Scores, Scores]:
+        """For each topic, a row of scores against the words, and one against the needs."""
+        self.prepare((topic, ()) for topic in topics)
+        scores = np.array([self._scores[topic] for topic in topics], np.float32)
+        scores = scores.reshape(len(topics), len(self._stems))
+        return scores[:, : len(self.positions)], scores[:, len(self.positions) :]
+
+    def best(self, topic: str) -> float:
+        return max(float(scores.max(initial=0)) for scores in self.of([topic]))
+
+    def closest(self, texts: Sequence[str], count: int, like: str = "") -> list[int]:
+        """The indexes of the texts that are most `like` another, by default the whole question."""
+        asked = self._stems_of(like) if like else frozenset[str]().union(*self._stems)
+        scores = np.array([len(asked & self._stems_of(text)) / (len(asked) or 1) for text in texts])
+        order = np.argsort(-scores, kind="stable")[: 8 * count]
+        if self._embedder and len(order):
+            vectors = self._embedder.embed([like or self._question, *(texts[i] for i in order)])
+            order = order[np.argsort(-(scores[order] + vectors[1:] @ vectors[0]), kind="stable")]
+        return [int(index) for index in order[:count]]
+
+    def _stems_of(self, text: str) -> frozenset[str]:
+        language = self._language
+        return frozenset(stem(word, language) for word in words(text) if word not in language.function_words)

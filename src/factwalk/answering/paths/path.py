@@ -1,0 +1,126 @@
+"""A plan in the making, with the one sample of it that the model reads."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+from factwalk.answering.fact_text import name_of
+from factwalk.answering.intent import Ask
+from factwalk.events import Option
+from factwalk.graphs.plan_text import describe
+from factwalk.graphs.plans import Plan, SetPlan
+from factwalk.graphs.terms import Fact, Term
+
+_NAME_LENGTH = 32
+
+
+class Line(NamedTuple):
+    """A fact of the sample. An end that is a number is that stop of the path."""
+
+    subject: int | str
+    words: str
+    object: int | str
+    remark: str = ""
+
+
+class Stop(NamedTuple):
+    term: Term
+    kind: str = ""
+    # The question's own words for it.
+    label: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Path:
+    plan: SetPlan
+    # One member of each set on the way.
+    stops: tuple[Stop, ...]
+    # Some members of the last set.
+    members: tuple[Term, ...]
+    # The named terms that it started from.
+    origin: tuple[Term, ...] = ()
+    # They are several things that the question lists, and not namesakes.
+    is_list: bool = False
+    lines: tuple[Line, ...] = ()
+    # The question's words that it accounts for as names or figures, by position, and how well.
+    used: tuple[tuple[int, float], ...] = ()
+    # The wording of its relations, and that of its types.
+    topics: tuple[str, ...] = ()
+    kinds: tuple[str, ...] = ()
+    hops: int = 0
+    narrowings: int = 0
+    ask: Ask = Ask.LOOK_UP
+    # The word for its ranking or its sum.
+    operation: str = ""
+    # What is computed from the last set, and what the sample's answer then is.
+    figure: Plan | None = None
+    answer: str = ""
+    # How many of the last stops are its answer.
+    answers: int = 1
+    # Its members are what the question itself names, so they are no answer.
+    echoes: bool = False
+    # Where a test of membership looks, if the last relation passes on, as "located in" does.
+    wider: SetPlan | None = None
+    facts: tuple[Fact, ...] = ()
+    count: int | None = None
+    premises: tuple[Fact, ...] = ()
+    notes: tuple[str, ...] = ()
+    parent: "Path | None" = field(default=None, repr=False)
+
+    @property
+    def program(self) -> Plan:
+        return self.figure or self.plan
+
+    @property
+    def at(self) -> int:
+        return len(self.stops) - 1
+
+    @property
+    def positions(self) -> set[int]:
+        return {position for position, _ in self.used}
+
+    def then(self, plan: SetPlan, line: Line | None = None, topic: str = "", **changes: Any) -> "Path":
+        lines, topics = (
+            (*self.lines, line) if line else self.lines,
+            (*self.topics, topic) if topic else self.topics,
+        )
+        settled = {"lines": lines, "topics": topics, "wider": None, "parent": self}
+        return replace(self, plan=plan, **(settled | changes))
+
+    def using(self, other: "Path") -> dict[str, Any]:
+        """The changes by which a path takes in another start."""
+        return {
+            "used": self.used + other.used,
+            "premises": self.premises + other.premises,
+            "notes": self.notes + other.notes,
+        }
+
+    def option(self, score: float | None = None) -> Option:
+        return Option(describe(self.program), self.count, self.facts, score)
+
+    def name(self, stop: int) -> str:
+        term, _, label = self.stops[stop]
+        return label or name_of(term, _NAME_LENGTH)
+
+    def sample(self) -> str:
+        """What is weighed. What lies on the way is a letter, so that paths share their beginnings."""
+        letters = {
+            at: chr(ord("A") + at) for at, stop in enumerate(self.stops[: -self.answers]) if not stop.label
+        }
+        return f"{self.facts_text(letters)}\nAnswer: {self.answer or self.name(self.at)}".strip()
+
+    def facts_text(self, letters: Mapping[int, str] | None = None) -> str:
+        """Its facts, one to a line. A type stands where its node is first named."""
+        typed: set[int] = set()
+
+        def text(end: int | str) -> str:
+            if isinstance(end, str):
+                return end
+            kind = "" if end in typed else self.stops[end].kind
+            typed.add(end)
+            return (letters or {}).get(end, self.name(end)) + f" ({kind})" * bool(kind)
+
+        return "\n".join(
+            f"{text(subject)} {words}: {text(value)}{remark}." if words else remark
+            for subject, words, value, remark in self.lines
+        )

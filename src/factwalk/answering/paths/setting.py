@@ -1,0 +1,171 @@
+"""All that is known of one question while its paths are made."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import timedelta
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+from factwalk.answering.fact_text import name_of, wording
+from factwalk.answering.intent import Ask, Intent
+from factwalk.answering.language.quantities import quantities
+from factwalk.answering.language.tokens import Sentence, stems, tokenize
+from factwalk.answering.linking import Mention
+from factwalk.answering.paths import prompts
+from factwalk.answering.paths.likeness import Likeness
+from factwalk.answering.periods import period_in
+from factwalk.answering.question import Question
+from factwalk.answering.survey import Survey
+from factwalk.errors import InvalidReply
+from factwalk.graphs.plans import Comparison, Condition
+from factwalk.graphs.terms import Kind, Literal, Relation
+from factwalk.models.base import Model, Prompt
+from factwalk.text import spoken, words
+
+# A longer name is cut, in the question and in the samples alike, since each path pays for reading it.
+_LONGEST_NAME, _CUT_NAME = 5, 3
+# A kind of question that the model believes less is not proposed.
+_POSSIBLE = 0.03
+_MOST_FIGURES = 3
+
+_natures: WeakKeyDictionary[Model, dict[str, str]] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True)
+class Bound:
+    """A figure or a period of the question, as a test on values. Without one, it is a list's length."""
+
+    span: range
+    value: Literal
+    words: str
+    conditions: tuple[Condition, ...]
+    # It can be compared with a date.
+    timely: bool
+
+
+@dataclass
+class Setting:
+    question: Question
+    mentions: Sequence[Mention]
+    survey: Survey
+    model: Model
+    # None where no call may be spent on a shortlist.
+    intent: Intent | None
+    sentence: Sentence = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.sentence = tokenize(self.question.text)
+
+    @cached_property
+    def likeness(self) -> Likeness:
+        named = {i for mention in self.names for i in mention.span}
+        spelled = {self.sentence.tokens[i].key for i in named}
+        needs = [
+            need for need in (self.intent.needs if self.intent else ()) if not set(words(need)) <= spelled
+        ]
+        return Likeness(self.sentence, named, needs, self.model.embedder)
+
+    @cached_property
+    def names(self) -> list[Mention]:
+        """The mentions that an answer must use. They do not overlap."""
+        kept: list[Mention] = []
+        # A short phrase that is some property's value gives way to a name in it.
+        for mention in sorted(
+            self.mentions, key=lambda m: len(m.span) < _LONGEST_NAME and isinstance(m.terms[0], Literal)
+        ):
+            if (
+                mention.firm
+                and not self._is_type(mention)
+                and all(set(mention.span).isdisjoint(other.span) for other in kept)
+            ):
+                kept.append(mention)
+        return sorted(kept, key=lambda mention: mention.span.start)
+
+    @cached_property
+    def text(self) -> str:
+        """The question as it is weighed."""
+        text = self.sentence.text
+        for mention in self.names:
+            text = text.replace(mention.text, self.short(mention), 1)
+        return name_of(text, 400)
+
+    def means_type(self, mention: Mention) -> bool:
+        """Whether the words are a type's name, though some node or value has them too."""
+        return not mention.firm and self._is_type(mention)
+
+    def _is_type(self, mention: Mention) -> bool:
+        said = stems(mention.text)
+        return any(said == name or (said and said < name and not mention.whole) for name in self._type_stems)
+
+    @cached_property
+    def _type_stems(self) -> list[set[str]]:
+        return [stems(spoken(name)) for name in self.survey.types]
+
+    def short(self, mention: Mention) -> str:
+        is_long = len(mention.span) > _LONGEST_NAME
+        return name_of(self.sentence.quote(mention.span[:_CUT_NAME]) if is_long else mention.text, 80)
+
+    def names_in(self, positions: set[int]) -> list[str]:
+        """The question's firm names, and the other mentions that lie at these positions."""
+        loose = [
+            m for m in self.mentions if positions >= set(m.span) and all(m.span != n.span for n in self.names)
+        ]
+        within = {position for mention in self.names for position in mention.span}
+        mentions = [*self.names, *(mention for mention in loose if within.isdisjoint(mention.span))]
+        return list(dict.fromkeys(map(self.short, mentions)))
+
+    def belief(self, ask: Ask) -> float:
+        return self.intent.belief[ask] if self.intent else float(ask is Ask.LOOK_UP)
+
+    def may(self, ask: Ask) -> bool:
+        return self.belief(ask) >= _POSSIBLE
+
+    def nature(self, relation: Relation) -> str:
+        """Whether the relation holds both ways or passes on, which only its meaning tells."""
+        known, said = _natures.setdefault(self.model, {}), wording(relation)
+        if said not in known and self.intent:
+            known[said] = self._choose(*prompts.nature(said))
+        return known.get(said, prompts.NEITHER)
+
+    @cached_property
+    def bounds(self) -> list[Bound]:
+        if not self.intent:
+            return []
+        in_names = frozenset(i for m in self.names if not m.text.isdigit() for i in m.span)
+        found = []
+        for span, value, end in quantities(self.sentence, in_names)[:_MOST_FIGURES]:
+            said = self.sentence.quote(span)
+            use = self._choose(*prompts.use_of_figure(self.text, said))
+            test = said if use == prompts.EXACTLY else f"{use} {said}"
+            found.append(Bound(span, value, test, _conditions(use, value, end), end is not None))
+        return found
+
+    @cached_property
+    def period(self) -> Bound | None:
+        """Asked for only once a path has met a date."""
+        period = self.intent and period_in(self.text, self.question.today, self.model)
+        if not period:
+            return None
+        first, end = (Literal(str(day), Kind.DATE) for day in (period.first, period.last + timedelta(1)))
+        # It stands after the question's words, since nothing says which of them name it.
+        span = range(len(self.sentence.tokens), len(self.sentence.tokens) + 1)
+        return Bound(span, first, period.name, _conditions(prompts.EXACTLY, first, end), True)
+
+    def _choose(self, prompt: Prompt, options: list[str]) -> str:
+        try:
+            return options[self.model.choose(prompt, options).index]
+        except InvalidReply:  # which has been counted as an instruction error
+            return options[0]
+
+
+def _conditions(use: str, value: Literal, end: Literal | None) -> tuple[Condition, ...]:
+    """`end` is where the period that begins at `value` stops."""
+    start = Condition(Comparison.AT_LEAST, value)
+    up_to = Condition(Comparison.LESS, end) if end else Condition(Comparison.AT_MOST, value)
+    return {
+        prompts.MORE: (Condition(Comparison.AT_LEAST, end) if end else Condition(Comparison.GREATER, value),),
+        prompts.LESS: (Condition(Comparison.LESS, value),),
+        prompts.AT_LEAST: (start,),
+        prompts.AT_MOST: (up_to,),
+        prompts.EXACTLY: (start, up_to) if end else (Condition(Comparison.EQUAL, value),),
+    }.get(use, ())

@@ -1,0 +1,80 @@
+"""What speaks for a path, as named figures, and the fitted weights that sum them up."""
+
+import math
+import tomllib
+from collections.abc import Mapping
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+
+from factwalk.answering.intent import Ask
+from factwalk.answering.paths.path import Path
+from factwalk.answering.paths.setting import Setting
+from factwalk.graphs.terms import Kind, Literal
+
+Signals = Mapping[str, float]
+
+# The model is never quite sure that a question is not of some kind.
+_LEAST_BELIEF = 0.05
+_SAME_WORD = 0.25
+
+
+@cache
+def weights() -> Mapping[str, Signals]:
+    """`benchmarks/fit_weights.py` writes the file."""
+    return tomllib.loads(files(__package__).joinpath("weights.toml").read_text("utf-8"))
+
+
+def total(table: str, signals: Signals) -> float:
+    return sum(weight * signals.get(name, 0.0) for name, weight in weights()[table].items())
+
+
+def cheap_signals(path: Path, setting: Setting) -> dict[str, float]:
+    """Those that cost no call of the model."""
+    likeness, used = setting.likeness, dict(path.used)
+    words, needs = likeness.of(path.topics + path.kinds)
+    free = np.array([position not in used for position in likeness.positions], bool)
+    relations = len(path.topics)
+    cues = np.hstack([words[:relations, free], needs[:relations]])
+    # A cue supports the one relation that is most like it, so that going there and back earns nothing twice.
+    support = np.zeros(relations)
+    if relations:
+        np.maximum.at(support, cues.argmax(axis=0), cues.max(axis=0))
+    named = [np.mean([used.get(i, 0.0) for i in mention.span]) for mention in setting.names]
+    figures = [used.get(bound.span[0], 0.0) for bound in setting.bounds]
+    met = words.max(axis=0, initial=0)
+    # What looks like a name, and is neither used as one nor the name of a relation.
+    tokens = setting.sentence.tokens
+    strange = [
+        tokens[i].named and i not in used and score < _SAME_WORD
+        for i, score in zip(likeness.positions, met, strict=True)
+    ]
+    return {
+        "words": float(words[:, free].max(axis=0, initial=0).sum()),
+        "needs": float(needs.max(axis=0, initial=0).sum()),
+        "last_need": float(needs[relations - 1, -1]) if relations and likeness.needs else 0.0,
+        "support": float(support.sum()),
+        "names_unused": float(len(named) + len(figures) - sum(named) - sum(figures)),
+        "strangers": float(min(sum(strange), 2)),
+        "values_used": sum(used.get(position, 0.0) for position in likeness.positions) ** 0.5,
+        "operation": likeness.best(path.operation) if path.operation else 0.0,
+        "unsupported": float((support == 0).sum()),
+        "parts": path.answers - 1,
+        "hops": path.hops,
+        "narrowings": path.narrowings,
+        "beyond_needs": max(relations - len(likeness.needs), 0) if likeness.needs else 0,
+        "short_of_needs": max(len(likeness.needs) - relations, 0),
+        "unnamed_start": float(not path.origin),
+        "ask": math.log(_belief(path, setting) + _LEAST_BELIEF),
+        "plain": float(path.ask is Ask.LOOK_UP),
+    }
+
+
+def _belief(path: Path, setting: Setting) -> float:
+    if path.ask is not Ask.LOOK_UP:
+        return setting.belief(path.ask)
+    # A stored figure also answers "how many".
+    is_number = isinstance(end := path.members[0], Literal) and end.kind is Kind.NUMBER
+    others = (Ask.COUNT, Ask.SUM, Ask.CALCULATE) if is_number else ()
+    return sum(map(setting.belief, (Ask.LOOK_UP, Ask.DESCRIBE, Ask.CONNECT, Ask.CHAT, *others)))

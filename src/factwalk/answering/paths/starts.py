@@ -1,0 +1,135 @@
+"""Where paths begin: at what the question names, at several names together, at a type, at the last result."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import reduce
+
+from factwalk.answering.fact_text import is_prose, name_of
+from factwalk.answering.linking import Mention
+from factwalk.answering.paths.path import Line, Path, Stop
+from factwalk.answering.paths.setting import Setting
+from factwalk.graphs.plans import OfType, Start
+from factwalk.graphs.terms import Node, Term
+from factwalk.text import spoken
+
+_MOST_NAMED = 6
+_MOST_TYPES = 2
+_TYPES_COMPARED = 300
+# With fewer words, matching a description is chance.
+_QUOTATION = 4
+# Between the names of a list stand this many words of grammar at most.
+_LIST_GAP = 2
+_LONGEST_LABEL = 48
+
+
+def named_starts(setting: Setting) -> list[Path]:
+    """A name with another word in the place of one of its own is another name."""
+    likely = [
+        mention for mention in setting.mentions if not mention.rivals and not setting.means_type(mention)
+    ]
+    chosen = [
+        mention for rank, mention in enumerate(likely) if rank < _MOST_NAMED or mention in setting.names
+    ]
+    return [path for mention in chosen for path in _from_mention(mention, setting)]
+
+
+def _from_mention(mention: Mention, setting: Setting) -> Iterator[Path]:
+    terms, survey = mention.terms, setting.survey
+    if not isinstance(terms[0], Node) and is_prose(terms[0]) and len(mention.span) < _QUOTATION:
+        return
+    # Of namesakes, those that the conversation has met are meant.
+    met = {
+        end for turn in setting.question.history[-1:] for f in turn.evidence for end in (f.subject, f.object)
+    }
+    terms = tuple(term for term in terms if term in met) or terms
+    stored = name_of(terms[0], 200)
+    # The model has to see where a name is not the one that was asked for.
+    differs = mention.corrected or not mention.whole
+    label = stored if differs and len(stored) <= _LONGEST_LABEL else setting.short(mention)
+    notes = (
+        (f"Read “{mention.text}” as “{stored}”.",)
+        if differs and not terms[1:] and len(stored) <= 2 * _LONGEST_LABEL
+        else ()
+    )
+    start = start_at(terms, label, setting)
+    yield (start := replace(start, used=tuple((i, mention.quality) for i in mention.span), notes=notes))
+    if not isinstance(terms[0], Node) and (mention.whole or mention.firm):
+        # A value that only one node has, such as its code, names that node.
+        for offer in survey.offers(start.plan):
+            if offer.count == 1:
+                owner = start_at((offer.samples[0].subject,), label, setting)
+                yield replace(owner, used=start.used, notes=notes, premises=offer.samples)
+
+
+def start_at(terms: Sequence[Term], label: str, setting: Setting) -> Path:
+    stop = Stop(terms[0], spoken(setting.survey.kind(terms)), label)
+    setting.survey.learn(plan := Start(tuple(terms)), terms)
+    return Path(plan, (stop,), tuple(terms), tuple(terms), echoes=True)
+
+
+def listed_starts(named: Sequence[Path], setting: Setting) -> Iterator[Path]:
+    """Names of one kind that stand side by side, as one set."""
+    tokens = setting.sentence.tokens
+    best: dict[int, Path] = {}
+    for path in (path for path in named if path.used):
+        first = min(path.positions)
+        # A code's owner comes after the code itself.
+        if first not in best or (path.premises and path.positions == best[first].positions):
+            best[first] = path
+
+    def ways(path: Path) -> set[object]:
+        return {(offer.relation, offer.direction) for offer in setting.survey.offers(path.plan)}
+
+    runs: list[list[Path]] = []
+    for first, path in sorted(best.items()):
+        last = runs[-1][-1] if runs else None
+        after = max(last.positions) + 1 if last else 0
+        if first < after:
+            continue
+        close = first - after <= _LIST_GAP and all(token.function for token in tokens[after:first])
+        if last and close and last.stops[0].kind == path.stops[0].kind and _overlap(ways(last), ways(path)):
+            runs[-1].append(path)
+        else:
+            runs.append([path])
+    for run in (run for run in runs if run[1:]):
+        united = reduce(lambda one, other: replace(one, **one.using(other)), run)
+        terms = tuple(dict.fromkeys(term for path in run for term in path.origin))
+        label = "; ".join(path.name(0) for path in run[:3]) + "; …" * (len(run) > 3)
+        together = start_at(terms, f"one of {label}", setting)
+        yield replace(together, is_list=True, used=united.used, premises=united.premises, notes=united.notes)
+
+
+def _overlap(one: set[object], other: set[object]) -> bool:
+    """Whether two things have enough relations in common to be of one kind."""
+    return 2 * len(one & other) >= min(len(one), len(other)) > 0 and 4 * len(one & other) >= max(
+        len(one), len(other)
+    )
+
+
+def seed_starts(setting: Setting) -> list[Path]:
+    """The seeds. Each stands for the words that name it, if any do."""
+    starts = []
+    for seed in setting.question.seeds:
+        mention = next((mention for mention in setting.mentions if seed in mention.terms), None)
+        start = start_at(
+            (seed,), setting.short(mention) if mention else name_of(seed, _LONGEST_LABEL), setting
+        )
+        starts.append(replace(start, used=tuple((i, 1.0) for i in (mention.span if mention else ()))))
+    return starts
+
+
+def likely_types(setting: Setting) -> list[str]:
+    types = sorted(setting.survey.types, key=lambda name: (-setting.survey.types[name], name))[
+        :_TYPES_COMPARED
+    ]
+    setting.likeness.prepare((spoken(name), ()) for name in types)
+    return sorted(types, key=lambda name: -setting.likeness.best(spoken(name)))[:_MOST_TYPES]
+
+
+def type_starts(setting: Setting) -> Iterator[Path]:
+    for name in likely_types(setting):
+        if members := setting.survey.result(OfType(name)).terms:
+            kind = spoken(name)
+            yield Path(
+                OfType(name), (Stop(members[0]),), members, lines=(Line(0, "type", kind),), kinds=(kind,)
+            )

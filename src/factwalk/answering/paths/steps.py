@@ -1,0 +1,182 @@
+"""Moves that lead on: along a relation once or to its end, along one described edge, or onto a qualifier."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from factwalk.answering.fact_text import description, is_opaque, name_of, wording
+from factwalk.answering.paths import prompts
+from factwalk.answering.paths.path import Line, Path, Stop
+from factwalk.answering.paths.setting import Setting
+from factwalk.answering.survey import SAMPLES, far_end
+from factwalk.graphs.base import Offer
+from factwalk.graphs.plans import Direction, Follow, Qualifier, Reach, SetPlan, Start, Subtract
+from factwalk.graphs.store.vocabulary import gives_type
+from factwalk.graphs.terms import Fact, Literal, Term
+from factwalk.text import spoken
+
+_DESCRIBED_READ, _DESCRIBED_OFFERED = 400, 4
+_DESCRIPTION_LENGTH = 160
+_LONGEST_QUALIFIER = 200
+
+
+def steps(path: Path, setting: Setting) -> Iterator[Path]:
+    """Every path that is one relation further on."""
+    if not path.origin and not path.used and setting.names:
+        return  # Whatever lies beyond a whole type is reached sooner from the name.
+    offers = setting.survey.offers(path.plan)
+    setting.likeness.prepare((wording(offer.relation), offer.relation.aliases) for offer in offers)
+    last = last_step(path.plan)
+    for offer in _with_mutual(offers, setting):
+        if (
+            path.hops
+            and isinstance(path.members[0], Literal)
+            and not (
+                path.hops == 1
+                and path.origin
+                and last
+                and last.direction is Direction.OUT
+                and last.relation == offer.relation
+            )
+        ):
+            continue  # Two things that have the same figure for different matters have nothing in common.
+        if (
+            gives_type(offer.relation)
+            and setting.survey.types
+            and (path.hops or offer.direction is Direction.IN or not path.origin)
+        ):
+            continue
+        if all(map(description, offer.samples)):
+            yield from _described(path, offer, setting)
+        if moved := step(path, offer, setting):
+            yield moved
+
+
+def step(path: Path, offer: Offer, setting: Setting) -> Path | None:
+    """A path that comes back to its start means the others."""
+    ends = {far_end(fact, offer.direction, path.members): fact for fact in offer.samples}
+    others = [end for end in ends if end not in path.origin and not is_opaque(end)]
+    if not others:
+        return None
+    plan: SetPlan = Follow(path.plan, offer.relation, offer.direction)
+    whole = offer.complete and (len(ends) < SAMPLES or offer.count == len(ends))
+    if whole:
+        setting.survey.learn(plan, list(ends))
+    last = last_step(path.plan)
+    returns = last and (last.relation, last.direction.reverse) == (offer.relation, offer.direction)
+    if path.hops and path.origin and (not set(ends).isdisjoint(path.origin) or (returns and path.hops == 1)):
+        plan = Subtract(plan, Start(path.origin))
+        if whole:
+            setting.survey.learn(plan, others)
+    return _moved(path, plan, ends[others[0]], others, offer, setting)
+
+
+def _moved(
+    path: Path, plan: SetPlan, fact: Fact, ends: Sequence[Term], offer: Offer, setting: Setting
+) -> Path:
+    here, there, words = path.at, path.at + 1, wording(offer.relation)
+    backwards = offer.direction is Direction.IN
+    near = fact.object if ends[0] == fact.subject else fact.subject
+    kind = spoken(setting.survey.kind(ends))
+    return path.then(
+        plan,
+        Line(there, words, here) if backwards else Line(here, words, there),
+        words,
+        stops=(*path.stops[:-1], path.stops[-1]._replace(term=near), Stop(ends[0], kind)),
+        members=tuple(ends),
+        kinds=(*path.kinds, kind) if kind else path.kinds,
+        hops=path.hops + 1,
+        answer="",
+        echoes=False,
+        facts=(*path.facts, fact),
+        count=offer.count,
+    )
+
+
+def last_step(plan: SetPlan) -> Follow | Reach | None:
+    while isinstance(plan, Subtract):
+        plan = plan.left
+    return plan if isinstance(plan, Follow | Reach) else None
+
+
+def _with_mutual(offers: Sequence[Offer], setting: Setting) -> list[Offer]:
+    """A relation such as "spouse" holds both ways, whichever way it was stored."""
+    joined: dict[tuple[object, Direction], Offer] = {}
+    for offer in offers:
+        twin = joined.get((offer.relation, offer.direction.reverse))
+        # The model is asked only about a relation that the question may be speaking of.
+        if (
+            twin
+            and setting.likeness.best(wording(offer.relation))
+            and setting.nature(offer.relation) == prompts.MUTUAL
+        ):
+            del joined[offer.relation, twin.direction]
+            offer = replace(twin, direction=Direction.BOTH, count=twin.count + offer.count, complete=False)
+        joined[offer.relation, offer.direction] = offer
+    return list(joined.values())
+
+
+def _described(path: Path, offer: Offer, setting: Setting) -> Iterator[Path]:
+    """Where each edge has a sentence of its own, each is a step of its own."""
+    along = Follow(path.plan, offer.relation, offer.direction)
+    facts = setting.survey.facts(replace(along, source=setting.survey.plain(path.plan)), _DESCRIBED_READ)
+    facts = [fact for fact in facts if far_end(fact, offer.direction, path.members) not in path.origin]
+    texts = [name_of(description(fact), _DESCRIPTION_LENGTH) for fact in facts]
+    for index in setting.likeness.closest(texts, _DESCRIBED_OFFERED):
+        end = far_end(facts[index], offer.direction, path.members)
+        setting.survey.learn(plan := replace(along, target=Start((end,))), (end,))
+        moved = _moved(path, plan, facts[index], (end,), replace(offer, count=1), setting)
+        yield replace(
+            moved, lines=(*path.lines, Line(0, "", 0, texts[index])), topics=(*path.topics, texts[index])
+        )
+
+
+def widened(path: Path, setting: Setting) -> list[Path]:
+    """The path and, if its last relation goes on from where it ends, the path to all that it leads to."""
+    plan = path.plan
+    if not isinstance(plan, Follow) or plan.target or plan.direction is Direction.BOTH or path.hops > 2:
+        return [path]
+    if isinstance(path.members[0], Literal) or path.topics[-2:] == (wording(plan.relation),) * 2:
+        return [path]
+    if all((o.relation, o.direction) != (plan.relation, plan.direction) for o in setting.survey.offers(plan)):
+        return [path]
+    reach = Reach(plan.source, plan.relation, plan.direction)
+    if setting.nature(plan.relation) != prompts.PASSES_ON:
+        line = path.lines[-1]._replace(remark=", and so on at every further level")
+        return [path, path.then(reach, lines=(*path.lines[:-1], line), narrowings=path.narrowings + 1)]
+    # What is in a part is in the whole, but "where is it?" wants the nearest whole.
+    if plan.direction is Direction.OUT:
+        return [replace(path, wider=reach)]
+    members = setting.survey.result(reach).terms
+    kind = spoken(setting.survey.kind(members))
+    kinds = path.parent.kinds if path.parent and not kind else path.kinds
+    stops = (*path.stops[:-1], path.stops[-1]._replace(kind=kind))
+    return [replace(path, plan=reach, members=members, stops=stops, kinds=kinds)]
+
+
+def qualifiers(path: Path, setting: Setting) -> dict[str, list[Term]]:
+    """Some values under each key of the facts last followed."""
+    found: dict[str, list[Term]] = {}
+    if isinstance(plan := path.plan, Follow) and path.facts and path.facts[-1].relation == plan.relation:
+        offers = [offer for offer in setting.survey.offers(plan.source) if offer.relation == plan.relation]
+        if any(fact.qualifiers for offer in offers for fact in offer.samples):
+            for key, value in (pair for fact in setting.survey.facts(plan) for pair in fact.qualifiers):
+                if len(str(value)) <= _LONGEST_QUALIFIER and not is_opaque(value):
+                    found.setdefault(key, []).append(value)
+    return found
+
+
+def onto_qualifiers(path: Path, setting: Setting) -> Iterator[Path]:
+    if not isinstance(path.plan, Follow) or (path.facts and description(path.facts[-1])):
+        return
+    for key, values in qualifiers(path, setting).items():
+        line = path.lines[-1]
+        line = line._replace(remark=f"{line.remark}, {spoken(key)}: {name_of(values[0], 32)}")
+        yield path.then(
+            Qualifier(path.plan, key),
+            topic=spoken(key),
+            lines=(*path.lines[:-1], line),
+            stops=(*path.stops, Stop(values[0])),
+            members=tuple(values),
+            echoes=False,
+            narrowings=path.narrowings + 1,
+        )

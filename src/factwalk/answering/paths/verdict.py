@@ -1,0 +1,119 @@
+"""How far the best path can be trusted, and what else the question may mean."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from factwalk.answering.intent import Ask, shares
+from factwalk.answering.paths import prompts
+from factwalk.answering.paths.beam import Beam
+from factwalk.answering.paths.path import Path
+from factwalk.answering.paths.search import Weighed
+from factwalk.answering.paths.setting import Setting
+from factwalk.answering.paths.signals import Signals, total
+from factwalk.errors import InvalidReply
+
+# Set on the tuning sets.
+GROUNDED, WORTH_OFFERING = 0.7, 0.15
+_READINGS = 3
+_CLOSE = 0.15
+_SAMPLE_TOKENS = 45
+_FEWEST_READ, _MOST_READ = 4, 20
+_UNUSED = 0.7
+_CERTAIN = 1 - 1e-4
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Paths that give different results, best first, and the chance that the first is what was asked."""
+
+    paths: Sequence[Path]
+    confidence: float
+    signals: Signals
+
+
+def of_weighed(ranking: Sequence[Weighed], setting: Setting) -> Verdict:
+    """Paths that give one result do not compete."""
+    groups: dict[object, list[Weighed]] = {}
+    for one in ranking:
+        groups.setdefault(_outcome(one.path, setting), []).append(one)
+    masses = [sum(math.exp(one.score - ranking[0].score) for one in group) for group in groups.values()]
+    paths = [group[0].path for group in groups.values()]
+    verdicts: list[Verdict] = []
+    # The runner-up is read only if the best is not to be trusted. It often differs by a step too many.
+    for group, mass in zip(list(groups.values())[:2], masses, strict=False):
+        if not verdicts or (verdicts[0].confidence < GROUNDED and mass > _CLOSE * masses[0]):
+            signals = _signals(group[0], mass / sum(masses), setting)
+            confidence = _named_share(signals) / (1 + math.exp(-max(total("trust", signals), -50)))
+            verdicts.append(
+                Verdict(list(dict.fromkeys([group[0].path, *paths]))[:_READINGS], confidence, signals)
+            )
+    return max(verdicts, key=lambda verdict: verdict.confidence)
+
+
+def _signals(best: Weighed, share: float, setting: Setting) -> Signals:
+    check = min(max(_check(best.path, setting), 1 - _CERTAIN), _CERTAIN)
+    (alone,) = setting.model.weigh([prompts.names_alone(setting.names_in(best.path.positions))], setting.text)
+    return {
+        **best.signals,
+        "bias": 1.0,
+        "gain": best.signals["likelihood"] - sum(alone),
+        "share": share,
+        "check": math.log(check / (1 - check)),
+        "least_need": _least_need(best.path, setting),
+    }
+
+
+def _named_share(signals: Signals) -> float:
+    """A path that passes over a name or a figure of the question answers some other question."""
+    return 0.5 ** (2 * signals["strangers"] + (signals["names_unused"] > _UNUSED))
+
+
+def of_reading(pool: Sequence[Path], beam: Beam) -> Verdict:
+    """A model that gives no likelihoods reads the leading samples, and picks one."""
+    setting = beam.setting
+    count = min(max(setting.model.profile.reading_budget // _SAMPLE_TOKENS, _FEWEST_READ), _MOST_READ)
+    sets = beam.best((path for path in pool if not path.figure), count)
+    paths = beam.best([*pool, *beam.operated([*sets, *beam.roots])], count)
+    try:
+        index = setting.model.choose(*prompts.pick(setting.text, [path.sample() for path in paths])).index
+    except InvalidReply:  # which has been counted as an instruction error
+        index = len(paths)
+    if index == len(paths):
+        return Verdict((), 0.0, {})
+    best = paths.pop(index)
+    signals = beam.signals(best)
+    # A reading that the model picks and then doubts is still worth offering.
+    sound = _named_share(signals) == 1 and _check(best, setting) > 0.5
+    return Verdict([best, *paths][:_READINGS], 1.0 if sound else 0.5, signals)
+
+
+def _outcome(path: Path, setting: Setting) -> object:
+    if path.ask is Ask.CALCULATE:
+        return path.ask
+    return frozenset(setting.survey.result(path.program).terms)
+
+
+def _check(path: Path, setting: Setting) -> float:
+    """The chance that the model, reading the sample, gives its answer and not a stop on the way, or none."""
+    facts, answer = path.facts_text(), path.name(path.at)
+    if path.ask is Ask.WHETHER:
+        answer = "yes"
+    elif path.figure:
+        facts, answer = f"{facts}\n{'On average' if path.ask is Ask.AVERAGE else 'In all'}: 12.", "12"
+    elif path.is_list and path.answer:
+        return 0.5  # The sample cannot show which of the names wins.
+    on_the_way = [path.name(at) for at, stop in enumerate(path.stops[: -path.answers]) if not stop.label]
+    also = [path.name(path.at - 1)] * (path.answers - 1)
+    options = list(dict.fromkeys([answer, *also, prompts.UNKNOWN, *on_the_way]))
+    try:
+        choice = setting.model.choose(prompts.check(setting.text, facts), options)
+    except InvalidReply:
+        return 0.0
+    return sum(shares(choice, len(options))[: path.answers])
+
+
+def _least_need(path: Path, setting: Setting) -> float:
+    """How well the path meets the need that it meets least."""
+    _, needs = setting.likeness.of(path.topics + path.kinds)
+    return float(needs.max(axis=0, initial=0).min()) if setting.likeness.needs else 0.0

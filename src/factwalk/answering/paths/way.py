@@ -1,0 +1,78 @@
+"""Takes a question along the paths of the graph, to one of the three endings."""
+
+from collections.abc import Generator
+from dataclasses import replace
+
+from factwalk.answering.fact_text import wording
+from factwalk.answering.intent import Ask
+from factwalk.answering.paths import verdict
+from factwalk.answering.paths.beam import Beam
+from factwalk.answering.paths.namesakes import separate
+from factwalk.answering.paths.search import Search, explore
+from factwalk.answering.paths.verdict import GROUNDED, WORTH_OFFERING, Verdict
+from factwalk.answering.plan_answers import plan_alternative, plan_answer
+from factwalk.answering.stock import unsure
+from factwalk.events import Answer, Chosen, Event, Offered
+
+
+def by_path(beam: Beam) -> Generator[Event, None, Answer | str | None]:
+    """The answer, grounded or unsure; or why there is none; or None if no plan can compute it."""
+    setting = beam.setting
+    question, graph = setting.question, setting.survey.graph
+    if not (found := (yield from judged(beam))):
+        return "Nothing that the question mentions is in the graph."
+    if found.paths and found.paths[0].ask is Ask.CALCULATE:
+        return None
+    found = replace(found, paths=[path for path in found.paths if path.ask is not Ask.CALCULATE])
+    options = tuple(path.option() for path in found.paths)
+    yield Offered(question.depth, options, final=True)
+    if found.confidence < WORTH_OFFERING:
+        yield Chosen(question.depth, (), "No path gives what was asked.")
+        return _lack(found, beam)
+    best = found.paths[0]
+    if found.confidence < GROUNDED:
+        yield Chosen(question.depth, (), "It is not clear that any of these is what was asked.")
+        readings = [plan_alternative(path.program, graph) for path in found.paths]
+        readings = [reading for reading in readings if reading.values]
+        return unsure(question.text, readings, found.confidence) if readings else _lack(found, beam)
+    if readings := separate(best, setting):
+        yield Chosen(question.depth, (), f"Several things are called {best.name(0)}.")
+        return unsure(question.text, readings, found.confidence / len(readings))
+    yield Chosen(question.depth, options[:1])
+    answer = plan_answer(question.text, best.program, graph, best.premises, best.notes)
+    return replace(answer, confidence=found.confidence)
+
+
+def judged(beam: Beam) -> Generator[Event, None, Verdict | None]:
+    """None if the graph has no path to offer."""
+    setting = beam.setting
+    if not (beam.starts or setting.survey.types):
+        return None
+    weighs, depth = setting.model.profile.weighs, setting.question.depth
+    # Weighing goes on from the best paths, so the beam need only go as far as the model expects.
+    pool = yield from explore(beam, min(depth, max(len(setting.likeness.needs), 2)) if weighs else depth)
+    if not pool:
+        return None
+    if not weighs:
+        return verdict.of_reading(pool, beam)
+    return verdict.of_weighed((yield from Search(beam).run(pool)), setting)
+
+
+def _lack(found: Verdict, beam: Beam) -> str:
+    """Names what the graph does not have."""
+    setting = beam.setting
+    linked = {position for start in beam.starts for position in start.positions}
+    strangers = [t.text for i, t in enumerate(setting.sentence.tokens) if t.named and i not in linked]
+    if strangers and not linked.intersection(i for mention in setting.names for i in mention.span):
+        return f"The graph has nothing called “{' '.join(strangers)}”."
+    topics = found.paths[0].topics + found.paths[0].kinds if found.paths else ()
+    met = setting.likeness.of(topics)[1].max(axis=0, initial=0)
+    need = f"“{setting.likeness.needs[met.argmin()]}”" if len(met) else "what was asked"
+    start = next((start for start in beam.starts if start.origin), None)
+    if not start:
+        return f"No fact of the graph was found to give {need}."
+    recorded = list(dict.fromkeys(wording(offer.relation) for offer in setting.survey.offers(start.plan)))
+    others = ", ".join(recorded[:12]) + (" and more" if recorded[12:] else "")
+    return (
+        f"No fact of the graph was found to give {need}. For {start.name(0)} it has: {others or 'nothing'}."
+    )

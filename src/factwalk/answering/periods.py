@@ -1,0 +1,76 @@
+"""The days that "tomorrow" or "next week" stand for. The model names the period, and code has the calendar."""
+
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from factwalk.answering.intent import shares
+from factwalk.errors import InvalidReply
+from factwalk.models.base import Model, Prompt
+
+_NONE = "none"
+_TASK = (
+    "Name the time that the question speaks of in relation to today. "
+    f'Reply "{_NONE}" if it speaks of no such time, or gives the date itself.'
+)
+_EXAMPLES = (
+    ("Which ferries sail tomorrow?", "tomorrow"),
+    ("When did Noor last ride?", _NONE),
+    ("Wie viele Rennen gab es vorige Woche?", "last week"),
+    ("Who is the current keeper of Gull Rock?", _NONE),
+    ("What races are on in March 2019?", _NONE),
+    ("is anything open tonight", "today"),
+    ("Which is the most recent crossing?", _NONE),
+    ("Can I ride on Saturday?", "Saturday"),
+    ("How many horses are there now?", _NONE),
+    ("How much toll have we taken so far this year?", "this year"),
+)
+_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+# A period that the question does not mean would cut its result.
+_LEAST_BELIEF = 0.7
+
+
+class Period(NamedTuple):
+    name: str
+    first: date
+    last: date
+
+    def __str__(self) -> str:
+        days = f"'{self.first}'" if self.first == self.last else f"from '{self.first}' to '{self.last}'"
+        return f"{self.name} is {days}"
+
+
+def period_in(question: str, today: date, model: Model) -> Period | None:
+    periods = _around(today)
+    names = [_NONE, *(period.name for period in periods)]
+    try:
+        choice = model.choose(Prompt(question, _TASK, _EXAMPLES), names)
+    except InvalidReply:
+        return None
+    believed = choice.index and shares(choice, len(names))[choice.index] >= _LEAST_BELIEF
+    return periods[choice.index - 1] if believed else None
+
+
+def _around(today: date) -> list[Period]:
+    def days(name: str, offset: int, count: int = 1) -> Period:
+        return Period(name, today + timedelta(offset), today + timedelta(offset + count - 1))
+
+    def months(name: str, size: int, shift: int) -> Period:
+        start = ((today.year * 12 + today.month - 1) // size + shift) * size
+        first, after = (date(month // 12, month % 12 + 1, 1) for month in (start, start + size))
+        return Period(name, first, after - timedelta(1))
+
+    periods = [
+        days("today", 0),
+        days("tomorrow", 1),
+        days("yesterday", -1),
+        days("the day after tomorrow", 2),
+    ]
+    periods += [days(name, (index - today.weekday()) % 7) for index, name in enumerate(_WEEKDAYS)]
+    for word, shift in (("last", -1), ("this", 0), ("next", 1)):
+        monday = 7 * shift - today.weekday()
+        periods += [days(f"{word} week", monday, 7), days(f"{word} weekend", monday + 5, 2)]
+        periods += [
+            months(f"{word} {unit}", size, shift)
+            for unit, size in (("month", 1), ("quarter", 3), ("year", 12))
+        ]
+    return periods

@@ -1,0 +1,168 @@
+"""The graph proposes every kind of path. The model's opinion is given, so this checks logic and not quality."""
+
+import pytest
+
+from factwalk.addresses import open_graph
+
+
+@pytest.mark.parametrize(
+    ("question", "means", "picks", "values"),
+    [
+        ("Who is the spouse of Barack Obama?", ["spouse"], [], {"Michelle Obama"}),
+        ("Whose place of birth is Warsaw?", ["place of birth: Warsaw"], [], {"Marie Curie"}),
+        ("The place of birth of Barack Obama's mother?", ["mother", "place of birth"], [], {"Wichita"}),
+        ("How many children has Michelle Obama?", ["child", "the number of"], ["COUNT"], {"2"}),
+        (
+            "Which mountain in Spain has the highest elevation?",
+            ["Spain", "elevation", "highest"],
+            ["ORDER BY"],
+            {"Teide"},
+        ),
+        (
+            "Which has the greater length, Ebro or Seine?",
+            ["one of", "length", "highest"],
+            ["ORDER BY"],
+            {"Ebro"},
+        ),
+        (
+            "Where were Barack Obama and Michelle Obama both educated?",
+            ["Barack Obama educated", "Michelle Obama", "\nBarack"],
+            [],
+            {"Harvard Law School"},
+        ),
+        (
+            "What flows through Spain but not Portugal?",
+            ["through: Spain", "through: not Portugal"],
+            ["NOT"],
+            {"Ebro", "Guadalquivir"},
+        ),
+        (
+            "Which mountains have an elevation above 4000?",
+            ["mountain", "elevation in metres: above 4000"],
+            ["above"],
+            {"Aconcagua", "Mauna Kea", "Mount Kenya"},
+        ),
+        ("Was Warsaw the place of birth of Marie Curie?", ["birth: Warsaw", ": yes"], ["EXISTS"], {"yes"}),
+        ("Was Warsaw the place of death of Marie Curie?", ["death: Warsaw", ": yes"], ["EXISTS"], {"no"}),
+        (
+            "Is Harvard Law School located in the United States?",
+            ["School (university) located in: United States", ": yes"],
+            ["EXISTS", "passes on"],
+            {"yes"},
+        ),
+        (
+            "Is Marie Curie's place of birth Paris or Warsaw?",
+            ["birth", "one of Paris; Warsaw"],
+            [],
+            {"Warsaw"},
+        ),
+        (
+            "In what year was Marie Curie awarded the Nobel Prize in Chemistry?",
+            ["Curie", "Chemistry", "Answer: 1911"],
+            [],
+            {"1911"},
+        ),
+        (
+            "Who held the position President of the United States in 2012?",
+            ["during 2012"],
+            [],
+            {"Barack Obama"},
+        ),
+        (
+            "The date and place of birth of Barack Obama?",
+            ["date of birth", "place of birth"],
+            [],
+            {"1961-08-04", "Honolulu"},
+        ),
+    ],
+)
+def test_on_the_demo_graph(walked, opinionated, question, means, picks, values):
+    answer = walked(question, opinionated(*means, picks=picks))[-1]
+    assert (set(answer.values), answer.grounded) == (values, True), answer.plan
+    assert answer.evidence
+    assert answer.reading
+
+
+@pytest.fixture
+def orchard(triples):
+    trees = {
+        "Bramley": (9, "North Field"),
+        "Cox": (4, "North Field"),
+        "Gala": (4, "North Field"),
+        "Fuji": (6, "Glebe"),
+    }
+    return triples(
+        *(f"{name}|height|{height}" for name, (height, _) in trees.items()),
+        *(f"{name}|grows_in|{field}" for name, (_, field) in trees.items()),
+        "Bramley|pollinator|Cox",
+        "Cox|pollinator|Gala",
+    )
+
+
+@pytest.mark.parametrize(
+    ("question", "means", "picks", "values"),
+    [
+        ("The total height of what grows in North Field?", ["the total height"], ["SUM"], {"17"}),
+        ("The average height of Cox and Fuji?", ["one of Cox; Fuji", "the average"], ["AVG"], {"5"}),
+        ("What grows in North Field, of a height above 5?", ["height: above 5"], ["above"], {"Bramley"}),
+        (
+            "What grows in North Field to more height than Fuji?",
+            ["higher than that of Fuji"],
+            ["ORDER BY"],
+            {"Bramley"},
+        ),
+        (
+            "What grows in North Field to the least height?",
+            ["height: 4", "lowest"],
+            ["ORDER BY"],
+            {"Cox", "Gala"},
+        ),
+        ("What grows in North Field or Glebe?", ["in: one of"], [], {"Bramley", "Cox", "Gala", "Fuji"}),
+        ("What grows in North Field besides Cox?", ["besides Cox"], [], {"Bramley", "Gala"}),
+        ("What has the same height as Cox?", ["Cox height", "Gala height"], [], {"Gala"}),
+        ("What is a pollinator of Bramley, at any level?", ["pollinator", "and so on"], [], {"Cox", "Gala"}),
+        ("Which that grows in North Field has no pollinator?", ["pollinator: none"], ["NOT"], {"Gala"}),
+        ("Is Cox the pollinator of Bramley?", ["Bramley pollinator: Cox", ": yes"], ["EXISTS"], {"yes"}),
+        ("Is Bramley the pollinator of Cox?", ["Cox pollinator: Bramley", ": yes"], ["EXISTS"], {"no"}),
+        (
+            "Is Bramley the pollinator of Cox?",
+            ["pollinator", ": yes", "Bramley", "Cox"],
+            ["EXISTS", "both ways"],
+            {"yes"},
+        ),
+    ],
+)
+def test_on_a_graph_with_no_types(walked, opinionated, orchard, question, means, picks, values):
+    answer = walked(question, opinionated(*means, picks=picks), orchard)[-1]
+    assert set(answer.values) == values, answer.plan
+
+
+def test_a_period_is_counted_from_today(walked, opinionated, triples):
+    from datetime import date
+
+    days = {"Regatta": "2031-05-06", "Fair": "2031-05-12", "Auction": "2031-05-18", "Gala": "2031-05-19"}
+    graph = triples(
+        *(line for name, day in days.items() for line in (f"{name}|day|{day}", f"{name}|venue|Old Quay"))
+    )
+    model = opinionated("day: next week", picks=["next week"])
+    answer = walked("What has Old Quay as its venue next week?", model, graph, today=date(2031, 5, 7))[-1]
+    assert set(answer.values) == {"Fair", "Auction"}
+
+
+def test_edges_with_descriptions_are_offered_one_by_one(walked, opinionated, tmp_path):
+    edges = {
+        "KETCH": "Mara sails the old ketch along the coast every summer.",
+        "TOWER": "Mara repairs the lamp of the tower on the cape.",
+    }
+    path = tmp_path / "told.graphml"
+    path.write_text(
+        '<graphml><key id="d" for="edge" attr.name="description" attr.type="string"/>'
+        '<graph edgedefault="undirected"><node id="MARA"/><node id="KETCH"/><node id="TOWER"/>'
+        + "".join(
+            f'<edge source="MARA" target="{to}"><data key="d">{text}</data></edge>'
+            for to, text in edges.items()
+        )
+        + "</graph></graphml>"
+    )
+    with open_graph(path) as graph:
+        assert walked("What does Mara sail?", opinionated(edges["KETCH"]), graph)[-1].values == ["KETCH"]
