@@ -113,10 +113,14 @@ def test_two_visitors_ask_while_the_operator_looks_after_the_answers(publish, vi
     cards.last.get_by_role("button", name="Mark as handled").click()
     expect(cards).to_have_count(2)
     expect(cards.first.get_by_role("listitem").last).to_contain_text("chosen once")
+    cards.first.get_by_role("button", name="Confirm").first.click()
+    expect(cards).to_have_count(1)
 
     ann.ask("What is the place of birth of Ada Lindqvist's spouse?")
     expect(ann.answer).to_contain_text("Paris")
     ann.ask(VAGUE)
+    expect(ann.answer).to_contain_text("Grounded in")
+    expect(ann.answer).to_contain_text("Ada Lindqvist")
     ann.ask("One too many?")
     expect(ann.turns.last.get_by_role("alert")).to_contain_text("limit of 5 questions a minute")
     expect(ann.question).to_have_value("One too many?")
@@ -124,6 +128,7 @@ def test_two_visitors_ask_while_the_operator_looks_after_the_answers(publish, vi
     for tab, text, undo in [
         ("Corrections", "Paris in place of Zürich", "Undo"),
         ("Synonyms", "other half", "Remove"),
+        ("Learnt", VAGUE, "Remove"),
     ]:
         desk.get_by_role("link", name=tab).click()
         expect(desk.get_by_role("list", name=tab)).to_contain_text(text)

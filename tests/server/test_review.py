@@ -67,6 +67,7 @@ def test_what_went_badly_comes_first_and_is_exported(open_desk):
     assert listed(client, kind="open") == badly
     assert listed(client, q="FERRY") == listed(client, limit=1) == badly[:1]
     assert client.json("/api/questions", kind="unsure")["questions"][0]["picks"] == [2]
+    assert client.json(f"{client.routes}/lessons") == []
 
     sheet = client.get("/api/questions/export", params={"kind": "unanswered"}).content.decode("utf-8-sig")
     assert [(row["question"], row["times"]) for row in csv.DictReader(sheet.splitlines())] == [
@@ -111,3 +112,20 @@ def test_a_fact_is_corrected_and_restored_and_an_ambiguous_name_has_choices(open
     assert client.graph("/search", q="Limmat city")[0]["id"] == "zurich"
     client.delete(f"{client.routes}/synonyms/{synonym['number']}")
     assert client.json(f"{client.routes}/synonyms") == []
+
+
+def test_a_confirmed_reading_is_learnt_listed_exported_and_removed(open_desk):
+    client = open_desk()
+    confirm = f"/api/questions/{client.ask(EARLIEST, method='moody')['turn']}/confirm"
+    for body in ({"alternative": 3}, {}):
+        assert client.post(confirm, json=body).status_code == 400
+    assert client.post(confirm, json={"alternative": 1}).status_code == 200
+    assert listed(client, kind="open") == []
+    client.stop_server()
+
+    client = open_desk()
+    assert client.ask(EARLIEST, method="moody")["values"] == ["Ada Lindqvist"]
+    [lesson] = client.json(f"{client.routes}/lessons")
+    assert json.loads(client.get(f"{client.routes}/lessons/export").text)["answers"] == ["Ada Lindqvist"]
+    client.delete(f"{client.routes}/lessons/{lesson['number']}")
+    assert client.ask(EARLIEST, method="moody")["values"] == []

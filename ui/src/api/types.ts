@@ -17,6 +17,7 @@ export type Entry = Schemas["Entry"];
 export type Fact = Schemas["Fact"];
 export type FactPage = Schemas["FactPage"];
 export type Facts = Schemas["Facts"];
+export type Lesson = Schemas["Lesson"];
 export type Named = Schemas["Named"];
 export type Namesakes = Schemas["Namesakes"];
 export type NodeDetails = Schemas["NodeDetails"];

@@ -111,13 +111,18 @@ export function Questions() {
 
 function Question({ asked: { wording, kind, times, thumbs_up, picks, handled, turn } }: { asked: Asked }) {
   const { answer, graph } = turn;
-  const { attempt, error } = useAttempt();
+  const { attempt, pending, error } = useAttempt();
   const [editing, setEditing] = useState<Partial<Fact> | "synonym">();
+  const [learnt, setLearnt] = useState<number>();
   const about = [
     times > 1 && `asked ${number(times)} times`,
     thumbs_up > 0 && counted(thumbs_up, "thumb up", "thumbs up"),
     new Date(turn.asked).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" }),
   ];
+  const confirm = async (at: number) => {
+    const sent = send("POST", route(["questions", turn.id, "confirm"]), { alternative: at || null });
+    if (await attempt(sent)) setLearnt(at);
+  };
   // The answer's own reading is number 0.
   const reading = (one: Alternative, at: number) => {
     const chosen = picks.filter((pick) => pick === at).length;
@@ -129,6 +134,9 @@ function Question({ asked: { wording, kind, times, thumbs_up, picks, handled, tu
             <span className="tag">chosen {chosen === 1 ? "once" : `${number(chosen)} times`}</span>
           )}
         </span>
+        <button className="button" disabled={pending || learnt === at} onClick={() => void confirm(at)}>
+          <Check /> {learnt === at ? "Learnt" : "Confirm"}
+        </button>
       </li>
     );
   };

@@ -1,7 +1,7 @@
-import { Plus, Undo2 } from "lucide-react";
+import { Download, Plus, Undo2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { route, send } from "../api/client";
-import type { Config, Correction, Entry } from "../api/types";
+import type { Config, Correction, Entry, Lesson } from "../api/types";
 import { Failure } from "../parts/Failure";
 import { Paged } from "../parts/Paged";
 import { Select } from "../parts/Select";
@@ -12,7 +12,7 @@ import { CorrectionDialog } from "./CorrectionDialog";
 import { Questions } from "./Questions";
 import { SynonymDialog } from "./SynonymDialog";
 
-const TABS = { questions: "Questions", corrections: "Corrections", synonyms: "Synonyms" };
+const TABS = { questions: "Questions", corrections: "Corrections", synonyms: "Synonyms", lessons: "Learnt" };
 
 /** What was asked, and what the operator has taught each graph. */
 export function ReviewPage({ tab = "questions", config }: { tab?: string; config: Config }) {
@@ -71,6 +71,29 @@ export function ReviewPage({ tab = "questions", config }: { tab?: string; config
           </Entries>
           {adding && <SynonymDialog graph={graph} onClose={close} />}
         </>
+      ) : tab === "lessons" ? (
+        <>
+          {tools(
+            <a className="button" download href={route(["graphs", graph, "lessons", "export"])}>
+              <Download /> Export as a question set
+            </a>,
+          )}
+          <Entries<Lesson>
+            key={tab}
+            graph={graph}
+            kind={tab}
+            undo="Remove"
+            none="No reading has been confirmed."
+          >
+            {({ question, reading }) => (
+              <>
+                <b dir="auto">{question}</b>
+                <br />
+                <bdi>{reading}</bdi>
+              </>
+            )}
+          </Entries>
+        </>
       ) : (
         <Questions />
       )}
@@ -80,7 +103,7 @@ export function ReviewPage({ tab = "questions", config }: { tab?: string; config
 
 interface EntriesProps<T> {
   graph: string;
-  kind: "corrections" | "synonyms";
+  kind: "corrections" | "synonyms" | "lessons";
   /** What taking one back is called. */
   undo: string;
   none: string;

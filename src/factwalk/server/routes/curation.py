@@ -3,10 +3,12 @@
 from fastapi import APIRouter, Response
 
 from factwalk import corrections
+from factwalk.answering import lessons
+from factwalk.errors import InputError
 from factwalk.graphs.base import Graph
 from factwalk.server import schemas
 from factwalk.server.failures import problem
-from factwalk.server.responses import json_response
+from factwalk.server.responses import download, json_response
 from factwalk.server.review import Review
 from factwalk.server.service import Service
 
@@ -57,5 +59,29 @@ def curation_routes(service: Service, review: Review) -> APIRouter:
     @router.delete("/graphs/{graph}/synonyms/{number}", status_code=204)
     def remove_synonym(graph: str, number: int) -> None:
         corrections.remove_synonym(number, opened(graph))
+
+    @router.post("/questions/{turn}/confirm", response_model=schemas.Lesson)
+    def confirm_reading(turn: schemas.TurnId, body: schemas.Confirm) -> Response:
+        """Learns the reading for the turn's question, and marks that as handled."""
+        graph, question, day, answer = review.answer(turn)
+        if body.alternative is not None and body.alternative > len(answer.alternatives):
+            raise InputError(f"This answer has no reading {body.alternative}.")
+        reading = answer if body.alternative is None else answer.alternatives[body.alternative - 1]
+        lesson = lessons.confirm(question, reading, opened(graph), day)
+        review.handle(turn, True)
+        return json_response(lesson.to_json())
+
+    @router.get("/graphs/{graph}/lessons", response_model=list[schemas.Lesson])
+    def list_lessons(graph: str) -> Response:
+        return json_response([one.to_json() for one in lessons.list_lessons(opened(graph))])
+
+    @router.get("/graphs/{graph}/lessons/export", response_class=Response)
+    def export_lessons(graph: str) -> Response:
+        """As a question set for `factwalk eval`."""
+        return download(lessons.export_lessons(opened(graph)), "learnt", "jsonl", "application/jsonl")
+
+    @router.delete("/graphs/{graph}/lessons/{number}", status_code=204)
+    def remove_lesson(graph: str, number: int) -> None:
+        lessons.remove_lesson(number, opened(graph))
 
     return router
