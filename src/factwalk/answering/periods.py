@@ -1,4 +1,4 @@
-"""The days that "tomorrow" or "next week" stand for. The model names the period, and code has the calendar."""
+"""The days that "tomorrow" or "next week" stand for. The model names the period, and code counts."""
 
 from datetime import date, timedelta
 from typing import NamedTuple

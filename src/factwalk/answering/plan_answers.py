@@ -9,8 +9,9 @@ from factwalk.graphs.base import Graph
 from factwalk.graphs.evidence import evidence
 from factwalk.graphs.plan_sentence import heading, sentence
 from factwalk.graphs.plan_text import describe
-from factwalk.graphs.plans import Exists, Plan
-from factwalk.graphs.terms import Fact
+from factwalk.graphs.plans import Exists, Follow, Plan, Property, Total
+from factwalk.graphs.terms import Fact, Kind, Literal, Term
+from factwalk.graphs.view.figures import currency_in, with_unit
 
 MOST_VALUES = 10_000
 _MOST_FACTS_A_STEP = 1000
@@ -26,12 +27,13 @@ def plan_answer(
         notes.append("A limit cut the result, so the graph may hold more.")
     if len(values) > _MOST_FACTS_A_STEP:
         notes.append(f"The facts shown are those of the first {_MOST_FACTS_A_STEP:,} values.")
-    language = tokenize(question).language
+    language, unit = tokenize(question).language, _unit(plan, result.terms)
+    shown = [with_unit(value, unit) for value in values]
     if not values:
         text = language.phrases["none"]
         notes.append(f"Nothing is recorded for: {describe(plan)}")
     else:
-        text = language.phrases[values[0]] if isinstance(plan, Exists) else listed(values, language)
+        text = language.phrases[values[0]] if isinstance(plan, Exists) else listed(shown, language)
     return Answer(
         question,
         text,
@@ -42,8 +44,17 @@ def plan_answer(
         notes=list(dict.fromkeys(notes)),
         evidence=list(dict.fromkeys([*premises, *evidence(graph, plan, _MOST_FACTS_A_STEP)])),
         program=plan,
+        units=[unit],
         reading=sentence(plan),
     )
+
+
+def _unit(plan: Plan, terms: Sequence[Term]) -> str:
+    match plan:
+        case Follow(relation=relation) | Total(measure=Property(relation)):
+            are_numbers = all(isinstance(term, Literal) and term.kind is Kind.NUMBER for term in terms)
+            return currency_in(str(relation)) if are_numbers else ""
+    return ""
 
 
 def plan_alternative(plan: Plan, graph: Graph) -> Alternative:

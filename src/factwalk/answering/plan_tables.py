@@ -25,7 +25,13 @@ def with_table(answer: Answer, graph: Graph) -> Answer:
         columns.append(measure_words(plan.measure))
         rows = [[str(member), _figure(graph, plan, member)] for member in graph.evaluate(plan).terms]
     reading = answer.reading or (sentence(plan) if plan else answer.plan and f"Looked up: {answer.plan}.")
-    return replace(answer, columns=columns, rows=rows, units=[""] * len(columns), reading=reading)
+    return replace(
+        answer,
+        columns=columns,
+        rows=rows,
+        units=[*(answer.units or [""]), *[""] * len(columns[1:])],
+        reading=reading,
+    )
 
 
 def _figure(graph: Graph, ranking: Top, member: Term) -> str | None:

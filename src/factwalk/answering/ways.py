@@ -107,7 +107,7 @@ def _on_tables(beam: Beam, intent: Intent) -> _Search:
 
 
 def _on_graph(beam: Beam, intent: Intent) -> _Search:
-    """The path comes first, since a small model reads such a view less well. In doubt, both ways are taken."""
+    """The path comes first, since a small model reads such a view less well. In doubt it takes both."""
     path, setting = (yield from by_path(beam)), beam.setting
     # A graph without types has no path for a question that names nothing.
     pathless = path is None or not (beam.starts or setting.survey.types)

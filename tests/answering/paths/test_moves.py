@@ -1,4 +1,4 @@
-"""The graph proposes every kind of path. The model's opinion is given, so this checks logic and not quality."""
+"""The graph proposes every kind of path. The model's opinion is given, so this checks only logic."""
 
 import pytest
 

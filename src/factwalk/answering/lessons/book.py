@@ -25,8 +25,8 @@ def confirm(
     For a follow-up, give the whole question that it was taken for. `today` is the day it was asked on. It
     replaces an earlier lesson for the same question. Raises `InputError` if the reading gives no answer.
     """
-    from factwalk.answering.lessons.readings import answer_of
     from factwalk.answering.lessons.transfer import Asked
+    from factwalk.answering.picks import answer_of
 
     asked = Question(decoded(question, "question").strip(), today=today or date.today())
     query, program = reading.query, None if reading.query else reading.program

@@ -19,7 +19,6 @@ from factwalk.answering.paths.starts import (
     type_starts,
 )
 from factwalk.answering.paths.steps import onto_qualifiers, steps, widened
-from factwalk.graphs.plans import Top
 from factwalk.graphs.terms import Node
 
 # How often a set may be narrowed before the next step.
@@ -91,6 +90,11 @@ class Beam:
         rest = [path for path in moved if path not in best]
         return self._round([wide for path in best for wide in widened(path, self.setting)], self._size, rest)
 
+    def shortlist(self, pool: Sequence[Path], count: int) -> list[Path]:
+        """The best of the pool, and of what can be computed from its best."""
+        sets = self.best((path for path in pool if not path.figure), self._size)
+        return self.best([*pool, *self.operated([*sets, *self.roots])], count)
+
     def operated(self, sources: Iterable[Path]) -> list[Path]:
         """What can be computed from these sets. There are too many such paths to make them for every set."""
         setting, sets = self.setting, [path for path in sources if not self.is_empty(path)]
@@ -102,14 +106,14 @@ class Beam:
         return [*(path for path in changed if not path.echoes), *self._new(figured)]
 
     def _operations(self, path: Path) -> Iterator[Path]:
-        if not isinstance(
-            path.plan, Top
-        ):  # A ranking is of those that meet every condition, so it comes last.
-            yield from exclusions(path, self.starts, self.setting)
-            yield from figures.compared(path, self.starts, self.setting)
-            if path.origin or path.used or not self.setting.names:
-                yield from figures.ranked(path, self.setting)
-                yield from figures.lacking(path, self.setting)
+        """A ranking is of those that meet every condition, so it comes last."""
+        setting, has_names = self.setting, bool(path.origin or path.used or not self.setting.names)
+        if path.ask is Ask.LOOK_UP:
+            yield from exclusions(path, self.starts, setting)
+            yield from figures.compared(path, self.starts, setting)
+            yield from figures.lacking(path, setting) if has_names else ()
+        if has_names:
+            yield from figures.ranked(path, setting)
 
     def _round(self, paths: list[Path], size: int, rest: Sequence[Path] = ()) -> list[Path]:
         """Only the best are narrowed, since that asks the graph about each."""
@@ -148,7 +152,7 @@ class Beam:
             )
             # A ranking in which all tie, or a negation that leaves all, is not what anyone asks for.
             return path.echoes or not (before and result.complete and set(result.terms) == set(before.terms))
-        sure = {i for part in (*setting.names, *setting.bounds) for i in part.span}
+        sure = {i for name in setting.names for i in name.span} | {i for b in setting.bounds for i in b.span}
         loose = {i for i in path.positions if i < len(setting.sentence.tokens)} - sure
         return path.echoes or not (loose or path.ask is not Ask.LOOK_UP)
 

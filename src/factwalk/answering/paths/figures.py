@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations
-from typing import NamedTuple
+from functools import partial
+from itertools import combinations, product
+from typing import Any, NamedTuple
 
 from factwalk.answering.fact_text import name_of, wording
 from factwalk.answering.intent import Ask
@@ -11,14 +12,24 @@ from factwalk.answering.paths.joins import narrowed
 from factwalk.answering.paths.path import Line, Path
 from factwalk.answering.paths.setting import Bound, Setting
 from factwalk.answering.paths.steps import qualifiers
+from factwalk.answering.survey import far_end
 from factwalk.graphs import plans
 from factwalk.graphs.plans import Comparison, Condition, Direction, Filter, Follow, Measure, Property, Top
+from factwalk.graphs.store.vocabulary import gives_type
 from factwalk.graphs.terms import Kind, Literal, Node, Term
 from factwalk.text import spoken
 
 _LONGEST_LIST = 100
 _SUMS = {Ask.SUM: "total", Ask.AVERAGE: "average"}
 _LIKELY = 0.3
+# How a sample says it, for a date or a number, and for more or less.
+_COMPARATIVES = {
+    (True, True): "later",
+    (True, False): "earlier",
+    (False, True): "higher",
+    (False, False): "lower",
+}
+_SUPERLATIVES = {key: word.removesuffix("r") + "st" for key, word in _COMPARATIVES.items()}
 _ZERO = Literal.of_number(0)
 
 
@@ -32,6 +43,16 @@ class _Scale(NamedTuple):
     @property
     def is_date(self) -> bool:
         return self.value.kind is Kind.DATE
+
+
+class _Degree(NamedTuple):
+    """A relation that the members have more or fewer facts of."""
+
+    measure: plans.Degree
+    words: str
+    kind: str
+    # Nobody counts a member's figures.
+    countable: bool
 
 
 def _figure(terms: Sequence[Term]) -> Literal | None:
@@ -52,14 +73,23 @@ def _scales(path: Path, setting: Setting) -> list[_Scale]:
     ]
 
 
-def _degrees(path: Path, setting: Setting) -> Iterator[tuple[plans.Degree, str]]:
+def _degrees(path: Path, setting: Setting) -> Iterator[_Degree]:
     for offer in setting.survey.offers(path.plan) if isinstance(path.members[0], Node) else ():
-        if isinstance(offer.samples[0].object, Node) or offer.count > len(path.members):
-            yield plans.Degree(offer.relation, offer.direction), wording(offer.relation)
+        ends = [far_end(fact, offer.direction, path.members) for fact in offer.samples]
+        if not gives_type(offer.relation):
+            measure = plans.Degree(offer.relation, offer.direction)
+            yield _Degree(
+                measure, wording(offer.relation), spoken(setting.survey.kind(ends)), not _figure(ends)
+            )
 
 
-def _how_many(path: Path, degree: plans.Degree, words: str, amount: str) -> Line:
-    return Line(amount, words, path.at) if degree.direction is Direction.IN else Line(path.at, words, amount)
+def _counted(path: Path, plan: plans.SetPlan, degree: _Degree, amount: str, **changes: Any) -> Path:
+    amount += f" ({degree.kind})" * bool(degree.kind)
+    backwards = degree.measure.direction is Direction.IN
+    line = Line(amount, degree.words, path.at) if backwards else Line(path.at, degree.words, amount)
+    return narrowed(
+        path, plan, line, degree.words, kinds=(*filter(None, [degree.kind]), *path.kinds), **changes
+    )
 
 
 def _is_set(path: Path) -> bool:
@@ -80,7 +110,7 @@ def bounded(path: Path, setting: Setting) -> Iterator[Path]:
     for bound in (*setting.bounds, *period):
         if not bound.conditions or not path.positions.isdisjoint(bound.span):
             continue
-        changes = {"used": _using(path, bound), "echoes": path.echoes and not _is_set(path)}
+        changes: dict[str, Any] = {"used": _using(path, bound), "echoes": path.echoes and not _is_set(path)}
         fitting = [s for s in scales if (bound.timely if s.is_date else bound.value.kind is not Kind.DATE)]
         for measure, words, _ in fitting:
             plan: plans.SetPlan = Filter(path.plan, measure, bound.conditions)
@@ -90,9 +120,10 @@ def bounded(path: Path, setting: Setting) -> Iterator[Path]:
             yield narrowed(path, plan, Line(path.at, words, bound.words), words, **changes)
         if bound.timely and bound.conditions[1:]:
             yield from _during(path, bound, fitting)
-        for degree, words in () if bound.timely else _degrees(path, setting):
-            line = _how_many(path, degree, words, f"{bound.words} of them")
-            yield narrowed(path, Filter(path.plan, degree, bound.conditions), line, words, **changes)
+        for degree in (one for one in _degrees(path, setting) if one.countable and not bound.timely):
+            yield _counted(
+                path, Filter(path.plan, degree.measure, bound.conditions), degree, bound.words, **changes
+            )
 
 
 def _during(path: Path, bound: Bound, scales: Sequence[_Scale]) -> Iterator[Path]:
@@ -103,38 +134,28 @@ def _during(path: Path, bound: Bound, scales: Sequence[_Scale]) -> Iterator[Path
     for (_, first), (_, last) in combinations(sorted(dated), 2):
         begun = replace(step, where=(*step.where, (first, bound.conditions[1])))
         ended = replace(begun, where=(*begun.where, (last, Condition(Comparison.LESS, bound.value))))
-        line = path.lines[-1]._replace(remark=f", during {bound.words}")
-        yield narrowed(
-            path, plans.Subtract(begun, ended), lines=(*path.lines[:-1], line), used=_using(path, bound)
-        )
+        lines = path.remarked(f"during {bound.words}")
+        yield narrowed(path, plans.Subtract(begun, ended), lines=lines, used=_using(path, bound))
 
 
 def compared(path: Path, starts: Sequence[Path], setting: Setting) -> Iterator[Path]:
     """The members with more or less of something than another thing that the question names."""
     if not (setting.may(Ask.WHETHER) or (setting.may(Ask.RANK) and not path.echoes)):
         return
-    firm = {position for mention in setting.names for position in mention.span}
-    for other in starts:
+    free = {position for mention in setting.names for position in mention.span} - path.positions
+    for other in (other for other in starts if other.used and other.positions <= free):
         if path.stops[-1].kind not in ("", other.stops[0].kind) or other.origin[1:]:
             continue
-        if not other.used or not other.positions <= firm or not path.positions.isdisjoint(other.positions):
-            continue
         own = {scale.measure for scale in _scales(path, setting)}
-        for scale in (scale for scale in _scales(other, setting) if scale.measure in own):
-            offers = setting.survey.offers(other.plan)
-            fact = next(f for offer in offers for f in offer.samples if f.object == scale.value)
-            for comparison, number, time in (
-                (Comparison.GREATER, "higher", "later"),
-                (Comparison.LESS, "lower", "earlier"),
-            ):
-                line = Line(
-                    path.at, scale.words, f"{time if scale.is_date else number} than that of {other.name(0)}"
-                )
-                plan = Filter(path.plan, scale.measure, (Condition(comparison, scale.value),))
-                moved = narrowed(
-                    path, plan, line, scale.words, ask=Ask.RANK, operation=number, **path.using(other)
-                )
-                yield replace(moved, premises=(*moved.premises, fact))
+        facts = {fact.object: fact for offer in setting.survey.offers(other.plan) for fact in offer.samples}
+        for scale, more in product((s for s in _scales(other, setting) if s.measure in own), (True, False)):
+            word = _COMPARATIVES[scale.is_date, more]
+            line = Line(path.at, scale.words, f"{word} than that of {other.name(0)}")
+            test = Condition(Comparison.GREATER if more else Comparison.LESS, scale.value)
+            moved = narrowed(
+                path, Filter(path.plan, scale.measure, (test,)), line, scale.words, **path.using(other)
+            )
+            yield replace(moved, ask=Ask.RANK, operation=word, premises=(*moved.premises, facts[scale.value]))
 
 
 def ranked(path: Path, setting: Setting) -> Iterator[Path]:
@@ -142,55 +163,37 @@ def ranked(path: Path, setting: Setting) -> Iterator[Path]:
         return
     length = next((b for b in setting.bounds if not b.conditions and b.value.text.isdecimal()), None)
     n = min(int(length.value.text), _LONGEST_LIST) if length else 1
-    changes = {"ask": Ask.RANK, "echoes": False, "used": _using(path, length) if length else path.used}
+    among = f"among the {n}" if n != 1 else "the"
+
+    used = _using(path, length) if length else path.used
+    changes: dict[str, Any] = {"ask": Ask.RANK, "used": used, "echoes": False}
     if path.echoes:
         changes["answer"] = name_of(path.members[0], 32)
-    among = f"among the {n}" if n != 1 else "the"
-    for largest, number, time, amount in (
-        (True, "highest", "latest", "most"),
-        (False, "lowest", "earliest", "fewest"),
-    ):
+    for largest in (True, False):
+        top = partial(Top, path.plan, largest=largest, n=n)
         for scale in _scales(path, setting):
-            line = Line(
-                path.at,
-                scale.words,
-                name_of(scale.value, 32),
-                f", {among} {time if scale.is_date else number}",
-            )
-            yield narrowed(
-                path,
-                Top(path.plan, scale.measure, largest, n),
-                line,
-                scale.words,
-                operation=time if scale.is_date else number,
-                **changes,
-            )
-        for degree, words in _degrees(path, setting):
-            line = _how_many(path, degree, words, f"{among} {amount}")
-            yield narrowed(path, Top(path.plan, degree, largest, n), line, words, operation=amount, **changes)
+            word = _SUPERLATIVES[scale.is_date, largest]
+            line = Line(path.at, scale.words, name_of(scale.value, 32), f", {among} {word}")
+            yield narrowed(path, top(scale.measure), line, scale.words, operation=word, **changes)
+        for degree in (one for one in _degrees(path, setting) if one.countable):
+            word = "most" if largest else "fewest"
+            yield _counted(path, top(degree.measure), degree, f"{among} {word}", operation=word, **changes)
         if (value := _figure(path.members)) and path.lines:
-            line = path.lines[-1]._replace(remark=f", {among} {time if value.kind is Kind.DATE else number}")
+            word = _SUPERLATIVES[value.kind is Kind.DATE, largest]
             yield narrowed(
-                path,
-                Top(path.plan, plans.Itself(), largest, n),
-                lines=(*path.lines[:-1], line),
-                operation=number,
-                **changes,
+                path, top(plans.Itself()), lines=path.remarked(f"{among} {word}"), operation=word, **changes
             )
 
 
 def lacking(path: Path, setting: Setting) -> Iterator[Path]:
     """The members that have no fact of some relation."""
-    if _is_set(path) and setting.may(Ask.EXCLUDE):
-        for degree, words in _degrees(path, setting):
-            plan = Filter(path.plan, degree, (Condition(Comparison.EQUAL, _ZERO),))
-            yield narrowed(
-                path, plan, _how_many(path, degree, words, "none"), words, ask=Ask.EXCLUDE, echoes=False
-            )
+    for degree in _degrees(path, setting) if _is_set(path) and setting.may(Ask.EXCLUDE) else ():
+        plan = Filter(path.plan, degree.measure, (Condition(Comparison.EQUAL, _ZERO),))
+        yield _counted(path, plan, degree, "none", ask=Ask.EXCLUDE, operation="never", echoes=False)
 
 
 def test(path: Path) -> Path:
-    """The sample says yes whatever the graph holds, so that only the relation and its direction are weighed."""
+    """The sample says yes whatever holds, so that only the relation and its direction are weighed."""
     return path.then(path.plan, ask=Ask.WHETHER, figure=plans.Exists(path.plan), answer="yes")
 
 

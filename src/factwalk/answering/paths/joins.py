@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 from factwalk.answering.fact_text import wording
 from factwalk.answering.intent import Ask
@@ -38,8 +39,9 @@ def joins(path: Path, starts: Sequence[Path], setting: Setting) -> Iterator[Path
         for reached, has in _relations_to(path, other, setting) if path.origin or path.hops else ():
             # Of several names, the one that fits is an answer; of namesakes, it is only where to go on from.
             echoes = path.echoes and not path.is_list
+            topic = "" if has.words in path.topics else has.words
             yield narrowed(
-                path, Intersect(path.plan, reached), has, has.words, echoes=echoes, **path.using(other)
+                path, Intersect(path.plan, reached), has, topic, echoes=echoes, **path.using(other)
             )
 
 
@@ -49,11 +51,17 @@ def exclusions(path: Path, starts: Sequence[Path], setting: Setting) -> Iterator
             absent = f"not {other.name(0)}"
             lacks = has._replace(object=absent) if has.subject == path.at else has._replace(subject=absent)
             yield narrowed(
-                path, Subtract(path.plan, reached), lacks, has.words, ask=Ask.EXCLUDE, **path.using(other)
+                path,
+                Subtract(path.plan, reached),
+                lacks,
+                has.words,
+                ask=Ask.EXCLUDE,
+                operation="not",
+                **path.using(other),
             )
 
 
-def narrowed(path: Path, plan: SetPlan, line: Line | None = None, topic: str = "", **changes: object) -> Path:
+def narrowed(path: Path, plan: SetPlan, line: Line | None = None, topic: str = "", **changes: Any) -> Path:
     return path.then(plan, line, topic, narrowings=path.narrowings + 1, **changes)
 
 
@@ -62,41 +70,25 @@ def _meeting(path: Path, other: Path, setting: Setting) -> Iterator[Path]:
     plan, here, there = path.plan, path.stops[-1], other.stops[0]
     if path.echoes or type(here.term) is not type(there.term):
         return
-    if met := setting.survey.result(Intersect(other.plan, setting.survey.plain(path.wider or plan))).terms:
-        there = there._replace(term=met[0])
-    elif not setting.may(Ask.WHETHER) or (here.kind != there.kind and here.kind and there.kind):
+    met = setting.survey.result(Intersect(other.plan, setting.survey.plain(path.wider or plan))).terms
+    # A test may be about what is not recorded, but not about a thing of another type.
+    if not met and (not setting.may(Ask.WHETHER) or len({here.kind, there.kind} - {""}) > 1):
         return
-    direct = isinstance(plan, Follow) and not plan.target and not path.wider
-    ending = (
-        replace(plan, target=other.plan)
-        if isinstance(plan, Follow) and direct
-        else Intersect(path.wider or plan, other.plan)
-    )
-    if other.is_list:
-        # "Is it an A or a B?"
+    ending: SetPlan = Intersect(path.wider or plan, other.plan)
+    if isinstance(plan, Follow) and not plan.target and not path.wider:
+        ending = replace(plan, target=other.plan)
+    taken = narrowed(path, ending, members=met or other.members, **path.using(other))
+    if other.is_list:  # "Is it an A or a B?"
         if met:
-            line = path.lines[-1]._replace(remark=f", {there.label}")
-            stops = (*path.stops[:-1], Stop(met[0]))
-            yield narrowed(
-                path, ending, lines=(*path.lines[:-1], line), stops=stops, members=met, **path.using(other)
-            )
+            yield replace(taken, lines=path.remarked(there.label), stops=path.ending_at(Stop(met[0])))
         return
-    stops = (*path.stops[:-1], there)
-    meeting = narrowed(
-        path, ending, stops=stops, members=met or other.members, echoes=True, **path.using(other)
-    )
+    meeting = replace(taken, stops=path.ending_at(there._replace(term=taken.members[0])), echoes=True)
     if isinstance(ending, Follow) and path.hops == 1 and _alike(path) and setting.may(Ask.WHETHER):
         yield from _either_way(meeting, ending, setting)
     else:
         yield meeting
-    if met and len(path.members) > 1:
-        rest = tuple(member for member in path.members if member not in met) or path.members
-        line = path.lines[-1]._replace(remark=f", besides {there.label}")
-        stops = (*path.stops[:-1], here._replace(term=rest[0]))
-        lines = (*path.lines[:-1], line)
-        yield narrowed(
-            path, Subtract(plan, other.plan), lines=lines, stops=stops, members=rest, **path.using(other)
-        )
+    if met and path.members[1:]:
+        yield replace(taken, plan=Subtract(plan, other.plan), lines=path.remarked(f"besides {there.label}"))
 
 
 def _alike(path: Path) -> bool:
@@ -115,15 +107,11 @@ def _either_way(path: Path, plan: Follow, setting: Setting) -> Iterator[Path]:
 
 def _by_qualifier(path: Path, other: Path, setting: Setting) -> Iterator[Path]:
     for key, values in qualifiers(path, setting).items():
-        if isinstance(plan := path.plan, Follow) and (
-            value := next((v for v in values if v in other.origin), None)
-        ):
-            line = path.lines[-1]._replace(remark=f"{path.lines[-1].remark}, {spoken(key)}: {other.name(0)}")
-            where = (*plan.where, (key, Condition(Comparison.EQUAL, value)))
-            lines = (*path.lines[:-1], line)
-            yield narrowed(
-                path, replace(plan, where=where), None, spoken(key), lines=lines, **path.using(other)
-            )
+        value = next((value for value in values if value in other.origin), None)
+        if value and isinstance(plan := path.plan, Follow):
+            plan = replace(plan, where=(*plan.where, (key, Condition(Comparison.EQUAL, value))))
+            lines = path.remarked(f"{spoken(key)}: {other.name(0)}")
+            yield narrowed(path, plan, topic=spoken(key), lines=lines, **path.using(other))
 
 
 def _relations_to(path: Path, other: Path, setting: Setting) -> Iterator[tuple[SetPlan, Line]]:
@@ -149,11 +137,11 @@ def by_type(path: Path, types: Sequence[str], setting: Setting) -> Iterator[Path
     source = path.wider or path.plan
     for name in types:
         kind = spoken(name)
-        if kind == path.stops[-1].kind or not setting.likeness.best(kind) or isinstance(source, OfType):
+        if kind == path.stops[-1].kind or not setting.likeness.is_named(kind) or isinstance(source, OfType):
             continue
         members = setting.survey.result(plan := Intersect(source, OfType(name))).terms
         if path.hops and members and set(members) != set(setting.survey.result(path.plan).terms):
-            stops = (*path.stops[:-1], Stop(members[0], kind))
+            stops = path.ending_at(Stop(members[0], kind))
             yield path.then(plan, stops=stops, members=members, kinds=(*path.kinds, kind))
         elif not path.hops and setting.may(Ask.WHETHER) and isinstance(source, Start):
             stops = (path.stops[0]._replace(kind=""),)

@@ -59,6 +59,10 @@ class Likeness:
     def best(self, topic: str) -> float:
         return max(float(scores.max(initial=0)) for scores in self.of([topic]))
 
+    def is_named(self, topic: str) -> bool:
+        """Whether one of the question's own words is close to it."""
+        return bool(self.of([topic])[0].max(initial=0) >= _CHANCE)
+
     def closest(self, texts: Sequence[str], count: int, like: str = "") -> list[int]:
         """The indexes of the texts that are most `like` another, by default the whole question."""
         asked = self._stems_of(like) if like else frozenset[str]().union(*self._stems)

@@ -48,6 +48,8 @@ class Path:
     topics: tuple[str, ...] = ()
     kinds: tuple[str, ...] = ()
     hops: int = 0
+    # How many of them take the relation before once more.
+    returns: int = 0
     narrowings: int = 0
     ask: Ask = Ask.LOOK_UP
     # The word for its ranking or its sum.
@@ -84,8 +86,16 @@ class Path:
             (*self.lines, line) if line else self.lines,
             (*self.topics, topic) if topic else self.topics,
         )
-        settled = {"lines": lines, "topics": topics, "wider": None, "parent": self}
+        settled: dict[str, Any] = {"lines": lines, "topics": topics, "wider": None, "parent": self}
         return replace(self, plan=plan, **(settled | changes))
+
+    def remarked(self, remark: str) -> tuple[Line, ...]:
+        """Its lines, with this said of the last."""
+        last = self.lines[-1]
+        return (*self.lines[:-1], last._replace(remark=f"{last.remark}, {remark}"))
+
+    def ending_at(self, stop: Stop) -> tuple[Stop, ...]:
+        return (*self.stops[:-1], stop)
 
     def using(self, other: "Path") -> dict[str, Any]:
         """The changes by which a path takes in another start."""
@@ -120,6 +130,8 @@ class Path:
             typed.add(end)
             return (letters or {}).get(end, self.name(end)) + f" ({kind})" * bool(kind)
 
+        if not self.lines:
+            return f"{text(0)}."
         return "\n".join(
             f"{text(subject)} {words}: {text(value)}{remark}." if words else remark
             for subject, words, value, remark in self.lines

@@ -1,14 +1,16 @@
 """Has the model weigh the most promising paths, and goes on from those that weigh most."""
 
 from collections.abc import Generator, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from statistics import median
 
 from factwalk.answering.intent import Ask
 from factwalk.answering.paths import prompts
 from factwalk.answering.paths.beam import Beam
 from factwalk.answering.paths.path import Line, Path
-from factwalk.answering.paths.signals import Signals, total, weights
+from factwalk.answering.paths.setting import Setting
+from factwalk.answering.paths.signals import weights
+from factwalk.answering.paths.verdict import GROUNDED, UNUSED, Judge, Verdict, Weighed
 from factwalk.events import Chosen, Event, Offered
 from factwalk.graphs.plans import Unite
 
@@ -19,14 +21,9 @@ _HOPELESS = 3.5
 _CLOSE = 1.5
 
 
-@dataclass(frozen=True)
-class Weighed:
-    path: Path
-    signals: Signals
-
-    @property
-    def score(self) -> float:
-        return total("score", self.signals)
+def first_depth(setting: Setting) -> int:
+    """Weighing goes on from the best paths, so the beam need only go as far as the model expects."""
+    return min(setting.question.depth, max(len(setting.likeness.needs), 2))
 
 
 def explore(beam: Beam, depth: int) -> Generator[Event, None, list[Path]]:
@@ -52,8 +49,7 @@ class Search:
         self._likelihoods: dict[Path, float] = {}
         beam.rank = self._estimate
 
-    def run(self, pool: list[Path]) -> Generator[Event, None, list[Weighed]]:
-        """The weighed paths, best first."""
+    def run(self, pool: list[Path]) -> Generator[Event, None, Verdict]:
         beam, question = self._beam, self._setting.question
         deepest, operations = max((path.hops for path in pool), default=0), list[Path]()
         for _ in range(_ROUNDS):
@@ -69,21 +65,29 @@ class Search:
             )
         if both := self._both():
             self._weigh([both])
-        return self._ranking()
+        judge = Judge(self._setting)
+        verdict = judge.of_weighed(self.ranking())
+        # The order rests on an English embedder. Before giving up, try the single steps that it passed over.
+        single = [path for path in pool if path.hops == 1 and path.origin and not path.narrowings]
+        single = [path for path in single if beam.signals(path)["names_unused"] < UNUSED]
+        if verdict.confidence >= GROUNDED or not single:
+            return verdict
+        self._weigh(beam.best(single, 2 * question.width))
+        return judge.of_weighed(self.ranking())
 
     def _weigh_best(self, pool: list[Path], count: int) -> list[Path]:
         """Gives the rest of the pool."""
-        least = self._estimate(self._ranking()[0].path) - _HOPELESS if self._weighed else float("-inf")
+        least = self._estimate(self.ranking()[0].path) - _HOPELESS if self._weighed else float("-inf")
         if batch := [path for path in self._beam.best(pool, count) if self._estimate(path) > least]:
             self._weigh(batch)
         return [path for path in pool if path not in batch]
 
     def _leaders(self) -> list[Path]:
         """The sets of the two best paths."""
-        best = [one.path for one in self._ranking()[:2]]
+        best = [one.path for one in self.ranking()[:2]]
         return [path.parent if path.figure and path.parent else path for path in best]
 
-    def _ranking(self) -> list[Weighed]:
+    def ranking(self) -> list[Weighed]:
         return sorted(self._weighed.values(), key=lambda one: -one.score)
 
     def _estimate(self, path: Path) -> float:
@@ -101,7 +105,6 @@ class Search:
             likelihood, empty = sum(row), path.ask is not Ask.WHETHER and self._beam.is_empty(path)
             signals = {
                 "likelihood": likelihood,
-                "worst_token": min(row),
                 "mean_token": likelihood / len(row),
                 "empty": float(empty),
             }
@@ -112,7 +115,7 @@ class Search:
 
     def _both(self) -> Path | None:
         """ "When and where" asks for two things at the end of one way."""
-        leaders = self._ranking()[:2]
+        leaders = self.ranking()[:2]
         if len(leaders) < 2 or leaders[0].score - leaders[1].score > _CLOSE:
             return None
         first, second = (one.path for one in leaders)

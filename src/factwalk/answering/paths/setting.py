@@ -115,7 +115,10 @@ class Setting:
         return list(dict.fromkeys(map(self.short, mentions)))
 
     def belief(self, ask: Ask) -> float:
-        return self.intent.belief[ask] if self.intent else float(ask is Ask.LOOK_UP)
+        if not self.intent:
+            return float(ask is Ask.LOOK_UP)
+        # A link between two named things may be asked as a test.
+        return self.intent.belief[ask] + self.intent.belief[Ask.CONNECT] * (ask is Ask.WHETHER)
 
     def may(self, ask: Ask) -> bool:
         return self.belief(ask) >= _POSSIBLE

@@ -50,10 +50,13 @@ def cheap_signals(path: Path, setting: Setting) -> dict[str, float]:
         tokens[i].named and i not in used and score < _SAME_WORD
         for i, score in zip(likeness.positions, met, strict=True)
     ]
+    last = [kind] if (kind := path.stops[-1].kind) else path.topics[-1:]
     return {
         "words": float(words[:, free].max(axis=0, initial=0).sum()),
         "needs": float(needs.max(axis=0, initial=0).sum()),
         "last_need": float(needs[relations - 1, -1]) if relations and likeness.needs else 0.0,
+        # What a question asks for tends to come first in it.
+        "first_word": float(likeness.of(last)[0][:, free][:, :1].max(initial=0)),
         "support": float(support.sum()),
         "names_unused": float(len(named) + len(figures) - sum(named) - sum(figures)),
         "strangers": float(min(sum(strange), 2)),
@@ -62,6 +65,7 @@ def cheap_signals(path: Path, setting: Setting) -> dict[str, float]:
         "unsupported": float((support == 0).sum()),
         "parts": path.answers - 1,
         "hops": path.hops,
+        "returns": path.returns,
         "narrowings": path.narrowings,
         "beyond_needs": max(relations - len(likeness.needs), 0) if likeness.needs else 0,
         "short_of_needs": max(len(likeness.needs) - relations, 0),
@@ -75,6 +79,8 @@ def _belief(path: Path, setting: Setting) -> float:
     if path.ask is not Ask.LOOK_UP:
         return setting.belief(path.ask)
     # A stored figure also answers "how many".
-    is_number = isinstance(end := path.members[0], Literal) and end.kind is Kind.NUMBER
+    is_number = (
+        isinstance(end := path.members[0], Literal) and end.kind is Kind.NUMBER and not path.members[1:]
+    )
     others = (Ask.COUNT, Ask.SUM, Ask.CALCULATE) if is_number else ()
     return sum(map(setting.belief, (Ask.LOOK_UP, Ask.DESCRIBE, Ask.CONNECT, Ask.CHAT, *others)))

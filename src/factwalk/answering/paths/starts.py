@@ -6,7 +6,7 @@ from functools import reduce
 
 from factwalk.answering.fact_text import is_prose, name_of
 from factwalk.answering.linking import Mention
-from factwalk.answering.paths.path import Line, Path, Stop
+from factwalk.answering.paths.path import Path, Stop
 from factwalk.answering.paths.setting import Setting
 from factwalk.graphs.plans import OfType, Start
 from factwalk.graphs.terms import Node, Term
@@ -77,9 +77,6 @@ def listed_starts(named: Sequence[Path], setting: Setting) -> Iterator[Path]:
         if first not in best or (path.premises and path.positions == best[first].positions):
             best[first] = path
 
-    def ways(path: Path) -> set[object]:
-        return {(offer.relation, offer.direction) for offer in setting.survey.offers(path.plan)}
-
     runs: list[list[Path]] = []
     for first, path in sorted(best.items()):
         last = runs[-1][-1] if runs else None
@@ -87,7 +84,7 @@ def listed_starts(named: Sequence[Path], setting: Setting) -> Iterator[Path]:
         if first < after:
             continue
         close = first - after <= _LIST_GAP and all(token.function for token in tokens[after:first])
-        if last and close and last.stops[0].kind == path.stops[0].kind and _overlap(ways(last), ways(path)):
+        if last and close and _are_alike(last, path, setting):
             runs[-1].append(path)
         else:
             runs.append([path])
@@ -99,11 +96,12 @@ def listed_starts(named: Sequence[Path], setting: Setting) -> Iterator[Path]:
         yield replace(together, is_list=True, used=united.used, premises=united.premises, notes=united.notes)
 
 
-def _overlap(one: set[object], other: set[object]) -> bool:
-    """Whether two things have enough relations in common to be of one kind."""
-    return 2 * len(one & other) >= min(len(one), len(other)) > 0 and 4 * len(one & other) >= max(
-        len(one), len(other)
-    )
+def _are_alike(one: Path, other: Path, setting: Setting) -> bool:
+    """Of one type or, without types, with most of their relations in common."""
+    if one.stops[0].kind or other.stops[0].kind:
+        return one.stops[0].kind == other.stops[0].kind
+    first, second = ({(o.relation, o.direction) for o in setting.survey.offers(p.plan)} for p in (one, other))
+    return 2 * len(first & second) >= len(first | second) > 0
 
 
 def seed_starts(setting: Setting) -> list[Path]:
@@ -129,7 +127,8 @@ def likely_types(setting: Setting) -> list[str]:
 def type_starts(setting: Setting) -> Iterator[Path]:
     for name in likely_types(setting):
         if members := setting.survey.result(OfType(name)).terms:
-            kind = spoken(name)
-            yield Path(
-                OfType(name), (Stop(members[0]),), members, lines=(Line(0, "type", kind),), kinds=(kind,)
-            )
+            yield type_start(name, members)
+
+
+def type_start(name: str, members: tuple[Term, ...]) -> Path:
+    return Path(OfType(name), (Stop(members[0], spoken(name)),), members, kinds=(spoken(name),))

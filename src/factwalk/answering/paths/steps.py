@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from factwalk.answering.fact_text import description, is_opaque, name_of, wording
+from factwalk.answering.intent import Ask
 from factwalk.answering.paths import prompts
 from factwalk.answering.paths.path import Line, Path, Stop
 from factwalk.answering.paths.setting import Setting
@@ -11,7 +12,7 @@ from factwalk.answering.survey import SAMPLES, far_end
 from factwalk.graphs.base import Offer
 from factwalk.graphs.plans import Direction, Follow, Qualifier, Reach, SetPlan, Start, Subtract
 from factwalk.graphs.store.vocabulary import gives_type
-from factwalk.graphs.terms import Fact, Literal, Term
+from factwalk.graphs.terms import Fact, Literal, Node, Term
 from factwalk.text import spoken
 
 _DESCRIBED_READ, _DESCRIBED_OFFERED = 400, 4
@@ -25,30 +26,27 @@ def steps(path: Path, setting: Setting) -> Iterator[Path]:
         return  # Whatever lies beyond a whole type is reached sooner from the name.
     offers = setting.survey.offers(path.plan)
     setting.likeness.prepare((wording(offer.relation), offer.relation.aliases) for offer in offers)
-    last = last_step(path.plan)
     for offer in _with_mutual(offers, setting):
-        if (
-            path.hops
-            and isinstance(path.members[0], Literal)
-            and not (
-                path.hops == 1
-                and path.origin
-                and last
-                and last.direction is Direction.OUT
-                and last.relation == offer.relation
-            )
-        ):
-            continue  # Two things that have the same figure for different matters have nothing in common.
-        if (
-            gives_type(offer.relation)
-            and setting.survey.types
-            and (path.hops or offer.direction is Direction.IN or not path.origin)
-        ):
+        if _is_pointless(path, offer, setting):
             continue
         if all(map(description, offer.samples)):
             yield from _described(path, offer, setting)
+            # A graph's only kind of edge says nothing by itself, but can join two names or be counted.
+            edges = {other.relation for other in offers if isinstance(other.samples[0].object, Node)}
+            if len(edges) == 1 and not setting.names[1:] and setting.belief(Ask.COUNT) < 0.5:
+                continue
         if moved := step(path, offer, setting):
             yield moved
+
+
+def _is_pointless(path: Path, offer: Offer, setting: Setting) -> bool:
+    if gives_type(offer.relation) and setting.survey.types:
+        return bool(path.hops or not path.origin or offer.direction is Direction.IN)
+    if path.hops and isinstance(path.members[0], Literal):
+        # From a value, only to what has the same value as the start.
+        last = last_step(path.plan)
+        return not (path.hops == 1 and path.origin and last and last.relation == offer.relation)
+    return False
 
 
 def step(path: Path, offer: Offer, setting: Setting) -> Path | None:
@@ -63,11 +61,14 @@ def step(path: Path, offer: Offer, setting: Setting) -> Path | None:
         setting.survey.learn(plan, list(ends))
     last = last_step(path.plan)
     returns = last and (last.relation, last.direction.reverse) == (offer.relation, offer.direction)
+    if returns and whole and path.parent and set(others) <= set(path.parent.members):
+        return None  # There and back again, with nothing gained.
     if path.hops and path.origin and (not set(ends).isdisjoint(path.origin) or (returns and path.hops == 1)):
         plan = Subtract(plan, Start(path.origin))
         if whole:
             setting.survey.learn(plan, others)
-    return _moved(path, plan, ends[others[0]], others, offer, setting)
+    moved = _moved(path, plan, ends[others[0]], others, offer, setting)
+    return replace(moved, returns=path.returns + bool(last and last.relation == offer.relation))
 
 
 def _moved(
@@ -141,8 +142,8 @@ def widened(path: Path, setting: Setting) -> list[Path]:
         return [path]
     reach = Reach(plan.source, plan.relation, plan.direction)
     if setting.nature(plan.relation) != prompts.PASSES_ON:
-        line = path.lines[-1]._replace(remark=", and so on at every further level")
-        return [path, path.then(reach, lines=(*path.lines[:-1], line), narrowings=path.narrowings + 1)]
+        lines = path.remarked("and so on at every further level")
+        return [path, path.then(reach, lines=lines, narrowings=path.narrowings + 1)]
     # What is in a part is in the whole, but "where is it?" wants the nearest whole.
     if plan.direction is Direction.OUT:
         return [replace(path, wider=reach)]
@@ -169,12 +170,10 @@ def onto_qualifiers(path: Path, setting: Setting) -> Iterator[Path]:
     if not isinstance(path.plan, Follow) or (path.facts and description(path.facts[-1])):
         return
     for key, values in qualifiers(path, setting).items():
-        line = path.lines[-1]
-        line = line._replace(remark=f"{line.remark}, {spoken(key)}: {name_of(values[0], 32)}")
         yield path.then(
             Qualifier(path.plan, key),
             topic=spoken(key),
-            lines=(*path.lines[:-1], line),
+            lines=path.remarked(f"{spoken(key)}: {name_of(values[0], 32)}"),
             stops=(*path.stops, Stop(values[0])),
             members=tuple(values),
             echoes=False,

@@ -8,19 +8,28 @@ from factwalk.answering.intent import Ask, shares
 from factwalk.answering.paths import prompts
 from factwalk.answering.paths.beam import Beam
 from factwalk.answering.paths.path import Path
-from factwalk.answering.paths.search import Weighed
 from factwalk.answering.paths.setting import Setting
-from factwalk.answering.paths.signals import Signals, total
+from factwalk.answering.paths.signals import Signals, total, weights
 from factwalk.errors import InvalidReply
 
 # Set on the tuning sets.
-GROUNDED, WORTH_OFFERING = 0.7, 0.15
+GROUNDED, WORTH_OFFERING = 0.65, 0.25
 _READINGS = 3
-_CLOSE = 0.15
+_CLOSE = 0.2
 _SAMPLE_TOKENS = 45
 _FEWEST_READ, _MOST_READ = 4, 20
-_UNUSED = 0.7
+UNUSED = 0.7
 _CERTAIN = 1 - 1e-4
+
+
+@dataclass(frozen=True)
+class Weighed:
+    path: Path
+    signals: Signals
+
+    @property
+    def score(self) -> float:
+        return total("score", self.signals)
 
 
 @dataclass(frozen=True)
@@ -32,33 +41,49 @@ class Verdict:
     signals: Signals
 
 
-def of_weighed(ranking: Sequence[Weighed], setting: Setting) -> Verdict:
-    """Paths that give one result do not compete."""
-    groups: dict[object, list[Weighed]] = {}
-    for one in ranking:
-        groups.setdefault(_outcome(one.path, setting), []).append(one)
-    masses = [sum(math.exp(one.score - ranking[0].score) for one in group) for group in groups.values()]
-    paths = [group[0].path for group in groups.values()]
-    verdicts: list[Verdict] = []
-    # The runner-up is read only if the best is not to be trusted. It often differs by a step too many.
-    for group, mass in zip(list(groups.values())[:2], masses, strict=False):
-        if not verdicts or (verdicts[0].confidence < GROUNDED and mass > _CLOSE * masses[0]):
-            signals = _signals(group[0], mass / sum(masses), setting)
-            confidence = _named_share(signals) / (1 + math.exp(-max(total("trust", signals), -50)))
-            verdicts.append(
-                Verdict(list(dict.fromkeys([group[0].path, *paths]))[:_READINGS], confidence, signals)
-            )
-    return max(verdicts, key=lambda verdict: verdict.confidence)
+class Judge:
+    """It reads each path once, however often it is asked."""
+
+    def __init__(self, setting: Setting) -> None:
+        self._setting = setting
+        self._read: dict[Path, Signals] = {}
+
+    def of_weighed(self, ranking: Sequence[Weighed]) -> Verdict:
+        """Paths that give one result do not compete."""
+        groups: dict[object, list[Weighed]] = {}
+        for one in ranking:
+            groups.setdefault(_outcome(one.path, self._setting), []).append(one)
+        masses = {
+            g[0].path: sum(math.exp(one.score - ranking[0].score) for one in g) for g in groups.values()
+        }
+
+        def verdict(best: Weighed) -> Verdict:
+            if best.path not in self._read:
+                self._read[best.path] = _signals(best, self._setting)
+            signals = {**self._read[best.path], "share": masses[best.path] / sum(masses.values())}
+            readings = list(dict.fromkeys([best.path, *masses]))[:_READINGS]
+            return Verdict(readings, confidence(signals, weights()["trust"]), signals)
+
+        first, *others = (group[0] for group in groups.values())
+        found = verdict(first)
+        # A close runner-up is read too. The best often has a step too many.
+        if others and masses[others[0].path] > _CLOSE * masses[first.path]:
+            return max(found, verdict(others[0]), key=lambda one: one.confidence)
+        return found
 
 
-def _signals(best: Weighed, share: float, setting: Setting) -> Signals:
+def confidence(signals: Signals, trust: Signals) -> float:
+    logit = sum(weight * signals[name] for name, weight in trust.items())
+    return _named_share(signals) / (1 + math.exp(-max(logit, -50)))
+
+
+def _signals(best: Weighed, setting: Setting) -> Signals:
     check = min(max(_check(best.path, setting), 1 - _CERTAIN), _CERTAIN)
     (alone,) = setting.model.weigh([prompts.names_alone(setting.names_in(best.path.positions))], setting.text)
     return {
         **best.signals,
         "bias": 1.0,
         "gain": best.signals["likelihood"] - sum(alone),
-        "share": share,
         "check": math.log(check / (1 - check)),
         "least_need": _least_need(best.path, setting),
     }
@@ -66,15 +91,14 @@ def _signals(best: Weighed, share: float, setting: Setting) -> Signals:
 
 def _named_share(signals: Signals) -> float:
     """A path that passes over a name or a figure of the question answers some other question."""
-    return 0.5 ** (2 * signals["strangers"] + (signals["names_unused"] > _UNUSED))
+    return math.pow(0.5, 2 * signals["strangers"] + (signals["names_unused"] > UNUSED))
 
 
 def of_reading(pool: Sequence[Path], beam: Beam) -> Verdict:
     """A model that gives no likelihoods reads the leading samples, and picks one."""
     setting = beam.setting
     count = min(max(setting.model.profile.reading_budget // _SAMPLE_TOKENS, _FEWEST_READ), _MOST_READ)
-    sets = beam.best((path for path in pool if not path.figure), count)
-    paths = beam.best([*pool, *beam.operated([*sets, *beam.roots])], count)
+    paths = beam.shortlist(pool, count)
     try:
         index = setting.model.choose(*prompts.pick(setting.text, [path.sample() for path in paths])).index
     except InvalidReply:  # which has been counted as an instruction error

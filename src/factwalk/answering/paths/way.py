@@ -8,7 +8,7 @@ from factwalk.answering.intent import Ask
 from factwalk.answering.paths import verdict
 from factwalk.answering.paths.beam import Beam
 from factwalk.answering.paths.namesakes import separate
-from factwalk.answering.paths.search import Search, explore
+from factwalk.answering.paths.search import Search, explore, first_depth
 from factwalk.answering.paths.verdict import GROUNDED, WORTH_OFFERING, Verdict
 from factwalk.answering.plan_answers import plan_alternative, plan_answer
 from factwalk.answering.stock import unsure
@@ -48,14 +48,13 @@ def judged(beam: Beam) -> Generator[Event, None, Verdict | None]:
     setting = beam.setting
     if not (beam.starts or setting.survey.types):
         return None
-    weighs, depth = setting.model.profile.weighs, setting.question.depth
-    # Weighing goes on from the best paths, so the beam need only go as far as the model expects.
-    pool = yield from explore(beam, min(depth, max(len(setting.likeness.needs), 2)) if weighs else depth)
+    weighs = setting.model.profile.weighs
+    pool = yield from explore(beam, first_depth(setting) if weighs else setting.question.depth)
     if not pool:
         return None
     if not weighs:
         return verdict.of_reading(pool, beam)
-    return verdict.of_weighed((yield from Search(beam).run(pool)), setting)
+    return (yield from Search(beam).run(pool))
 
 
 def _lack(found: Verdict, beam: Beam) -> str:

@@ -102,10 +102,8 @@ class Board:
     def _result_text(self, result: Path | Table) -> str:
         if isinstance(result, Table):
             rows = result.rows
-            lines = [headings(rows.statement), *rows.texts[:_ROWS_SHOWN]]
-            cells = (
-                " | ".join("NULL" if c is None else name_of(c, _CELL_LENGTH) for c in line) for line in lines
-            )
+            table: list[Sequence[str | None]] = [headings(rows.statement), *rows.texts[:_ROWS_SHOWN]]
+            cells = (" | ".join(name_of(cell or "NULL", _CELL_LENGTH) for cell in row) for row in table)
             head = f"{name_of(rows.statement.sql, 1500)}\n    {len(rows.rows)} rows"
             return "\n    ".join([head, *cells, *(f"Advice: {name_of(one, 300)}" for one in result.advice)])
         survey = self.setting.survey

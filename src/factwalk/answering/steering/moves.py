@@ -1,13 +1,13 @@
 """Carries out a steering model's move on the graph. A move that cannot be made gets advice."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from sqlglot import exp
 
-from factwalk.answering.paths.path import Line, Path, Stop
-from factwalk.answering.paths.starts import start_at
+from factwalk.answering.paths.path import Path
+from factwalk.answering.paths.starts import start_at, type_start
 from factwalk.answering.query.binding import Binding, bind
 from factwalk.answering.query.clues import find_clues
 from factwalk.answering.steering.board import Board, Table
@@ -20,7 +20,11 @@ from factwalk.text import search_key
 
 _MOST_FOUND = 5
 _TEST = re.compile(r"\s*(<=|>=|<|>|=)\s*(?:(\d{4}-\d\d(?:-\d\d)?)|(-?\d+(?:\.\d+)?))\s*")
-_COMBINED = {Action.BOTH: plans.Intersect, Action.EITHER: plans.Unite, Action.WITHOUT: plans.Subtract}
+_COMBINED: dict[Action, Callable[[SetPlan, SetPlan], SetPlan]] = {
+    Action.BOTH: plans.Intersect,
+    Action.EITHER: plans.Unite,
+    Action.WITHOUT: plans.Subtract,
+}
 
 
 class Misstep(Exception):
@@ -88,9 +92,7 @@ def _measured(step: Path, move: Move) -> Path:
         n = int(move.text) if move.text.strip().isdecimal() and len(move.text) < 6 else 1
         return source.then(plans.Top(source.plan, measure, move.action is Action.LARGEST, max(n, 1)))
     if not (test := _TEST.fullmatch(move.text)):
-        raise Misstep(
-            "`keep` takes one of < <= = >= > and a number or an ISO date. For a name, use `search` and `both`."
-        )
+        raise Misstep("`keep` takes one of < <= = >= > and a number or an ISO date. For a name, use `both`.")
     condition = Condition(
         Comparison(test[1]), Literal(test[2], Kind.DATE) if test[2] else Literal(test[3], Kind.NUMBER)
     )
@@ -112,9 +114,7 @@ def _search(text: str, board: Board) -> list[Path]:
     survey, found = board.setting.survey, []
     for name in survey.types:
         if search_key(name) == search_key(text) and (members := survey.result(plans.OfType(name)).terms):
-            found.append(
-                Path(plans.OfType(name), (Stop(members[0]),), members, lines=(Line(0, "type", name),))
-            )
+            found.append(type_start(name, members))
     matches = survey.graph.search(text, _MOST_FOUND) if text.strip() else []
     for term in dict.fromkeys(match.term for match in matches):
         mention = next((mention for mention in board.setting.mentions if term in mention.terms), None)

@@ -133,6 +133,6 @@ def _answer(chosen: Sequence[Path | Table], move: Move, board: Board) -> Answer:
         parts = sets(move, board, len(chosen))
         first = reduce(lambda one, other: one.then(Unite(one.plan, other.plan), **one.using(other)), parts)
     assert isinstance(first, Path)
-    if first.program == first.plan and not first.lines and not first.parent:
+    if first.origin and not first.parent:
         raise Misstep("That result is only a name, with no fact behind it.")
     return plan_answer(question, first.program, survey.graph, first.premises, first.notes)

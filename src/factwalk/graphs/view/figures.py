@@ -1,5 +1,6 @@
 """How a result's cells are spelled, and which unit a figure has."""
 
+import re
 from collections.abc import Sequence
 from decimal import Decimal
 
@@ -48,6 +49,12 @@ def is_figure(node: exp.Expr | None) -> bool:
     if output := output_of(node := node.unalias().unnest()):
         return output.column is None and is_figure(output.expression)
     return any(isinstance(part, (*ARITHMETIC, exp.Window)) or is_aggregate(part) for part in node.walk())
+
+
+def currency_in(relation: str) -> str:
+    """An extraction puts a currency after the relation's name: "price (€)"."""
+    match = re.search(r" \(([A-Z]{0,2}[$€£¥₹₩₽₺]|[A-Z]{3})\)$", relation)
+    return match[1] if match else ""
 
 
 def with_unit(text: str, unit: str) -> str:

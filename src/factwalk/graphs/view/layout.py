@@ -2,7 +2,6 @@
 relation that does not fit a column.
 """
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -15,6 +14,7 @@ from factwalk.graphs.columns import Use
 from factwalk.graphs.plans import Follow, OfType, SetPlan, Unite
 from factwalk.graphs.store.vocabulary import INSTANCE_OF, last_part
 from factwalk.graphs.terms import Kind, Relation
+from factwalk.graphs.view.figures import currency_in
 from factwalk.graphs.view.schema import Column, Schema, Shown, Table, sql_name
 from factwalk.text import spoken
 
@@ -22,8 +22,6 @@ _SAMPLED = 100
 _COUNTED = 100_000
 # A column is of a kind if this share of its values are. The others, such as "n/a", count as empty.
 _MOSTLY = 0.7
-# An extraction puts a currency after the relation's name: "price (€)".
-_UNIT = re.compile(r" \(([A-Z]{0,2}[$€£¥₹₩₽₺]|[A-Z]{3})\)$")
 
 
 def schema_of(graph: Graph) -> Schema:
@@ -162,8 +160,8 @@ class _Layout:
         header = last_part(str(use.relation))
         for column in self._end(table, _words(header), header, use.relation, [use]):
             column.aliases, column.starred = use.relation.aliases, starred
-            if column.kind is Kind.NUMBER and (unit := _UNIT.search(header)):
-                column.unit = unit[1]
+            if column.kind is Kind.NUMBER:
+                column.unit = currency_in(header)
 
     def _relation_table(self, relation: Relation, uses: Sequence[Use]) -> None:
         header, undirected = last_part(str(relation)), all(use.undirected for use in uses)
