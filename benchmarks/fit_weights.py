@@ -57,7 +57,9 @@ def tuning_sets(data: Path) -> Iterator[tuple[list[Case], str, str | None]]:
         parts = ("tune", "tune-more", "tune-extra")
         return [case for part in parts for case in read_cases(HERE / f"fresh/{part}/{name}.jsonl")]
 
-    own = read_cases(HERE / "unseen/tuning/questions.jsonl")
+    own = [
+        case for name in ("questions", "plain") for case in read_cases(HERE / f"unseen/tuning/{name}.jsonl")
+    ]
     for graph in dict.fromkeys(case.graph for case in own):
         yield [case for case in own if case.graph == graph], graph, None
     yield read_cases(HERE / "fresh/demo.jsonl"), "demo", None

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from factwalk import open_model
+from factwalk.models.base import Choice, Model
 from factwalk.models.recording import RecordedModel
 
 # With these, a test could reach the developer's own server or spend their key.
@@ -104,3 +105,30 @@ def real_replies(request):
     model.embedder = None
     with model:
         yield model
+
+
+class PathPicker(Model):
+    """A small model that picks the first sample with all of `means`. `other` gets other prompts."""
+
+    reading_budget, wants_embedder = 900, False
+
+    def __init__(self, *means, kind="SELECT", other=None):
+        self.means, self.kind, self.other = means, kind, other
+
+    def generate(self, prompt, max_tokens, schema):
+        is_walks = any(word in prompt.system for word in ("database fields", "placeholder"))
+        return iter([""]) if is_walks or not self.other else self.other.generate(prompt, max_tokens, schema)
+
+    def choose(self, prompt, options):
+        if self.kind in options:
+            return Choice(options.index(self.kind))
+        if options[0] == "1":
+            fits = [all(part in sample for part in self.means) for sample in prompt.user.split("\n\n")[:-1]]
+            return Choice([*fits, True].index(True))
+        is_walks = prompt.system.startswith(("Answer from the facts alone", 'Reply "both', "Name the time"))
+        return Choice(0) if is_walks or not self.other else self.other.choose(prompt, options)
+
+
+@pytest.fixture(scope="session")
+def path_picker():
+    return PathPicker

@@ -42,8 +42,11 @@ def test_the_readme_lists_every_page():
         ("docs/matrix-and-map.md", "410 g"),
     ],
 )
-def test_examples_run(plugin, monkeypatch, capsys, page, printed):
+def test_examples_run(plugin, monkeypatch, capsys, path_picker, page, printed):
     monkeypatch.setenv("FACTWALK_MODEL", "scripted:first")
+    if page == "README.md":
+        monkeypatch.setattr("factwalk.answering.preparing.open_model", lambda *_, **__: path_picker("birth"))
+        monkeypatch.setenv("FACTWALK_MODEL", "scripted:picker")
     texts = {"papers/ice.md": "# Ice\n\nGlaciers slide on a film of water, and so they move.\n"} | {
         f"pages/{name}.md": f"# {name}\n\n{name} is a camping stove.\n\n- Weight: {grams} g\n- Fuel: gas\n"
         for name, grams in (("Ember One", 410), ("Flint Duo", 520))

@@ -21,6 +21,7 @@ class Opinionated(Model):
 
     def __init__(self, *means, picks=(), says=None, weighs=True):
         self.means, self.picks, self.says, self.prompts = means, picks, says or {}, []
+        self.satisfied = False
         self.profile = Profile(weighs=weighs, steers=False, fluent=False, reading_budget=350)
 
     def generate(self, prompt, max_tokens, schema):
@@ -29,8 +30,8 @@ class Opinionated(Model):
 
     def choose(self, prompt, options):
         self.prompts.append(prompt)
-        if options == ["yes", "no"] and self.means:
-            index = int(not all(part in prompt.user for part in self.means))
+        if "unknown" in options and self.profile.weighs:
+            index = 0 if self.satisfied else options.index("unknown")
         else:
             index = next((options.index(option) for option in self.picks if option in options), 0)
         return Choice(index)
@@ -38,8 +39,9 @@ class Opinionated(Model):
     def weigh(self, prompts, text):
         samples = [prompt.reply_start for prompt in prompts]
         missing = [sum(part not in sample for part in self.means) for sample in samples]
+        self.satisfied |= 0 in missing
         return [
-            [-15.0 * lacks, -2.0 * sample.count("\n")] for lacks, sample in zip(missing, samples, strict=True)
+            [-30.0 * lacks, -2.0 * sample.count("\n")] for lacks, sample in zip(missing, samples, strict=True)
         ]
 
 

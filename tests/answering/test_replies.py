@@ -1,5 +1,6 @@
 """What the model may say around the graph's values, and in a conversation."""
 
+from dataclasses import replace
 from datetime import date
 
 import pytest
@@ -37,13 +38,13 @@ def test_a_long_result_is_a_count_and_a_list_in_the_questions_language(walked, o
 
 
 def test_an_overview_keeps_only_sentences_that_keep_to_the_facts(walked, opinionated):
-    says = "Marie Curie has the date of birth 1867-11-07. She lived in Berlin. She loved skiing."
-    answer = walked(
-        "Tell me about Marie Curie",
-        opinionated("All the facts", picks=["profile"], says={"facts given": says}),
-    )[-1]
+    says = "Marie Curie has a date of birth in 1867. She lived in Berlin. She loved skiing."
+    model = opinionated("All the facts", picks=["profile", "no"], says={"facts given": says})
+    assert "date of birth: 1867-11-07; date of death" in walked("Tell me about Marie Curie", model)[-1].answer
+    model.profile = replace(model.profile, fluent=True, reading_budget=3000)
+    answer = walked("Tell me about Marie Curie", model)[-1]
     assert (answer.grounded, answer.values) == (True, ["Marie Curie"])
-    assert answer.answer == "Marie Curie has the date of birth 1867-11-07."
+    assert answer.answer == "Marie Curie has a date of birth in 1867."
     assert {"date of birth", "spouse"} <= {str(fact.relation) for fact in answer.evidence}
 
 

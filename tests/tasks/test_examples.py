@@ -23,6 +23,8 @@ ROOT = Path(__file__).parents[2]
 class Clerk(Model):
     """Plays both agents, and knows nothing but what is in the prompt."""
 
+    reading_budget = 350
+
     def choose(self, prompt, options):
         if "finish" not in options:  # The walk is asking.
             return Choice(0)

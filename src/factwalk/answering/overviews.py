@@ -3,7 +3,7 @@
 from collections.abc import Generator
 from itertools import chain, zip_longest
 
-from factwalk.answering.fact_text import fact_lines, is_opaque, is_prose
+from factwalk.answering.fact_text import fact_lines, is_opaque, is_prose, name_of, wording
 from factwalk.answering.paths.path import Path
 from factwalk.answering.question import Question
 from factwalk.answering.replies import from_facts
@@ -35,14 +35,13 @@ def overview(
     facts = [fact for group in groups for fact in group if fact in varied]
     plan = f"{node} → its facts"
     yield Chosen(1, (Option(plan, len(facts), tuple(facts[:1])),))
-    # A small model gives one node's values to another, so it reads only the node's own.
-    own = [fact for fact in varied if fact.subject == node or model.profile.fluent]
-    read = _within_budget(own or varied, model)
-    text = (yield from from_facts(question, read, model)) if own else ""
+    # A small model adds what it remembers, or gives one node's values to another.
+    fluent = model.profile.fluent
+    text = (yield from from_facts(question, _within_budget(varied, model), model)) if fluent else ""
     more = [] if complete and len(varied) < _MOST_FACTS else ["The graph has more facts on it."]
     return Answer(
         question.text,
-        text or " ".join(read) or str(node),
+        text or _listed(node, facts),
         [str(node)],
         bool(facts),
         plan=plan,
@@ -50,6 +49,19 @@ def overview(
         evidence=list(dict.fromkeys([*start.premises, *facts])),
         program=alone,
         reading=f"The facts recorded about {node}.",
+    )
+
+
+def _listed(node: Term, facts: list[Fact]) -> str:
+    """The node's own values by relation, or else the facts that lead to it."""
+    values: dict[str, list[str]] = {}
+    for fact in (fact for fact in facts if fact.subject == node):
+        values.setdefault(wording(fact.relation), []).append(name_of(fact.object, _NAME_LENGTH).rstrip("."))
+    told = "; ".join(f"{relation}: {', '.join(dict.fromkeys(names))}" for relation, names in values.items())
+    return (
+        f"{node} – {told}."
+        if told
+        else " ".join(fact_lines(facts[:_FACTS_PER_RELATION], _NAME_LENGTH)) or str(node)
     )
 
 

@@ -28,7 +28,7 @@ _FRAME_EXAMPLES = (
     (f"average toll in 2019\nAnswer: {_ONE}", f"The average toll in 2019 was {_ONE}."),
 )
 _LONGEST_FRAMED, _LONGEST_QUESTION = 80, 140
-_SENTENCE_END = re.compile(r"(?<=[\w)]{3}[.!?])\s+|\n+")
+_SENTENCE_END = re.compile(r"(?<=[\w)-]{3}[.!?])\s+|\n+")
 _STATED_TASK = 'Say whether the facts state the claim. Reply "yes" or "no".'
 
 

@@ -1,6 +1,5 @@
 """Lets a method cite the quotes behind a run's facts, and read its passages where no fact fits."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import wraps
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from factwalk.answering.memory import from_memory
 from factwalk.answering.question import Method, Question
+from factwalk.answering.restatement import restated
 from factwalk.errors import InputError
 from factwalk.events import Answer, Citation, Event, Remark
 from factwalk.graphs.base import Graph
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 _FACTS_CITED, _QUOTES_A_FACT = 12, 2
 # These join a tree's questions, and would only lead the walk astray.
 _BOOKKEEPING = ("subquestion", "answer")
-_PRONOUN = re.compile(r"\b(?:he|him|his|she|her|it|its|they|them|their)\b", re.IGNORECASE)
 
 
 def with_passages(method: Method) -> Method:
@@ -81,13 +80,20 @@ def _from_run(method: Method, question: Question, graph: Graph, model: Model, pa
         walked = _with_quotes(walked, graph, passages)
         # A tree has so few facts that the walk takes "built" for "designed". Its passages tell them apart.
         stated = " ".join([walked.plan or "", *(citation.quote for citation in walked.citations)])
-        if not is_tree or not missing_words(question.text, stated):
+        if not is_tree or not missing_words(walked.restated or question.text, stated):
             yield walked
             return
+    if walked and not (walked.values or walked.notes or walked.alternatives):  # small talk
+        yield walked
+        return
     yield Remark("No fact fits. Reading the run's passages.")
-    read = answer_from_passages(_standalone(question), passages, model)
+    whole = (walked.restated or question.text) if walked else restated(question, model)
+    read = answer_from_passages(whole, passages, model)
     if isinstance(read, Answer):
-        yield replace(read, question=question.text, plan="The run's passages, since no fact fits")
+        plan, restatement = "The run's passages, since no fact fits", whole * (whole != question.text)
+        yield replace(read, question=question.text, restated=restatement, plan=plan)
+    elif walked and walked.alternatives:
+        yield walked
     else:
         nearest = f" The nearest sentence is: “{read}”" if read else ""
         yield from from_memory(
@@ -133,21 +139,3 @@ def _with_quotes(answer: Answer, graph: Graph, passages: "Sequence[Passage]" = (
         for source, _, quote in origins
     )
     return replace(answer, citations=list(dict.fromkeys([*answer.citations, *cited])))
-
-
-def _standalone(question: Question) -> str:
-    """A follow-up with its "he" or "it" replaced by the name that the last answer gave or was about."""
-    from factwalk.researching.tree.names import names_in
-
-    if not question.history or names_in(question.text):
-        return question.text
-    last = question.history[-1]
-    named = [value for value in last.values if names_in(value) == [value]]
-    thing, person = (names_in(last.question) + named)[:1], (named + names_in(last.question))[:1]
-
-    def name(pronoun: re.Match[str]) -> str:
-        word = pronoun[0].lower()
-        found = thing if word in ("it", "its") else person
-        return found[0] + ("'s" if word in ("his", "its", "their") else "") if found else pronoun[0]
-
-    return _PRONOUN.sub(name, question.text, count=1)

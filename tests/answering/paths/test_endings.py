@@ -19,7 +19,7 @@ def test_a_grounded_answer_has_its_plan_and_facts_after_the_steps(walked, opinio
 
 
 def test_depth_bounds_the_plan(walked, opinionated):
-    assert not walked(MOTHER, opinionated("mother", "place of birth"), depth=1)[-1].grounded
+    assert not walked(MOTHER, opinionated("mother", "B place of birth"), depth=1)[-1].grounded
 
 
 def test_the_model_decides_and_the_graph_gives_the_whole_set(walked, opinionated, opera):

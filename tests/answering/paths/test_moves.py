@@ -14,13 +14,13 @@ from factwalk.addresses import open_graph
         ("How many children has Michelle Obama?", ["child", "the number of"], ["COUNT"], {"2"}),
         (
             "Which mountain in Spain has the highest elevation?",
-            ["Spain", "elevation", "highest"],
+            ["Spain", "elevation", "highest", "Answer: Teide"],
             ["ORDER BY"],
             {"Teide"},
         ),
         (
             "Which has the greater length, Ebro or Seine?",
-            ["one of", "length", "highest"],
+            ["Compared", "length", "highest", "Answer: Ebro"],
             ["ORDER BY"],
             {"Ebro"},
         ),
@@ -43,6 +43,18 @@ from factwalk.addresses import open_graph
             {"Aconcagua", "Mauna Kea", "Mount Kenya"},
         ),
         ("Was Warsaw the place of birth of Marie Curie?", ["birth: Warsaw", ": yes"], ["EXISTS"], {"yes"}),
+        (
+            "Is Poland the place of birth of Marie Curie?",
+            ["birth: Poland", ": yes"],
+            ["EXISTS", "passes on"],
+            {"yes"},
+        ),
+        (
+            "The mountain in Spain of the second greatest elevation?",
+            ["the second highest", "Answer: Mulh"],
+            ["ORDER BY"],
+            {"Mulhacén"},
+        ),
         ("Was Warsaw the place of death of Marie Curie?", ["death: Warsaw", ": yes"], ["EXISTS"], {"no"}),
         (
             "Is Harvard Law School located in the United States?",
@@ -113,7 +125,7 @@ def orchard(triples):
         ),
         (
             "What grows in North Field to the least height?",
-            ["height: 4", "lowest"],
+            ["the lowest.\nAnswer: Cox"],
             ["ORDER BY"],
             {"Cox", "Gala"},
         ),

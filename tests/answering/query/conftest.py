@@ -38,11 +38,14 @@ class Writer(Model):
 
     wants_embedder = False
 
-    def __init__(self, *queries, picks=None):
-        self.queries, self.picks, self.prompts = list(queries), picks, []
+    def __init__(self, *queries, picks=None, restates=""):
+        self.queries, self.picks, self.prompts, self.restates = list(queries), picks, [], restates
         self.profile = Profile(steers=False, samples=len(queries) > 1)
 
     def generate(self, prompt, max_tokens, schema):
+        if not prompt.system.count("SQLite"):
+            yield self.restates if "Rewrite" in prompt.system else ""
+            return
         self.prompts.append(prompt)
         yield self.queries.pop(0) if len(self.queries) > 1 else self.queries[0]
 

@@ -69,5 +69,5 @@ def test_what_the_graph_lacks_is_named_and_never_repaired(ask, question, query, 
     ],
 )
 def test_a_query_that_would_mean_nothing_is_not_used(ask, query):
-    answer = ask("What about that?", query)
+    answer = ask("What about that?", query, picks="none")
     assert (answer.grounded, answer.query) == (False, None)

@@ -5,6 +5,7 @@ from datetime import date
 import pytest
 
 import factwalk
+from factwalk.models.base import Choice
 
 BREST, VANNES, LORIENT = (
     f"SELECT name FROM members WHERE town = '{town}'" for town in ("Brest", "Vannes", "Lorient")
@@ -60,7 +61,7 @@ def test_every_example_runs_on_this_graph(club, writer):
 
 def test_a_follow_up_builds_on_the_last_query(ask, club, writer):
     first = ask("What does Sol Ferrer pay?", "SELECT dues FROM members WHERE name = 'Sol Ferrer'")
-    model = writer("SELECT town FROM members WHERE name = 'Sol Ferrer'")
+    model = writer("SELECT town FROM members WHERE name = 'Sol Ferrer'", restates="Sol Ferrer's town?")
     assert factwalk.ask("And the town?", graph=club, model=model, history=[first]).values == ["Quimper"]
     assert first.query in model.prompts[0].user
 
@@ -106,11 +107,19 @@ def test_the_column_that_matters_is_found_in_a_table_of_300(tmp_path, writer):
     assert "tide_height" in model.prompts[0].system and model.prompts[0].system.count("\n") < 100
 
 
-@pytest.mark.parametrize(("picks", "by_query"), [("compute", True), ("look up", False)])
-def test_on_a_graph_the_model_picks_the_way(ask, picks, by_query):
-    query = "SELECT object FROM child WHERE subject = 'Michelle Obama'"
-    answer = ask("Who are Michelle Obama's children?", query, graph="demo", picks=picks)
-    assert (sorted(answer.values), bool(answer.query)) == (["Malia Obama", "Sasha Obama"], by_query)
+def test_on_a_graph_a_query_does_what_no_path_can(ask, triples):
+    graph = triples("Teal|berth|East", "Wren|berth|East", "Kite|berth|West")
+    answer = ask("How many per berth?", "SELECT object, COUNT(*) FROM berth GROUP BY object", graph=graph)
+    assert (answer.grounded, answer.rows) == (True, [["East", "2"], ["West", "1"]])
+
+
+def test_a_query_that_no_path_backs_is_only_offered(writer, demo):
+    model = writer("SELECT COUNT(*) FROM child WHERE subject = 'Michelle Obama'", picks="none")
+    model.choose = lambda prompt, options: Choice(
+        next((options.index(o) for o in ("COUNT", "none") if o in options), 0)
+    )
+    answer = factwalk.ask("How many children has Michelle Obama?", graph=demo, model=model)
+    assert (answer.grounded, [reading.values for reading in answer.alternatives]) == (False, [["2"]])
 
 
 class TestPlainSql:
@@ -128,7 +137,7 @@ class TestPlainSql:
         assert (answer.grounded, answer.usage.model_calls, answer.usage.instruction_errors) == (False, 2, 1)
 
 
-@pytest.mark.parametrize(("picks", "values"), [("describe", ["4"]), ("look up", ["2025-06-01"])])
+@pytest.mark.parametrize(("picks", "values"), [("profile", ["4"]), ("SELECT", ["2025-06-01"])])
 def test_on_tables_the_model_says_whether_a_row_is_to_be_described(ask, picks, values):
     assert (
         ask("What is cancelled?", "SELECT day FROM outings WHERE status = 'cancelled'", picks=picks).values
@@ -137,7 +146,7 @@ def test_on_tables_the_model_says_whether_a_row_is_to_be_described(ask, picks, v
 
 
 def test_a_question_of_yes_or_no_is_begun_as_a_test(ask):
-    answer = ask("Is any boat over 20 long?", " boats WHERE length > 20)", picks="yes or no")
+    answer = ask("Is any boat over 20 long?", " boats WHERE length > 20)", picks="EXISTS")
     assert (answer.grounded, answer.values) == (True, ["no"])
 
 

@@ -56,7 +56,7 @@ def test_two_documents_off_the_subject_end_a_trail(chart):
     assert "g.md" not in files(found)
 
 
-def test_a_larger_reach_or_budget_goes_on_without_repeating(chart, model, tmp_path):
+def test_a_larger_reach_or_budget_goes_on_without_repeating(chart, model, tmp_path, path_picker):
     stopped = chart(PAPERS, starts=["a.md"], run={"budget": Budget(model_calls=1)})
     assert stopped.concepts and not stopped.to_json()["complete"]
     short = chart(PAPERS, starts=["a.md"], reach=Reach(rounds=1))
@@ -65,7 +65,9 @@ def test_a_larger_reach_or_budget_goes_on_without_repeating(chart, model, tmp_pa
     assert len(whole.documents) == len(model.asked) == 3 and not whole.outcome.notes
     with open_run(tmp_path / "run.db") as graph:
         assert len(list(graph.facts(relation="depends on"))) == 1
-    answer = factwalk.ask("What does basal sliding depend on?", graph=tmp_path / "run.db", model=model)
+    answer = factwalk.ask(
+        "What does basal sliding depend on?", graph=tmp_path / "run.db", model=path_picker("depends on")
+    )
     assert [value.lower() for value in answer.values] == ["till strength"]
 
 

@@ -89,9 +89,9 @@ def test_a_page_that_is_down_keeps_its_facts(stored):
     assert (stored(result), result.retired, len(result.skipped)) == (["Oak|size|1"], 1, 2)
 
 
-def test_an_answer_cites_the_quotes_of_its_facts(run, small):
+def test_an_answer_cites_the_quotes_of_its_facts(run, path_picker):
     run({"mill.md": "# Oak Mill\nBuilt: 1820\nOwner: Ann"})
-    answer = factwalk.ask("Who is the owner of Oak Mill?", graph="run.db", model=small())
+    answer = factwalk.ask("Who is the owner of Oak Mill?", graph="run.db", model=path_picker("owner"))
     assert answer.values == ["Ann"]
     assert [(c.title, c.quote) for c in answer.citations] == [("mill.md", "Oak Mill … Owner: Ann")]
 

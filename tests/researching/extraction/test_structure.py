@@ -55,7 +55,7 @@ def test_numbers_lists_totals_and_ambiguous_dates(run, stored):
     assert "--dates day-first" in result.notes[0]
 
 
-def test_links_join_pages_and_a_listing_gives_the_category(run, stored, small):
+def test_links_join_pages_and_a_listing_gives_the_category(run, stored, path_picker):
     files = {
         "events/a.md": "# Star Walk\nWhere: [Pier](../venues/p.md)\nTime: 19:00–20:30",
         "events/b.md": "# Bat Watch\nVenue: The Old Pier\nTime: 21:00",
@@ -72,5 +72,7 @@ def test_links_join_pages_and_a_listing_gives_the_category(run, stored, small):
         *("Star Walk|category|Sky", "Star Walk|end time|20:30", "Star Walk|time|19:00"),
         "Star Walk|venue|Old Pier",
     ]
-    answer = factwalk.ask("Which events have the venue Old Pier?", graph=result.path, model=small())
+    answer = factwalk.ask(
+        "Which events have the venue Old Pier?", graph=result.path, model=path_picker("venue")
+    )
     assert sorted(answer.values) == ["Bat Watch", "Star Walk"]

@@ -40,14 +40,16 @@ def test_rows_and_columns_are_discovered_and_gaps_stay_unknown(compare, pages, t
     assert read_matrix(tmp_path / "run.db").cells == matrix.cells
 
 
-def test_the_run_holds_the_cells_as_facts_that_the_walk_finds(compare, pages, model, tmp_path):
+def test_the_run_holds_the_cells_as_facts_that_the_walk_finds(compare, pages, path_picker, tmp_path):
     compare(pages)
     with open_run(tmp_path / "run.db") as graph:
         facts = {f.relation: f for f in graph.facts(subject="Solution/Zorba K2")}
     assert facts.keys() - {"name", "alias", "Price in $", "Capacity in litre"} == WANTED["Zorba K2"].keys()
+    model = path_picker("weight", "lowest", "Answer: Quill", kind="ORDER BY")
     lightest = factwalk.ask("Which kettle has the lowest weight?", graph=tmp_path / "run.db", model=model)
     assert lightest.values == ["Quill"]
     assert facts["Price"].origins[0].quote == "It costs $49."
+    model = path_picker("Answer: $49")
     assert factwalk.ask("What is the price of ZorbaK2?", graph=tmp_path / "run.db", model=model).values == [
         "$49"
     ]

@@ -137,11 +137,13 @@ def test_the_web_is_read_and_a_page_cannot_order_a_fetch(model):
     assert "/secret" not in web.requests
 
 
-def test_a_run_answers_from_its_questions_its_facts_and_its_passages(ask, model, run):
+def test_a_run_answers_from_its_questions_its_facts_and_its_passages(ask, model, run, path_picker):
     ask(TWO_HOPS)
 
     def chat(question, **more):
-        return factwalk.ask(question, graph=run, model=model, strict=True, **more)
+        return factwalk.ask(
+            question, graph=run, model=path_picker("spouse: Paul", other=model), strict=True, **more
+        )
 
     before = len(model.asked)
     assert (chat(TWO_HOPS).values, len(model.asked)) == (["Paul Amsel"], before)
@@ -149,6 +151,8 @@ def test_a_run_answers_from_its_questions_its_facts_and_its_passages(ask, model,
     fact = chat("Whose spouse is Paul Amsel?")
     assert (fact.values, str(fact.evidence[0].relation)) == (["Ines Kovar"], "spouse")
     assert fact.citations[0].quote == "Her spouse was Paul Amsel."
+    follow_up = "Q: Whose spouse is Paul Amsel?\nA: Ines Kovar\nMessage: When was she born?"
+    model.answers[follow_up] = "When was Ines Kovar born?"
     passage = chat("When was she born?", history=[fact])
     assert (passage.values, passage.citations[0].quote) == (["1871"], "Ines Kovar was born in 1871.")
     for unanswered in ("Who demolished Brightwater Mill?", "Who is the former spouse of Ines Kovar?"):

@@ -144,7 +144,8 @@ def test_a_cancelled_run_resumes(ask):
     assert ask(TWO_HOPS).values == ["Paul Amsel"]
 
 
-def test_a_graph_is_asked_and_its_facts_are_cited(tmp_path, corpus, model):
+def test_a_graph_is_asked_and_its_facts_are_cited(tmp_path, corpus, model, path_picker):
+    model = path_picker("student", other=model)
     graph = tmp_path / "people.tsv"
     graph.write_text(
         "Ines Kovar\tstudent\tRuth Bell\nInes Kovar\tstudent\tOtto Falk\nRuth Bell\tpet\tRex\n", "utf-8"

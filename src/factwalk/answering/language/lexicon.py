@@ -29,6 +29,8 @@ class Language:
     # Cues whose last word takes any ending.
     open_cues: Mapping[Phrase, frozenset[str]]
     numbers: Sequence[str]
+    # How the words for the second place and those after it begin.
+    ordinals: Sequence[str]
     months: Sequence[str]
     decimal_mark: str
     phrases: Mapping[str, str]
@@ -80,6 +82,7 @@ def _language(document: dict[str, Any]) -> Language:
         cues=closed,
         open_cues=open_ended,
         numbers=words(numbers["values"]),
+        ordinals=words(numbers["ordinals"]),
         months=words(numbers["months"]),
         decimal_mark=numbers["decimal"],
         phrases=document["phrases"],

@@ -28,6 +28,17 @@ def quantities(sentence: Sentence, skip: frozenset[int]) -> list[Quantity]:
     return found
 
 
+def place_in_order(sentence: Sentence, skip: frozenset[int]) -> Quantity | None:
+    """The first ordinal, from "second" on."""
+    for i, token in enumerate(sentence.tokens):
+        for place, stem in enumerate(sentence.language.ordinals, 2):
+            if i not in skip and (
+                token.key == stem or (not sentence.language.is_english and token.key.startswith(stem))
+            ):
+                return Quantity(range(i, i + 1), Literal.of_number(place))
+    return None
+
+
 def _number(sentence: Sentence, i: int) -> Quantity | None:
     tokens, language = sentence.tokens, sentence.language
     stop, suffix = i + 1, ""

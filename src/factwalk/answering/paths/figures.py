@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from factwalk.answering.fact_text import name_of, wording
 from factwalk.answering.intent import Ask
 from factwalk.answering.paths.joins import narrowed
-from factwalk.answering.paths.path import Line, Path
+from factwalk.answering.paths.path import ONE_OF, Line, Path
 from factwalk.answering.paths.setting import Bound, Setting
 from factwalk.answering.paths.steps import qualifiers
 from factwalk.answering.survey import far_end
@@ -163,14 +163,22 @@ def ranked(path: Path, setting: Setting) -> Iterator[Path]:
         return
     length = next((b for b in setting.bounds if not b.conditions and b.value.text.isdecimal()), None)
     n = min(int(length.value.text), _LONGEST_LIST) if length else 1
-    among = f"among the {n}" if n != 1 else "the"
+    is_place = length is not None and length.is_place
+    among = f"the {length.words}" if length and is_place else f"among the {n}" if n != 1 else "the"
+
+    def ranking(measure: Measure, largest: bool) -> plans.SetPlan:
+        first = Top(path.plan, measure, largest, n)
+        return plans.Subtract(first, replace(first, n=n - 1)) if is_place else first
 
     used = _using(path, length) if length else path.used
     changes: dict[str, Any] = {"ask": Ask.RANK, "used": used, "echoes": False}
-    if path.echoes:
-        changes["answer"] = name_of(path.members[0], 32)
+    if path.echoes:  # The list gets a line of its own, and the sample is the one of them that wins.
+        listed = Line(0, "", 0, f"Compared: {path.name(0).removeprefix(ONE_OF)}.")
+        path = replace(
+            path, lines=(*path.lines, listed), stops=path.ending_at(path.stops[-1]._replace(label=""))
+        )
     for largest in (True, False):
-        top = partial(Top, path.plan, largest=largest, n=n)
+        top = partial(ranking, largest=largest)
         for scale in _scales(path, setting):
             word = _SUPERLATIVES[scale.is_date, largest]
             line = Line(path.at, scale.words, name_of(scale.value, 32), f", {among} {word}")

@@ -17,6 +17,7 @@ from factwalk.graphs.plans import (
     Follow,
     Intersect,
     OfType,
+    Reach,
     SetPlan,
     Start,
     Subtract,
@@ -71,9 +72,10 @@ def _meeting(path: Path, other: Path, setting: Setting) -> Iterator[Path]:
     if path.echoes or type(here.term) is not type(there.term):
         return
     met = setting.survey.result(Intersect(other.plan, setting.survey.plain(path.wider or plan))).terms
-    # A test may be about what is not recorded, but not about a thing of another type.
-    if not met and (not setting.may(Ask.WHETHER) or len({here.kind, there.kind} - {""}) > 1):
+    if not met and not setting.may(Ask.WHETHER):
         return
+    if not met and (whole := _whole_around(path, other, setting)):
+        path, met = replace(path, wider=whole), other.members
     ending: SetPlan = Intersect(path.wider or plan, other.plan)
     if isinstance(plan, Follow) and not plan.target and not path.wider:
         ending = replace(plan, target=other.plan)
@@ -89,6 +91,22 @@ def _meeting(path: Path, other: Path, setting: Setting) -> Iterator[Path]:
         yield meeting
     if met and path.members[1:]:
         yield replace(taken, plan=Subtract(plan, other.plan), lines=path.remarked(f"besides {there.label}"))
+
+
+def _whole_around(path: Path, other: Path, setting: Setting) -> SetPlan | None:
+    """Who was born in a town was born in its country too, so a test must not say no."""
+    inward = {
+        offer.relation for offer in setting.survey.offers(other.plan) if offer.direction is Direction.IN
+    }
+    for offer in setting.survey.offers(path.plan) if isinstance(path.members[0], Node) else ():
+        if offer.direction is Direction.OUT and offer.relation in inward:
+            reach = Reach(path.plan, offer.relation)
+            if (
+                setting.survey.result(Intersect(other.plan, reach)).terms
+                and setting.nature(offer.relation) == prompts.PASSES_ON
+            ):
+                return reach
+    return None
 
 
 def _alike(path: Path) -> bool:

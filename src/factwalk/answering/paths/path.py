@@ -12,6 +12,8 @@ from factwalk.graphs.plans import Plan, SetPlan
 from factwalk.graphs.terms import Fact, Term
 
 _NAME_LENGTH = 32
+# How a sample names a list of things.
+ONE_OF = "one of "
 
 
 class Line(NamedTuple):
@@ -114,9 +116,9 @@ class Path:
 
     def sample(self) -> str:
         """What is weighed. What lies on the way is a letter, so that paths share their beginnings."""
-        letters = {
-            at: chr(ord("A") + at) for at, stop in enumerate(self.stops[: -self.answers]) if not stop.label
-        }
+        # So is the end of a test, lest its sample be a name of the question that the plan does not check.
+        hidden = self.stops if self.ask is Ask.WHETHER else self.stops[: -self.answers]
+        letters = {at: chr(ord("A") + at) for at, stop in enumerate(hidden) if not stop.label}
         return f"{self.facts_text(letters)}\nAnswer: {self.answer or self.name(self.at)}".strip()
 
     def facts_text(self, letters: Mapping[int, str] | None = None) -> str:

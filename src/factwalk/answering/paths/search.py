@@ -46,7 +46,7 @@ class Search:
     def __init__(self, beam: Beam) -> None:
         self._beam, self._setting = beam, beam.setting
         self._weighed: dict[Path, Weighed] = {}
-        self._likelihoods: dict[Path, float] = {}
+        self._likelihoods: dict[object, float] = {}
         beam.rank = self._estimate
 
     def run(self, pool: list[Path]) -> Generator[Event, None, Verdict]:
@@ -65,7 +65,7 @@ class Search:
             )
         if both := self._both():
             self._weigh([both])
-        judge = Judge(self._setting)
+        judge = Judge(beam)
         verdict = judge.of_weighed(self.ranking())
         # The order rests on an English embedder. Before giving up, try the single steps that it passed over.
         single = [path for path in pool if path.hops == 1 and path.origin and not path.narrowings]
@@ -78,7 +78,14 @@ class Search:
     def _weigh_best(self, pool: list[Path], count: int) -> list[Path]:
         """Gives the rest of the pool."""
         least = self._estimate(self.ranking()[0].path) - _HOPELESS if self._weighed else float("-inf")
-        if batch := [path for path in self._beam.best(pool, count) if self._estimate(path) > least]:
+        hopeful = [path for path in self._beam.best(pool, len(pool)) if self._estimate(path) > least]
+        # The same facts can be reached from either end.
+        told, batch = {(path.sample(), frozenset(path.used)) for path in self._weighed}, list[Path]()
+        for path in hopeful:
+            if len(batch) < count and (key := (path.sample(), frozenset(path.used))) not in told:
+                told.add(key)
+                batch.append(path)
+        if batch:
             self._weigh(batch)
         return [path for path in pool if path not in batch]
 
@@ -92,10 +99,10 @@ class Search:
 
     def _estimate(self, path: Path) -> float:
         """A path that goes on from one that weighed well is likely to do so too."""
-        known: Path | None = path
-        while known and known not in self._likelihoods:
-            known = known.parent
-        lift = self._likelihoods[known] - median(self._likelihoods.values()) if known else 0.0
+        known = (self._likelihoods.get(_way(earlier)) for earlier in (path, *_earlier(path)))
+        likelihood = next((one for one in known if one is not None), None)
+        usual = median(one.signals["likelihood"] for one in self._weighed.values()) if self._weighed else 0.0
+        lift = 0.0 if likelihood is None else likelihood - usual
         return self._beam.prior(path) + weights()["score"]["likelihood"] * lift
 
     def _weigh(self, paths: Sequence[Path]) -> None:
@@ -109,9 +116,7 @@ class Search:
                 "empty": float(empty),
             }
             self._weighed[path] = Weighed(path, {**self._beam.signals(path), **signals})
-            self._likelihoods[path] = likelihood
-            if path.figure and path.parent:
-                self._likelihoods.setdefault(path.parent, likelihood)
+            self._likelihoods[_way(path)] = max(likelihood, self._likelihoods.get(_way(path), likelihood))
 
     def _both(self) -> Path | None:
         """ "When and where" asks for two things at the end of one way."""
@@ -129,6 +134,11 @@ class Search:
             Unite(first.plan, second.plan), line, second.topics[-1], stops=(*first.stops, second.stops[-1])
         )
         return replace(both, answers=2, answer=f"{first.name(first.at)}; {second.name(second.at)}")
+
+
+def _way(path: Path) -> object:
+    """What a path has in common with a count of it, or with a ranking by its last relation."""
+    return frozenset(path.origin) or path.stops[0].kind, frozenset(path.topics), frozenset(path.used)
 
 
 def _earlier(path: Path) -> Iterator[Path]:

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 from factwalk.answering.fact_text import name_of, wording
 from factwalk.answering.intent import Ask, Intent
-from factwalk.answering.language.quantities import quantities
+from factwalk.answering.language.quantities import place_in_order, quantities
 from factwalk.answering.language.tokens import Sentence, stems, tokenize
 from factwalk.answering.linking import Mention
 from factwalk.answering.paths import prompts
@@ -33,7 +33,7 @@ _natures: WeakKeyDictionary[Model, dict[str, str]] = WeakKeyDictionary()
 
 @dataclass(frozen=True)
 class Bound:
-    """A figure or a period of the question, as a test on values. Without one, it is a list's length."""
+    """A figure or a period of the question, as a test on values. Without one, it is a list's length or a place in it."""
 
     span: range
     value: Literal
@@ -41,6 +41,7 @@ class Bound:
     conditions: tuple[Condition, ...]
     # It can be compared with a date.
     timely: bool
+    is_place: bool = False
 
 
 @dataclass
@@ -105,15 +106,6 @@ class Setting:
         is_long = len(mention.span) > _LONGEST_NAME
         return name_of(self.sentence.quote(mention.span[:_CUT_NAME]) if is_long else mention.text, 80)
 
-    def names_in(self, positions: set[int]) -> list[str]:
-        """The question's firm names, and the other mentions that lie at these positions."""
-        loose = [
-            m for m in self.mentions if positions >= set(m.span) and all(m.span != n.span for n in self.names)
-        ]
-        within = {position for mention in self.names for position in mention.span}
-        mentions = [*self.names, *(mention for mention in loose if within.isdisjoint(mention.span))]
-        return list(dict.fromkeys(map(self.short, mentions)))
-
     def belief(self, ask: Ask) -> float:
         if not self.intent:
             return float(ask is Ask.LOOK_UP)
@@ -141,6 +133,10 @@ class Setting:
             use = self._choose(*prompts.use_of_figure(self.text, said))
             test = said if use == prompts.EXACTLY else f"{use} {said}"
             found.append(Bound(span, value, test, _conditions(use, value, end), end is not None))
+        if place := place_in_order(self.sentence, in_names):
+            found.append(
+                Bound(place.span, place.value, self.sentence.quote(place.span), (), False, is_place=True)
+            )
         return found
 
     @cached_property

@@ -6,7 +6,7 @@ from functools import reduce
 
 from factwalk.answering.fact_text import is_prose, name_of
 from factwalk.answering.linking import Mention
-from factwalk.answering.paths.path import Path, Stop
+from factwalk.answering.paths.path import ONE_OF, Path, Stop
 from factwalk.answering.paths.setting import Setting
 from factwalk.graphs.plans import OfType, Start
 from factwalk.graphs.terms import Node, Term
@@ -92,7 +92,7 @@ def listed_starts(named: Sequence[Path], setting: Setting) -> Iterator[Path]:
         united = reduce(lambda one, other: replace(one, **one.using(other)), run)
         terms = tuple(dict.fromkeys(term for path in run for term in path.origin))
         label = "; ".join(path.name(0) for path in run[:3]) + "; …" * (len(run) > 3)
-        together = start_at(terms, f"one of {label}", setting)
+        together = start_at(terms, ONE_OF + label, setting)
         yield replace(together, is_list=True, used=united.used, premises=united.premises, notes=united.notes)
 
 

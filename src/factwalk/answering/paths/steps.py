@@ -55,6 +55,8 @@ def step(path: Path, offer: Offer, setting: Setting) -> Path | None:
     others = [end for end in ends if end not in path.origin and not is_opaque(end)]
     if not others:
         return None
+    # A sample that happens to be a name of the question would look as if the path had checked it.
+    others.sort(key=lambda end: any(end in name.terms for name in setting.names))
     plan: SetPlan = Follow(path.plan, offer.relation, offer.direction)
     whole = offer.complete and (len(ends) < SAMPLES or offer.count == len(ends))
     if whole:
@@ -86,7 +88,6 @@ def _moved(
         members=tuple(ends),
         kinds=(*path.kinds, kind) if kind else path.kinds,
         hops=path.hops + 1,
-        answer="",
         echoes=False,
         facts=(*path.facts, fact),
         count=offer.count,

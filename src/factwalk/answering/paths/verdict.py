@@ -13,7 +13,7 @@ from factwalk.answering.paths.signals import Signals, total, weights
 from factwalk.errors import InvalidReply
 
 # Set on the tuning sets.
-GROUNDED, WORTH_OFFERING = 0.65, 0.25
+GROUNDED, WORTH_OFFERING = 0.68, 0.25
 _READINGS = 3
 _CLOSE = 0.2
 _SAMPLE_TOKENS = 45
@@ -44,23 +44,30 @@ class Verdict:
 class Judge:
     """It reads each path once, however often it is asked."""
 
-    def __init__(self, setting: Setting) -> None:
-        self._setting = setting
+    def __init__(self, beam: Beam) -> None:
+        self._beam, self._setting = beam, beam.setting
         self._read: dict[Path, Signals] = {}
 
     def of_weighed(self, ranking: Sequence[Weighed]) -> Verdict:
         """Paths that give one result do not compete."""
         groups: dict[object, list[Weighed]] = {}
-        for one in ranking:
+        # One that passes over a name cannot be grounded, so it comes after any that does not.
+        for one in sorted(ranking, key=lambda one: one.signals["names_unused"] > UNUSED):
             groups.setdefault(_outcome(one.path, self._setting), []).append(one)
         masses = {
             g[0].path: sum(math.exp(one.score - ranking[0].score) for one in g) for g in groups.values()
         }
 
+        priors = {g[0].path: sum(math.exp(self._beam.prior(one.path)) for one in g) for g in groups.values()}
+
         def verdict(best: Weighed) -> Verdict:
             if best.path not in self._read:
                 self._read[best.path] = _signals(best, self._setting)
-            signals = {**self._read[best.path], "share": masses[best.path] / sum(masses.values())}
+            leads = {
+                name: of[best.path] / sum(of.values())
+                for name, of in (("share", masses), ("prior_share", priors))
+            }
+            signals = {**self._read[best.path], **leads}
             readings = list(dict.fromkeys([best.path, *masses]))[:_READINGS]
             return Verdict(readings, confidence(signals, weights()["trust"]), signals)
 
@@ -79,11 +86,9 @@ def confidence(signals: Signals, trust: Signals) -> float:
 
 def _signals(best: Weighed, setting: Setting) -> Signals:
     check = min(max(_check(best.path, setting), 1 - _CERTAIN), _CERTAIN)
-    (alone,) = setting.model.weigh([prompts.names_alone(setting.names_in(best.path.positions))], setting.text)
     return {
         **best.signals,
         "bias": 1.0,
-        "gain": best.signals["likelihood"] - sum(alone),
         "check": math.log(check / (1 - check)),
         "least_need": _least_need(best.path, setting),
     }
@@ -125,8 +130,6 @@ def _check(path: Path, setting: Setting) -> float:
         answer = "yes"
     elif path.figure:
         facts, answer = f"{facts}\n{'On average' if path.ask is Ask.AVERAGE else 'In all'}: 12.", "12"
-    elif path.is_list and path.answer:
-        return 0.5  # The sample cannot show which of the names wins.
     on_the_way = [path.name(at) for at, stop in enumerate(path.stops[: -path.answers]) if not stop.label]
     also = [path.name(path.at - 1)] * (path.answers - 1)
     options = list(dict.fromkeys([answer, *also, prompts.UNKNOWN, *on_the_way]))
