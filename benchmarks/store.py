@@ -19,6 +19,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from factwalk.answering.intent import Ask
+from factwalk.answering.paths.prompts import MORE
 from factwalk.answering.question import Question
 from factwalk.answering.running import run
 from factwalk.answering.ways import walk
@@ -142,11 +144,16 @@ def report(loader: str, facts: int, cost: Cost, remark: str = "") -> None:
 class FirstOption(Model):
     """Takes no time, so that what remains is linking, graph work and the walk's own ranking."""
 
+    reading_budget = 350
+
+    def __init__(self, *picks: str) -> None:
+        self.picks = picks
+
     def generate(self, prompt, max_tokens, schema):
         yield ""
 
     def choose(self, prompt, options):
-        return Choice(0)
+        return Choice(next((options.index(pick) for pick in self.picks if pick in options), 0))
 
 
 def ordinary_questions(graph: Synthetic, count: int) -> list[str]:
@@ -165,27 +172,26 @@ def ordinary_questions(graph: Synthetic, count: int) -> list[str]:
     ]
 
 
-def hub_questions(graph: Synthetic) -> dict[str, str | None]:
-    """With the answer, where it follows from how the graph is made."""
+def hub_questions(graph: Synthetic) -> dict[str, tuple[str | None, ...]]:
+    """With the answer, where it follows from how the graph is made, and then what the model would say."""
     members = range(graph.facts // 10)
+    rich = sum(revenue(n) > 150_000 for n in members)
     return {
-        f"How many members does {HUB} have?": str(len(members)),
-        f"Who are the members of {HUB}?": None,
-        f"What is {name(77)} a member of?": HUB,
-        f"Is {name(1234)} a member of {HUB}?": "yes",
-        f"Which suppliers of {name(500)} are members of {HUB}?": None,
-        f"Which member of {HUB} has the highest revenue?": None,
-        f"How many members of {HUB} have a revenue over 150000?": str(
-            sum(revenue(n) > 150_000 for n in members)
-        ),
-        f"Who are the auditors of the members of {HUB}?": None,
-        f"How are {name(40)} and {name(9000)} connected?": None,
+        f"How many members does {HUB} have?": (str(len(members)), Ask.COUNT),
+        f"Who are the members of {HUB}?": (None,),
+        f"What is {name(77)} a member of?": (HUB,),
+        f"Is {name(1234)} a member of {HUB}?": ("yes", Ask.WHETHER),
+        f"Which suppliers of {name(500)} are members of {HUB}?": (None,),
+        f"Which member of {HUB} has the highest revenue?": (None, Ask.RANK),
+        f"How many members of {HUB} have a revenue over 150000?": (str(rich), Ask.COUNT, MORE),
+        f"Who are the auditors of the members of {HUB}?": (None,),
+        f"How are {name(40)} and {name(9000)} connected?": (None, Ask.CONNECT),
     }
 
 
-def ask(store: Store, text: str) -> tuple[float, float, tuple[str, ...]]:
+def ask(store: Store, text: str, *picks: str) -> tuple[float, float, tuple[str, ...]]:
     began, cpu = time.perf_counter(), time.process_time()
-    *_, answer = run(walk, Question(text, strict=True), store, FirstOption())
+    *_, answer = run(walk, Question(text, strict=True), store, FirstOption(*picks))
     return time.perf_counter() - began, time.process_time() - cpu, tuple(answer.values)
 
 
@@ -200,10 +206,10 @@ def time_questions(graph: Synthetic, path: Path, count: int) -> None:
         f"({1000 * statistics.median(cpu):.0f} CPU), slowest {1000 * max(seconds):.0f} ms "
         f"({1000 * max(cpu):.0f} CPU), {sum(map(bool, values))} answered"
     )
-    for text, expected in hub_questions(graph).items():
+    for text, (expected, *picks) in hub_questions(graph).items():
         # A store of its own, so that no question gains from what another has worked out.
         with Store(path) as store:
-            seconds, cpu, values = ask(store, text)
+            seconds, cpu, values = ask(store, text, *picks)
         verdict = "" if expected is None else "right: " if values == (expected,) else "WRONG: "
         print(
             f"{1000 * seconds:7.0f} ms ({1000 * cpu:.0f} CPU)  {text}  {verdict}{', '.join(values[:2])}",

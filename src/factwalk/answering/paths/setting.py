@@ -33,7 +33,7 @@ _natures: WeakKeyDictionary[Model, dict[str, str]] = WeakKeyDictionary()
 
 @dataclass(frozen=True)
 class Bound:
-    """A figure or a period of the question, as a test on values. Without one, it is a list's length or a place in it."""
+    """A figure or a period of the question, as a test on values; or else a list's length, or a place."""
 
     span: range
     value: Literal

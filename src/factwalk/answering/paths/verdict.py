@@ -13,7 +13,7 @@ from factwalk.answering.paths.signals import Signals, total, weights
 from factwalk.errors import InvalidReply
 
 # Set on the tuning sets.
-GROUNDED, WORTH_OFFERING = 0.68, 0.25
+GROUNDED, WORTH_OFFERING = 0.75, 0.25
 _READINGS = 3
 _CLOSE = 0.2
 _SAMPLE_TOKENS = 45
