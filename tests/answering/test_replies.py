@@ -31,6 +31,12 @@ def test_a_frame_adds_no_name_and_no_unit(walked, opinionated, vault, relation, 
     assert not any("Ines" in prompt.user for prompt in model.prompts if "placeholder" in prompt.system)
 
 
+def test_the_winner_of_two_names_is_not_framed(walked, opinionated):
+    says = {"placeholder": "[X] is longer than the Ebro."}
+    model = opinionated("Compared", "highest", "Answer: Ebro", picks=["ORDER BY"], says=says)
+    assert walked("Which has the greater length, Ebro or Seine?", model)[-1].answer == "Ebro."
+
+
 def test_a_long_result_is_a_count_and_a_list_in_the_questions_language(walked, opinionated, vault):
     answer = walked("Welche sind die key von Vault?", opinionated("key"), vault)[-1]
     assert answer.answer.startswith("Es sind 14: K0, K1")

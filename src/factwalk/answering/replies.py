@@ -11,9 +11,10 @@ from factwalk.answering.question import Question
 from factwalk.answering.stock import VALUES_NAMED, joined
 from factwalk.errors import InvalidReply
 from factwalk.events import Answer, Event, Wrote
+from factwalk.graphs.plans import Start, Top
 from factwalk.graphs.view.figures import with_unit
 from factwalk.models.base import Model, Prompt
-from factwalk.text import words
+from factwalk.text import search_key, words
 
 _ONE, _SEVERAL = "[X]", "[X, Y]"
 _FRAME_TASK = (
@@ -50,7 +51,8 @@ def framed(answer: Answer, model: Model) -> Answer:
     is_one_column = len(answer.columns) <= 1
     if not (answer.grounded and is_short and is_one_column and len(question) <= _LONGEST_QUESTION):
         return answer
-    if values in (["yes"], ["no"]):
+    # To say which of its names wins, the model would have to know the answer.
+    if values in (["yes"], ["no"]) or _is_among_names(answer):
         return answer
     mark = _SEVERAL if values[1:] else _ONE
     prompt = Prompt(
@@ -74,6 +76,15 @@ def framed(answer: Answer, model: Model) -> Answer:
     shown = [with_unit(value, answer.units[0] if answer.units else "") for value in values]
     text = joined(shown, tokenize(question).language)
     return replace(answer, answer=before + text + ("" if "://" in text and after == "." else after))
+
+
+def _is_among_names(answer: Answer) -> bool:
+    """As in "which is longer, A or B?"."""
+    asked = f" {search_key(answer.question)} "
+    is_ranking = isinstance(answer.program, Top) and isinstance(answer.program.source, Start)
+    return is_ranking or any(
+        f" {search_key(value)} " in asked for value in answer.values if not value.isdigit()
+    )
 
 
 def _is_bare(before: str, after: str, question: str) -> bool:

@@ -6,6 +6,7 @@ from factwalk.answering.query.binding.context import Binding, column_in, entries
 from factwalk.answering.query.binding.repeats import count_rows_once, refuse_bare_columns
 from factwalk.graphs.view import (
     column_of,
+    conjuncts,
     is_grouped,
     own_nodes,
     source_of,
@@ -35,6 +36,20 @@ def bind_figures(tree: exp.Expr, binding: Binding) -> None:
             if _stands_alone(select):
                 refuse_bare_columns(select, binding)
                 count_rows_once(select, binding)
+
+
+def keep_unmatched(tree: exp.Expr, binding: Binding) -> None:
+    """A test that a join's own column is empty means the rows without a match."""
+    for select in selects(tree):
+        tests = conjuncts(where.this) if (where := select.args.get("where")) else []
+        empty = [
+            test.this for test in tests if isinstance(test, exp.Is) and isinstance(test.expression, exp.Null)
+        ]
+        for join in (join for join in joins_of(select) if not join.side and join.args.get("on")):
+            own = (c for c in join.args["on"].find_all(exp.Column) if c.table == join.this.alias_or_name)
+            if any(column in empty for column in own):
+                join.set("side", "LEFT")
+                join.set("kind", None)
 
 
 def _without_nulls(node: exp.In, binding: Binding) -> None:

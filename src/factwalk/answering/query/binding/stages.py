@@ -5,7 +5,7 @@ from sqlglot import exp
 from factwalk.answering.query.binding.context import Binding, Bound, Lacking, Unsound
 from factwalk.answering.query.binding.contradictions import split_contradiction
 from factwalk.answering.query.binding.display import label_groups, name_keys, show_ranking
-from factwalk.answering.query.binding.figures import bind_figures
+from factwalk.answering.query.binding.figures import bind_figures, keep_unmatched
 from factwalk.answering.query.binding.joins import bind_joins
 from factwalk.answering.query.binding.placement import place_columns
 from factwalk.answering.query.binding.values import bind_values
@@ -32,7 +32,7 @@ def bind(sql: str, binding: Binding) -> Bound:
         raise Unsound(statement.notes[0])
     if not statement.columns:
         raise QueryError("The query reads no table.")
-    for stage in (bind_joins, bind_values, bind_figures):
+    for stage in (keep_unmatched, bind_joins, bind_values, bind_figures):
         stage(statement.tree, binding)
         statement = view.resolve(statement.tree)
     statement = view.resolve(split_contradiction(statement.tree, binding))
