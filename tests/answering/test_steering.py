@@ -120,10 +120,24 @@ def test_it_can_be_unsure_or_decline(walked):
     assert (refusal.grounded, refusal.notes) == (False, ["The graph lacks this: height."])
 
 
-def test_a_name_alone_is_no_answer_and_the_calls_are_bounded(walked):
-    model = Steersman(("answer", "r:Marie Curie"))
+def test_the_calls_are_bounded(walked):
+    model = Steersman(("look", "r:Marie Curie"))
     assert not walked("Who is the best, Marie Curie?", model, depth=2)[-1].grounded
     assert len(model.prompts) == 7
+
+
+def test_a_name_alone_is_no_answer_and_who_insists_does_not_steer(walked):
+    model = Steersman(("answer", "r:Marie Curie"))
+    assert walked("Who is the spouse of Marie Curie?", model)[-1].values == ["Pierre Curie"]
+    assert len(model.prompts) == 2
+
+
+def test_a_small_context_leaves_out_the_tables_and_then_the_steering(walked):
+    for size, prompts in ((4096, 1), (1200, 0)):
+        model = Steersman(("answer", "r:Marie Curie → spouse"))
+        model.context_size = size
+        assert walked("Who is the spouse of Marie Curie?", model)[-1].values == ["Pierre Curie"]
+        assert ["CREATE TABLE" in prompt.system for prompt in model.prompts] == [False] * prompts
 
 
 def test_a_model_that_cannot_steer_still_answers(walked):

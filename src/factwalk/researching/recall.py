@@ -92,13 +92,13 @@ def _from_run(method: Method, question: Question, graph: Graph, model: Model, pa
     if isinstance(read, Answer):
         plan, restatement = "The run's passages, since no fact fits", whole * (whole != question.text)
         yield replace(read, question=question.text, restated=restatement, plan=plan)
-    elif walked and walked.alternatives:
-        yield walked
+        return
+    nearest = f" The nearest sentence is: “{read}”" if read else ""
+    reason = f"No fact or passage of the run surely answers this.{nearest}"
+    if walked and walked.alternatives:
+        yield replace(walked, notes=[reason])
     else:
-        nearest = f" The nearest sentence is: “{read}”" if read else ""
-        yield from from_memory(
-            question, model, f"No fact or passage of the run surely answers this.{nearest}"
-        )
+        yield from from_memory(question, model, reason)
 
 
 def _researched(text: str, path: Path) -> "ResearchAnswer | None":

@@ -72,6 +72,11 @@ def model(host, scheme, monkeypatch):
 
 @pytest.mark.parametrize("scheme", ["ollama", "openai"])
 class TestRoutes(ModelContract):
+    @pytest.fixture(autouse=True)
+    def _after_its_first_cut_reply(self, model):
+        """That one also pays for a probe of whether the server leaves thoughts in its replies."""
+        model.write(Prompt("Tell a long story."), 2)
+
     def test_a_wrong_name_says_so(self, model, scheme):
         with pytest.raises(InputError, match="has no model 'heron'"), open_model(f"{scheme}:heron") as other:
             other.choose(Prompt("Yes or no?"), ["yes", "no"])

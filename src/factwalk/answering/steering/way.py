@@ -33,24 +33,27 @@ _TELLING = (Action.CHAT, Action.DESCRIBE, Action.CONNECT)
 
 
 def by_steering(beam: Beam) -> Generator[Event, None, Answer | str | None]:
-    """The answer, grounded or unsure; or why there is none; or None if the model makes no valid move."""
+    """The answer, grounded or unsure; or why there is none; or None if this model cannot steer here."""
     board, question = Board(beam), beam.setting.question
     starts = board.add(beam.starts[:_MOST_STARTS])
     if not beam.setting.survey.is_all_tables:
         paths = yield from explore(beam, min(question.depth, _SHORTLIST_DEPTH))
         board.add(beam.best(paths, 2 * question.width))
     board.open(starts[: question.width])
-    system, found = _system(board)
-    actions = [action for action in Action if action is not Action.QUERY or beam.setting.survey.view]
+    model, (system, found) = beam.setting.model, _system(board)
+    actions = [action for action in Action if action is not Action.QUERY or system != prompts.TASK]
     log: list[str] = []
+    failed: set[str] = set()
     budget = 2 * question.depth + 3
     for turn in range(1, budget + 1):
         lines = [f"Today: {question.today:%A, %Y-%m-%d}", f"Question: {name_of(question.text, 2000)}", *found]
         user = "\n".join([*lines, "", board.text(), "", *log, f"Moves left: {budget - turn + 1}"])
+        if model.count_tokens(system + user) + _MOVE_TOKENS // 2 > model.context_size:
+            return None
         allowed = actions if turn < budget else prompts.ENDINGS
         schema = prompts.move_schema(allowed, list(board.results), list(board.steps), question.width)
         try:
-            reply = beam.setting.model.fill(Prompt(user, system), schema, _MOVE_TOKENS)
+            reply = model.fill(Prompt(user, system), schema, _MOVE_TOKENS)
         except InvalidReply:  # which has been counted as an instruction error
             return None
         move = Move(**reply | {"action": Action(reply["action"])})
@@ -60,6 +63,9 @@ def by_steering(beam: Beam) -> Generator[Event, None, Answer | str | None]:
             offered = tuple(step.option() for step in board.steps.values())
             made = board.add(make(move, board))
         except Misstep as misstep:
+            if _told(move) + str(move.steps) in failed:  # It takes no advice.
+                return None
+            failed.add(_told(move) + str(move.steps))
             log.append(f"Move {turn}, {_told(move)}, failed: {name_of(str(misstep), 400)}")
             yield Remark(f"{move.reason} {misstep}")
             continue
@@ -81,7 +87,10 @@ def _system(board: Board) -> tuple[str, list[str]]:
     clues = find_clues(view, setting.mentions)
     shown = shortlist(view.schema, setting.question.text, clues, setting.model)
     found = [f"Found: {line}" for line in clue_lines(view, clues, shown)]
-    return f"{prompts.TASK}\n{prompts.QUERIES}{outline(view, shown)}", found
+    system = f"{prompts.TASK}\n{prompts.QUERIES}{outline(view, shown)}"
+    # On a graph, the results need the room more than the tables do.
+    fits = 2 * setting.model.count_tokens(system) < setting.model.context_size
+    return (system, found) if fits or setting.survey.is_all_tables else (prompts.TASK, [])
 
 
 def _told(move: Move) -> str:
