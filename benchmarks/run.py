@@ -128,7 +128,7 @@ def figure(group: dict[str, Any] | None, *keys: str, form: str = "{:.2f}") -> st
 
 
 def accuracy_rows(runs: Runs) -> Iterator[Row]:
-    yield "LNDW25, token F1", "0.70", figure(pooled(runs, "lndw25"), "scores", "token_f1")
+    yield "LNDW25, token F1", "0.78", figure(pooled(runs, "lndw25"), "scores", "token_f1")
     for hops, target in ((1, "0.92"), (2, "0.88"), (3, "0.70")):
         yield f"MetaQA {hops}-hop, set F1", target, figure(pooled(runs, f"metaqa/{hops}"), "scores", "set_f1")
     right = NOT_RUN
@@ -136,14 +136,14 @@ def accuracy_rows(runs: Runs) -> Iterator[Row]:
         exact = air["scores"]["exact_match"]
         counts = {key: exact[key] * exact["n"] for key in ("value", "low", "high")}
         right = "{value:.0f} of {n} ({low:.0f} to {high:.0f})".format(**counts, n=exact["n"])
-    yield "air-routes, exactly right", "19 of 24", right
+    yield "air-routes, exactly right", "21 of 24", right
     fresh = {part: pooled(runs, part) for part in (*FRESH_PARTS, "demo")}
     for part, group in fresh.items():
         yield f"fresh questions ({part}), set F1", "0.70", figure(group, "answerable", "set_f1")
     for part, group in fresh.items():
         if group is None or group["near_misses_grounded"]:
             grounded = figure(group, "near_misses_grounded", form="{:.0%}")
-            yield f"near misses ({part}) that come back grounded", "15% at most", grounded
+            yield f"near misses ({part}) that come back grounded", "10% at most", grounded
 
 
 def cost_rows(runs: Runs) -> Iterator[Row]:
@@ -158,14 +158,14 @@ def cost_rows(runs: Runs) -> Iterator[Row]:
         yield f"median {measure} per question", target, figure(walk, "cost", cost, "median", form=form)
     pair = runs.get("baselines/walk", []) + runs.get("baselines/formatog", [])
     difference = next(iter(summarize(pair)["differences"]), None)
-    yield "against `formatog`, times faster", "5", figure(difference, "times_faster", form="{:.1f}")
+    yield "against `formatog`, times faster", "10", figure(difference, "times_faster", form="{:.1f}")
     yield (
         "against `formatog`, token F1 ahead by",
         "above 0",
         figure(difference, "scores", "token_f1", form="{:+.2f}"),
     )
     peak = walk and walk["peak_memory_mb"]
-    yield "peak memory", "4 GB", f"{peak / 1000:.2f} GB" if peak else NOT_RUN
+    yield "peak memory", "6 GB", f"{peak / 1000:.2f} GB" if peak else NOT_RUN
 
 
 def markdown(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:

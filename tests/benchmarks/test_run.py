@@ -39,6 +39,6 @@ def test_the_table_is_made_from_what_has_run(plugin, capsys):
         )
     assert script.main(["data", "--out", "out", "--only", "none"]) == 0
     table = capsys.readouterr().out
-    assert "| LNDW25, token F1 | 0.70 | 0.95 (0.85 to 1.00), n = 20 |" in table
-    assert "| air-routes, exactly right | 19 of 24 | not run |" in table
+    assert "| LNDW25, token F1 | 0.78 | 0.95 (0.85 to 1.00), n = 20 |" in table
+    assert "| air-routes, exactly right | 21 of 24 | not run |" in table
     assert "| `io` | no |" in table and "n = 15" in table
