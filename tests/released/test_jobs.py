@@ -1,0 +1,150 @@
+"""Every later version must open these runs of the four document jobs, which an earlier one wrote.
+
+The archive has a finished run of each job, one that a budget of units stopped, the JSON that was reported
+for each, and their documents. A scripted model gave the replies.
+"""
+
+import hashlib
+import json
+import re
+import sqlite3
+import tarfile
+import zlib
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+import factwalk
+from factwalk.researching.concept_map import build_map, read_map
+from factwalk.researching.extraction import extract
+from factwalk.researching.matrix import build_matrix, read_matrix
+from factwalk.researching.runs import RunOptions
+from factwalk.tasks import Budget
+from factwalk.testing import ScriptedModel
+
+MADE_IN = "/tmp/factwalk-jobs"
+QUESTION = "Who is the spouse of the architect of Fenwick Mill?"
+
+# The columns of format 3 that hold a document's path, or a digest of one.
+_WITH_PATHS = {
+    "claims": ("unit", "value"),
+    "nodes": ("name",),
+    "notes": ("value",),
+    "origins": ("unit",),
+    "run": ("value",),
+    "sources": ("name", "digest"),
+    "terms": ("text",),
+    "texts": ("text", "key"),
+    "unit_nodes": ("unit",),
+    "units": ("key", "source"),
+    "words": ("word",),
+}
+_DERIVED = """
+UPDATE claims SET digest = crc32(value);
+UPDATE texts SET key_hash = crc32(key);
+INSERT INTO name_index (name_index) VALUES ('delete-all');
+INSERT INTO name_index (rowid, key) SELECT id, key FROM texts WHERE role != 0;
+"""
+_HASHES = {
+    "sha256": lambda data: hashlib.sha256(data).hexdigest()[:20],
+    "blake2b": lambda data: hashlib.blake2b(data, digest_size=12).hexdigest(),
+}
+
+
+@pytest.fixture(autouse=True)
+def unpacked(factwalk_home):
+    """Unpacks the runs into the working folder, as they would be had they been made there.
+
+    A run knows a document by its absolute path, from which it also derives ids, keys and the fingerprint of
+    its sources. digests.json has the text behind each such digest, in the order in which they were taken.
+    """
+    with tarfile.open(Path(__file__).with_name("fixtures") / "jobs.tar.gz") as archive:
+        archive.extractall(filter="data")
+    digests = json.loads(Path("digests.json").read_text("utf-8"))
+    new, old = {MADE_IN: str(Path.cwd())}, re.compile("|".join([MADE_IN, *digests]))
+
+    def moved(text):
+        return old.sub(lambda match: new[match[0]], text)
+
+    for digest, (algorithm, text) in digests.items():
+        new[digest] = _HASHES[algorithm](moved(text).encode())
+    for path in Path().glob("*finished.json"):
+        path.write_text(moved(path.read_text("utf-8")), "utf-8")
+        with closing(sqlite3.connect(path.with_suffix(".db"))) as db:
+            db.execute("PRAGMA synchronous = off")
+            db.create_function("moved", 1, moved)
+            db.create_function("crc32", 1, lambda text: zlib.crc32(text.encode()))
+            for table, columns in _WITH_PATHS.items():
+                db.execute(f"UPDATE {table} SET {', '.join(f'{name} = moved({name})' for name in columns)}")
+            db.executescript(_DERIVED)
+
+
+def run_again(job, run, model):
+    """Repeats the call that made the run, without its budget."""
+    docs = f"documents/{job}"
+    if job == "research":
+        return factwalk.research(QUESTION, docs=docs, model=model, run=run)
+    if job == "extract":
+        return extract(docs, model=model, run=run)
+    with factwalk.open_sources(docs) as source:
+        if job == "matrix":
+            return build_matrix("camping stoves", source, model, RunOptions(Path(run)))
+        return build_map(
+            "salt marsh accretion", source, model, RunOptions(Path(run)), starts=["accretion.md"]
+        )
+
+
+def reported(name):
+    """What was reported for the run, without what differs from call to call."""
+    report = json.loads(Path(f"{name}.json").read_text("utf-8"))
+    del report["run"], report["usage"]["seconds"]
+    if name.startswith("extract"):
+        del report["read"]
+    return report
+
+
+def assert_same(result, report):
+    """A later version may add keys."""
+
+    def narrowed(now, then):
+        if isinstance(now, dict) and isinstance(then, dict):
+            return {key: narrowed(now[key], then[key]) for key in then if key in now}
+        if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
+            return list(map(narrowed, now, then))
+        return now
+
+    assert narrowed(json.loads(json.dumps(result.to_json())), report) == report
+
+
+@pytest.mark.parametrize("job", ["research", "matrix", "map", "extract"])
+def test_a_finished_run_gives_its_result_again_without_the_model(job):
+    model = ScriptedModel()
+    assert_same(run_again(job, f"{job}-finished.db", model), reported(f"{job}-finished"))
+    assert model.prompts == []
+
+
+@pytest.mark.parametrize("state", ["finished", "unfinished"])
+@pytest.mark.parametrize(("job", "read"), [("matrix", read_matrix), ("map", read_map)])
+def test_a_matrix_or_a_map_is_read_with_all_that_it_had_found(job, read, state):
+    result, report = read(f"{job}-{state}.db"), reported(f"{job}-{state}")
+    # The note that a run was stopped may be reworded.
+    assert len(result.to_json()["notes"]) == len(report.pop("notes"))
+    assert_same(result, report)
+
+
+def test_an_unfinished_extraction_keeps_all_that_it_had_found():
+    model, report = ScriptedModel(), reported("extract-unfinished")
+    spent = Budget(model_calls=report["usage"]["model_calls"])
+    assert_same(extract("documents/extract", model=model, run="extract-unfinished.db", budget=spent), report)
+    assert model.prompts == []
+
+
+def test_unfinished_research_goes_on_from_what_it_had_found():
+    # Only the run knows the architect.
+    model = ScriptedModel("Tobias Quern")
+    answer = run_again("research", "research-unfinished.db", model)
+    [prompt], before = model.prompts, reported("research-unfinished")
+    assert before["open_questions"][0] in prompt.user
+    assert answer.to_json()["read"] == before["read"]
+    assert_same(answer, reported("research-finished"))
