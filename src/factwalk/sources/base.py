@@ -28,7 +28,8 @@ class Passage:
     """A paragraph or a few, in the document's own words.
 
     `source` is the file's path or the page's URL. `document` is the id that `Source.read` takes. `heading`
-    holds the headings above the passage, joined by " › ". A `score` counts only within one search.
+    holds the headings above the passage, joined by " › ". A `score` counts only within one search. `code`
+    holds the numbers, from 0, of the lines that come from code blocks.
     """
 
     text: str
@@ -38,6 +39,7 @@ class Passage:
     page: int | None = None
     document: str = ""
     score: float = field(default=0.0, compare=False)
+    code: tuple[int, ...] = field(default=(), compare=False)
 
     @property
     def id(self) -> str:
@@ -48,6 +50,11 @@ class Passage:
         """Each is an exact substring of `text`. A row of a table or an item of a list counts as one."""
         return split_sentences(self.text)
 
+    def prose(self) -> list[str]:
+        """The sentences outside code blocks."""
+        code = set(self.code)
+        return split_sentences("\n".join(t for n, t in enumerate(self.text.split("\n")) if n not in code))
+
     def cite(self, quote: str) -> Citation:
         """A citation of `quote`, which must be part of `text`."""
         if not quote or quote not in self.text:
@@ -55,11 +62,15 @@ class Passage:
         return Citation(self.title, self.source, quote)
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+        data = asdict(self)
+        code = data.pop("code")
+        return data | {"code": list(code)} if code else data
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
-        return cls(**{f.name: data[f.name] for f in fields(cls) if f.name in data})
+        given = {f.name: data[f.name] for f in fields(cls) if f.name in data}
+        given["code"] = tuple(given.get("code", ()))
+        return cls(**given)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import unicodedata
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
-from factwalk.sources.base import Hyperlink
+from factwalk.sources.base import Hyperlink, digest_of
 
 # "header" is a table's row of column names. "field" is a label with its values.
 Kind = Literal["heading", "text", "item", "code", "header", "row", "field"]
@@ -60,6 +60,18 @@ class Content:
     indexable: bool = True
     # Whether a web page has scripts, and whether they seem to supply its text.
     scripts: Literal["", "some", "fill"] = ""
+    # The names by which other documents can refer to places in this one.
+    labels: list[str] = field(default_factory=list)
+    # Stored runs know a document by its digest. So a reader that comes to read a format better keeps
+    # its first, rougher reading here, and the digest is taken from that.
+    identity: "Content | None" = None
+
+    def digest(self) -> str:
+        return digest_of((self.identity or self).dumps())
+
+    def is_empty(self) -> bool:
+        counted = self.identity or self
+        return not counted.blocks and not counted.data
 
     def dumps(self) -> str:
         blocks = [

@@ -12,7 +12,7 @@ from factwalk.sources.terms import named_spans, query_terms, title_key
 from factwalk.text import search_key
 
 _ADDRESS = re.compile(r"(?:https?://|/|[A-Za-z]:\\)\S*|/.*\.\w{2,8}")
-_FILE_NAME = re.compile(r"[\w.-]+\.(?:md|markdown|txt|html?|pdf|docx)\b")
+_FILE_NAME = re.compile(r"[\w.-]+\.(?:md|markdown|rst|txt|html?|pdf|docx)\b")
 _PARTS = re.compile(r"[.,;?!]\s|[\"“”«»()\[\]*]")
 _SAME_TITLE = 92
 
@@ -28,12 +28,26 @@ def find_document(index: Index, reference: str) -> DocumentInfo | None:
 
 def _at(index: Index, address: str) -> DocumentInfo | None:
     """Sites and wikis leave out the extension, or link to the page that a source file will become."""
-    bare = re.sub(r"(?:/index)?\.(?:html?|md)$|/$", "", address.partition("#")[0])
-    endings = ("", "/", ".html", ".md", ".htm", "/index.html", "/index.md", "/README.md")
+    bare = re.sub(r"(?:/index)?\.(?:html?|md|rst)$|/$", "", address.partition("#")[0])
+    endings = (
+        "",
+        "/",
+        ".html",
+        ".md",
+        ".htm",
+        ".rst",
+        "/index.html",
+        "/index.md",
+        "/index.rst",
+        "/README.md",
+    )
     for candidate in (address, *(bare + ending for ending in endings)):
         if found := index.documents("id = ?", candidate):
             return found[0]
-    return None
+    # A Sphinx label holds for a whole project, so a link to one has no folder to go by.
+    label = "" if "://" in address else PurePath(address).name
+    labelled = index.documents("number in (select document from labels where name = ?)", label)
+    return labelled[0] if len(labelled) == 1 else None
 
 
 def _titled(index: Index, reference: str) -> DocumentInfo | None:

@@ -14,13 +14,13 @@ from factwalk.errors import ServiceError
 from factwalk.metering import current_meter
 from factwalk.outputs import no_room_advice
 from factwalk.permissions import PRIVATE
-from factwalk.sources.base import DocumentInfo, Passage, digest_of
+from factwalk.sources.base import DocumentInfo, Passage
 from factwalk.sources.content import Content, Reading
-from factwalk.sources.passages import cut
+from factwalk.sources.passages import passages_of
 from factwalk.sources.terms import FIELD_WEIGHTS, TOKENIZER, searchable, title_key
 
 # Part of the file's name. Raise it when the tables change, or when a reader gives other passages.
-FORMAT = 3
+FORMAT = 4
 
 _SCHEMA = f"""
 create table if not exists origins(
@@ -33,12 +33,14 @@ create index if not exists documents_by_title on documents(title_key);
 create table if not exists contents(document integer primary key, content text not null);
 create table if not exists passages(
     number integer primary key autoincrement, document integer not null, heading text not null, page integer,
-    text text not null);
+    text text not null, code text not null);
 create index if not exists passages_by_document on passages(document);
+create table if not exists labels(document integer not null, name text not null, primary key(document, name));
+create index if not exists labels_by_name on labels(name);
 create virtual table if not exists words using fts5(title, heading, text, content='', tokenize='{TOKENIZER}');
 create table if not exists vectors(key text primary key, vector blob not null);
 """
-_PASSAGES = """select p.number, p.text, d.title, d.source, p.heading, p.page, d.id
+_PASSAGES = """select p.number, p.text, d.title, d.source, p.heading, p.page, d.id, p.code
     from passages p join documents d on d.number = p.document"""
 # Scoring a passage costs more than finding it, so only those that hold the rarer words are scored.
 _MOST_SCORED = 8000
@@ -142,7 +144,10 @@ class Index:
     def passages(self, numbers: Sequence[int] | None = None) -> dict[int, Passage]:
         chosen = "" if numbers is None else " where p.number in (select value from json_each(?))"
         rows = self.rows(_PASSAGES + chosen, *([] if numbers is None else [json.dumps(list(numbers))]))
-        return {row[0]: Passage(*row[1:]) for row in rows}
+        return {
+            number: Passage(text, title, source, heading, page, id, code=tuple(map(int, code.split())))
+            for number, text, title, source, heading, page, id, code in rows
+        }
 
     def titled(self, keys: Sequence[str], limit: int) -> list[int]:
         """The first passage of each document whose `title_key` is among `keys`."""
@@ -176,24 +181,29 @@ def _replace(connection: sqlite3.Connection, source: str, reading: Reading) -> N
     old = {row[0]: row[1:] for row in connection.execute(query, (source,))}
     titles = Counter[str]()
     for content in reading.contents:
-        if not content.blocks and not content.data:
+        if content.is_empty():
             continue
         current_meter().check()
         titles[content.title] += 1
         repeat = f"#{titles[content.title]}" if titles[content.title] > 1 else ""
         document = f"{source}#{content.title.replace('#', '##')}{repeat}" if reading.records else source
-        stored = content.dumps()
-        digest = digest_of(stored)
+        stored, digest = content.dumps(), content.digest()
         if before := old.pop(document, None):
-            if before[1] == digest:
+            # The digest can miss a change of markup alone.
+            same = "select 1 from contents where document = ? and content = ?"
+            if before[1] == digest and connection.execute(same, (before[0], stored)).fetchone():
                 continue
             _delete(connection, before[0], before[2])
         row = (document, source, content.title, title_key(content.title), digest)
         number = connection.execute("insert into documents values (null, ?, ?, ?, ?, ?)", row).lastrowid
         connection.execute("insert into contents values (?, ?)", (number, stored))
-        for heading, page, text in cut(content):
+        labels = [(number, name) for name in content.labels]
+        connection.executemany("insert or ignore into labels values (?, ?)", labels)
+        for passage in passages_of(DocumentInfo(document, content.title, source), content):
+            heading, text, code = passage.heading, passage.text, " ".join(map(str, passage.code))
             added = connection.execute(
-                "insert into passages values (null, ?, ?, ?, ?)", (number, heading, page, text)
+                "insert into passages values (null, ?, ?, ?, ?, ?)",
+                (number, heading, passage.page, text, code),
             )
             connection.execute(
                 "insert into words(rowid, title, heading, text) values (?, ?, ?, ?)",
@@ -210,5 +220,6 @@ def _delete(connection: sqlite3.Connection, document: int, title: str) -> None:
         [(number, *map(searchable, (title, heading, text))) for number, heading, text in rows],
     )
     connection.execute("delete from passages where document = ?", (document,))
+    connection.execute("delete from labels where document = ?", (document,))
     connection.execute("delete from contents where document = ?", (document,))
     connection.execute("delete from documents where number = ?", (document,))

@@ -22,9 +22,7 @@ _NEXT_ENTRY = re.compile(r"(?<=[.\d])\s+(?=\[[\w+]{1,12}\]\s)")
 
 
 def document_from(info: DocumentInfo, content: Content) -> Document:
-    passages = tuple(
-        Passage(text, info.title, info.source, heading, page, info.id) for heading, page, text in cut(content)
-    )
+    passages = tuple(passages_of(info, content))
     links = {link.target: link for block in content.blocks[::-1] for link in block.links[::-1]}
     links.pop(info.source, None)
     return Document(
@@ -39,8 +37,18 @@ def document_from(info: DocumentInfo, content: Content) -> Document:
 
 
 def cut(content: Content) -> Iterator[tuple[str, int | None, str]]:
-    """The heading, page and text of each passage. None crosses a heading or a page."""
+    """The heading, page and text of each passage."""
+    return ((p.heading, p.page, p.text) for p in passages_of(DocumentInfo("", "", ""), content))
+
+
+def passages_of(info: DocumentInfo, content: Content) -> Iterator[Passage]:
+    """None crosses a heading or a page."""
+
+    def passage() -> Passage:
+        return Passage("\n".join(lines), info.title, info.source, *place, info.id, code=tuple(code))
+
     lines: list[str] = []
+    code: list[int] = []
     place: tuple[str, int | None] = ("", None)
     length = 0
     header: Block | None = None
@@ -48,16 +56,17 @@ def cut(content: Content) -> Iterator[tuple[str, int | None, str]]:
         header = block if block.kind == "header" else header
         for piece in _pieces(block.text):
             if lines and ((heading, block.page) != place or length + len(piece) > JOINED_LENGTH):
-                yield *place, "\n".join(lines)
+                yield passage()
                 # A row says little without its column names.
                 continued = header and block.kind == "row" and block.level == header.level
                 lines = [header.text] if header and continued and len(header.text) < LONGEST // 3 else []
-                length = sum(map(len, lines))
+                length, code = sum(map(len, lines)), []
             place = (heading, block.page)
-            lines.append(piece)
+            code += [len(lines)] if block.kind == "code" else []
+            lines += piece.split("\n")
             length += len(piece) + 1
     if lines:
-        yield *place, "\n".join(lines)
+        yield passage()
 
 
 def _under_headings(content: Content) -> Iterator[tuple[str, Block]]:

@@ -9,13 +9,14 @@ from factwalk.formats.textfile import check_text
 from factwalk.sources.content import Reading, Unreadable, one_line
 
 MAX_FILE = 200_000_000  # bytes; JSON Lines are read record by record, and have no limit
-MAX_MARKUP = 30_000_000  # HTML and Markdown take many times their size as a tree
+MAX_MARKUP = 30_000_000  # markup takes many times its size as a tree
 
 FORMATS = {
-    **dict.fromkeys((".txt", ".text", ".rst", ".adoc", ".org"), "text"),
+    **dict.fromkeys((".txt", ".text", ".adoc", ".org"), "text"),
     **dict.fromkeys((".md", ".markdown", ".mdown", ".mdx"), "markdown"),
     **dict.fromkeys((".html", ".htm", ".xhtml"), "html"),
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), "records"),
+    ".rst": "rst",
     ".pdf": "pdf",
     ".docx": "word",
 }
@@ -45,8 +46,9 @@ def read_file(
         raise Unreadable("it is nested too deeply to be read.") from error
     name = url.rstrip("/").rpartition("/")[2] if url else Path(path.name.removesuffix(".gz")).stem
     for content in reading.contents:
-        content.title = content.title or one_line(name)
-    if not url and not any(content.blocks or content.data for content in reading.contents):
+        for version in filter(None, (content, content.identity)):
+            version.title = version.title or one_line(name)
+    if not url and all(content.is_empty() for content in reading.contents):
         raise Unreadable(reading.problems[0] if reading.problems else "it holds no text.")
     return reading
 
@@ -72,7 +74,7 @@ def _read(path: Path, url: str, format: str | None, charset: str, main_text: boo
         from factwalk.sources.readers.records import read_records
 
         return read_records(check_text(path))
-    declared = _DECLARED.search(start) if format != "text" else None
+    declared = _DECLARED.search(start) if format not in ("text", "rst") else None
     text = _decoded(path, charset or (declared[1].decode() if declared else ""), download=bool(url))
     if format == "html" or _HTML_START.match(text):
         from factwalk.sources.readers.html import read_html
@@ -84,6 +86,10 @@ def _read(path: Path, url: str, format: str | None, charset: str, main_text: boo
 
         _require_size(len(text), MAX_MARKUP)
         return Reading([read_markdown(text, url or path.as_uri())])
+    if format == "rst":
+        from factwalk.sources.readers.rst import read_rst
+
+        return read_rst(text, url or path.as_uri())
     from factwalk.sources.readers.plain import read_plain
 
     return Reading([read_plain(text)])

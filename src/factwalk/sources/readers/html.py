@@ -1,6 +1,7 @@
 """HTML: a page's title, its main part as blocks, and its links."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 
 import lxml.html
@@ -38,7 +39,14 @@ _REFRESH = re.compile(r"\s*(\d{1,6})[\d.]*\s*[;,]\s*(?:url\s*=)?(.+)", re.IGNORE
 _LONGEST_DELAY = 10  # seconds
 
 
-def read_html(text: str, base: str, *, main_text: bool = False, wrapped: bool = False) -> Content:
+def read_html(
+    text: str,
+    base: str,
+    *,
+    main_text: bool = False,
+    wrapped: bool = False,
+    title_of: Callable[[list[Block]], str] | None = None,
+) -> Content:
     """`wrapped` says that a line break may be an editor's rather than the author's."""
     parser = _parser()
     try:
@@ -61,7 +69,7 @@ def read_html(text: str, base: str, *, main_text: bool = False, wrapped: bool = 
     if main_text and not mains and sum(len(block.text) for block in blocks) > _CLUTTERED_FROM:
         blocks = _main_text(text, blocks)
     blocks = settled(blocks)
-    title = _title(tab_title, blocks, first_is_title=wrapped)
+    title = title_of(blocks) if title_of else _title(tab_title, blocks, first_is_title=wrapped)
     blocks = [replace(b, level=0) if b.kind == "heading" and b.text == title else b for b in blocks]
     content = Content(title, blocks, data, list(dict.fromkeys(exits)), indexable="noindex" not in robots)
     if has_scripts:

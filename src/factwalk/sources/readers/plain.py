@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from factwalk.sources.base import Hyperlink
 from factwalk.sources.content import Block, Content, clean
+from factwalk.sources.sentences import split_sentences
+from factwalk.sources.terms import STOP_WORDS
 
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
 _RULE = re.compile(r"([-=~^*_#+])\1{2,}")
@@ -15,8 +17,10 @@ _DIVISION = re.compile(r"(chapter|part|book|section|stave|act|kapitel|chapitre|c
 ITEM = re.compile(r"(?:[-*•–▪◦·]|\d{1,3}[.)]|\[\d{1,3}\])\s")
 LABEL = re.compile(r"[^\W\d][\w'’/()&-]*(?: [\w'’/()&-]+){0,3} ?:\s")
 _STOPS = tuple(".!?…:;\"'”’)。！？")
-_URL = re.compile(r"https?://[^\s<>\"]*[^\s<>\".,;:!?)\]'’”]")
+URL = re.compile(r"https?://[^\s<>\"]*[^\s<>\".,;:!?)\]'’”]")
 _WRAPPED_AT = range(50, 133)
+_NARROWEST = 25
+_SENTENCE_END = re.compile(r"[.!?…。！？]([\"'”’»)\]]*)(?:\[\d+\])?$")
 
 
 def read_plain(text: str, *, titled: bool = False) -> Content:
@@ -28,36 +32,76 @@ def read_plain(text: str, *, titled: bool = False) -> Content:
     ]
     styles: dict[str, int] = {}
     blocks: list[Block] = []
+    rough: list[Block] = []
     for number, lines in enumerate(paragraphs):
         last = number == len(paragraphs) - 1
         while lines and (found := _heading(lines, stands_alone=len(lines) == 1 and not last)):
             style, heading, length = found
             if heading:
                 blocks.append(Block("heading", heading, styles.setdefault(style, len(styles) + 1)))
+                rough.append(blocks[-1])
             lines = lines[length:]
-        blocks += [line_block(line) for line in unwrapped(lines) if not _RULE.fullmatch(line)]
-    return Content("" if titled else _title(blocks), blocks)
+        blocks += [line_block(line) for line in _whole_lines(lines) if not _RULE.fullmatch(line)]
+        rough += [line_block(line) for line in unwrapped(lines) if not _RULE.fullmatch(line)]
+    identity = Content("" if titled else _title(rough), rough)
+    return Content("" if titled else _title(blocks), blocks, identity=identity)
 
 
 def line_block(line: str, page: int | None = None) -> Block:
-    links = (
-        tuple(Hyperlink(url.partition("#")[0], url) for url in _URL.findall(line)) if "://" in line else ()
-    )
+    links = tuple(Hyperlink(url.partition("#")[0], url) for url in URL.findall(line)) if "://" in line else ()
     return Block("item" if ITEM.match(line) else "text", line, page=page, links=links)
 
 
+def runs_on(before: str, line: str, *, full: bool) -> bool:
+    """Whether `line` goes on with the sentence of the one `before`, which may have had no room for more."""
+    if not before or not line or ITEM.match(line) or _RULE.fullmatch(line) or _RULE.fullmatch(before):
+        return False
+    tail, lower = before[-40:], line[0].islower()
+    if end := _SENTENCE_END.search(tail):
+        # The splitter knows abbreviations, but takes any small letter for the same sentence.
+        head = line[:40] if end[1] else line[0].upper() + line[1:40]
+        apart = len(split_sentences(tail)) + len(split_sentences(head))
+        return (full or lower) and len(split_sentences(f"{tail} {head}")) < apart
+    if before.endswith(":"):
+        return full and lower
+    if LABEL.match(line) and not lower and (LABEL.match(before) or not full):
+        return False
+    dangles = before[-1] in ",(—–&" or (" " in tail and tail.rpartition(" ")[2] in STOP_WORDS)
+    return full or dangles or (lower and " " in before)
+
+
+def _whole_lines(lines: Sequence[str]) -> Iterator[str]:
+    """The lines of a paragraph, joined where a sentence goes on."""
+    # An address that fits on no line says nothing about the width.
+    width = max((len(line) for line in lines if " " in line), default=0)
+    is_column = len(lines) > 3 and lines[-1].endswith(_STOPS) and _NARROWEST <= width < _WRAPPED_AT.stop
+    joined: list[str] = []
+    for before, line in zip(["", *lines], lines, strict=False):
+        full = (is_column or width in _WRAPPED_AT) and _had_no_room(before, line, width)
+        if joined and not runs_on(before, line, full=full):
+            yield " ".join(joined)
+            joined = []
+        joined.append(line)
+    if joined:
+        yield " ".join(joined)
+
+
+def _had_no_room(before: str, line: str, width: int) -> bool:
+    return len(before) + 1 + len(line.partition(" ")[0]) > width * 0.85
+
+
 def unwrapped(lines: Sequence[str], widths: range = _WRAPPED_AT) -> Iterator[str]:
-    """Joins a line to the one before where that one broke off for lack of room."""
+    """Joins a line to the one before where that one broke off for lack of room. Digests rest on it."""
     width = max(map(len, lines), default=0)
     joined: list[str] = []
     for before, line in zip(["", *lines], lines, strict=False):
-        full = width in widths and len(before) + 1 + len(line.partition(" ")[0]) > width * 0.85
+        full = width in widths and _had_no_room(before, line, width)
         lower = line[0].islower() and " " in before
-        runs_on = (full and lower and before.endswith(tuple(":;)’”"))) or (
+        goes_on = (full and lower and before.endswith(tuple(":;)’”"))) or (
             not before.endswith(_STOPS) and (full or lower)
         )
         if joined and not (
-            runs_on and not ITEM.match(line) and not (LABEL.match(line) and line[0].isupper())
+            goes_on and not ITEM.match(line) and not (LABEL.match(line) and line[0].isupper())
         ):
             yield " ".join(joined)
             joined = []

@@ -59,6 +59,8 @@ def _content(record: object) -> Content:
         text = "\n".join(text)
     if not isinstance(text, str) or not (text := clean(text).strip()):
         raise ValueError('has no "text". A record looks like {"title": "…", "text": "…"}')
-    blocks = read_plain(text, titled=True).blocks if "\n" in text else [line_block(text)]
+    content = read_plain(text, titled=True) if "\n" in text else Content("", [line_block(text)])
     title = values.get("title")
-    return Content(one_line(str(title)) if isinstance(title, str | int | float) else "", blocks)
+    for version in filter(None, (content, content.identity)):
+        version.title = one_line(str(title)) if isinstance(title, str | int | float) else ""
+    return content

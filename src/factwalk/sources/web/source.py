@@ -122,9 +122,7 @@ class WebSource(Source):
                 self._failures[url] = failure
             return failure
         content, address = contents[0], str(reply.url)
-        page = document_from(
-            DocumentInfo(address, content.title, address, digest_of(content.dumps())), content
-        )
+        page = document_from(DocumentInfo(address, content.title, address, content.digest()), content)
         with self._lock:
             self._failures.pop(url, None)
             self._pages[url] = self._pages[address] = page
