@@ -75,10 +75,14 @@ class Passage:
 
 @dataclass(frozen=True)
 class Hyperlink:
-    """`target` is an absolute URL or path, without a fragment. `Source.find` says which document it is."""
+    """`target` is an absolute URL or path, without a fragment. `Source.find` says which document it is.
+
+    In a `Document`, `line` is the paragraph, item or row that holds the link.
+    """
 
     target: str
     text: str = ""
+    line: str = field(default="", compare=False, repr=False)
 
 
 @dataclass(frozen=True)

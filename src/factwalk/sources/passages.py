@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from factwalk.sources.base import Document, DocumentInfo, Passage
+from factwalk.sources.base import Document, DocumentInfo, Hyperlink, Passage
 from factwalk.sources.content import Block, Content
 from factwalk.sources.sentences import split_sentences
 from factwalk.text import search_key
@@ -23,7 +23,12 @@ _NEXT_ENTRY = re.compile(r"(?<=[.\d])\s+(?=\[[\w+]{1,12}\]\s)")
 
 def document_from(info: DocumentInfo, content: Content) -> Document:
     passages = tuple(passages_of(info, content))
-    links = {link.target: link for block in content.blocks[::-1] for link in block.links[::-1]}
+    links: dict[str, Hyperlink] = {}
+    for block in content.blocks:
+        for link in block.links:
+            # A badge may lead to the same place, and has no words to quote.
+            if link.target not in links or (link.text and not links[link.target].text):
+                links[link.target] = Hyperlink(link.target, link.text, block.text)
     links.pop(info.source, None)
     return Document(
         info.id,
@@ -31,7 +36,7 @@ def document_from(info: DocumentInfo, content: Content) -> Document:
         info.source,
         info.digest,
         passages,
-        (*links.values(),)[::-1],
+        tuple(links.values()),
         _references(content),
     )
 

@@ -7,7 +7,8 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from factwalk.sources import Document, DocumentInfo
-from factwalk.text import fold, search_key, words
+from factwalk.sources.series import serial_of
+from factwalk.text import fold, words
 
 YEAR = re.compile(r"(?<![\w/.-])(?:1[5-9]|20)\d\d(?![\d/])")
 # A DOI, an arXiv number, or letters and digits such as "TR-7" and "Paper 12".
@@ -33,6 +34,8 @@ _BIBLIOGRAPHY = re.compile(
     r"see also|further reading|related (?:work|papers)):?",
     re.IGNORECASE,
 )
+_ISSUE = re.compile(r"/[\w.-]+#\d")
+_LONG_PREPOSITIONS = ("across", "against", "between", "through", "under", "without")
 _NEXT_AUTHOR = re.compile(r"[,;&(·|—]| and | et al| in \d| - ")
 
 
@@ -63,8 +66,12 @@ def card_of(document: DocumentInfo) -> Card:
     card = Card(document.id, document.source, [document.title])
     stem = PurePosixPath(card.file).stem
     lines = _front_lines(document) if isinstance(document, Document) else []
-    if search_key(document.title) == search_key(stem) and lines and _is_title(lines[0]):
-        card.titles.insert(0, re.sub(r"^[Tt]itle: *", "", lines.pop(0)))
+    if isinstance(document, Document) and document.title == stem and lines and _is_title(lines[0], document):
+        line = lines.pop(0)
+        title = re.sub(r"^[Tt]itle: *", "", line)
+        # A line that is not set as a title may be a motto, so the file's name is still the one to show.
+        shown = title != line or line in _top_headings(document) or is_title_case(line)
+        card.titles.insert(0 if shown else 1, title)
     if CODE.fullmatch(stem) or stem.isdecimal():
         card.codes.add(code_key(stem))
     for title in list(card.titles):
@@ -75,7 +82,7 @@ def card_of(document: DocumentInfo) -> Card:
             card.titles.append(signed[1])
             lines.append(signed[2])
     for line in lines:
-        _note(card, line)
+        _note(card, line, in_series=bool(serial_of(document)))
     if not card.authors and (named := re.match(r"([^\W\d_]{3,})[-_]?((?:19|20)\d\d)", stem)):
         card.authors, card.years = [{fold(named[1])}], {int(named[2])}
     return card
@@ -92,11 +99,26 @@ def _front_lines(document: Document) -> list[str]:
     return list(takewhile(lambda line: not _BIBLIOGRAPHY.fullmatch(line), front))
 
 
-def _is_title(line: str) -> bool:
-    return 1 < len(line.split()) <= 25 and not line.endswith(".") and not _BY.match(line)
+def is_title_case(title: str) -> bool:
+    small = (word for word in title.split() if word[0].islower())
+    return not title[1:].islower() and all(len(word) <= 4 or word in _LONG_PREPOSITIONS for word in small)
 
 
-def _note(card: Card, line: str) -> None:
+def _top_headings(document: Document) -> set[str]:
+    return {passage.heading.partition(" › ")[0] for passage in document.passages}
+
+
+def _is_title(line: str, document: Document) -> bool:
+    """Whether the first line of a document without a title is neither a sentence, a field nor a section's."""
+    label, colon, value = line.partition(": ")
+    is_subtitle = " " in value and value[:1].isupper() and not serial_of(document)
+    headings = _top_headings(document)
+    if (colon and label.lower() != "title" and not is_subtitle) or (line in headings and len(headings) > 1):
+        return False
+    return 1 < len(line.split()) <= 25 and not line.endswith((".", ":")) and not _BY.match(line)
+
+
+def _note(card: Card, line: str, *, in_series: bool) -> None:
     """Takes a line for the document's own only if it is no sentence, since a sentence may cite another."""
     found = re.findall(r"[^\W\d_]+", line)
     all_names = all(word[0].isupper() or word in _IN_NAMES for word in found)
@@ -108,7 +130,9 @@ def _note(card: Card, line: str) -> None:
         own = ":" in numbered[0] or not re.match(r" [a-z]", line[code.end() :])
         card.codes |= {code_key(code[0])} if own else set()
     elif CODE.fullmatch(line) and not YEAR.search(line):
-        card.codes.add(code_key(line))
+        # An issue's number is not the document's, and in a series neither is "Requires: 12".
+        foreign = _ISSUE.search(line) or (in_series and ": " in line)
+        card.codes |= set() if foreign else {code_key(line)}
     # A line can hold several fields, as in "Ada Okafor, 2019 | Report no. TR-7".
     card.codes |= {code_key(match["code"]) for match in _LABELLED_CODE.finditer(line)}
     if by or all_names or dated:

@@ -2,12 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import PurePosixPath
 
 from rapidfuzz import fuzz
 
-from factwalk.researching.concept_map.cards import CODE, YEAR, Card, code_key
+from factwalk.researching.concept_map.cards import CODE, YEAR, Card, card_of, code_key, is_title_case
+from factwalk.sources import Document, DocumentInfo
+from factwalk.sources.copies import Copies
+from factwalk.sources.readers.plain import URL
+from factwalk.sources.series import Numbering
 from factwalk.text import WORD, fold, search_key, words
 
 _NAME = r"[^\W\da-z_][\w'’-]+"
@@ -19,13 +23,23 @@ AUTHOR_YEAR = re.compile(
 _FILE = re.compile(r"[\w%+-]+(?:\.[\w-]+)*\.[A-Za-z]\w{1,7}\b")
 _WIKI_LINK = re.compile(r"\[\[([^\]|#]+)")
 _AFTER_A_TITLE = re.compile(r" (?:by\b|et al|in [\dA-Z]|\d{4}\b)")
-_LONG_PREPOSITIONS = ("across", "against", "between", "through", "under", "without")
 _OPENS, _CLOSES = tuple("\"“„‘'«*_["), tuple("\"”“’'»*_]")
 
 
 class Catalogue:
-    def __init__(self, cards: Iterable[Card]) -> None:
-        self.cards = {card.id: card for card in cards}
+    def __init__(self, listed: Sequence[DocumentInfo], read: Callable[[str], Document | None]) -> None:
+        """A document that `read` does not give is known by its title and file name alone."""
+        self.cards: dict[str, Card] = {}
+        self._copies = Copies(listed)
+        self.numbering = Numbering(listed, self._copies)
+        for info in listed:
+            document = read(info.id)
+            self.cards[info.id] = card_of(document or info)
+            if document:
+                self.numbering.learn(document)
+                for link in document.links:
+                    self._copies.note(link.target)
+        self.numbering.settle()
         self._titles: dict[tuple[str, ...], list[Card]] = defaultdict(list)
         self._lengths: dict[str, set[int]] = defaultdict(set)
         self._names: dict[str, list[Card]] = defaultdict(list)
@@ -41,24 +55,33 @@ class Catalogue:
                     self._authors[word, year].append(card)
 
     def named(self, name: str) -> list[Card]:
-        """The documents that have this as their whole title, file name or code."""
+        """The documents that have this as their whole title, file name, code or number."""
         key = search_key(name)
         exact = (
             self._titles.get(tuple(key.split()))
             or self._names.get(fold(name))
             or self._names.get(code_key(name))
+            or [self.cards[id] for id in self.numbering.named(name)]
         )
         return exact or [
             c for c in self.cards.values() if key and search_key(PurePosixPath(c.file).stem) == key
         ]
 
-    def by_label(self, text: str) -> list[Card]:
-        """Those whose file name or code the text holds, if no other document has the same."""
-        keys = [fold(name) for name in _FILE.findall(text)]
+    def at(self, target: str) -> Card | None:
+        """The document that an address elsewhere stands for, by its file name or its number."""
+        id = self._copies.at(target) or self.numbering.at(target)
+        return self.cards[id] if id else None
+
+    def by_label(self, text: str, citing: str = "") -> list[Card]:
+        """Those whose file name, code, number or address the text holds, if no other has the same."""
+        located = [card for url in URL.findall(text) if (card := self.at(url))]
+        bare = URL.sub(" ", text)
+        numbered = [self.cards[id] for id in self.numbering.mentioned(bare, citing)]
+        keys = [fold(name) for name in _FILE.findall(bare)]
         for code in CODE.findall(text):
             keys += [code_key(code), code_key(code.partition(":")[2])]
         found = [self._names.get(key, []) for key in keys] + [self.named(n) for n in _WIKI_LINK.findall(text)]
-        return [cards[0] for cards in found if len(cards) == 1]
+        return [*(cards[0] for cards in found if len(cards) == 1), *numbered, *located]
 
     def by_title(self, text: str, *, entry: bool = False) -> Iterator[Card]:
         """Those whose whole title the text holds, set off as a title. Of nested titles the longest counts."""
@@ -91,9 +114,9 @@ class Catalogue:
             cards = [c for c in cards if len(c.authors) > 2]
         return cards[0] if len(cards) == 1 else None
 
-    def entry(self, text: str) -> list[Card]:
+    def entry(self, text: str, citing: str = "") -> list[Card]:
         """What an entry of a bibliography stands for. Its title may be cut short or misspelt."""
-        if found := [*self.by_label(text), *self.by_title(text, entry=True)]:
+        if found := [*self.by_label(text, citing), *self.by_title(text, entry=True)]:
             return found
         said = words(text)
         signed = {
@@ -130,7 +153,7 @@ def _is_set_off(text: str, start: int, end: int, entry: bool) -> bool:
     ends = not re.match(r" ?-?\w", text[end:]) or bool(_AFTER_A_TITLE.match(text, end))
     if entry:
         return ends and (not before[-1:].isalpha() or before.endswith((" and", "See", "see", " al")))
-    in_capitals = count > 1 and _is_title_case(title)
+    in_capitals = count > 1 and is_title_case(title)
     if not any(map(str.isalpha, before + after)):
         # A line to itself is an item of a list, unless it is a sentence.
         return (count > 1 and not text.endswith(".")) or (count > 2 and in_capitals)
@@ -139,11 +162,6 @@ def _is_set_off(text: str, start: int, end: int, entry: bool) -> bool:
     if not any(map(str.isalpha, before)):
         return in_capitals and count > 2
     return in_capitals or (title[0].isupper() and (count > 3 or (count > 2 and ends)))
-
-
-def _is_title_case(title: str) -> bool:
-    small = (word for word in title.split() if word[0].islower())
-    return not title[1:].islower() and all(len(word) <= 4 or word in _LONG_PREPOSITIONS for word in small)
 
 
 def _bears_out(entry: str, card: Card) -> bool:

@@ -9,11 +9,14 @@ from factwalk.models.embedder import Embedder
 from factwalk.researching.concept_map.cards import Card, card_of, code_key
 from factwalk.researching.concept_map.catalogue import AUTHOR_YEAR, Catalogue
 from factwalk.researching.likeness import likeness
-from factwalk.sources import Document, Hyperlink, Passage, Source
+from factwalk.sources import Document, Hyperlink, Passage, Source, split_sentences
+from factwalk.sources.series import serial_of
 from factwalk.text import fold, search_key, shorten
 
 # Up to this many documents, the first lines of all are read. Beyond it, a search proposes which to read.
 _READ_WHOLE = 2000
+# Of more, this many numbered ones are read, to learn what their series is called.
+_SERIES_SAMPLE = 200
 # Each of these costs a search or a fetch, so only those nearest to the topic are tried.
 _MOST_LOOKUPS = 8
 _WORTH_A_FETCH = 0.2
@@ -56,7 +59,10 @@ class Resolver:
             if self._catalogue is None:
                 listed = self._source.documents()
                 whole = len(listed) <= _READ_WHOLE
-                self._catalogue = Catalogue(card_of((whole and self._source.read(d.id)) or d) for d in listed)
+                read = {
+                    d.id for d in (listed if whole else list(filter(serial_of, listed))[-_SERIES_SAMPLE:])
+                }
+                self._catalogue = Catalogue(listed, lambda id: self._source.read(id) if id in read else None)
             return self._catalogue
 
     def references(self, document: Document) -> References:
@@ -65,15 +71,19 @@ class Resolver:
             (p, line) for p in document.passages for line in p.text.splitlines() if not _is_backlink(p, line)
         ]
         searches: dict[str, tuple[Passage, str]] = {}
+        linked = list(self._linked(document))
+        # The words "RFC 12" mean another series' wherever the document links them to one.
+        mistaken = {id for link in document.links for id in catalogue.numbering.mistaken_for(link)}
+        excluded = {document.id, *mistaken.difference(card.id for _, card in linked)}
 
         def note(cards: list[Card], passage: Passage | None, quote: str) -> None:
             for card in cards:
-                if card.id != document.id:
+                if card.id not in excluded:
                     result.found.setdefault(card.id, Reference(card, passage, quote))
 
         for entry in document.references:
             passage = next((p for p, line in lines if entry in line), None)
-            note(cards := catalogue.entry(entry), passage, entry if passage else "")
+            note(cards := catalogue.entry(entry, document.id), passage, entry if passage else "")
             if not cards and passage:
                 searches[entry] = (passage, entry)
         listed = [fold(entry) for entry in document.references]
@@ -82,8 +92,9 @@ class Resolver:
                 continue
             if _REFERENCE_LIST.search(passage.heading) and len(line) < 300:
                 note(list(catalogue.by_title(_BULLET.sub("", line), entry=True)), passage, line)
-            for sentence in Passage(line, "", "").sentences():
-                note([*catalogue.by_label(sentence), *catalogue.by_title(sentence)], passage, sentence)
+            for sentence in split_sentences(line):
+                note(catalogue.by_label(sentence, document.id), passage, sentence)
+                note(list(catalogue.by_title(sentence)), passage, sentence)
                 note([] if listed else list(self._by_number(sentence, document)), passage, sentence)
                 for mention in AUTHOR_YEAR.finditer(sentence):
                     # The bibliography says more exactly which work is meant.
@@ -96,16 +107,17 @@ class Resolver:
                             searches[mention[0]] = (passage, sentence)
             # A title with a question mark or a full stop in it spans sentences.
             note(list(catalogue.by_title(_BULLET.sub("", line))), passage, line)
-        for link, card in self._linked(document):
-            note([card], *_place_of(link, document))
+        for link, card in linked:
+            if card.id not in excluded and card.id not in result.found:
+                note([card], *_place_of(link, document))
         looked_up = self._nearest(list(searches), 0) if self._needs_search(document) else []
         for text, (passage, quote) in searches.items():
             note(cards := self._searched(text) if text in looked_up else [], passage, quote)
-            linked = any(
+            is_linked = any(
                 (reference.quote and reference.quote in text) or text in reference.quote
                 for reference in result.found.values()
             )
-            result.unresolved += [] if cards or linked else [shorten(text, 300)]
+            result.unresolved += [] if cards or is_linked else [shorten(text, 300)]
         return result
 
     def _needs_search(self, document: Document) -> bool:
@@ -129,14 +141,17 @@ class Resolver:
                 yield from cards.values() if len(cards) == 1 else ()
 
     def _linked(self, document: Document) -> Iterator[tuple[Hyperlink, Card]]:
-        by_source = {card.source: card for card in self.catalogue.cards.values()}
+        cards = self.catalogue.cards
+        may_fetch = document.id not in cards or self._has_web()
         remote: dict[str, Hyperlink] = {}
         for link in document.links:
-            if "://" in link.target and link.target not in by_source:
+            is_remote = may_fetch and "://" in link.target and link.target not in cards
+            found = None if is_remote else self._source.find(link.target)
+            if card := cards.get(found.id) if found else self.catalogue.at(link.target):
+                yield link, card
+            elif is_remote:
                 # An address that is only written in the text is data, and starts no fetch.
                 remote.setdefault(link.text if link.text != link.target else "", link)
-            elif (found := self._source.find(link.target)) and found.id in self.catalogue.cards:
-                yield link, self.catalogue.cards[found.id]
         remote.pop("", None)
         many = len(remote) > _MOST_LOOKUPS
         for text in self._nearest(list(remote), _WORTH_A_FETCH) if many else remote:
@@ -152,8 +167,8 @@ class Resolver:
         hits = dict.fromkeys(
             hit.document for hit in self._source.search(shorten(text, 200), 8) if hit.document
         )
-        nearby = Catalogue(card_of(document) for id in hits if (document := self._source.read(id)))
-        return nearby.entry(text)
+        nearby = {document.id: document for id in hits if (document := self._source.read(id))}
+        return Catalogue(list(nearby.values()), nearby.get).entry(text)
 
 
 def _is_backlink(passage: Passage, line: str) -> bool:
@@ -162,9 +177,13 @@ def _is_backlink(passage: Passage, line: str) -> bool:
 
 def _place_of(link: Hyperlink, document: Document) -> tuple[Passage | None, str]:
     """The sentence that holds the link's words."""
-    if search_key(link.text):
-        for passage in document.passages:
-            for text in (*passage.sentences(), *passage.text.splitlines()):
-                if link.text in text:
-                    return passage, text
+    if not search_key(link.text):
+        return None, ""
+    # A source of someone else's may not say which line has the link.
+    lines = [link.line] if link.line else [line for p in document.passages for line in p.text.splitlines()]
+    holding = [text for line in lines for text in (*split_sentences(line), line) if link.text in text]
+    whole_words = re.compile(rf"(?<!\w){re.escape(link.text)}(?!\w)")
+    for text in sorted(holding, key=lambda text: not whole_words.search(text)):
+        if passage := next((p for p in document.passages if text in p.text), None):
+            return passage, text
     return None, ""
