@@ -101,9 +101,8 @@ def test_every_export_exists_and_is_documented():
 
 def test_documented_examples_run(scripted, monkeypatch, capsys):
     monkeypatch.setenv("FACTWALK_GRAPH", "demo")
-    Path("films.txt").write_text("Alien|directed by|Ridley Scott\n", encoding="utf-8")
     examples = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
     assert examples
     for example in examples:
         exec(example, {})
-    assert "Michelle Obama" in capsys.readouterr().out
+    assert "Tagus" in capsys.readouterr().out

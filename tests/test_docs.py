@@ -20,7 +20,7 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", sorted({*PAGES, *ROOT.glob("*.md")}), ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     prose = re.sub(r"```.*?```", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
     for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
@@ -38,6 +38,7 @@ def test_the_readme_lists_every_page():
     ("page", "printed"),
     [
         ("README.md", "Marie Curie"),
+        ("docs/plugins.md", "Who is there?"),
         ("docs/sources.md", "Glaciers slide"),
         ("docs/matrix-and-map.md", "410 g"),
     ],
