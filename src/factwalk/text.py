@@ -13,6 +13,7 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f"
 WORD = re.compile(rf"[{UNSPACED}]|(?:(?![{UNSPACED}])[^\W_]|[\u0300-\u036f\u0900-\u0963\u0966-\u0dff])+")
 _CAMEL_BOUNDARY = re.compile(r"(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z]{2})(?=[A-Z])")
+_QUALIFIER = re.compile(r"\s*\(([^()]*)\)$")
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -32,6 +33,18 @@ def words(text: str) -> list[str]:
 def search_key(text: str) -> str:
     """What two spellings of a name share: `words` joined by spaces."""
     return " ".join(words(text))
+
+
+def mentions(text: str, name: str) -> bool:
+    """Whether `text` has the words of `name` in a row, whatever their case and accents."""
+    key = search_key(name)
+    return f" {key} " in f" {search_key(text)} " if key else bool(name.strip()) and name in text
+
+
+def without_qualifier(name: str) -> tuple[str, str]:
+    """The name and the qualifier of "Mercury (planet)"."""
+    match = _QUALIFIER.search(name)
+    return (name[: match.start()], match[1]) if match and match.start() else (name, "")
 
 
 def spoken(identifier: str) -> str:

@@ -7,19 +7,44 @@ from factwalk.answering.paths.path import Path
 from factwalk.answering.question import Question
 from factwalk.answering.replies import from_facts
 from factwalk.answering.survey import Survey, far_end
+from factwalk.errors import InvalidReply
 from factwalk.events import Answer, Chosen, Event, Option
 from factwalk.graphs.evidence import evidence
 from factwalk.graphs.plan_text import describe
 from factwalk.graphs.plans import Direction, Follow, SetPlan, Start
 from factwalk.graphs.store.vocabulary import gives_type
 from factwalk.graphs.terms import Fact, Node, Term
-from factwalk.models.base import Model
+from factwalk.models.base import Model, Prompt
 
 _NAME_LENGTH = 200
 _FACTS_PER_RELATION = 300
 _WIDEST_FRONTIER = 500
 
+_ASKED = ("any link", "one relation", "a figure", "a list")
+_ASKED_TASK = (
+    "Say what the question asks of A and B. any link: how they are connected, in whatever way. one relation: "
+    "whether a relation that it names holds. a figure. a list: things of some kind."
+)
+_ASKED_EXAMPLES = (
+    ("Does A call at B?", "one relation"),
+    ("What has A got to do with B?", "any link"),
+    ("How far is it from A to B?", "a figure"),
+    ("Which horses of A have raced at B?", "a list"),
+    ("Wie hängen A und B zusammen?", "any link"),
+    ("Is there a ferry between A and B?", "one relation"),
+    ("Is A connected to B somehow?", "any link"),
+    ("What did A pay for B?", "a figure"),
+)
+
 _Trail = tuple[tuple[Fact, Direction, Term], ...]
+
+
+def asks_for_a_link(masked: str, model: Model) -> bool:
+    """Whether a question, with A and B for its two names, leaves their relation open."""
+    try:
+        return model.choose(Prompt(masked, _ASKED_TASK, _ASKED_EXAMPLES), _ASKED).index == 0
+    except InvalidReply:
+        return False
 
 
 def connection(

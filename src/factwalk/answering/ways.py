@@ -3,7 +3,7 @@
 from collections.abc import Generator, Iterator
 from dataclasses import replace
 
-from factwalk.answering.connections import connection
+from factwalk.answering.connections import asks_for_a_link, connection
 from factwalk.answering.intent import COMPUTED, Ask, Intent
 from factwalk.answering.linking import link
 from factwalk.answering.memory import from_memory
@@ -87,16 +87,23 @@ def _described(beam: Beam, intent: Intent) -> Generator[Event, None, Answer | No
     )
     if not ask or intent.belief[ask] < _WORTH_WEIGHING:
         return None
+    if ask is Ask.CONNECT:
+        masked = question.text
+        for start, letter in zip([one for one in named if one.positions], "AB", strict=False):
+            masked = masked.replace(
+                setting.sentence.quote(range(min(start.positions), max(start.positions) + 1)), letter
+            )
+        if not asks_for_a_link(masked, model):
+            return None
+        return (yield from connection(question, named[0], named[1], survey, model))
     if model.profile.weighs:
-        names = [start.name(0) for start in named]
+        name = named[0].name(0)
         open_, other = map(
-            sum, model.weigh([prompts.all_about(names), prompts.names_alone(names)], setting.text)
+            sum, model.weigh([prompts.all_about(name), prompts.names_alone(name)], setting.text)
         )
         if open_ < other:
             return None
-    if ask is Ask.DESCRIBE:
-        return (yield from overview(question, named[0].origin[0], named[0], survey, model))
-    return (yield from connection(question, named[0], named[1], survey, model))
+    return (yield from overview(question, named[0].origin[0], named[0], survey, model))
 
 
 def _on_tables(beam: Beam, intent: Intent) -> _Search:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from factwalk.answering.methods import find_method
 from factwalk.answering.question import Method, Question
+from factwalk.conversing import open_method
 from factwalk.errors import InputError
 from factwalk.events import Answer, Event
 from factwalk.graphs.base import Graph
@@ -35,7 +36,7 @@ def open_documents(
     docs: Sequence[str], model: Model | None, progress: OnProgress = ignore_progress
 ) -> "Source":
     """With a model, also load all that reading needs, so that the first answer's time leaves it out."""
-    from factwalk.researching.judging import judge_for
+    from factwalk.researching.reader.judge import judge_for
     from factwalk.sources.opening import open_sources
 
     if model:
@@ -45,7 +46,7 @@ def open_documents(
 
 def method_on(name: str, source: "Source | None") -> Method:
     if source is None or name not in READING_METHODS:
-        return find_method(name)
+        return open_method(name)
     from factwalk.researching import methods
 
     def read(question: Question, graph: Graph, model: Model) -> Iterator[Event]:

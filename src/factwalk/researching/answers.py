@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from factwalk.events import Answer, Citation
-from factwalk.researching.tree.records import Quote
+from factwalk.researching.reader import Quote
 from factwalk.sources import Passage
 
 _LIKE_A_MARK = re.compile(r"\[(\d+)\]")

@@ -11,14 +11,16 @@ from factwalk.events import Event, Remark
 from factwalk.metering import Meter, current_meter
 from factwalk.models.base import Model
 from factwalk.researching.answers import ResearchAnswer
-from factwalk.researching.judging import Judge, judge_for
+from factwalk.researching.reader import Reader
 from factwalk.researching.runs import RunOptions, checked_topic
-from factwalk.researching.tree import retrieving
+from factwalk.researching.tree import retrieval, steps
+from factwalk.researching.tree.accounts import points_in
+from factwalk.researching.tree.findings import findings_in
 from factwalk.researching.tree.outcome import outcome
-from factwalk.researching.tree.records import Branch, Case, Inquiry, Retrieval, Verdict
+from factwalk.researching.tree.records import Branch, Case, Inquiry, Retrieval
 from factwalk.researching.tree.running import finished, prepare
 from factwalk.researching.tree.state import Tree
-from factwalk.researching.tree.work import ROOT, read, roll_up
+from factwalk.researching.tree.work import ROOT, roll_up
 from factwalk.sources import Source
 from factwalk.tasks import Finished, UnitStarted
 
@@ -52,23 +54,22 @@ def rag(question: str, source: Source, model: Model) -> Iterator[Event]:
     began = time.perf_counter()
     with Meter(cancel=current_meter().cancel).running() as meter:
         question = checked_topic(question, "question")
-        judge = judge_for(model, question)
-        case = read_at_once(question, source, model, judge)
-        verdict = roll_up(case, model, judge, _RAG_SHARE)
-    answer = answer_of(case, verdict, [f"Skipped {skipped}" for skipped in source.skipped()])
+        case = read_at_once(question, source, Reader.of(model, question))
+    answer = answer_of(case, [f"Skipped {skipped}" for skipped in source.skipped()])
     yield replace(answer, usage=replace(meter.usage, seconds=round(time.perf_counter() - began, 3)))
 
 
-def read_at_once(question: str, source: Source, model: Model, judge: Judge) -> Case:
+def read_at_once(question: str, source: Source, reader: Reader) -> Case:
     """A tree of one question, held in memory, after one search and its reading."""
-    chosen = retrieving.best(question, retrieving.search(source, question), judge, _RAG_PASSAGES)
-    retrieval = Retrieval(question, tuple((passage.id, relevance) for passage, relevance in chosen))
-    root = Inquiry(Branch(ROOT, question), retrieval)
+    chosen = retrieval.best(question, retrieval.search(source, question), reader.judge, _RAG_PASSAGES)
+    found = Retrieval(question, tuple((passage.id, relevance) for passage, relevance in chosen))
+    root = Inquiry(Branch(ROOT, question), found)
     case = Tree([root], {passage.id: passage for passage, _ in chosen}, {}).case(root)
-    return replace(case, inquiry=replace(root, findings=tuple(read(case, model, judge))))
+    is_open = chosen and steps.is_open(question, reader)
+    findings = points_in(case, reader) if is_open else findings_in(case, reader, _RAG_SHARE)
+    return replace(case, inquiry=replace(root, findings=tuple(findings)))
 
 
-def answer_of(case: Case, verdict: Verdict, notes: Sequence[str] = ()) -> ResearchAnswer:
-    root = replace(case.inquiry, verdict=replace(verdict, basis=case.basis))
-    passages = {passage.id: passage for passage, _ in case.own_passages()}
-    return outcome(Tree([root], passages, {}), notes).answer
+def answer_of(case: Case, notes: Sequence[str] = ()) -> ResearchAnswer:
+    root = replace(case.inquiry, verdict=replace(roll_up(case, None), basis=case.basis))
+    return outcome(Tree([root], case.passages, {}), notes).answer

@@ -54,10 +54,9 @@ def _run_of(graph: Graph) -> Path | None:
 
 
 def _from_run(method: Method, question: Question, graph: Graph, model: Model, path: Path) -> Iterator[Event]:
-    from factwalk.researching.from_passages import answer_from_passages
-    from factwalk.researching.judging import missing_words
-    from factwalk.researching.kept import kept
-    from factwalk.researching.tree.kinds import is_open
+    from factwalk.researching.kept import PassageSource, kept
+    from factwalk.researching.methods import answer_of, read_at_once
+    from factwalk.researching.reader import Reader
     from factwalk.tasks import open_run
 
     if known := _researched(question.text, path):
@@ -65,11 +64,7 @@ def _from_run(method: Method, question: Question, graph: Graph, model: Model, pa
         return
     walked, is_tree = None, "Question" in graph.types()
     facts = OverlaidGraph(graph, Overlay(hidden=_BOOKKEEPING)) if is_tree else graph
-    # Its passages give a fuller account than a tree's few facts.
-    events = (
-        () if is_tree and is_open(question.text) else method(replace(question, strict=True), facts, model)
-    )
-    for event in events:
+    for event in method(replace(question, strict=True), facts, model):
         if isinstance(event, Answer):
             walked = event
         else:
@@ -77,24 +72,19 @@ def _from_run(method: Method, question: Question, graph: Graph, model: Model, pa
     with open_run(path) as run:
         passages = kept(run)
     if walked and _rests_on_facts(walked):
-        walked = _with_quotes(walked, graph, passages)
-        # A tree has so few facts that the walk takes "built" for "designed". Its passages tell them apart.
-        stated = " ".join([walked.plan or "", *(citation.quote for citation in walked.citations)])
-        if not is_tree or not missing_words(walked.restated or question.text, stated):
-            yield walked
-            return
+        yield _with_quotes(walked, graph, passages)
+        return
     if walked and not (walked.values or walked.notes or walked.alternatives):  # small talk
         yield walked
         return
     yield Remark("No fact fits. Reading the run's passages.")
     whole = (walked.restated or question.text) if walked else restated(question, model)
-    read = answer_from_passages(whole, passages, model)
-    if isinstance(read, Answer):
+    read = answer_of(read_at_once(whole, PassageSource(passages), Reader.of(model, whole)))
+    if read.grounded:
         plan, restatement = "The run's passages, since no fact fits", whole * (whole != question.text)
         yield replace(read, question=question.text, restated=restatement, plan=plan)
         return
-    nearest = f" The nearest sentence is: “{read}”" if read else ""
-    reason = f"No fact or passage of the run surely answers this.{nearest}"
+    reason = "No fact or passage of the run answers this."
     if walked and walked.alternatives:
         yield replace(walked, notes=[reason])
     else:
@@ -103,9 +93,9 @@ def _from_run(method: Method, question: Question, graph: Graph, model: Model, pa
 
 def _researched(text: str, path: Path) -> "ResearchAnswer | None":
     """The run's own answer, if it has asked this very question."""
-    from factwalk.researching.tree.kinds import question_key
     from factwalk.researching.tree.outcome import outcome
     from factwalk.researching.tree.state import Tree
+    from factwalk.researching.tree.steps import question_key
     from factwalk.tasks import open_run
 
     with open_run(path) as run:

@@ -115,15 +115,12 @@ def question_after(sample: str) -> Prompt:
     return Prompt("Go on.", _WEIGHING, reply_start=f"{sample}\nQuestion:")
 
 
-def names_alone(names: Sequence[str]) -> Prompt:
-    return question_after(f"Some facts about {' and '.join(names) or 'something'}.")
+def names_alone(name: str) -> Prompt:
+    return question_after(f"Some facts about {name}.")
 
 
-def all_about(names: Sequence[str]) -> Prompt:
-    """For an overview of one thing, or the connection between two."""
-    if names[1:]:
-        return question_after(f"Whatever chain of facts connects {' and '.join(names)}.")
-    return question_after(f"All the facts about {names[0]}.")
+def all_about(name: str) -> Prompt:
+    return question_after(f"All the facts about {name}.")
 
 
 def check(question: str, facts: str) -> Prompt:

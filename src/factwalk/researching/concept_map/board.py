@@ -1,18 +1,17 @@
 """Where a map keeps its work in the run's graph, and how it is read back."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from factwalk.researching.concept_map.linking import Quote, link, pooled
+from factwalk.researching.concept_map.links import Quote, link, pooled
 from factwalk.researching.concept_map.terms import Term
 from factwalk.researching.kept import kept
 from factwalk.sources import Passage
 from factwalk.sources.base import digest_of
 from factwalk.tasks import Changes, Item, Nodes, View
 
-QUERY, VISIT = "MapQuery", "MapVisit"
+QUERY, VISIT, LINK = "MapQuery", "MapVisit", "MapLink"
 _BOARD = "MapBoard"
 BOARD_ID = f"{_BOARD}/{digest_of(_BOARD)}"
 
@@ -56,14 +55,12 @@ def visits(graph: View) -> list[dict[str, Any]]:
 
 
 def prose_of(passages: Iterable[Passage], references: Sequence[str]) -> list[Quote]:
-    """The sentences, without the bibliography and short lines such as a byline."""
+    """The sentences, without code and the bibliography."""
     return [
         (passage.id, sentence)
         for passage in passages
-        for line in passage.text.splitlines()
-        if not any(entry in line and len(entry) > 0.6 * len(line) for entry in references)
-        for sentence in Passage(line, "", "").sentences()
-        if len(re.findall(r"\b[^\W\dA-Z_]\w+", sentence)) > 2 or sentence.lower().startswith(("keyw", "tags"))
+        for sentence in passage.prose()
+        if not any(sentence in entry for entry in references)
     ]
 
 

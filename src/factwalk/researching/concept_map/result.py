@@ -91,13 +91,17 @@ def map_of(graph: View) -> ConceptMap:
             c["weight"],
             sorted(c["documents"]),
             c["aliases"],
-            cited([c["definition"], *[quote for _, quote in sorted(c["documents"].items())][:2]]),
+            cited([c.get("definition"), *[quote for _, quote in sorted(c["documents"].items())][:2]]),
         )
         for c in found["concepts"]
     ]
-    links = [
-        Link(tie["source"], tie["target"], tie["relation"], cited(tie["quotes"])) for tie in found["links"]
-    ]
+    links = []
+    for tie in found["links"]:
+        # Until the model has read its sentence, a link only says that the two are named together.
+        note = graph.get(f"{board.LINK}/{tie.get('id')}")
+        proposed = [tie["source"], tie["relation"], tie["target"]]
+        if said := note["_said"]["link"] if note and "_said" in note else proposed:
+            links.append(Link(said[0], said[2], said[1], cited(tie["quotes"])))
     documents = [
         MappedDocument(
             v["document"],

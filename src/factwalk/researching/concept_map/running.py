@@ -9,10 +9,10 @@ from rapidfuzz import process, utils
 from factwalk.errors import InputError
 from factwalk.models.base import Model
 from factwalk.researching.concept_map import board
-from factwalk.researching.concept_map.connecting import Connect
-from factwalk.researching.concept_map.exploring import Expand, Note, Reach, Search, Visit
 from factwalk.researching.concept_map.references import Resolver
+from factwalk.researching.concept_map.relations import Connect, Relate
 from factwalk.researching.concept_map.result import ConceptMap, map_of
+from factwalk.researching.concept_map.rounds import Expand, Note, Reach, Search, Visit
 from factwalk.researching.outcome import OnEvent, refuse_empty_failure, require_kind, run_to_end
 from factwalk.researching.runs import RunOptions, checked_topic, orchestrate
 from factwalk.sources import Source
@@ -47,6 +47,7 @@ def build_map(
         Note(),
         Expand(topic, reach or Reach(), searches=not ids),
         Connect(),
+        Relate(),
     ]
     orchestrator = orchestrate(
         KIND,

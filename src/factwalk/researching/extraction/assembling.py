@@ -9,14 +9,13 @@ from factwalk.formats.options import ReadOptions
 from factwalk.formats.plain.headers import singular
 from factwalk.researching.extraction.claims import IS_A, PAGE_URL, Claim, Mention
 from factwalk.researching.extraction.kinds import spread_types, without_twins
-from factwalk.researching.extraction.kinship import KIN, ties
 from factwalk.researching.extraction.merging import Entities, Entity
 from factwalk.researching.extraction.pieces import Wanted
 from factwalk.researching.extraction.questions import FAQ
 from factwalk.researching.extraction.relations import common_names, shown_names
-from factwalk.researching.extraction.spelling import TITLES, gender_of, initials, name_key, name_words
 from factwalk.researching.extraction.structure import LISTED_UNDER
 from factwalk.researching.extraction.values import Literals, in_parts, with_names, without_needless_ends
+from factwalk.researching.names import TITLES, initials, name_key, name_words
 from factwalk.tasks import node_id
 from factwalk.text import search_key, spoken
 
@@ -41,9 +40,14 @@ class Assembly:
 
 
 def assemble(
-    claims: Sequence[Claim], pages: Sequence[tuple[Mention, str]], wanted: Wanted, options: ReadOptions
+    claims: Sequence[Claim],
+    pages: Sequence[tuple[Mention, str]],
+    wanted: Wanted,
+    options: ReadOptions,
+    wordings: Mapping[str, str],
 ) -> Assembly:
-    supported = [claim for claim in claims if claim.is_supported]
+    """`wordings` gives the usual name of each relation from prose."""
+    supported = _renamed([claim for claim in claims if claim.is_supported], wordings)
     parts = without_needless_ends([part for claim in supported for part in in_parts(claim)])
     uses = (
         (c.subject.identity or c.subject.place or c.subject.name, c.relation, name_key(c.value))
@@ -58,7 +62,6 @@ def assemble(
     parts = with_names(parts, known)
     notes: list[str] = []
     entities, literals = Entities(parts, pages), Literals(parts, options, notes.append)
-    genders = _genders(parts, entities)
     paged = {entities.of(page, document): document for page, document in pages}
     spread_types(parts, entities, paged)
     things = [
@@ -84,11 +87,9 @@ def assemble(
                 [nodes.put(subject, share), relation, value.text, value.kind.value, claim.quote]
             )
         elif (other := entities.of(claim.object, claim.document)) is not subject:
-            ends = nodes.put(subject, share), nodes.put(other, share)
-            kin = claim.relation in KIN and _are_people(claim)
-            edges = ties(claim.relation, genders.get(subject, ""), genders.get(other, "")) if kin else ()
-            for relation, backwards in dict.fromkeys([*edges] or [(claim.relation, False)]):
-                share.facts.append([ends[backwards], relation, ends[not backwards], "", claim.quote])
+            share.facts.append(
+                [nodes.put(subject, share), claim.relation, nodes.put(other, share), "", claim.quote]
+            )
     for share in shares.values():
         share.facts = [list(fact) for fact in dict.fromkeys(map(tuple, share.facts))]
     return Assembly(dict(shares), len(claims) - len(supported), notes)
@@ -102,22 +103,6 @@ def _renamed(claims: Sequence[Claim], names: Mapping[str, str]) -> list[Claim]:
         return replace(claim, relation=relation, object=end)
 
     return [renamed(claim) if claim.relation in names else claim for claim in claims]
-
-
-def _are_people(claim: Claim) -> bool:
-    """A table's "parent" may as well be a company's or a category's."""
-    return claim.from_prose or claim.relation not in ("parent", "child")
-
-
-def _genders(claims: Sequence[Claim], entities: Entities) -> dict[Entity, str]:
-    """Where titles and roles agree on one."""
-    found: dict[Entity, set[str]] = defaultdict(set)
-    for claim in claims:
-        found[entities.of(claim.subject, claim.document)].add(gender_of(claim.subject.name))
-        if isinstance(claim.object, Mention):
-            role = KIN.get(claim.relation, ("", ""))[1]
-            found[entities.of(claim.object, claim.document)] |= {role, gender_of(claim.object.name)}
-    return {entity: told.pop() for entity, all_ in found.items() if len(told := all_ - {""}) == 1}
 
 
 def _without_needless(claims: Sequence[Claim], entities: Entities) -> Iterator[Claim]:

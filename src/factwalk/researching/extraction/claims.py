@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from factwalk.text import search_key
+from factwalk.text import mentions
 
 # Joins the parts of a quote that are apart in the document, such as a page's heading and one of its fields.
 GAP = " … "
@@ -53,15 +53,9 @@ class Claim:
 
     @property
     def is_supported(self) -> bool:
-        return occurs(self.subject.name, self.quote) and occurs(self.value, self.quote)
-
-
-def occurs(name: str, text: str) -> bool:
-    """As whole words, whatever the case and accents."""
-    key = search_key(name)
-    return f" {key} " in f" {search_key(text)} " if key else bool(name.strip()) and name in text
+        return mentions(self.quote, self.subject.name) and mentions(self.quote, self.value)
 
 
 def quote_about(subject: str, text: str) -> str:
     """`text`, after the heading that names its subject if it does not do so itself."""
-    return text if occurs(subject, text) else f"{subject}{GAP}{text}"
+    return text if mentions(text, subject) else f"{subject}{GAP}{text}"

@@ -11,7 +11,7 @@ from factwalk.formats.plain.headers import singular
 from factwalk.researching.extraction.claims import GAP, Claim, Mention
 from factwalk.researching.extraction.page import Page
 from factwalk.researching.extraction.questions import answered
-from factwalk.researching.extraction.spelling import name_key
+from factwalk.researching.names import name_key
 from factwalk.sources.content import one_line
 from factwalk.sources.terms import word_set
 from factwalk.text import spoken

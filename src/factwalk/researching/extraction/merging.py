@@ -7,18 +7,17 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from factwalk.researching.extraction.claims import ALSO_CALLED, IS_A, PAGE_URL, Claim, Mention, occurs
-from factwalk.researching.extraction.spelling import (
+from factwalk.researching.extraction.claims import ALSO_CALLED, IS_A, PAGE_URL, Claim, Mention
+from factwalk.researching.names import (
     initials,
     is_short_for,
     name_key,
     name_words,
-    without_qualifier,
 )
-from factwalk.text import search_key
+from factwalk.text import mentions, search_key, without_qualifier
 
 # Prose gives one thing many values for most relations, but not for these.
-_ONE_IN_PROSE = ("birth date", "born date", "birth place", "born in", "died date", "founded date")
+_ONE_IN_PROSE = ("birth date", "birthplace", "death date", "founded in")
 # These say little about who a thing is, and differ from page to page.
 _INCIDENTAL = ("description", "url", "same as", "summary", PAGE_URL)
 _VAGUE_TYPES = ("thing", "entity")
@@ -187,7 +186,7 @@ def _type_words(entity: Entity) -> set[str]:
 
 def _overlap(ours: set[str], theirs: set[str]) -> bool:
     return bool(ours & theirs) or any(
-        occurs(a, b) or occurs(b, a) for a in [*ours][:20] for b in [*theirs][:20]
+        mentions(b, a) or mentions(a, b) for a in [*ours][:20] for b in [*theirs][:20]
     )
 
 

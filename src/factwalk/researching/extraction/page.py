@@ -7,12 +7,12 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from factwalk.formats.plain.headers import singular
-from factwalk.researching.extraction.claims import Claim, Mention, occurs, quote_about
-from factwalk.researching.extraction.spelling import name_key
+from factwalk.researching.extraction.claims import Claim, Mention, quote_about
+from factwalk.researching.names import name_key
 from factwalk.sources import DocumentInfo, Hyperlink
 from factwalk.sources.content import Content
 from factwalk.sources.terms import word_set
-from factwalk.text import search_key, spoken
+from factwalk.text import mentions, search_key, spoken
 
 _NO_VALUE = ("", "-", "–", "—", "?", "n/a", "tba", "tbd")
 _LISTS = word_set("category keyword tag speaker host author member topic language performer genre")
@@ -51,7 +51,7 @@ class Page:
             return replace(self.subject, name=name)
         for link in links:
             target = self.find(link.target)
-            if target and (occurs(name, target.title) or name_key(name) == name_key(target.title)):
+            if target and (mentions(target.title, name) or name_key(name) == name_key(target.title)):
                 return Mention(name, identity=target.id, hint=hint)
         return Mention(name, place=place and f"{self.info.id}#{place}", hint=hint)
 

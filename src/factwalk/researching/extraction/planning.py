@@ -8,10 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from factwalk.errors import InputError
-from factwalk.researching.extraction.assembling import Assembly
+from factwalk.researching.extraction.assembling import Assembly, Share
+from factwalk.researching.extraction.claims import Claim
 from factwalk.researching.extraction.earlier import Statements
 from factwalk.researching.extraction.survey import Survey
-from factwalk.researching.extraction.work import KIND, NOTEBOOK, WRITE, readings
+from factwalk.researching.extraction.wordings import uses
+from factwalk.researching.extraction.work import KIND, NOTEBOOK, WRITE, readings, wordings
+from factwalk.researching.kept import kept
+from factwalk.sources import Passage
 from factwalk.tasks import Status, Unit, open_run
 
 
@@ -24,6 +28,7 @@ class Stored:
     read: dict[str, Any] = field(default_factory=dict)
     documents: frozenset[str] = frozenset()
     written: frozenset[str] = frozenset()
+    wordings: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def at(cls, path: Path) -> "Stored":
@@ -34,9 +39,18 @@ class Stored:
                     return cls()
                 written = frozenset(unit.key for unit in graph.units(WRITE))
                 reader = item.get("_reader") if item and read else None
-                return cls(status, reader, read, frozenset(graph.sources()), written)
+                return cls(status, reader, read, frozenset(graph.sources()), written, wordings(graph))
         except InputError:
             return cls()  # a new store, or one that the orchestrator will refuse
+
+    def passages(self, documents: Collection[str]) -> dict[str, list[Passage]]:
+        """What the store holds of these documents' text."""
+        found: dict[str, list[Passage]] = {id: [] for id in documents}
+        if self.status and found:
+            with open_run(self.status.path) as graph:
+                for passage in kept(graph):
+                    found.get(passage.document, []).append(passage)
+        return found
 
 
 def units_to_write(
@@ -46,19 +60,22 @@ def units_to_write(
 
     The `kept` documents were not named this time.
     """
-    units = []
+    units, kept_passages = [], stored.passages(kept)
     present = set(found.documents.values())
     elsewhere = {source for document in kept for source in (document, document.partition("#")[0])} - present
     stale = stored.read.keys() - {prose.key for prose in found.prose}
     # What was read from a file that is only left out this time is kept, since reading is slow.
     files = {key: file for key in stale if (file := stored.read[key]["source"]) not in elsewhere}
     forget = sorted(key for key, file in files.items() if file in present or not os.path.isfile(file))  # noqa: PTH113
-    gone = sorted(stored.documents - assembly.shares.keys() - set(kept))
+    gone = sorted(stored.documents - assembly.shares.keys() - found.passages.keys() - set(kept))
     if gone or forget:
         units.append(retiring(gone, forget))
-    for id in said:
-        if share := assembly.shares.get(id):
-            unit = Unit.of({"document": id, "retire": [id], **asdict(share), "said": said[id].to_json()})
+    for id in dict.fromkeys([*said, *found.passages]):
+        share = assembly.shares.get(id, Share())
+        passages = [passage.to_json() for passage in found.passages.get(id, kept_passages.get(id, ()))]
+        if share.nodes or passages:
+            notes = {"said": said.get(id, Statements()).to_json(), "passages": passages}
+            unit = Unit.of({"document": id, "retire": [id], **asdict(share), **notes})
             units += [] if unit.key in stored.written else [unit]
     return units
 
@@ -69,8 +86,19 @@ def retiring(documents: Sequence[str], readings: Sequence[str]) -> Unit:
 
 
 def units_to_read(found: Survey, stored: Stored) -> list[Unit]:
-    unread = {prose.key: prose for prose in found.prose if prose.key not in stored.read}
+    """Openings come first, since they say most, and so that a budget reaches every document."""
+    ordered = sorted(found.prose, key=lambda prose: prose.number)
+    unread = {prose.key: prose for prose in ordered if prose.key not in stored.read}
     return [
         Unit(key, {"piece": asdict(prose.piece), "source": found.documents[prose.document]})
         for key, prose in unread.items()
     ]
+
+
+def units_to_name(claims: Sequence[Claim], stored: Stored) -> list[Unit]:
+    """One for all the wordings that are new. A released run's, which carry no count of drops, stay as they are."""
+    worded = {row[1] for read in stored.read.values() if "dropped" in read for row in read["findings"]}
+    settled, others = uses(claims, stored.wordings)
+    new = [use for use in others if use[0] in worded]
+    settled += [use for use in others if use[0] not in worded]
+    return [Unit.of({"settled": settled, "new": new})] if new else []

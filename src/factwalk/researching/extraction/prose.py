@@ -1,29 +1,71 @@
-"""Reads a piece of prose in the way that suits the model, and keeps only what its quote bears out."""
+"""Has the model list a piece's facts, and keeps those that their sentences bear out."""
 
 from collections.abc import Iterator
 from typing import Any
 
-from factwalk.models.base import Model
-from factwalk.researching.extraction.choosing import Chooser
-from factwalk.researching.extraction.claims import Claim, Mention
-from factwalk.researching.extraction.filling import fill
+from factwalk.researching.amounts import day_in
+from factwalk.researching.extraction import prompts
+from factwalk.researching.extraction.claims import IS_A, Claim, Mention
+from factwalk.researching.extraction.page import relation_name
 from factwalk.researching.extraction.pieces import Finding, Piece, Wanted, quote_for
-from factwalk.researching.extraction.spelling import name_key
-from factwalk.sources.terms import word_set
-from factwalk.text import search_key, words
+from factwalk.researching.names import name_key
+from factwalk.researching.reader import BELIEVED, Excerpt, Quote, Reader, Record
+from factwalk.researching.reader.forms import spelling
+from factwalk.researching.reader.judge import language_of, terms
+from factwalk.researching.reader.reader import holders
+from factwalk.sources import Passage
 
-_ENGLISH = word_set("the of and is was to with for by that he she it his her are from at")
-_OTHER_LANGUAGES = word_set(
-    "der die das und ist von mit le la les et est du une el los y es una que il di en het"
-)
-_PRONOUNS = word_set("he she it they him her them his their its i you we this that who")
+_MOST_FACTS, _FACTS_A_SENTENCE = 24, 4
+_LONGEST_RELATION = 6  # words
 
 
-def read_piece(model: Model, piece: Piece, wanted: Wanted) -> dict[str, Any]:
+def read_piece(reader: Reader, piece: Piece, wanted: Wanted) -> dict[str, Any]:
     """What a run keeps of a piece, as JSON."""
-    chooses = not model.profile.fluent and _is_english(piece.text)
-    findings, types = Chooser(model, piece, wanted).read() if chooses else fill(model, piece, wanted)
-    return {"findings": list(dict.fromkeys(findings)), "types": types}
+    passage = Passage(piece.text, piece.subject, "")
+    sentences = passage.sentences()
+    excerpt = Excerpt((Quote(passage.id, text) for text in sentences), {passage.id: passage})
+    request = prompts.relations_request(wanted.relations, piece.usual)
+    most = min(_MOST_FACTS, _FACTS_A_SENTENCE * (len(sentences) + 1))
+    records = reader.records(prompts.FACTS, excerpt, request, most)
+    findings = dict.fromkeys(filter(None, (_finding(one, excerpt, piece, wanted, reader) for one in records)))
+    names = (end for one in findings for end in (one.subject, *[one.object] * (not one.literal)))
+    types = {name: _type(name, excerpt, wanted, reader) for name in dict.fromkeys(names) if wanted.types}
+    return {"findings": list(findings), "types": types, "dropped": len(records) - len(findings)}
+
+
+def _finding(
+    record: Record, excerpt: Excerpt, piece: Piece, wanted: Wanted, reader: Reader
+) -> Finding | None:
+    """The record in the text's own spelling, if the text has both ends and states it."""
+    relation = relation_name(record.fields[1])
+    subject = spelling(record.fields[0], piece.text) or spelling(record.fields[0], piece.subject)
+    ends = holders(record.fields[2], record, excerpt)
+    # A pronoun that the model left in place names nothing.
+    named = subject and terms(subject, language_of(piece.text))
+    allowed = (
+        relation in wanted.relations if wanted.relations else 0 < len(relation.split()) <= _LONGEST_RELATION
+    )
+    if not (subject and named and ends and allowed):
+        return None
+    # The object may be the name, and the sentence about it a later one.
+    quote, end = next(iter(ends.items()))
+    quotes = list(dict.fromkeys(filter(None, (quote, record.quote))))
+    if reader.belief(f"{subject} | {relation} | {end}", excerpt, quotes) < BELIEVED:
+        return None
+    is_name = relation != IS_A and end[0].isalpha() and not end[0].islower() and not _is_date(end)
+    sentences = excerpt.passages[quote.passage].sentences()
+    return Finding(subject, relation, end, sentences.index(quotes[-1].text), not is_name)
+
+
+def _is_date(value: str) -> bool:
+    return "-" in day_in(value) and len(value.split()) <= 4
+
+
+def _type(name: str, excerpt: Excerpt, wanted: Wanted, reader: Reader) -> str:
+    shares = reader.choose(
+        prompts.kind(excerpt.text(numbered=False), name, wanted.types), [prompts.OTHER, *wanted.types]
+    )
+    return ["", *wanted.types][shares.index(max(shares))]
 
 
 def claims_of(
@@ -38,9 +80,7 @@ def claims_of(
 
     for finding in (Finding(*row) for row in read["findings"]):
         names = [finding.subject] if finding.literal else [finding.subject, finding.object]
-        if name_key(finding.subject) == name_key(finding.object) or _PRONOUNS.intersection(
-            map(search_key, names)
-        ):
+        if name_key(finding.subject) == name_key(finding.object):
             continue
         if not wanted.types or all(types.get(name) for name in names):
             end = finding.object if finding.literal else mention(finding.object)
@@ -55,11 +95,3 @@ def claims_of(
                 finding.weak,
                 from_prose=True,
             )
-
-
-def _is_english(text: str) -> bool:
-    every = words(text)
-    latin = sum(map(str.isascii, every)) > len(every) / 2
-    return latin and sum(word in _ENGLISH for word in every) >= sum(
-        word in _OTHER_LANGUAGES for word in every
-    )

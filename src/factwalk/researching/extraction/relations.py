@@ -1,24 +1,20 @@
-"""Which labels and phrases stand for the same relation."""
+"""Which labels stand for the same relation."""
 
 from collections import Counter
 from collections.abc import Iterable
 from itertools import product
 
-from factwalk.answering.language.lexicon import languages, stem
 from factwalk.researching.extraction.claims import Claim
-from factwalk.researching.extraction.kinship import CHILD, KIN, PARENT
-from factwalk.researching.extraction.spelling import name_key
-from factwalk.text import words
+from factwalk.researching.names import name_key
 
 # The first of each is used where no label would do.
 _SYNONYMS = [
     group.split(", ")
     for group in (
-        "location, venue, place, where, takes place in, takes place at, take place in, take place at, "
-        "took place in, took place at, held in, held at",
-        "time, start time, starts, start, begins, starts time, begins time, starts at, starting time",
-        "end time, ends, end, ends time, finishes time",
-        "date, day, start date, starts date, begins date",
+        "location, venue, place, where",
+        "time, start time, starts, start, begins, starts at, starting time",
+        "end time, ends, end",
+        "date, day, start date",
         "category, categories, genre",
         "host, hosts, hosted by",
         "speaker, speakers",
@@ -26,8 +22,8 @@ _SYNONYMS = [
         "price, cost, costs",
         "phone, telephone, tel",
         "email, e-mail",
-        "birth date, date of birth, born date",
-        "birth place, birthplace, place of birth, born in",
+        "birth date, date of birth",
+        "birth place, birthplace, place of birth",
     )
 ]
 _POOR_NAMES = ("where", "starts", "begins", "ends", "tel")
@@ -74,25 +70,3 @@ def shown_names(claims: Iterable[Claim]) -> dict[str, str]:
         for (term, label), count in sorted(agree.items())
         if count > 1 and (term, label) not in differ
     }
-
-
-def usual_name(relation: str) -> str:
-    return next((group[0] for group in _SYNONYMS if relation in group), relation)
-
-
-def is_like(phrase: str, wanted: str) -> bool:
-    """Whether `phrase` has a word for the `wanted` relation, as "co-founded" has for "founder"."""
-    if phrase in KIN and wanted in KIN:
-        ties = {KIN[phrase][0], KIN[wanted][0]}
-        return len(ties) == 1 or ties == {CHILD, PARENT}
-    if any(phrase in group and wanted in group for group in _SYNONYMS):
-        return True
-    english = languages()[0]
-    ours, theirs = (
-        {stem(w, english) for w in words(t) if w not in english.function_words} for t in (phrase, wanted)
-    )
-    return any(
-        a == b or (min(len(a), len(b)) > 3 and (a.startswith(b) or b.startswith(a)))
-        for a in ours
-        for b in theirs
-    )

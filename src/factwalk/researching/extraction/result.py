@@ -23,7 +23,7 @@ class ExtractedFact:
 class Extraction:
     """`path` is the store, which `ask` takes as its graph.
 
-    `facts` has one entry for each quote of a fact. `dropped` counts those whose quote lacked an end. `read`
+    `facts` has one entry for each quote of a fact. `dropped` counts those that no quote bore out. `read`
     and `retired` are this call's: the pieces of prose that the model read, and the documents that were gone.
     """
 
@@ -86,7 +86,7 @@ def summarise(
     if kept:
         notes.append(f"Kept {_counted(kept, 'document')} from earlier calls. `factwalk sources` removes any.")
     if assembly.dropped:
-        notes.append(f"Dropped {_counted(assembly.dropped, 'fact')} whose ends were not both in the quote.")
+        notes.append(f"Dropped {_counted(assembly.dropped, 'fact')} that no quote bears out.")
     return Extraction(
         status.path,
         status,

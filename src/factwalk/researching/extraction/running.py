@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from factwalk.addresses import Address
 from factwalk.errors import InputError
@@ -17,16 +17,23 @@ from factwalk.researching.extraction.assembling import Assembly, assemble
 from factwalk.researching.extraction.earlier import Statements, by_document, stored_statements
 from factwalk.researching.extraction.material import Material, open_material
 from factwalk.researching.extraction.pieces import Wanted
-from factwalk.researching.extraction.planning import Stored, units_to_read, units_to_write
+from factwalk.researching.extraction.planning import Stored, units_to_name, units_to_read, units_to_write
 from factwalk.researching.extraction.result import Extraction, summarise
 from factwalk.researching.extraction.survey import Survey, survey
-from factwalk.researching.extraction.work import KIND, WRITE, Read, Write, notebook
+from factwalk.researching.extraction.work import KIND, NAME, WRITE, Name, Read, Write, notebook
 from factwalk.researching.runs import RunOptions
 from factwalk.settings import SMALLER_MODEL, Settings, load_settings
 from factwalk.sources.content import one_line
 from factwalk.tasks import Budget, Changes, Orchestrator, Status, Unit, default_run_path
 
 Drive = Callable[[Orchestrator], Status]
+
+
+class _Plan(NamedTuple):
+    assembly: Assembly
+    writes: list[Unit]
+    reads: list[Unit]
+    names: list[Unit]
 
 
 def extract(
@@ -132,26 +139,29 @@ class Extractor:
         said = stored_statements(self.path, absent)
         earlier = {id: said.get(id, Statements()) for id in sorted(absent)}
         kept = {id: one for id, one in earlier.items() if not self._material.covers(id, one.found_by)}
-        assembly, writes, reads = self._plan(found, before, kept)
-        budget = self._options.budget
+        plan = first = self._plan(found, before, kept)
+        budget, retry = self._options.budget, self._options.retry_failed
         if budget.units is not None:
-            # Writing is cheap, so only reading counts against the budget of units.
-            budget = replace(budget, units=budget.units + _units(before.status, WRITE) + len(writes))
-        status = drive(self._orchestrator(writes, reads, budget, self._options.retry_failed))
-        unread = reads
-        if reads or status.state == "stopped":
-            assembly, writes, unread = self._plan(found, Stored.at(self.path), kept)
-            if writes and status.reason != "cancelled":
-                # Whatever stopped the reading, what has been read belongs in the graph.
-                room = Budget(status.done + status.failed + len(writes))
-                last = drive(self._orchestrator(writes, unread, room, retry_failed=False))
-                status = replace(last, reason=status.reason) if last.reason == "units" else last
+            # Only reading counts against the budget of units.
+            budget = replace(budget, units=budget.units + _other_units(before.status) + len(plan.writes))
+        status = drive(self._orchestrator(plan.writes, plan.reads, [], budget, retry))
+        if plan.reads or status.state == "stopped":
+            plan = self._plan(found, Stored.at(self.path), kept)
+        if plan.names and status.state != "stopped":
+            room = replace(budget, units=status.done + status.failed + len(plan.names))
+            status = drive(self._orchestrator([], [], plan.names, room, retry and not plan.reads))
+            plan = self._plan(found, Stored.at(self.path), kept)
+        if plan is not first and plan.writes and status.reason != "cancelled":
+            # Whatever stopped the reading, what has been read belongs in the graph.
+            room = Budget(status.done + status.failed + len(plan.writes))
+            last = drive(self._orchestrator(plan.writes, plan.reads, [], room, retry_failed=False))
+            status = replace(last, reason=status.reason) if last.reason == "units" else last
         return summarise(
-            assembly,
+            plan.assembly,
             status,
             len(found.documents) + len(kept),
             self._material.skipped(),
-            read=len(reads) - len(unread),
+            read=len(first.reads) - len(plan.reads),
             retired=len(absent) - len(kept),
             kept=len(kept),
         )
@@ -171,10 +181,8 @@ class Extractor:
                     "Give --run a new file to start afresh, or repeat the earlier command to resume."
                 )
 
-    def _plan(
-        self, found: Survey, stored: Stored, kept: Mapping[str, Statements]
-    ) -> tuple[Assembly, list[Unit], list[Unit]]:
-        """The graph that the documents and the readings so far amount to, and the units to write and read."""
+    def _plan(self, found: Survey, stored: Stored, kept: Mapping[str, Statements]) -> _Plan:
+        """The graph that the documents and the readings so far amount to, and the work that is left."""
         claims = found.claims(stored.read, self._wanted)
         said = {**kept, **by_document(claims, found.pages, self._material.remote)}
         # Merging must not depend on which of the sources were named.
@@ -183,20 +191,23 @@ class Extractor:
             c for prose in (False, True) for one in said.values() for c in one.claims if c.from_prose == prose
         ]
         pages = [(page, id) for id, one in said.items() for page in one.pages]
-        assembly = assemble(claims, pages, self._wanted, self._read_options)
+        assembly = assemble(claims, pages, self._wanted, self._read_options, stored.wordings)
+        dropped = sum(stored.read.get(prose.key, {}).get("dropped", 0) for prose in found.prose)
+        assembly = replace(assembly, dropped=assembly.dropped + dropped)
+        names = units_to_name(claims, stored) if self._prose and not self._wanted.relations else []
         reads = units_to_read(found, stored) if self._prose else []
-        return assembly, units_to_write(found, assembly, said, stored, kept), reads
+        return _Plan(assembly, units_to_write(found, assembly, said, stored, kept), reads, names)
 
     def _orchestrator(
-        self, writes: list[Unit], reads: list[Unit], budget: Budget, retry_failed: bool
+        self, writes: list[Unit], reads: list[Unit], names: list[Unit], budget: Budget, retry_failed: bool
     ) -> Orchestrator:
         options, start = self._options, Changes()
         start.set(notebook(start), "_reader", self._reader)
         return Orchestrator(
-            [Write(writes), Read(reads, self._wanted)],
+            [Write(writes), Read(reads, self._wanted), Name(names)],
             self.path,
             start=start if reads else None,
-            model=self._model if reads else None,
+            model=self._model if reads or names else None,
             kind=KIND,
             title=self._material.name,
             budget=budget,
@@ -208,5 +219,5 @@ class Extractor:
         )
 
 
-def _units(status: Status | None, task: str) -> int:
-    return sum(one.done + one.failed for one in (status.tasks if status else ()) if one.name == task)
+def _other_units(status: Status | None) -> int:
+    return sum(one.done + one.failed for one in (status.tasks if status else ()) if one.name in (WRITE, NAME))

@@ -1,8 +1,8 @@
 """Goes through the documents once, for their structure and for the prose that is left to the model."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
@@ -10,26 +10,25 @@ from factwalk.graphs.base import Graph
 from factwalk.metering import current_meter
 from factwalk.progress import OnProgress, Progress
 from factwalk.researching.extraction import prompts
-from factwalk.researching.extraction.claims import Claim, Mention
+from factwalk.researching.extraction.claims import PAGE_URL, Claim, Mention
 from factwalk.researching.extraction.from_graph import graph_claims
-from factwalk.researching.extraction.marking import TIME
 from factwalk.researching.extraction.material import Material
 from factwalk.researching.extraction.page import Page, folder_of
-from factwalk.researching.extraction.pieces import OCCASION, Piece, Vocabulary, Wanted
+from factwalk.researching.extraction.pieces import Piece, Wanted
 from factwalk.researching.extraction.prose import claims_of
-from factwalk.researching.extraction.relations import usual_name
-from factwalk.researching.extraction.spelling import without_qualifier
 from factwalk.researching.extraction.structure import read_structure
 from factwalk.researching.extraction.values import in_parts
+from factwalk.sources import Passage
 from factwalk.sources.base import digest_of
 from factwalk.sources.content import Block, Content, one_line
 from factwalk.sources.corpus import Corpus
-from factwalk.sources.passages import cut
-from factwalk.text import search_key
+from factwalk.sources.passages import cut, document_from
+from factwalk.text import without_qualifier
 
 # A longer document is about more than its title names.
 _LONGEST_ON_ONE_SUBJECT = 20_000
 _FEWEST_WORDS_OF_PROSE = 10
+_USUAL_LABELS = 8
 
 
 @dataclass(frozen=True)
@@ -40,6 +39,8 @@ class Prose:
     piece: Piece
     about: Mention | None
     document: str
+    # Its place in the document, from 1.
+    number: int
 
 
 @dataclass
@@ -48,6 +49,8 @@ class Survey:
     pages: list[tuple[Mention, str]] = field(default_factory=list)
     structured: list[Claim] = field(default_factory=list)
     prose: list[Prose] = field(default_factory=list)
+    # What a question falls back on where no fact fits, by document.
+    passages: dict[str, Sequence[Passage]] = field(default_factory=dict)
 
     def claims(self, read: Mapping[str, Any], wanted: Wanted) -> list[Claim]:
         """Those of the structure, and of the prose that has been `read`."""
@@ -57,8 +60,8 @@ class Survey:
         ]
 
 
-# A document's id and its words, what a text in it is about, and that text.
-_Unread = tuple[str, Vocabulary, Mention | None, str]
+# A document's id, what a text in it is about, and that text.
+_Unread = tuple[str, Mention | None, str]
 
 
 def survey(material: Material, progress: OnProgress) -> Survey:
@@ -80,7 +83,7 @@ def _in_graph(graph: Graph, found: Survey) -> list[_Unread]:
         c for c in claims if isinstance(c.object, str) and len(c.object.split()) >= _FEWEST_WORDS_OF_PROSE
     ]
     return [
-        (id, Vocabulary.of(claim.value), claim.subject, piece)
+        (id, claim.subject, piece)
         for claim in texts
         for _, _, piece in cut(Content("", [Block("text", one_line(claim.value))]))
     ]
@@ -103,25 +106,27 @@ def _in_documents(corpus: Corpus, found: Survey, progress: OnProgress) -> list[_
         found.documents[info.id] = info.source
         found.pages += [(page.subject, info.id)] if page.is_titled else []
         found.structured += structure.claims
+        found.passages[info.id] = document_from(info, content).passages
         text = "\n".join(block.text for block in content.blocks if block.kind != "heading")
-        vocabulary = Vocabulary.of(text)
         for about, blocks in structure.prose:
             about = None if about is page.subject and len(text) > _LONGEST_ON_ONE_SUBJECT else about
-            left += [(info.id, vocabulary, about, piece) for _, _, piece in cut(Content("", blocks))]
+            left += [(info.id, about, piece) for _, _, piece in cut(Content("", blocks))]
     progress(Progress("Reading the structure", len(documents), len(documents), "documents"))
     return left
 
 
 def _pieces(left: list[_Unread], found: Survey) -> Iterator[Prose]:
-    names = [mention.name for mention, _ in found.pages] + [claim.subject.name for claim in found.structured]
-    known = {key for name in names if " " in (key := search_key(without_qualifier(name)[0]))}
-    parts = (part for claim in found.structured for part in in_parts(claim))
-    stated = {(part.subject.identity or part.subject.place, usual_name(part.relation)) for part in parts}
-    for document, vocabulary, about, text in left:
+    """The fields of the pages in its folder tell the model what to call a piece's relations."""
+    labels = defaultdict[tuple[str, ...], Counter[str]](Counter)
+    parts = (part for claim in found.structured for part in in_parts(claim) if part.relation != PAGE_URL)
+    for document, relation in dict.fromkeys(
+        (part.document, part.relation) for part in parts if not part.weak
+    ):
+        labels[folder_of(found.documents[document])][relation] += 1
+    turns = Counter[str]()
+    for document, about, text in left:
         subject = without_qualifier(about.name)[0] if about else ""
-        thing = about and (about.identity or about.place)
-        given = (
-            [relation for relation in OCCASION if (thing, relation) in stated] if TIME.search(text) else []
-        )
-        piece = replace(vocabulary.piece(text, subject, known), stated=given)
-        yield Prose(digest_of(prompts.VERSION, subject, text, *given), piece, about, document)
+        common = labels[folder_of(found.documents[document])].most_common(_USUAL_LABELS)
+        piece = Piece(text, subject, [label for label, count in common if count > 1])
+        turns[document] += 1
+        yield Prose(digest_of(prompts.VERSION, subject, text), piece, about, document, turns[document])

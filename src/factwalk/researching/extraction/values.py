@@ -12,10 +12,18 @@ from factwalk.formats.textfile import TextFile
 from factwalk.formats.values import Column
 from factwalk.graphs.terms import Kind, Literal
 from factwalk.researching.extraction.claims import Claim, Mention
-from factwalk.researching.extraction.marking import DATE, TIME
 from factwalk.researching.extraction.questions import FAQ
-from factwalk.researching.extraction.spelling import name_key
+from factwalk.researching.names import name_key
 
+_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:uary|ruary|ch|il|e|y|ust|tember|ober|ember)?"
+_WEEKDAY = r"(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day"
+_DAY = r"\d\d?(?:st|nd|rd|th)?"
+_CLOCK = r"(?:\d\d?(?:[:.]\d\d)? ?(?:[ap]m|[AP]M|[ap]\.m\.)|\d\d?:\d\d)"
+_TIME = re.compile(rf"{_CLOCK}(?: ?[-–] ?{_CLOCK})?")
+_DATE = re.compile(
+    rf"(?:{_WEEKDAY},? )?(?:{_DAY} {_MONTH}|{_MONTH} {_DAY}\b)(?:,? \d{{4}})?|{_MONTH} \d{{4}}|{_WEEKDAY}|"
+    r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}"
+)
 _MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d)(?::00(?:\.0+)?)?(?:Z|[+-][\d:]+)?")
 _CLOCK_RANGE = re.compile(r"(\d\d?:\d\d(?: ?[apAP][mM])?) ?(?:[-–—]|to) ?(\d\d?:\d\d(?: ?[apAP][mM])?)")
 _PARTS_OF_MOMENT = {
@@ -32,7 +40,7 @@ def in_parts(claim: Claim) -> Iterator[Claim]:
     if not isinstance(value, str) or not relations:
         yield claim
         return
-    moment, day, time = _MOMENT.fullmatch(value), DATE.search(value), TIME.search(value)
+    moment, day, time = _MOMENT.fullmatch(value), _DATE.search(value), _TIME.search(value)
     hours = _CLOCK_RANGE.search(value)
     parts = dict(
         zip(relations, moment.groups() if moment else (day and day[0], time and time[0]), strict=True)
@@ -86,7 +94,7 @@ def _may_be_name(claim: Claim) -> bool:
     if not isinstance(text, str) or claim.literal or text.lower() in _NO_THINGS:
         return False
     plain = text[0].isalpha() and len(text.split()) <= _LONGEST_NAME and not re.search(r"://|@|[!?]$", text)
-    return plain and not DATE.fullmatch(text) and not TIME.search(text)
+    return plain and not _DATE.fullmatch(text) and not _TIME.search(text)
 
 
 class Literals:

@@ -1,66 +1,152 @@
-"""Everything that the matrix says to a model. X stands for the solution."""
+"""Everything that the matrix says to a model. In a column's question, X stands for the solution."""
 
 from collections.abc import Sequence
 
 from factwalk.models.base import Prompt
+from factwalk.researching.reader import Form
 
-NONE = "none"
-UNKNOWN = "unknown"
-NAME, WORD = "name", "word"
-OTHER = "something else"
+CLOSED = "yes or no"
 
+PRODUCTS = Form(
+    "Name the product, tool or service that the page is about, or each one if it presents several side by "
+    "side. Leave out makers, parts, and what is only mentioned.",
+    ("name",),
+    (
+        (
+            "# skua-manual\n[1] The Skua 14 is a light dinghy from Haldor.\n[2] Unlike the Tern, it has a keel.",
+            "Skua 14 | 1",
+        ),
+        ("# Caring for sails\n[1] Rinse them after each trip.\n[2] Dacron lasts for years.", "none"),
+        (
+            "# Two mowers on test\n[1] We took the Greenway 40 and the Clipso to a meadow.\n"
+            "[2] Both have Velden engines.",
+            "Greenway 40 | 1\nClipso | 1",
+        ),
+        ("# ledgr\n[1] Plain bookkeeping for clubs.\n[2] It imports from Abacus.", "ledgr | 1"),
+    ),
+    tokens=12,
+)
 
-def name_the_features(clause: str) -> Prompt:
-    """The reply is "feature: value", several joined by semicolons. Brackets mark the value that is meant."""
-    return Prompt(
-        clause,
-        system="Name the feature of X that the sentence gives, and its value.",
-        examples=(
-            ("X tips the scales at 40 tonnes and seats [180].", "seats: 180"),
-            ("X was drawn up by Mia Dorn.", "designer: Mia Dorn"),
-            ("Everyone we asked was fond of X.", NONE),
-            ("Expect to wait [3 weeks] for X to arrive.", "delivery time: 3 weeks"),
-            ("X can be folded flat.", "folding: yes"),
-            ("X is steered by a tiller and its hull is oak.", "steering: tiller; hull material: oak"),
-            ("X lacks a sunroof.", "sunroof: no"),
+_BELONGS = "{}\nWanted: {}\nIs {} one of those?"
+_BELONGING = tuple(
+    (_BELONGS.format(text, topic, name), reply)
+    for text, topic, name, reply in (
+        ("# Skua 14\nIt is a light dinghy from Haldor.", "small sailing boats", "Skua 14", "yes"),
+        ("# Drylock\nDrylock is a cover for dinghies.", "small sailing boats", "Drylock", "no"),
+        ("# ledgr\nPlain bookkeeping for clubs.", "accounting software", "ledgr", "yes"),
+        ("# Mowers › Blades\nBlades need sharpening each spring.", "lawn mowers", "Blades", "no"),
+        ("# Tests\nClipso | 32 cm | 14 kg", "lawn mowers", "Clipso", "yes"),
+        (
+            "# Tallyo\nTallyo is a time tracker that can export to ledgers.",
+            "accounting software",
+            "Tallyo",
+            "no",
         ),
     )
+)
 
 
-def name_or_word(sentence: str, word: str) -> Prompt:
-    return Prompt(
-        f"{sentence}\n{word}",
-        system=f"Is it a product's {NAME}, or an ordinary {WORD}?",
-        examples=(
-            ("Delivery takes a week.\nDelivery", WORD),
-            ("Tessaro weighs 3 kg.\nTessaro", NAME),
-            ("Latency is low.\nLatency", WORD),
-            ("Kindle has a light.\nKindle", NAME),
+def belongs(text: str, topic: str, name: str) -> tuple[Prompt, list[str]]:
+    task = "Say whether the thing is itself of the kind that is wanted."
+    return Prompt(_BELONGS.format(text, topic, name), task, _BELONGING), ["yes", "no"]
+
+
+FEATURES = Form(
+    "List the features by which a buyer would compare the product with others of its kind. Name each in one "
+    "to three general words, and copy its value from the text, or write yes or no.",
+    ("feature", "value"),
+    (
+        (
+            "# Skua 14\n[1] Everyone we asked was fond of the Skua.\n[2] It tips the scales at 90 kg and seats "
+            "three.\n[3] The oak mast can be folded flat.\n[4] It lacks a motor, unlike the Tern.\n"
+            "Product: Skua 14",
+            "weight | 90 kg | 2\nseats | three | 2\nmast material | oak | 3\nfolding mast | yes | 3\n"
+            "motor | no | 4",
         ),
-    )
-
-
-def name_the_value(clauses: Sequence[str], feature: str) -> Prompt:
-    return Prompt(
-        f"{' '.join(clauses)}\nWhat is X's {feature}?",
-        system=f"Answer from the facts, or say {UNKNOWN}.",
-        examples=(
-            ("X was drawn up by Mia Dorn.\nWhat is X's designer?", "Answer: Mia Dorn"),
-            ("X arrives in 3 weeks.\nWhat is X's shelf life?", f"Answer: {UNKNOWN}"),
+        (
+            "# ledgr\n[1] It is written in Ada, and runs on Linux and BSD.\n[2] Join our chat!\n"
+            "[3] Bank feeds: statements arrive by themselves.\nProduct: ledgr",
+            "language | Ada | 1\nplatforms | Linux and BSD | 1\nbank feeds | yes | 3",
         ),
-        reply_start="Answer:",
+    ),
+    tokens=14,
+)
+
+_SAME = "{}\n{}\nIs that one feature?"
+_PAIRS = tuple(
+    (_SAME.format(one, other), reply)
+    for one, other, reply in (
+        ("weight: 90 kg", "mass: 75 kg", "yes"),
+        ("hull material: oak", "mast material: steel", "no"),
+        ("runs on: Linux", "platforms: BSD, Windows", "yes"),
+        ("delivery time: 3 weeks", "delivery cost: €20", "no"),
+        ("folding mast: yes", "mast can be lowered", "yes"),
+        ("bank feeds: yes", "bank transfers: no", "no"),
     )
+)
 
 
-def sort_by_topic(description: str, topic: str) -> Prompt:
-    """The reply is the topic, or `OTHER`."""
-    return Prompt(
-        f"{description}\nShelves: {topic}; {OTHER}",
-        system="Say which shelf X belongs on.",
-        examples=(
-            (f"X is a two-wheeler with a motor.\nShelves: electric bikes; {OTHER}", "electric bikes"),
-            (f"X is a desk lamp.\nShelves: office chairs; {OTHER}", OTHER),
-            (f"X is a case for guitars.\nShelves: guitars; {OTHER}", OTHER),
-            (f"X keeps your logins safe.\nShelves: password managers; {OTHER}", "password managers"),
+def same_feature(one: str, other: str) -> tuple[Prompt, list[str]]:
+    task = "Say whether two labels name the same feature, and so belong in one column of a comparison."
+    return Prompt(_SAME.format(one, other), task, _PAIRS), ["yes", "no"]
+
+
+_COLUMN = "Comparing: {}\nColumn: {}"
+_COLUMNS = tuple(
+    (_COLUMN.format(topic, feature), reply)
+    for topic, feature, reply in (
+        ("dinghies", "hull material", "What is the hull of X made of? | value"),
+        ("dinghies", "folding mast", f"Does X have a folding mast? | {CLOSED}"),
+        ("accounting software", "supported banks", "Which banks does X support? | value"),
+        ("accounting software", "multi-currency support", f"Does X support several currencies? | {CLOSED}"),
+        ("lawn mowers", "weight (such as 14 kg)", "How much does X weigh? | value"),
+        ("lawn mowers", "self-propelled", f"Is X self-propelled? | {CLOSED}"),
+        ("accounting software", "export format", "Which format does X export? | value"),
+        ("accounting software", "sends reminders", f"Does X send reminders? | {CLOSED}"),
+    )
+)
+
+
+def column_question(topic: str, feature: str, values: Sequence[str]) -> Prompt:
+    task = (
+        f"Write the question that the column answers of a product X, and what it holds: value, or {CLOSED}."
+    )
+    shown = f"{feature} (such as {'; '.join(values)})" if values else feature
+    return Prompt(_COLUMN.format(topic, shown), task, _COLUMNS, stop=("\n",))
+
+
+_SKUA = (
+    "# Skua 14\n[1] The Skua is a light dinghy with an oak hull.\n[2] It now costs €900, down from €1,200.\n"
+    "[3] Unlike the Tern, which has a cabin, it can be sailed alone.\n[4] No trailer is included."
+)
+_LEDGR = (
+    "# ledgr › Features\n[1] Reads statements from Holm Bank, Tarnsparkasse and Velda.\n[2] Nightly backups"
+)
+VALUE = Form(
+    "Answer the question about the product with a few words copied from the text.",
+    ("answer",),
+    (
+        (f"{_SKUA}\nQuestion: What is the price of Skua 14?", "€900 | 2"),
+        (f"{_LEDGR}\nQuestion: Which banks does ledgr support?", "Holm Bank, Tarnsparkasse and Velda | 1"),
+        (f"{_LEDGR}\nQuestion: Under which licence is ledgr published?", "none"),
+        (
+            "# Clipso\n[1] A quiet electric mower for small lawns.\nQuestion: What powers Clipso?",
+            "electric | 1",
         ),
-    )
+    ),
+    single=True,
+    tokens=32,
+    lead="Short answer:",
+)
+WHETHER = Form(
+    "Answer the question about the product with yes, or with no if the text denies it.",
+    (CLOSED,),
+    (
+        (f"{_SKUA}\nQuestion: Does Skua 14 come with a trailer?", "no | 4"),
+        (f"{_LEDGR}\nQuestion: Does ledgr back up its data?", "yes | 2"),
+        (f"{_LEDGR}\nQuestion: Does ledgr send invoices?", "none"),
+        ("# Clipso\n[1] It is quiet.\n[2] It mows wet grass without clogging.\nQuestion: Can Clipso mow in the wet?", "yes | 2"),
+    ),
+    single=True,
+    tokens=8,
+)  # fmt: skip

@@ -5,7 +5,6 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from factwalk.events import Citation
-from factwalk.models.embedder import Embedder
 from factwalk.researching.kept import kept
 from factwalk.researching.matrix import board
 from factwalk.researching.matrix.table import MOST_FEATURES
@@ -63,12 +62,13 @@ class Matrix:
         }
 
 
-def matrix_of(graph: View, embedder: Embedder | None = None) -> Matrix:
+def matrix_of(graph: View) -> Matrix:
     """Of a run that is under way or was stopped, the table is worked out from what has been read."""
     notes = board.board(graph)
     table = notes.get("_table", {})
     if table.get("version") != board.version(graph):
-        table = board.table_json(board.table_of(board.findings(graph), embedder))
+        found = board.findings(graph)
+        table = board.table_json(board.table_of(found, board.columns_of(found)))
     cited = {passage for _, _, entries in table["cells"] for _, quotes in entries for passage, _ in quotes}
     passages = {passage.id: passage for passage in kept(graph, cited)}
     filled = {}

@@ -6,11 +6,12 @@ from pathlib import Path
 
 from factwalk.models.base import Model
 from factwalk.researching.matrix import board
-from factwalk.researching.matrix.filling import Read, Reread, Tabulate
-from factwalk.researching.matrix.finding import Search, Select
-from factwalk.researching.matrix.names import name_key
 from factwalk.researching.matrix.result import Matrix, matrix_of
+from factwalk.researching.matrix.search import Look, Search, Select
+from factwalk.researching.matrix.work import Read, Reread, Tabulate
+from factwalk.researching.names import name_key
 from factwalk.researching.outcome import OnEvent, refuse_empty_failure, require_kind, run_to_end
+from factwalk.researching.reader.judge import judge_for
 from factwalk.researching.runs import RunOptions, checked_topic, orchestrate
 from factwalk.sources import Source
 from factwalk.tasks import open_run
@@ -32,7 +33,14 @@ def build_matrix(
     request = board.Request(
         checked_topic(topic), checked_names(solutions, "solution"), checked_names(features, "feature")
     )
-    tasks = [Search(request.topic, source), Select(request), Read(), Reread(request.topic), Tabulate()]
+    tasks = [
+        Search(request.topic, source),
+        Look(request),
+        Select(request),
+        Read(request),
+        Reread(request.topic),
+        Tabulate(),
+    ]
     identity = {"solutions": list(request.solutions), "features": list(request.features)}
     orchestrator = orchestrate(
         KIND,
@@ -44,9 +52,10 @@ def build_matrix(
         start=board.start(request),
         identity=identity,
     )
+    judge_for(model, request.topic, (options or RunOptions()).progress)
     run_to_end(orchestrator, on_event)
     with open_run(orchestrator.path) as graph:
-        matrix = matrix_of(graph, model.embedder)
+        matrix = matrix_of(graph)
         if all(cell.value is None for cell in matrix.cells):
             refuse_empty_failure(graph)
     return matrix

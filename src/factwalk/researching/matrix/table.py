@@ -1,16 +1,10 @@
-"""From claims to the table: which columns it has, and which claim fills each cell."""
+"""From claims to the table: which columns it shows, and which claims fill each cell."""
 
-import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from factwalk.models.embedder import Embedder
-from factwalk.researching.likeness import stems
-from factwalk.researching.matrix.attribution import Claim
-from factwalk.researching.matrix.clauses import MASK
-from factwalk.researching.matrix.columns import TEXT, YES_OR_NO, Column, kind_of, merge_features
-from factwalk.researching.matrix.quantities import value_key
+from factwalk.researching.matrix.claims import Claim, same_value
+from factwalk.researching.matrix.columns import Column
 
 MOST_FEATURES = 40
 _MOST_CITATIONS = 3
@@ -36,114 +30,59 @@ class Table:
 
 def tabulate(
     claims: Sequence[Claim],
-    solutions: Sequence[str],
-    certain: Sequence[str],
+    solutions: list[str],
+    columns: Sequence[Column],
     subjects: Mapping[str, str | None],
-    features: Sequence[str],
-    embedder: Embedder | None,
 ) -> Table:
-    """`subjects` says whom each page is about. A `certain` solution has a row even if empty."""
-    columns = merge_features(_with_presence([claim for claim in claims if claim.label]), features, embedder)
+    """`subjects` says whom each page is about."""
+    filled: dict[str, dict[str, list[Entry]]] = {}
     for column in columns:
-        column.claims = [claim for claim in column.claims if _is_own(claim, column)]
-    # Something that shares no feature with the others is not of their kind.
-    shared = [column for column in columns if len(column.solutions) > 1] or columns
-    rows = [s for s in solutions if s in certain or any(s in column.solutions for column in shared)]
-    for column in columns:
-        column.claims = [claim for claim in column.claims if claim.solution in rows]
-    shown = [c for c in columns if c.given or (not features and _is_feature(c, columns, len(rows)))]
-    kept = shown[: max(MOST_FEATURES, len(features))]
-    cells = {
-        (solution, column.name): _entries([c for c in column.claims if c.solution == solution], subjects)
-        for column in kept
-        for solution in sorted(column.solutions)
-    }
-    return Table(rows, kept, cells, len(shown) - len(kept))
+        # Once a column is known to hold a yes or a no, nothing else fills it, and the other way round.
+        own = [
+            c
+            for c in column.claims(claims)
+            if not (c.hint or (column.question and c.is_closed != column.closed))
+        ]
+        by_solution = {
+            solution: [claim for claim in own if claim.solution == solution] for solution in solutions
+        }
+        filled[column.name] = {
+            name: _entries(found, subjects) for name, found in by_solution.items() if found
+        }
+    shown = [column for column in columns if column.given]
+    if not shown:
+        for column in sorted(columns, key=lambda column: (-len(filled[column.name]), column.name.lower())):
+            if not any(_repeats(filled[column.name], filled[other.name]) for other in shown):
+                shown += [column] if filled[column.name] else []
+    kept = shown[: len(shown) if shown and shown[0].given else MOST_FEATURES]
+    cells = {(name, column.name): found for column in kept for name, found in filled[column.name].items()}
+    return Table(solutions, kept, cells, len(shown) - len(kept))
 
 
-def _is_own(claim: Claim, column: Column) -> bool:
-    """An "it" that may be a rival is settled by whether that rival is known to have this value."""
-    if not claim.unless:
-        return True
-    sure = [other for other in column.claims if not other.unless]
-    theirs = {value_key(other.value) for other in sure if other.solution == claim.unless}
-    if claim.likely:
-        return value_key(claim.value) not in theirs or column.kind == YES_OR_NO
-    settled = any(other.solution == claim.solution for other in sure)
-    return bool(theirs) and value_key(claim.value) not in theirs and not settled and column.kind != YES_OR_NO
-
-
-def _is_feature(column: Column, columns: Sequence[Column], solutions: int) -> bool:
-    """What one sentence says of one solution among several is a remark, unless it has a figure or a name.
-
-    It also stays where it may be what a column of words lacks, under a wording that did not merge.
-    """
-    if len(column.solutions) > 1 and solutions > 2 and _is_refrain(column):
-        return False
-    if len(column.solutions) != 1 or solutions < 3:
-        return bool(column.solutions)
-    claim = column.claims[0]
-    if not claim.clause or not claim.value.islower() or column.kind not in (TEXT, YES_OR_NO):
-        return True
-    common = [other for other in columns if other.kind == TEXT and 2 * len(other.solutions) >= solutions]
-    return (
-        column.kind == TEXT
-        and MASK in claim.clause
-        and any(claim.solution not in c.solutions for c in common)
+def _repeats(one: Mapping[str, list[Entry]], other: Mapping[str, list[Entry]]) -> bool:
+    """Whether each value of a column is another's, from the same sentence. One sentence says yes to much."""
+    return all(
+        name in other
+        and not best.claims[0].is_closed
+        and best.claims[0].quote == other[name][0].claims[0].quote
+        and same_value(best.value, other[name][0].value)
+        for name, (best, *_) in one.items()
     )
-
-
-def _is_refrain(column: Column) -> bool:
-    """One phrase said of several, such as "X keeps things simple", tells none from another."""
-    claim = column.claims[0]
-    same = len({(other.clause, other.value) for other in column.claims}) == 1
-    equips = re.search(r"\b(?:has|supports|includes|offers|with|uses)\b", claim.clause)
-    return same and bool(claim.clause) and column.kind == TEXT and claim.value.islower() and not equips
-
-
-def _with_presence(claims: Sequence[Claim]) -> list[Claim]:
-    """Where others have "Mop: no", a sentence that gives "accessory: a mop" says yes."""
-    switches = {stems(claim.label): claim.label for claim in claims if kind_of(claim.value) == YES_OR_NO}
-    valued = Counter(
-        stems(claim.label) for claim in claims if claim.value and stems(claim.value) not in switches
-    )
-    return [
-        replace(claim, label=switches[stems(claim.value)], value="yes")
-        if claim.clause
-        and stems(claim.value)
-        and stems(claim.value) in switches
-        and not valued[stems(claim.label)]
-        else claim
-        for claim in claims
-    ]
 
 
 def _entries(claims: Sequence[Claim], subjects: Mapping[str, str | None]) -> list[Entry]:
-    by_value: dict[str, list[Claim]] = {}
-    for claim in claims:
-        by_value.setdefault(value_key(claim.value), []).append(claim)
-    # "Linux" adds nothing to "Linux and macOS", "$4" to "$4 a month", nor "yes" to "WebDAV".
-    for key in sorted(by_value, key=len):
-        fuller = [other for other in by_value if other != key and kind_of(other) != YES_OR_NO]
-        if any(f" {key} " in f" {other} " or key == "yes" for other in fuller):
-            del by_value[key]
+    groups: list[list[Claim]] = []
+    for claim in sorted(claims, key=lambda claim: -len(claim.value)):
+        if group := next((group for group in groups if same_value(group[0].value, claim.value)), None):
+            group.append(claim)
+        else:
+            groups.append([claim])
 
-    def trust(group: list[Claim]) -> tuple[bool, int, bool]:
+    def trust(group: list[Claim]) -> tuple[bool, int, int]:
         own_page = any(subjects.get(claim.page) == claim.solution for claim in group)
-        return own_page, len({claim.page for claim in group}), any(not claim.clause for claim in group)
+        return own_page, len({claim.page for claim in group}), -min(map(claims.index, group))
 
-    best, *others = (
-        Entry(group[0].value, list({c.quote: c for c in group}.values())[:_MOST_CITATIONS])
-        for group in sorted(by_value.values(), key=trust, reverse=True)
-    )
-    # Several names under one label on one page are a list, and no disagreement.
-    listed = [e for e in others if kind_of(e.value) == TEXT and _place(e) == _place(best)]
-    value = ", ".join(entry.value for entry in [best, *listed])
     return [
-        Entry(value, best.claims + [entry.claims[0] for entry in listed]),
-        *(entry for entry in others if entry not in listed),
+        Entry(group[0].value, list({claim.quote: claim for claim in group}.values())[:_MOST_CITATIONS])
+        for group in sorted(groups, key=trust, reverse=True)
     ]
-
-
-def _place(entry: Entry) -> tuple[str, str]:
-    return entry.claims[0].page, entry.claims[0].label.lower()

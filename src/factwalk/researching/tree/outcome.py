@@ -11,13 +11,9 @@ from factwalk.researching.answers import (
     ResearchAnswer,
     without_marks,
 )
-from factwalk.researching.judging import Judge
-from factwalk.researching.tree.concluding import bridge
-from factwalk.researching.tree.doubts import doubt_about
-from factwalk.researching.tree.kinds import is_open
-from factwalk.researching.tree.records import Inquiry, Verdict
-from factwalk.researching.tree.splitting import BLANK
+from factwalk.researching.tree.records import BLANK, Inquiry, Verdict
 from factwalk.researching.tree.state import Tree
+from factwalk.researching.tree.verdicts import answer_of
 from factwalk.researching.tree.work import roll_up
 from factwalk.text import shorten
 
@@ -80,8 +76,6 @@ def outcome(
     remarks = [*_disagreements(tree, book), *_failures(tree), *notes]
     if any(not claim.quotes for claim in verdict.claims):
         remarks.append(f"No passage supports the sentences marked {NOT_GROUNDED}.")
-    if doubt := doubt_about(root, tree.passages):
-        remarks.append(doubt)
     left = [] if at else _left_open(tree)
     facts = {
         text: fact for i in tree.inquiries.values() if i.retrieval for text, fact in i.retrieval.facts.items()
@@ -137,7 +131,7 @@ def _rolled_up(tree: Tree) -> Tree:
         if inquiry.findings is not None:
             case = tree.case(inquiry)
             if inquiry.verdict is None or inquiry.verdict.basis != case.basis:
-                tree.inquiries[inquiry.id] = replace(inquiry, verdict=roll_up(case, None, Judge()))
+                tree.inquiries[inquiry.id] = replace(inquiry, verdict=roll_up(case, None))
     return tree
 
 
@@ -173,9 +167,8 @@ def _account(tree: Tree, top: Inquiry, book: Bibliography) -> Iterator[Section]:
 def _chain(tree: Tree, inquiry: Inquiry) -> Iterator[str]:
     """The simplest questions that an answer came through, in order, each with what it gave."""
     children = [tree.inquiries[id] for id in (inquiry.verdict or Verdict()).through]
-    choice = max((child.branch.choice for child in children), default=0)
     for child in children:
-        if found := bridge(tree.merged(child), choice if child.branch.role == "step" else 0):
+        if found := answer_of(tree.merged(child)):
             yield from list(_chain(tree, child)) or [f"{title_of(tree, child)} → {shorten(found.value, 200)}"]
 
 
@@ -197,9 +190,9 @@ def _failures(tree: Tree) -> Iterator[str]:
 
 
 def _left_open(tree: Tree) -> list[str]:
-    """Unanswered questions. Beside a grounded short answer they were only dead ends."""
+    """Unanswered questions. Beside a grounded short answer, or after "enough", they are only dead ends."""
     verdict = tree.root.verdict
-    if verdict and verdict.grounded and not is_open(tree.root.text):
+    if verdict and verdict.grounded and (verdict.finding or "" in tree.root.picked):
         return []
     below = list(tree.inquiries.values())[1:]
     return [title_of(tree, i) for i in below if state_of(tree, i) in ("open", "explored", "unanswered")]

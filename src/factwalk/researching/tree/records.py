@@ -6,28 +6,20 @@ from typing import Any, Literal, TypeVar
 
 from pydantic import TypeAdapter
 
+from factwalk.researching.reader import Quote
 from factwalk.sources import Passage
 
 _T = TypeVar("_T")
 
-# A step names something that its parent describes, and the rest is the parent with that name filled in.
-# A side is one half of a comparison, and an aspect is one part of an open question.
+# A step is looked up as it stands, and a rest with an earlier answer filled in. A side is one half of a
+# comparison, and an aspect is one part of an open question.
 Role = Literal["root", "step", "rest", "side", "aspect"]
 
-# Confidence is the reader's log-odds plus the reranker's, less what speaks against the answer.
-ESTABLISHED = 12.0  # ends the search
-LIKELY = 3.0  # not worth a call to the model
-SUPPORTED = 1.0  # counts as grounded
-PLAUSIBLE = -6.0  # worth following up
-HOPELESS = -16.0  # not even given as a guess
+# Where a question takes the answer of the step before it.
+BLANK = "{}"
 
-
-@dataclass(frozen=True)
-class Quote:
-    """A sentence of the passage with that id."""
-
-    passage: str
-    text: str
+# A finding's confidence: a guess that no quote bears out, one whose quote was checked, and a graph's answer.
+GUESSED, SUPPORTED, COMPUTED = 0.0, 1.0, 36.0
 
 
 @dataclass(frozen=True)
@@ -37,6 +29,12 @@ class Finding:
     values: tuple[str, ...]
     confidence: float
     quotes: tuple[Quote, ...] = ()
+    # For an open question there are no values, but this sentence. It stays out of a verdict's `basis`.
+    text: str = field(default="", repr=False)
+
+    @property
+    def grounded(self) -> bool:
+        return bool(self.quotes) and self.confidence >= SUPPORTED
 
     @property
     def value(self) -> str:
@@ -83,7 +81,7 @@ class Verdict:
 
     @property
     def grounded(self) -> bool:
-        return bool(self.quotes) and (self.finding is None or self.finding.confidence >= SUPPORTED)
+        return bool(self.quotes) and (self.finding is None or self.finding.grounded)
 
 
 @dataclass(frozen=True)
@@ -95,12 +93,8 @@ class Branch:
     role: Role = "root"
     parent: str | None = None
     needs: str | None = None
-    # Which of the sibling's findings fills the blank: its answer, or else the runner-up.
-    choice: int = 0
     # Its place among the children at each level, so that sorting puts parents first.
     place: tuple[int, ...] = ()
-    # What it is about where its parent compares, and what the parent called it where it is a step.
-    about: str = ""
 
 
 @dataclass(frozen=True)
@@ -110,9 +104,16 @@ class Inquiry:
     branch: Branch
     retrieval: Retrieval | None = None
     findings: tuple[Finding, ...] | None = None
-    # The ways of breaking it down that have been tried. The last is "" once none is left.
+    # Not empty once it has been given its children.
     tried: tuple[str, ...] = ()
     verdict: Verdict | None = None
+    # The root's: the open questions that the model chose to look up, in order, and "" for "enough".
+    picked: tuple[str, ...] = ()
+
+    @property
+    def is_open(self) -> bool:
+        """Whether reading has shown that it asks for an account, and not for a value."""
+        return any(not finding.values for finding in self.findings or ())
 
     @property
     def id(self) -> str:
@@ -134,14 +135,15 @@ class Case:
     inquiry: Inquiry
     root: str
     children: tuple[Inquiry, ...] = ()
-    # By id, with their relevance to the question that found them.
-    passages: dict[str, tuple[Passage, float]] = field(default_factory=dict)
-    asked: tuple[str, ...] = ()
+    passages: dict[str, Passage] = field(default_factory=dict)
+    # The quotes of the step that it builds on.
+    given: tuple[Quote, ...] = ()
     basis: str = ""
 
-    def own_passages(self) -> list[tuple[Passage, float]]:
+    @property
+    def own_passages(self) -> list[Passage]:
         found = self.inquiry.retrieval.passages if self.inquiry.retrieval else ()
-        return [(self.passages[id][0], relevance) for id, relevance in found]
+        return [self.passages[id] for id, _ in found]
 
 
 def dump(record: Any) -> Any:

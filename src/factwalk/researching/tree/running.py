@@ -9,7 +9,7 @@ from factwalk.errors import Cancelled, InputError, ServiceError
 from factwalk.models.base import Model
 from factwalk.progress import Progress
 from factwalk.researching.answers import ResearchAnswer
-from factwalk.researching.judging import judge_for
+from factwalk.researching.reader.judge import judge_for
 from factwalk.researching.runs import RunOptions, checked_topic, orchestrate
 from factwalk.researching.tree.outcome import Outcome, outcome
 from factwalk.researching.tree.state import Tree

@@ -6,20 +6,22 @@ from dataclasses import replace
 from typing import Literal, Self
 
 from factwalk.researching.kept import kept
-from factwalk.researching.tree.branching import wants_children
-from factwalk.researching.tree.concluding import bridge
-from factwalk.researching.tree.findings import is_news
-from factwalk.researching.tree.kinds import question_key
-from factwalk.researching.tree.records import Case, Inquiry, load
-from factwalk.researching.tree.splitting import BLANK
+from factwalk.researching.reader import Quote
+from factwalk.researching.tree.records import BLANK, Case, Inquiry, load
+from factwalk.researching.tree.steps import question_key
+from factwalk.researching.tree.verdicts import answer_of
 from factwalk.sources import Passage
 from factwalk.sources.base import digest_of
 from factwalk.tasks import Nodes, View
+from factwalk.text import shorten
 
 # In the order in which they are done.
-Stage = Literal["read", "retrieve", "branch", "answer"]
-STAGES: tuple[Stage, ...] = ("read", "retrieve", "branch", "answer")
-NOTES = ("branch", "retrieval", "findings", "tried", "verdict")
+Stage = Literal["read", "retrieve", "branch", "pick", "answer"]
+STAGES: tuple[Stage, ...] = ("read", "retrieve", "branch", "pick", "answer")
+NOTES = ("branch", "retrieval", "findings", "tried", "verdict", "picked")
+
+_DEEPEST = 5
+_LONGEST_FOUND = 400
 
 
 class Tree:
@@ -58,10 +60,8 @@ class Tree:
         """The question with its blank filled, or None while the sibling has no answer to fill it with."""
         if inquiry.retrieval or inquiry.branch.needs is None:
             return inquiry.text
-        found = bridge(self.merged(self.inquiries[inquiry.branch.needs]), inquiry.branch.choice)
-        if found is None or not is_news(found.values[0], inquiry.branch.text):
-            return None
-        return inquiry.branch.text.replace(BLANK, found.values[0])
+        found = answer_of(self.merged(self.inquiries[inquiry.branch.needs]))
+        return inquiry.branch.text.replace(BLANK, found.values[0]) if found else None
 
     def twin(self, inquiry: Inquiry) -> Inquiry | None:
         """The same question elsewhere in the tree, if that has been looked up and this has not."""
@@ -77,23 +77,39 @@ class Tree:
             return inquiry
         return replace(inquiry, findings=twin.findings, verdict=twin.verdict)
 
+    def given(self, inquiry: Inquiry) -> tuple[Quote, ...]:
+        """The quotes of the step that a question builds on."""
+        step = self.inquiries.get(inquiry.branch.needs or "")
+        return found.quotes if step and (found := answer_of(self.merged(step))) else ()
+
     def case(self, inquiry: Inquiry) -> Case:
-        children = tuple(self.merged(child) for child in self.children(inquiry))
-        relevance = {id: r for i in self.inquiries.values() if i.retrieval for id, r in i.retrieval.passages}
-        ids = [id for i in (inquiry, *children) if i.retrieval for id, _ in i.retrieval.passages]
-        ids += [quote.passage for i in children if i.verdict for quote in i.verdict.quotes]
-        ids += [quote.passage for i in children for finding in i.findings or () for quote in finding.quotes]
+        children, given = tuple(self.merged(child) for child in self.children(inquiry)), self.given(inquiry)
+        ids = [id for id, _ in inquiry.retrieval.passages] if inquiry.retrieval else []
+        ids += [quote.passage for child in children if child.verdict for quote in child.verdict.quotes]
+        ids += [quote.passage for finding in inquiry.findings or () for quote in finding.quotes]
+        ids += [quote.passage for quote in given]
         verdicts = [
             (child.id, child.verdict.finding, child.verdict.claims) for child in children if child.verdict
         ]
-        return Case(
-            inquiry,
-            self.root.text,
-            children,
-            {id: (self.passages[id], relevance[id]) for id in ids},
-            tuple(i.text for i in self.inquiries.values()),
-            digest_of(inquiry.id, verdicts),
-        )
+        passages = {id: self.passages[id] for id in ids}
+        return Case(inquiry, self.root.text, children, passages, given, digest_of(inquiry.id, verdicts))
+
+    def so_far(self) -> str:
+        """What has been asked and found for an open question, as the model is shown it."""
+        lines = []
+        for inquiry in self.inquiries.values():
+            if inquiry.findings is not None:
+                found = " ".join(one.text or one.quotes[0].text for one in inquiry.findings if one.quotes)
+                lines.append(f"{'Asked' if inquiry.depth else 'Main question'}: {inquiry.text}")
+                lines.append(f"Found: {shorten(found, _LONGEST_FOUND) or 'nothing'}")
+        return "\n".join(lines)
+
+    def unpicked(self) -> list[Inquiry]:
+        """The parts of an open question that wait for the model to choose them."""
+        if "" in self.root.picked:
+            return []
+        aspects = (i for i in self.inquiries.values() if i.branch.role == "aspect" and not i.retrieval)
+        return [i for i in aspects if i.id not in self.root.picked and not self.twin(i)]
 
     def due(self, budget: int) -> tuple[Stage, list[Inquiry]] | None:
         """The stage to do next and its questions, given how many may be looked up in all.
@@ -101,16 +117,19 @@ class Tree:
         One stage is finished before the next begins, so the tree does not depend on which worker is quicker.
         """
         room = budget - self.looked_up
-        steps = list(self._steps(self.root, room > 0))
+        steps = list(self._steps(self.root, room))
+        if room > 0 and self.unpicked():
+            steps += self._unless_failed("pick", self.root)
         for stage in STAGES:
             if ready := sorted((i for s, i in steps if s == stage), key=lambda inquiry: inquiry.depth):
                 return stage, ready[: {"retrieve": room, "branch": 1}.get(stage)]
         return None
 
-    def _steps(self, inquiry: Inquiry, room: bool) -> Iterator[tuple[Stage, Inquiry]]:
+    def _steps(self, inquiry: Inquiry, room: int) -> Iterator[tuple[Stage, Inquiry]]:
         """What is left to do at and below a question. Nothing means that it is settled."""
         if inquiry.retrieval is None:
-            possible = room and self.wording(inquiry) and not self.twin(inquiry)
+            wanted = inquiry.branch.role != "aspect" or inquiry.id in self.root.picked
+            possible = room > 0 and wanted and self.wording(inquiry) and not self.twin(inquiry)
             yield from self._unless_failed("retrieve", inquiry) if possible else ()
             return
         if inquiry.findings is None:
@@ -123,10 +142,15 @@ class Tree:
             yield from (step for steps in below.values() for step in steps)
             return
         case = self.case(inquiry)
-        if room and wants_children(case) and ("branch", inquiry.id) not in self.failures:
+        if self._wants_children(inquiry, room) and ("branch", inquiry.id) not in self.failures:
             yield "branch", inquiry
         elif inquiry.verdict is None or inquiry.verdict.basis != case.basis:
             yield from self._unless_failed("answer", inquiry)
+
+    def _wants_children(self, inquiry: Inquiry, room: int) -> bool:
+        """An open question that found something does, unless enough wait to use up the budget."""
+        unspent = room > len(self.unpicked()) and "" not in self.root.picked
+        return inquiry.is_open and unspent and not inquiry.tried and inquiry.depth < _DEEPEST
 
     def _unless_failed(self, stage: Stage, inquiry: Inquiry) -> list[tuple[Stage, Inquiry]]:
         return [] if (stage, inquiry.id) in self.failures else [(stage, inquiry)]

@@ -1,4 +1,4 @@
-"""The four tasks that grow a question tree and roll it up."""
+"""The tasks that grow a question tree and roll it up."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,43 +6,41 @@ from dataclasses import replace
 from factwalk.answering.source import GraphSource, fact_sentence
 from factwalk.graphs.saved_facts import saved_fact
 from factwalk.models.base import Model
-from factwalk.researching.judging import Judge, judge_for
 from factwalk.researching.kept import keep
-from factwalk.researching.tree import retrieving
-from factwalk.researching.tree.accounts import account, telling
-from factwalk.researching.tree.branching import grow
-from factwalk.researching.tree.concluding import conclude, model_reads
+from factwalk.researching.reader import Quote, Reader
+from factwalk.researching.reader.judge import judge_for
+from factwalk.researching.tree import prompts, retrieval, steps
+from factwalk.researching.tree.accounts import account, points_in
 from factwalk.researching.tree.facts import record
-from factwalk.researching.tree.findings import consulted, pointed_at, ranked
-from factwalk.researching.tree.kinds import alternatives, is_closed, is_open
+from factwalk.researching.tree.findings import findings_in
 from factwalk.researching.tree.records import (
-    ESTABLISHED,
+    BLANK,
+    COMPUTED,
+    GUESSED,
     Branch,
     Case,
     Finding,
     Inquiry,
-    Quote,
     Retrieval,
     Verdict,
     dump,
     load,
 )
-from factwalk.researching.tree.retrieving import Scored
-from factwalk.researching.tree.splitting import BLANK
+from factwalk.researching.tree.retrieval import Scored
 from factwalk.researching.tree.state import Stage, Tree
+from factwalk.researching.tree.verdicts import conclude
 from factwalk.sources import MixedSource, Passage, Source
 from factwalk.tasks import Changes, Task, Unit, View, current_model
 
 ROOT = "Question/root"
 
-_PASSAGES = {"root": 3, "rest": 3, "aspect": 3, "step": 2, "side": 2}
+_PASSAGES = {"root": 4, "rest": 3, "aspect": 3, "step": 3, "side": 2}
 # For each so many tokens of a model's reading budget, a question gets one passage more.
 _TOKENS_A_PASSAGE = 600
-_STARTS_OF_LEADS = 2
 
 
 def tasks(source: Source, model: Model, budget: int) -> list[Task]:
-    return [Retrieve(budget, source, model), Read(budget), Grow(budget), RollUp(budget)]
+    return [Retrieve(budget, source, model), Read(budget), Grow(budget), Pick(budget), RollUp(budget)]
 
 
 def seed(question: str, budget: int) -> Changes:
@@ -86,42 +84,30 @@ class Retrieve(_Stage):
         self._source, self._model = source, model
 
     def unit(self, tree: Tree, inquiry: Inquiry) -> Unit:
-        return Unit(
-            inquiry.id, [tree.wording(inquiry), inquiry.branch.role, tree.root.text, sorted(tree.passages)]
-        )
+        given = [tree.passages[quote.passage].to_json() for quote in tree.given(inquiry)[-1:]]
+        seen = sorted(tree.passages) if inquiry.branch.role == "aspect" else []
+        return Unit(inquiry.id, [tree.wording(inquiry), inquiry.branch.role, tree.root.text, seen, given])
 
     def work(self, unit: Unit) -> Changes:
-        question, role, root, seen = unit.input
+        question, role, root, seen, given = unit.input
         judge = judge_for(self._model, root)
-        found = retrieving.search(self._source, question)
+        found = retrieval.search(self._source, question)
         count = _PASSAGES[role] + self._model.profile.reading_budget // _TOKENS_A_PASSAGE
-        if role == "aspect":
-            chosen = retrieving.fresh(question, root, found, seen, judge, count)
-        else:
-            chosen = retrieving.best(question, found, judge, count + (role == "root" and is_open(root)))
-        graphs = [part for part in _parts(self._source) if isinstance(part, GraphSource)]
-        if role == "root" and not is_open(root):
-            chosen += self._led_to(question, chosen, found, judge)
-        retrieval = Retrieval(question)
-        for graph in graphs:
-            retrieval = _asked(graph, retrieval, chosen)
+        chosen = retrieval.best(question, found, judge, count, seen)
+        taken = [passage for passage, _ in chosen]
+        # What a step found is often told of in the same passage, which the search may take for a namesake's.
+        more = [*map(Passage.from_json, given)]
+        more += retrieval.named_in([question, *(p.text for p in taken[: 2 * (role == "root")])], found, taken)
+        chosen += [(passage, 0.0) for passage in dict.fromkeys(more) if passage not in taken]
+        result = Retrieval(question)
+        for part in _parts(self._source):
+            result = _asked(part, result, chosen) if isinstance(part, GraphSource) else result
         changes = Changes()
         ids = keep(changes, (passage for passage, _ in chosen))
         scored = tuple(zip(ids, (relevance for _, relevance in chosen), strict=True))
         changes.set(unit.key, "name", question, rank=1)
         changes.set(unit.key, "_skipped", list(map(str, self._source.skipped())))
-        return changes.set(unit.key, "_retrieval", dump(replace(retrieval, passages=scored)))
-
-    def _led_to(
-        self, question: str, chosen: list[Scored], found: list[Passage], judge: Judge
-    ) -> list[Scored]:
-        # A list of names is no question for a graph.
-        texts = MixedSource([part for part in _parts(self._source) if not isinstance(part, GraphSource)])
-        taken = [passage for passage, _ in chosen]
-        for start in taken[:_STARTS_OF_LEADS]:
-            taken += retrieving.leads(question, start, texts, found, taken)
-        new = taken[len(chosen) :]
-        return list(zip(new, judge.relevance(question, [retrieving.with_title(p) for p in new]), strict=True))
+        return changes.set(unit.key, "_retrieval", dump(replace(result, passages=scored)))
 
 
 def _parts(source: Source) -> list[Source]:
@@ -132,62 +118,76 @@ def _parts(source: Source) -> list[Source]:
     )
 
 
-def _asked(graph: GraphSource, retrieval: Retrieval, chosen: list[Scored]) -> Retrieval:
+def _asked(graph: GraphSource, so_far: Retrieval, chosen: list[Scored]) -> Retrieval:
     """Add the walk's answer as it is, since a set or a count cannot be read back from its facts."""
-    answer = graph.ask(retrieval.question)
-    passages = graph.search(retrieval.question)
+    answer = graph.ask(so_far.question)
+    passages = graph.search(so_far.question)
     if not passages:
-        return retrieval
+        return so_far
     chosen += [(passage, 0.0) for passage in passages if passage not in dict(chosen)]
     quotes = tuple(Quote(passage.id, line) for passage in passages for line in passage.text.splitlines())
-    finding = Finding(tuple(answer.values), 3 * ESTABLISHED, quotes)
+    finding = Finding(tuple(answer.values), COMPUTED, quotes)
     facts = {fact_sentence(fact): saved_fact(fact) for fact in answer.evidence}
-    answers = (*retrieval.from_graph, finding) if answer.values else retrieval.from_graph
-    return replace(retrieval, from_graph=answers, facts=retrieval.facts | facts)
+    answers = (*so_far.from_graph, finding) if answer.values else so_far.from_graph
+    return replace(so_far, from_graph=answers, facts=so_far.facts | facts)
 
 
 class Read(_Stage):
-    """Notes what a question's own passages say to it."""
+    """Notes what a question's own passages say to it. A root that takes several steps is split."""
 
     name = "read"
 
     def work(self, unit: Unit) -> Changes:
-        case, model = load(Case, unit.input), current_model()
-        findings = read(case, model, judge_for(model, case.root))
-        return Changes().set(unit.key, "_findings", [dump(finding) for finding in findings])
-
-
-def read(case: Case, model: Model, judge: Judge) -> list[Finding]:
-    question, passages = case.inquiry.text, case.own_passages()
-    answered = list(case.inquiry.retrieval.from_graph) if case.inquiry.retrieval else []
-    if is_open(case.root):
-        quotes = [quote for finding in answered for quote in finding.quotes] + telling(
-            question, case.root, passages, judge
-        )
-        return [Finding((), 0.0, (quote,)) for quote in dict.fromkeys(quotes)]
-    if is_closed(question) or alternatives(question):
-        return answered
-    findings = ranked([*answered, *pointed_at(question, passages, judge)])
-    if model_reads(model, judge) and not any(finding.confidence >= ESTABLISHED for finding in answered):
-        return consulted(question, passages, findings, model, judge)
-    return findings
+        case, changes = load(Case, unit.input), Changes()
+        reader, branch = Reader.of(current_model(), case.root), case.inquiry.branch
+        answered = list(case.inquiry.retrieval.from_graph) if case.inquiry.retrieval else []
+        if branch.role == "aspect" or (branch.role == "root" and steps.is_open(case.root, reader)):
+            # A root that found nothing still asks for an account, and other wordings may find one.
+            findings = points_in(case, reader) or [Finding((), GUESSED)] * (branch.role == "root")
+        elif answered:
+            findings = answered
+        else:
+            # The root is split first, since a model readily gives one of its steps' answers as its own.
+            children = steps.steps(case.inquiry, reader) if branch.role == "root" else []
+            findings = [] if children else findings_in(case, reader)
+            for child in children:
+                _plant(changes, child)
+        return changes.set(unit.key, "_findings", [dump(finding) for finding in findings])
 
 
 class Grow(_Stage):
-    """Gives children to a question whose answer is not established."""
+    """Gives an open question its parts, with the tree so far in view."""
 
     name = "branch"
 
     def unit(self, tree: Tree, inquiry: Inquiry) -> Unit:
-        return Unit(f"{inquiry.id} {len(inquiry.tried)}", dump(tree.case(inquiry)))
+        asked = [one.text for one in tree.inquiries.values()]
+        return Unit(f"{inquiry.id} 0", [dump(inquiry.branch), tree.so_far(), asked])
 
     def work(self, unit: Unit) -> Changes:
-        case = load(Case, unit.input)
-        tried, branches = grow(case, current_model())
-        changes = Changes().set(case.inquiry.id, "_tried", tried, rank=len(tried))
-        for branch in branches:
-            _plant(changes, branch)
+        branch, (so_far, asked) = load(Branch, unit.input[0]), unit.input[1:]
+        changes = Changes().set(branch.id, "_tried", ["aspects"], rank=1)
+        for child in steps.aspects(branch, so_far, asked, Reader(current_model())):
+            _plant(changes, child)
         return changes
+
+
+class Pick(_Stage):
+    """Has the model choose the open question to look up next, or say that enough is known."""
+
+    name = "pick"
+
+    def unit(self, tree: Tree, inquiry: Inquiry) -> Unit:
+        waiting = {one.text: one.id for one in tree.unpicked()}
+        return Unit(
+            f"{inquiry.id} {len(inquiry.picked)}", [inquiry.picked, tree.so_far(), [*waiting.items()]]
+        )
+
+    def work(self, unit: Unit) -> Changes:
+        picked, so_far, waiting = unit.input
+        *wanted, enough = Reader(current_model()).choose(*prompts.most_useful(so_far, [*dict(waiting)]))
+        id = "" if enough >= sum(wanted) else waiting[wanted.index(max(wanted))][1]
+        return Changes().set(ROOT, "_picked", [*picked, id], rank=len(picked))
 
 
 class RollUp(_Stage):
@@ -200,15 +200,14 @@ class RollUp(_Stage):
         return Unit(f"{inquiry.id} {version}", dump(tree.case(inquiry)))
 
     def work(self, unit: Unit) -> Changes:
-        case, model = load(Case, unit.input), current_model()
-        version = int(unit.key.rpartition(" ")[2])
-        verdict = replace(
-            roll_up(case, model, judge_for(model, case.root)), basis=case.basis, version=version
-        )
+        case, version = load(Case, unit.input), int(unit.key.rpartition(" ")[2])
+        reader = Reader.of(current_model(), case.root)
+        verdict = replace(roll_up(case, reader), basis=case.basis, version=version)
         changes = Changes().set(case.inquiry.id, "_verdict", dump(verdict), rank=version)
-        record(changes, case, verdict)
+        record(changes, case, verdict, reader)
         return changes
 
 
-def roll_up(case: Case, model: Model | None, judge: Judge, share: float | None = None) -> Verdict:
-    return account(case, model, judge) if is_open(case.root) else conclude(case, model, judge, share)
+def roll_up(case: Case, reader: Reader | None) -> Verdict:
+    is_open = case.inquiry.is_open or case.inquiry.branch.role == "aspect"
+    return account(case, reader) if is_open else conclude(case, reader)

@@ -4,21 +4,15 @@ import re
 from functools import lru_cache
 
 from factwalk.sources.terms import word_set
-from factwalk.text import search_key, words
+from factwalk.text import without_qualifier, words
 
-FEMALE_TITLES = word_set("mrs ms miss queen princess lady dame duchess empress countess frau mme")
-MALE_TITLES = word_set("mr sir king prince lord duke emperor count herr")
-TITLES = FEMALE_TITLES | MALE_TITLES | word_set("dr prof professor doctor captain president senator rev")
+TITLES = word_set(
+    """mr mrs ms miss sir dame lord lady king queen prince princess duke duchess emperor empress count countess
+    herr frau mme dr prof professor doctor captain president senator rev"""
+)
 _COMPANY_FORMS = word_set("inc incorporated ltd limited llc plc corp corporation co gmbh ag")
 _SHORTENED = {"saint": "st", "mount": "mt", "center": "centre", "theater": "theatre", "univ": "university"}
-_QUALIFIER = re.compile(r"\s*\(([^()]*)\)$")
 _SIGNS = {"&": " and ", "+": " plus ", "#": " sharp ", "'": "", "’": ""}
-
-
-def without_qualifier(name: str) -> tuple[str, str]:
-    """The name and the qualifier of "Mercury (planet)"."""
-    match = _QUALIFIER.search(name)
-    return (name[: match.start()], match[1]) if match and match.start() else (name, "")
 
 
 @lru_cache(maxsize=100_000)
@@ -36,11 +30,6 @@ def name_words(name: str) -> tuple[str, ...]:
 def name_key(name: str) -> str:
     """The same for "St. Anne's Hall" and "Saint Annes hall", but not for "Room 1.12" and "Room 11.2"."""
     return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(name_words(name))) or name
-
-
-def gender_of(name: str) -> str:
-    first, _, rest = search_key(name).partition(" ")
-    return "" if not rest else "female" if first in FEMALE_TITLES else "male" if first in MALE_TITLES else ""
 
 
 def is_short_for(short: str, full: str) -> bool:

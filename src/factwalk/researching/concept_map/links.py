@@ -1,21 +1,17 @@
-"""Pools the documents' concepts, and links those that one sentence names together."""
+"""Pools the documents' concepts, and proposes links between those that one sentence names together."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import combinations, zip_longest
 
 from factwalk.researching.concept_map.terms import LONGEST, TOKEN, Term, term_key, word_key
-from factwalk.researching.concept_map.wording import BREAKS
+from factwalk.sources.base import digest_of
 
 MOST_CONCEPTS = 60
 RELATED = "related to"
 
-_LINKS_A_CONCEPT = 3
-_MOST_QUOTES = 3
-_IS = re.compile(r"(?:is|are|was|were|has|have|can|may|does|do)\b")
-_DEFINING = re.compile(r" (?:\(\w+\) )?(?:is|are|refers to|means) (?:an?|the)\b")
+_MOST_LINKS = 80
 
 # A passage's id, and a sentence of it.
 Quote = tuple[str, str]
@@ -30,11 +26,13 @@ class Pooled:
     weight: float
     aliases: list[str]
     documents: dict[str, Quote] = field(default_factory=dict)
-    definition: Quote | None = None
 
 
 @dataclass(frozen=True)
 class Tie:
+    """`id` names the note in which the model says what the relation is."""
+
+    id: str
     source: str
     target: str
     relation: str
@@ -64,32 +62,24 @@ def pooled(terms: Mapping[str, Sequence[Term]]) -> list[Pooled]:
 
 
 def link(concepts: Sequence[Pooled], prose: Mapping[str, Sequence[Quote]]) -> list[Tie]:
-    """Notes where each concept is named, and returns the links, the best attested first."""
+    """Notes where each concept is named, and returns the likeliest links. Each concept's best comes first."""
     by_key = {term_key(name): c for c in concepts for name in (c.name, *c.aliases)}
-    said: dict[frozenset[str], list[tuple[str, str, str, Quote]]] = {}
+    said: dict[tuple[str, str], list[tuple[int, Quote]]] = {}
     for document, quotes in prose.items():
         for quote in quotes:
-            sentence = quote[1]
-            named = list(_named(sentence, by_key))
-            for concept, _, end in named:
+            named = list(_named(quote[1], by_key))
+            for concept, _, _ in named:
                 concept.documents.setdefault(document, quote)
-                if not concept.definition and _DEFINING.match(sentence, end):
-                    concept.definition = quote
-            for (one, _, end), (other, start, _) in pairwise(named):
-                if one is not other:
-                    relation = _relation(sentence[end:start])
-                    said.setdefault(frozenset((one.key, other.key)), []).append(
-                        (one.key, other.key, relation, quote)
-                    )
-    ties = []
-    for statements in sorted(
-        said.values(), key=lambda found: -len(found) - any(s[2] != RELATED for s in found)
-    ):
-        votes = Counter(statement[:3] for statement in statements)
-        best = max(votes, key=lambda way: (way[2] != RELATED, votes[way]))
-        quotes = list(dict.fromkeys(statement[3] for statement in statements if statement[:3] == best))
-        ties.append(Tie(*best, quotes[:_MOST_QUOTES]))
-    return ties[: _LINKS_A_CONCEPT * len(concepts)]
+            for (one, _, end), (other, start, _) in combinations(named, 2):
+                # Two that touch are one longer name.
+                if one is not other and start - end > len(", "):
+                    pair = min(one.key, other.key), max(one.key, other.key)
+                    said.setdefault(pair, []).append((start - end + len(quote[1]) // 2, quote))
+    ranked = sorted(said, key=lambda pair: (-len(said[pair]), min(said[pair])[0]))
+    turns = zip_longest(*([pair for pair in ranked if concept.key in pair] for concept in concepts))
+    pairs = list(dict.fromkeys(pair for turn in turns for pair in turn if pair))[:_MOST_LINKS]
+    plainest = {pair: min(said[pair], key=lambda found: found[0])[1] for pair in pairs}
+    return [Tie(digest_of(a, b, *quote), a, b, RELATED, [quote]) for (a, b), quote in plainest.items()]
 
 
 def _named(sentence: str, by_key: Mapping[str, Pooled]) -> Iterator[tuple[Pooled, int, int]]:
@@ -105,27 +95,3 @@ def _named(sentence: str, by_key: Mapping[str, Pooled]) -> Iterator[tuple[Pooled
                 tokens[first + length - 1].end(),
             )
         first += length or 1
-
-
-def _relation(between: str) -> str:
-    """The words between two concepts, if they are a short predicate."""
-    text = re.sub(r"^ \(\w+\)| (?:an?|the) $", "", between).strip().lower()
-    found = text.split()
-    if not 0 < len(found) <= 6 or not re.fullmatch(r"[^\W\d_]+(?:[ -][^\W\d_]+)*", text):
-        return RELATED
-    verb = found[1] if found[0].endswith("ly") and len(found) > 1 else found[0]
-    acts = _IS.match(verb) or (re.search("(?:[^su]s|ed)$", verb) and (verb in BREAKS or len(verb) > 4))
-    joins = {
-        "and",
-        "or",
-        "that",
-        "which",
-        "while",
-        "but",
-        "whereas",
-        "towards",
-        "across",
-        "versus",
-        "unless",
-    } & set(found)
-    return text if acts and not joins else RELATED

@@ -8,12 +8,13 @@ from factwalk.errors import InputError
 from factwalk.models.embedder import Embedder
 from factwalk.researching.concept_map import board
 from factwalk.researching.concept_map.cards import card_of
-from factwalk.researching.concept_map.linking import pooled
+from factwalk.researching.concept_map.links import pooled
 from factwalk.researching.concept_map.references import References, Resolver
 from factwalk.researching.concept_map.terms import Term, lead_of, term_key, terms_of
 from factwalk.researching.kept import keep, kept
 from factwalk.researching.likeness import likeness, stems
 from factwalk.researching.outcome import note_skipped
+from factwalk.researching.reader import Reader
 from factwalk.sources import Document, Passage, Source
 from factwalk.sources.base import digest_of
 from factwalk.sources.places import short_source
@@ -23,6 +24,8 @@ from factwalk.tasks import Changes, Nodes, Task, Unit, View, current_model
 DOCUMENT = "Document"
 
 _HITS, _STARTS = 10, 3
+# A folder's documents cost no fetch, so a map starts from more of them.
+_FOLDER_HITS, _FOLDER_STARTS = 200, 20
 # Of a longer document, its opening and the passages nearest to the topic are read for concepts.
 _MOST_PASSAGES = 60
 # Likeness to the topic, and to a starting document, from which a document is on the subject.
@@ -70,7 +73,8 @@ class Search(Task):
 
     def work(self, unit: Unit) -> Changes:
         text, round, changes = unit.input["text"], unit.input["round"], Changes()
-        hits = self._source.search(text, _HITS)
+        wide = not round and bool(self._source.documents())
+        hits = self._source.search(text, _FOLDER_HITS if wide else _HITS)
         texts = [f"{hit.title}. {hit.text}" for hit in hits]
         scores = _nearness(self._topic, texts, current_model().embedder)
         least = min(_ON_TOPIC, max(max(scores, default=0) - 0.05, 0.2)) if not round else 0.15
@@ -80,7 +84,7 @@ class Search(Task):
             # A term of several words is rarely another subject's too.
             if (names_it and (score >= least or (round and " " in text))) or not hit.document:
                 found.setdefault(hit.document or hit.id, hit)
-        for id, hit in list(found.items())[:_STARTS]:
+        for id, hit in list(found.items())[: _FOLDER_STARTS if wide else _STARTS]:
             board.add_visit(changes, id, round, None if hit.document else hit)
         note_skipped(changes, self._source)
         return changes
@@ -148,12 +152,10 @@ class Note(Task):
 
     def due(self, graph: View) -> Iterator[Unit]:
         for visit in graph.find(Nodes(board.VISIT).having("_read").unvisited()):
-            read = visit["_read"]
-            prose = board.prose_of(kept(graph, read["passages"]), read["bibliography"])
-            yield Unit(visit.id, {"title": read["title"], "sentences": [sentence for _, sentence in prose]})
+            yield Unit(visit.id, [passage.to_json() for passage in kept(graph, visit["_read"]["passages"])])
 
     def work(self, unit: Unit) -> Changes:
-        terms = terms_of(unit.input["title"], unit.input["sentences"], current_model())
+        terms = terms_of([Passage.from_json(note) for note in unit.input], Reader(current_model()))
         return Changes().set(unit.key, "_terms", [asdict(term) for term in terms])
 
 

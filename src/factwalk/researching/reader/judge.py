@@ -1,8 +1,8 @@
-"""Ranks texts by how well they answer a question, and points at answers, without the language model."""
+"""The small encoders, which shortlist texts for a question and propose answers. They never decide."""
 
 import threading
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -10,12 +10,11 @@ from factwalk.answering.language.lexicon import Language, stem
 from factwalk.answering.language.tokens import tokenize
 from factwalk.errors import InputError, ServiceError
 from factwalk.models.base import Model
+from factwalk.models.embedder import Embedder
 from factwalk.models.readers import Reranker, Span, SpanReader
 from factwalk.progress import OnProgress, Progress, ignore_progress
 from factwalk.settings import load_settings
 from factwalk.text import words
-
-_SHORTEST_STEM = 4
 
 _loaded: dict[Path, "Judge"] = {}
 _loading = threading.Lock()
@@ -27,6 +26,7 @@ class Judge:
 
     reranker: Reranker | None = None
     reader: SpanReader | None = None
+    embedder: Embedder | None = None
 
     def relevance(self, query: str, texts: Sequence[str]) -> list[float]:
         """From about -11 to 11 for each text. Above 0 it is likely to answer the query."""
@@ -44,7 +44,7 @@ class Judge:
 def judge_for(model: Model, question: str, progress: OnProgress = ignore_progress) -> Judge:
     """The encoders, fetched on first use, for an English question to a model that has the embedder too."""
     if model.embedder is None or not language_of(question).is_english:
-        return Judge()
+        return Judge(embedder=model.embedder)
     home = load_settings().home
     with _loading:
         if home not in _loaded:
@@ -53,7 +53,7 @@ def judge_for(model: Model, question: str, progress: OnProgress = ignore_progres
             except (InputError, ServiceError) as error:
                 progress(Progress(f"Going on without the reranker and the reader, so less is found. {error}"))
                 _loaded[home] = Judge()
-        return _loaded[home]
+        return replace(_loaded[home], embedder=model.embedder)
 
 
 @lru_cache(maxsize=256)
@@ -69,21 +69,3 @@ def terms(text: str, language: Language) -> frozenset[str]:
         for word in words(text)
         if word not in language.function_words and not language.asks_with(word)
     )
-
-
-def missing_words(question: str, text: str) -> list[str]:
-    """The words that say what the question is about, and that `text` lacks even in a longer form."""
-    language = language_of(question)
-    said = terms(text, language)
-    return [
-        word
-        for word in dict.fromkeys(words(question))
-        for term in terms(word, language)
-        if not language.roles((term,))
-        and term not in said
-        and not (len(term) >= _SHORTEST_STEM and any(other.startswith(term) for other in said))
-    ]
-
-
-def negates(text: str, language: Language) -> bool:
-    return any("not" in language.roles((word,)) for word in words(text))

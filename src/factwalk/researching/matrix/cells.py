@@ -1,0 +1,92 @@
+"""Reads a solution's pages: for the features that they name, and for the value of one cell."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from factwalk.researching.matrix import prompts
+from factwalk.researching.matrix.claims import NO, YES, Claim
+from factwalk.researching.matrix.columns import Column, asked_of
+from factwalk.researching.matrix.fields import fields_in
+from factwalk.researching.matrix.selection import Solutions
+from factwalk.researching.reader import BELIEVED, Excerpt, Quote, Reader, Record, shortlist
+from factwalk.researching.reader.checks import answering
+from factwalk.researching.reader.reader import holders
+from factwalk.sources import Passage
+from factwalk.text import search_key
+
+_LONGEST_VALUE = 16  # words
+# Beyond this many words, what follows a label is a sentence, and is read as one.
+_LONGEST_FIELD = 6
+_FEATURES_A_PAGE = 10
+_SENTENCES_SHOWN = 5
+_BETWEEN_ITEMS = re.compile(r"[,;] ")
+
+
+def stated(page: str, passages: Sequence[Passage], subject: str | None, names: Solutions) -> Iterator[Claim]:
+    """The claims of tables and labelled fields, which need no model."""
+    for passage in passages:
+        owner = names.owner(passage, subject)
+        for label, value, line, solution in fields_in(passage, names.named):
+            if (solution := solution or owner) and "://" not in value:
+                plain = len(value.split()) <= _LONGEST_FIELD and set(names.mentioned(value)) <= {solution}
+                yield Claim(solution, label, value * plain, line, passage.id, page, hint=not plain)
+
+
+def hints(
+    page: str,
+    solution: str,
+    topic: str,
+    quotes: Sequence[Quote],
+    passages: Mapping[str, Passage],
+    reader: Reader,
+) -> Iterator[Claim]:
+    """The features that the most promising of these sentences name."""
+    ranked = shortlist(f"What features do {topic} such as {solution} have?", quotes, passages, reader.judge)
+    order = dict.fromkeys(quote.passage for quote in ranked)
+    best = [quote for id in order for quote in quotes if quote.passage == id]
+    excerpt = Excerpt.within(reader.room(1.3), best, passages)
+    for record in reader.records(prompts.FEATURES, excerpt, f"Product: {solution}", _FEATURES_A_PAGE):
+        (label, value), quote = record.fields, record.quote or excerpt.quotes[0]
+        yield Claim(solution, label.lower(), value, quote.text, quote.passage, page, hint=True)
+
+
+def cell(
+    page: str,
+    solution: str,
+    column: Column,
+    quotes: Sequence[Quote],
+    passages: Mapping[str, Passage],
+    reader: Reader,
+) -> list[Claim]:
+    """A claim for each sentence that the cell's value rests on. A yes or no is asked apart from a value."""
+    question = asked_of(column.question, solution)
+    # The name is in every title and many sentences, and would drown the feature.
+    query = f"{column.name}: {asked_of(column.question, 'it')}"
+    ranked = list(shortlist(query, quotes, passages, reader.judge))
+    room = reader.room(0.55)
+    excerpt = Excerpt.within(room, ranked[: max(_SENTENCES_SHOWN, int(room // 100))], passages)
+    for record in reader.records(
+        prompts.WHETHER if column.closed else prompts.VALUE, excerpt, f"Question: {question}"
+    ):
+        for value, found in _located(record, excerpt, column.closed):
+            if reader.belief(answering(question, value), excerpt, found) >= BELIEVED:
+                return [Claim(solution, column.name, value, one.text, one.passage, page) for one in found]
+    return []
+
+
+def _located(record: Record, excerpt: Excerpt, closed: bool) -> list[tuple[str, list[Quote]]]:
+    """The value as the text spells it, with the sentences that may give it."""
+    value = record.fields[0].rstrip(".")
+    if (search_key(value) in (YES, NO)) != closed or len(value.split()) > _LONGEST_VALUE:
+        return []
+    if closed:
+        return [(search_key(value), [record.quote])] if record.quote else []
+
+    def in_text(part: str) -> list[tuple[Quote, str]]:
+        return list(holders(part, record, excerpt, titles=False).items())
+
+    if whole := in_text(value):
+        return [(spelled, [quote]) for quote, spelled in whole[:2]]
+    # The items of a list may stand on several lines.
+    items = [found[0] for part in _BETWEEN_ITEMS.split(value) if (found := in_text(part))]
+    return [(", ".join(spelled for _, spelled in items), [*dict(items)])] if items else []

@@ -1,0 +1,206 @@
+"""The tasks that fill the table: read the pages, settle the columns, and read for each empty cell."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from factwalk.researching.amounts import in_one_unit
+from factwalk.researching.kept import kept
+from factwalk.researching.matrix import board, cells
+from factwalk.researching.matrix.claims import Claim, claims_from
+from factwalk.researching.matrix.columns import RESERVED, Column, settle, with_labels
+from factwalk.researching.matrix.search import Look, Search, Select
+from factwalk.researching.matrix.selection import Solutions
+from factwalk.researching.matrix.table import Table
+from factwalk.researching.reader import Reader
+from factwalk.sources import Passage
+from factwalk.sources.base import digest_of
+from factwalk.tasks import Changes, Nodes, Task, Unit, View, current_model
+
+SOLUTION = "Solution"
+
+# How many discovered features are asked of every solution, and how many at least where few are shared.
+_MOST_FILLED, _FEWEST_FILLED = 16, 8
+
+
+def _passages(graph: View, page: str) -> list[dict[str, Any]]:
+    item = graph.get(f"{board.PAGE}/{page}")
+    return [passage.to_json() for passage in kept(graph, item["_passages"] if item else ())]
+
+
+def _noted(changes: Changes, node: str, claims: Sequence[Claim], passages: Mapping[str, Passage]) -> Changes:
+    """Each value is a fact at once, so that a run that stops early can be asked, too."""
+    for claim in claims:
+        if not claim.hint and _is_fact(claim.label):
+            solution, source = changes.node(SOLUTION, claim.solution), passages[claim.passage].source
+            changes.add(solution, claim.label, claim.value, source=source, quote=claim.quote)
+    return changes.set(node, "_claims", [asdict(claim) for claim in claims])
+
+
+class Read(Task):
+    """Takes a page's tables and fields as they stand. Its prose proposes columns, unless those are given."""
+
+    name = "read"
+    after = (Search.name, Look.name, Select.name)
+    despite_failures = True
+
+    def __init__(self, request: board.Request) -> None:
+        self._request = request
+
+    def due(self, graph: View) -> Iterator[Unit]:
+        current = set(board.selection(graph).get("readings", ()))
+        for reading in graph.find(Nodes(board.READING).unvisited()):
+            if reading.id in current:
+                yield Unit(
+                    reading.id, reading["_job"] | {"passages": _passages(graph, reading["_job"]["page"])}
+                )
+
+    def work(self, unit: Unit) -> Changes:
+        job, topic = unit.input, self._request.topic
+        page, subject, names = job["page"], job["subject"], Solutions(job["solutions"])
+        passages = [Passage.from_json(note) for note in job["passages"]]
+        by_id = {passage.id: passage for passage in passages}
+        claims = list(cells.stated(page, passages, subject, names))
+        for solution in () if self._request.features else names.spellings:
+            if quotes := names.sentences(solution, passages, subject):
+                claims += cells.hints(page, solution, topic, quotes, by_id, Reader.of(current_model(), topic))
+        return _noted(Changes(), unit.key, claims, by_id)
+
+
+class Reread(Task):
+    """Reads one page for one cell."""
+
+    name = "reread"
+
+    def __init__(self, topic: str) -> None:
+        self._topic = topic
+
+    def due(self, graph: View) -> Iterator[Unit]:
+        for gap in graph.find(Nodes(board.GAP).having("_cell").unvisited()):
+            context = {
+                "solutions": board.selection(graph)["solutions"],
+                "passages": _passages(graph, gap["_cell"]["page"]),
+            }
+            yield Unit(gap.id, gap["_cell"] | context)
+
+    def work(self, unit: Unit) -> Changes:
+        job, passages = unit.input, [Passage.from_json(note) for note in unit.input["passages"]]
+        by_id = {passage.id: passage for passage in passages}
+        quotes = Solutions(job["solutions"]).sentences(job["solution"], passages, job["subject"])
+        reader = Reader.of(current_model(), self._topic)
+        claims = cells.cell(job["page"], job["solution"], Column(**job["column"]), quotes, by_id, reader)
+        return _noted(Changes(), unit.key, claims, by_id)
+
+
+class Tabulate(Task):
+    """Runs when all else is done and something is new. Each empty cell becomes a reading or a search."""
+
+    name = "tabulate"
+    after = (Search.name, Look.name, Select.name, Read.name, Reread.name)
+    despite_failures = True
+    concurrency = 1
+
+    def due(self, graph: View) -> Iterator[Unit]:
+        version = board.version(graph)
+        # A released run planned its cells in another form. Those that it had not read are planned again.
+        unread = any(
+            not graph.finished(Reread.name, gap.id) for gap in graph.find(Nodes(board.GAP).having("_job"))
+        )
+        key = f"{version} again" if unread else str(version)
+        if version and not graph.finished(self.name, key):
+            found = board.findings(graph)
+            passages = kept(graph, {claim["passage"] for claim in found["claims"]})
+            solutions = graph.find(Nodes(SOLUTION))
+            context = {
+                "version": version,
+                "sources": {passage.id: passage.source for passage in passages},
+                "stated": sorted(
+                    (item.id, key) for item in solutions for key in item.properties if _is_fact(key)
+                ),
+                "planned": sorted(gap.name for gap in graph.find(Nodes(board.GAP))),
+            }
+            yield Unit(key, found | context)
+
+    def work(self, unit: Unit) -> Changes:
+        found, version, changes = unit.input, unit.input["version"], Changes()
+        claims, columns = claims_from(found["claims"]), board.columns_of(found)
+        reader = Reader(current_model())
+        with_labels(columns, claims, reader)
+        wanted = _worth_filling(columns, claims)
+        for column in wanted:
+            if not column.question:
+                settle(column, found["request"]["topic"], claims, reader)
+        table = board.table_of(found, columns)
+        _state_facts(changes, table, found, version)
+        _plan_cells(changes, table, wanted, found)
+        changes.set(board.BOARD_ID, "_columns", [asdict(column) for column in columns], rank=version)
+        return changes.set(
+            board.BOARD_ID, "_table", board.table_json(table) | {"version": version}, rank=version
+        )
+
+
+def _is_fact(label: str) -> bool:
+    return not label.startswith("_") and label.lower() not in RESERVED
+
+
+def _worth_filling(columns: Sequence[Column], claims: Sequence[Claim]) -> list[Column]:
+    """The user's, or else those that most solutions' pages name."""
+    if given := [column for column in columns if column.given]:
+        return given
+    counts = {column.name: len({claim.solution for claim in column.claims(claims)}) for column in columns}
+    ranked = sorted(columns, key=lambda column: (not column.question, -counts[column.name]))[:_MOST_FILLED]
+    return [c for at, c in enumerate(ranked) if c.question or counts[c.name] > 1 or at < _FEWEST_FILLED]
+
+
+def _state_facts(changes: Changes, table: Table, found: Mapping[str, Any], rank: int) -> None:
+    """The table's cells take the place of the facts as each page worded them."""
+    for id, key in found["stated"]:
+        changes.set(id, key, None, rank=rank)
+    topic = found["request"]["topic"]
+    ids = {solution: changes.node(SOLUTION, solution) for solution in table.solutions}
+    for solution, id in ids.items():
+        spellings = found["selection"]["solutions"].get(solution, [])
+        if len(topic.split()) <= 4:  # so that a question can ask for "camping stoves"
+            changes.node(topic, solution, id=id)
+        changes.set(id, "alias", [spelling for spelling in spellings if spelling != solution], rank=rank)
+    for feature in filter(_is_fact, (column.name for column in table.columns)):
+        best = {name: table.cells[name, feature][0] for name in ids if (name, feature) in table.cells}
+        values: Sequence[str | float] = [entry.value for entry in best.values()]
+        # A question such as "which is the lightest?" needs figures in one unit.
+        if scale := in_one_unit([entry.value for entry in best.values()]):
+            feature += f" ({scale[0]})" if scale[0] else ""
+            values = [int(figure) if figure.is_integer() else figure for figure in scale[1]]
+        for (name, entry), value in zip(best.items(), values, strict=True):
+            claim = entry.claims[0]
+            changes.set(
+                ids[name],
+                feature,
+                value,
+                rank=rank,
+                source=found["sources"][claim.passage],
+                quote=claim.quote,
+            )
+
+
+def _plan_cells(changes: Changes, table: Table, columns: Sequence[Column], found: Mapping[str, Any]) -> None:
+    """An empty cell gets its solution's own pages first, then those that it shares, and then a search."""
+    subjects, planned = found["selection"]["pages"], set(found["planned"])
+    for column in columns:
+        for solution in table.solutions:
+            if (solution, column.name) in table.cells:
+                continue
+            pages = {digest_of(solution, column.name, page): page for page in subjects}
+            own, shared = (
+                [key for key, page in pages.items() if subjects[page] == about and key not in planned]
+                for about in (solution, None)
+            )
+            for key in own or shared:
+                job = {
+                    "solution": solution,
+                    "column": asdict(column),
+                    "page": pages[key],
+                    "subject": subjects[pages[key]],
+                }
+                changes.node(board.GAP, key, _cell=job)
+            if not (own or shared):
+                board.add_query(changes, f"{solution} {column.name}")

@@ -1,0 +1,104 @@
+"""The sentences that a model is shown, since reading is the cost."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from factwalk.researching.reader.judge import Judge
+from factwalk.sources import Passage
+from factwalk.sources.passages import HEADING_SEPARATOR
+from factwalk.sources.ranking import rank_texts
+from factwalk.text import shorten
+
+_LONGEST_SHOWN = 600
+_LONGEST_PLACE = 120
+_RERANKED = 24
+
+
+@dataclass(frozen=True)
+class Quote:
+    """A sentence of the passage with that id."""
+
+    passage: str
+    text: str
+
+
+def prose_of(passages: Iterable[Passage]) -> list[Quote]:
+    """Every sentence that is not code."""
+    quotes = (Quote(id, text) for passage in passages for id in [passage.id] for text in passage.prose())
+    return list(dict.fromkeys(quote for quote in quotes if any(map(str.isalnum, quote.text))))
+
+
+def place_of(passage: Passage) -> str:
+    """What a passage's sentences are about where they do not say: its title and nearest heading."""
+    heading = passage.heading.rpartition(HEADING_SEPARATOR)[2]
+    return shorten(HEADING_SEPARATOR.join(filter(None, (passage.title, heading))), _LONGEST_PLACE)
+
+
+def shortlist(
+    query: str, quotes: Sequence[Quote], passages: Mapping[str, Passage], judge: Judge
+) -> dict[Quote, float]:
+    """The sentences that bear most on the query, best first, with their relevance."""
+    texts = [f"{place_of(passages[quote.passage])}: {quote.text}" for quote in quotes]
+    best = rank_texts(query, texts, judge.embedder)[:_RERANKED] if texts[_RERANKED:] else range(len(texts))
+    scores = dict(zip(best, judge.relevance(query, [texts[at] for at in best]), strict=True))
+    return {quotes[at]: scores[at] for at in sorted(best, key=lambda at: -scores[at])}
+
+
+class Excerpt:
+    """Some sentences, numbered from 1. Each passage's stand together, in their own order."""
+
+    def __init__(self, quotes: Iterable[Quote], passages: Mapping[str, Passage]) -> None:
+        chosen = list(dict.fromkeys(quotes))
+        order = list(dict.fromkeys(quote.passage for quote in chosen))
+        self.quotes = sorted(
+            chosen,
+            key=lambda quote: (order.index(quote.passage), passages[quote.passage].text.find(quote.text)),
+        )
+        self.passages = passages
+
+    @classmethod
+    def within(cls, tokens: float, quotes: Iterable[Quote], passages: Mapping[str, Passage]) -> "Excerpt":
+        """The first sentences that fit. Each brings the one that it may lean on."""
+        chosen: dict[Quote, None] = {}
+        room = 4 * tokens
+        for quote in quotes:
+            for one in (quote, *_lead_in(quote, passages[quote.passage])):
+                if one not in chosen:
+                    chosen[one] = None
+                    room -= min(len(one.text), _LONGEST_SHOWN) + 12
+            if room <= 0:
+                break
+        return cls(chosen, passages)
+
+    def around(self, quotes: Sequence[Quote]) -> "Excerpt":
+        """These sentences, and those of the excerpt that say who "she" or "it" is."""
+        leaned_on = []
+        for quote in quotes:
+            passage = self.passages[quote.passage]
+            own = [one for one in self.quotes if one.passage == quote.passage]
+            before = own[: own.index(quote)] if quote in own else []
+            leaned_on += [*before[-1:], *_lead_in(quote, passage)]
+        return Excerpt([*quotes, *leaned_on], self.passages)
+
+    def place(self, quote: Quote) -> str:
+        return place_of(self.passages[quote.passage])
+
+    def text(self, *, numbered: bool = True) -> str:
+        lines, above = [], ""
+        for number, quote in enumerate(self.quotes, 1):
+            if (place := self.place(quote)) != above:
+                lines.append(f"# {(above := place)}".strip())
+            lines.append(f"[{number}] " * numbered + shorten(quote.text, _LONGEST_SHOWN))
+        return "\n".join(lines)
+
+
+def _lead_in(quote: Quote, passage: Passage) -> list[Quote]:
+    """The line that opens the list that a sentence is in, or the first row of its table."""
+    lines = passage.text.splitlines()
+    at = next((at for at, line in enumerate(lines) if quote.text in line), 0)
+    if " | " in quote.text:
+        first = next((line for line in lines[:at] if line.count("|") == quote.text.count("|")), "")
+    else:
+        opener = next((line for line in reversed(lines[:at]) if line.endswith((":", "."))), "")
+        first = Passage(opener, "", "").sentences()[-1] if opener.endswith(":") else ""
+    return [Quote(quote.passage, first)] if first else []

@@ -1,0 +1,65 @@
+"""The model's smaller questions, as branches of the tree."""
+
+import re
+from collections.abc import Sequence
+
+from factwalk.answering.language.lexicon import stem
+from factwalk.researching.reader import Reader
+from factwalk.researching.reader.judge import language_of
+from factwalk.researching.tree import prompts
+from factwalk.researching.tree.records import BLANK, Branch, Inquiry, Role
+from factwalk.sources.base import digest_of
+from factwalk.text import words
+
+_MOST_STEPS, _MOST_ASPECTS = 5, 3
+_LONGEST_QUESTION = 300
+# The least belief in an explanation, which is one of six kinds. It parts the tuning questions best.
+_OPEN = 0.3
+_LINE = re.compile(r"^\W*?(?:\d+[.)]|[-*•])?\s*(\S.*?)\s*$", re.MULTILINE)
+_EARLIER = re.compile(r"#(\d)\b")
+
+
+def is_open(question: str, reader: Reader) -> bool:
+    """Whether it asks for an account, not for a name, a figure or a yes."""
+    return reader.choose(*prompts.kind(question))[0] > _OPEN
+
+
+def steps(parent: Inquiry, reader: Reader) -> list[Branch]:
+    """Nothing for a simple question. A step that joins two answers is left to the parent."""
+    lines = _questions(reader.write(prompts.steps(parent.text), 160).text)[:_MOST_STEPS]
+    made: dict[str, Branch] = {}
+    for number, line in enumerate(lines if lines[1:] else (), 1):
+        earlier = set(_EARLIER.findall(line)) - set(_EARLIER.findall(parent.text))
+        if len(earlier) <= 1 and earlier <= made.keys() and BLANK not in line:
+            needs = next(iter(earlier), None)
+            role: Role = "rest" if needs else "step" if _EARLIER.search(" ".join(lines[:2])) else "side"
+            text = line.replace(f"#{needs}", BLANK)
+            made[str(number)] = _child(
+                parent.branch, len(made), text, role, made[needs].id if needs else None
+            )
+    return list(made.values()) if len(made) > 1 else []
+
+
+def aspects(parent: Branch, so_far: str, asked: Sequence[str], reader: Reader) -> list[Branch]:
+    """What else must be known to answer the root, as far as nobody has asked it."""
+    reply = reader.write(prompts.what_else(so_far, parent.text), 24 * _MOST_ASPECTS)
+    lines = _questions(reply.text.rpartition("\n")[0] if reply.cut else reply.text)
+    known = set(map(question_key, asked))
+    new = {key: line for line in lines if (key := question_key(line)) not in known and BLANK not in line}
+    return [_child(parent, at, text, "aspect") for at, text in enumerate([*new.values()][:_MOST_ASPECTS])]
+
+
+def question_key(question: str) -> tuple[str, ...]:
+    """What two wordings of one question share: the stems of its words in order, without most grammar."""
+    language = language_of(question)
+    return tuple(stem(word, language) for word in words(question) if word not in language.function_words)
+
+
+def _questions(reply: str) -> list[str]:
+    lines = (" ".join(line.split()) for line in _LINE.findall(reply))
+    return [line for line in lines if line.endswith(("?", "？", "؟")) and len(line) <= _LONGEST_QUESTION]
+
+
+def _child(parent: Branch, place: int, text: str, role: Role, needs: str | None = None) -> Branch:
+    id = f"Question/{digest_of(parent.id, place, text)}"
+    return Branch(id, text, role, parent.id, needs, (*parent.place, place))

@@ -1,0 +1,104 @@
+"""The roll-up of a factual question: its answer, from its children's answers and its own passages."""
+
+from dataclasses import replace
+
+from factwalk.researching.amounts import day_in, order_of
+from factwalk.researching.reader import Reader
+from factwalk.researching.tree import prompts
+from factwalk.researching.tree.findings import CLOSED, alike, checked, excerpt_for, named
+from factwalk.researching.tree.records import COMPUTED, GUESSED, SUPPORTED, Case, Finding, Inquiry, Verdict
+from factwalk.text import words
+
+_JOINING_SHARE, _WHOLE_SHARE = 0.5, 1.1
+
+
+def conclude(case: Case, reader: Reader | None) -> Verdict:
+    """Without a reader, as for a run that was stopped, only what has been found decides."""
+    own = case.inquiry.findings or ()
+    if not case.children or any(finding.confidence >= COMPUTED for finding in own):
+        best, rival, *_ = *own, None, None
+        differs = best and rival and rival.grounded and not alike(rival.value, best.value)
+        return Verdict(best, rival=rival if differs else None)
+    through = tuple(child.id for child in case.children if answer_of(child))
+    chain = _chain(case)
+    if chain and chain.grounded:
+        return Verdict(chain, through=through)
+    if reader is None:
+        return Verdict(chain or next(iter(own), None), through=through)
+    whole = _whole(case, chain, reader)
+    return Verdict((whole and _compared(case, whole, reader)) or whole, through=through)
+
+
+def answer_of(inquiry: Inquiry) -> Finding | None:
+    """What another question may build on: an answer that is at least in the text."""
+    finding = inquiry.verdict and inquiry.verdict.finding
+    return finding if finding and finding.quotes else None
+
+
+def _chain(case: Case) -> Finding | None:
+    """The last step's answer with the quotes of those that led to it. It is as firm as the weakest."""
+    by_id = {child.id: child for child in case.children}
+    step: Inquiry | None = case.children[-1]
+    if not case.children[-1].branch.needs:
+        return None
+    links: list[Finding] = []
+    while step:
+        if (found := answer_of(step)) is None:
+            return None
+        links.insert(0, found)
+        step = by_id.get(step.branch.needs or "")
+    quotes = tuple(dict.fromkeys(quote for link in links for quote in link.quotes))
+    return Finding(links[-1].values, min(link.confidence for link in links), quotes)
+
+
+def _compared(case: Case, whole: Finding, reader: Reader) -> Finding | None:
+    """Where the answer is one of two things, the model says which end of the scale wins, and code compares."""
+    answers = [
+        found for child in case.children if child.branch.role == "side" and (found := answer_of(child))
+    ]
+    if len(answers) != 2 or len(case.children) != 2:
+        return None
+    if (order := order_of(answers[0].value, answers[1].value)) is None:
+        return None
+    question, sides = case.inquiry.text, [child.text for child in case.children]
+    names = [_own_words(sides[at], sides[not at], question) for at in (0, 1)]
+    if not all(names) or not any(alike(name, whole.value) for name in names):
+        return None
+    least, most = reader.choose(*prompts.winner(question, sides[0], bool(day_in(answers[0].value))))
+    name = names[(order < 0) != (least > most)]
+    quotes = tuple(dict.fromkeys(answers[0].quotes + answers[1].quotes))
+    return Finding((name,), min(found.confidence for found in answers), quotes)
+
+
+def _own_words(side: str, other: str, question: str) -> str:
+    """The name that a side is about: its longest run of words that the question has, and the other lacks."""
+    ours, theirs, asked = (
+        [word.strip(",?") for word in text.replace("'s ", " ").split()] for text in (side, other, question)
+    )
+    runs = (ours[start:end] for start in range(len(ours)) for end in range(start + 1, len(ours) + 1))
+    held = [run for run in runs if f" {' '.join(run)} " in f" {' '.join(asked)} " and set(run) - set(theirs)]
+    name = max(held, key=len, default=[])
+    while name and name[0] in theirs and name[0].islower():
+        name = name[1:]
+    while name and name[-1] in theirs and name[-1].islower():
+        name = name[:-1]
+    return " ".join(name)
+
+
+def _whole(case: Case, chain: Finding | None, reader: Reader) -> Finding | None:
+    """The model joins the steps' answers, or reads the question itself where they lead nowhere."""
+    question = case.inquiry.text
+    answers = {child.text: found for child in case.children if (found := answer_of(child))}
+    if chain and [*answers.values()][-1].grounded:
+        return chain
+    sure = {step: found for step, found in answers.items() if found.grounded}
+    quotes = [quote for found in sure.values() for quote in found.quotes]
+    every_step = len(sure) == len(case.children)
+    excerpt = excerpt_for(case, reader, _JOINING_SHARE if every_step else _WHOLE_SHARE, quotes)
+    record = named(question, excerpt, reader, [f"{step} {found.value}" for step, found in sure.items()])
+    if record is None:
+        return chain
+    if every_step and words(record.fields[0]) in CLOSED:
+        return Finding((record.fields[0].lower(),), SUPPORTED, tuple(dict.fromkeys(quotes)))
+    whole = checked(question, record, excerpt, reader, quotes)
+    return whole if every_step else replace(whole, confidence=GUESSED)
