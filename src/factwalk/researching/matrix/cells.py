@@ -18,7 +18,7 @@ _LONGEST_VALUE = 16  # words
 # Beyond this many words, what follows a label is a sentence, and is read as one.
 _LONGEST_FIELD = 6
 _FEATURES_A_PAGE = 10
-_SENTENCES_SHOWN = 5
+_SENTENCES_SHOWN = 8
 _BETWEEN_ITEMS = re.compile(r"[,;] ")
 
 
@@ -63,7 +63,7 @@ def cell(
     # The name is in every title and many sentences, and would drown the feature.
     query = f"{column.name}: {asked_of(column.question, 'it')}"
     ranked = list(shortlist(query, quotes, passages, reader.judge))
-    room = reader.room(0.55)
+    room = reader.room(0.7)
     excerpt = Excerpt.within(room, ranked[: max(_SENTENCES_SHOWN, int(room // 100))], passages)
     for record in reader.records(
         prompts.WHETHER if column.closed else prompts.VALUE, excerpt, f"Question: {question}"

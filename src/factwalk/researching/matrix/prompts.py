@@ -7,48 +7,56 @@ from factwalk.researching.reader import Form
 
 CLOSED = "yes or no"
 
-PRODUCTS = Form(
-    "Name the product, tool or service that the page is about, or each one if it presents several side by "
-    "side. Leave out makers, parts, and what is only mentioned.",
+_SKUA_PAGE = "# skua-manual\n[1] The Skua 14 is a light dinghy from Haldor.\n[2] Unlike the Tern, it has a keel."
+_SAILS = "# Caring for sails\n[1] Rinse them after each trip.\n[2] Dacron lasts for years."
+_MOWERS = (
+    "# Two mowers on test\n[1] We took the Greenway 40 and the Clipso to a meadow.\n"
+    "[2] Both have Velden engines.\n[3] The Clipso is the quieter."
+)
+SUBJECT = Form(
+    "Name the one product, tool or service that the whole page is about. A page about several has none.",
     ("name",),
     (
-        (
-            "# skua-manual\n[1] The Skua 14 is a light dinghy from Haldor.\n[2] Unlike the Tern, it has a keel.",
-            "Skua 14 | 1",
-        ),
-        ("# Caring for sails\n[1] Rinse them after each trip.\n[2] Dacron lasts for years.", "none"),
-        (
-            "# Two mowers on test\n[1] We took the Greenway 40 and the Clipso to a meadow.\n"
-            "[2] Both have Velden engines.",
-            "Greenway 40 | 1\nClipso | 1",
-        ),
-        ("# ledgr\n[1] Plain bookkeeping for clubs.\n[2] It imports from Abacus.", "ledgr | 1"),
+        (_SKUA_PAGE, "Skua 14 | 1"),
+        (_MOWERS, "none"),
+        ("# ledgr › What is a ledger?\n[1] A ledger lists accounts.\n[2] Ledgr keeps one for clubs.", "Ledgr | 2"),
+        (_SAILS, "none"),
     ),
-    tokens=12,
+    single=True,
+    tokens=16,
+    lead="Product:",
+)
+PRODUCTS = Form(
+    "Name the products, tools or services that the page presents, with semicolons between them. Leave out "
+    "makers, parts and headings.",
+    ("names",),
+    ((_MOWERS, "Greenway 40; Clipso | 1"), (_SAILS, "none"), (_SKUA_PAGE, "Skua 14; Tern | 1")),
+    single=True,
+    tokens=60,
+    lead="Products:",
 )
 
-_BELONGS = "{}\nWanted: {}\nIs {} one of those?"
+_WANTED, _OTHER, _HEADING = "one of those", "another kind of thing", "no product"
+_BELONGS = "{}\nWanted: {}\nWhat is “{}”?"
 _BELONGING = tuple(
     (_BELONGS.format(text, topic, name), reply)
     for text, topic, name, reply in (
-        ("# Skua 14\nIt is a light dinghy from Haldor.", "small sailing boats", "Skua 14", "yes"),
-        ("# Drylock\nDrylock is a cover for dinghies.", "small sailing boats", "Drylock", "no"),
-        ("# ledgr\nPlain bookkeeping for clubs.", "accounting software", "ledgr", "yes"),
-        ("# Mowers › Blades\nBlades need sharpening each spring.", "lawn mowers", "Blades", "no"),
-        ("# Tests\nClipso | 32 cm | 14 kg", "lawn mowers", "Clipso", "yes"),
-        (
-            "# Tallyo\nTallyo is a time tracker that can export to ledgers.",
-            "accounting software",
-            "Tallyo",
-            "no",
-        ),
+        ("# Skua 14\nIt is a light dinghy from Haldor.", "small sailing boats", "Skua 14", _WANTED),
+        ("# Drylock\nDrylock is a cover for dinghies.", "small sailing boats", "Drylock", _OTHER),
+        ("# Clipso › Mowing wet grass\nMowing wet grass is easy.", "lawn mowers", "Mowing wet grass", _HEADING),
+        ("# ledgr\nPlain bookkeeping for clubs.", "accounting software", "ledgr", _WANTED),
+        ("# Tests\nModel | Width\nClipso | 32 cm", "lawn mowers", "Width", _HEADING),
+        ("# Tests\nModel | Width\nClipso | 32 cm", "lawn mowers", "Clipso", _WANTED),
+        ("# Tallyo\nTallyo is a time tracker that exports to ledgers.", "accounting software", "Tallyo", _OTHER),
     )
 )
 
 
 def belongs(text: str, topic: str, name: str) -> tuple[Prompt, list[str]]:
-    task = "Say whether the thing is itself of the kind that is wanted."
-    return Prompt(_BELONGS.format(text, topic, name), task, _BELONGING), ["yes", "no"]
+    """The first option is that it does."""
+    options = [_WANTED, _OTHER, _HEADING]
+    task = f"Say whether the name is that of a product of the wanted kind. Reply with: {', '.join(options)}."
+    return Prompt(_BELONGS.format(text, topic, name), task, _BELONGING), options
 
 
 FEATURES = Form(
@@ -123,7 +131,7 @@ _LEDGR = (
     "# ledgr › Features\n[1] Reads statements from Holm Bank, Tarnsparkasse and Velda.\n[2] Nightly backups"
 )
 VALUE = Form(
-    "Answer the question about the product with a few words copied from the text.",
+    "Answer the question about the product with a few words copied from the text. Name all that it lists.",
     ("answer",),
     (
         (f"{_SKUA}\nQuestion: What is the price of Skua 14?", "€900 | 2"),

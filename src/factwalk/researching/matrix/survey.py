@@ -7,14 +7,14 @@ from itertools import islice
 from factwalk.researching.matrix import prompts
 from factwalk.researching.matrix.fields import tables
 from factwalk.researching.names import name_key
-from factwalk.researching.reader import BELIEVED, Excerpt, Quote, Reader, prose_of, shortlist
+from factwalk.researching.reader import BELIEVED, Excerpt, Form, Quote, Reader, prose_of, shortlist
 from factwalk.researching.reader.reader import holders
 from factwalk.sources import Passage
 from factwalk.sources.passages import HEADING_SEPARATOR
 from factwalk.sources.readers.plain import ITEM
 from factwalk.text import mentions
 
-_OPENING, _MOST_LISTED, _MOST_HEADED = 2, 8, 30
+_OPENING, _MOST_HEADED = 2, 30
 _LONGEST_NAME = 6  # words
 
 
@@ -31,24 +31,29 @@ def survey(passages: Sequence[Passage], topic: str, given: bool, reader: Reader)
     by_id, prose = {passage.id: passage for passage in passages}, prose_of(passages)
     telling = list(shortlist(topic, prose, by_id, reader.judge))
     excerpt = Excerpt.within(reader.room(0.45), [*telling[:1], *prose[:_OPENING], *telling], by_id)
-    named = {
-        spelled: excerpt
-        for record in reader.records(prompts.PRODUCTS, excerpt, most=_MOST_LISTED)
-        for spelled in islice(holders(record.fields[0], record, excerpt).values(), 1)
-    }
-    headed = dict(islice(_headed(passages), _MOST_HEADED))
-    # One of several sections or rows is not what the whole is about.
-    apart = {name_key(name) for name in headed} if len(headed) > 1 else set()
+
+    def spelled(form: Form) -> dict[str, Excerpt]:
+        records = reader.records(form, excerpt)
+        found = (holders(name.strip(), one, excerpt) for one in records for name in one.fields[0].split(";"))
+        return {next(iter(spellings.values())): excerpt for spellings in found if spellings}
+
+    named, headed = spelled(prompts.SUBJECT), dict(islice(_headed(passages), _MOST_HEADED))
     subject = next(iter(named)) if len(named) == 1 else None
-    if subject and name_key(subject) in apart and not mentions(passages[0].title, subject):
+    # One of several sections or rows is not what the whole is about.
+    apart = len(headed) > 1 and subject and name_key(subject) in map(name_key, headed)
+    if not subject or (apart and not mentions(passages[0].title, subject) and not _runs_through(subject, passages)):
         subject = None
-    if not subject:
+        named = {} if given else spelled(prompts.PRODUCTS)
         named |= {name: Excerpt(quotes, by_id) for name, quotes in headed.items()}
 
     def belongs(name: str) -> bool:
         return reader.choose(*prompts.belongs(named[name].text(numbered=False), topic, name))[0] >= BELIEVED
 
     return Survey(subject, [] if given else [name for name in named if belongs(name)])
+
+
+def _runs_through(name: str, passages: Sequence[Passage]) -> bool:
+    return len(passages) > 2 and 2 * sum(mentions(passage.text, name) for passage in passages) > len(passages)
 
 
 def _headed(passages: Sequence[Passage]) -> Iterator[tuple[str, list[Quote]]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import dropwhile, takewhile
 
 from factwalk.researching.reader.judge import Judge
 from factwalk.sources import Passage
@@ -12,6 +13,7 @@ from factwalk.text import shorten
 _LONGEST_SHOWN = 600
 _LONGEST_PLACE = 120
 _RERANKED = 24
+_LONGEST_ITEM, _MOST_ITEMS = 40, 8
 
 
 @dataclass(frozen=True)
@@ -58,11 +60,12 @@ class Excerpt:
 
     @classmethod
     def within(cls, tokens: float, quotes: Iterable[Quote], passages: Mapping[str, Passage]) -> "Excerpt":
-        """The first sentences that fit. Each brings the one that it may lean on."""
+        """The first sentences that fit. Each brings the line that it leans on, and the list that it opens."""
         chosen: dict[Quote, None] = {}
         room = 4 * tokens
         for quote in quotes:
-            for one in (quote, *_lead_in(quote, passages[quote.passage])):
+            passage = passages[quote.passage]
+            for one in (quote, *_lead_in(quote, passage), *_items(quote, passage)):
                 if one not in chosen:
                     chosen[one] = None
                     room -= min(len(one.text), _LONGEST_SHOWN) + 12
@@ -94,11 +97,24 @@ class Excerpt:
 
 def _lead_in(quote: Quote, passage: Passage) -> list[Quote]:
     """The line that opens the list that a sentence is in, or the first row of its table."""
-    lines = passage.text.splitlines()
-    at = next((at for at, line in enumerate(lines) if quote.text in line), 0)
+    before = list(takewhile(quote.text.__ne__, passage.prose()))
     if " | " in quote.text:
-        first = next((line for line in lines[:at] if line.count("|") == quote.text.count("|")), "")
+        first = [line for line in before if line.count("|") == quote.text.count("|")][:1]
     else:
-        opener = next((line for line in reversed(lines[:at]) if line.endswith((":", "."))), "")
-        first = Passage(opener, "", "").sentences()[-1] if opener.endswith(":") else ""
-    return [Quote(quote.passage, first)] if first else []
+        first = [line for line in before if line.endswith((":", "."))][-1:]
+        first = [line for line in first if line.endswith(":")] or [*filter(_is_label, before[-1:])]
+    return [Quote(quote.passage, line) for line in first]
+
+
+def _items(quote: Quote, passage: Passage) -> list[Quote]:
+    """What follows a colon or a bare label."""
+    after = list(dropwhile(quote.text.__ne__, passage.prose()))[1:]
+    if quote.text.endswith(":"):
+        items = list(takewhile(lambda line: len(line) <= _LONGEST_ITEM, after))[:_MOST_ITEMS]
+    else:
+        items = after[:1] if _is_label(quote.text) else []
+    return [Quote(quote.passage, line) for line in items]
+
+
+def _is_label(line: str) -> bool:
+    return len(line.split()) <= 3 and line[0].isupper() and line[-1].isalnum()

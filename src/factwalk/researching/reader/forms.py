@@ -51,7 +51,7 @@ class Form:
         for line in lines[:1] if self.single else dict.fromkeys(lines[: len(lines) - reply.cut]):
             parts = [part.strip(" *") for part in _BULLET.sub("", line).strip(" |").split("|")]
             number = _NUMBER.fullmatch(parts[-1]) if parts[len(self.fields) :] else None
-            fields = tuple(parts[: -1 if number else None])
+            fields = tuple(parts[: len(self.fields) if self.single else -1 if number else None])
             if len(fields) == len(self.fields) and all(fields) and words(fields[-1]) != [NONE]:
                 shown = number and 0 < int(number[1]) <= len(excerpt.quotes)
                 yield Record(fields, excerpt.quotes[int(number[1]) - 1] if number and shown else None)
