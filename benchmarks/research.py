@@ -18,8 +18,7 @@ from pathlib import Path
 import factwalk
 from factwalk.evaluation.metrics import token_f1
 from factwalk.researching.tree import view
-from factwalk.researching.tree.kinds import alternatives, is_closed
-from factwalk.researching.tree.names import mentions
+from factwalk.text import mentions
 
 METHODS = ("research", "rag")
 
@@ -40,8 +39,6 @@ def recall(case, result):
 
 def cause(case, result):
     """Why an answer scored below one half."""
-    if is_closed(case["question"]) or alternatives(case["question"]):
-        return "a wrong comparison"
     if recall(case, result) < 1:
         return "a gold passage was not read"
     if any(mentions(citation["quote"], case["answers"][0]) for citation in result["citations"]):

@@ -217,7 +217,7 @@ def _rivals(sentence: Sentence, span: range, name_starts_earlier: bool) -> tuple
     tokens, before = sentence.tokens, span.start - 1
     if before < 0 or not name_starts_earlier or tokens[before].function or sentence.language.capital_nouns:
         return ()
-    adjective = before > 0 and "article" in sentence.language.roles((tokens[before - 1].key,))
+    adjective = before > 0 and tokens[before - 1].key in sentence.language.articles
     return (
         (before,) if _is_capitalised(tokens[before]) or (adjective and not tokens[span.start].named) else ()
     )

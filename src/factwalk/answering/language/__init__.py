@@ -1,1 +1,1 @@
-"""What factwalk knows of languages: question words, everyday synonyms and its own stock phrases."""
+"""What factwalk knows of languages: their grammar words, numbers and dates, and its own stock phrases."""

@@ -1,33 +1,26 @@
 """Loads the word lists beside this file. A new language is one more TOML file."""
 
 import tomllib
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
-from itertools import chain
 from typing import Any
 
 from factwalk.text import words
 
-Phrase = tuple[str, ...]
-
-QUESTION_WORDS = ("who", "where", "when", "what", "how", "count", "amount", "topic")
-
 
 @dataclass(frozen=True, eq=False)
 class Language:
-    """`cues` maps a phrase to its roles: "who", "x1000" and so on."""
-
     name: str
     code: str
     stemmer: str
     capital_nouns: bool
     function_words: frozenset[str]
-    cues: Mapping[Phrase, frozenset[str]]
-    # Cues whose last word takes any ending.
-    open_cues: Mapping[Phrase, frozenset[str]]
+    question_words: frozenset[str]
+    articles: frozenset[str]
+    # What a word such as "million" multiplies by.
+    factors: Mapping[str, int]
     numbers: Sequence[str]
     # How the words for the second place and those after it begin.
     ordinals: Sequence[str]
@@ -39,15 +32,8 @@ class Language:
     def is_english(self) -> bool:
         return self is languages()[0]
 
-    def roles(self, phrase: Phrase) -> frozenset[str]:
-        found = self.cues.get(phrase, frozenset())
-        for stem, roles in self.open_cues.items():
-            if stem[:-1] == phrase[:-1] and phrase[-1].startswith(stem[-1]):
-                found |= roles
-        return found
-
     def asks_with(self, word: str) -> bool:
-        return not self.cues.get((word,), frozenset()).isdisjoint(QUESTION_WORDS)
+        return word in self.question_words
 
 
 @cache
@@ -65,22 +51,15 @@ def languages() -> list[Language]:
 
 def _language(document: dict[str, Any]) -> Language:
     numbers = document["numbers"]
-    lists = dict(document["cues"])
-    lists |= {f"x{factor}": text for factor, text in numbers.items() if factor.isdigit()}
-    closed: dict[Phrase, frozenset[str]] = {}
-    open_ended: dict[Phrase, frozenset[str]] = {}
-    for role, text in lists.items():
-        for entry in text.split(","):
-            table, phrase = open_ended if entry.endswith("*") else closed, tuple(words(entry))
-            table[phrase] = table.get(phrase, frozenset()) | {role}
     return Language(
         name=document["name"],
         code=document["code"],
         stemmer=document["stemmer"],
         capital_nouns=document.get("capital_nouns", False),
         function_words=frozenset(words(document["function"])),
-        cues=closed,
-        open_cues=open_ended,
+        question_words=frozenset(words(document["question"])),
+        articles=frozenset(words(document["articles"])),
+        factors={word: int(key) for key, text in numbers.items() if key.isdigit() for word in words(text)},
         numbers=words(numbers["values"]),
         ordinals=words(numbers["ordinals"]),
         months=words(numbers["months"]),
@@ -99,29 +78,6 @@ def detect(keys: Sequence[str]) -> Language:
         )
 
     return max(languages(), key=evidence)
-
-
-@cache
-def _concept_table() -> Mapping[str, frozenset[str]]:
-    table = defaultdict(set)
-    for document in _documents():
-        for concept, text in document["concepts"].items():
-            for word in words(text):
-                table[word].add(concept)
-    return {word: frozenset(concepts) for word, concepts in table.items()}
-
-
-@lru_cache(maxsize=20_000)
-def concepts(word: str) -> frozenset[str]:
-    """The everyday ideas that a folded word stands for in any language: "wife" and "esposa" give "spouse"."""
-    table = _concept_table()
-    # A compound means what its last part does: a "songwriter" is a writer.
-    forms = (form[i:] for form in (word, word.removesuffix("s")) for i in (0, *range(4, len(form) - 3)))
-    # An abbreviation means what the full word does: "popul" stands for a population.
-    longer = (
-        full for full in table if len(word) >= 4 and len(full) - len(word) >= 4 and full.startswith(word)
-    )
-    return next((table[form] for form in chain(forms, longer) if form in table), frozenset())
 
 
 def singulars(word: str) -> list[str]:

@@ -78,8 +78,7 @@ def _parse(digits: str, decimal_mark: str) -> float | None:
 
 
 def _factor(sentence: Sentence, i: int) -> int | None:
-    roles = sentence.language.roles((sentence.tokens[i].key,)) if i < len(sentence.tokens) else ()
-    return next((int(role[1:]) for role in roles if role.startswith("x")), None)
+    return sentence.language.factors.get(sentence.tokens[i].key) if i < len(sentence.tokens) else None
 
 
 def _spelled_date(sentence: Sentence, i: int) -> Quantity | None:
