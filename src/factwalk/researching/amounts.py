@@ -22,11 +22,9 @@ def in_one_unit(values: Sequence[str]) -> tuple[str, list[float]] | None:
     unit = amounts[0][1]
     if all(other.casefold() == unit.casefold() for _, other in amounts):
         return unit, [figure for figure, _ in amounts]
-    import pint
-
     try:
         return unit, [float(f"{_units().Quantity(*amount).to(unit).magnitude:.6g}") for amount in amounts]
-    except (pint.PintError, ValueError, TypeError, AttributeError):  # an unknown word, or another kind
+    except Exception:  # another kind or an unknown word, for which pint's parser raises many types
         return None
 
 
