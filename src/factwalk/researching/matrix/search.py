@@ -1,5 +1,6 @@
 """The tasks that find the solutions: search for pages, survey each, and select what they are about."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
@@ -106,7 +107,9 @@ class Select(Task):
         request, earlier, changes = self._request, unit.input["earlier"], Changes()
         surveys = {page: Survey(**about) for page, about, _ in unit.input["pages"]}
         names = Solutions(earlier.get("solutions") or {name: [name] for name in request.solutions})
-        names = names.with_names([name for one in surveys.values() for name in one.solutions])
+        # The commonest spelling is the one shown, wherever the pages are kept.
+        uses = Counter(sorted(name for one in surveys.values() for name in one.solutions))
+        names = names.with_names([name for name, _ in uses.most_common()])
         pages, readings = dict(earlier.get("pages", {})), dict.fromkeys(earlier.get("readings", ()))
         for page, _, text in unit.input["pages"]:
             about = surveys[page]
