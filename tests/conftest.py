@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from factwalk import open_model
+from factwalk import addresses, open_model
 from factwalk.models.base import Choice, Model
 from factwalk.models.recording import RecordedModel
 
@@ -90,6 +90,18 @@ def scripted(plugin, monkeypatch):
     for setting, value in {"GRAPH": "tiny", "MODEL": "scripted:Zürich", "METHOD": "recite"}.items():
         monkeypatch.setenv(f"FACTWALK_{setting}", value)
     return plugin
+
+
+@pytest.fixture
+def use_model(monkeypatch):
+    """`use_model(model)` makes it the model of the settings."""
+
+    def use(model):
+        monkeypatch.setitem(addresses.MODEL_OPENERS, "given", lambda *_: model)
+        monkeypatch.setenv("FACTWALK_MODEL", f"given:{model.name}")
+        return model
+
+    return use
 
 
 @pytest.fixture(scope="module")

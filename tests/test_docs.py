@@ -40,7 +40,6 @@ def test_the_readme_lists_every_page():
         ("README.md", "Marie Curie"),
         ("docs/plugins.md", "Who is there?"),
         ("docs/sources.md", "Glaciers slide"),
-        ("docs/matrix-and-map.md", "410 g"),
     ],
 )
 def test_examples_run(plugin, monkeypatch, capsys, path_picker, page, printed):
@@ -48,10 +47,7 @@ def test_examples_run(plugin, monkeypatch, capsys, path_picker, page, printed):
     if page == "README.md":
         monkeypatch.setattr("factwalk.answering.preparing.open_model", lambda *_, **__: path_picker("birth"))
         monkeypatch.setenv("FACTWALK_MODEL", "scripted:picker")
-    texts = {"papers/ice.md": "# Ice\n\nGlaciers slide on a film of water, and so they move.\n"} | {
-        f"pages/{name}.md": f"# {name}\n\n{name} is a camping stove.\n\n- Weight: {grams} g\n- Fuel: gas\n"
-        for name, grams in (("Ember One", 410), ("Flint Duo", 520))
-    }
+    texts = {"papers/ice.md": "# Ice\n\nGlaciers slide on a film of water, and so they move.\n"}
     for name, text in texts.items():
         Path(name).parent.mkdir(exist_ok=True)
         Path(name).write_text(text, encoding="utf-8")

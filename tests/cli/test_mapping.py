@@ -3,9 +3,12 @@ from pathlib import Path
 
 import pytest
 
+from scripted_reader import ScriptedReader
+
 
 @pytest.fixture(autouse=True)
-def _documents(scripted):
+def _documents(use_model):
+    use_model(ScriptedReader(products=["Zorba", "Quill"]))
     Path("pages").mkdir()
     for name, price, more in (
         ("Zorba", "$49", "\nWeight: 2 kg\n\nSee Quill.md for another."),

@@ -45,7 +45,7 @@ def questions(plugin):
 @pytest.fixture
 def method(monkeypatch):
     """Puts a function in the place of every method."""
-    return lambda function: monkeypatch.setattr(methods, "find_method", lambda name: function)
+    return lambda function: monkeypatch.setattr(methods, "open_method", lambda name: function)
 
 
 def test_every_combination_is_recorded_and_summed_up():

@@ -2,6 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from factwalk.server import Materials
+from scripted_reader import ScriptedReader
 
 from .scripts import MARKUP
 
@@ -16,12 +17,17 @@ PAGES = {
 
 
 @pytest.fixture
-def visitor(visit, tmp_path):
+def materials(tmp_path):
     folder = tmp_path / "kettles"
     folder.mkdir()
     for name, text in PAGES.items():
         (folder / name).write_text(text, "utf-8")
-    return visit(research=Materials(docs=[folder]))
+    return Materials(docs=[folder])
+
+
+@pytest.fixture
+def visitor(visit, materials):
+    return visit(research=materials)
 
 
 def start(visitor, kind, subject, budget=""):
@@ -90,7 +96,12 @@ def test_a_runs_page_outlasts_an_outage_and_the_run_is_renamed_and_deleted(visit
     visitor.excuse_failed_requests()
 
 
-def test_a_matrix_and_a_map_show_their_citations(visitor):
+def test_a_matrix_and_a_map_show_their_citations(visit, materials):
+    products = ["Alder Kettle", "Birch Kettle", "Cedar Kettle"]
+    reader = ScriptedReader(
+        ("kettle", "has", "copper base"), products=products, concepts=["kettle", "copper base"]
+    )
+    visitor = visit(research=materials, models=[reader])
     page = visitor.page
     expect(start(visitor, "Feature matrix", "kettles")).to_have_text("Done")
     birch = page.get_by_role("row").filter(has_text="Birch Kettle")

@@ -14,6 +14,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from scripted_reader import ScriptedReader
 
 import factwalk
 from factwalk.researching.concept_map import build_map, read_map
@@ -95,6 +96,11 @@ def run_again(job, run, model):
         )
 
 
+def reader(*facts, **script):
+    """It has the name of the model that the runs were begun with."""
+    return ScriptedReader(*facts, name=ScriptedModel.name, **script)
+
+
 def reported(name):
     """What was reported for the run, without what differs from call to call."""
     report = json.loads(Path(f"{name}.json").read_text("utf-8"))
@@ -124,13 +130,44 @@ def test_a_finished_run_gives_its_result_again_without_the_model(job):
     assert model.prompts == []
 
 
-@pytest.mark.parametrize("state", ["finished", "unfinished"])
 @pytest.mark.parametrize(("job", "read"), [("matrix", read_matrix), ("map", read_map)])
-def test_a_matrix_or_a_map_is_read_with_all_that_it_had_found(job, read, state):
-    result, report = read(f"{job}-{state}.db"), reported(f"{job}-{state}")
-    # The note that a run was stopped may be reworded.
-    assert len(result.to_json()["notes"]) == len(report.pop("notes"))
-    assert_same(result, report)
+def test_a_finished_matrix_or_map_is_read_whole(job, read):
+    assert_same(read(f"{job}-finished.db"), reported(f"{job}-finished"))
+
+
+def filled(report):
+    return {(cell["solution"], cell["feature"]): cell for cell in report["cells"] if cell["value"]}
+
+
+def test_an_unfinished_matrix_keeps_its_cells_and_reads_the_rest():
+    before = filled(reported("matrix-unfinished")).items()
+    assert before <= filled(read_matrix("matrix-unfinished.db").to_json()).items()
+    model = reader(("Tindra", "price", "$35"), ("Tindra", "burn time", "25 minutes"))
+    after = run_again("matrix", "matrix-unfinished.db", model)
+    assert before <= filled(after.to_json()).items() and after.outcome.status.complete
+    assert {cell.value for cell in after.row("Tindra")} >= {"$35", "25 minutes", "alcohol", "2 years"}
+    assert len(model.calls("features")) == 1 and not model.calls("subject")
+
+
+def test_an_unfinished_map_keeps_what_it_had_found_and_reads_the_rest():
+    def found(report):
+        return {
+            *(concept["name"] for concept in report["concepts"]),
+            *(document["id"] for document in report["documents"]),
+            *((link["source"], link["target"]) for link in report["references"]),
+        }
+
+    def linked(report):
+        return {frozenset((link["source"], link["target"])) for link in report["links"]}
+
+    before, opened = reported("map-unfinished"), read_map("map-unfinished.db").to_json()
+    assert found(before) == found(opened) and linked(before) <= linked(opened)
+    link = ("marsh accretion", "depends on", "sediment supply")
+    model = reader(link, concepts=["cordgrass"])
+    after = run_again("map", "map-unfinished.db", model)
+    assert found(before) | {"cordgrass"} <= found(after.to_json()) and after.outcome.status.complete
+    assert link in [(one.source, one.relation, one.target) for one in after.links]
+    assert len(model.calls("concepts")) == len(after.documents) - 1 == 3
 
 
 def test_an_unfinished_extraction_keeps_all_that_it_had_found():
@@ -140,11 +177,22 @@ def test_an_unfinished_extraction_keeps_all_that_it_had_found():
     assert model.prompts == []
 
 
+def test_an_unfinished_extraction_reads_the_rest():
+    model = reader(("Tern Mill", "supplies", "Larkfield Press", "supplies"))
+    before, after = reported("extract-unfinished"), run_again("extract", "extract-unfinished.db", model)
+    facts = after.to_json()["facts"]
+    assert [fact for fact in before["facts"] if fact not in facts] == []
+    assert [fact["subject"] for fact in facts if fact not in before["facts"]] == ["Tern Mill"]
+    assert (after.status.complete, len(model.calls("facts"))) == (True, after.read)
+
+
 def test_unfinished_research_goes_on_from_what_it_had_found():
     # Only the run knows the architect.
-    model = ScriptedModel("Tobias Quern")
+    model = reader(spots=["Tobias Quern"])
     answer = run_again("research", "research-unfinished.db", model)
-    [prompt], before = model.prompts, reported("research-unfinished")
-    assert before["open_questions"][0] in prompt.user
+    [read], before = model.calls("answer"), reported("research-unfinished")
+    assert before["open_questions"][0] in read["request"]
     assert answer.to_json()["read"] == before["read"]
-    assert_same(answer, reported("research-finished"))
+    assert_same(
+        answer, {key: value for key, value in reported("research-finished").items() if key != "usage"}
+    )

@@ -8,8 +8,12 @@ from pathlib import Path
 import pytest
 
 from factwalk.cli import main
+from scripted_reader import ScriptedReader
 
 ROOT = Path(__file__).parents[2]
+BORN = "Where was the designer of the Gull Point lighthouse born?"
+DESIGNER = "Who is the designer of the Gull Point lighthouse?"
+WHY = "Why did Saltmere abandon its lighthouse?"
 FILES = {
     "handbook/lyon.md": "# Lyon office\n\n- Leader: Zoë Marchand\n- Desks: 12\n",
     "papers/tides.md": "# Tides Under Ice\n\nTides lift glaciers, and so the glaciers move faster.\n",
@@ -21,8 +25,15 @@ FILES = {
 
 
 @pytest.fixture(autouse=True)
-def _files(plugin, monkeypatch):
-    monkeypatch.setenv("FACTWALK_MODEL", "scripted:first")
+def _files(plugin, use_model, path_picker):
+    reader = ScriptedReader(
+        products=["Ember One", "Flint Duo"],
+        spots=["Josiah Crane"],
+        steps={BORN: [DESIGNER, "Where was #1 born?"]},
+        answers={DESIGNER: "Edda Marlin", "Where was Edda Marlin born?": "Oxbury"},
+        accounts={WHY: "Agnes Holt said that the cracked tower could not be saved."},
+    )
+    use_model(path_picker(other=reader))
     shutil.copytree(ROOT / "examples/research", "examples/research")
     for name, text in FILES.items():
         Path(name).parent.mkdir(exist_ok=True)
@@ -32,7 +43,7 @@ def _files(plugin, monkeypatch):
 @pytest.mark.parametrize(
     ("page", "printed", "written"),
     [
-        ("research.md", ["Who is the designer of", "The Candlemas gale"], ["report.html"]),
+        ("research.md", ["sources: Oxbury", "Josiah Crane", "could not be saved"], ["report.html"]),
         ("matrix-and-map.md", ["410 g", "Tides Under Ice"], ["stoves.html", "stoves.xlsx", "map.html"]),
         ("extract.md", ["Lyon office leader Zoë Marchand", "lyon.md"], ["handbook.db"]),
     ],

@@ -6,6 +6,7 @@ from factwalk import InputError, research
 from factwalk.models.base import Prompt
 from factwalk.progress import Progress
 from factwalk.server import Materials, run_kinds, schemas
+from scripted_reader import ScriptedReader
 
 QUESTION = "When was the Alder Kettle first sold?"
 PAGES = {
@@ -63,7 +64,8 @@ def test_a_tree_is_researched_drawn_exported_and_asked(start, docs, puppet):
 
 @pytest.mark.parametrize(("kind", "part"), [("matrix", "solutions"), ("map", "documents")])
 def test_a_matrix_or_map_keeps_to_its_budget_and_resumes(start, docs, kind, part):
-    client = start(research=Materials(docs=[docs]))
+    reader = ScriptedReader(products=["Alder Kettle", "Birch Kettle"], concepts=["kettle"])
+    client = start(research=Materials(docs=[docs]), models=[reader])
     path = begin(client, kind, "kettles", budget=1)
     assert not finish(client, path)["view"]["complete"]
     assert begin(client, kind, "kettles") == path

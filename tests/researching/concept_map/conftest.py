@@ -1,28 +1,21 @@
 import pytest
 
-from factwalk.models.base import Model
 from factwalk.researching.concept_map import build_map
 from factwalk.researching.runs import RunOptions
 from factwalk.sources import open_sources
+from scripted_reader import ScriptedReader
 
-
-class Namer(Model):
-    """Gives `reply` as the terms of every text."""
-
-    name = "namer"
-    reading_budget = 350
-
-    def __init__(self):
-        self.asked, self.reply = [], ""
-
-    def generate(self, prompt, max_tokens, schema):
-        self.asked.append(prompt.user)
-        yield self.reply
+CONCEPTS = ["meltwater pressure", "basal sliding", "till strength", "surge cycle", "wild yeast"]
+LINKS = [
+    ("meltwater pressure", "drives", "basal sliding"),
+    ("basal sliding", "depends on", "till strength"),
+    ("till strength", "limits", "surge cycle"),
+]
 
 
 @pytest.fixture
 def model():
-    return Namer()
+    return ScriptedReader(*LINKS, concepts=list(CONCEPTS))
 
 
 @pytest.fixture

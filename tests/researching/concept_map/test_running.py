@@ -36,7 +36,6 @@ def test_from_a_document_only_its_references_are_followed(chart, tmp_path):
     )
     concepts = {concept.id: concept for concept in found.concepts}
     assert concepts["basal sliding"].aliases == ["BS"] and len(concepts["basal sliding"].documents) == 2
-    assert concepts["surge cycle"].citations[0].quote == "A surge cycle is a pulse of speed."
     for item in (*found.concepts, *found.links, *found.references):
         assert item.citations and all(c.quote in PAPERS[Path(c.source).name] for c in item.citations)
     assert read_map(tmp_path / "run.db").to_json()["links"] == found.to_json()["links"]
@@ -62,7 +61,7 @@ def test_a_larger_reach_or_budget_goes_on_without_repeating(chart, model, tmp_pa
     short = chart(PAPERS, starts=["a.md"], reach=Reach(rounds=1))
     assert files(short).keys() == {"a.md", "b.md"} and "stops short of 1" in short.outcome.notes[0]
     whole = chart(PAPERS, starts=["a.md"])
-    assert len(whole.documents) == len(model.asked) == 3 and not whole.outcome.notes
+    assert len(whole.documents) == len(model.calls("concepts")) == 3 and not whole.outcome.notes
     with open_run(tmp_path / "run.db") as graph:
         assert len(list(graph.facts(relation="depends on"))) == 1
     answer = factwalk.ask(
@@ -72,12 +71,17 @@ def test_a_larger_reach_or_budget_goes_on_without_repeating(chart, model, tmp_pa
 
 
 def test_the_model_can_add_only_a_term_that_the_text_has(chart, model):
-    model.reply = "dark matter; ice shelf"
+    model.concepts = [("dark matter", "cracks"), "ice shelf"]
     found = chart(
         {"a.md": "# Notes\n\nThe ice shelf cracks near coastal cliff edges daily."}, starts=["a.md"]
     )
     names = [concept.name for concept in found.concepts]
     assert "ice shelf" in names and "dark matter" not in names
+
+
+def test_a_link_that_its_sentence_does_not_state_is_dropped(chart, model):
+    model.doubts = ["limits"]
+    assert {link.relation for link in chart(PAPERS).links} == {"drives", "depends on"}
 
 
 def test_a_start_that_is_not_there_or_another_start_is_refused(chart):

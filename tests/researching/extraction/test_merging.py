@@ -2,8 +2,9 @@ import json
 
 import pytest
 
-from factwalk.researching.extraction.spelling import name_key
+from factwalk.researching.names import name_key
 from factwalk.tasks import Nodes, open_run
+from scripted_reader import ScriptedReader
 
 
 def things(result, name):
@@ -35,20 +36,30 @@ def test_spellings(one, other, same):
     assert (name_key(one) == name_key(other)) == same
 
 
-def test_short_forms_merge_where_only_one_name_fits(run, small):
+def test_short_forms_merge_where_only_one_name_fits(run):
     files = {
         "a.txt": "Marie Curie worked in Paris. Curie visited Oslo. Lyon University hired Irena in Lyon.",
         "b.txt": "M. Curie taught Irena. Ann Brown met Bob Brown. Brown visited Rome.",
     }
-    result = run(files, small())
+    model = ScriptedReader(
+        ("Marie Curie", "worked in", "Paris"),
+        ("Curie", "visited", "Oslo"),
+        ("Lyon University", "hired", "Irena", "hired"),
+        ("Irena", "hired in", "Lyon"),
+        ("M. Curie", "taught", "Irena", "taught"),
+        ("Ann Brown", "met", "Bob Brown"),
+        ("Brown", "visited", "Rome"),
+    )
+    result = run(files, model)
     assert things(result, "Marie Curie") == [["Curie", "Irena", "M. Curie", "Oslo", "Paris"]]
     assert things(result, "Brown") == [["Rome"]]
     assert things(result, "Lyon") == [[]]
 
 
-def test_a_second_name_that_the_text_gives_merges_too(run, small):
+def test_a_second_name_that_the_text_gives_merges_too(run):
     text = "Milo visited Oslo. Milo was called Sparrow. Sparrow visited Rome. Ida called Sparrow."
-    result = run({"a.txt": text}, small())
+    facts = [("Milo", "visited", "Oslo"), ("Milo", "also called", "Sparrow"), ("Sparrow", "visited", "Rome")]
+    result = run({"a.txt": text}, ScriptedReader(*facts, ("Ida", "called", "Sparrow", "Ida")))
     assert things(result, "Sparrow") == [["Milo", "Oslo", "Rome"]]
     assert things(result, "Ida") == [["Sparrow"]]
 
@@ -77,10 +88,18 @@ def test_types_and_qualifiers_tell_namesakes_apart(run):
     assert things(result, "Mercury (planet)") == [["0"]]
 
 
-def test_descriptions_tell_namesakes_apart_in_prose(run, small):
+def test_descriptions_tell_namesakes_apart_in_prose(run):
     files = {
         "a.txt": "Jo Smith, a baker, lives in Leeds.",
         "b.txt": "Jo Smith is a physicist. Jo Smith works at Fermilab.",
         "c.txt": "Fermilab honoured Jo Smith. Jo Smith visited Oslo.",
     }
-    assert things(run(files, small()), "Jo Smith") == [["Fermilab", "Oslo", "physicist"], ["Leeds", "baker"]]
+    said = {
+        "baker": "is a",
+        "Leeds": "lives in",
+        "physicist": "is a",
+        "Fermilab": "works at",
+        "Oslo": "visited",
+    }
+    model = ScriptedReader(*(("Jo Smith", relation, end) for end, relation in said.items()))
+    assert things(run(files, model), "Jo Smith") == [["Fermilab", "Oslo", "physicist"], ["Leeds", "baker"]]

@@ -8,23 +8,25 @@ import factwalk
 from factwalk.cli import main
 from factwalk.errors import InputError
 from factwalk.researching.extraction import extract
+from factwalk.researching.extraction.work import NOTEBOOK
 from factwalk.tasks import Budget, Nodes, open_run
 from factwalk.testing.loopback_web import LoopbackWeb, replying
+from scripted_reader import ScriptedReader
 
-FACTS = [(1, name, "person", "lives in", "Lyon", "city", f"{name} lives") for name in ("Ann", "Bo", "Cy")]
+FACTS = [(name, "lives in", "Lyon", f"{name} lives") for name in ("Ann", "Bo", "Cy")]
 
 
 def chapters(*names):
     return "\n".join(f"## Part {name}\n{name} lives in Lyon." for name in names)
 
 
-def test_a_rerun_reads_only_new_prose_and_retires_what_is_gone(run, stored, large):
-    model = large(*FACTS)
+def test_a_rerun_reads_only_new_prose_and_retires_what_is_gone(run, stored):
+    model = ScriptedReader(*FACTS)
     run({"a.md": chapters("Ann", "Bo"), "b.md": "# Mill\nBuilt: 1820"}, model)
-    assert (run(model=model).read, len(model.asked)) == (0, 2)
+    assert (run(model=model).read, len(model.calls("facts"))) == (0, 2)
     Path("docs/b.md").unlink()
     result = run({"a.md": chapters("Cy", "Ann")}, model)
-    assert (result.read, result.retired, len(model.asked)) == (1, 1, 3)
+    assert (result.read, result.retired, len(model.calls("facts"))) == (1, 1, 3)
     assert stored(result) == ["Ann|lives in|Lyon", "Cy|lives in|Lyon"]
     with open_run(result.path) as graph:
         assert "Bo" not in str([(item.name, item.properties) for item in graph.find(Nodes())]).replace(
@@ -34,9 +36,10 @@ def test_a_rerun_reads_only_new_prose_and_retires_what_is_gone(run, stored, larg
 
 
 @pytest.mark.parametrize("seed", range(2))
-def test_an_updated_graph_equals_a_new_one(run, stored, small, seed):
+def test_an_updated_graph_equals_a_new_one(run, stored, seed):
     rng = random.Random(seed)
     names = ["Ann Lee", "Dr. Ann Lee", "Bo Ek", "Old Mill", "the old mill"]
+    model = ScriptedReader(*((a, "met", b, f"{a} met {b}") for a in names for b in names))
     for _ in range(4):
         for path in Path("docs").glob("*"):
             path.unlink()
@@ -44,39 +47,44 @@ def test_an_updated_graph_equals_a_new_one(run, stored, small, seed):
             f"{n}.md": "# {}\nPartner: {}\n\n{} met {}.".format(*rng.choices(names, k=4))
             for n in rng.sample(range(4), 3)
         }
-        updated = run(pages, small())
-    new = run(model=small(), run="new.db")
+        updated = run(pages, model)
+    new = run(model=model, run="new.db")
     assert stored(updated) == stored(new) != []
     with open_run(updated.path) as ours, open_run(new.path) as theirs:
         nodes = [
             {item.id: (item.name, set(item.types), item.properties) for item in g.find(Nodes())}
             for g in (ours, theirs)
         ]
-    assert nodes[0] == nodes[1]
+    # The notebook also remembers in which order the wordings of relations came.
+    assert nodes[0] | {NOTEBOOK: None} == nodes[1] | {NOTEBOOK: None}
 
 
 @pytest.mark.parametrize(
     ("budget", "reason"), [(Budget(units=1), "units"), (Budget(model_calls=1), "model_calls")]
 )
-def test_what_a_stopped_run_has_read_is_in_the_graph(run, stored, large, budget, reason):
-    model = large(*FACTS)
+def test_what_a_stopped_run_has_read_is_in_the_graph(run, stored, budget, reason):
+    model = ScriptedReader(*FACTS)
     for _ in range(2):
         result = run(
             {"a.md": chapters("Ann", "Bo", "Cy"), "b.md": "# Mill\nBuilt: 1820"}, model, budget=budget
         )
-        assert (result.status.state, result.status.reason, len(model.asked)) == ("stopped", reason, 1)
+        assert (result.status.state, result.status.reason, len(model.calls("facts"))) == (
+            "stopped",
+            reason,
+            1,
+        )
         assert stored(result) == ["Ann|lives in|Lyon", "Mill|built|1820"]
     result = run(model=model)
-    assert (result.status.complete, len(stored(result)), len(model.asked)) == (True, 4, 3)
+    assert (result.status.complete, len(stored(result)), len(model.calls("facts"))) == (True, 4, 3)
 
 
-def test_readings_of_two_models_or_wishes_are_not_mixed(run, stored, large, small):
+def test_readings_of_two_models_or_wishes_are_not_mixed(run, stored):
     run({"a.md": chapters("Ann")})
-    run(model=large(*FACTS))
-    with pytest.raises(InputError, match=r"another model \(large\)"):
-        run(model=small())
+    run(model=ScriptedReader(*FACTS))
+    with pytest.raises(InputError, match=r"another model \(reader\)"):
+        run(model=ScriptedReader(name="other"))
     with pytest.raises(InputError, match=r"other types \(any\)"):
-        run(model=large(), types=["person"])
+        run(model=ScriptedReader(), types=["person"])
     assert stored(run()) == ["Ann|lives in|Lyon"]
 
 
@@ -108,14 +116,14 @@ def write_pages(**pages):
         path.write_text(text, encoding="utf-8")
 
 
-def test_a_source_that_is_not_named_stays_and_still_merges(stored, large, capsys):
+def test_a_source_that_is_not_named_stays_and_still_merges(stored, capsys):
     write_pages(
         hr_a="# Ann Lee\nDesk: 4",
         hr_b=chapters("Bo"),
         hr2_c="# Printer\nOwner: Dr. Ann Lee",
         hr2_d="# Fax\nAge: 9",
     )
-    model = large(*FACTS)
+    model = ScriptedReader(*FACTS)
     together = stored(extract(["hr", "hr2"], run="both.db", model=model))
     extract("hr", run="k.db", model=model)
     Path("hr").rename("moved")
@@ -193,13 +201,13 @@ def test_the_pages_that_a_search_finds_are_read_and_kept(stored, capsys):
         assert stored(extract(**search)) == ["Oak Mill|built|1820"]
 
 
-def test_a_graph_s_things_merge_with_those_of_the_documents(run, stored, large):
+def test_a_graph_s_things_merge_with_those_of_the_documents(run, stored):
     Path("known.ttl").write_text(
         """@prefix : <http://example.org/> . @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
         :m rdfs:label "Oak Mill" ; :ownedBy :a . :b rdfs:label "Ann" ; :age 7 .
         :a rdfs:label "Ann" ; :note "Ann lives in Lyon, where she has kept a shop for many years." .""",
         encoding="utf-8",
     )
-    result = run({"a.md": "# Oak Mill\nBuilt: 1820"}, large(*FACTS), graph="known.ttl")
+    result = run({"a.md": "# Oak Mill\nBuilt: 1820"}, ScriptedReader(*FACTS), graph="known.ttl")
     assert {"Oak Mill|built|1820", "Oak Mill|owned by|Ann", "Ann|lives in|Lyon"} < set(stored(result))
     assert result.nodes == 4  # one mill, two Anns and Lyon

@@ -3,7 +3,7 @@ import json
 import pytest
 
 import factwalk
-from factwalk.researching.extraction.claims import occurs
+from factwalk.text import mentions
 
 EVENT = {"@type": "Event", "name": "Star Walk", "startDate": "2026-06-12T19:00:00+02:00"}
 FORMS = {
@@ -27,7 +27,7 @@ FORMS = {
 def test_every_form_of_structure_gives_the_same_facts(run, stored, name):
     result = run({name: FORMS[name]})
     assert stored(result) == ["Star Walk|date|2026-06-12", "Star Walk|time|19:00", "Star Walk|venue|Pier"]
-    assert all(occurs("Star Walk", fact.quote) for fact in result.facts)
+    assert all(mentions(fact.quote, "Star Walk") for fact in result.facts)
     assert result.status.usage.model_calls == 0
 
 

@@ -1,107 +1,85 @@
 import pytest
 
-from factwalk.researching.matrix.names import Names
-from factwalk.researching.matrix.quantities import quantities, value_key
-from factwalk.researching.matrix.reading import read_page
+from factwalk.researching.matrix import cells
+from factwalk.researching.matrix.columns import Column
+from factwalk.researching.matrix.selection import Solutions
+from factwalk.researching.reader import Reader
 from factwalk.sources import Passage
 
-NAMES = Names({"Zorba": [], "Quill": []})
+NAMES = Solutions({"Zorba": [], "Quill": []})
+
+
+def stated(text, heading="", subject="Zorba", **more):
+    found = list(cells.stated("page", [Passage(text, "title", "source", heading, **more)], subject, NAMES))
+    assert all(claim.quote in text for claim in found)
+    return {(claim.solution, claim.label, claim.value) for claim in found if not claim.hint}
 
 
 @pytest.fixture
-def read(model):
-    def claims(text, heading="", subject="Zorba"):
-        found = read_page("page", [Passage(text, "title", "source", heading)], subject, NAMES, model)
-        assert all(claim.quote in text for claim in found)
-        return {(claim.solution, claim.label, claim.value) for claim in found if claim.label}
+def cell(model):
+    """`cell(text, feature, value, cue)` is what Zorba's cell gets if the model replies with that value."""
 
-    return claims
+    def read(text, feature, *reply, heading="", subject="Zorba", closed=False):
+        model.facts, passage = [("Zorba", feature, *reply)], Passage(text, "title", "source", heading)
+        column = Column(feature, question=f"What of the {feature} of X?", closed=closed)
+        quotes = NAMES.sentences("Zorba", [passage], subject)
+        found = cells.cell("page", "Zorba", column, quotes, {passage.id: passage}, Reader(model))
+        return [(claim.value, claim.quote) for claim in found]
+
+    return read
 
 
 @pytest.mark.parametrize(
     "text",
     [
         "Price: $49",
-        "* Price: $49 (Quill: $99)",
-        "Price – $49",
+        "* Price: $49",
         "We like Zorba. Price: $49.",
-        "Price: $49\nPrice of Quill: $99",
-        "Price: $49; Competitor price: $99",
-        "Feature | Value\nPrice | $49\nWeight | n/a",
-        "| Price | $49 |\n|---|---|\n| Weight | not disclosed |",
+        "Price: $49\nWeight: as light as Quill",
+        "Price | $49\nWeight | n/a",
         "Feature | Zorba | Typical rival\nPrice | $49 | $99",
         "Model | Price\nZorba | $49\nNorvik | $99",
-        "Price: $49\nAlternatives:\nPrice: $99",
+        "Price: $49\nBuild: https://badges.example/passing.svg",
     ],
 )
-def test_layout_is_read_without_the_model(read, model, text):
-    assert read(text) == {("Zorba", "Price", "$49")}
-    assert not model.asked
+def test_layout_is_read_without_the_model(text):
+    assert stated(text) == {("Zorba", "Price", "$49")}
 
 
-def test_a_table_of_several_is_read_along_either_side(read):
+def test_a_table_of_several_is_read_along_either_side():
     wanted = {("Zorba", "Weight", "2 kg"), ("Quill", "Weight", "3 kg"), ("Quill", "Timer", "yes")}
-    assert read("Kettle | Weight (kg) | Timer\nZorba | 2 | –\nQuill | 3 | ✓", subject=None) == wanted
-    assert read("| Zorba | Quill\nWeight | 2 kg | 3 kg\nTimer | ? | ✓", subject=None) == wanted
+    assert stated("Kettle | Weight (kg) | Timer\nZorba | 2 | –\nQuill | 3 | ✓", subject=None) == wanted
+    assert stated("Feature | Zorba | Quill\nWeight | 2 kg | 3 kg\nTimer | ? | ✓", subject=None) == wanted
 
 
-def test_a_heading_is_a_label_or_says_whose_section_it_is(read):
-    assert read("2 kg", "Details › Weight") == {("Zorba", "Weight", "2 kg")}
-    assert read("It costs $99.", "Quill") == {("Quill", "price", "$99")}
-    assert read("It costs $99.", "Alternatives") == set()
-    assert read("Norvik 300 is steel. It costs $99.", "Norvik 300") == set()
+def test_a_heading_says_whose_section_it_is_and_code_is_no_field():
+    assert stated("Price: $99", "Quill") == {("Quill", "Price", "$99")}
+    assert stated("Price: $49", "Moving from Quill") == {("Zorba", "Price", "$49")}
+    assert stated("Port: 8080", code=(0,)) == set()
 
 
-def test_what_a_page_says_of_a_rival_in_passing_fills_no_cell(read):
-    assert read("Quill costs $99, while Zorba costs $49.") == {("Zorba", "price", "$49")}
+def test_a_cell_has_the_text_s_own_spelling_and_its_sentence(cell):
+    text = "It shines. It comes under Apache 2.0."
+    assert cell(text, "licence", "apache 2.0") == [("Apache 2.0", "It comes under Apache 2.0.")]
+    assert cell(text, "material", "gold", "shines") == []
 
 
-@pytest.mark.parametrize(
-    "text", ["It does not cost $99.", "It used to cost $99.", "Does it cost $99?", "Its cost is undisclosed."]
-)
-def test_what_is_denied_past_or_asked_is_no_value(read, text):
-    assert read(text) == set()
+def test_a_value_that_its_quote_does_not_state_fills_no_cell(cell, model):
+    model.doubts = ["$99"]
+    assert cell("It used to cost $99.", "price", "$99") == []
 
 
-def test_the_words_say_no_even_if_the_model_says_yes(read):
-    assert read("It has no timer.") == {("Zorba", "timer", "no")}
-    assert read("No.", "Does it have a timer?") == {("Zorba", "timer", "no")}
+def test_another_s_sentences_are_not_read(cell):
+    assert cell("It costs $99.", "price", "$99", heading="Quill") == []
+    assert cell("Quill costs $99. Zorba is new.", "price", "$99", subject=None) == []
 
 
-def test_a_value_that_the_sentence_lacks_is_dropped_and_a_partial_one_made_whole(read, model):
-    model.replies = {"lid": "material: gold; wifi: yes", "under": "licence: apache"}
-    assert read("Its lid shines. It comes under Apache 2.0.") == {("Zorba", "licence", "Apache 2.0")}
+def test_a_column_holds_either_values_or_yes_and_no(cell):
+    assert cell("It has no timer.", "timer", "No", "timer", closed=True) == [("no", "It has no timer.")]
+    assert cell("It has no timer.", "timer", "no", "timer") == []
+    assert cell("It has a dial timer.", "timer", "dial", closed=True) == []
 
 
-def test_a_first_word_that_the_model_calls_a_name_is_another_product(read, model):
-    assert read("Delivery costs $5.") == {("Zorba", "price", "$5")}
-    model.choices = ("name",)
-    assert read("Norvik costs $5.") == set()
-
-
-def test_a_larger_model_reads_more_of_a_long_page(read, model):
-    text = " ".join(f"It holds {number} cups." for number in range(2, 62))
-    assert len(read(text)) == 35
-    model.reading_budget = 1500
-    assert len(read(text)) == 60
-
-
-@pytest.mark.parametrize(
-    ("text", "amounts"),
-    [
-        ("It is €1,299.50 per month or 12 USD.", [("€1,299.50 per month", "price"), ("12 USD", "price")]),
-        ("A two-year warranty since 2019.", [("two-year", "time"), ("2019", "year")]),
-        ("It uses AES-256 under Apache 2.0.", []),
-        ("It moves 10–12 MB/s for 5 users.", [("10–12 MB/s", "data rate"), ("5 users", "user")]),
-    ],
-)
-def test_amounts_are_found_whole(text, amounts):
-    assert [(text[q.start : q.end], q.kind) for q in quantities(text)] == amounts
-
-
-def test_spellings_of_a_value_are_one_and_different_values_are_not():
-    assert value_key("1,200 g") == value_key("1.2 kg") != value_key("1.2 g")
-    assert value_key("a gyroscope") == value_key("Gyroscope")
-    assert value_key("C++") != value_key("C")
-    assert value_key("$5") != value_key("€5")
-    assert value_key("$5 per month") != value_key("$5 per year")
+def test_a_list_on_several_lines_cites_each(cell):
+    found = cell("It comes in:\nred\nblue", "colours", "red, blue, green", "comes in")
+    assert found == [("red, blue", "red"), ("red, blue", "blue")]

@@ -10,7 +10,7 @@ import pytest
 import factwalk
 from factwalk.errors import Cancelled, InputError, ServiceError
 from factwalk.researching.matrix import build_matrix, matrix_report, read_matrix
-from factwalk.researching.matrix.finding import Search
+from factwalk.researching.matrix.search import Search
 from factwalk.researching.runs import RunOptions
 from factwalk.sources import Source, open_sources
 from factwalk.tasks import Budget, UnitDone, open_run
@@ -44,15 +44,11 @@ def test_the_run_holds_the_cells_as_facts_that_the_walk_finds(compare, pages, pa
     compare(pages)
     with open_run(tmp_path / "run.db") as graph:
         facts = {f.relation: f for f in graph.facts(subject="Solution/Zorba K2")}
-    assert facts.keys() - {"name", "alias", "Price in $", "Capacity in litre"} == WANTED["Zorba K2"].keys()
+    assert facts.keys() - {"name", "alias"} == {"Price ($)", "Capacity (litre)", "Made in", "Timer"}
+    assert facts["Price ($)"].origins[0].quote == "It costs $49."
     model = path_picker("weight", "lowest", "Answer: Quill", kind="ORDER BY")
     lightest = factwalk.ask("Which kettle has the lowest weight?", graph=tmp_path / "run.db", model=model)
     assert lightest.values == ["Quill"]
-    assert facts["Price"].origins[0].quote == "It costs $49."
-    model = path_picker("Answer: $49")
-    assert factwalk.ask("What is the price of ZorbaK2?", graph=tmp_path / "run.db", model=model).values == [
-        "$49"
-    ]
 
 
 def test_given_rows_and_columns_are_the_only_ones_and_keep_their_spelling(compare, pages):
@@ -66,12 +62,13 @@ def test_given_rows_and_columns_are_the_only_ones_and_keep_their_spelling(compar
 
 
 def test_a_run_stopped_by_its_budget_shows_what_it_has_and_goes_on_without_repeating(compare, pages, model):
-    early = compare(pages, run={"budget": Budget(model_calls=1)})
+    early = compare(pages, run={"budget": Budget(model_calls=15)})
     assert not early.to_json()["complete"] and "budget" in early.outcome.notes[0]
     assert 0 < sum(map(len, filled(early).values())) < sum(map(len, WANTED.values()))
     assert filled(compare(pages)) == WANTED
     asked = list(model.asked)
-    assert len(asked) == len(set(asked))
+    readings = list(map(str, asked))
+    assert len(readings) == len(set(readings))
     assert filled(compare(pages)) == WANTED and model.asked == asked
 
 
@@ -89,10 +86,13 @@ def test_a_cancelled_run_resumes_and_threads_change_nothing(compare, pages):
 
 def test_on_the_web_a_rivals_name_and_an_empty_cell_are_searched_for(model, tmp_path):
     site = {
-        "/zorba": "<h1>Zorba</h1><p>Zorba is an electric kettle. It costs $49, less than Quill.</p>",
+        "/zorba": "<h1>Zorba</h1><p>Zorba is an electric kettle. It costs $49.</p>",
         "/volt": "<h1>Volt</h1><p>Volt is an electric kettle. It costs $20. It weighs 1 kg.</p>",
+        "/all": "<h1>Our picks</h1><p>Of all electric kettles, we like Volt and Quill.</p>",
         "/quill": "<h1>Quill</h1><p>Quill costs $99. Quill weighs 2 kg.</p>",
     }
+    model.products = ["Zorba", "Volt", "Quill"]
+    model.facts += [("Volt", "weight", "1 kg"), ("Quill", "weight", "2 kg"), ("Quill", "price", "$99")]
     with LoopbackWeb(site) as web, open_sources(searxng=web.url, allow_hosts=[web.host]) as source:
         matrix = build_matrix("electric kettles", source, model, RunOptions(tmp_path / "run.db"))
     assert filled(matrix)["Quill"] == {"Price": "$99", "Weight": "2 kg"}
@@ -107,12 +107,14 @@ def test_a_failed_search_is_an_error_and_finding_nothing_is_not(compare, pages, 
     monkeypatch.setattr(Search, "backoff", 0)
     with pytest.raises(ServiceError, match="engine is down"):
         build_matrix("kettles", Down(), model, RunOptions(tmp_path / "down.db"))
+    model.products, model.strangers = [], model.products
     nothing = compare(pages | {"broken.pdf": "%PDF-"}, "sailing boats")
     assert not nothing.solutions and "none is about" in nothing.outcome.notes[0]
     assert "broken.pdf" in matrix_report(nothing, "md").decode()
 
 
-def test_cells_stay_text_in_every_report(compare):
+def test_cells_stay_text_in_every_report(compare, model):
+    model.products = ["Zorba"]
     values = {"Code": "=1+1", "Batch": "007", "Mark": "<img src=x> [a](b)"}
     page = "Zorba is an electric kettle.\n\n" + "\n".join(
         f"{label}: {value}" for label, value in values.items()

@@ -1,13 +1,11 @@
 import json
-import re
 
 import pytest
 
-from factwalk import Model, ServiceError
-from factwalk.metering import current_meter
 from factwalk.researching.runs import RunOptions
 from factwalk.researching.tree import investigate
 from factwalk.sources import open_sources
+from scripted_reader import ScriptedReader
 
 RECORDS = {
     "Brightwater Mill": "Brightwater Mill is a flour mill. The architect of Brightwater Mill was Ines Kovar.",
@@ -21,29 +19,16 @@ ANSWERS = {
     "When was Ines Kovar born?": "1871",
     "When was Paul Amsel born?": "1866",
 }
-
-
-class Script(Model):
-    """Replies by the prompt's question: from `answers`, or from `lists` when asked for questions."""
-
-    name = "script"
-    wants_embedder = False
-    reading_budget = 350
-
-    def __init__(self):
-        self.answers, self.lists, self.asked, self.down = dict(ANSWERS), {}, [], False
-
-    def generate(self, prompt, max_tokens, schema):
-        if self.down:
-            raise ServiceError("The model is down.")
-        question = found[1] if (found := re.search(r"Question: (.*)", prompt.user)) else prompt.user
-        self.asked.append((prompt.reply_start, question))
-        current_meter().count_tokens(read=10, written=2)
-        reply = (self.lists if prompt.reply_start == "1." else self.answers).get(question, "unknown")
-        if schema:
-            options = schema["properties"]["answer"]["enum"]
-            reply = json.dumps({"answer": reply if reply in options else options[0]})
-        yield reply
+STEPS = {
+    "Who is the spouse of the architect of Brightwater Mill?": [
+        "Who is the architect of Brightwater Mill?",
+        "Who is the spouse of #1?",
+    ]
+}
+FIELDS = {
+    "Who is the architect of Brightwater Mill?": "Brightwater Mill | architect",
+    "Who is the spouse of Ines Kovar?": "Ines Kovar | spouse",
+}
 
 
 @pytest.fixture(autouse=True)
@@ -53,7 +38,7 @@ def _no_waiting(monkeypatch):
 
 @pytest.fixture
 def model():
-    return Script()
+    return ScriptedReader(answers=dict(ANSWERS), steps=dict(STEPS), fields=dict(FIELDS))
 
 
 @pytest.fixture

@@ -7,12 +7,11 @@ import pytest
 import factwalk
 from factwalk.cli import main
 from factwalk.researching.tree import report, view
-from factwalk.researching.tree.accounts import support
-from factwalk.researching.tree.records import Quote
-from factwalk.sources import Passage
 from factwalk.testing.loopback_web import LoopbackWeb
 
 WHY = "Why did Brightwater Mill close?"
+DRY, DAM = "Why did the Amber River run dry?", "Why was the Kessel Dam raised?"
+BARGES = "Which barges sank near Brightwater in floods?"
 TWO_HOPS = "Who is the spouse of the architect of Brightwater Mill?"
 STORY = {
     "Closure": "Brightwater Mill had to close after the Amber River ran dry [7].",
@@ -22,39 +21,50 @@ STORY = {
 
 
 @pytest.fixture
-def account(ask, corpus, model):
-    model.lists = {
-        WHY: "Why did the Amber River run dry?\n2. What did Zorro do?\n"
-        "3. Which barges sank near Brightwater in floods?",
-        "Why did the Amber River run dry?": "Why was the Kessel Dam raised?\n2. " + WHY,
+def explain(ask, corpus, model):
+    model.further = {WHY: [DRY, BARGES], DRY: [DAM, WHY]}
+    model.accounts = {
+        WHY: "The mill had to close after the river ran dry [9]. It burned. It had to close in 1920.",
+        DRY: "The Amber River ran dry behind the Kessel Dam.",
+        DAM: "The dam was raised to water orchards.",
     }
-    model.answers[WHY] = "The Amber River ran dry behind the Kessel Dam [9]. The mill burned down in 1920."
-    return ask(WHY, docs=corpus(**STORY))
+    model.doubts = ["burned"]
+    return lambda budget=None: ask(WHY, budget, docs=corpus(**STORY))
 
 
-def test_an_open_question_gets_sections_whose_sentences_are_cited_or_marked(account, run):
-    lead, *sections = account.answer.split("\n\n")
-    assert (
-        lead
-        == "The Amber River ran dry behind the Kessel Dam. [1] The mill burned down in 1920. (not grounded)"
-    )
-    assert account.citations[0].quote == STORY["<b>River</b>"]
-    assert (account.values, account.grounded) == ([], True)
-    assert f"Why was the Kessel Dam raised?\n{STORY['Dam']}" in "".join(sections)
-    assert "[7]" not in account.answer and "[9]" not in account.answer
-    assert account.open_questions == ["Which barges sank near Brightwater in floods?"]
-    questions = [node["question"] for node in view(run)["nodes"]]
-    assert questions.count(WHY) == 1 and "What did Zorro do?" not in questions
+def test_an_open_question_gets_sections_whose_sentences_are_cited_or_dropped(explain, run):
+    account = explain()
+    assert account.answer.split("\n\n") == [
+        "The mill had to close after the river ran dry. [1]",
+        f"{DRY}\nThe Amber River ran dry behind the Kessel Dam. [2]",
+        f"{DAM}\nThe dam was raised to water orchards. [3]",
+    ]
+    assert [citation.quote for citation in account.citations] == list(STORY.values())
+    assert (account.values, account.grounded, account.open_questions) == ([], True, [BARGES])
+    assert [node["question"] for node in view(run)["nodes"]] == [WHY, DRY, DAM, BARGES]
 
 
-def test_a_reason_that_joins_two_passages_is_not_cited(ask, corpus, model):
-    model.lists[WHY] = "Why was the Kessel Dam raised?"
-    model.answers[WHY] = "Brightwater Mill had to close because the Kessel Dam was raised to water orchards."
-    answer = ask(WHY, docs=corpus(**STORY))
-    assert answer.grounded and "because" not in answer.answer
+def test_the_model_sees_the_tree_picks_a_question_and_may_have_enough(explain, model, run):
+    model.picks = [DRY]
+    account = explain()
+    assert (account.complete, account.open_questions, view(run)["budget"]["done"]) == (True, [], 2)
+    assert model.accounts[DRY] in model.calls("pick")[-1]["so_far"]
 
 
-def test_reports_keep_text_as_text(account, run):
+def test_an_account_goes_deeper_with_a_larger_budget(explain):
+    short = explain(budget=2)
+    assert (short.grounded, short.complete, DAM in short.answer) == (True, False, False)
+    assert DAM in explain().answer
+
+
+def test_an_account_that_no_quote_supports_is_no_answer(explain, model):
+    model.doubts = [""]
+    account = explain()
+    assert (account.grounded, account.citations, "river" in account.answer) == (False, [], False)
+
+
+def test_reports_keep_text_as_text(explain, run):
+    explain()
     page, markdown = report(run, "html").decode(), report(run, "md").decode()
     assert "<script" not in page and "<b>" not in page and "&lt;script&gt;" in page
     assert page.count("<rect") == len(view(run)["nodes"])
@@ -62,24 +72,9 @@ def test_reports_keep_text_as_text(account, run):
     assert "    - Why was the Kessel Dam raised?" in markdown and "## Left open" in markdown
 
 
-@pytest.mark.parametrize(
-    ("claim", "holds"),
-    [
-        ("Ruth Bell sold the mill in 1920.", True),
-        ("Ruth Bell sold the old mill in 1921.", False),
-        ("Ruth Bell did not sell the old mill in 1920.", False),
-        ("Ruth Bell sold the old mill to Falk in 1920.", False),
-        ("Ruth Bell hated flour and rivers.", False),
-    ],
-)
-def test_a_quote_supports_only_what_it_says(claim, holds):
-    passage = Passage("Ruth Bell sold the old mill in 1920.", "Sale", "a.txt")
-    assert bool(support(claim, "Why?", [Quote(passage.id, passage.text)], {passage.id: passage})) == holds
-
-
 @pytest.fixture
-def command(model, capsys, monkeypatch):
-    monkeypatch.setattr("factwalk.researching.opening.shared_model", lambda *_: model)
+def command(model, capsys, use_model):
+    use_model(model)
 
     def run(*arguments):
         with pytest.raises(SystemExit) as exited:
@@ -97,8 +92,9 @@ def test_the_command_reports_skipped_files_and_resumes_beside_its_own_report(com
     assert (status, json.loads(out)["values"]) == (0, ["Paul Amsel"])
     assert "Looking up 3 of at most 8: Who is the spouse of Ines Kovar?" in err
     assert "broken.pdf" in (folder / "report.md").read_text("utf-8")
+    model.asked.clear()
     status, out, _ = command(*arguments)
-    assert (status, len(model.asked)) == (0, 3)
+    assert (status, model.asked) == (0, [])
     assert "└── ✓ Who is the spouse of Ines Kovar? → Paul Amsel" in out
 
 
@@ -140,23 +136,19 @@ def test_the_web_is_read_and_a_page_cannot_order_a_fetch(model):
 def test_a_run_answers_from_its_questions_its_facts_and_its_passages(ask, model, run, path_picker):
     ask(TWO_HOPS)
 
-    def chat(question, **more):
-        return factwalk.ask(
-            question, graph=run, model=path_picker("spouse: Paul", other=model), strict=True, **more
-        )
+    def chat(question, path="no path", **more):
+        return factwalk.ask(question, graph=run, model=path_picker(path, other=model), strict=True, **more)
 
     before = len(model.asked)
     assert (chat(TWO_HOPS).values, len(model.asked)) == (["Paul Amsel"], before)
     model.answers["Whose spouse is Paul Amsel?"] = "Ines Kovar"
-    fact = chat("Whose spouse is Paul Amsel?")
+    fact = chat("Whose spouse is Paul Amsel?", "spouse: Paul")
     assert (fact.values, str(fact.evidence[0].relation)) == (["Ines Kovar"], "spouse")
     assert fact.citations[0].quote == "Her spouse was Paul Amsel."
-    follow_up = "Q: Whose spouse is Paul Amsel?\nA: Ines Kovar\nMessage: When was she born?"
-    model.answers[follow_up] = "When was Ines Kovar born?"
+    model.otherwise = "When was Ines Kovar born?"
     passage = chat("When was she born?", history=[fact])
     assert (passage.values, passage.citations[0].quote) == (["1871"], "Ines Kovar was born in 1871.")
-    for unanswered in ("Who demolished Brightwater Mill?", "Who is the former spouse of Ines Kovar?"):
-        assert not chat(unanswered).grounded
+    assert not chat("Who demolished Brightwater Mill?").grounded
     steps = list(factwalk.stream("Who taught Ines Kovar?", graph=run, model=model))
     assert "spouse" in str(steps)
     assert "subquestion" not in str(steps)

@@ -8,6 +8,7 @@ from factwalk.errors import Cancelled
 from factwalk.researching import methods
 from factwalk.researching.runs import RunOptions
 from factwalk.researching.tree import investigate, view
+from factwalk.researching.tree.steps import question_key
 from factwalk.sources import Source, open_sources
 from factwalk.tasks import Budget, open_run
 
@@ -31,48 +32,69 @@ def test_a_child_uses_what_its_sibling_found(ask, run):
     assert tree["answer"] == answer.to_json()
 
 
-def test_an_established_answer_ends_the_run(ask, model):
+def test_a_simple_question_is_read_once(ask, model, run):
     assert ask("When was Paul Amsel born?").values == ["1866"]
-    assert len(model.asked) == 1
+    assert (len(model.calls("answer")), len(view(run)["nodes"])) == (1, 1)
 
 
 def test_a_larger_budget_goes_deeper_without_repeating_work(ask, model):
     short = ask(TWO_HOPS, budget=2)
     assert (short.grounded, short.complete) == (False, False)
     assert short.open_questions == ["Who is the spouse of Ines Kovar?"]
-    before = len(model.asked)
+    model.asked.clear()
     assert ask(TWO_HOPS, budget=3).values == ["Paul Amsel"]
-    assert model.asked[before:] == [("Answer:", "Who is the spouse of Ines Kovar?")]
-    assert ask(TWO_HOPS).values == ["Paul Amsel"]
-    assert len(model.asked) == before + 1
+    [read] = model.calls("answer")
+    assert read["request"].endswith("Who is the spouse of Ines Kovar?")
+    model.asked.clear()
+    assert (ask(TWO_HOPS).values, model.asked) == (["Paul Amsel"], [])
 
 
 def test_a_limit_on_calls_stops_the_run_and_says_so(corpus, model, run):
     with open_sources(corpus()) as source:
         stopped = investigate(TWO_HOPS, source, model, RunOptions(run, Budget(model_calls=1)))
-    assert (len(model.asked), stopped.complete, stopped.grounded) == (1, False, False)
+    assert (model.calls("answer"), stopped.complete, stopped.grounded) == ([], False, False)
     assert any("stopped before its end" in note for note in stopped.notes)
 
 
-def test_the_model_splits_what_the_rules_cannot(ask, model):
-    question = "Whom did the Brightwater Mill designer marry?"
-    model.lists[question] = "Who is the architect of Brightwater Mill?\n2. Who is the spouse of #1?"
-    assert ask(question).values == ["Paul Amsel"]
+def test_an_answer_is_grounded_only_if_each_step_is(ask, model):
+    model.doubts = ["Who is the architect of Brightwater Mill?"]
+    answer = ask(TWO_HOPS)
+    assert (answer.values, answer.grounded, answer.citations) == (["Paul Amsel"], False, [])
+
+
+@pytest.mark.parametrize(
+    "steps", [["Who built #2?", "Who wed #1?"], ["No idea.", "Sorry."], ["Who is {}?", "Who wed #1?"]]
+)
+def test_steps_that_cannot_be_followed_leave_the_question_whole(ask, model, run, steps):
+    model.steps[TWO_HOPS], model.answers[TWO_HOPS] = steps, "Paul Amsel"
+    assert (ask(TWO_HOPS).values, len(view(run)["nodes"])) == (["Paul Amsel"], 1)
 
 
 def test_a_repeated_question_is_merged(ask, model, run):
-    model.reading_budget = 1500  # so the model's split comes first, and then that of the rules
-    model.lists[TWO_HOPS] = "Who was the architect of the Brightwater Mill?\n2. Who wed #1?"
-    model.answers["Who was the architect of the Brightwater Mill?"] = "Ines Kovar"
+    model.steps[TWO_HOPS] = [
+        "Who is the architect of Brightwater Mill?",
+        "Who was the architect of the Brightwater Mill?",
+        "Who is the spouse of #2?",
+    ]
     assert ask(TWO_HOPS).values == ["Paul Amsel"]
     nodes = view(run)["nodes"]
     [merged] = [node for node in nodes if node["status"] == "merged"]
     assert (merged["same_as"], merged["answer"]) == (nodes[1]["id"], "Ines Kovar")
 
 
-def test_a_comparison_asks_about_each_side(ask):
-    answer = ask("Who was born first, Ines Kovar or Paul Amsel?")
-    assert answer.values == ["Paul Amsel"]
+def test_wordings_merge_but_roles_do_not():
+    assert question_key("Which is the capital of Peru?") == question_key("Which was capital of PERU")
+    assert question_key("Who taught Ada?") != question_key("Who did Ada teach?")
+    assert question_key("When was Ada born?") != question_key("Where was Ada born?")
+
+
+@pytest.mark.parametrize(("word", "winner"), [("first", "Paul Amsel"), ("last", "Ines Kovar")])
+def test_code_compares_the_answers_of_two_sides(ask, model, word, winner):
+    question = f"Who was born {word}, Ines Kovar or Paul Amsel?"
+    model.steps[question] = ["When was Ines Kovar born?", "When was Paul Amsel born?"]
+    model.answers[question], model.wants_most = "Ines Kovar", word == "last"
+    answer = ask(question)
+    assert answer.values == [winner]
     assert [c.quote for c in answer.citations] == [
         "Ines Kovar was born in 1871.",
         "Paul Amsel was born in 1866.",
@@ -99,7 +121,7 @@ def test_another_question_model_or_document_is_not_mixed_in(ask, model, corpus, 
     with pytest.raises(InputError, match="documents have changed"):
         ask(TWO_HOPS, docs=corpus(Voles="Voles dig."))
     model.name = "other"
-    with pytest.raises(InputError, match=r"another model \(script\)"):
+    with pytest.raises(InputError, match=r"another model \(reader\)"):
         ask(TWO_HOPS)
     assert view(run) == before
 
@@ -145,6 +167,10 @@ def test_a_cancelled_run_resumes(ask):
 
 
 def test_a_graph_is_asked_and_its_facts_are_cited(tmp_path, corpus, model, path_picker):
+    model.steps["Who are the students of the architect of Brightwater Mill?"] = [
+        "Who is the architect of Brightwater Mill?",
+        "Who are the students of #1?",
+    ]
     model = path_picker("student", other=model)
     graph = tmp_path / "people.tsv"
     graph.write_text(
@@ -168,27 +194,27 @@ def test_both_methods_tell_what_they_read_and_cost(corpus, model):
         *remarks, tree = methods.research(TWO_HOPS, source, model)
         [single] = methods.rag("When was Paul Amsel born?", source, model)
     assert len(remarks) == 3
-    assert (tree.values, tree.usage.model_calls, tree.run) == (["Paul Amsel"], 3, None)
-    assert (single.values, single.usage.model_calls) == (["1866"], 1)
+    assert (tree.values, single.values, tree.run) == (["Paul Amsel"], ["1866"], None)
+    assert 0 < single.usage.model_calls == len(model.asked) - tree.usage.model_calls
     assert {passage.title for passage in tree.read} >= {"Brightwater Mill", "Ines Kovar"}
     assert "Otters" not in {passage.title for passage in single.read}
 
 
 @pytest.mark.parametrize(
-    ("question", "fact"),
+    ("field", "facts"),
     [
-        ("Who designed Brightwater Mill?", "Ines Kovar designed Brightwater Mill"),
-        ("Which architect designed the Brightwater Mill?", "Ines Kovar designed Brightwater Mill"),
-        ("Who is the architect of Brightwater Mill?", "Brightwater Mill architect Ines Kovar"),
+        ("brightwater mill | Architect", ["Brightwater Mill architect Ines Kovar"]),
+        ("Holt Hall | architect", []),
+        ("Brightwater Mill | name", []),
     ],
 )
-def test_an_answer_becomes_a_fact_that_reads_the_right_way_round(ask, model, run, question, fact):
-    model.answers[question] = "Ines Kovar"
+def test_an_answer_becomes_a_fact_about_what_the_question_names(ask, model, run, field, facts):
+    question = "Who is the architect of Brightwater Mill?"
+    model.fields[question] = field
     ask(question)
     with open_run(run) as graph:
-        assert [
-            f"{graph.get(f.subject)} {f.relation} {graph.get(f.object)}" for f in graph.facts() if f.is_edge
-        ] == [fact]
+        edges = [f for f in graph.facts() if f.is_edge]
+        assert [f"{graph.get(f.subject)} {f.relation} {graph.get(f.object)}" for f in edges] == facts
 
 
 def test_a_failed_unit_is_tried_again_unless_that_is_declined(ask, model):
