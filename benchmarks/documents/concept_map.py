@@ -1,6 +1,6 @@
 """Scores `map` on real documents against model-labelled concepts and references.
 
-    python benchmarks/documents/concept_map.py DATA_DIR scoring
+python benchmarks/documents/concept_map.py DATA_DIR scoring
 """
 
 import argparse

@@ -42,7 +42,8 @@ def main():
         docs = Path(folder, "docs")
         docs.mkdir()
         for number, case in enumerate(gold):
-            page = f"<h1>{html.escape(html.unescape(case['title']))}</h1><p>{html.escape(texts[case['title']])}</p>"
+            title = html.escape(html.unescape(case["title"]))
+            page = f"<h1>{title}</h1><p>{html.escape(texts[case['title']])}</p>"
             (docs / f"{number}.html").write_text(page, "utf-8")
         result = extract(docs, run=Path(folder, "run.db"))
     found = [

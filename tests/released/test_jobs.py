@@ -14,7 +14,6 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from scripted_reader import ScriptedReader
 
 import factwalk
 from factwalk.researching.concept_map import build_map, read_map
@@ -23,6 +22,7 @@ from factwalk.researching.matrix import build_matrix, read_matrix
 from factwalk.researching.runs import RunOptions
 from factwalk.tasks import Budget
 from factwalk.testing import ScriptedModel
+from scripted_reader import ScriptedReader
 
 MADE_IN = "/tmp/factwalk-jobs"
 QUESTION = "Who is the spouse of the architect of Fenwick Mill?"

@@ -7,8 +7,8 @@ from factwalk.sources.terms import word_set
 from factwalk.text import without_qualifier, words
 
 TITLES = word_set(
-    """mr mrs ms miss sir dame lord lady king queen prince princess duke duchess emperor empress count countess
-    herr frau mme dr prof professor doctor captain president senator rev"""
+    """mr mrs ms miss sir dame lord lady king queen prince princess duke duchess emperor empress count
+    countess herr frau mme dr prof professor doctor captain president senator rev"""
 )
 _COMPANY_FORMS = word_set("inc incorporated ltd limited llc plc corp corporation co gmbh ag")
 _SHORTENED = {"saint": "st", "mount": "mt", "center": "centre", "theater": "theatre", "univ": "university"}

@@ -96,7 +96,7 @@ def units_to_read(found: Survey, stored: Stored) -> list[Unit]:
 
 
 def units_to_name(claims: Sequence[Claim], stored: Stored) -> list[Unit]:
-    """One for all the wordings that are new. A released run's, which carry no count of drops, stay as they are."""
+    """One for all new wordings. A released run's, which carry no count of drops, stay as they are."""
     worded = {row[1] for read in stored.read.values() if "dropped" in read for row in read["findings"]}
     settled, others = uses(claims, stored.wordings)
     new = [use for use in others if use[0] in worded]

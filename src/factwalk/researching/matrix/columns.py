@@ -53,7 +53,7 @@ def with_labels(columns: list[Column], claims: Sequence[Claim], reader: Reader |
 
 
 def settle(column: Column, topic: str, claims: Sequence[Claim], reader: Reader) -> None:
-    """The model words the question. What tables and fields already hold says more than it does of the kind."""
+    """The model words the question. What tables and fields hold says more than it does of the kind."""
     own = column.claims(claims)
     values = list(dict.fromkeys(claim.value for claim in own if claim.value))
     prompt = prompts.column_question(topic, column.name, values[:_VALUES_SHOWN])

@@ -7,7 +7,9 @@ from factwalk.researching.reader import Form
 
 CLOSED = "yes or no"
 
-_SKUA_PAGE = "# skua-manual\n[1] The Skua 14 is a light dinghy from Haldor.\n[2] Unlike the Tern, it has a keel."
+_SKUA_PAGE = (
+    "# skua-manual\n[1] The Skua 14 is a light dinghy from Haldor.\n[2] Unlike the Tern, it has a keel."
+)
 _SAILS = "# Caring for sails\n[1] Rinse them after each trip.\n[2] Dacron lasts for years."
 _MOWERS = (
     "# Two mowers on test\n[1] We took the Greenway 40 and the Clipso to a meadow.\n"
@@ -19,7 +21,10 @@ SUBJECT = Form(
     (
         (_SKUA_PAGE, "Skua 14 | 1"),
         (_MOWERS, "none"),
-        ("# ledgr › What is a ledger?\n[1] A ledger lists accounts.\n[2] Ledgr keeps one for clubs.", "Ledgr | 2"),
+        (
+            "# ledgr › What is a ledger?\n[1] A ledger lists accounts.\n[2] Ledgr keeps one for clubs.",
+            "Ledgr | 2",
+        ),
         (_SAILS, "none"),
     ),
     single=True,
@@ -43,11 +48,21 @@ _BELONGING = tuple(
     for text, topic, name, reply in (
         ("# Skua 14\nIt is a light dinghy from Haldor.", "small sailing boats", "Skua 14", _WANTED),
         ("# Drylock\nDrylock is a cover for dinghies.", "small sailing boats", "Drylock", _OTHER),
-        ("# Clipso › Mowing wet grass\nMowing wet grass is easy.", "lawn mowers", "Mowing wet grass", _HEADING),
+        (
+            "# Clipso › Mowing wet grass\nMowing wet grass is easy.",
+            "lawn mowers",
+            "Mowing wet grass",
+            _HEADING,
+        ),
         ("# ledgr\nPlain bookkeeping for clubs.", "accounting software", "ledgr", _WANTED),
         ("# Tests\nModel | Width\nClipso | 32 cm", "lawn mowers", "Width", _HEADING),
         ("# Tests\nModel | Width\nClipso | 32 cm", "lawn mowers", "Clipso", _WANTED),
-        ("# Tallyo\nTallyo is a time tracker that exports to ledgers.", "accounting software", "Tallyo", _OTHER),
+        (
+            "# Tallyo\nTallyo is a time tracker that exports to ledgers.",
+            "accounting software",
+            "Tallyo",
+            _OTHER,
+        ),
     )
 )
 

@@ -17,7 +17,7 @@ class Solutions:
     spellings: Mapping[str, Sequence[str]]
 
     def named(self, text: str) -> str | None:
-        """The solution that `text` is the name of. A maker's name before it makes no other, but "Pro" after."""
+        """The solution of that name. A maker's name before it makes no other, but "Pro" after."""
         key, words = name_key(text), name_words(text)
         known = [(name, one) for name, others in self.spellings.items() for one in (name, *others)]
         if same := [name for name, one in known if name_key(one) == key]:
@@ -55,7 +55,7 @@ class Solutions:
         return subject
 
     def sentences(self, solution: str, passages: Sequence[Passage], subject: str | None) -> list[Quote]:
-        """Those of a page that may tell of the solution. What a rival's page says in passing does not count."""
+        """Those of a page that may tell of the solution. A rival's page does not count."""
         return [
             quote
             for passage in passages

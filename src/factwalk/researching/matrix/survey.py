@@ -41,7 +41,9 @@ def survey(passages: Sequence[Passage], topic: str, given: bool, reader: Reader)
     subject = next(iter(named)) if len(named) == 1 else None
     # One of several sections or rows is not what the whole is about.
     apart = len(headed) > 1 and subject and name_key(subject) in map(name_key, headed)
-    if not subject or (apart and not mentions(passages[0].title, subject) and not _runs_through(subject, passages)):
+    if not subject or (
+        apart and not mentions(passages[0].title, subject) and not _runs_through(subject, passages)
+    ):
         subject = None
         named = {} if given else spelled(prompts.PRODUCTS)
         named |= {name: Excerpt(quotes, by_id) for name, quotes in headed.items()}

@@ -52,7 +52,7 @@ def _chain(case: Case) -> Finding | None:
 
 
 def _compared(case: Case, whole: Finding, reader: Reader) -> Finding | None:
-    """Where the answer is one of two things, the model says which end of the scale wins, and code compares."""
+    """Between two things, the model says which end of the scale wins, and code compares."""
     answers = [
         found for child in case.children if child.branch.role == "side" and (found := answer_of(child))
     ]
