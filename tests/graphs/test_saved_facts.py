@@ -1,6 +1,5 @@
 import json
 
-from factwalk.events import fact_json
 from factwalk.graphs.saved_facts import restored_fact, saved_fact
 from factwalk.graphs.terms import Fact, Kind, Literal, Node, Relation
 
@@ -12,7 +11,3 @@ FACT = Fact(ADA, Relation("p7", "salary"), Literal("70", Kind.NUMBER), QUALIFIER
 def test_a_fact_comes_back_whole():
     # Equality ignores names and types.
     assert repr(restored_fact(json.loads(json.dumps(saved_fact(FACT))))) == repr(FACT)
-
-
-def test_a_fact_that_was_saved_as_an_answer_shows_it_reads_the_same():
-    assert fact_json(restored_fact(fact_json(FACT))) == fact_json(FACT)

@@ -12,7 +12,7 @@ from factwalk.graphs.terms import Kind, Literal
 _OWL = "http://www.w3.org/2002/07/owl#"
 _SKOS, _XL = "http://www.w3.org/2004/02/skos/core#", "http://www.w3.org/2008/05/skos-xl#"
 _SUBCLASS = "http://www.w3.org/2000/01/rdf-schema#subClassOf"
-_FIRST, _REST, _TYPE, _NIL = RDF + "first", RDF + "rest", RDF + "type", Ref(RDF + "nil")
+_FIRST, _REST, _NIL = RDF + "first", RDF + "rest", Ref(RDF + "nil")
 _SCAFFOLDS = (Ref(RDF + "List"), Ref(_OWL + "Restriction"))
 _ON_PROPERTY, _FORM = _OWL + "onProperty", _XL + "literalForm"
 _LABELS = {_XL + name: _SKOS + name for name in ("prefLabel", "altLabel", "hiddenLabel")}

@@ -1,6 +1,5 @@
 """Facts as they are saved in conversations and runs. Unlike an answer's JSON, this keeps kinds and types."""
 
-from collections.abc import Mapping
 from typing import Any, cast
 
 from factwalk.graphs.terms import Fact, Kind, Literal, Node, Relation, Term
@@ -12,9 +11,7 @@ def saved_fact(fact: Fact) -> list[Any]:
     return [_saved_term(fact.subject), relation, _saved_term(fact.object), *qualifiers]
 
 
-def restored_fact(saved: list[Any] | Mapping[str, Any]) -> Fact:
-    if isinstance(saved, Mapping):
-        return _from_answer_json(saved)
+def restored_fact(saved: list[Any]) -> Fact:
     subject, relation, end, *qualifiers = saved
     restored = tuple((key, _term(value)) for key, value in qualifiers)
     return Fact(cast(Node, _term(subject)), Relation(*relation), _term(end), restored)
@@ -26,10 +23,3 @@ def _saved_term(term: Term) -> list[Any]:
 
 def _term(saved: list[Any]) -> Term:
     return Node(saved[0], saved[1], tuple(saved[2])) if len(saved) == 3 else Literal(saved[0], Kind(saved[1]))
-
-
-def _from_answer_json(data: Mapping[str, Any]) -> Fact:
-    """The form that the first runs hold."""
-    end = Literal(data["object"]) if data["object_id"] is None else Node(data["object_id"], data["object"])
-    qualifiers = tuple((key, Literal(value)) for key, value in sorted(data["qualifiers"].items()))
-    return Fact(Node(data["subject_id"], data["subject"]), Relation(data["relation"]), end, qualifiers)
