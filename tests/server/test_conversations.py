@@ -170,7 +170,7 @@ def test_an_older_format_is_upgraded_and_a_newer_one_left_alone(tmp_path, monkey
     with closing(database.Database(path)) as old, old.transaction(writing=True) as db:
         db.execute("INSERT INTO conversations (id, title, updated) VALUES ('a', 'kept', '')")
     with monkeypatch.context() as patch:
-        added = [*database.MIGRATIONS, lambda db: db.execute("ALTER TABLE conversations ADD pinned")]
+        added = {**database.MIGRATIONS, 3: lambda db: db.execute("ALTER TABLE conversations ADD pinned")}
         patch.setattr(database, "MIGRATIONS", added)
         with closing(database.Database(path)) as new, new.transaction() as db:
             assert tuple(db.execute("SELECT title, pinned FROM conversations").fetchone()) == ("kept", None)

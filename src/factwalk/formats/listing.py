@@ -7,11 +7,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from factwalk.files.sqlite import beside
 from factwalk.formats.options import ReadOptions
 from factwalk.formats.rdf import RDF_EXTENSIONS
 from factwalk.formats.textfile import TextFile, bad_file, check_text
 from factwalk.formats.workbook import WORKBOOK_EXTENSIONS, is_workbook
-from factwalk.graphs.store.database import beside, is_other_database
+from factwalk.graphs.store.database import is_other_database
 
 TABLE_EXTENSIONS = (".csv", ".tsv", ".psv", ".tab", ".txt")
 # Files of these kinds also lie beside an exported graph without being part of it.

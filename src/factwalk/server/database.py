@@ -1,16 +1,16 @@
 """The server's own database: conversations, and the research that was started from the page."""
 
 import json
-import shutil
 import sqlite3
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from factwalk.errors import InputError, ServiceError
+from factwalk.files.migrations import Migrations, upgrade
 from factwalk.outputs import no_room_advice
 
 _APPLICATION_ID = int.from_bytes(b"fwch", "big")
@@ -69,8 +69,8 @@ def outcome_of(answer: dict[str, Any]) -> str:
     return "unsure" if answer.get("alternatives") else "unanswered" if answer["notes"] else "small talk"
 
 
-# The format's version is the number of these that a file has been through. Never edit one: add another.
-MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [_create_tables, _add_visitors]
+# Never edit one: add another.
+MIGRATIONS: Migrations = {1: _create_tables, 2: _add_visitors}
 
 
 def now() -> str:
@@ -126,19 +126,11 @@ class Database:
             raise
 
     def _migrate(self, db: sqlite3.Connection) -> None:
-        version = db.execute("PRAGMA user_version").fetchone()[0]
         is_ours = db.execute("PRAGMA application_id").fetchone()[0] == _APPLICATION_ID
         if not is_ours and db.execute("SELECT 1 FROM sqlite_master").fetchone():
             raise InputError(f"{self._path} does not hold factwalk's conversations. Move it away.")
-        if version > len(MIGRATIONS):
-            raise InputError(f"{self._path} was written by a newer factwalk. Upgrade factwalk to use it.")
-        if 0 < version < len(MIGRATIONS):
-            # The transaction keeps other writers out, and has written nothing yet.
-            shutil.copy(self._path, f"{self._path}.v{version}.bak")
-        for migration in MIGRATIONS[version:]:
-            migration(db)
-        # Written even when they stay the same, which shows now whether the file can be written at all.
-        db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+        upgrade(db, self._path, MIGRATIONS)
+        # Written even when it stays the same, which shows now whether the file can be written at all.
         db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
 
     @contextmanager

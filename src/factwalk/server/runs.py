@@ -12,7 +12,7 @@ from pathlib import Path
 
 from factwalk.addresses import Address
 from factwalk.errors import FactwalkError, InputError
-from factwalk.graphs.store.database import beside
+from factwalk.files.sqlite import beside
 from factwalk.paths import user_path
 from factwalk.progress import Progress
 from factwalk.researching.runs import RunOptions, checked_topic

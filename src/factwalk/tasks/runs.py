@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from factwalk.errors import FactwalkError, InputError
-from factwalk.graphs.store.database import beside, explained, open_store
+from factwalk.files.sqlite import beside
+from factwalk.graphs.store.database import explained, open_store
 from factwalk.graphs.store.run_tables import has_waits_and_traces
 from factwalk.metering import Usage
 from factwalk.permissions import private_home

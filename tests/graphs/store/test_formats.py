@@ -59,7 +59,7 @@ def test_it_opens_whole_after_a_backup(path, version):
     check(path)
     assert {name: rows for name, rows in tables(path).items() if name in before} == before
     backups = [tables(file) for file in path.parent.glob("*.bak")]
-    assert backups == [before] * (version < len(schema.MIGRATIONS))
+    assert backups == [before] * (version < max(schema.MIGRATIONS))
 
 
 def test_it_opens_where_it_cannot_be_upgraded(path, version):
@@ -78,3 +78,16 @@ def test_its_sources_can_be_replaced(path, version):
     assert (removed.nodes, removed.edges, removed.properties) == (2, 3, 1)
     with Store(path) as store:
         assert not store.search("Notorious")
+
+
+def layout(path):
+    with closing(sqlite3.connect(path)) as db:
+        parts = db.execute("SELECT type, name FROM sqlite_master ORDER BY name").fetchall()
+        return {name: db.execute(f"PRAGMA {type}_xinfo({name})").fetchall() for type, name in parts}
+
+
+def test_once_upgraded_it_is_laid_out_as_a_new_one(path, version):
+    Store(path).close()
+    with importing(new := path.with_name("new.db"), "s") as batch:
+        batch.add("new", "1", [FactRecord(Ref("a"), "knows", Ref("b"))])
+    assert layout(path) == layout(new)

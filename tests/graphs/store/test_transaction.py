@@ -107,6 +107,7 @@ def test_a_second_import_waits_for_the_first(path, before, add):
         (lambda path: path.write_text("subject,relation,object\n" * 50), "not a factwalk store"),
         (lambda path: execute(path, "PRAGMA application_id = 7"), "not a factwalk store"),
         (lambda path: execute(path, "PRAGMA user_version = 999"), "newer factwalk"),
+        (lambda path: execute(path, "PRAGMA user_version = 2"), "format 2, from before .* first release"),
         (lambda path: path.write_bytes(path.read_bytes()[:8192]), "damaged or cut off"),
         (lambda path: path.write_bytes(path.read_bytes()[:-10]), "damaged or cut off"),
     ],
@@ -163,13 +164,13 @@ def test_an_older_store_is_backed_up_and_then_migrated(path, add, monkeypatch):
 
     add(chain(3))
     released = schema.MIGRATIONS
-    monkeypatch.setattr(schema, "MIGRATIONS", [*released, add_later, fail])
+    monkeypatch.setattr(schema, "MIGRATIONS", {**released, 98: add_later, 99: fail})
     with pytest.raises(KeyboardInterrupt):
         Store(path)
-    assert execute(path, "PRAGMA user_version") == [(len(released),)]
+    assert execute(path, "PRAGMA user_version") == [(max(released),)]
 
-    monkeypatch.setattr(schema, "MIGRATIONS", [*released, add_later])
+    monkeypatch.setattr(schema, "MIGRATIONS", {**released, 98: add_later})
     assert edges(path) == 3
     assert execute(path, "SELECT * FROM later") == []
     monkeypatch.undo()
-    assert edges(path.with_name(f"{path.name}.v{len(released)}.bak")) == 3
+    assert edges(path.with_name(f"{path.name}.v{max(released)}.bak")) == 3

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from contextlib import closing
 from itertools import count, groupby
 
+from factwalk.files.sqlite import beside, connect
 from factwalk.formats.databases.tables import ROWS_AT_ONCE, Declared, table_body
 from factwalk.formats.plain.body import Body, ForeignKey
 from factwalk.formats.plain.rules import TableRules
 from factwalk.formats.textfile import TextFile
-from factwalk.graphs.store.database import beside, connect
 from factwalk.graphs.terms import Kind
 
 # By a part of the type's name, as SQLite itself goes.

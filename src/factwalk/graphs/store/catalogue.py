@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import NamedTuple
 
+from factwalk.files.migrations import format_version
 from factwalk.graphs.catalogue import ColumnEntry, TableEntry
-from factwalk.graphs.store.schema import NODE, format_version
+from factwalk.graphs.store.schema import NODE
 from factwalk.graphs.terms import Kind
 
 

@@ -7,21 +7,14 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from factwalk.errors import FactwalkError, InputError, ServiceError
+from factwalk.files.migrations import backup_of, check_format, upgrade
+from factwalk.files.sqlite import beside, connect
 from factwalk.graphs.store import schema
 from factwalk.graphs.store.backlog import await_backlog
 from factwalk.metering import current_meter
 from factwalk.outputs import no_room_advice, write_errors
 
 _STEPS_BETWEEN_CHECKS = 50_000
-
-
-def connect(path: Path, options: str = "mode=rw") -> sqlite3.Connection:
-    uri = f"{path.absolute().as_uri()}?{options}"
-    return sqlite3.connect(uri, uri=True, isolation_level=None, check_same_thread=False)
-
-
-def beside(path: Path, suffix: str) -> Path:
-    return path.with_name(path.name + suffix)
 
 
 def is_other_database(path: Path) -> bool:
@@ -35,7 +28,7 @@ def is_other_database(path: Path) -> bool:
 
 
 def open_store(path: Path, *, writing: bool = False) -> sqlite3.Connection:
-    """Connect to an existing store, after bringing an older format up to date."""
+    """Connect to an existing store. An older format is upgraded, or read as it is if it is read-only."""
     if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises in a folder that cannot be read)
         cause = "is a folder, not a store" if os.path.isdir(path) else "does not exist"  # noqa: PTH112
         raise InputError(f"{path} {cause}. Make a store with: factwalk import FILE --graph NAME.db")
@@ -48,9 +41,11 @@ def open_store(path: Path, *, writing: bool = False) -> sqlite3.Connection:
             version = _checked_version(db, path)
             if writing and not _writable(path):
                 raise InputError(f"{path} or its folder is read-only. Allow writing, or copy it elsewhere.")
-            as_it_is = not _writable(path) and version >= schema.OLDEST_READABLE
-            if version < len(schema.MIGRATIONS) and not as_it_is:
-                _upgrade(db, path)
+            if version < max(schema.MIGRATIONS) and _writable(path):
+                begin_writing(db)
+                with write_errors(backup_of(path, version)):
+                    upgrade(db, path, schema.MIGRATIONS)
+                db.execute("COMMIT")
             db.execute(f"PRAGMA query_only = {int(not writing)}")
         except BaseException:
             db.close()
@@ -73,44 +68,13 @@ def _has_log(path: Path) -> bool:
 def _checked_version(db: sqlite3.Connection, path: Path) -> int:
     if db.execute("PRAGMA application_id").fetchone()[0] != schema.APPLICATION_ID:
         raise _not_a_store(path)
-    version = schema.format_version(db)
-    if version > len(schema.MIGRATIONS):
-        raise InputError(
-            f"{path} was written by a newer factwalk (format {version}; this one reads up to "
-            f"{len(schema.MIGRATIONS)}). Upgrade factwalk to use it."
-        )
+    version = check_format(db, path, schema.MIGRATIONS)
     # SQLite notices missing pages, but pads a last page that is only partly there. A full disk can leave
     # such a page too, and then the log still has it whole.
     if not _has_log(path) and path.stat().st_size % db.execute("PRAGMA page_size").fetchone()[0]:
         raise _damaged(path)
     db.execute("SELECT 1 FROM sqlite_master LIMIT 1").fetchall()
     return version
-
-
-def _upgrade(db: sqlite3.Connection, path: Path) -> None:
-    if not _writable(path):
-        raise InputError(f"{path} has an older format and is read-only. Copy it to where it can be upgraded.")
-    begin_writing(db)
-    # Another process may have upgraded it while this one waited.
-    version = _checked_version(db, path)
-    if version < len(schema.MIGRATIONS):
-        back_up(path, beside(path, f".v{version}.bak"))
-        schema.migrate(db)
-    db.execute("COMMIT")
-
-
-def back_up(path: Path, backup: Path) -> None:
-    draft = beside(backup, ".partial")
-    with write_errors(backup):
-        try:
-            draft.unlink(missing_ok=True)
-            draft.touch(path.stat().st_mode & 0o777 | 0o600)
-            with closing(connect(path)) as old, closing(connect(draft, "mode=rwc")) as copy:
-                copy.execute("PRAGMA journal_mode = OFF")
-                old.backup(copy)
-            draft.replace(backup)
-        finally:
-            draft.unlink(missing_ok=True)
 
 
 def begin_writing(db: sqlite3.Connection, on_wait: Callable[[], None] = lambda: None) -> None:

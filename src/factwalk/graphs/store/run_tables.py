@@ -2,6 +2,8 @@
 
 import sqlite3
 
+from factwalk.files.migrations import format_version
+
 # A source's digest starts with this when units of work wrote it, not a file.
 RUN_SOURCE = "run:"
 
@@ -76,4 +78,4 @@ CREATE INDEX IF NOT EXISTS unit_origins_by_source ON origins (source) WHERE unit
 
 def has_waits_and_traces(db: sqlite3.Connection) -> bool:
     """A read-only store of format 3 is read as it is."""
-    return bool(db.execute("PRAGMA user_version").fetchone()[0] >= 4)
+    return format_version(db) >= 4

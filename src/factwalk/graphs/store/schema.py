@@ -1,8 +1,8 @@
 """The stored format, as a list of migrations. A released migration is never edited: add another."""
 
 import sqlite3
-from collections.abc import Callable
 
+from factwalk.files.migrations import Migrations
 from factwalk.graphs.store.run_tables import RUN_TABLES, WAITS_AND_TRACES
 from factwalk.graphs.terms import Kind
 
@@ -17,7 +17,6 @@ TEXT, NUMBER = KIND_CODES[Kind.TEXT], KIND_CODES[Kind.NUMBER]
 # texts.role
 LITERAL, NAME, ALIAS = 0, 1, 2
 
-FACTS_BY_OBJECT = "CREATE INDEX facts_by_object ON facts (object, relation, subject)"
 
 # What the sources said. Nothing here can be computed from the rest.
 _STATED = """
@@ -30,9 +29,11 @@ CREATE TABLE terms (
     text TEXT NOT NULL,      -- a literal's spelling, or a node's id in its source
     kind INTEGER NOT NULL,
     scope INTEGER NOT NULL,  -- 0 unless the id is local to an import
-    magnitude REAL,
-    UNIQUE (text, kind, scope)
+    magnitude REAL
 );
+-- An index of its own, unlike a constraint, can be built after a large import.
+CREATE UNIQUE INDEX terms_by_text ON terms (text, kind, scope);
+CREATE INDEX terms_by_magnitude ON terms (magnitude) WHERE magnitude IS NOT NULL;
 CREATE TABLE declarations (
     node INTEGER, source INTEGER, type TEXT, position INTEGER NOT NULL, line INTEGER NOT NULL,
     PRIMARY KEY (node, source, type)
@@ -50,6 +51,7 @@ CREATE TABLE facts (
     undirected INTEGER NOT NULL
 );
 CREATE UNIQUE INDEX facts_by_subject ON facts (subject, relation, object, qualifier_set);
+CREATE INDEX facts_by_object ON facts (object, relation, subject);
 CREATE TABLE origins (
     fact INTEGER, source INTEGER, line INTEGER,
     tag INTEGER,  -- the language or datatype that this source gave the literal, 0 for none
@@ -97,18 +99,6 @@ CREATE INDEX spellings ON words (length(word)) WHERE word NOT GLOB '*[0-9]*'
 """
 
 
-def run_script(db: sqlite3.Connection, script: str) -> None:
-    """Like `executescript`, which would commit the open transaction first."""
-    for statement in script.split(";\n"):
-        db.execute(statement)
-
-
-def create_tables(db: sqlite3.Connection) -> None:
-    db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-    for script in (_STATED, FACTS_BY_OBJECT, _DERIVED):
-        run_script(db, script)
-
-
 # Where each source was imported from, so that a later version of the file can take its place.
 _LOCATIONS = """
 CREATE TABLE locations (
@@ -117,30 +107,10 @@ CREATE TABLE locations (
     nearby BLOB NOT NULL,    -- the path from the store's folder, which holds when both move
     batch INTEGER NOT NULL,  -- shared by files that were imported together
     PRIMARY KEY (path, source)
-) WITHOUT ROWID
+) WITHOUT ROWID;
+-- How the file at each path was read. Only its reader knows what a recipe means.
+CREATE TABLE recipes (path BLOB PRIMARY KEY, recipe TEXT NOT NULL) WITHOUT ROWID
 """
-
-# An index of its own, unlike a constraint, can be built after a large import.
-_TERMS_WITH_INDEX = """
-ALTER TABLE terms RENAME TO old_terms;
-CREATE TABLE terms (
-    id INTEGER PRIMARY KEY, text TEXT NOT NULL, kind INTEGER NOT NULL, scope INTEGER NOT NULL, magnitude REAL
-);
-INSERT INTO terms SELECT * FROM old_terms;
-DROP TABLE old_terms;
-CREATE UNIQUE INDEX terms_by_text ON terms (text, kind, scope);
-CREATE INDEX terms_by_magnitude ON terms (magnitude) WHERE magnitude IS NOT NULL
-"""
-
-
-def add_locations_and_runs(db: sqlite3.Connection) -> None:
-    for script in (_LOCATIONS, _TERMS_WITH_INDEX, RUN_TABLES):
-        run_script(db, script)
-
-
-def add_recipes(db: sqlite3.Connection) -> None:
-    """How the file at each path of `locations` was read. Only its reader knows what a recipe means."""
-    db.execute("CREATE TABLE recipes (path BLOB PRIMARY KEY, recipe TEXT NOT NULL) WITHOUT ROWID")
 
 
 _CATALOGUE = """
@@ -154,28 +124,22 @@ CREATE TABLE last_import (files TEXT NOT NULL, state TEXT NOT NULL, was_empty IN
 """
 
 
+def run_script(db: sqlite3.Connection, script: str) -> None:
+    """Like `executescript`, which would commit the open transaction first."""
+    for statement in script.split(";\n"):
+        db.execute(statement)
+
+
+def create_tables(db: sqlite3.Connection) -> None:
+    db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+    for script in (_STATED, _DERIVED, _LOCATIONS, RUN_TABLES):
+        run_script(db, script)
+
+
 def add_catalogue(db: sqlite3.Connection) -> None:
     run_script(db, _CATALOGUE)
     run_script(db, WAITS_AND_TRACES)
 
 
-# A store's format version is the number of these that it has been through.
-MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [
-    create_tables,
-    add_locations_and_runs,
-    add_recipes,
-    add_catalogue,
-]
-# A read-only store of this format or a later one can be read without an upgrade.
-OLDEST_READABLE = 3
-
-
-def format_version(db: sqlite3.Connection) -> int:
-    return int(db.execute("PRAGMA user_version").fetchone()[0])
-
-
-def migrate(db: sqlite3.Connection) -> None:
-    """Apply the missing migrations within the caller's transaction."""
-    for migration in MIGRATIONS[format_version(db) :]:
-        migration(db)
-    db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+# Formats 1 and 2 were never released.
+MIGRATIONS: Migrations = {3: create_tables, 4: add_catalogue}

@@ -6,9 +6,11 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
+from factwalk.files.migrations import format_version, migrate
+from factwalk.files.sqlite import beside, connect
 from factwalk.graphs.store import schema
 from factwalk.graphs.store.bulk import number
-from factwalk.graphs.store.database import begin_writing, beside, cancellable, connect, explained, open_store
+from factwalk.graphs.store.database import begin_writing, cancellable, explained, open_store
 from factwalk.graphs.store.undo import prepare_undo, state_mark
 from factwalk.graphs.store.writer import Batch
 from factwalk.metering import current_meter
@@ -84,8 +86,8 @@ def _writing(
         db.execute("PRAGMA temp.secure_delete = OFF")
         db.execute("PRAGMA threads = 2")
         begin_writing(db, on_wait)
-        if schema.format_version(db) == 0:
-            schema.migrate(db)
+        if format_version(db) == 0:
+            migrate(db, schema.MIGRATIONS)
         yield db
         db.execute("COMMIT")
 

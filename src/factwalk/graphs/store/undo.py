@@ -8,9 +8,11 @@ from contextlib import closing
 from pathlib import Path
 
 from factwalk.errors import InputError
+from factwalk.files.migrations import migrate
+from factwalk.files.sqlite import back_up, beside, connect
 from factwalk.graphs.store import schema
 from factwalk.graphs.store.bulk import number
-from factwalk.graphs.store.database import back_up, beside, connect, explained, open_store
+from factwalk.graphs.store.database import explained, open_store
 from factwalk.outputs import write_errors
 
 
@@ -26,7 +28,8 @@ def prepare_undo(db: sqlite3.Connection, path: Path, names: Sequence[str], *, wa
     if was_empty:
         forget_undo(path)
     else:
-        back_up(path, _copy_of(path))
+        with write_errors(_copy_of(path)):
+            back_up(path, _copy_of(path))
     db.execute("DELETE FROM last_import")
     db.execute("INSERT INTO last_import VALUES (?, ?, ?)", (json.dumps(names), state_mark(db), was_empty))
 
@@ -60,5 +63,5 @@ def _copy_of(path: Path) -> Path:
 def _empty_like(db: sqlite3.Connection) -> sqlite3.Connection:
     empty = sqlite3.connect(":memory:", isolation_level=None)
     empty.execute(f"PRAGMA page_size = {number(db, 'PRAGMA page_size')}")
-    schema.migrate(empty)
+    migrate(empty, schema.MIGRATIONS)
     return empty

@@ -1,0 +1,1 @@
+"""Careful work on the disk: paths, permissions, locks, caches and SQLite files."""
