@@ -17,6 +17,7 @@ from typing import TypeVar
 from factwalk.approvals import refuse_withheld
 from factwalk.caches import note_origin, remove_orphans
 from factwalk.errors import InputError, ServiceError
+from factwalk.external.secrets import without_secrets
 from factwalk.graphs.base import Graph
 from factwalk.graphs.curation.file import Curation
 from factwalk.graphs.curation.live import curated
@@ -167,7 +168,7 @@ def _with_cache(graph: Graph, address: str, home: Path) -> Graph:
     if graph.cache is None:
         place = path.resolve() if (path := graph_path(address)) else address
         graph.cache = home / "graphs" / f"at-{hashlib.sha256(os.fsencode(place)).hexdigest()[:16]}"
-        note_origin(graph.cache, [str(place) if path else _without_secrets(address)], [place] if path else [])
+        note_origin(graph.cache, [str(place) if path else without_secrets(address)], [place] if path else [])
     return graph
 
 
@@ -298,7 +299,7 @@ def _model_opener(address: Address) -> tuple[Callable[..., Model], str]:
     if not opener:
         choices = ["local:REPO_OR_FOLDER"]
         choices += [f"{s}:NAME" for s in [*MODEL_OPENERS, *plugin_names("factwalk.models")] if s != "local"]
-        what = f"kind of model {scheme!r}" if scheme and source else f"model {_without_secrets(address)!r}"
+        what = f"kind of model {scheme!r}" if scheme and source else f"model {without_secrets(address)!r}"
         raise InputError(f"Unknown {what}. Give {' or '.join(choices)}, such as {DEFAULT_MODEL}.")
     if not source.strip():
         raise InputError(f"The model's name is missing after '{scheme}:'. Give one, as in {DEFAULT_MODEL}.")
@@ -322,7 +323,7 @@ def _call(opener: Callable[..., _Part], address: str, kind: type, **offered: obj
 
 
 def _no_such_graph(address: str) -> InputError:
-    scheme, shown = _scheme(address), _without_secrets(address)
+    scheme, shown = _scheme(address), without_secrets(address)
     if scheme in ("http", "https") and ":" in address:
         return InputError(
             f"A graph's address cannot start with {scheme}:. Write a SPARQL endpoint as sparql+{scheme}://…, "
@@ -342,8 +343,3 @@ def _no_such_graph(address: str) -> InputError:
 def _graph_choices() -> str:
     schemes = [*GRAPH_OPENERS, *plugin_names("factwalk.graphs")]
     return f"Give a store (*.db), a graph file or folder, or one of: {', '.join(schemes)}."
-
-
-def _without_secrets(address: str) -> str:
-    """An address that nothing could open, without what may be a password or a key in its query."""
-    return re.sub(r"\?.*=.*", "?…", re.sub(r":.*@", ":…@", address, flags=re.DOTALL), flags=re.DOTALL)

@@ -22,6 +22,7 @@ from factwalk.evaluation import intervals
 from factwalk.evaluation.folder import Folder, Result
 from factwalk.evaluation.questions import Case, Entry
 from factwalk.evaluation.variants import Variant
+from factwalk.external.secrets import without_secrets
 from factwalk.formats.listing import list_files
 from factwalk.outputs import no_room_advice
 from factwalk.settings import Settings, load_settings
@@ -191,7 +192,7 @@ def _shown(value: object) -> str:
 def describe_graph(address: str) -> dict[str, Any]:
     if not (path := graph_path(address)):
         # A server's content cannot be hashed, and its address may hold a password or a key.
-        return {"address": re.sub(r"(?<=//).*@|\?.*", "", address), "sha256": None}
+        return {"address": without_secrets(address), "sha256": None}
     try:
         return {"address": address, "sha256": _hash_graph(path)}
     except (OSError, sqlite3.Error) as error:

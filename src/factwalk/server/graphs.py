@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import re
 import threading
 import time
 from collections.abc import Callable, Hashable
@@ -11,6 +10,7 @@ from typing import Any, TypeVar, cast
 
 from factwalk.addresses import GRAPH_OPENERS, Address, graph_path, open_graph_with, store_path
 from factwalk.errors import InputError, ServiceError
+from factwalk.external.secrets import lasting_part
 from factwalk.graphs.base import Graph
 from factwalk.graphs.overlay import Overlay
 from factwalk.graphs.overlay.notices import without_hidden
@@ -46,7 +46,7 @@ class ServedGraph:
         self._opening, self._describing = threading.Lock(), threading.RLock()
         self._descriptions: dict[Hashable, tuple[Hashable, Any]] = {}
         self.label = source.name if isinstance(source, Graph) else ""
-        place = source.name if isinstance(source, Graph) else without_secrets(os.fspath(source))
+        place = source.name if isinstance(source, Graph) else lasting_part(os.fspath(source))
         # What is hidden is part of the id, so that conversations from before it was hidden are not served.
         self.id = opaque_id("graph", str(self.path or place), hidden(settings))
 
@@ -130,7 +130,3 @@ def _path_of(address: Address) -> Path | None:
         return None
     path = graph_path(address)
     return path and path.absolute()
-
-
-def without_secrets(address: str) -> str:
-    return re.sub(r"//.*@|(?<==)[^&]*", "", address) if "://" in address else address

@@ -11,15 +11,15 @@ from factwalk.addresses import Address
 from factwalk.answering.source import GraphSource
 from factwalk.caches import copies
 from factwalk.errors import InputError
+from factwalk.external.secrets import lasting_part, without_password
 from factwalk.models.base import Model
 from factwalk.paths import user_path
 from factwalk.progress import OnProgress
 from factwalk.researching.opening import open_materials
 from factwalk.server.failures import NotFound
-from factwalk.server.graphs import ServedGraph, opaque_id, without_secrets
+from factwalk.server.graphs import ServedGraph, opaque_id
 from factwalk.settings import Settings
 from factwalk.sources import Source
-from factwalk.sources.base import without_password
 
 
 @dataclass(frozen=True)
@@ -39,10 +39,8 @@ class Shelf:
 
     def __init__(self, materials: Materials, graphs: Sequence[ServedGraph], settings: Settings) -> None:
         self._materials, self._settings = materials, settings
-        self._docs = {
-            opaque_id("docs", without_secrets(place)): place for place in map(_place, materials.docs)
-        }
-        self._plugins = {opaque_id("plugin", without_secrets(name)): name for name in materials.plugins}
+        self._docs = {opaque_id("docs", lasting_part(place)): place for place in map(_place, materials.docs)}
+        self._plugins = {opaque_id("plugin", lasting_part(name)): name for name in materials.plugins}
         self._graphs = {graph.id: graph for graph in graphs if materials.graphs}
         web = bool(materials.searxng) if materials.web is None else materials.web
         self.labels = {

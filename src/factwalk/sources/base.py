@@ -1,7 +1,6 @@
 """The source interface: a query in, passages that can be cited out."""
 
 import hashlib
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields
@@ -17,10 +16,6 @@ def digest_of(*parts: object) -> str:
     """A short id that depends on `parts` alone."""
     joined = "\0".join(map(str, parts)).encode("utf-8", "replace")
     return hashlib.sha256(joined).hexdigest()[:20]
-
-
-def without_password(url: str) -> str:
-    return re.sub("//[^/]*@", "//", url)
 
 
 @dataclass(frozen=True)

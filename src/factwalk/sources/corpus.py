@@ -12,18 +12,11 @@ from filelock import FileLock, Timeout
 
 from factwalk.caches import note_origin
 from factwalk.errors import InputError, ServiceError
+from factwalk.external.secrets import without_password
 from factwalk.metering import current_meter
 from factwalk.models.embedder import Embedder
 from factwalk.progress import OnProgress, Progress, ignore_progress
-from factwalk.sources.base import (
-    Document,
-    DocumentInfo,
-    Passage,
-    Skipped,
-    Source,
-    digest_of,
-    without_password,
-)
+from factwalk.sources.base import Document, DocumentInfo, Passage, Skipped, Source, digest_of
 from factwalk.sources.content import Content, Reading, Unreadable
 from factwalk.sources.files import existing, find_files, shown
 from factwalk.sources.finding import find_document

@@ -6,11 +6,13 @@ from contextlib import suppress
 from urllib.parse import unquote, urlsplit
 
 from factwalk.errors import InputError
+from factwalk.external.secrets import without_secrets
 from factwalk.graphs.base import Graph
 from factwalk.graphs.sparql.endpoint import ACCEPT, Endpoint
 from factwalk.graphs.sparql.graph import SparqlGraph
-from factwalk.graphs.sparql.service import Service, user_agent, without_secrets
+from factwalk.graphs.sparql.service import Service, user_agent
 from factwalk.graphs.sparql.virtuoso import VirtuosoEndpoint, VirtuosoGraph, is_virtuoso
+from factwalk.text import printable
 
 
 def open_sparql(address: str, *, name: str | None = None, language: str = "en", timeout: float = 60) -> Graph:
@@ -30,7 +32,7 @@ def open_sparql(address: str, *, name: str | None = None, language: str = "en", 
         virtuoso = is_virtuoso(endpoint)
         endpoint = VirtuosoEndpoint(service) if virtuoso else endpoint
         graph = (VirtuosoGraph if virtuoso else SparqlGraph)(endpoint, language, name)
-        graph.name = without_secrets(url).partition("://")[2]
+        graph.name = printable(without_secrets(url)).partition("://")[2]
         endpoint.include_named_graphs()
         _ = graph.session().catalog.chosen
     except BaseException:

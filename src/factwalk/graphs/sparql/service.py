@@ -12,6 +12,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 import httpx2
 
 from factwalk.errors import InputError, ServiceError
+from factwalk.external.secrets import without_secrets
 from factwalk.metering import current_meter
 from factwalk.retries import ATTEMPTS, Busy, Pace, seconds_to_wait
 from factwalk.text import printable, shorten
@@ -39,11 +40,6 @@ def user_agent(contact: str | None = None) -> str:
     return f"factwalk/{version('factwalk')}{details} httpx2/{httpx2.__version__}"
 
 
-def without_secrets(url: str) -> str:
-    scheme, _, rest = url.partition("://")
-    return printable(f"{scheme}://{rest.rpartition('@')[2].partition('?')[0]}")
-
-
 class Service:
     """One URL. Any number of threads may share it; `at_once` of them are served at a time."""
 
@@ -59,7 +55,7 @@ class Service:
         at_once: int = 8,
         cache: Cache | None = None,
     ) -> None:
-        self.title = f"{title} {without_secrets(url)}"
+        self.title = printable(f"{title} {without_secrets(url)}")
         if not 0 < timeout <= _LONGEST_TIMEOUT:
             raise InputError(f"The graph_timeout setting is {timeout}. Give 1 to {_LONGEST_TIMEOUT} seconds.")
         try:

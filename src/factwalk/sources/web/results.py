@@ -4,8 +4,9 @@ import json
 from collections.abc import Container, Mapping, Sequence
 
 from factwalk.errors import ServiceError
+from factwalk.external.secrets import without_password
 from factwalk.progress import OnProgress, Progress
-from factwalk.sources.base import Skipped, digest_of, without_password
+from factwalk.sources.base import Skipped, digest_of
 from factwalk.sources.content import Unreadable
 from factwalk.sources.index import Index, LastRead
 from factwalk.sources.web.engines import engine_for

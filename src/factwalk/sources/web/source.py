@@ -8,16 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from factwalk.errors import ServiceError
+from factwalk.external.secrets import without_password
 from factwalk.models.embedder import Embedder
-from factwalk.sources.base import (
-    Document,
-    DocumentInfo,
-    Passage,
-    Skipped,
-    Source,
-    digest_of,
-    without_password,
-)
+from factwalk.sources.base import Document, DocumentInfo, Passage, Skipped, Source, digest_of
 from factwalk.sources.content import Unreadable
 from factwalk.sources.passages import document_from
 from factwalk.sources.ranking import rank

@@ -1,0 +1,1 @@
+"""What all dealings with the outside share: plugins, retries, and the secrets in addresses."""
