@@ -1,7 +1,7 @@
 """The typed records that a method yields. The terminal, logs and saved walks are views of this one stream."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from itertools import zip_longest
 from typing import Any, ClassVar
 
@@ -156,28 +156,16 @@ class Answer:
     confidence: float | None = None
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            "question": self.question,
-            "answer": self.answer,
-            "values": self.values,
-            "grounded": self.grounded,
-            "complete": self.complete,
-            "plan": self.plan,
-            "notes": self.notes,
+        return {key: getattr(self, key) for key in ANSWER_KEYS} | {
             "evidence": [fact_json(fact) for fact in self.evidence],
             "citations": [asdict(citation) for citation in self.citations],
             "usage": asdict(self.usage),
             "program": plan_to_json(self.program) if self.program else None,
-            "columns": self.columns,
-            "rows": self.rows,
-            "units": self.units,
-            "reading": self.reading,
-            "query": self.query,
             "alternatives": [alternative.to_json() for alternative in self.alternatives],
-            "restated": self.restated,
-            "confidence": self.confidence,
         }
 
+
+ANSWER_KEYS = tuple(key.name for key in fields(Answer))
 
 Event = Restated | Linked | Offered | Chosen | Remark | Wrote | Prompted | Answer
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from factwalk.answering.linking import link
-from factwalk.events import Alternative, Answer
+from factwalk.events import ANSWER_KEYS, Alternative, Answer
 from factwalk.graphs.base import Graph
-from factwalk.graphs.plan_json import plan_from_json, plan_to_json
+from factwalk.graphs.plan_json import plan_from_json
 from factwalk.graphs.plans import Start
 from factwalk.graphs.saved_facts import restored_fact, saved_fact
 from factwalk.graphs.terms import Fact, Literal, Node, Relation
@@ -15,41 +15,30 @@ from factwalk.server.failures import Json
 _MOST_FACTS = 1000
 _MOST_ROWS = 100
 _LONGEST_TEXT = 600
-# A conversation of format 1 lacks these.
-_LATER_KEYS = ("columns", "rows", "units", "reading", "query", "restated")
+# No follow-up builds on these.
+_FORGOTTEN = ("complete", "plan", "notes", "citations", "usage", "confidence")
 _MENTIONED = Relation("mentioned in")
 
 
 def memory_of(answer: Answer) -> Json:
-    return {
-        "question": answer.question,
-        "answer": answer.answer,
-        "values": answer.values[:_MOST_FACTS],
-        "grounded": answer.grounded,
-        "program": plan_to_json(answer.program) if answer.program else None,
-        "columns": answer.columns,
-        "rows": answer.rows[:_MOST_ROWS],
-        "units": answer.units,
-        "reading": answer.reading,
-        "query": answer.query,
-        "restated": answer.restated,
-        "alternatives": [
-            replace(one, values=one.values[:_MOST_ROWS], rows=[]).to_json() for one in answer.alternatives
-        ],
-        "evidence": [saved_fact(fact) for fact in answer.evidence[:_MOST_FACTS]],
-    }
+    brief = replace(
+        answer,
+        values=answer.values[:_MOST_FACTS],
+        rows=answer.rows[:_MOST_ROWS],
+        evidence=[],
+        alternatives=[replace(one, values=one.values[:_MOST_ROWS], rows=[]) for one in answer.alternatives],
+    ).to_json()
+    evidence = [saved_fact(fact) for fact in answer.evidence[:_MOST_FACTS]]
+    return {key: brief[key] for key in ANSWER_KEYS if key not in _FORGOTTEN} | {"evidence": evidence}
 
 
 def recalled(memory: Json) -> Answer:
-    return Answer(
-        memory["question"],
-        memory["answer"],
-        memory["values"],
-        memory["grounded"],
+    """A conversation of format 1 lacks some keys, which take their defaults."""
+    return replace(
+        Answer(**{key: memory[key] for key in ANSWER_KEYS if key in memory}),
         evidence=[restored_fact(saved) for saved in memory["evidence"]],
         program=plan_from_json(memory["program"]) if memory["program"] else None,
         alternatives=[Alternative.from_json(saved) for saved in memory.get("alternatives", ())],
-        **{key: memory[key] for key in _LATER_KEYS if key in memory},
     )
 
 

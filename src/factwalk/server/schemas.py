@@ -1,11 +1,13 @@
 """What the HTTP API takes and gives. The OpenAPI document is made from these."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from factwalk import events, progress
 from factwalk.answering.question import MAX_QUESTION_LENGTH
-from factwalk.metering import Usage
+from factwalk.server.failures import Json
+from factwalk.server.shapes import event_shape, shape_of
 
 MAX_BODY_BYTES = 1_000_000
 MAX_SEEDS = 20
@@ -106,13 +108,8 @@ class Config(BaseModel):
     research: ResearchConfig | None = Field(description="Null unless the operator configured sources.")
 
 
-class Progress(BaseModel):
+class Progress(shape_of(progress.Progress)):
     """`done` of `total` units. With no unit it is only a notice."""
-
-    task: str
-    done: int
-    total: int | None
-    unit: str
 
 
 class ModelStatus(BaseModel):
@@ -256,49 +253,27 @@ class Namesakes(BaseModel):
     choices: list[Namesake]
 
 
-class Citation(BaseModel):
+class Citation(shape_of(events.Citation)):
+    """Words of a document, exactly as they stand there."""
+
     model_config = ConfigDict(extra="allow")
 
-    title: str
-    source: str
-    quote: str
 
-
-class Alternative(BaseModel):
+class Alternative(shape_of(events.Alternative, program=(Json | None, None))):
     """Another way to read the question, with what it gives."""
 
-    reading: str
-    values: list[str]
-    columns: list[str]
-    rows: list[list[str | None]]
-    query: str | None
-    program: dict[str, Any] | None = None
 
-
-class QueryAnswer(BaseModel):
-    model_config = ConfigDict(extra="allow")
-
-    question: str
-    answer: str
-    values: list[str]
-    grounded: bool
-    complete: bool
-    plan: str
-    notes: list[str]
-    evidence: list[Fact]
-    citations: list[Citation]
-    usage: Usage
-    program: dict[str, Any] | None
-    columns: list[str]
-    rows: list[list[str | None]] = Field(description="With repeats, in order. Null is an empty cell.")
-    units: list[str] = Field(description="Each column's unit, or an empty text.")
-    reading: str = Field(description="What was looked up or computed, in one sentence.")
-    query: str | None = Field(description="The SQL that ran.")
-    alternatives: list[Alternative]
-    restated: str = Field("", description="The whole question that a follow-up was taken for.")
-    confidence: float | None = Field(
-        None, description="From 0 to 1, for the values or else the first alternative, if the method can tell."
+class QueryAnswer(
+    shape_of(
+        events.Answer,
+        evidence=list[Fact],
+        citations=list[Citation],
+        program=Json | None,
+        alternatives=list[Alternative],
     )
+):
+    __doc__ = events.Answer.__doc__
+    model_config = ConfigDict(extra="allow")
 
 
 class Answer(QueryAnswer):
@@ -307,13 +282,49 @@ class Answer(QueryAnswer):
     turn: int
 
 
+class Term(BaseModel):
+    id: str | None = Field(description="Null for a literal, whose one type is its kind.")
+    name: str
+    types: list[str]
+
+
+class Link(shape_of(events.Link, terms=list[Term])): ...
+
+
+class Option(shape_of(events.Option, sample=list[Fact])): ...
+
+
+class Restated(event_shape(events.Restated)): ...
+
+
+class Linked(event_shape(events.Linked, links=list[Link])): ...
+
+
+class Offered(event_shape(events.Offered, options=list[Option])): ...
+
+
+class Chosen(event_shape(events.Chosen, options=list[Option])): ...
+
+
+class Remark(event_shape(events.Remark)): ...
+
+
+class Wrote(event_shape(events.Wrote)): ...
+
+
+class Prompted(event_shape(events.Prompted)): ...
+
+
+Step = Restated | Linked | Offered | Chosen | Remark | Wrote | Prompted
+
+
 class Turn(Choices):
     id: int
     question: str
     seeds: list[str]
     asked: str = Field(description="ISO 8601, in UTC.")
     status: Literal["running", "answered", "failed", "stopped"]
-    events: list[dict[str, Any]] = Field(description="The steps before the answer, as they were streamed.")
+    events: list[Step] = Field(description="The steps before the answer, as they were streamed.")
     answer: Answer | None
     error: Problem | None
     rating: Literal["up", "down"] | None
@@ -442,4 +453,4 @@ class RunSummary(BaseModel):
 
 
 class Run(RunSummary):
-    view: dict[str, Any] | None = Field(description="The tree, matrix or map so far.")
+    view: Json | None = Field(description="The tree, matrix or map so far.")

@@ -1,4 +1,4 @@
-/** The server's shapes. `npm run types` makes schema.d.ts from its OpenAPI document, which lacks only the events. */
+/** The server's shapes. `npm run types` makes schema.d.ts from its OpenAPI document. */
 
 import type { components } from "./schema";
 
@@ -7,6 +7,7 @@ type Schemas = components["schemas"];
 export type Alternative = Schemas["Alternative"];
 export type Answer = Schemas["Answer"];
 export type Asked = Schemas["Asked"];
+export type Call = Schemas["Call"];
 export type Choices = Schemas["Choices"];
 export type Citation = Schemas["Citation"];
 export type Config = Schemas["Config"];
@@ -21,41 +22,25 @@ export type Lesson = Schemas["Lesson"];
 export type Named = Schemas["Named"];
 export type Namesakes = Schemas["Namesakes"];
 export type NodeDetails = Schemas["NodeDetails"];
+export type Option = Schemas["Option"];
 export type Overview = Schemas["Overview"];
 export type Problem = Schemas["Refusal"];
 export type Progress = Schemas["Progress"];
+export type Prompted = Schemas["Prompted"];
 export type Questions = Schemas["Questions"];
+export type Request = Schemas["OpenRequest"];
+export type RunNode = Schemas["RunNode"];
 export type RunSummary = Schemas["RunSummary"];
 export type SavedTurn = Schemas["Turn"];
 export type Status = Schemas["Status"];
+export type TaskRun = Schemas["TaskRun"];
+export type TaskRuns = Schemas["TaskRuns"];
+export type Term = Schemas["Term"];
+export type UnitName = Schemas["UnitName"];
 export type Upload = Schemas["Upload"];
 export type Ask = Partial<Schemas["Ask"]>;
 
-export interface Term {
-  id: string | null;
-  name: string;
-  types: string[];
-}
-
-export interface Option {
-  text: string;
-  count: number | null;
-  sample: Fact[];
-  score: number | null;
-}
-
-export interface Prompted {
-  event: "prompted";
-  messages: { role: string; content: string }[];
-  reply: string;
-}
-
-export type Step =
-  | { event: "linked"; links: { mention: string; terms: Term[] }[] }
-  | { event: "offered"; depth: number; options: Option[]; final: boolean }
-  | { event: "chosen"; depth: number; options: Option[]; reason: string }
-  | { event: "remark"; text: string }
-  | Prompted;
+export type Step = Schemas["Linked" | "Offered" | "Chosen" | "Remark" | "Prompted"];
 
 /** What any job sends, ending in its result or an error. */
 export type JobEvent<Result> =
@@ -65,8 +50,4 @@ export type JobEvent<Result> =
   | { event: "error"; message: string; type: string };
 
 export type StreamEvent =
-  | Step
-  | JobEvent<Answer>
-  | { event: "started"; conversation: string; turn: number }
-  | { event: "restated"; question: string }
-  | { event: "wrote"; text: string };
+  SavedTurn["events"][number] | JobEvent<Answer> | { event: "started"; conversation: string; turn: number };

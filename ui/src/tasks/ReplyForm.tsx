@@ -1,8 +1,8 @@
 import { useState } from "react";
 import { messageOf, route, send } from "../api/client";
+import type { Request } from "../api/types";
 import { Failure } from "../parts/Failure";
 import { revise } from "../state/revision";
-import type { Request } from "./types";
 
 export function ReplyForm({ run, request }: { run: string; request: Request }) {
   const [text, setText] = useState("");
@@ -12,7 +12,7 @@ export function ReplyForm({ run, request }: { run: string; request: Request }) {
       revise,
       (failure: unknown) => setRefusal(messageOf(failure)),
     );
-  const { type, enum: options } = request.schema;
+  const { type, enum: options } = request.schema as { type?: string; enum?: unknown[] };
   const choices = type === "boolean" ? ["Yes", "No"] : options?.map(String);
   return (
     <form

@@ -1,9 +1,9 @@
 import { ScrollText, Workflow } from "lucide-react";
 import { route } from "../api/client";
+import type { TaskRuns } from "../api/types";
 import { go, href, place } from "../state/place";
 import { useStore } from "../state/store";
 import { useCurrent, useFetched } from "../state/useFetched";
-import type { TaskRuns } from "./types";
 
 const anyRunning = ({ runs }: TaskRuns) => runs.some(({ state }) => state === "running");
 

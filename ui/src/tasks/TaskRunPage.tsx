@@ -1,6 +1,7 @@
 import { Workflow } from "lucide-react";
 import { useCallback, useMemo, useState } from "react";
 import { route } from "../api/client";
+import type { RunNode, TaskRun, UnitName } from "../api/types";
 import { Picture } from "../graph/Picture";
 import { addEdge, addNode, around, emptyScene, type Scene, type SceneNode } from "../graph/scene";
 import { Sheet } from "../graph/Sheet";
@@ -10,7 +11,6 @@ import { number } from "../parts/words";
 import { useCurrent } from "../state/useFetched";
 import { ReplyForm } from "./ReplyForm";
 import { Trace } from "./Trace";
-import type { RunNode, TaskRun, UnitName } from "./types";
 import "./tasks.css";
 
 const NAMES = { seed: "Given at the start", explored: "Found by tasks" };

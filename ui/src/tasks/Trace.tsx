@@ -1,9 +1,9 @@
 import { route } from "../api/client";
+import type { Call, UnitName } from "../api/types";
 import { Failure } from "../parts/Failure";
 import { Messages } from "../parts/Messages";
 import { number } from "../parts/words";
 import { useFetched } from "../state/useFetched";
-import type { Call, UnitName } from "./types";
 
 /** One unit's calls. They are fetched again when `version` changes. */
 export function Trace({ run, unit, version }: { run: string; unit: UnitName; version: unknown }) {

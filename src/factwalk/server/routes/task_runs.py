@@ -1,9 +1,8 @@
 """Any run of tasks as it goes: its graph, its traces, and the replies that it waits for."""
 
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any, Literal
 
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
@@ -17,6 +16,7 @@ from factwalk.server.schemas import Body
 from factwalk.tasks import Call, Status, open_run, reply
 from factwalk.tasks.overview import latest_units, newest_nodes
 from factwalk.tasks.people import chosen, typed, wanted
+from factwalk.tasks.status import Request, State, TaskStatus
 
 _CALLS = 500
 
@@ -25,7 +25,7 @@ class TaskRunSummary(BaseModel):
     id: str
     kind: str
     title: str
-    state: Literal["running", "complete", "incomplete", "waiting", "stopped", "interrupted"]
+    state: State
 
 
 class TaskRuns(BaseModel):
@@ -33,14 +33,45 @@ class TaskRuns(BaseModel):
     runs: list[TaskRunSummary]
 
 
+@dataclass(frozen=True)
+class OpenRequest(Request):
+    """`form` says in words what a reply looks like."""
+
+    form: str
+
+
+class UnitName(BaseModel):
+    task: str
+    key: str
+
+
+class RunUnit(UnitName):
+    attempts: int
+    error: str | None
+
+
+class RunNode(BaseModel):
+    id: str
+    name: str
+    types: list[str]
+    properties: dict[str, str]
+    units: list[UnitName]
+
+
+class RunEdge(BaseModel):
+    source: str
+    relation: str
+    target: str
+
+
 class TaskRun(TaskRunSummary):
     summary: str
-    tasks: list[dict[str, Any]]
-    requests: list[dict[str, Any]] = Field(description="The questions that wait for a person.")
-    units: list[dict[str, Any]] = Field(description="Up to 200: the failed ones, then the newest.")
+    tasks: list[TaskStatus]
+    requests: list[OpenRequest] = Field(description="The questions that wait for a person.")
+    units: list[RunUnit] = Field(description="Up to 200: the failed ones, then the newest.")
     node_count: int
-    nodes: list[dict[str, Any]] = Field(description="The newest 150.")
-    edges: list[dict[str, str]]
+    nodes: list[RunNode] = Field(description="The newest 150.")
+    edges: list[RunEdge]
 
 
 class Reply(Body):
