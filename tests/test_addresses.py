@@ -2,7 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from factwalk import InputError, ServiceError, addresses, open_graph, open_model
+from factwalk import InputError, ServiceError, open_graph, open_model
+from factwalk.addresses.models import MODEL_OPENERS
 from factwalk.formats.importing import import_files
 
 
@@ -89,7 +90,7 @@ def test_opener_gets_the_keywords_that_it_declares(plugin, monkeypatch, factwalk
     def opener(source, home, progress):
         return plugin.ScriptedModel((source, home, progress))
 
-    monkeypatch.setitem(addresses.MODEL_OPENERS, "mine", opener)
+    monkeypatch.setitem(MODEL_OPENERS, "mine", opener)
     assert open_model("mine:x", progress=print).name == ("x", factwalk_home, print)
 
 

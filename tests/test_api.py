@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import factwalk
-from factwalk import addresses
+from factwalk.addresses.models import MODEL_OPENERS
 from factwalk.progress import Progress
 
 PAGE = (Path(__file__).parents[1] / "docs" / "python.md").read_text(encoding="utf-8")
@@ -86,7 +86,7 @@ def test_notices_go_to_standard_error_unless_someone_listens(scripted, monkeypat
         progress(Progress("Fetching", 1, 3, "bytes"))
         return scripted.ScriptedModel()
 
-    monkeypatch.setitem(addresses.MODEL_OPENERS, "big", opener)
+    monkeypatch.setitem(MODEL_OPENERS, "big", opener)
     heard = []
     factwalk.ask("q", model="big:one")
     factwalk.ask("q", model="big:two", progress=heard.append)

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import factwalk
-from factwalk.addresses import open_graph
+from factwalk.addresses.graphs import open_graph
 from factwalk.graphs import plans as p
 from factwalk.graphs.terms import Kind, Literal, Node, Relation
 

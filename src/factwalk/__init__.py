@@ -54,8 +54,8 @@ _MODULES = {
     "Question": "answering.question",
     "ask": "api",
     "correct": "corrections",
-    "open_graph": "addresses",
-    "open_model": "addresses",
+    "open_graph": "addresses.graphs",
+    "open_model": "addresses.models",
     "query": "api",
     "schema": "api",
     "stream": "api",
@@ -73,7 +73,8 @@ _MODULES = {
 }
 
 if TYPE_CHECKING:
-    from factwalk.addresses import open_graph, open_model
+    from factwalk.addresses.graphs import open_graph
+    from factwalk.addresses.models import open_model
     from factwalk.answering.question import Method, Question
     from factwalk.api import ask, query, schema, stream
     from factwalk.async_api import aask, aresearch, astream

@@ -12,7 +12,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import NamedTuple, cast
 
-from factwalk.addresses import Address, opened_graph
+from factwalk.addresses import Address
+from factwalk.addresses.graphs import opened_graph
 from factwalk.errors import InputError, ServiceError
 from factwalk.formats import spellings
 from factwalk.graphs.base import Graph

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
-from factwalk.addresses import graph_path, open_graph_with, open_model
-from factwalk.answering.methods import find_method
+from factwalk.addresses.graph_paths import graph_path
 from factwalk.answering.preparing import make_question
+from factwalk.api import Opener
 from factwalk.errors import Cancelled, FactwalkError, ServiceError
 from factwalk.metering import Meter
 from factwalk.models.base import Model, Prompt
@@ -74,8 +74,7 @@ def _run(name: str, check: Callable[[], _Finding]) -> Check:
 
 def _settings(settings: Settings) -> _Finding:
     make_question("Are the depth and the width in range?", settings)
-    with settings.naming_source("method"):
-        find_method(settings.method)
+    Opener(settings).method()
     sources = list(dict.fromkeys(settings.sources.values()))
     return f"from {', '.join(sources)}" if sources else f"no {SETTINGS_FILE} or FACTWALK_* variable", []
 
@@ -93,9 +92,7 @@ def _home(settings: Settings) -> _Finding:
 
 
 def _graph(settings: Settings, progress: OnProgress) -> _Finding:
-    with settings.naming_source("graph"):
-        graph = open_graph_with(settings, progress=progress)
-    with graph, graph.snapshot() as view:
+    with Opener(settings, progress).graph() as graph, graph.snapshot() as view:
         began = time.perf_counter()
         view.search("factwalk", 1)
         seconds = time.perf_counter() - began
@@ -122,8 +119,7 @@ def _model(settings: Settings, progress: OnProgress) -> _Finding:
                 return f"{settings.model} is on the hub but not on this machine yet, so it was not tried", [
                     advice
                 ]
-        model = open_model(settings.model, progress=progress)
-    with model:
+    with Opener(settings, progress).model() as model:
         return _try_model(model)
 
 

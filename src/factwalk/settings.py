@@ -18,6 +18,8 @@ DEFAULT_MODEL = "local:HuggingFaceTB/SmolLM3-3B"
 # It was the default until this one, so runs that were begun without naming a model may have it.
 SMALLER_MODEL = "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"
 SETTINGS_FILE = "factwalk.toml"
+# The limits of a query, unless its caller gives others.
+QUERY_ROWS, QUERY_SECONDS = 10_000, 30
 
 _TEXTS = tuple[str, ...]
 # Whatever their value, these say where data goes or what is fetched.

@@ -2,7 +2,7 @@
 
 import pytest
 
-from factwalk.addresses import open_graph
+from factwalk.addresses.graphs import open_graph
 from factwalk.answering.question import Question
 from factwalk.answering.running import run
 from factwalk.answering.ways import walk

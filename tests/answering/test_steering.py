@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from factwalk.addresses import open_graph
+from factwalk.addresses.graphs import open_graph
 from factwalk.models.base import Choice, Model
 
 

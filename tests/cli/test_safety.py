@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from factwalk.addresses import open_graph
+from factwalk.addresses.graphs import open_graph
 from factwalk.errors import InputError
 from factwalk.settings import load_settings
 from factwalk.sources import open_sources

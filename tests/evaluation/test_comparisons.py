@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 from factwalk.errors import InputError, ServiceError
-from factwalk.evaluation import methods
 from factwalk.evaluation.curve import furthest
 from factwalk.evaluation.manifest import RunSettings
 from factwalk.evaluation.merging import merge_runs
@@ -35,7 +34,9 @@ def share(figure):
 
 @pytest.fixture
 def method(monkeypatch):
-    return lambda function: monkeypatch.setattr(methods, "find_method", lambda name: function)
+    return lambda function: monkeypatch.setattr(
+        "factwalk.answering.methods.find_method", lambda name: function
+    )
 
 
 def talk(name, *texts):

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from factwalk.addresses import open_graph
+from factwalk.addresses.graphs import open_graph
 from factwalk.answering.fact_text import fact_line
 from factwalk.answering.linking import link
 from factwalk.errors import InputError

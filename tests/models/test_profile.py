@@ -1,6 +1,6 @@
 import pytest
 
-from factwalk import addresses
+from factwalk.addresses.models import MODEL_OPENERS, open_model
 from factwalk.errors import InputError
 from factwalk.models.base import Model
 from factwalk.models.profile import SMALL, Profile
@@ -16,9 +16,9 @@ class PlugIn(Model):
 @pytest.fixture
 def opened(monkeypatch):
     def with_setting(setting):
-        monkeypatch.setitem(addresses.MODEL_OPENERS, "own", lambda name: PlugIn())
+        monkeypatch.setitem(MODEL_OPENERS, "own", lambda name: PlugIn())
         monkeypatch.setenv("FACTWALK_MODEL_PROFILE", setting)
-        return addresses.open_model("own:any")
+        return open_model("own:any")
 
     return with_setting
 

@@ -7,7 +7,7 @@ import httpx2
 import pytest
 
 import factwalk
-from factwalk import addresses
+from factwalk.addresses.models import MODEL_OPENERS
 from factwalk.models.base import Choice, Model
 from factwalk.researching.extraction import extract
 from factwalk.server import Materials, create_app, serving
@@ -35,7 +35,7 @@ def loaded(monkeypatch):
         def choose(self, prompt, options):
             return Choice(0)
 
-    monkeypatch.setitem(addresses.MODEL_OPENERS, "local", Embedded)
+    monkeypatch.setitem(MODEL_OPENERS, "local", Embedded)
     monkeypatch.setattr("factwalk.researching.opening.embedder_if_available", lambda *_: None)
     return names
 

@@ -5,7 +5,7 @@ import httpx2
 import pytest
 
 from factwalk import Answer, ServiceError
-from factwalk.addresses import MODEL_OPENERS
+from factwalk.addresses.models import MODEL_OPENERS
 from factwalk.events import Link, Linked
 from factwalk.graphs.memory import MemoryGraph
 from factwalk.progress import Progress

@@ -18,10 +18,10 @@ from factwalk.cli import main
 
 SPOUSE = "Who is Ada Lindqvist's spouse?"
 WITH_PUPPET = f"""
-import runpy, factwalk.addresses, factwalk.cli, factwalk.conversing
+import runpy, factwalk.addresses.models, factwalk.answering.methods, factwalk.cli
 fixtures = runpy.run_path({str(Path(__file__).with_name("conftest.py"))!r})
-factwalk.addresses.MODEL_OPENERS["puppet"] = fixtures["Puppet"]
-factwalk.conversing.find_method = lambda name: fixtures["walk"]
+factwalk.addresses.models.MODEL_OPENERS["puppet"] = fixtures["Puppet"]
+factwalk.answering.methods.find_method = lambda name: fixtures["walk"]
 factwalk.cli.main()
 """
 

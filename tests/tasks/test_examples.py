@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from fastapi.testclient import TestClient
 
-from factwalk import addresses
+from factwalk.addresses.models import MODEL_OPENERS
 from factwalk.answering.tool import walk_tool
 from factwalk.errors import ServiceError
 from factwalk.metering import Meter
@@ -62,7 +62,7 @@ def manual(monkeypatch):
     """Runs the example under a heading, with a script in place of each model that it names."""
 
     def run(heading, **scripts):
-        monkeypatch.setitem(addresses.MODEL_OPENERS, "ollama", lambda name: scripts[name.rstrip("3.2")])
+        monkeypatch.setitem(MODEL_OPENERS, "ollama", lambda name: scripts[name.rstrip("3.2")])
         section = (ROOT / "docs" / "tasks.md").read_text(encoding="utf-8").partition(f"\n## {heading}\n")[2]
         exec(re.search(r"```python\n(.*?)```", section, re.DOTALL)[1], names := {"__name__": "manual"})
         return names

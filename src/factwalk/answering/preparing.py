@@ -8,7 +8,8 @@ from datetime import date, datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from factwalk.addresses import Address, open_model
+from factwalk.addresses import Address
+from factwalk.addresses.models import open_model
 from factwalk.answering.question import Assistant, Question
 from factwalk.errors import InputError
 from factwalk.models.base import Model

@@ -18,16 +18,16 @@ from factwalk.graphs.view.figures import is_figure, unit_of, with_unit
 from factwalk.graphs.view.program import program
 from factwalk.graphs.view.provenance import ROWS_SHOWN, support
 from factwalk.graphs.view.sentence import headings
-from factwalk.graphs.view.view import MOST_ROWS, SECONDS
 from factwalk.metering import Meter
+from factwalk.settings import QUERY_ROWS, QUERY_SECONDS
 
 
 def query_answer(
     sql: str,
     graph: Graph,
     cancel: threading.Event | None = None,
-    limit: int = MOST_ROWS,
-    seconds: float = SECONDS,
+    limit: int = QUERY_ROWS,
+    seconds: float = QUERY_SECONDS,
 ) -> Answer:
     """Runs a user's own query as it is written, on one snapshot."""
     if limit < 1 or not seconds > 0:

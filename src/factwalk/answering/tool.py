@@ -6,7 +6,8 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import fields
 
-from factwalk.addresses import Address, open_graph
+from factwalk.addresses import Address
+from factwalk.addresses.graphs import open_graph
 from factwalk.answering.methods import find_method
 from factwalk.answering.question import Question
 from factwalk.answering.running import run

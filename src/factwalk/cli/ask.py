@@ -21,17 +21,17 @@ def ask(
 ) -> None:
     """Answer one question, showing the walk and the facts."""
     from factwalk.answering.preparing import make_question
+    from factwalk.api import Opener
     from factwalk.cli.answers import show_answer
     from factwalk.cli.progress import showing_progress
     from factwalk.cli.steps import watch
     from factwalk.cli.terminal import console, print_json
-    from factwalk.conversing import open_conversation
 
     settings = load_settings(**flags)
     asked = make_question(question, settings)
     with ExitStack() as stack:
         with showing_progress() as progress:
-            opening = open_conversation(settings, seeds=seeds or (), progress=progress)
+            opening = Opener(settings, progress).conversation(seeds=seeds or ())
             conversation, nodes = stack.enter_context(opening)
         answer = watch(conversation, replace(asked, seeds=nodes))
     if as_json:

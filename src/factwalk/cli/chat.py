@@ -21,16 +21,16 @@ def chat(
     be piped in, one a line. With --json the answers are printed as one array at the end.
     """
     from factwalk.answering.preparing import make_question
+    from factwalk.api import Opener
     from factwalk.cli.dialogue import Dialogue
     from factwalk.cli.progress import showing_progress
     from factwalk.cli.terminal import console, print_json
-    from factwalk.conversing import open_conversation
 
     settings = load_settings(**flags)
     make_question("?", settings)  # A bad depth or width should not wait for the model and a question.
     with ExitStack() as stack:
         with showing_progress() as progress:
-            conversation, _ = stack.enter_context(open_conversation(settings, progress=progress))
+            conversation, _ = stack.enter_context(Opener(settings, progress).conversation())
         dialogue = Dialogue(conversation, settings, console(stderr=as_json), debug=debug)
         status = dialogue.run()
     if as_json:

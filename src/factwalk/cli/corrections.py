@@ -7,8 +7,8 @@ from typing import Annotated, Any
 import typer
 
 from factwalk.cli import options
-from factwalk.cli.query import opened
 from factwalk.errors import InputError
+from factwalk.settings import load_settings
 
 _FLAGS = {"graph": options.GraphOption, **options.READING}
 _RemoveOption = Annotated[
@@ -37,12 +37,13 @@ def correct(
     **flags: object,
 ) -> None:
     """Replace, add or remove a fact, in a way that outlives every import."""
+    from factwalk.cli.progress import open_graph_watched
     from factwalk.corrections import correct as correct_fact
 
     if add and remove:
         raise InputError("Give only one of --add and --remove.")
     action = "add" if add else "remove" if remove else "replace"
-    with opened(flags) as graph:
+    with open_graph_watched(load_settings(**flags)) as graph:
         made = correct_fact(subject, relation, *(values or ()), action=action, new=new, graph=graph)
     added = [str(value) for value in made.values if getattr(value, "told_by", "") == "new"]
     note = f"The graph's sources have no {', '.join(added)}. " if added else ""
@@ -61,9 +62,10 @@ def corrections(
     **flags: object,
 ) -> None:
     """List a graph's corrections, or undo one."""
+    from factwalk.cli.progress import open_graph_watched
     from factwalk.corrections import list_corrections, undo_correction
 
-    with opened(flags) as graph:
+    with open_graph_watched(load_settings(**flags)) as graph:
         if undo is None:
             _list(list_corrections(graph), "correction", graph, as_json)
         else:
@@ -85,11 +87,12 @@ def synonyms(
     **flags: object,
 ) -> None:
     """Add a synonym to a graph, list those added, or remove one."""
+    from factwalk.cli.progress import open_graph_watched
     from factwalk.corrections import add_synonym, list_synonyms, remove_synonym
 
     if called is not None and (synonym is None or remove is not None):
         raise InputError("Give a NAME and its SYNONYM, or --remove N, or nothing to list them.")
-    with opened(flags) as graph:
+    with open_graph_watched(load_settings(**flags)) as graph:
         if called is not None and synonym is not None:
             _tell(add_synonym(called, synonym, graph), "Added", as_json)
         elif remove is None:
@@ -113,8 +116,9 @@ def lessons(
     **flags: object,
 ) -> None:
     """Teach a graph how to read a question, list what it has learnt, remove or export it."""
-    from factwalk.addresses import graph_files
+    from factwalk.addresses.graph_paths import graph_files
     from factwalk.answering.lessons import confirm, export_lessons, list_lessons, remove_lesson
+    from factwalk.cli.progress import open_graph_watched
     from factwalk.cli.terminal import console, counted, plain, print_json
     from factwalk.events import Alternative
     from factwalk.outputs import write_output
@@ -124,7 +128,7 @@ def lessons(
         raise InputError(
             "Give a QUESTION and its SQL, or --remove N, or --out FILE, or nothing to list them."
         )
-    with opened(flags) as graph:
+    with open_graph_watched(load_settings(**flags)) as graph:
         if question is not None:
             _tell(confirm(question, Alternative("", query=sql), graph), "Learnt", as_json)
         elif remove is not None:

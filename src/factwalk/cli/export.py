@@ -31,7 +31,8 @@ def export(
     **flags: object,
 ) -> None:
     """Write a graph to a file, with its types and qualifiers."""
-    from factwalk.addresses import graph_files, open_graph_with
+    from factwalk.addresses.graph_paths import graph_files
+    from factwalk.api import Opener
     from factwalk.cli.progress import showing_progress
     from factwalk.cli.terminal import console, plain, print_json
     from factwalk.formats.export.writing import export_graph, output_files
@@ -42,11 +43,8 @@ def export(
     for path in output_files(out):
         # Whose file it is matters only once it is known to be no input.
         check_output(path, files, force=True)
-    with showing_progress() as progress:
-        with settings.naming_source("graph"):
-            opened = open_graph_with(settings, None, progress)
-        with opened:
-            done = export_graph(opened, out, files, progress, force=force)
+    with showing_progress() as progress, Opener(settings, progress).graph() as opened:
+        done = export_graph(opened, out, files, progress, force=force)
     if as_json:
         counts = {"nodes": done.nodes, "edges": done.edges, "properties": done.properties}
         print_json({**counts, "files": [str(path) for path in done.files]})

@@ -41,7 +41,7 @@ def extract(
     **flags: Any,
 ) -> None:
     """Build a graph from documents, the web or another graph, with a quote for every fact."""
-    from factwalk.addresses import graph_files
+    from factwalk.addresses.graph_paths import graph_files
     from factwalk.cli.progress import showing_progress
     from factwalk.cli.report_files import Reports
     from factwalk.cli.research_job import run_options_from

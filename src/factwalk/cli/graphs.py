@@ -43,7 +43,7 @@ def import_(
     **flags: object,
 ) -> None:
     """Add graph files and tables to a store, all of them or none."""
-    from factwalk.addresses import store_path
+    from factwalk.addresses.graph_paths import store_path
 
     settings = load_settings(graph=graph, **flags)
     if (path := store_path(settings.graph)) is None:
@@ -140,15 +140,13 @@ def info(
     **flags: object,
 ) -> None:
     """Count a graph's nodes, edges, properties and relations."""
-    from factwalk.addresses import open_graph_with, store_path
-    from factwalk.cli.progress import showing_progress
+    from factwalk.addresses.graph_paths import store_path
+    from factwalk.cli.progress import open_graph_watched
     from factwalk.cli.terminal import console, plain, print_json
     from factwalk.graphs.store.inventory import bookkeeping_types
 
     settings = load_settings(graph=graph, **flags)
-    with showing_progress() as progress, settings.naming_source("graph"):
-        opened = open_graph_with(settings, progress=progress)
-    with opened, opened.snapshot() as view:
+    with open_graph_watched(settings) as opened, opened.snapshot() as view:
         stats = view.stats()
     relations, types = _largest_first(stats.relations), _largest_first(stats.types)
     store = getattr(opened, "path", None)

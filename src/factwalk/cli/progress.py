@@ -9,8 +9,11 @@ from rich.console import Console, Group
 from rich.filesize import decimal
 from rich.live import Live
 
+from factwalk.api import Opener
 from factwalk.cli.terminal import console, plain
+from factwalk.graphs.base import Graph
 from factwalk.progress import OnProgress, Progress
+from factwalk.settings import Settings
 from factwalk.text import printable
 
 _SECONDS_BETWEEN_LOG_LINES = 10
@@ -94,3 +97,9 @@ def _amount(progress: Progress) -> str:
     if progress.unit in ("B", "byte", "bytes"):
         return " of ".join(decimal(number) for number in numbers)
     return " of ".join(f"{number:,}" for number in numbers) + f" {printable(progress.unit)}"
+
+
+def open_graph_watched(settings: Settings) -> Graph:
+    """The settings' graph, with the progress of any import that it needs."""
+    with showing_progress() as progress:
+        return Opener(settings, progress).graph()

@@ -5,11 +5,12 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
+from factwalk.api import Opener
 from factwalk.cli import run_options
 from factwalk.cli.progress import showing_progress
 from factwalk.cli.report_files import Reports
 from factwalk.models.base import Model
-from factwalk.researching.opening import input_files, open_materials
+from factwalk.researching.opening import input_files
 from factwalk.researching.runs import RunOptions
 from factwalk.settings import SMALLER_MODEL, load_settings
 from factwalk.sources import Source
@@ -36,7 +37,10 @@ def opening(
     named = {name: value for name, value in flags.items() if name not in run_options.RUNNING}
     with (
         showing_progress() as progress,
-        open_materials(**named, run=how.path, job=job, progress=progress) as (source, model),
+        Opener(load_settings(model=flags["model"]), progress).materials(**named, run=how.path, job=job) as (
+            source,
+            model,
+        ),
     ):
         reports.check(lambda: input_files(source, flags["graph"]))
         threads = model.concurrency if flags["threads"] is None else how.threads

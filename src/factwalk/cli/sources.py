@@ -45,7 +45,7 @@ def sources(
     **flags: object,
 ) -> None:
     """List the files that a store came from, or remove or replace one."""
-    from factwalk.addresses import store_path
+    from factwalk.addresses.graph_paths import store_path
     from factwalk.graphs.store.inventory import choose_sources, list_sources
 
     settings = load_settings(graph=graph, **flags)

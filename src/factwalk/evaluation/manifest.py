@@ -16,7 +16,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from factwalk.addresses import graph_path
+from factwalk.addresses.graph_paths import graph_path
 from factwalk.errors import InputError, ServiceError
 from factwalk.evaluation import intervals
 from factwalk.evaluation.folder import Folder, Result

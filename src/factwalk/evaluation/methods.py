@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
-from factwalk.answering.methods import find_method
 from factwalk.answering.question import Method, Question
-from factwalk.conversing import open_method
+from factwalk.api import open_method
 from factwalk.errors import InputError
 from factwalk.events import Answer, Event
 from factwalk.graphs.base import Graph
@@ -29,7 +28,7 @@ def check_methods(names: Sequence[str], docs: Sequence[str] | None) -> None:
         raise InputError("None of these methods reads --docs. Add --method research or --method rag.")
     for name in names:
         if name not in reading:
-            find_method(name)
+            open_method(name)
 
 
 def open_documents(

@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from factwalk.addresses import GRAPH_OPENERS, graph_path
+from factwalk.addresses.graph_backends import GRAPH_OPENERS
+from factwalk.addresses.graph_paths import graph_path
 from factwalk.errors import InputError
 from factwalk.formats.json_text import read_json
 from factwalk.formats.listing import Listed, check_file, extension

@@ -8,8 +8,9 @@ from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
-from factwalk.addresses import check_model, graph_files, open_graph_with, open_model
+from factwalk.addresses.graph_paths import graph_files
 from factwalk.answering.question import Question
+from factwalk.api import Opener
 from factwalk.errors import FactwalkError, InputError
 from factwalk.evaluation.folder import MANIFEST, RESULTS, Folder, Result
 from factwalk.evaluation.manifest import RunSettings, describe, require_same_run
@@ -22,6 +23,7 @@ from factwalk.evaluation.trial import Outcome, ResultKey, Trial, attempt, result
 from factwalk.evaluation.variants import Variant
 from factwalk.graphs.base import Graph
 from factwalk.progress import OnProgress, Progress, ignore_progress
+from factwalk.settings import load_settings
 
 if TYPE_CHECKING:
     from factwalk.tasks.cluster import Cluster
@@ -111,7 +113,7 @@ def _check(settings: RunSettings) -> None:
     for depth, width in settings.searches:
         Question("?", depth=depth, width=width)
     for model in settings.models:
-        check_model(model)
+        Opener(load_settings()).check_model(model)
     for flag, number in (("--repeats", settings.repeats), ("--limit", settings.limit)):
         if number is not None and number < 1:
             raise InputError(f"{flag} is {number}. Give 1 or more.")
@@ -158,7 +160,7 @@ def _run_here(
 ) -> Generator[Outcome, None, None]:
     for address in dict.fromkeys(trial.variant.model for trial in missing):
         with (
-            open_model(address, progress=progress) as model,
+            Opener(load_settings(), progress).model(address) as model,
             open_documents(settings.docs, model, progress) if settings.docs else nullcontext() as source,
         ):
             for trial in (trial for trial in missing if trial.variant.model == address):
@@ -202,7 +204,7 @@ class _Graphs:
             self.close()
             # Its notices are worth reading once.
             progress = ignore_progress if address in self._seen else self._progress
-            self._open[address] = open_graph_with(self._settings.for_graph(address), progress=progress)
+            self._open[address] = Opener(self._settings.for_graph(address), progress).graph(address)
             self._seen.add(address)
         return self._open[address]
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
-from factwalk.addresses import open_graph_with
+from factwalk.api import Opener
 from factwalk.errors import FactwalkError, InputError
 from factwalk.evaluation.manifest import RunSettings, describe_graph
 from factwalk.evaluation.methods import method_on, open_documents
@@ -42,7 +42,7 @@ class _Inputs:
         settings, sha256 = self.graphs[own]
         if sha256 is not None and describe_graph(settings.graph)["sha256"] != sha256:
             raise InputError(f"A worker does not have the same graph at {settings.graph}. {_SHARE}")
-        return open_graph_with(replace(settings, home=load_settings().home))
+        return Opener(replace(settings, home=load_settings().home)).graph(settings.graph)
 
     def open_documents(self, model: Model) -> "Source":
         source = open_documents(self.docs, model)

@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from factwalk.addresses import Address, graph_files, open_graph_with
+from factwalk.addresses import Address
+from factwalk.addresses.graph_paths import graph_files
+from factwalk.addresses.graphs import open_graph_with
 from factwalk.answering.preparing import shared_model
 from factwalk.answering.source import GraphSource
 from factwalk.errors import InputError

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import islice, zip_longest
 from pathlib import Path
 
-from factwalk.addresses import store_path
+from factwalk.addresses.graph_paths import store_path
 from factwalk.answering.fact_text import is_opaque, is_prose, wording
 from factwalk.errors import InputError
 from factwalk.events import fact_json

@@ -8,7 +8,10 @@ from collections.abc import Callable, Hashable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from factwalk.addresses import GRAPH_OPENERS, Address, graph_path, open_graph_with, store_path
+from factwalk.addresses import Address
+from factwalk.addresses.graph_backends import GRAPH_OPENERS
+from factwalk.addresses.graph_paths import graph_path, store_path
+from factwalk.api import Opener
 from factwalk.errors import InputError, ServiceError
 from factwalk.external.secrets import lasting_part
 from factwalk.graphs.base import Graph
@@ -85,7 +88,7 @@ class ServedGraph:
         # A store that is closed still finishes the questions that are reading it.
         self.close()
         try:
-            self._graph = open_graph_with(self._settings, address, progress)
+            self._graph = Opener(self._settings, progress).graph(address)
         except InputError as error:
             if self._graph is None:
                 raise

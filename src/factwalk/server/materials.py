@@ -9,13 +9,13 @@ from urllib.parse import urlsplit
 
 from factwalk.addresses import Address
 from factwalk.answering.source import GraphSource
+from factwalk.api import Opener
 from factwalk.caches import copies
 from factwalk.errors import InputError
 from factwalk.external.secrets import lasting_part, without_password
 from factwalk.models.base import Model
 from factwalk.paths import user_path
 from factwalk.progress import OnProgress
-from factwalk.researching.opening import open_materials
 from factwalk.server.failures import NotFound
 from factwalk.server.graphs import ServedGraph, opaque_id
 from factwalk.settings import Settings
@@ -66,7 +66,7 @@ class Shelf:
 
     @contextmanager
     def opened(self, ids: Sequence[str], model: Model, progress: OnProgress) -> Iterator[Source]:
-        with open_materials(
+        with Opener(self._settings, progress).materials(
             docs=[self._docs[id] for id in ids if id in self._docs],
             web="web" in ids,
             searxng=self._materials.searxng,
@@ -74,10 +74,6 @@ class Shelf:
             plugins=[self._plugins[id] for id in ids if id in self._plugins],
             sources=[GraphSource(self._graphs[id].current(), model) for id in ids if id in self._graphs],
             model=model,
-            progress=progress,
-            site_include=self._settings.site_include,
-            site_exclude=self._settings.site_exclude,
-            site_render=self._settings.site_render,
         ) as (source, _):
             yield source
 

@@ -2,10 +2,11 @@
 
 import os
 import threading
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
-from factwalk.addresses import Address, open_model
+from factwalk.addresses import Address
+from factwalk.api import Opener
 from factwalk.errors import ServiceError
 from factwalk.metering import Meter, current_meter
 from factwalk.models.base import Model
@@ -21,8 +22,8 @@ _POLL = 0.2
 class ServedModel:
     """A `Model` given as an object stays its owner's to close. One that failed to load is tried again."""
 
-    def __init__(self, source: Model | Address, queue: int, progress: OnProgress = ignore_progress) -> None:
-        self._source, self._listener = source, progress
+    def __init__(self, source: Model | Address, queue: int, opener: Opener) -> None:
+        self._source, self._opener = source, opener
         self.model = source if isinstance(source, Model) else None
         address = source.name if isinstance(source, Model) else os.fspath(source)
         self.id, self.label = opaque_id("model", address), _label(address)
@@ -79,7 +80,7 @@ class ServedModel:
         assert not isinstance(self._source, Model)
         try:
             with self._meter.running():
-                self.model = open_model(self._source, progress=self._note)
+                self.model = replace(self._opener, progress=self._note).model(self._source)
         except Exception as error:
             self._error = problem(error)["message"]
             if not self._meter.cancel.is_set():
@@ -90,7 +91,7 @@ class ServedModel:
 
     def _note(self, progress: Progress) -> None:
         self._progress = progress
-        self._listener(progress)
+        self._opener.progress(progress)
 
 
 def _label(address: str) -> str:

@@ -6,13 +6,13 @@ from contextlib import ExitStack, closing
 from dataclasses import asdict, dataclass, replace
 from typing import TypeVar
 
-from factwalk.addresses import Address, check_model
+from factwalk.addresses import Address
 from factwalk.answering.language.tokens import tokenize
 from factwalk.answering.methods import method_names
 from factwalk.answering.preparing import make_question
 from factwalk.answering.question import Method, Question
 from factwalk.answering.running import resolve_seeds, run
-from factwalk.conversing import open_method
+from factwalk.api import Opener
 from factwalk.errors import InputError
 from factwalk.events import Answer, Link, Linked, event_json
 from factwalk.graphs.base import Graph
@@ -66,7 +66,7 @@ class Service:
     ) -> None:
         self.settings = replace(settings, strict=settings.strict or lock_strict)
         self.lock_strict, self.queue = lock_strict, queue
-        self._methods = dict(methods or {})
+        self._methods, self._opener = dict(methods or {}), Opener(settings, progress)
         self.method_names = list(dict.fromkeys([*method_names(), *self._methods]))
         self.assistant = make_question("?", settings).assistant
         with settings.naming_source("method"):
@@ -75,11 +75,11 @@ class Service:
             sources = _each_once(models or [settings.model])
             for source in sources:
                 if not isinstance(source, Model):
-                    check_model(source)
-        self.models = _by_id([ServedModel(source, queue, progress) for source in sources])
+                    self._opener.check_model(source)
+        self.models = _by_id([ServedModel(source, queue, self._opener) for source in sources])
         # Loaded only to resume a run that was begun while it was the default.
         unnamed = not models and settings.model == DEFAULT_MODEL
-        self.earlier_models = _by_id([ServedModel(SMALLER_MODEL, queue, progress)] if unnamed else [])
+        self.earlier_models = _by_id([ServedModel(SMALLER_MODEL, queue, self._opener)] if unnamed else [])
         served: list[ServedGraph] = []
         with ExitStack() as stack, settings.naming_source("graph"):
             for graph in _each_once(graphs or [settings.graph]):
@@ -149,7 +149,7 @@ class Service:
             graph.close()
 
     def _method(self, name: str) -> Method:
-        return open_method(self._methods.get(name, name))
+        return self._opener.method(self._methods.get(name, name))
 
 
 def _each_once(sources: Sequence[_Source]) -> list[_Source]:

@@ -1,15 +1,14 @@
 """Opens the sources that the user named."""
 
-import inspect
 import os
 import re
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from factwalk.errors import InputError, ServiceError
+from factwalk.errors import InputError
 from factwalk.models.embedder import Embedder
-from factwalk.plugins import load_plugin, plugin_names
+from factwalk.plugins import call_opener, load_plugin, plugin_names
 from factwalk.progress import OnProgress, ignore_progress
 from factwalk.settings import load_settings
 from factwalk.sources.base import Source
@@ -96,11 +95,5 @@ def _open_plugin(address: str, home: Path, progress: OnProgress) -> Source:
         names = ", ".join(plugin_names("factwalk.sources"))
         choices = f"Installed are: {names}." if names else "No plugin supplies one. For files, pass --docs."
         raise InputError(f"Unknown source {scheme!r}. {choices}")
-    declared = list(inspect.signature(opener).parameters)[1:]
-    offered = {"home": home, "progress": progress}
-    source = opener(address, **{key: value for key, value in offered.items() if key in declared})
-    if not isinstance(source, Source):
-        raise ServiceError(
-            f"The plugin {scheme!r} returned a {type(source).__name__}, not a Source. Tell its author."
-        )
+    source: Source = call_opener(opener, address, Source, home=home, progress=progress)
     return source

@@ -164,6 +164,6 @@ class Orchestrator:
 
 
 def _open_model(address: str, progress: OnProgress) -> Model:
-    from factwalk.addresses import open_model
+    from factwalk.addresses.models import open_model
 
     return open_model(address, progress=progress)

@@ -187,7 +187,7 @@ def model_key(address: str) -> str:
 
 def worker_model(address: str) -> Model:
     """The model at `address`, which each process loads once."""
-    from factwalk.addresses import open_model
+    from factwalk.addresses.models import open_model
 
     return once_per_process(model_key(address), lambda: open_model(address))
 

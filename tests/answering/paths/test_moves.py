@@ -2,7 +2,7 @@
 
 import pytest
 
-from factwalk.addresses import open_graph
+from factwalk.addresses.graphs import open_graph
 
 
 @pytest.mark.parametrize(

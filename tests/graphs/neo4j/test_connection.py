@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import pytest
 
-from factwalk.addresses import open_graph
+from factwalk.addresses.graphs import open_graph
 from factwalk.errors import Cancelled, InputError, ServiceError
 from factwalk.graphs.neo4j import Neo4jGraph, connection
 from factwalk.graphs.plans import OfType

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from factwalk.addresses import open_graph
+from factwalk.addresses.graphs import open_graph
 from factwalk.errors import InputError
 from factwalk.graphs import plans
 from factwalk.graphs.neo4j import Neo4jGraph, catalog

@@ -3,7 +3,8 @@
 import json
 from datetime import date
 
-from factwalk.addresses import Address, opened_graph
+from factwalk.addresses import Address
+from factwalk.addresses.graphs import opened_graph
 from factwalk.answering.lessons.lesson import LESSONS, Json, Lesson, lessons_in, wording
 from factwalk.answering.question import Question
 from factwalk.errors import InputError

@@ -25,9 +25,8 @@ from factwalk.graphs.view.names import Statement, column_of, source_of, sources_
 from factwalk.graphs.view.resolver import resolve
 from factwalk.graphs.view.schema import Column, Schema, Table
 from factwalk.graphs.view.traces import trace_keys, with_keys
+from factwalk.settings import QUERY_ROWS, QUERY_SECONDS
 
-SECONDS = 30.0
-MOST_ROWS = 10_000
 _SAMPLED_ROWS = 200
 
 
@@ -103,7 +102,7 @@ class View:
         return resolve(query, self.schema)
 
     def run(
-        self, query: str | exp.Expr | Statement, limit: int = MOST_ROWS, seconds: float = SECONDS
+        self, query: str | exp.Expr | Statement, limit: int = QUERY_ROWS, seconds: float = QUERY_SECONDS
     ) -> Rows:
         """Runs one SELECT. `seconds` does not count the time to load its columns."""
         statement = query if isinstance(query, Statement) else self.resolve(query)
@@ -154,7 +153,7 @@ class View:
         sql = f"""SELECT "{column.name}" FROM "{column.table.name}" WHERE "{column.name}" IS NOT NULL
             GROUP BY 1 ORDER BY count(*) DESC, min(_rowid_)"""
         with self.loaded({column.table: [column]}):
-            return [value for (value,) in self._engine.fetch(sql, {}, limit, SECONDS)]
+            return [value for (value,) in self._engine.fetch(sql, {}, limit, QUERY_SECONDS)]
 
     def holders(self, wanted: Term | str) -> list[Holder]:
         """The cells that hold a term, or a text in any case and with any accents. It loads nothing."""

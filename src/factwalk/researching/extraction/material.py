@@ -7,7 +7,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from factwalk.addresses import Address, graph_path, open_graph_with
+from factwalk.addresses import Address
+from factwalk.addresses.graph_paths import graph_path
+from factwalk.addresses.graphs import open_graph_with
 from factwalk.errors import InputError
 from factwalk.graphs.base import Graph
 from factwalk.progress import OnProgress

@@ -6,7 +6,7 @@ from factwalk.answering.query.binding.context import Binding, Unsound, entries, 
 from factwalk.graphs.view import Source, conjuncts, is_aggregate, own_nodes, source_of, sources_of
 from factwalk.graphs.view.names import output_of
 from factwalk.graphs.view.traces import row_keys
-from factwalk.graphs.view.view import SECONDS
+from factwalk.settings import QUERY_SECONDS
 
 
 def refuse_bare_columns(select: exp.Select, binding: Binding) -> None:
@@ -71,7 +71,7 @@ def _in_some_group(select: exp.Select, condition: exp.Expr, binding: Binding) ->
         groups.set(clause, None)
     with view.loaded(statement.columns):
         return bool(
-            view.fetch(exp.select("1").from_(groups.subquery("groups_")).where("holds"), {}, 1, SECONDS)
+            view.fetch(exp.select("1").from_(groups.subquery("groups_")).where("holds"), {}, 1, QUERY_SECONDS)
         )
 
 
