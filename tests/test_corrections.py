@@ -17,9 +17,9 @@ from factwalk.corrections import (
 )
 from factwalk.formats.export.writing import export_graph
 from factwalk.formats.importing import import_files
-from factwalk.graphs.curation.file import Curation
 from factwalk.graphs.curation.live import curated
 from factwalk.graphs.curation.patch import is_same
+from factwalk.graphs.curation_file import Curation
 from factwalk.graphs.memory import MemoryGraph
 from factwalk.graphs.plans import Direction, Follow, Start
 from factwalk.graphs.store.undo import undo_import

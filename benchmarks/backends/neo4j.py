@@ -27,8 +27,8 @@ from urllib.parse import quote
 
 from factwalk.graphs.plans import Direction
 from factwalk.graphs.store import Store
-from factwalk.graphs.store.vocabulary import NAME_PROPERTIES, is_iri
 from factwalk.graphs.terms import Fact, Kind, Literal, Node, Relation, Term
+from factwalk.graphs.vocabulary import NAME_PROPERTIES, is_iri
 
 # A script in this folder would take this file for the driver of the same name.
 with patch.object(sys, "path", [p for p in sys.path if Path(p).resolve() != Path(__file__).resolve().parent]):

@@ -20,8 +20,8 @@ import pyoxigraph as ox
 
 from factwalk.graphs.plans import Direction
 from factwalk.graphs.store import Store
-from factwalk.graphs.store.vocabulary import is_iri
 from factwalk.graphs.terms import Fact, Kind, Node, Term
+from factwalk.graphs.vocabulary import is_iri
 
 BASE = "http://example.org/"
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"

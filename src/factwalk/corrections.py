@@ -26,15 +26,15 @@ from factwalk.graphs.curation.entries import (
     corrections_in,
     synonyms_in,
 )
-from factwalk.graphs.curation.file import Curation
 from factwalk.graphs.curation.live import LiveGraph, curation_of, live_in
 from factwalk.graphs.curation.patch import far_end, is_same, table_of
 from factwalk.graphs.curation.references import Reference, called, of_types, refer
+from factwalk.graphs.curation_file import Curation
 from factwalk.graphs.overlay import OverlaidGraph
 from factwalk.graphs.overlay.table import bare, means
 from factwalk.graphs.plans import Direction, Follow, OfType, Start
-from factwalk.graphs.store.vocabulary import INSTANCE_OF, TYPE_PROPERTIES
 from factwalk.graphs.terms import Kind, Literal, Node, Relation, Term
+from factwalk.graphs.vocabulary import INSTANCE_OF, TYPE_PROPERTIES
 from factwalk.text import decoded, printable, search_key, shorten
 
 __all__ = [

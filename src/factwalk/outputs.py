@@ -15,7 +15,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from factwalk.errors import InputError, ServiceError
+from factwalk.errors import InputError
+from factwalk.files.write_failures import write_errors
 from factwalk.permissions import copy_mode, private_home, restrict
 from factwalk.settings import load_settings
 from factwalk.text import printable
@@ -23,10 +24,6 @@ from factwalk.text import printable
 # A report carries this near its start, so that it is known for ours wherever it lies.
 REPORT_MARK = "<!-- Written by factwalk. -->"
 
-_WRONG_PLACE = {
-    *(errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOENT, errno.ENOTDIR),
-    *(errno.EISDIR, errno.EEXIST, errno.ENAMETOOLONG, errno.ELOOP),
-}
 _SQLITE = b"SQLite format 3\0"
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
 _SIGNED_NUMBER = re.compile(r"[+-]\d+(?:[.,]\d+)*(?:[eE][+-]?\d+)?%?")
@@ -164,29 +161,6 @@ def _discard(file: BinaryIO, draft: Path) -> None:
         file.close()
     with suppress(OSError):
         draft.unlink()
-
-
-@contextmanager
-def write_errors(path: Path) -> Iterator[None]:
-    """Turn the system's errors into ours: a wrong place is bad input, a full disk a failed service."""
-    try:
-        yield
-    except OSError as error:
-        cause = f"Cannot write {path}: {error.strerror or error}."
-        if error.errno in _WRONG_PLACE:
-            raise InputError(f"{cause} Choose another place for it.") from error
-        advice = no_room_advice("Check the disk and try again.")
-        raise ServiceError(f"{cause} Nothing was changed. {advice}") from error
-
-
-def no_room_advice(usual: str) -> str:
-    """What to do about a failed write. A limit on the size of files looks just like a full disk."""
-    if sys.platform != "win32":
-        import resource
-
-        if (limit := resource.getrlimit(resource.RLIMIT_FSIZE)[0]) != resource.RLIM_INFINITY:
-            return f"{usual} The size of a file is limited to {limit:,} bytes here (ulimit -f)."
-    return usual
 
 
 def spreadsheet_csv(rows: Iterable[Iterable[str | None]]) -> bytes:

@@ -1,7 +1,7 @@
 import pytest
 
-from factwalk.models.base import Prompt
-from factwalk.models.replies import as_json_choice, parse
+from factwalk.models.base import Prompt, as_json_choice
+from factwalk.models.replies import parse
 
 
 def test_examples_reply_in_the_shape_asked_for():

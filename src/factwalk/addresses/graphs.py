@@ -15,8 +15,8 @@ from factwalk.caches import note_origin, remove_orphans
 from factwalk.errors import InputError
 from factwalk.external.secrets import without_secrets
 from factwalk.graphs.base import Graph
-from factwalk.graphs.curation.file import Curation
 from factwalk.graphs.curation.live import curated
+from factwalk.graphs.curation_file import Curation
 from factwalk.permissions import private_home
 from factwalk.plugins import call_opener
 from factwalk.progress import OnProgress, ignore_progress, print_notice

@@ -12,8 +12,8 @@ from factwalk.events import Answer, Chosen, Event, Option
 from factwalk.graphs.evidence import evidence
 from factwalk.graphs.plan_text import describe
 from factwalk.graphs.plans import Direction, Follow, SetPlan, Start
-from factwalk.graphs.store.vocabulary import gives_type
 from factwalk.graphs.terms import Fact, Node, Term
+from factwalk.graphs.vocabulary import gives_type
 from factwalk.models.base import Model, Prompt
 
 _NAME_LENGTH = 200

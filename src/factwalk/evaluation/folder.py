@@ -11,7 +11,8 @@ from filelock import FileLock, Timeout
 
 from factwalk.errors import InputError
 from factwalk.evaluation.variants import Variant
-from factwalk.outputs import write_errors, write_output
+from factwalk.files.write_failures import write_errors
+from factwalk.outputs import write_output
 
 # One line of results.jsonl.
 Result = dict[str, Any]

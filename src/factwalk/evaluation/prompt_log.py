@@ -9,7 +9,7 @@ from typing import Any
 from factwalk.evaluation.folder import PROMPTS, Folder, Result
 from factwalk.evaluation.variants import Variant
 from factwalk.events import Prompted
-from factwalk.outputs import write_errors
+from factwalk.files.write_failures import write_errors
 
 _Line = dict[str, Any]
 

@@ -12,13 +12,13 @@ from pathlib import Path
 
 from factwalk.caches import note_origin
 from factwalk.errors import ServiceError
+from factwalk.files.locks import taking_turns
 from factwalk.formats.databases.addresses import database_at
 from factwalk.formats.importing import graph_entries, undeclared_warning, write_files
 from factwalk.formats.listing import check_file, files_of
 from factwalk.formats.options import ReadOptions
 from factwalk.formats.plain.mapping import TableMapping, describe
 from factwalk.formats.textfile import TextFile
-from factwalk.graphs.store.transaction import taking_turns
 from factwalk.permissions import PRIVATE
 from factwalk.progress import OnProgress, Progress, ignore_progress
 

@@ -14,14 +14,11 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, TextIO, cast
+from typing import BinaryIO, Protocol, TextIO, cast
 
 from factwalk.charsets import known_encoding, legacy_encoding, unicode_encoding
 from factwalk.errors import InputError
 from factwalk.formats.options import ReadOptions
-
-if TYPE_CHECKING:
-    from factwalk.formats.values import Column
 
 MAX_LINE = 16_000_000  # characters in a line, a cell or an XML value
 MAX_PACKING = 500  # how many times its own size a gzip file may unpack to
@@ -70,6 +67,15 @@ def _ignore(_: object) -> None:
     """The default listener."""
 
 
+class ReadColumn(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def convention(self) -> str:
+        """The value of --dates or --decimal that its cells have shown, if any."""
+
+
 @dataclass
 class TextFile:
     """A file that has been read through once and found to be whole text.
@@ -92,7 +98,7 @@ class TextFile:
     url: str = field(default="", repr=False)  # of a database on a server, with its password
     counting: str = "line"  # what a place in it is called
     # One column's "12,5" tells how to read another's "1,234".
-    columns: list["Column"] = field(default_factory=list, repr=False, compare=False)
+    columns: list[ReadColumn] = field(default_factory=list, repr=False, compare=False)
 
     # The items that could not be read, by line. A reader may meet each in more than one pass.
     skipped: dict[tuple[int, int], str] = field(default_factory=dict, repr=False, compare=False)

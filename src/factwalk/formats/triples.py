@@ -11,8 +11,8 @@ from factwalk.formats.triple_columns import Columns, column_blocks
 from factwalk.formats.values import Column
 from factwalk.graphs.blocks import LITERAL_PREFIXES, FactBlock, key_of, one_by_one
 from factwalk.graphs.records import Record, Ref
-from factwalk.graphs.store.vocabulary import is_iri
 from factwalk.graphs.terms import Kind
+from factwalk.graphs.vocabulary import is_iri
 from factwalk.text import spoken, words
 
 UNTYPED_RELATION = "related to"

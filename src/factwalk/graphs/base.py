@@ -1,29 +1,24 @@
 """The read-only graph interface."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import NamedTuple, Self
 
 from factwalk.errors import InputError
-from factwalk.graphs import columns
+from factwalk.graphs import columns, evaluator, plans
 from factwalk.graphs.catalogue import TableEntry
-from factwalk.graphs.columns import Cells, Handle, Handles, Use, Version
+from factwalk.graphs.columns import NODES_AT_ONCE, Cells, Handle, Handles, Use, Version
+from factwalk.graphs.curation_file import Curation
 from factwalk.graphs.plans import Direction, Follow, Plan, SetPlan
-from factwalk.graphs.terms import Fact, Literal, Node, Relation, Term
+from factwalk.graphs.primitives import Match, Offer, Primitives, Result, Stats
+from factwalk.graphs.terms import Fact, Literal, Node, Relation
 
-if TYPE_CHECKING:
-    from factwalk.graphs.curation.file import Curation
+__all__ = ["Graph", "Match", "Offer", "Origin", "Result", "Stats"]
 
-
-@dataclass(frozen=True)
-class Match:
-    """A term found by text. `text` is what matched: a node's name or alias, or a literal's own spelling."""
-
-    term: Term
-    text: str
+_MOST_TYPES = 200
+_SEVERAL = (plans.Condition(plans.Comparison.GREATER, Literal.of_number(1)),)
 
 
 class Origin(NamedTuple):
@@ -34,44 +29,11 @@ class Origin(NamedTuple):
     quote: str
 
 
-@dataclass(frozen=True)
-class Result:
-    """A plan's members, in a stable order. `complete` is false when a limit cut them."""
-
-    terms: tuple[Term, ...]
-    complete: bool = True
-
-
-@dataclass(frozen=True)
-class Offer:
-    """A step that a set can take: `count` facts, of which `samples` are a few with different far ends.
-
-    `complete` is false when a bound stopped the counting, so that there may be more.
-    """
-
-    relation: Relation
-    direction: Direction
-    count: int
-    samples: tuple[Fact, ...]
-    complete: bool = True
-
-
-@dataclass(frozen=True)
-class Stats:
-    """Edges join two nodes, properties end in a literal, and `relations` counts both by name."""
-
-    nodes: int
-    edges: int
-    properties: int
-    relations: Mapping[str, int]
-    types: Mapping[str, int] = field(default_factory=dict)
-
-
-class Graph(ABC):
+class Graph(Primitives):
     """A graph that can be walked.
 
-    A back end supplies the four abstract methods. The rest work on top of those; a database overrides them,
-    so that the work runs where the data is.
+    A back end supplies the four abstract methods of `Primitives`. The rest work on top of those; a database
+    overrides them, so that the work runs where the data is.
     """
 
     name: str = "graph"
@@ -80,43 +42,32 @@ class Graph(ABC):
     # How the paths of the files that are cached for it begin. `open_graph` sets it.
     cache: Path | None = None
     # Where its corrections, synonyms and lessons are kept. `open_graph` sets it, and snapshots have it too.
-    curation: "Curation | None" = None
-
-    @abstractmethod
-    def search(self, text: str, limit: int = 20) -> list[Match]:
-        """Nodes whose name or alias resembles `text`, and text literals that do, best first."""
-
-    @abstractmethod
-    def nodes(self, ids: Sequence[str]) -> list[Node]:
-        """The nodes with these ids, in that order. Unknown ids are left out."""
-
-    @abstractmethod
-    def relations(self, terms: Sequence[Term]) -> list[tuple[Relation, Direction]]:
-        """The relations that lead `OUT` of or `IN` to any of `terms`, literals included."""
-
-    @abstractmethod
-    def follow(self, terms: Sequence[Term], relation: Relation, direction: Direction) -> Iterable[Fact]:
-        """The facts of `relation` whose subject (`OUT`) or object (`IN`) is among `terms`."""
-
-    def types(self) -> Mapping[str, int]:
-        """How many nodes each type has."""
-        return {}
-
-    def members(self, type: str) -> Iterable[Node]:
-        """The nodes of a type."""
-        return ()
-
-    def all_nodes(self) -> Iterable[Node]:
-        """Every node. The default lists those that have a type."""
-        return {node: None for type in self.types() for node in self.members(type)}
+    curation: Curation | None = None
 
     def tables(self) -> Sequence[TableEntry]:
         """The tables that the graph was made from, if the back end remembers them."""
         return ()
 
     def uses(self) -> Sequence[Use]:
-        """Which relations each type uses, and how. What `tables` lists may be left out."""
-        return columns.uses(self)
+        """Which relations each type uses, and how. What `tables` lists may be left out.
+
+        The default reads the first nodes of each of the largest types, and asks about the rest.
+        """
+        found: list[Use] = []
+        for type, size in Counter(self.types()).most_common(_MOST_TYPES):
+            sample = self.evaluate(plans.OfType(type), columns.SURVEYED).terms
+            found += columns.surveyed(self, type, sample) if len(sample) >= size else self._uses_of_many(type)
+        return found + columns.surveyed(self, "", self.untyped_nodes())
+
+    def _uses_of_many(self, type: str) -> Iterator[Use]:
+        members = plans.OfType(type)
+        for offer in self.offers(members, 0):
+            if offer.direction is not Direction.IN:
+                facts = self.facts(Follow(members, offer.relation), columns.SURVEYED)
+                twice = plans.Filter(members, plans.Degree(offer.relation), _SEVERAL)
+                several = self.evaluate(plans.Exists(twice)).terms == (plans.YES,)
+                if facts:
+                    yield columns.use_of(type, offer.direction, facts, offer.count, several)
 
     def untyped_nodes(self) -> Sequence[Node]:
         """The nodes without a type, or a sample that has all their relations."""
@@ -137,7 +88,8 @@ class Graph(ABC):
 
     def column(self, rows: Sequence[Handle], relation: Relation, qualified: bool = False) -> Iterator[Cells]:
         """Every fact of `relation` about these rows, a run at a time. A run says if facts were left out."""
-        return columns.column(self, rows, relation, qualified)
+        for start in range(0, len(rows), NODES_AT_ONCE):
+            yield columns.cells(self, self.nodes_at(rows[start : start + NODES_AT_ONCE]), relation, qualified)
 
     def version(self) -> Version:
         """The same object for as long as the facts are known not to change."""
@@ -168,31 +120,23 @@ class Graph(ABC):
 
     def evaluate(self, plan: Plan, limit: int = 10_000) -> Result:
         """Run a plan. `limit` cuts only the members returned: counts, filters and tops see them all."""
-        from factwalk.graphs.evaluator import evaluate
-
-        return evaluate(self, plan, limit)
+        return evaluator.evaluate(self, plan, limit)
 
     def facts(self, step: Follow, limit: int = 10_000) -> list[Fact]:
         """The facts that `step` follows, each once, in a stable order."""
-        from factwalk.graphs.evaluator import followed_facts
-
-        return followed_facts(self, step)[:limit]
+        return evaluator.followed_facts(self, step)[:limit]
 
     def offers(self, plan: SetPlan, samples: int = 3) -> list[Offer]:
         """The steps that the plan's members can take. An undirected relation is one offer, `BOTH`."""
-        from factwalk.graphs.evaluator import offers
-
-        return offers(self, plan, samples)
+        return evaluator.offers(self, plan, samples)
 
     def stats(self) -> Stats:
-        from factwalk.graphs.evaluator import stats
-
         if (type(self).members, type(self).all_nodes) == (Graph.members, Graph.all_nodes):
             raise InputError(
                 f"{self.name} cannot be counted, since its back end does not list its nodes. "
                 "`factwalk ask` works without that."
             )
-        return stats(self)
+        return evaluator.stats(self)
 
     def origins(self, facts: Sequence[Fact]) -> list[tuple[Origin, ...]]:
         """Where each of these facts of this graph was stated, if the back end knows."""
@@ -207,7 +151,7 @@ class Graph(ABC):
         """A view for one question, which writers do not change. One thread uses it at a time."""
         yield self
 
-    def close(self) -> None:  # noqa: B027 (most back ends hold nothing)
+    def close(self) -> None:
         """Release connections."""
 
     def __enter__(self) -> Self:

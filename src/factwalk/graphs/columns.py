@@ -2,24 +2,19 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from factwalk.graphs import plans
-from factwalk.graphs.plans import Comparison, Condition, Direction
+from factwalk.graphs.plans import Direction
+from factwalk.graphs.primitives import Primitives
 from factwalk.graphs.terms import Fact, Kind, Literal, Node, Relation, Term
 from factwalk.metering import current_meter
 
-if TYPE_CHECKING:
-    from factwalk.graphs.base import Graph
-
-_NODES_AT_ONCE = 1000
+NODES_AT_ONCE = 1000
 SURVEYED = 2000
-_MOST_TYPES = 200
 _NUMERAL = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?", re.ASCII)
-_SEVERAL = (Condition(Comparison.GREATER, Literal.of_number(1)),)
 
 # Stands for a node while the graph's version lasts. A number is cheaper by the million.
 Handle = Node | int
@@ -79,60 +74,39 @@ class Use:
     numerals: int = 0
 
 
-def column(graph: "Graph", rows: Sequence[Handle], relation: Relation, qualified: bool) -> Iterator[Cells]:
-    for start in range(0, len(rows), _NODES_AT_ONCE):
-        current_meter().check()
-        nodes = graph.nodes_at(rows[start : start + _NODES_AT_ONCE])
-        facts = list(dict.fromkeys(graph.follow(nodes, relation, Direction.OUT)))
-        yield Cells(
-            [fact.subject for fact in facts],
-            [fact.object.text if isinstance(fact.object, Literal) else fact.object for fact in facts],
-            [fact.qualifiers for fact in facts] if qualified else (),
-        )
+def cells(graph: Primitives, nodes: Sequence[Node], relation: Relation, qualified: bool) -> Cells:
+    current_meter().check()
+    facts = list(dict.fromkeys(graph.follow(nodes, relation, Direction.OUT)))
+    return Cells(
+        [fact.subject for fact in facts],
+        [fact.object.text if isinstance(fact.object, Literal) else fact.object for fact in facts],
+        [fact.qualifiers for fact in facts] if qualified else (),
+    )
 
 
-def subjects(graph: "Graph", relation: Relation, limit: int) -> Handles:
+def subjects(graph: Primitives, relation: Relation, limit: int) -> Handles:
     found: dict[Handle, None] = {}
     nodes = iter(graph.all_nodes())
-    while len(found) <= limit and (some := list(islice(nodes, _NODES_AT_ONCE))):
+    while len(found) <= limit and (some := list(islice(nodes, NODES_AT_ONCE))):
         found |= dict.fromkeys(fact.subject for fact in graph.follow(some, relation, Direction.OUT))
     return Handles.first(list(found), limit)
 
 
-def uses(graph: "Graph") -> list[Use]:
-    """Reads the first nodes of each of the largest types, and asks the graph about the rest."""
-    found = []
-    sizes = Counter(graph.types())
-    for type, size in sizes.most_common(_MOST_TYPES):
-        members = plans.OfType(type)
-        sample = graph.evaluate(members, SURVEYED).terms
-        if len(sample) >= size:
-            found += _surveyed(graph, type, sample)
-            continue
-        for offer in graph.offers(members, 0):
-            if offer.direction is not Direction.IN:
-                facts = graph.facts(plans.Follow(members, offer.relation), SURVEYED)
-                twice = plans.Filter(members, plans.Degree(offer.relation), _SEVERAL)
-                several = graph.evaluate(plans.Exists(twice)).terms == (plans.YES,)
-                found += [_use(type, offer.direction, facts, offer.count, several)] if facts else []
-    return found + _surveyed(graph, "", graph.untyped_nodes())
-
-
-def _surveyed(graph: "Graph", type: str, terms: Sequence[Term]) -> list[Use]:
+def surveyed(graph: Primitives, type: str, terms: Sequence[Term]) -> list[Use]:
     steps = defaultdict[tuple[Relation, Direction], list[Fact]](list)
-    for start in range(0, len(terms), _NODES_AT_ONCE):
-        some = terms[start : start + _NODES_AT_ONCE]
+    for start in range(0, len(terms), NODES_AT_ONCE):
+        some = terms[start : start + NODES_AT_ONCE]
         for relation, way in graph.relations(some):
             if way is not Direction.IN:
                 steps[relation, way] += dict.fromkeys(graph.follow(some, relation, Direction.OUT))
-    return [_use(type, way, facts, len(facts), False) for (_, way), facts in steps.items() if facts]
+    return [use_of(type, way, facts, len(facts), False) for (_, way), facts in steps.items() if facts]
 
 
 def _is_numeral(term: Term) -> bool:
     return isinstance(term, Literal) and term.kind is Kind.TEXT and _NUMERAL.fullmatch(term.text) is not None
 
 
-def _use(type: str, way: Direction, facts: Sequence[Fact], count: int, several: bool) -> Use:
+def use_of(type: str, way: Direction, facts: Sequence[Fact], count: int, several: bool) -> Use:
     ends = [fact.object for fact in facts if isinstance(fact.object, Node)]
     qualifiers = defaultdict[str, Counter[Kind]](Counter)
     for fact in facts:

@@ -8,8 +8,8 @@ from typing import Any, assert_never
 
 from factwalk.errors import InputError
 from factwalk.graphs import plans
-from factwalk.graphs.base import Graph, Offer, Result, Stats
 from factwalk.graphs.plans import Comparison, Condition, Direction, Follow, Measure, Plan, SetPlan
+from factwalk.graphs.primitives import Offer, Primitives, Result, Stats
 from factwalk.graphs.terms import Fact, Kind, Literal, Node, Relation, Term
 from factwalk.metering import current_meter
 
@@ -26,15 +26,15 @@ _TERMS_AT_ONCE = 1000
 Hop = tuple[Term, Fact, Term]
 
 
-def evaluate(graph: Graph, plan: Plan, limit: int = 10_000) -> Result:
+def evaluate(graph: Primitives, plan: Plan, limit: int = 10_000) -> Result:
     return Run(graph).result(plan, limit)
 
 
-def followed_facts(graph: Graph, step: Follow) -> list[Fact]:
+def followed_facts(graph: Primitives, step: Follow) -> list[Fact]:
     return sorted({fact for _, fact, _ in Run(graph).followed(step)}, key=_fact_order)
 
 
-def offers(graph: Graph, plan: SetPlan, samples: int = 3) -> list[Offer]:
+def offers(graph: Primitives, plan: SetPlan, samples: int = 3) -> list[Offer]:
     run = Run(graph)
     members = run.members(plan)
     steps = set(graph.relations(members)) if members else set()
@@ -50,7 +50,7 @@ def offers(graph: Graph, plan: SetPlan, samples: int = 3) -> list[Offer]:
     return found
 
 
-def stats(graph: Graph) -> Stats:
+def stats(graph: Primitives) -> Stats:
     nodes = list(graph.all_nodes())
     relations, edges = Counter[str](), 0
     for start in range(0, len(nodes), _TERMS_AT_ONCE):
@@ -73,7 +73,7 @@ def followed_step(source: SetPlan) -> Follow:
 class Run:
     """One evaluation. A part of the plan that occurs twice is worked out once."""
 
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Primitives) -> None:
         self._graph = graph
         self._known: dict[SetPlan, list[Term]] = {}
 

@@ -1,6 +1,7 @@
 """The language model interface."""
 
 import json
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 from factwalk.errors import InputError, InvalidReply
 from factwalk.metering import current_meter
 from factwalk.models.profile import Profile
-from factwalk.models.replies import as_json_choice, asking_for, parse
+from factwalk.models.replies import option_labels, parse
 
 if TYPE_CHECKING:
     from factwalk.models.embedder import Embedder
@@ -186,3 +187,30 @@ class Model(ABC):
         for piece in self.generate(prompt, max_tokens, schema):
             meter.check()
             yield piece
+
+
+def asking_for(prompt: Prompt, schema: Schema) -> Prompt:
+    """`prompt` with the schema spelled out, for a model that is not held to it."""
+    demand = f"\n\nReply with JSON only, valid under this schema: {json.dumps(schema, ensure_ascii=False)}"
+    return prompt if prompt.user.endswith(demand) else replace(prompt, user=prompt.user + demand)
+
+
+def as_json_choice(prompt: Prompt, options: Sequence[str]) -> tuple[Prompt, list[str]]:
+    """`prompt` as a request for {"answer": LABEL}, and each option's label.
+
+    A label is the option itself, unless that is very long or has characters that an enum cannot hold.
+    """
+    labels = option_labels(options)
+    lines = [prompt.user]
+    # Most servers apply a schema without showing it to the model.
+    if not all(re.search(rf"(?<!\w){re.escape(label)}(?!\w)", prompt.user) for label in labels):
+        lines.append("\nOptions:")
+        for label, option in zip(labels, options, strict=True):
+            whole = "" if label == option else f" (short for {json.dumps(option, ensure_ascii=False)})"
+            lines.append(f"- {label}{whole}")
+    system = f'{prompt.system}\nReply in JSON, as {{"answer": "<the option, copied exactly>"}}.'.lstrip()
+    examples = tuple(
+        (request, json.dumps({"answer": reply.removeprefix(prompt.reply_start).strip()}, ensure_ascii=False))
+        for request, reply in prompt.examples
+    )
+    return replace(prompt, user="\n".join(lines), system=system, examples=examples, reply_start=""), labels

@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from factwalk.errors import InputError, ServiceError
+from factwalk.files.write_failures import no_room_advice
 from factwalk.metering import current_meter
-from factwalk.outputs import no_room_advice
 from factwalk.progress import OnProgress, Progress
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)

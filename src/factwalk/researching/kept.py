@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from factwalk.sources import Passage, Source
-from factwalk.sources.ranking import rank
+from factwalk.sources.base import rank
 from factwalk.tasks import Changes, Nodes, View
 
 _TYPE = "Passage"

@@ -19,7 +19,8 @@ from factwalk.researching.earlier_runs import begun_with_smaller_model, may_keep
 from factwalk.settings import SMALLER_MODEL, load_settings
 from factwalk.sources import MixedSource, Source, open_sources
 from factwalk.sources.files import existing
-from factwalk.sources.opening import NO_SOURCE, as_locations, is_site
+from factwalk.sources.opening import NO_SOURCE
+from factwalk.sources.places import as_locations, is_site
 
 
 @contextmanager

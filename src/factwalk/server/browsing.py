@@ -11,8 +11,8 @@ from factwalk.events import fact_json
 from factwalk.graphs.base import Graph, Offer
 from factwalk.graphs.plans import Degree, Direction, Follow, OfType, Start, Top
 from factwalk.graphs.store.inventory import bookkeeping_types
-from factwalk.graphs.store.vocabulary import gives_name, gives_type
 from factwalk.graphs.terms import Fact, Literal, Node, Term
+from factwalk.graphs.vocabulary import gives_name, gives_type
 from factwalk.server.failures import Json, NotFound
 from factwalk.sources.places import short_source
 from factwalk.text import shorten

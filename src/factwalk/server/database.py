@@ -11,7 +11,7 @@ from typing import Any
 
 from factwalk.errors import InputError, ServiceError
 from factwalk.files.migrations import Migrations, upgrade
-from factwalk.outputs import no_room_advice
+from factwalk.files.write_failures import no_room_advice
 
 _APPLICATION_ID = int.from_bytes(b"fwch", "big")
 _CANNOT_WRITE = (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)

@@ -10,8 +10,8 @@ from factwalk.answering.language.tokens import tokenize
 from factwalk.answering.linking import link
 from factwalk.graphs.base import Graph, Offer
 from factwalk.graphs.plans import Count, Direction, Follow, OfType, Plan, Property, Start, Top
-from factwalk.graphs.store.vocabulary import gives_name, gives_type
 from factwalk.graphs.terms import Kind, Literal, Node, Term
+from factwalk.graphs.vocabulary import gives_name, gives_type
 from factwalk.server import phrasing
 from factwalk.server.browsing import far_end, is_property, prominent_nodes
 

@@ -3,12 +3,14 @@
 import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Self
 
 from factwalk.events import Citation
+from factwalk.models.embedder import Embedder
 from factwalk.sources.places import short_source
+from factwalk.sources.ranking import best_first, score_texts
 from factwalk.sources.sentences import split_sentences
 
 
@@ -135,8 +137,6 @@ class Source(ABC):
 
     def search_in(self, document: str, query: str, limit: int = 5) -> list[Passage]:
         """The best passages of one document."""
-        from factwalk.sources.ranking import rank
-
         whole = self.read(document)
         return rank(query, whole.passages)[:limit] if whole else []
 
@@ -156,3 +156,14 @@ class Source(ABC):
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+
+def in_context(passage: Passage, text: str | None = None) -> str:
+    """The passage, or part of it, with the title and heading that it may rely on."""
+    return ". ".join(part for part in (passage.title, passage.heading, text or passage.text) if part)
+
+
+def rank(query: str, passages: Sequence[Passage], embedder: Embedder | None = None) -> list[Passage]:
+    """The passages that match, best first, with their scores."""
+    scores = score_texts(query, [in_context(passage) for passage in passages], embedder)
+    return [replace(passages[i], score=scores[i]) for i in best_first(scores) if scores[i] > 0]

@@ -8,6 +8,9 @@ from typing import Any, Literal, Self
 
 from factwalk.sources.base import Hyperlink, digest_of
 
+MAX_FILE = 200_000_000  # bytes; JSON Lines are read record by record, and have no limit
+
+
 # "header" is a table's row of column names. "field" is a label with its values.
 Kind = Literal["heading", "text", "item", "code", "header", "row", "field"]
 

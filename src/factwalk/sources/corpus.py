@@ -16,15 +16,14 @@ from factwalk.external.secrets import without_password
 from factwalk.metering import current_meter
 from factwalk.models.embedder import Embedder
 from factwalk.progress import OnProgress, Progress, ignore_progress
-from factwalk.sources.base import Document, DocumentInfo, Passage, Skipped, Source, digest_of
+from factwalk.sources.base import Document, DocumentInfo, Passage, Skipped, Source, digest_of, rank
 from factwalk.sources.content import Content, Reading, Unreadable
 from factwalk.sources.files import existing, find_files, shown
 from factwalk.sources.finding import find_document
 from factwalk.sources.index import FORMAT, Index, LastRead
-from factwalk.sources.opening import is_site
 from factwalk.sources.orphans import tidy_home
 from factwalk.sources.passages import document_from
-from factwalk.sources.ranking import rank
+from factwalk.sources.places import is_site
 from factwalk.sources.readers import read_file
 from factwalk.sources.scope import Scope
 from factwalk.sources.searching import EMBED_ALL_UP_TO, Searcher

@@ -1,7 +1,5 @@
 """Opens the sources that the user named."""
 
-import os
-import re
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -13,20 +11,9 @@ from factwalk.progress import OnProgress, ignore_progress
 from factwalk.settings import load_settings
 from factwalk.sources.base import Source
 from factwalk.sources.mixing import MixedSource
-
-Location = str | os.PathLike[str]
+from factwalk.sources.places import Location, as_locations
 
 NO_SOURCE = "There is no source to read. Pass --docs with a file, a folder or a site, --web, or --graph."
-
-_URL = re.compile(r"[a-z][a-z0-9+]+://", re.IGNORECASE)
-
-
-def as_locations(docs: Location | Sequence[Location] | None) -> list[Location]:
-    return [docs] if isinstance(docs, str | os.PathLike) else list(docs or ())
-
-
-def is_site(location: Location) -> bool:
-    return isinstance(location, str) and bool(_URL.match(location))
 
 
 def open_sources(

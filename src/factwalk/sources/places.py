@@ -1,6 +1,21 @@
-"""Where a passage is from, as it is shown to others."""
+"""Where documents are: as the user names them, and as others are shown."""
 
+import os
+import re
+from collections.abc import Sequence
 from pathlib import PurePosixPath, PureWindowsPath
+
+Location = str | os.PathLike[str]
+
+_URL = re.compile(r"[a-z][a-z0-9+]+://", re.IGNORECASE)
+
+
+def as_locations(docs: Location | Sequence[Location] | None) -> list[Location]:
+    return [docs] if isinstance(docs, str | os.PathLike) else list(docs or ())
+
+
+def is_site(location: Location) -> bool:
+    return isinstance(location, str) and bool(_URL.match(location))
 
 
 def short_source(source: str) -> str:

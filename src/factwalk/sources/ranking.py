@@ -3,13 +3,11 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import lru_cache
 
 import snowballstemmer
 
 from factwalk.models.embedder import Embedder
-from factwalk.sources.base import Passage
 from factwalk.sources.terms import STOP_WORDS
 from factwalk.text import words
 
@@ -22,27 +20,16 @@ _MOST_EMBEDDED = 24
 _K1, _B = 1.2, 0.75
 
 
-def in_context(passage: Passage, text: str | None = None) -> str:
-    """The passage, or part of it, with the title and heading that it may rely on."""
-    return ". ".join(part for part in (passage.title, passage.heading, text or passage.text) if part)
-
-
-def rank(query: str, passages: Sequence[Passage], embedder: Embedder | None = None) -> list[Passage]:
-    """The passages that match, best first, with their scores."""
-    scores = score_texts(query, [in_context(passage) for passage in passages], embedder)
-    return [replace(passages[i], score=scores[i]) for i in _best_first(scores) if scores[i] > 0]
-
-
 def rank_texts(query: str, texts: Sequence[str], embedder: Embedder | None = None) -> list[int]:
     """The positions of all of `texts`, best first."""
-    return _best_first(score_texts(query, texts, embedder))
+    return best_first(score_texts(query, texts, embedder))
 
 
 def score_texts(query: str, texts: Sequence[str], embedder: Embedder | None = None) -> list[float]:
     """0 for a text that does not match. Of many texts, only the best by their words are embedded."""
     scores = _bm25(query, texts)
     if embedder is not None and texts:
-        best = _best_first(scores)[:_MOST_EMBEDDED]
+        best = best_first(scores)[:_MOST_EMBEDDED]
         vectors = embedder.embed([query, *(texts[i] for i in best)])
         for i, likeness in zip(best, vectors[1:] @ vectors[0], strict=True):
             if scores[i] > 0 or likeness >= LEAST_LIKENESS:
@@ -50,7 +37,7 @@ def score_texts(query: str, texts: Sequence[str], embedder: Embedder | None = No
     return scores
 
 
-def _best_first(scores: Sequence[float]) -> list[int]:
+def best_first(scores: Sequence[float]) -> list[int]:
     return sorted(range(len(scores)), key=lambda i: -scores[i])
 
 

@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from factwalk.models.embedder import Embedder
 from factwalk.progress import OnProgress, Progress
-from factwalk.sources.base import Passage, digest_of
+from factwalk.sources.base import Passage, digest_of, in_context
 from factwalk.sources.index import Index
-from factwalk.sources.ranking import LEAST_LIKENESS, LIKENESS_WEIGHT, TITLE_WEIGHT, in_context, rank_texts
+from factwalk.sources.ranking import LEAST_LIKENESS, LIKENESS_WEIGHT, TITLE_WEIGHT, rank_texts
 from factwalk.sources.terms import named_spans, query_terms
 from factwalk.text import shorten
 

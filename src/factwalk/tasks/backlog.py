@@ -10,10 +10,10 @@ from io import FileIO
 from pathlib import Path
 from typing import Any
 
+from factwalk.files.write_failures import write_errors
 from factwalk.graphs.store.backlog import backlog_file
 from factwalk.graphs.terms import Kind, Literal
 from factwalk.metering import Usage
-from factwalk.outputs import write_errors
 from factwalk.tasks.changes import Changes, NewFact, NewNode, NewValue
 from factwalk.tasks.jobs import Job
 from factwalk.tasks.task import Unit

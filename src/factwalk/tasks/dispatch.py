@@ -18,9 +18,8 @@ from factwalk.tasks.ledger import Ledger
 from factwalk.tasks.loops import SECONDS_OF_GRACE as _SECONDS_OF_GRACE
 from factwalk.tasks.pools import Pool
 from factwalk.tasks.secrets import redacted
-from factwalk.tasks.status import State, Status, add
+from factwalk.tasks.status import Call, State, Status, add
 from factwalk.tasks.task import Task, name_of
-from factwalk.tasks.traces import Call
 from factwalk.tasks.working import Attempt
 from factwalk.tasks.writing import Writer
 

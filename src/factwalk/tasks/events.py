@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 from factwalk.metering import Usage
 from factwalk.tasks.changes import Changes
-from factwalk.tasks.status import Request, Status
+from factwalk.tasks.status import Call, Request, Status
 from factwalk.tasks.task import Unit
-from factwalk.tasks.traces import Call
 
 
 @dataclass(frozen=True)

@@ -25,9 +25,8 @@ from factwalk.tasks.changes import Changes
 from factwalk.tasks.jobs import Job
 from factwalk.tasks.matching import StandingMatcher, visits
 from factwalk.tasks.runs import digest_of, read_record, read_status, remember, sole_writer
-from factwalk.tasks.status import Request, State, Status, add, total
+from factwalk.tasks.status import Call, Request, State, Status, add, total
 from factwalk.tasks.task import Unit
-from factwalk.tasks.traces import Call
 from factwalk.tasks.values import from_json, storable
 from factwalk.tasks.working import Asked
 from factwalk.tasks.writing import START, Writer

@@ -16,8 +16,9 @@ from factwalk.tasks.cluster import Cluster
 from factwalk.tasks.loops import DaemonThreads, free_loop, home_loop, resolved
 from factwalk.tasks.run_models import Models
 from factwalk.tasks.spans import Span
+from factwalk.tasks.status import Call
 from factwalk.tasks.task import Task, name_of
-from factwalk.tasks.traces import Call, described
+from factwalk.tasks.traces import described
 from factwalk.tasks.working import Attempt, Order, Site, Work, once_per_process, worker_model
 
 # Is told of each call as it ends, and last of the outcome. Any thread may call it.

@@ -3,15 +3,12 @@
 import json
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import TYPE_CHECKING
 
 from opentelemetry import context, trace
 from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
 
 from factwalk.tasks.secrets import redacted
-
-if TYPE_CHECKING:
-    from factwalk.tasks.traces import Call
+from factwalk.tasks.status import Call
 
 _OPERATIONS = {"model": "chat", "tool": "execute_tool", "person": "ask"}
 
@@ -43,7 +40,7 @@ class Span:
             f"{_OPERATIONS[kind]} {redacted(name)}", {"gen_ai.operation.name": _OPERATIONS[kind]}
         )
 
-    def describe(self, call: "Call") -> None:
+    def describe(self, call: Call) -> None:
         """Under the names of OpenTelemetry's conventions for generative AI."""
         about: dict[str, str | int]
         if call.kind == "model":

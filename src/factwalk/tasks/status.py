@@ -3,18 +3,16 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 from factwalk.errors import FactwalkError
 from factwalk.metering import Usage
 from factwalk.tasks.budget import Budget
 
-if TYPE_CHECKING:
-    from factwalk.tasks.steps import Step
-
-_T = TypeVar("_T")
+_T = TypeVar("_T", covariant=True)
 
 State = Literal["running", "complete", "incomplete", "waiting", "stopped", "interrupted"]
+CallKind = Literal["model", "tool", "person"]
 
 _LIMITS = {"units": "units", "model_calls": "model calls", "tokens": "tokens", "seconds": "time"}
 
@@ -69,6 +67,35 @@ class UnitRecord:
 
 
 @dataclass(frozen=True)
+class Call:
+    """One call within an attempt at a unit, without any key or password.
+
+    `input` is a model's messages, a tool's arguments or the question to a person. `depth` counts the tools
+    that it was made within. `started` is in seconds since 1970, and the tokens include those of inner calls.
+    """
+
+    task: str
+    key: str
+    attempt: int
+    kind: CallKind
+    name: str
+    input: Any
+    output: str
+    error: str | None
+    depth: int
+    started: float
+    seconds: float
+    input_tokens: int
+    output_tokens: int
+
+
+class Producer(Generic[_T]):
+    """A step, as far as a status knows it: its name, and the type of its output."""
+
+    name: str
+
+
+@dataclass(frozen=True)
 class Status:
     """A run at one moment.
 
@@ -97,7 +124,7 @@ class Status:
     # What each finished step gave, by its name. Only the status that a run ends with has them.
     outputs: Mapping[str, Any] = field(default_factory=dict)
 
-    def output(self, step: "Step[..., _T]") -> _T:
+    def output(self, step: Producer[_T]) -> _T:
         """What a step gave. If it did not get that far, the error says why."""
         if step.name not in self.outputs:
             raise FactwalkError(f"The step {step.name} has no output. {self} {self.error}".strip())

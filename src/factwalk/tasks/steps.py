@@ -13,6 +13,7 @@ from typing import (
 
 from factwalk.errors import InputError
 from factwalk.tasks.output_types import OutputType
+from factwalk.tasks.status import Producer
 from factwalk.tasks.task import check_settings
 
 _P = ParamSpec("_P")
@@ -20,7 +21,7 @@ _T = TypeVar("_T", covariant=True)
 _R = TypeVar("_R")
 
 
-class Step(Generic[_P, _T]):
+class Step(Producer[_T], Generic[_P, _T]):
     """What `step` makes. Calling it calls the function alone."""
 
     def __init__(

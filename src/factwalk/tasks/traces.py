@@ -7,43 +7,17 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 from factwalk.errors import FactwalkError
 from factwalk.metering import Meter, current_meter
 from factwalk.tasks.secrets import redacted
 from factwalk.tasks.spans import Span
-from factwalk.tasks.status import add
-
-Kind = Literal["model", "tool", "person"]
+from factwalk.tasks.status import Call, CallKind, add
 
 _counting = threading.Lock()
 current_trace: ContextVar["Trace | None"] = ContextVar("trace", default=None)
 _parent: ContextVar["Entry | None"] = ContextVar("call", default=None)
-
-
-@dataclass(frozen=True)
-class Call:
-    """One call within an attempt at a unit, without any key or password.
-
-    `input` is a model's messages, a tool's arguments or the question to a person. `depth` counts the tools
-    that it was made within. `started` is in seconds since 1970, and the tokens include those of inner calls.
-    """
-
-    task: str
-    key: str
-    attempt: int
-    kind: Kind
-    name: str
-    input: Any
-    output: str
-    error: str | None
-    depth: int
-    started: float
-    seconds: float
-    input_tokens: int
-    output_tokens: int
 
 
 class Trace:
@@ -76,7 +50,7 @@ class Trace:
 class Entry:
     """A call under way. If it is `known`, `value` is what it gave before the unit waited."""
 
-    def __init__(self, kind: Kind, name: str, input: Any, details: object = None) -> None:
+    def __init__(self, kind: CallKind, name: str, input: Any, details: object = None) -> None:
         """`details` is what else tells it from other calls."""
         trace = current_trace.get()
         self._trace, self._kind, self._name, self._input = trace, kind, name, input

@@ -16,8 +16,7 @@ from factwalk.tasks.items import Item, NodeLike, Origin, Statement, id_of
 from factwalk.tasks.matching import Matcher
 from factwalk.tasks.query import Nodes, Unvisited
 from factwalk.tasks.selection import NODE_ID
-from factwalk.tasks.status import Status, UnitRecord
-from factwalk.tasks.traces import Call
+from factwalk.tasks.status import Call, Status, UnitRecord
 from factwalk.tasks.values import from_entries, from_json, from_literal, is_note, storable
 from factwalk.tasks.writing import START, TASK_SOURCE
 

@@ -19,8 +19,9 @@ from factwalk.tasks.loops import in_thread, resolved
 from factwalk.tasks.run_models import Models, TracedModel
 from factwalk.tasks.secrets import redacted
 from factwalk.tasks.spans import Span
+from factwalk.tasks.status import Call
 from factwalk.tasks.task import Rejected, Task, Unit, name_of
-from factwalk.tasks.traces import Call, Trace, current_trace, described
+from factwalk.tasks.traces import Trace, current_trace, described
 
 _T = TypeVar("_T")
 

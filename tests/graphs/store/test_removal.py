@@ -6,17 +6,10 @@ from random import Random
 
 import pytest
 
+from factwalk.graphs import vocabulary
 from factwalk.graphs.plans import Start
 from factwalk.graphs.records import FactRecord, NodeRecord, Ref
-from factwalk.graphs.store import (
-    Removed,
-    Store,
-    fingerprints,
-    importing,
-    intake,
-    staging,
-    vocabulary,
-)
+from factwalk.graphs.store import Removed, Store, fingerprints, importing, intake, staging
 from factwalk.graphs.store.inventory import list_locations, list_sources
 from factwalk.graphs.terms import Kind, Literal, Node
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from factwalk.graphs.curation.file import Curation
+from factwalk.graphs.curation_file import Curation
 
 LESSONS = "lessons"
 

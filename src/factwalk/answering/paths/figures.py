@@ -15,8 +15,8 @@ from factwalk.answering.paths.steps import qualifiers
 from factwalk.answering.survey import far_end
 from factwalk.graphs import plans
 from factwalk.graphs.plans import Comparison, Condition, Direction, Filter, Follow, Measure, Property, Top
-from factwalk.graphs.store.vocabulary import gives_type
 from factwalk.graphs.terms import Kind, Literal, Node, Term
+from factwalk.graphs.vocabulary import gives_type
 from factwalk.text import spoken
 
 _LONGEST_LIST = 100

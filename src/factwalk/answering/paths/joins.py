@@ -22,8 +22,8 @@ from factwalk.graphs.plans import (
     Start,
     Subtract,
 )
-from factwalk.graphs.store.vocabulary import gives_type
 from factwalk.graphs.terms import Literal, Node
+from factwalk.graphs.vocabulary import gives_type
 from factwalk.text import spoken
 
 

@@ -11,8 +11,8 @@ from factwalk.answering.paths.setting import Setting
 from factwalk.answering.survey import SAMPLES, far_end
 from factwalk.graphs.base import Offer
 from factwalk.graphs.plans import Direction, Follow, Qualifier, Reach, SetPlan, Start, Subtract
-from factwalk.graphs.store.vocabulary import gives_type
 from factwalk.graphs.terms import Fact, Literal, Node, Term
+from factwalk.graphs.vocabulary import gives_type
 from factwalk.text import spoken
 
 _DESCRIBED_READ, _DESCRIBED_OFFERED = 400, 4

@@ -6,8 +6,8 @@ from itertools import chain
 from factwalk.answering.query.clues import Clue
 from factwalk.answering.query.links import hops, shortest_routes
 from factwalk.answering.query.outline import Shortlist
-from factwalk.graphs.store.vocabulary import NAME_PROPERTIES, last_part
 from factwalk.graphs.view import Column, Schema, Table
+from factwalk.graphs.vocabulary import NAME_PROPERTIES, last_part
 from factwalk.models.base import Model
 from factwalk.text import words
 

@@ -4,8 +4,8 @@ from dataclasses import asdict, dataclass
 from enum import StrEnum
 from typing import Any
 
-from factwalk.graphs.curation.file import Curation, Entry
 from factwalk.graphs.curation.references import Reference
+from factwalk.graphs.curation_file import Curation, Entry
 from factwalk.graphs.terms import Kind, Literal, Relation
 
 CORRECTIONS, SYNONYMS = "corrections", "synonyms"

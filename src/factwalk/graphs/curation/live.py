@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self, cast
 from factwalk.errors import InputError
 from factwalk.graphs.base import Graph
 from factwalk.graphs.columns import Version
-from factwalk.graphs.curation.file import Curation
+from factwalk.graphs.curation_file import Curation
 
 if TYPE_CHECKING:
     from factwalk.graphs.curation.patch import Patch

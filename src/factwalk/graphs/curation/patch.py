@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
+from factwalk.graphs import vocabulary
 from factwalk.graphs.base import Graph, Origin
 from factwalk.graphs.catalogue import TableEntry
 from factwalk.graphs.curation.entries import Action, Correction
@@ -12,7 +13,6 @@ from factwalk.graphs.memory import MemoryGraph
 from factwalk.graphs.overlay.copies import NAME
 from factwalk.graphs.overlay.nodes import EVERYTHING
 from factwalk.graphs.plans import Direction, Follow, Start
-from factwalk.graphs.store import vocabulary
 from factwalk.graphs.terms import Fact, Kind, Literal, Node, Relation, Term
 
 

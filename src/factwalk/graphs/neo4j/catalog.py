@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from factwalk.graphs.neo4j.connection import Connection
 from factwalk.graphs.neo4j.cypher import Parameters, is_plain
-from factwalk.graphs.store.vocabulary import (
+from factwalk.graphs.terms import Node
+from factwalk.graphs.vocabulary import (
     ALIAS_PROPERTIES,
     NAME_PROPERTIES,
     last_part,
@@ -15,7 +16,6 @@ from factwalk.graphs.store.vocabulary import (
     no_such_property,
     tells_apart,
 )
-from factwalk.graphs.terms import Node
 from factwalk.text import printable
 
 # Up to this many nodes, reading them all is an acceptable way to find a few.

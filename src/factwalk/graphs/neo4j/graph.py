@@ -20,8 +20,8 @@ from factwalk.graphs.neo4j.query import Query
 from factwalk.graphs.neo4j.reader import Reader
 from factwalk.graphs.neo4j.search import Texts
 from factwalk.graphs.plans import Direction, Follow, OfType, Plan, SetPlan, Start
-from factwalk.graphs.store.vocabulary import last_part
 from factwalk.graphs.terms import Fact, Kind, Literal, Node, Relation, Term
+from factwalk.graphs.vocabulary import last_part
 from factwalk.metering import current_meter
 from factwalk.progress import OnProgress, Progress, ignore_progress
 

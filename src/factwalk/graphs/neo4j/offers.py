@@ -9,8 +9,8 @@ from factwalk.graphs.neo4j.query import Query
 from factwalk.graphs.neo4j.reader import Reader
 from factwalk.graphs.neo4j.rows import Rows, each_node, united
 from factwalk.graphs.plans import Direction, Follow, SetPlan, Start
-from factwalk.graphs.store.vocabulary import last_part
 from factwalk.graphs.terms import Relation
+from factwalk.graphs.vocabulary import last_part
 
 # Sampling sorts facts in the server's memory. So it looks at a large set's first members and at a hub's
 # first facts, and only the counting sees everything.

@@ -11,8 +11,8 @@ from factwalk.graphs.neo4j.owners import sought
 from factwalk.graphs.neo4j.query import Query
 from factwalk.graphs.neo4j.rows import Members
 from factwalk.graphs.plans import Comparison, Condition, Follow, SetPlan, Start
-from factwalk.graphs.store.vocabulary import last_part
 from factwalk.graphs.terms import Fact, Kind, Literal, Node, Relation, Term
+from factwalk.graphs.vocabulary import last_part
 
 _LEADS_ON = (Condition(Comparison.GREATER, Literal.of_number(0)),)
 # A set up to this size is sent back as a list, in place of working it out again.

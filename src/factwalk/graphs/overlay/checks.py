@@ -8,8 +8,8 @@ from factwalk.errors import InputError, ServiceError
 from factwalk.graphs.base import Graph
 from factwalk.graphs.overlay.nodes import hides_types
 from factwalk.graphs.overlay.table import Overlay, bare, means
-from factwalk.graphs.store.vocabulary import last_part
 from factwalk.graphs.terms import Relation
+from factwalk.graphs.vocabulary import last_part
 from factwalk.progress import OnProgress, Progress
 
 _CLOSE = 0.8

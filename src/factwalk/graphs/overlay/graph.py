@@ -18,8 +18,8 @@ from factwalk.graphs.overlay.copies import NAME, CopiedNames
 from factwalk.graphs.overlay.nodes import EVERYTHING, Masks, ShownNodes, hides_types
 from factwalk.graphs.overlay.table import Overlay, means
 from factwalk.graphs.plans import Comparison, Condition, Direction, Follow, Plan, SetPlan, Start
-from factwalk.graphs.store.vocabulary import last_part
 from factwalk.graphs.terms import Fact, Kind, Literal, Node, Relation, Term
+from factwalk.graphs.vocabulary import last_part
 from factwalk.text import search_key, words
 
 _Part = TypeVar("_Part")

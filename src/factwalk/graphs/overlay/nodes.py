@@ -5,11 +5,11 @@ import secrets
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from factwalk.graphs import vocabulary
 from factwalk.graphs.base import Graph, Offer
 from factwalk.graphs.overlay.copies import CopiedNames
 from factwalk.graphs.overlay.table import Overlay, means
 from factwalk.graphs.plans import Direction, Follow, Start
-from factwalk.graphs.store import vocabulary
 from factwalk.graphs.terms import Literal, Node, Relation
 
 EVERYTHING = 2**31 - 1

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from factwalk.graphs.overlay.table import Overlay, bare
-from factwalk.graphs.store.vocabulary import last_part
+from factwalk.graphs.vocabulary import last_part
 from factwalk.progress import OnProgress, Progress
 
 _QUOTED = r"""(?<!\w)(?:'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*")"""

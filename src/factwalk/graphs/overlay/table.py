@@ -6,8 +6,8 @@ from functools import lru_cache
 from typing import Any
 
 from factwalk.errors import InputError
-from factwalk.graphs.store.vocabulary import last_part
 from factwalk.graphs.terms import Node, Relation
+from factwalk.graphs.vocabulary import last_part
 from factwalk.settings import Settings
 from factwalk.text import fold, spoken
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
+from factwalk.graphs import vocabulary
 from factwalk.graphs.sparql.endpoint import Endpoint, integer
 from factwalk.graphs.sparql.spellings import Spellings
 from factwalk.graphs.sparql.statements import PREDICATE, SUBJECT, Statements
@@ -22,9 +23,8 @@ from factwalk.graphs.sparql.syntax import (
     union,
     values,
 )
-from factwalk.graphs.store import vocabulary
-from factwalk.graphs.store.vocabulary import last_part, name_from_id
 from factwalk.graphs.terms import Node, Relation, Term
+from factwalk.graphs.vocabulary import last_part, name_from_id
 from factwalk.graphs.xsd import typed_literal
 
 _T = TypeVar("_T")

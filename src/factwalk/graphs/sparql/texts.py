@@ -15,8 +15,8 @@ from factwalk.graphs.sparql.index import TextIndex
 from factwalk.graphs.sparql.syntax import LITERAL, Rdf, Row, iri, string, union, values
 from factwalk.graphs.store import schema
 from factwalk.graphs.store.search import Search, word_counts
-from factwalk.graphs.store.vocabulary import name_from_id
 from factwalk.graphs.terms import Kind
+from factwalk.graphs.vocabulary import name_from_id
 from factwalk.text import fold, words
 
 # A graph with more texts than this is searched on the server.

@@ -3,20 +3,23 @@
 Readings are subqueries like `Query.readings`. Each function gives None where this way would not be faster.
 """
 
-from typing import TYPE_CHECKING
-
 from factwalk.graphs import plans
+from factwalk.graphs.store.query import READING, Members, Query
 from factwalk.graphs.terms import Literal
 
-if TYPE_CHECKING:
-    from factwalk.graphs.store.query import Members, Query
-
-READING = "member, term, kind, magnitude"
 # The most values, and the most facts that end in them, that are worth reading.
 _FEW = 50_000
 
 
-def rare_readings(query: "Query", plan: plans.Filter) -> str | None:
+class ByValueQuery(Query):
+    """Takes these ways wherever they are faster."""
+
+    def deciding_readings(self, plan: plans.Filter | plans.Top) -> str:
+        few = rare_readings(self, plan) if isinstance(plan, plans.Filter) else extreme_readings(self, plan)
+        return few or super().deciding_readings(plan)
+
+
+def rare_readings(query: Query, plan: plans.Filter) -> str | None:
     """The readings that can meet the filter."""
     source, bounds = query.members(plan.source), _bounds(plan)
     if not (bounds and isinstance(plan.measure, plans.Property) and query.is_indexed(source)):
@@ -27,7 +30,7 @@ def rare_readings(query: "Query", plan: plans.Filter) -> str | None:
     return _readings(query, source, plan.measure, within)
 
 
-def count_passing(query: "Query", plan: plans.Filter) -> int | None:
+def count_passing(query: Query, plan: plans.Filter) -> int | None:
     """How many members meet the filter. Two scans of an index cost less than two look-ups for each member."""
     source, bounds = query.members(plan.source), _bounds(plan)
     if not (bounds and isinstance(plan.measure, plans.Property) and query.is_indexed(source)):
@@ -41,7 +44,7 @@ def count_passing(query: "Query", plan: plans.Filter) -> int | None:
     return query.count(f"{source.table} m WHERE +m.id IN (SELECT f.subject FROM {facts})")
 
 
-def extreme_readings(query: "Query", plan: plans.Top) -> str | None:
+def extreme_readings(query: Query, plan: plans.Top) -> str | None:
     """The readings of the best members, if they are among the most extreme values in the store."""
     source = query.members(plan.source)
     if not (isinstance(plan.measure, plans.Property) and query.is_indexed(source)):
@@ -64,13 +67,13 @@ def _bounds(plan: plans.Filter) -> list[plans.Condition]:
     return [c for c in plan.conditions if isinstance(c.value, Literal) and c.value.magnitude is not None]
 
 
-def _facts(query: "Query", measure: plans.Property, within: str) -> str:
+def _facts(query: Query, measure: plans.Property, within: str) -> str:
     """The FROM and WHERE of the facts `f` whose value `v` meets the condition `within`."""
     return f"""terms v CROSS JOIN facts f ON f.object = v.id AND f.relation = {query.relation(measure)}
         WHERE {within}"""
 
 
-def _readings(query: "Query", source: "Members", measure: plans.Property, within: str) -> str | None:
+def _readings(query: Query, source: Members, measure: plans.Property, within: str) -> str | None:
     facts = _facts(query, measure, within)
     if query.count(facts, _FEW) == _FEW:
         return None

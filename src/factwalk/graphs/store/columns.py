@@ -11,6 +11,7 @@ from factwalk.graphs.catalogue import TableEntry
 from factwalk.graphs.columns import Cells, Handle, Handles, Use, Version
 from factwalk.graphs.plans import OfType, SetPlan
 from factwalk.graphs.store.backlog import await_backlog
+from factwalk.graphs.store.by_value import ByValueQuery
 from factwalk.graphs.store.database import open_store
 from factwalk.graphs.store.query import Query
 from factwalk.graphs.store.reader import Reader
@@ -53,7 +54,7 @@ class Versions:
 
 
 def handles(reader: Reader, plan: SetPlan, limit: int) -> Handles:
-    query = Query(reader)
+    query = ByValueQuery(reader)
     if not isinstance(plan, OfType):
         select = f"SELECT id FROM {query.members(plan).table} CROSS JOIN nodes USING (id)"
     else:
@@ -66,7 +67,7 @@ def handles(reader: Reader, plan: SetPlan, limit: int) -> Handles:
 
 
 def subjects(reader: Reader, relation: Relation, limit: int) -> Handles:
-    query = Query(reader)
+    query = ByValueQuery(reader)
     row = query.bind(reader.relation_rows.get(relation.id))
     return _first(query, f"SELECT DISTINCT subject AS id FROM facts WHERE relation = {row} ORDER BY 1", limit)
 

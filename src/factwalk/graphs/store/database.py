@@ -9,10 +9,10 @@ from pathlib import Path
 from factwalk.errors import FactwalkError, InputError, ServiceError
 from factwalk.files.migrations import backup_of, check_format, upgrade
 from factwalk.files.sqlite import beside, connect
+from factwalk.files.write_failures import no_room_advice, write_errors
 from factwalk.graphs.store import schema
 from factwalk.graphs.store.backlog import await_backlog
 from factwalk.metering import current_meter
-from factwalk.outputs import no_room_advice, write_errors
 
 _STEPS_BETWEEN_CHECKS = 50_000
 

@@ -13,8 +13,8 @@ from factwalk.graphs.store.interning import Interner
 from factwalk.graphs.store.renaming import ID_RANK, NAMED_RANK, Renamer
 from factwalk.graphs.store.run_tables import RUN_SOURCE
 from factwalk.graphs.store.schema import KIND_CODES, NODE, TEXT
-from factwalk.graphs.store.vocabulary import ALIAS_PROPERTIES, last_part, name_from_id
 from factwalk.graphs.terms import Literal
+from factwalk.graphs.vocabulary import ALIAS_PROPERTIES, last_part, name_from_id
 
 # The row of the node whose id is {0}.
 NODE_ROW = f"""SELECT id FROM terms CROSS JOIN nodes USING (id)

@@ -15,7 +15,7 @@ from factwalk.graphs.columns import Cells, Handle, Handles, Use, Version
 from factwalk.graphs.plans import Direction, Follow, Plan, SetPlan, Start
 from factwalk.graphs.store import columns
 from factwalk.graphs.store.backlog import await_backlog
-from factwalk.graphs.store.by_value import count_passing
+from factwalk.graphs.store.by_value import ByValueQuery, count_passing
 from factwalk.graphs.store.catalogue import listed_tables
 from factwalk.graphs.store.database import cancellable, explained, open_store
 from factwalk.graphs.store.indexing import index_key, key_hash
@@ -80,7 +80,7 @@ class _SqlGraph(Graph):
 
     def relations(self, terms: Sequence[Term]) -> list[tuple[Relation, Direction]]:
         with self._call() as reader:
-            query = Query(reader)
+            query = ByValueQuery(reader)
             members = query.members(Start(tuple(terms)))
             steps = [
                 (reader.relations[row], Direction.BOTH if row in reader.undirected else direction)
@@ -97,12 +97,12 @@ class _SqlGraph(Graph):
 
     def facts(self, step: Follow, limit: int = 10_000) -> list[Fact]:
         with self._call() as reader:
-            query = Query(reader)
+            query = ByValueQuery(reader)
             return reader.facts(query.first(f"SELECT DISTINCT fact FROM {query.followed(step)}", limit))
 
     def evaluate(self, plan: Plan, limit: int = 10_000) -> Result:
         with self._call() as reader:
-            query = Query(reader)
+            query = ByValueQuery(reader)
             if isinstance(plan, plans.Count | plans.Exists | plans.Total):
                 if plan not in reader.known_values:
                     reader.known_values[plan] = _computed(query, plan)
@@ -116,7 +116,7 @@ class _SqlGraph(Graph):
     def offers(self, plan: SetPlan, samples: int = 3) -> list[Offer]:
         with self._call() as reader:
             if (plan, samples) not in reader.known_offers:
-                reader.known_offers[plan, samples] = offers(Query(reader), plan, samples)
+                reader.known_offers[plan, samples] = offers(ByValueQuery(reader), plan, samples)
             return list(reader.known_offers[plan, samples])
 
     def origins(self, facts: Sequence[Fact]) -> list[tuple[Origin, ...]]:

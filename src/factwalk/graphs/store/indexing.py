@@ -9,8 +9,9 @@ from typing import Any
 
 from factwalk.graphs.store.bulk import DeferredIndexes, interleaved, number, with_rows
 from factwalk.graphs.store.naming import FOREIGN_LABELS
+from factwalk.graphs.store.relation_roles import RelationRoles
 from factwalk.graphs.store.schema import ALIAS, LITERAL, NAME, NODE, TEXT, run_script
-from factwalk.graphs.store.vocabulary import Vocabulary, is_iri, name_from_id
+from factwalk.graphs.vocabulary import is_iri, name_from_id
 from factwalk.text import fold, printable, search_key, spoken
 
 _TEXTS_AT_ONCE = 2000
@@ -52,7 +53,7 @@ def index_changes(db: sqlite3.Connection, last_term: int) -> None:
         f"""INSERT OR IGNORE INTO wanted SELECT c.term, v.text, {ALIAS} FROM changed c
         CROSS JOIN facts f ON f.subject = c.term AND f.relation IN (SELECT value FROM json_each(?))
         CROSS JOIN terms v ON v.id = f.object AND v.kind != {NODE}""",
-        (Vocabulary(db).aliases(),),
+        (RelationRoles(db).aliases(),),
     )
     db.executemany(f"INSERT OR IGNORE INTO wanted VALUES (?, ?, {ALIAS})", list(_words_in_iris(db)))
     indexes = DeferredIndexes(db)

@@ -4,17 +4,11 @@ import json
 import sqlite3
 from functools import partial
 
-from factwalk.graphs.store import vocabulary
+from factwalk.graphs import vocabulary
 from factwalk.graphs.store.bulk import interleaved, number, with_rows
+from factwalk.graphs.store.relation_roles import LANGUAGE_RANK, RelationRoles
 from factwalk.graphs.store.schema import NODE, TEXT, run_script
-from factwalk.graphs.store.vocabulary import (
-    LANGUAGE_RANK,
-    Vocabulary,
-    is_iri,
-    last_part,
-    name_from_id,
-    unquoted,
-)
+from factwalk.graphs.vocabulary import is_iri, last_part, name_from_id, unquoted
 
 # nodes.name_rank. Chosen properties rank below zero, the latest lowest.
 _LABEL_RANK, _PROPERTY_RANK, _OTHER_RANK, _ID_RANK = 0, 1000, 1500, 2000
@@ -39,12 +33,12 @@ def describe_changes(
     db.execute(_UNNAMED)
     _add_nodes(db, last_term)
     _settle_ids(db, last_term)
-    relations = Vocabulary(db)
+    relations = RelationRoles(db)
     labels = relations.keyed(vocabulary.LABELS)
     for position, label in enumerate(labels):
         _name_by(db, label, f"{_LABEL_RANK + position} + 10 * {LANGUAGE_RANK}")
     _name_relations(db, relations)
-    relations = Vocabulary(db)
+    relations = RelationRoles(db)
     _name_by_choice(db, relations, name_property)
     # Properties are judged type by type, and then the names of classes become types.
     _assign_types(db, relations)
@@ -132,7 +126,7 @@ def _name_by(db: sqlite3.Connection, relation: int, rank: str, only: str = "1", 
     )
 
 
-def _name_by_choice(db: sqlite3.Connection, relations: Vocabulary, name_property: str | None) -> None:
+def _name_by_choice(db: sqlite3.Connection, relations: RelationRoles, name_property: str | None) -> None:
     if name_property is not None:
         db.execute(
             """INSERT OR IGNORE INTO changed
@@ -145,7 +139,7 @@ def _name_by_choice(db: sqlite3.Connection, relations: Vocabulary, name_property
             _name_by(db, relation, f"{-10 * turn} + {LANGUAGE_RANK}")
 
 
-def _name_by_other_properties(db: sqlite3.Connection, relations: Vocabulary, last_fact: int) -> None:
+def _name_by_other_properties(db: sqlite3.Connection, relations: RelationRoles, last_fact: int) -> None:
     """A node whose id is no name takes one from a property such as `entity_name`. Tables choose their own."""
     nameless = f"""EXISTS (SELECT 1 FROM nodes n CROSS JOIN terms t USING (id)
         WHERE n.id = c.term AND n.name_rank = {_ID_RANK} AND (t.scope != 0 OR t.text GLOB '*[0-9]*'))
@@ -186,7 +180,7 @@ def _name_where_telling(
     _name_by(db, relation, f"{rank} + {LANGUAGE_RANK}", only, types=json.dumps(types))
 
 
-def _assign_types(db: sqlite3.Connection, relations: Vocabulary) -> None:
+def _assign_types(db: sqlite3.Connection, relations: RelationRoles) -> None:
     db.execute("DELETE FROM node_types WHERE node IN changed")
     db.execute(
         f"""INSERT OR IGNORE INTO node_types SELECT d.node, {_UNQUOTED.format("d.type")}, d.position
@@ -209,7 +203,7 @@ def _assign_types(db: sqlite3.Connection, relations: Vocabulary) -> None:
         )
 
 
-def _name_relations(db: sqlite3.Connection, relations: Vocabulary) -> None:
+def _name_relations(db: sqlite3.Connection, relations: RelationRoles) -> None:
     claims = json.dumps(relations.keyed([vocabulary.DIRECT_CLAIM]))
     alternatives = json.dumps(relations.keyed(vocabulary.ALTERNATIVE_LABELS))
     for row, key in db.execute("SELECT id, key FROM relations").fetchall():

@@ -13,11 +13,11 @@ from typing import Any, NamedTuple, assert_never
 from factwalk.graphs import plans
 from factwalk.graphs.evaluator import followed_step
 from factwalk.graphs.plans import Condition, Direction, Follow, Measure, SetPlan
-from factwalk.graphs.store.by_value import READING, extreme_readings, rare_readings
 from factwalk.graphs.store.reader import Reader
 from factwalk.graphs.store.schema import NUMBER
 from factwalk.graphs.terms import Literal, Relation
 
+READING = "member, term, kind, magnitude"
 SMALL = 1000
 # Up to this many (source, target) pairs are looked up one by one.
 _PAIRS = 400
@@ -146,15 +146,19 @@ class Query:
                 return f"""SELECT DISTINCT id FROM (
                     SELECT id FROM {left.table} UNION ALL SELECT id FROM {right.table})"""
             case plans.Filter():
-                readings = rare_readings(self, plan) or self.readings(plan.source, plan.measure)
+                readings = self.deciding_readings(plan)
                 return f"""SELECT DISTINCT member FROM {readings}
                     WHERE {self.meets(plan.conditions, "term", "magnitude")}"""
             case plans.Top():
                 return self._top(plan)
         assert_never(plan)
 
+    def deciding_readings(self, plan: plans.Filter | plans.Top) -> str:
+        """At least those readings that decide which members stay."""
+        return self.readings(plan.source, plan.measure)
+
     def _top(self, plan: plans.Top) -> str:
-        readings = extreme_readings(self, plan) or self.readings(plan.source, plan.measure)
+        readings = self.deciding_readings(plan)
         best = self.table(
             f"""SELECT member, max({"" if plan.largest else "-"}magnitude)
             FROM {readings} WHERE magnitude IS NOT NULL GROUP BY member""",

@@ -8,8 +8,8 @@ from typing import Any
 
 from factwalk.graphs.base import Offer, Origin
 from factwalk.graphs.plans import Plan, SetPlan
+from factwalk.graphs.store.relation_roles import LANGUAGE_RANK, RelationRoles
 from factwalk.graphs.store.schema import KIND_CODES, KINDS, NODE
-from factwalk.graphs.store.vocabulary import LANGUAGE_RANK, Vocabulary
 from factwalk.graphs.terms import Fact, Literal, Node, Relation, Term
 
 _CACHED_TERMS = 50_000
@@ -55,7 +55,7 @@ class Reader:
         self.relation_rows = {relation.id: row for row, relation in self.relations.items()}
         self.undirected = {row[0] for row in rows if row[-1]}
         if self._name_property is not None:
-            self.naming = Vocabulary(self.db).required(self._name_property)
+            self.naming = RelationRoles(self.db).required(self._name_property)
         self._terms, self.known_sets, self.known_offers, self.spellings = {}, {}, {}, {}
         self.known_values = {}
 

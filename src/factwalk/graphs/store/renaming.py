@@ -3,8 +3,9 @@
 import sqlite3
 
 from factwalk.graphs.store.indexing import index_key, key_hash, update_words
+from factwalk.graphs.store.relation_roles import RelationRoles
 from factwalk.graphs.store.schema import ALIAS, LITERAL, NAME, NODE
-from factwalk.graphs.store.vocabulary import Vocabulary, name_from_id
+from factwalk.graphs.vocabulary import name_from_id
 
 # As in an import: a name from the `name` property, and one made from the id.
 NAMED_RANK, ID_RANK = 1000, 2000
@@ -58,7 +59,7 @@ class Renamer:
         """Once, after the last `rename`."""
         changed = self._changed
         self._add([(node, NAME, name) for node, name in self._plain.items() if node not in changed])
-        aliases = Vocabulary(self._db).aliases() if changed else ""
+        aliases = RelationRoles(self._db).aliases() if changed else ""
         for node in sorted(changed):
             self._index_node(node, aliases)
         for literal in sorted(self.literals):

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from factwalk.errors import ServiceError
-from factwalk.outputs import no_room_advice
+from factwalk.files.write_failures import no_room_advice
 
 Rows = NDArray[np.int64]
 

@@ -6,15 +6,15 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
+from factwalk.files.locks import taking_turns
 from factwalk.files.migrations import format_version, migrate
 from factwalk.files.sqlite import beside, connect
+from factwalk.files.write_failures import write_errors
 from factwalk.graphs.store import schema
 from factwalk.graphs.store.bulk import number
 from factwalk.graphs.store.database import begin_writing, cancellable, explained, open_store
 from factwalk.graphs.store.undo import prepare_undo, state_mark
 from factwalk.graphs.store.writer import Batch
-from factwalk.metering import current_meter
-from factwalk.outputs import write_errors
 from factwalk.permissions import PRIVATE, restrict
 from factwalk.progress import OnProgress, Progress, ignore_progress
 
@@ -109,25 +109,6 @@ def _creation_lock(path: Path, on_wait: Callable[[], None]) -> Iterator[None]:
         finally:
             with suppress(OSError):
                 lock_file.unlink()
-
-
-@contextmanager
-def taking_turns(lock_file: Path, on_wait: Callable[[], None]) -> Iterator[None]:
-    """Hold a lock between processes. The wait for it can be cancelled."""
-    from filelock import FileLock, Timeout
-
-    lock_file.parent.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(lock_file)
-    while not lock.is_locked:
-        current_meter().check()
-        try:
-            lock.acquire(timeout=0.1)
-        except Timeout:
-            on_wait()
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 @contextmanager

@@ -10,10 +10,10 @@ from pathlib import Path
 from factwalk.errors import InputError
 from factwalk.files.migrations import migrate
 from factwalk.files.sqlite import back_up, beside, connect
+from factwalk.files.write_failures import write_errors
 from factwalk.graphs.store import schema
 from factwalk.graphs.store.bulk import number
 from factwalk.graphs.store.database import explained, open_store
-from factwalk.outputs import write_errors
 
 
 def state_mark(db: sqlite3.Connection) -> str:

@@ -12,10 +12,10 @@ from factwalk.graphs.base import Graph
 from factwalk.graphs.catalogue import TableEntry
 from factwalk.graphs.columns import Use
 from factwalk.graphs.plans import Follow, OfType, SetPlan, Unite
-from factwalk.graphs.store.vocabulary import INSTANCE_OF, last_part
 from factwalk.graphs.terms import Kind, Relation
 from factwalk.graphs.view.figures import currency_in
 from factwalk.graphs.view.schema import Column, Schema, Shown, Table, sql_name
+from factwalk.graphs.vocabulary import INSTANCE_OF, last_part
 from factwalk.text import spoken
 
 _SAMPLED = 100

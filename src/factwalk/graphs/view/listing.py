@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from factwalk.graphs.store.vocabulary import NAME_PROPERTIES, is_iri
 from factwalk.graphs.view.figures import cell_text
 from factwalk.graphs.view.view import View
+from factwalk.graphs.vocabulary import NAME_PROPERTIES, is_iri
 from factwalk.text import printable, shorten
 
 _SAMPLES = 2

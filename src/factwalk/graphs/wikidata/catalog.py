@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
 from factwalk.errors import ServiceError
+from factwalk.graphs import vocabulary
 from factwalk.graphs.sparql.catalog import Catalog, Description, batches
 from factwalk.graphs.sparql.syntax import IRI, LITERAL, Rdf, Row, iri, one_of, string, union, values
-from factwalk.graphs.store import vocabulary
 from factwalk.graphs.terms import Relation
 from factwalk.graphs.wikidata.claims import CLAIM, DIRECT, ENTITY, STATEMENT, WIKIBASE, property_id
 from factwalk.graphs.wikidata.units import Units

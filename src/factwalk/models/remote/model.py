@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from factwalk.errors import FactwalkError, InputError, InvalidReply
 from factwalk.metering import current_meter
-from factwalk.models.base import CUT, Choice, Model, Prompt, Schema
+from factwalk.models.base import CUT, Choice, Model, Prompt, Schema, as_json_choice, asking_for
 from factwalk.models.profile import Profile
 from factwalk.models.remote.endpoint import Endpoint
 from factwalk.models.remote.exchange import exchange
@@ -19,7 +19,6 @@ from factwalk.models.remote.failures import Cause, Failure
 from factwalk.models.remote.records import Form, Part, Request, Tokens
 from factwalk.models.remote.shares import Place, weighed
 from factwalk.models.remote.thoughts import Thoughts
-from factwalk.models.replies import as_json_choice, asking_for
 from factwalk.progress import OnProgress, Progress
 from factwalk.retries import Busy, Pace
 from factwalk.settings import Settings

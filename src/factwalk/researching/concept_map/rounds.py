@@ -16,9 +16,8 @@ from factwalk.researching.likeness import likeness, stems
 from factwalk.researching.outcome import note_skipped
 from factwalk.researching.reader import Reader
 from factwalk.sources import Document, Passage, Source
-from factwalk.sources.base import digest_of
+from factwalk.sources.base import digest_of, rank
 from factwalk.sources.places import short_source
-from factwalk.sources.ranking import rank
 from factwalk.tasks import Changes, Nodes, Task, Unit, View, current_model
 
 DOCUMENT = "Document"

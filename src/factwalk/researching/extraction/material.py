@@ -18,7 +18,7 @@ from factwalk.researching.runs import checked_topic
 from factwalk.settings import Settings
 from factwalk.sources import Skipped
 from factwalk.sources.corpus import Corpus
-from factwalk.sources.opening import as_locations, is_site
+from factwalk.sources.places import as_locations, is_site
 from factwalk.sources.scope import Scope
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from factwalk.researching.reader.judge import Judge
 from factwalk.sources import Passage, Source
-from factwalk.sources.ranking import in_context
+from factwalk.sources.base import in_context
 from factwalk.text import mentions, without_qualifier
 
 Scored = tuple[Passage, float]

@@ -6,9 +6,8 @@ from pathlib import Path
 from factwalk.charsets import as_text, known_encoding
 from factwalk.errors import InputError
 from factwalk.formats.textfile import check_text
-from factwalk.sources.content import Reading, Unreadable, one_line
+from factwalk.sources.content import MAX_FILE, Reading, Unreadable, one_line
 
-MAX_FILE = 200_000_000  # bytes; JSON Lines are read record by record, and have no limit
 MAX_MARKUP = 30_000_000  # markup takes many times its size as a tree
 
 FORMATS = {

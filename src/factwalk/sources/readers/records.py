@@ -4,8 +4,7 @@ import json
 from collections.abc import Iterator
 
 from factwalk.formats.textfile import TextFile
-from factwalk.sources.content import Content, Reading, Unreadable, clean, one_line
-from factwalk.sources.readers import MAX_FILE
+from factwalk.sources.content import MAX_FILE, Content, Reading, Unreadable, clean, one_line
 from factwalk.sources.readers.plain import line_block, read_plain
 
 _TEXT_KEYS = ("text", "content", "contents", "body")

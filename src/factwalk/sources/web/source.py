@@ -10,10 +10,9 @@ from dataclasses import replace
 from factwalk.errors import ServiceError
 from factwalk.external.secrets import without_password
 from factwalk.models.embedder import Embedder
-from factwalk.sources.base import Document, DocumentInfo, Passage, Skipped, Source, digest_of
+from factwalk.sources.base import Document, DocumentInfo, Passage, Skipped, Source, digest_of, rank
 from factwalk.sources.content import Unreadable
 from factwalk.sources.passages import document_from
-from factwalk.sources.ranking import rank
 from factwalk.sources.web.engines import Engine, engine_for
 from factwalk.sources.web.fetcher import Fetcher, read_reply
 from factwalk.sources.web.guard import Guard, PrivateAddress

@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from factwalk.errors import InputError
+from factwalk.files.locks import taking_turns
+from factwalk.files.write_failures import write_errors
 from factwalk.progress import OnProgress, Progress
 
 SUFFIX = ".factwalk"
@@ -100,8 +102,7 @@ class Curation:
 
     @contextmanager
     def _changing(self) -> Iterator[dict[str, Any]]:
-        from factwalk.graphs.store.transaction import taking_turns
-        from factwalk.outputs import replacing_all, write_errors
+        from factwalk.outputs import replacing_all
 
         with write_errors(self.path), taking_turns(self._folder / "lock", lambda: None):
             if self.path.exists() and not os.access(self.path.parent, os.W_OK):
