@@ -5,14 +5,8 @@ import io
 import pytest
 
 from factwalk.errors import InputError, ServiceError
-from factwalk.outputs import (
-    check_output,
-    replacing,
-    replacing_all,
-    set_xlsx_text,
-    spreadsheet_csv,
-    write_output,
-)
+from factwalk.outputs import check_output, replacing, replacing_all, write_output
+from factwalk.outputs.spreadsheets import set_xlsx_text, spreadsheet_csv
 
 
 def test_a_file_is_replaced_whole_and_its_folder_is_made(tmp_path):

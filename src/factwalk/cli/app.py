@@ -15,8 +15,9 @@ from factwalk.cli.doctor import doctor
 from factwalk.cli.evaluate import evaluate, scores
 from factwalk.cli.export import export
 from factwalk.cli.extract import extract
-from factwalk.cli.graphs import import_, info
 from factwalk.cli.home import approve, cache
+from factwalk.cli.imports import import_
+from factwalk.cli.info import info
 from factwalk.cli.matrix import matrix
 from factwalk.cli.mcp import mcp
 from factwalk.cli.options import DebugOption

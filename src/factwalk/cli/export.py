@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from factwalk.cli import options
-from factwalk.cli.graphs import sizes
 from factwalk.settings import load_settings
 
 
@@ -34,7 +33,7 @@ def export(
     from factwalk.addresses.graph_paths import graph_files
     from factwalk.api import Opener
     from factwalk.cli.progress import showing_progress
-    from factwalk.cli.terminal import console, plain, print_json
+    from factwalk.cli.terminal import console, plain, print_json, sizes
     from factwalk.formats.export.writing import export_graph, output_files
     from factwalk.outputs import check_output
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from factwalk.cli import options
-from factwalk.cli.graphs import import_into, sizes
+from factwalk.cli.imports import import_into
 from factwalk.errors import InputError
 from factwalk.settings import load_settings
 
@@ -72,7 +72,7 @@ def sources(
 
 
 def _remove_documents(store: Path, documents: Sequence[str], as_json: bool) -> None:
-    from factwalk.cli.terminal import console, listed, plain, print_json
+    from factwalk.cli.terminal import console, listed, plain, print_json, sizes
     from factwalk.graphs.store import Store
     from factwalk.researching.extraction.removal import remove_documents
 
@@ -90,7 +90,7 @@ def _remove_documents(store: Path, documents: Sequence[str], as_json: bool) -> N
 
 def _remove(store: Path, unwanted: Sequence[int], as_json: bool) -> None:
     from factwalk.cli.progress import showing_progress
-    from factwalk.cli.terminal import console, plain, print_json
+    from factwalk.cli.terminal import console, plain, print_json, sizes
     from factwalk.formats.importing import remove_from
 
     with showing_progress() as progress:

@@ -59,3 +59,8 @@ def listed(items: Sequence[str], most: int, separator: str = ", ") -> str:
     """The first `most` items, and how many were left out."""
     rest = f" … and {len(items) - most:,} more" if len(items) > most else ""
     return separator.join(items[:most]) + rest
+
+
+def sizes(nodes: int, edges: int, properties: int) -> str:
+    last = counted(properties, "property", "properties")
+    return f"{counted(nodes, 'node')}, {counted(edges, 'edge')} and {last}"

@@ -7,9 +7,9 @@ from typing import Any
 
 from factwalk.charsets import given_encoding
 from factwalk.errors import InputError
+from factwalk.formats.spellings import COMMA, DAY_FIRST, MONTH_FIRST, POINT
 from factwalk.settings import Settings
 
-DAY_FIRST, MONTH_FIRST, POINT, COMMA = "day-first", "month-first", "point", "comma"
 _DATE_ORDERS = {DAY_FIRST: DAY_FIRST, "dmy": DAY_FIRST, MONTH_FIRST: MONTH_FIRST, "mdy": MONTH_FIRST}
 _DECIMAL_MARKS = {POINT: POINT, ".": POINT, COMMA: COMMA, ",": COMMA}
 

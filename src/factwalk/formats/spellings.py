@@ -8,9 +8,10 @@ from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
-from factwalk.formats.options import COMMA, DAY_FIRST, MONTH_FIRST, POINT
-from factwalk.graphs.terms import Kind
 from factwalk.text import fold, words
+from factwalk.text.literals import Kind
+
+DAY_FIRST, MONTH_FIRST, POINT, COMMA = "day-first", "month-first", "point", "comma"
 
 Read = Callable[[str], str | None]
 

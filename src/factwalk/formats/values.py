@@ -7,8 +7,17 @@ from datetime import date
 from itertools import islice
 
 from factwalk.formats import spellings
-from factwalk.formats.options import COMMA, DAY_FIRST, MONTH_FIRST, POINT
-from factwalk.formats.spellings import ISO_DATE, PLAIN, PLAIN_DECLARED, Spelling, undress
+from factwalk.formats.spellings import (
+    COMMA,
+    DAY_FIRST,
+    ISO_DATE,
+    MONTH_FIRST,
+    PLAIN,
+    PLAIN_DECLARED,
+    POINT,
+    Spelling,
+    undress,
+)
 from factwalk.formats.textfile import TextFile
 from factwalk.graphs.terms import Kind, Literal
 from factwalk.text import shorten

@@ -8,7 +8,7 @@ from typing import Any
 
 from factwalk.answering.language.quantities import quantities
 from factwalk.answering.language.tokens import tokenize
-from factwalk.graphs.terms import Kind
+from factwalk.text.literals import Kind
 
 _UNIT = re.compile(r"[ \u00a0-]?(%|°?[^\W\d_]+(?:/[^\W\d_]+)?)")
 _RATE = re.compile(r"(?: per | ?/ ?)(\w+)")

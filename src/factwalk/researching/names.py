@@ -3,8 +3,7 @@
 import re
 from functools import lru_cache
 
-from factwalk.sources.terms import word_set
-from factwalk.text import without_qualifier, words
+from factwalk.text import without_qualifier, word_set, words
 
 TITLES = word_set(
     """mr mrs ms miss sir dame lord lady king queen prince princess duke duchess emperor empress count

@@ -2,7 +2,7 @@
 
 import re
 
-from factwalk.sources.terms import word_set
+from factwalk.text import word_set
 
 _CLOSERS = "\"'”’»)\\]"
 _END = re.compile(

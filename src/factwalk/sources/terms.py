@@ -3,16 +3,12 @@
 import re
 from itertools import pairwise
 
-from factwalk.text import UNSPACED, search_key, words
+from factwalk.text import UNSPACED, search_key, word_set, words
 
 # The words are folded before SQLite sees them, so it only has to split at spaces and stem.
 TOKENIZER = "porter ascii"
 FIELD_WEIGHTS = "3.0, 2.0, 1.0"  # title, heading, text
 MOST_TERMS = 40
-
-
-def word_set(listed: str) -> frozenset[str]:
-    return frozenset(listed.split())
 
 
 STOP_WORDS = word_set(

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from factwalk.answering.language.tokens import Sentence
-from factwalk.graphs.terms import Kind, Literal
+from factwalk.text.literals import Kind, Literal
 
 _NUMERAL = re.compile(r"(\d{4}-\d\d-\d\d)(?!\d)|(\d+(?:[.,]\d+)*)(s|k|[a-z]{1,2})?(?![\w:-])")
 _YEARS = range(1000, 2200)

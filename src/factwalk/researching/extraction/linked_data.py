@@ -13,8 +13,7 @@ from factwalk.researching.extraction.page import Page
 from factwalk.researching.extraction.questions import answered
 from factwalk.researching.names import name_key
 from factwalk.sources.content import one_line
-from factwalk.sources.terms import word_set
-from factwalk.text import spoken
+from factwalk.text import spoken, word_set
 
 # These describe the site, though what they hold may be things.
 _WRAPPERS = word_set("WebPage WebSite ItemList ListItem CollectionPage ItemPage FAQPage QAPage")

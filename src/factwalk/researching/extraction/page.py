@@ -11,8 +11,7 @@ from factwalk.researching.extraction.claims import Claim, Mention, quote_about
 from factwalk.researching.names import name_key
 from factwalk.sources import DocumentInfo, Hyperlink
 from factwalk.sources.content import Content
-from factwalk.sources.terms import word_set
-from factwalk.text import mentions, search_key, spoken
+from factwalk.text import mentions, search_key, spoken, word_set
 
 _NO_VALUE = ("", "-", "–", "—", "?", "n/a", "tba", "tbd")
 _LISTS = word_set("category keyword tag speaker host author member topic language performer genre")

@@ -13,8 +13,7 @@ from factwalk.researching.extraction.questions import FAQ, in_blocks
 from factwalk.researching.extraction.tables import NAMING, table_claims
 from factwalk.sources.content import Block
 from factwalk.sources.readers.plain import ITEM, LABEL
-from factwalk.sources.terms import word_set
-from factwalk.text import search_key
+from factwalk.text import search_key, word_set
 
 LISTED_UNDER = "listed under"
 

@@ -7,7 +7,7 @@ from factwalk.formats.plain.headers import singular
 from factwalk.researching.extraction.claims import GAP, Claim, Mention
 from factwalk.researching.extraction.page import Page, relation_name
 from factwalk.sources.content import Block
-from factwalk.sources.terms import word_set
+from factwalk.text import word_set
 
 NAMING = word_set("name title titel nom nombre") | {"full name"}
 _FIELD_HEADERS = word_set("property field key attribute feature detail spec specification parameter")

@@ -4,7 +4,8 @@ import io
 from collections.abc import Callable
 
 from factwalk.errors import InputError
-from factwalk.outputs import REPORT_MARK, set_xlsx_text, spreadsheet_csv
+from factwalk.outputs import REPORT_MARK
+from factwalk.outputs.spreadsheets import set_xlsx_text, spreadsheet_csv
 from factwalk.researching.matrix.result import Matrix
 from factwalk.researching.outcome import Footnotes
 from factwalk.researching.pages import markdown_source, markdown_text, render_page

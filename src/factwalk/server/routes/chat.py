@@ -9,7 +9,7 @@ from fastapi.concurrency import run_in_threadpool
 
 from factwalk.errors import InputError
 from factwalk.events import with_units
-from factwalk.outputs import spreadsheet_csv
+from factwalk.outputs.spreadsheets import spreadsheet_csv
 from factwalk.server import schemas
 from factwalk.server.chatting import Chat
 from factwalk.server.conversations import Conversations

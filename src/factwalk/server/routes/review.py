@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Response
 
-from factwalk.outputs import spreadsheet_csv
+from factwalk.outputs.spreadsheets import spreadsheet_csv
 from factwalk.server import schemas
 from factwalk.server.failures import Json
 from factwalk.server.responses import download, json_response

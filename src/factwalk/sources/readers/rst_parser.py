@@ -13,7 +13,7 @@ from docutils.statemachine import StringList
 
 from factwalk.sources.content import Unreadable
 from factwalk.sources.readers.plain import URL
-from factwalk.sources.terms import word_set
+from factwalk.text import word_set
 
 # docutils' time grows with the square of a file's lines, of a table's, and of a paragraph's length.
 _MOST_LINES, _MOST_CHARACTERS = 50_000, 5_000_000

@@ -16,11 +16,11 @@ from factwalk.sources.base import Skipped, digest_of
 from factwalk.sources.content import Content, Reading, Unreadable
 from factwalk.sources.index import Index, LastRead
 from factwalk.sources.scope import Scope
-from factwalk.sources.terms import word_set
 from factwalk.sources.web.browser import Browser, NoBrowser
 from factwalk.sources.web.fetcher import Fetcher, is_document, read_reply
 from factwalk.sources.web.guard import Guard, Resolver, port_of, resolve, web_url
 from factwalk.sources.web.transfer import Reply
+from factwalk.text import word_set
 
 _NO_DOCUMENTS = word_set(
     ".png .jpg .jpeg .gif .webp .avif .svg .ico .css .js .json .xml .rss .ics .zip .gz .tar .exe .dmg .mp3 "

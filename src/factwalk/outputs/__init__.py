@@ -1,34 +1,26 @@
-"""Files written for the user: never over their own, whole or not at all, and with text that stays text."""
+"""Files written for the user: never over their own, and whole or not at all."""
 
-import csv
 import errno
 import glob
 import hashlib
-import io
 import os
-import re
 import secrets
 import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from factwalk.errors import InputError
 from factwalk.files.write_failures import write_errors
 from factwalk.permissions import copy_mode, private_home, restrict
 from factwalk.settings import load_settings
-from factwalk.text import printable
 
 # A report carries this near its start, so that it is known for ours wherever it lies.
 REPORT_MARK = "<!-- Written by factwalk. -->"
 
 _SQLITE = b"SQLite format 3\0"
-_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
-_SIGNED_NUMBER = re.compile(r"[+-]\d+(?:[.,]\d+)*(?:[eE][+-]?\d+)?%?")
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-_XLSX_CELL_LENGTH = 32_767
 
 
 def check_output(path: Path, inputs: Iterable[Path] = (), *, force: bool = False) -> None:
@@ -161,25 +153,3 @@ def _discard(file: BinaryIO, draft: Path) -> None:
         file.close()
     with suppress(OSError):
         draft.unlink()
-
-
-def spreadsheet_csv(rows: Iterable[Iterable[str | None]]) -> bytes:
-    """Every CSV for people. Without the byte order mark, Excel reads it in the system's code page."""
-    text = io.StringIO()
-    # Quoted, a cell stays whole where a spreadsheet splits at semicolons.
-    cells = ([_csv_cell(printable(cell or "")) for cell in row] for row in rows)
-    csv.writer(text, quoting=csv.QUOTE_ALL).writerows(cells)
-    return text.getvalue().encode("utf-8-sig")
-
-
-def _csv_cell(text: str) -> str:
-    """An apostrophe keeps a spreadsheet from running it as a formula."""
-    return f"'{text}" if _FORMULA.match(text) and not _SIGNED_NUMBER.fullmatch(text) else text
-
-
-def set_xlsx_text(cell: Any, text: str) -> None:
-    """Put text in an openpyxl cell, which would otherwise take "=…" for a formula and "#N/A" for an error."""
-    cell.value = _NOT_IN_XML.sub("\ufffd", text)[:_XLSX_CELL_LENGTH]
-    cell.data_type = "s"
-    # Keeps it text when someone edits the cell.
-    cell.quotePrefix = bool(_FORMULA.match(text))

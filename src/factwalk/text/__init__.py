@@ -1,4 +1,4 @@
-"""Text as it is compared and shown."""
+"""Words as they are compared and shown. Beside this are sentences, numbers, dates and encodings."""
 
 import re
 import unicodedata
@@ -72,3 +72,7 @@ def decoded(text: str, what: str) -> str:
         return text.encode("utf-8", "surrogateescape").decode("utf-8")
     except UnicodeError:
         raise InputError(f"The {what} has bytes that are not valid text. Give it in UTF-8.") from None
+
+
+def word_set(listed: str) -> frozenset[str]:
+    return frozenset(listed.split())
