@@ -16,7 +16,7 @@ import numpy as np
 from factwalk.models.base import Prompt
 from factwalk.models.local.chat import ChatFormat
 from factwalk.models.local.decoder import Branch, TreeDecoder
-from factwalk.models.local.install import install
+from factwalk.models.local.installation import install
 from factwalk.progress import print_notice
 from factwalk.settings import load_settings
 

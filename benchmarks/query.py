@@ -23,7 +23,7 @@ from random import Random
 import factwalk
 from factwalk.evaluation.metrics import score
 from factwalk.evaluation.questions import Case
-from factwalk.formats.importing import import_files
+from factwalk.formats.imports.importer import import_files
 
 GROUPED_SUM = """SELECT c.city, sum(o.amount) FROM orders o JOIN customers c ON c.customer_id = o.customer_id
 GROUP BY c.city ORDER BY 2 DESC"""

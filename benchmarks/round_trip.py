@@ -12,8 +12,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from factwalk.formats.export.writing import export_store
-from factwalk.formats.importing import import_files
+from factwalk.formats.exporter import export_store
+from factwalk.formats.imports.importer import import_files
 from factwalk.graphs.plans import Direction
 from factwalk.graphs.store import Store
 

@@ -13,7 +13,7 @@ import time
 from itertools import accumulate
 from pathlib import Path
 
-from factwalk.models.embedder import MiniLM
+from factwalk.models.encoders.embedder import MiniLM
 from factwalk.settings import load_settings
 from factwalk.sources.corpus import Corpus
 

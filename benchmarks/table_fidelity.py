@@ -14,7 +14,7 @@ from collections import Counter
 from contextlib import closing
 from pathlib import Path
 
-from factwalk.formats.importing import import_files
+from factwalk.formats.imports.importer import import_files
 from factwalk.graphs.store import Store
 from factwalk.graphs.view import View
 

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from factwalk import addresses, open_model
+from factwalk import open_model
+from factwalk.addresses.models import MODEL_OPENERS
 from factwalk.models.base import Choice, Model
 from factwalk.models.recording import RecordedModel
 
@@ -38,7 +39,7 @@ def factwalk_home(tmp_path_factory, monkeypatch):
 
 @pytest.fixture(autouse=True)
 def _quick_retries(monkeypatch):
-    monkeypatch.setattr("factwalk.retries.BACKOFF", (0.01, 0.01, 0.01))
+    monkeypatch.setattr("factwalk.external.retries.BACKOFF", (0.01, 0.01, 0.01))
 
 
 @pytest.fixture(scope="session")
@@ -97,7 +98,7 @@ def use_model(monkeypatch):
     """`use_model(model)` makes it the model of the settings."""
 
     def use(model):
-        monkeypatch.setitem(addresses.MODEL_OPENERS, "given", lambda *_: model)
+        monkeypatch.setitem(MODEL_OPENERS, "given", lambda *_: model)
         monkeypatch.setenv("FACTWALK_MODEL", f"given:{model.name}")
         return model
 

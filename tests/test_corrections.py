@@ -15,8 +15,8 @@ from factwalk.corrections import (
     remove_synonym,
     undo_correction,
 )
-from factwalk.formats.export.writing import export_graph
-from factwalk.formats.importing import import_files
+from factwalk.formats.exporter import export_graph
+from factwalk.formats.imports.importer import import_files
 from factwalk.graphs.curation.live import curated
 from factwalk.graphs.curation.patch import is_same
 from factwalk.graphs.curation_file import Curation

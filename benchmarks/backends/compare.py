@@ -20,7 +20,7 @@ from typing import Any
 import factwalk
 from factwalk.errors import FactwalkError
 from factwalk.evaluation.questions import Case, read_cases
-from factwalk.formats.caching import cached_store
+from factwalk.formats.imports.cached_stores import cached_store
 from factwalk.graphs import plans
 from factwalk.graphs.terms import Kind, Literal
 from factwalk.metering import Meter

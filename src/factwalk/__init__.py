@@ -68,7 +68,7 @@ _MODULES = {
     "Unit": "tasks",
     "Passage": "sources.base",
     "Source": "sources.base",
-    "open_sources": "sources.opening",
+    "open_sources": "sources.opener",
     "research": "researching.api",
 }
 
@@ -84,7 +84,7 @@ if TYPE_CHECKING:
     from factwalk.models.base import Model
     from factwalk.researching.api import research
     from factwalk.sources.base import Passage, Source
-    from factwalk.sources.opening import open_sources
+    from factwalk.sources.opener import open_sources
     from factwalk.tasks import Changes, Orchestrator, Task, Unit
 
     __version__: str

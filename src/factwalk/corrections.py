@@ -15,7 +15,6 @@ from typing import NamedTuple, cast
 from factwalk.addresses import Address
 from factwalk.addresses.graphs import opened_graph
 from factwalk.errors import InputError, ServiceError
-from factwalk.formats import spellings
 from factwalk.graphs.base import Graph
 from factwalk.graphs.curation.entries import (
     CORRECTIONS,
@@ -35,7 +34,7 @@ from factwalk.graphs.overlay.table import bare, means
 from factwalk.graphs.plans import Direction, Follow, OfType, Start
 from factwalk.graphs.terms import Kind, Literal, Node, Relation, Term
 from factwalk.graphs.vocabulary import INSTANCE_OF, TYPE_PROPERTIES
-from factwalk.text import decoded, printable, search_key, shorten
+from factwalk.text import decoded, printable, search_key, shorten, spellings
 
 __all__ = [
     "AmbiguousName",

@@ -8,11 +8,11 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
-from factwalk import approvals
-from factwalk.charsets import as_text
 from factwalk.errors import InputError
-from factwalk.paths import user_path
-from factwalk.plugins import plugin_names
+from factwalk.external.plugins import plugin_names
+from factwalk.files import approvals
+from factwalk.files.paths import user_path
+from factwalk.text.charsets import as_text
 
 DEFAULT_MODEL = "local:HuggingFaceTB/SmolLM3-3B"
 # It was the default until this one, so runs that were begun without naming a model may have it.

@@ -9,8 +9,8 @@ import pytest
 from factwalk.errors import InputError, ServiceError
 from factwalk.evaluation.curve import furthest
 from factwalk.evaluation.manifest import RunSettings
-from factwalk.evaluation.merging import merge_runs
 from factwalk.evaluation.runner import run_evaluation
+from factwalk.evaluation.saved_scores import merge_runs
 from factwalk.events import Alternative, Answer
 from factwalk.models.base import Prompt
 

@@ -4,9 +4,9 @@ import openpyxl
 import pytest
 
 from factwalk.errors import InputError
-from factwalk.formats.listing import check_file, list_files
+from factwalk.formats.imports.input_files import check_file, list_files
+from factwalk.formats.imports.recognition import recognise
 from factwalk.formats.options import ReadOptions, parse_rules
-from factwalk.formats.reading import recognise
 from factwalk.graphs.records import FactRecord, NodeRecord, Ref
 
 

@@ -14,9 +14,9 @@ from onnx import TensorProto, helper, numpy_helper
 from safetensors.numpy import save_file
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
-from factwalk.models.building import save
-from factwalk.models.embedder import MiniLMFiles
+from factwalk.models.encoders.embedder import MiniLMFiles
 from factwalk.models.local.model import LocalModel
+from factwalk.models.weights.onnx_graph import save
 
 TEMPLATE = (
     "{% for message in messages %}<|im_start|>{{ message.role }}\n{{ message.content }}<|im_end|>\n"

@@ -7,7 +7,6 @@ from playwright.sync_api import expect
 from factwalk import Answer
 from factwalk.events import Chosen, Offered, Option
 from factwalk.progress import Progress
-from factwalk.server import models
 
 from .scripts import MEMBERS
 from .visitor import PATIENCE_SECONDS
@@ -308,7 +307,7 @@ def test_a_download_shows_its_progress_and_a_locked_strict_cannot_be_changed(vis
         downloaded.wait(PATIENCE_SECONDS)
         return model
 
-    monkeypatch.setattr(models, "open_model", download)
+    monkeypatch.setattr("factwalk.api.open_model", download)
     visitor = visit(models=["local:tiny"], lock_strict=True)
     bar = visitor.page.get_by_role("progressbar", name="Downloading tiny")
     expect(bar).to_have_attribute("aria-valuenow", "25")

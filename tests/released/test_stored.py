@@ -11,8 +11,8 @@ import pytest
 
 import factwalk
 from factwalk.evaluation.manifest import RunSettings
-from factwalk.evaluation.merging import merge_runs
 from factwalk.evaluation.runner import run_evaluation
+from factwalk.evaluation.saved_scores import merge_runs
 from factwalk.graphs.store import Store
 from factwalk.server import create_app, serving
 from factwalk.tasks import Nodes, UnitStarted, open_run

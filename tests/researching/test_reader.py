@@ -4,10 +4,10 @@ import pytest
 
 from factwalk.errors import InvalidReply
 from factwalk.models.base import Reply
-from factwalk.researching.amounts import in_one_unit, order_of
 from factwalk.researching.reader import Excerpt, Form, Reader, prose_of
 from factwalk.sources import Passage
 from factwalk.testing import ScriptedModel
+from factwalk.text.amounts import in_one_unit, order_of
 
 FORM = Form("List the parts.", ("part", "material"), ())
 PAGE = Passage(

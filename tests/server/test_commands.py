@@ -73,7 +73,7 @@ def test_an_address_other_than_loopback_gets_a_token(monkeypatch, given):
         raise InputError("Far enough.")
 
     monkeypatch.setenv("FACTWALK_TOKEN", given or "")
-    monkeypatch.setattr("factwalk.server.access.is_loopback", lambda host: False)
+    monkeypatch.setattr("factwalk.server.web.access.is_loopback", lambda host: False)
     monkeypatch.setattr("factwalk.server.app.create_app", note)
     with pytest.raises(SystemExit):
         main(["serve", "--port", "0"])

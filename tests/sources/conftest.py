@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from factwalk.models.embedder import Embedder
+from factwalk.models.encoders.embedder import Embedder
 from factwalk.sources import open_sources
 from factwalk.testing.loopback_web import LoopbackWeb
 from factwalk.text import words

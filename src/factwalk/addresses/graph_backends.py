@@ -7,10 +7,10 @@ from pathlib import Path
 from factwalk.addresses import Address, scheme_of
 from factwalk.addresses.graph_paths import DEMO_FOLDER, store_path
 from factwalk.errors import InputError
+from factwalk.external.plugins import load_plugin, plugin_names
 from factwalk.external.secrets import without_secrets
+from factwalk.files.paths import user_path
 from factwalk.graphs.base import Graph
-from factwalk.paths import user_path
-from factwalk.plugins import load_plugin, plugin_names
 from factwalk.progress import OnProgress
 from factwalk.settings import Settings
 
@@ -45,7 +45,7 @@ def _open_path(address: str, settings: Settings, progress: OnProgress) -> Graph:
 
     if store_path(address):
         return Store(path, name_property=name)
-    from factwalk.formats.caching import cached_store
+    from factwalk.formats.imports.cached_stores import cached_store
     from factwalk.formats.options import ReadOptions
 
     options = ReadOptions.of(settings)
@@ -60,8 +60,8 @@ def _is_sql_dialect(scheme: str) -> bool:
 
 
 def _open_database(address: str, settings: Settings, progress: OnProgress) -> Graph:
-    from factwalk.formats.caching import cached_store
     from factwalk.formats.databases.addresses import database_at, local_file
+    from factwalk.formats.imports.cached_stores import cached_store
     from factwalk.formats.options import ReadOptions
     from factwalk.graphs.store import Store
 

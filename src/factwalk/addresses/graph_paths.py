@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from factwalk.paths import user_path
+from factwalk.files.paths import user_path
 
 DEMO_FOLDER = Path(__file__).parent.with_name("demo")
 

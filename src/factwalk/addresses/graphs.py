@@ -10,15 +10,15 @@ from pathlib import Path
 from factwalk.addresses import Address
 from factwalk.addresses.graph_backends import GRAPH_OPENERS, graph_choices, graph_opener, is_built_in
 from factwalk.addresses.graph_paths import graph_path
-from factwalk.approvals import refuse_withheld
-from factwalk.caches import note_origin, remove_orphans
 from factwalk.errors import InputError
+from factwalk.external.plugins import call_opener
 from factwalk.external.secrets import without_secrets
+from factwalk.files.approvals import refuse_withheld
+from factwalk.files.caches import note_origin, remove_orphans
+from factwalk.files.permissions import private_home
 from factwalk.graphs.base import Graph
 from factwalk.graphs.curation.live import curated
 from factwalk.graphs.curation_file import Curation
-from factwalk.permissions import private_home
-from factwalk.plugins import call_opener
 from factwalk.progress import OnProgress, ignore_progress, print_notice
 from factwalk.settings import Settings, load_settings
 

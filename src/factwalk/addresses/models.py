@@ -4,11 +4,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 from factwalk.addresses import Address, scheme_of
-from factwalk.approvals import refuse_withheld
 from factwalk.errors import InputError
+from factwalk.external.plugins import call_opener, load_plugin, plugin_names
 from factwalk.external.secrets import without_secrets
+from factwalk.files.approvals import refuse_withheld
 from factwalk.models.base import Model
-from factwalk.plugins import call_opener, load_plugin, plugin_names
 from factwalk.progress import OnProgress, ignore_progress
 from factwalk.settings import DEFAULT_MODEL, load_settings
 
@@ -22,7 +22,7 @@ def open_model(address: Address = DEFAULT_MODEL, *, progress: OnProgress = ignor
         with settings.naming_source("model_profile"):
             model.profile = model.profile.overridden(settings.model_profile)
     if model.embedder is None and model.wants_embedder:
-        from factwalk.models.embedder import embedder_if_available
+        from factwalk.models.encoders.embedder import embedder_if_available
 
         model.embedder = embedder_if_available(settings.home, progress)
     return model
@@ -40,19 +40,19 @@ def _open_local_model(source: str, home: Path, progress: OnProgress) -> Model:
 
 
 def _open_ollama(name: str, progress: OnProgress) -> Model:
-    from factwalk.models.ollama import OllamaModel
+    from factwalk.models.remote.ollama import OllamaModel
 
     return OllamaModel(name, load_settings(), progress)
 
 
 def _open_gemini(name: str, progress: OnProgress) -> Model:
-    from factwalk.models.gemini import GeminiModel
+    from factwalk.models.remote.gemini import GeminiModel
 
     return GeminiModel(name, load_settings(), progress)
 
 
 def _open_openai(name: str, progress: OnProgress) -> Model:
-    from factwalk.models.openai import OpenAIModel
+    from factwalk.models.remote.openai import OpenAIModel
 
     return OpenAIModel(name, load_settings(), progress)
 

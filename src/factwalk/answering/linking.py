@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
-from factwalk.answering.language.lexicon import singulars, stem
-from factwalk.answering.language.tokens import Sentence, Token, tokenize
 from factwalk.graphs.base import Graph, Match
 from factwalk.graphs.terms import Node, Term
 from factwalk.text import words
+from factwalk.text.languages import singulars, stem
+from factwalk.text.tokens import Sentence, Token, tokenize
 
 _LONGEST_PHRASE = 12
 _MOST_MENTIONS = 24

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from factwalk.answering.language.tokens import tokenize
 from factwalk.answering.question import Question
 from factwalk.events import Answer, Event, Remark
 from factwalk.models.base import Model, Prompt
+from factwalk.text.tokens import tokenize
 
 _SYSTEM = 'Answer the question in a few words, in its own language. If you do not know, reply "unknown".'
 _EXAMPLES = (

@@ -4,7 +4,7 @@ from pkgutil import resolve_name
 
 from factwalk.answering.question import Method
 from factwalk.errors import InputError
-from factwalk.plugins import load_plugin, plugin_names
+from factwalk.external.plugins import load_plugin, plugin_names
 
 _BUILT_IN = {
     "walk": "factwalk.answering.ways:walk",

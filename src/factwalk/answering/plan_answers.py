@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from factwalk.answering.language.tokens import tokenize
 from factwalk.answering.stock import listed
 from factwalk.events import Alternative, Answer
 from factwalk.graphs.base import Graph
@@ -12,6 +11,7 @@ from factwalk.graphs.plan_text import describe
 from factwalk.graphs.plans import Exists, Follow, Plan, Property, Total
 from factwalk.graphs.terms import Fact, Kind, Literal, Term
 from factwalk.graphs.view.figures import currency_in, with_unit
+from factwalk.text.tokens import tokenize
 
 MOST_VALUES = 10_000
 _MOST_FACTS_A_STEP = 1000

@@ -5,8 +5,6 @@ from collections.abc import Generator, Sequence
 from dataclasses import replace
 
 from factwalk.answering.fact_text import name_of
-from factwalk.answering.language.lexicon import stem
-from factwalk.answering.language.tokens import tokenize
 from factwalk.answering.question import Question
 from factwalk.answering.stock import VALUES_NAMED, joined
 from factwalk.errors import InvalidReply
@@ -15,6 +13,8 @@ from factwalk.graphs.plans import Start, Top
 from factwalk.graphs.view.figures import with_unit
 from factwalk.models.base import Model, Prompt
 from factwalk.text import search_key, words
+from factwalk.text.languages import stem
+from factwalk.text.tokens import tokenize
 
 _ONE, _SEVERAL = "[X]", "[X, Y]"
 _FRAME_TASK = (

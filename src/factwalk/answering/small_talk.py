@@ -1,8 +1,6 @@
 """A short reply to a message that asks nothing of the graph."""
 
 from factwalk.answering.fact_text import name_of
-from factwalk.answering.language.lexicon import languages
-from factwalk.answering.language.tokens import tokenize
 from factwalk.answering.question import Question
 from factwalk.answering.replies import strangers
 from factwalk.answering.survey import Survey
@@ -10,6 +8,8 @@ from factwalk.errors import InvalidReply
 from factwalk.events import Answer
 from factwalk.models.base import Model, Prompt
 from factwalk.text import spoken
+from factwalk.text.languages import languages
+from factwalk.text.tokens import tokenize
 
 _TOPICS_NAMED = 6
 _TASK = (

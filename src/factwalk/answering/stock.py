@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from factwalk.answering.language.lexicon import Language
-from factwalk.answering.language.tokens import tokenize
 from factwalk.events import Alternative, Answer
+from factwalk.text.languages import Language
+from factwalk.text.tokens import tokenize
 
 VALUES_NAMED = 10
 _MOST_ALTERNATIVES = 3

@@ -7,8 +7,6 @@ from dataclasses import replace
 
 from sqlglot import exp
 
-from factwalk.answering.language.lexicon import Language
-from factwalk.answering.language.tokens import tokenize
 from factwalk.answering.stock import listed
 from factwalk.errors import InputError
 from factwalk.events import Alternative, Answer
@@ -20,6 +18,8 @@ from factwalk.graphs.view.provenance import ROWS_SHOWN, support
 from factwalk.graphs.view.sentence import headings
 from factwalk.metering import Meter
 from factwalk.settings import QUERY_ROWS, QUERY_SECONDS
+from factwalk.text.languages import Language
+from factwalk.text.tokens import tokenize
 
 
 def query_answer(

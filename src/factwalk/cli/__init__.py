@@ -12,15 +12,15 @@ def main(args: Sequence[str] | None = None) -> NoReturn:
     state = {"debug": False}
     try:
         from factwalk.cli.app import app
-        from factwalk.cli.streams import tolerate_any_text
+        from factwalk.cli.display.streams import tolerate_any_text
 
         tolerate_any_text()
         app(args, prog_name="factwalk", obj=state)
     except KeyboardInterrupt:
         sys.exit(Cancelled.exit_status)
     except Exception as error:
-        from factwalk.cli.failures import report
-        from factwalk.cli.streams import drop_unwritable_output
+        from factwalk.cli.display.failures import report
+        from factwalk.cli.display.streams import drop_unwritable_output
 
         drop_unwritable_output()
         sys.exit(report(error, debug=state["debug"]))

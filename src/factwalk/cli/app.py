@@ -6,26 +6,26 @@ from typing import Annotated
 import typer
 
 import factwalk
-from factwalk.cli.ask import ask
-from factwalk.cli.chat import chat
-from factwalk.cli.command import Command
-from factwalk.cli.concept_map import concept_map
-from factwalk.cli.corrections import correct, corrections, lessons, synonyms
-from factwalk.cli.doctor import doctor
-from factwalk.cli.evaluate import evaluate, scores
-from factwalk.cli.export import export
-from factwalk.cli.extract import extract
-from factwalk.cli.home import approve, cache
-from factwalk.cli.imports import import_
-from factwalk.cli.info import info
-from factwalk.cli.matrix import matrix
-from factwalk.cli.mcp import mcp
+from factwalk.cli.commands.ask import ask
+from factwalk.cli.commands.chat import chat
+from factwalk.cli.commands.concept_map import concept_map
+from factwalk.cli.commands.corrections import correct, corrections, lessons, synonyms
+from factwalk.cli.commands.doctor import doctor
+from factwalk.cli.commands.evaluate import evaluate, scores
+from factwalk.cli.commands.export import export
+from factwalk.cli.commands.extract import extract
+from factwalk.cli.commands.home import approve, cache
+from factwalk.cli.commands.imports import import_
+from factwalk.cli.commands.info import info
+from factwalk.cli.commands.matrix import matrix
+from factwalk.cli.commands.mcp import mcp
+from factwalk.cli.commands.query import query, schema
+from factwalk.cli.commands.research import research
+from factwalk.cli.commands.runs import runs
+from factwalk.cli.commands.serve import serve
+from factwalk.cli.commands.sources import sources
 from factwalk.cli.options import DebugOption
-from factwalk.cli.query import query, schema
-from factwalk.cli.research import research
-from factwalk.cli.runs import runs
-from factwalk.cli.serve import serve
-from factwalk.cli.sources import sources
+from factwalk.cli.options.repeated_flags import Command
 
 app = typer.Typer(
     add_completion=False,

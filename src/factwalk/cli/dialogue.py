@@ -7,10 +7,10 @@ from rich.console import Console
 
 from factwalk.answering.conversation import Conversation
 from factwalk.answering.preparing import make_question
-from factwalk.cli.answers import show_answer
-from factwalk.cli.failures import report
-from factwalk.cli.steps import watch
-from factwalk.cli.terminal import console, plain
+from factwalk.cli.display.answers import show_answer
+from factwalk.cli.display.failures import report
+from factwalk.cli.display.steps import watch
+from factwalk.cli.display.terminal import console, plain
 from factwalk.errors import Cancelled, InputError
 from factwalk.events import Answer
 from factwalk.settings import Settings

@@ -24,7 +24,7 @@ from factwalk.evaluation.questions import Case, Entry
 from factwalk.evaluation.variants import Variant
 from factwalk.external.secrets import without_secrets
 from factwalk.files.write_failures import no_room_advice
-from factwalk.formats.listing import list_files
+from factwalk.formats.imports.input_files import list_files
 from factwalk.settings import Settings, load_settings
 
 _PACKAGES = ("factwalk", "onnxruntime", "onnxruntime-genai", "tokenizers", "numpy", "rapidfuzz")

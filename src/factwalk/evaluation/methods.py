@@ -36,7 +36,7 @@ def open_documents(
 ) -> "Source":
     """With a model, also load all that reading needs, so that the first answer's time leaves it out."""
     from factwalk.researching.reader.judge import judge_for
-    from factwalk.sources.opening import open_sources
+    from factwalk.sources.opener import open_sources
 
     if model:
         judge_for(model, "What is it?", progress)

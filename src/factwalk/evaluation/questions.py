@@ -11,13 +11,13 @@ from typing import Any
 from factwalk.addresses.graph_backends import GRAPH_OPENERS
 from factwalk.addresses.graph_paths import graph_path
 from factwalk.errors import InputError
+from factwalk.formats.imports.input_files import Listed, check_file, extension
 from factwalk.formats.json_text import read_json
-from factwalk.formats.listing import Listed, check_file, extension
 from factwalk.formats.options import ReadOptions
-from factwalk.formats.plain.header_row import TITLE_ROWS
-from factwalk.formats.tables import DELIMITERS, Row, Table, first_rows, trimmed
+from factwalk.formats.tables.header_row import TITLE_ROWS
+from factwalk.formats.tables.rows import DELIMITERS, Row, Table, first_rows, trimmed
+from factwalk.formats.tables.workbook import is_workbook, read_sheets
 from factwalk.formats.textfile import TextFile, composed
-from factwalk.formats.workbook import is_workbook, read_sheets
 
 WIKIDATA_ITEM = re.compile(r"Q\d+")
 _LISTS = ("answers", "aliases", "seeds", "support", "rows", "turns")

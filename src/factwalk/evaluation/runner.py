@@ -179,7 +179,7 @@ def _run_there(
     clock: "_Clock",
     progress: OnProgress,
 ) -> Generator[Outcome, None, None]:
-    from factwalk.evaluation.spreading import run_on_cluster
+    from factwalk.evaluation.cluster_trials import run_on_cluster
 
     if missing and not cluster.threads:
         progress(Progress(f"The cluster at {cluster.address} has no workers yet. Waiting for them."))

@@ -7,7 +7,7 @@ from bisect import bisect
 from collections.abc import Iterable
 from decimal import Decimal
 
-from factwalk.formats.spellings import DATES
+from factwalk.text.spellings import DATES
 
 Identity = Decimal | str
 

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from factwalk.formats.plain.mapping import TableMapping
 from factwalk.formats.repeats import with_repeats_numbered
+from factwalk.formats.tables.table_mapping import TableMapping
 from factwalk.formats.textfile import TextFile
 from factwalk.graphs.blocks import FactBlock, Item, one_by_one
 from factwalk.graphs.catalogue import TableEntry
 from factwalk.graphs.records import FactRecord, NodeRecord, Record, Ref
 
 if TYPE_CHECKING:
-    from factwalk.formats.plain.body import Body
+    from factwalk.formats.tables.body import Body
 
 Read = Callable[[], Iterator[Item]]
 

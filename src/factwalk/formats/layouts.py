@@ -7,15 +7,13 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from factwalk.errors import InputError
-from factwalk.formats.apoc_csv import is_apoc_header
-from factwalk.formats.grid import Grid
-from factwalk.formats.plain.header_row import TITLE_ROWS, under_header, with_header
-from factwalk.formats.plain.headers import table_name, unused_name
-from factwalk.formats.plain.regions import regions, titles
-from factwalk.formats.plain.rules import TableRules
-from factwalk.formats.property_headers import is_property_header
-from factwalk.formats.table_or_triples import cannot_be_triples, names_its_subjects, only_sounds_like_edges
-from factwalk.formats.tables import (
+from factwalk.formats.property_graphs.apoc_csv import is_apoc_header
+from factwalk.formats.property_graphs.property_headers import is_property_header
+from factwalk.formats.tables.grid import Grid
+from factwalk.formats.tables.header_row import TITLE_ROWS, under_header, with_header
+from factwalk.formats.tables.headers import table_name, unused_name
+from factwalk.formats.tables.regions import regions, titles
+from factwalk.formats.tables.rows import (
     BACKSLASHED_QUOTE,
     DELIMITERS,
     SAMPLE_ROWS,
@@ -26,8 +24,14 @@ from factwalk.formats.tables import (
     first_rows,
     trimmed,
 )
+from factwalk.formats.tables.rules import TableRules
 from factwalk.formats.textfile import TextFile
-from factwalk.formats.triples import positions
+from factwalk.formats.triples.reader import positions
+from factwalk.formats.triples.table_or_triples import (
+    cannot_be_triples,
+    names_its_subjects,
+    only_sounds_like_edges,
+)
 
 _EXCEL_HINT = re.compile(r"sep=(.)\n", re.I)
 _SINGLE_QUOTED = r"(?m)(?:^|{0})'[^'\n]*'(?:{0}|$)"

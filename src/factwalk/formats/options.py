@@ -5,10 +5,10 @@ import shlex
 from dataclasses import dataclass
 from typing import Any
 
-from factwalk.charsets import given_encoding
 from factwalk.errors import InputError
-from factwalk.formats.spellings import COMMA, DAY_FIRST, MONTH_FIRST, POINT
 from factwalk.settings import Settings
+from factwalk.text.charsets import given_encoding
+from factwalk.text.spellings import COMMA, DAY_FIRST, MONTH_FIRST, POINT
 
 _DATE_ORDERS = {DAY_FIRST: DAY_FIRST, "dmy": DAY_FIRST, MONTH_FIRST: MONTH_FIRST, "mdy": MONTH_FIRST}
 _DECIMAL_MARKS = {POINT: POINT, ".": POINT, COMMA: COMMA, ",": COMMA}

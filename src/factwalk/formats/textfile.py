@@ -16,9 +16,9 @@ from itertools import islice
 from pathlib import Path
 from typing import BinaryIO, Protocol, TextIO, cast
 
-from factwalk.charsets import known_encoding, legacy_encoding, unicode_encoding
 from factwalk.errors import InputError
 from factwalk.formats.options import ReadOptions
+from factwalk.text.charsets import known_encoding, legacy_encoding, unicode_encoding
 
 MAX_LINE = 16_000_000  # characters in a line, a cell or an XML value
 MAX_PACKING = 500  # how many times its own size a gzip file may unpack to

@@ -6,8 +6,10 @@ from collections.abc import Iterable
 from datetime import date
 from itertools import islice
 
-from factwalk.formats import spellings
-from factwalk.formats.spellings import (
+from factwalk.formats.textfile import TextFile
+from factwalk.graphs.terms import Kind, Literal
+from factwalk.text import shorten, spellings
+from factwalk.text.spellings import (
     COMMA,
     DAY_FIRST,
     ISO_DATE,
@@ -18,9 +20,6 @@ from factwalk.formats.spellings import (
     Spelling,
     undress,
 )
-from factwalk.formats.textfile import TextFile
-from factwalk.graphs.terms import Kind, Literal
-from factwalk.text import shorten
 
 _EXAMPLES = {Kind.NUMBER: "1234.5", Kind.DATE: "2025-04-03", Kind.BOOLEAN: "true or false"}
 _FLAGS = {
@@ -44,7 +43,7 @@ class Number(str):
     __slots__ = ()
 
 
-class Column:
+class ValueColumn:
     """The values under one name. `see` them all, `settle` the kind, then turn each into a `literal`.
 
     The kind is that of nearly all values. The `odd` ones stay text.

@@ -27,15 +27,15 @@ Hop = tuple[Term, Fact, Term]
 
 
 def evaluate(graph: Primitives, plan: Plan, limit: int = 10_000) -> Result:
-    return Run(graph).result(plan, limit)
+    return Evaluation(graph).result(plan, limit)
 
 
 def followed_facts(graph: Primitives, step: Follow) -> list[Fact]:
-    return sorted({fact for _, fact, _ in Run(graph).followed(step)}, key=_fact_order)
+    return sorted({fact for _, fact, _ in Evaluation(graph).followed(step)}, key=_fact_order)
 
 
 def offers(graph: Primitives, plan: SetPlan, samples: int = 3) -> list[Offer]:
-    run = Run(graph)
+    run = Evaluation(graph)
     members = run.members(plan)
     steps = set(graph.relations(members)) if members else set()
     found = []
@@ -70,7 +70,7 @@ def followed_step(source: SetPlan) -> Follow:
     return source
 
 
-class Run:
+class Evaluation:
     """One evaluation. A part of the plan that occurs twice is worked out once."""
 
     def __init__(self, graph: Primitives) -> None:

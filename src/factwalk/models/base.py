@@ -13,7 +13,7 @@ from factwalk.models.profile import Profile
 from factwalk.models.replies import option_labels, parse
 
 if TYPE_CHECKING:
-    from factwalk.models.embedder import Embedder
+    from factwalk.models.encoders.embedder import Embedder
 
 Schema = Mapping[str, Any]
 

@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from factwalk.errors import InputError
+from factwalk.files.permissions import copy_mode, private_home, restrict
 from factwalk.files.write_failures import write_errors
-from factwalk.permissions import copy_mode, private_home, restrict
 from factwalk.settings import load_settings
 
 # A report carries this near its start, so that it is known for ours wherever it lies.

@@ -4,10 +4,10 @@ import threading
 from collections.abc import Sequence
 
 from factwalk.addresses import Address
+from factwalk.files.paths import user_path
 from factwalk.graphs.base import Graph
 from factwalk.models.base import Model
 from factwalk.outputs import check_output, write_output
-from factwalk.paths import user_path
 from factwalk.progress import OnProgress, print_notice
 from factwalk.researching.answers import ResearchAnswer
 from factwalk.researching.opening import input_files, open_materials

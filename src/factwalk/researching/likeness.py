@@ -6,9 +6,9 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from factwalk.answering.language.lexicon import languages, stem
-from factwalk.models.embedder import Embedder
+from factwalk.models.encoders.embedder import Embedder
 from factwalk.text import words
+from factwalk.text.languages import languages, stem
 
 
 @lru_cache(maxsize=8192)

@@ -13,13 +13,13 @@ from factwalk.answering.source import GraphSource
 from factwalk.errors import InputError
 from factwalk.graphs.base import Graph
 from factwalk.models.base import Model, Prompt, Schema
-from factwalk.models.embedder import embedder_if_available
+from factwalk.models.encoders.embedder import embedder_if_available
 from factwalk.progress import OnProgress, Progress, ignore_progress
 from factwalk.researching.earlier_runs import begun_with_smaller_model, may_keep_its_model
 from factwalk.settings import SMALLER_MODEL, load_settings
 from factwalk.sources import MixedSource, Source, open_sources
 from factwalk.sources.files import existing
-from factwalk.sources.opening import NO_SOURCE
+from factwalk.sources.opener import NO_SOURCE
 from factwalk.sources.places import as_locations, is_site
 
 

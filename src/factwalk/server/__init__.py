@@ -10,13 +10,18 @@ from typing import TYPE_CHECKING
 __all__ = ["Materials", "Public", "create_app", "serving"]
 
 # Imported on first use, so that `factwalk mcp` starts without the web framework.
-_MODULES = {"Materials": "materials", "Public": "visitors", "create_app": "app", "serving": "listening"}
+_MODULES = {
+    "Materials": "research.materials",
+    "Public": "web.visitors",
+    "create_app": "app",
+    "serving": "web.listener",
+}
 
 if TYPE_CHECKING:
     from factwalk.server.app import create_app
-    from factwalk.server.listening import serving
-    from factwalk.server.materials import Materials
-    from factwalk.server.visitors import Public
+    from factwalk.server.research.materials import Materials
+    from factwalk.server.web.listener import serving
+    from factwalk.server.web.visitors import Public
 else:
 
     def __getattr__(name):

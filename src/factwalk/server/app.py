@@ -16,34 +16,34 @@ import factwalk
 from factwalk.addresses import Address
 from factwalk.answering.question import Method
 from factwalk.errors import FactwalkError, InputError, ServiceError
+from factwalk.files.permissions import private_home
 from factwalk.graphs.base import Graph
 from factwalk.models.base import Model
-from factwalk.permissions import private_home
 from factwalk.progress import OnProgress, Progress, ignore_progress
-from factwalk.server.access import Guard
-from factwalk.server.chatting import Chat
-from factwalk.server.conversations import Conversations
+from factwalk.server.chat.conversations import Conversations
+from factwalk.server.chat.review import Review
+from factwalk.server.chat.turns import Chat
 from factwalk.server.database import Database
 from factwalk.server.failures import Busy, problem
-from factwalk.server.graphs import hidden, opaque_id
-from factwalk.server.materials import Materials, Shelf
-from factwalk.server.responses import failure
-from factwalk.server.review import Review
+from factwalk.server.research.materials import Materials, Shelf
+from factwalk.server.research.served_runs import Runs
 from factwalk.server.routes.chat import chat_routes
 from factwalk.server.routes.curation import curation_routes
 from factwalk.server.routes.graphs import graph_routes
 from factwalk.server.routes.openai import openai_routes
 from factwalk.server.routes.pages import add_pages
+from factwalk.server.routes.research import run_routes
 from factwalk.server.routes.review import review_routes
-from factwalk.server.routes.runs import run_routes
 from factwalk.server.routes.status import status_routes
 from factwalk.server.routes.task_runs import task_run_routes
 from factwalk.server.routes.uploads import upload_routes
-from factwalk.server.runs import Runs
 from factwalk.server.schemas import Failure
-from factwalk.server.service import DEFAULT_QUEUE, Service
-from factwalk.server.uploads import Uploads
-from factwalk.server.visitors import Public, for_visitors
+from factwalk.server.served.graphs import hidden, opaque_id
+from factwalk.server.served.service import DEFAULT_QUEUE, Service
+from factwalk.server.served.uploads import Uploads
+from factwalk.server.web.access import Guard
+from factwalk.server.web.responses import failure
+from factwalk.server.web.visitors import Public, for_visitors
 from factwalk.settings import Settings, load_settings
 from factwalk.text import shorten
 

@@ -80,7 +80,7 @@ class Job(ABC):
             self.interrupt()
 
 
-class Line:
+class WaitingLine:
     """Runs `capacity()` jobs at once, and lets `length` more wait.
 
     Parties take turns, and none gets more places than it leaves free. Otherwise the first to come is first.

@@ -18,14 +18,14 @@ from factwalk.graphs.base import Graph
 from factwalk.graphs.plans import Direction
 from factwalk.graphs.terms import Node
 from factwalk.graphs.view import View
-from factwalk.graphs.view.listing import NO_TABLES, listing, table_lines
-from factwalk.server import browsing
-from factwalk.server.exchanges import ExchangeJob, Replies
+from factwalk.graphs.view.description import NO_TABLES, listing, table_lines
+from factwalk.server.chat.exchanges import ExchangeJob, Replies
+from factwalk.server.chat.transcripts import fact_line, inert, one_line, reply_text, step_line
+from factwalk.server.exploration import neighbourhoods
 from factwalk.server.failures import Json, NotFound
-from factwalk.server.queries import run_query
 from factwalk.server.schemas import MAX_SEEDS, Ask
-from factwalk.server.service import Service
-from factwalk.server.transcripts import fact_line, inert, one_line, reply_text, step_line
+from factwalk.server.served.queries import run_query
+from factwalk.server.served.service import Service
 from factwalk.text import search_key
 
 _FACTS_A_RELATION, _FACTS_A_PAGE = 10, 100
@@ -94,7 +94,8 @@ def mcp_server(service: Service) -> MCPServer[Any]:
         """Find nodes of the knowledge graph. Gives each one's id, types and a few facts."""
         return await look(
             lambda view: (
-                [_node_line(n) for n in browsing.search_nodes(view, query, limit)] or ["No node matches."]
+                [_node_line(n) for n in neighbourhoods.search_nodes(view, query, limit)]
+                or ["No node matches."]
             )
         )
 
@@ -132,13 +133,13 @@ def _one_node(graph: Graph, text: str) -> Node:
     if not found:
         raise NotFound(f"No node has the id or name {text[:80]!r}. Find it with search_nodes.")
     if len(found) > 1:
-        lines = "\n".join(_node_line(browsing.node_summary(graph, node)) for node in found[:10])
+        lines = "\n".join(_node_line(neighbourhoods.node_summary(graph, node)) for node in found[:10])
         raise InputError(inert(f"{len(found):,} nodes match {text[:80]!r}. Give one's id:\n{lines}"))
     return found[0]
 
 
 def _facts(graph: Graph, node: Node, relation: str | None, offset: int) -> list[str]:
-    details = browsing.node_details(graph, node, _FACTS_A_RELATION)
+    details = neighbourhoods.node_details(graph, node, _FACTS_A_RELATION)
     groups = details["properties"] + details["relations"]
     lines = [_node_line(details)]
     if relation is not None:
@@ -154,7 +155,10 @@ def _facts(graph: Graph, node: Node, relation: str | None, offset: int) -> list[
         facts, skipped = group["facts"], 0
         if relation is not None:
             step = group["relation_id"], Direction(group["direction"])
-            facts, skipped = browsing.fact_page(graph, node, *step, offset, _FACTS_A_PAGE)["facts"], offset
+            facts, skipped = (
+                neighbourhoods.fact_page(graph, node, *step, offset, _FACTS_A_PAGE)["facts"],
+                offset,
+            )
         lines += [f"- {fact_line(fact)}" for fact in facts]
         if (rest := group["count"] - skipped - len(facts)) > 0:
             least = "" if group["complete"] else "at least "

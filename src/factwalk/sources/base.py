@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any, Self
 
 from factwalk.events import Citation
-from factwalk.models.embedder import Embedder
+from factwalk.models.encoders.embedder import Embedder
 from factwalk.sources.places import short_source
-from factwalk.sources.ranking import best_first, score_texts
-from factwalk.sources.sentences import split_sentences
+from factwalk.sources.relevance import best_first, score_texts
+from factwalk.text.sentences import split_sentences
 
 
 def digest_of(*parts: object) -> str:

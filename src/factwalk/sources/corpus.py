@@ -10,23 +10,23 @@ from typing import TYPE_CHECKING
 
 from filelock import FileLock, Timeout
 
-from factwalk.caches import note_origin
 from factwalk.errors import InputError, ServiceError
 from factwalk.external.secrets import without_password
+from factwalk.files.caches import note_origin
 from factwalk.metering import current_meter
-from factwalk.models.embedder import Embedder
+from factwalk.models.encoders.embedder import Embedder
 from factwalk.progress import OnProgress, Progress, ignore_progress
 from factwalk.sources.base import Document, DocumentInfo, Passage, Skipped, Source, digest_of, rank
 from factwalk.sources.content import Content, Reading, Unreadable
+from factwalk.sources.document_finder import find_document
 from factwalk.sources.files import existing, find_files, shown
-from factwalk.sources.finding import find_document
 from factwalk.sources.index import FORMAT, Index, LastRead
 from factwalk.sources.orphans import tidy_home
 from factwalk.sources.passages import document_from
 from factwalk.sources.places import is_site
 from factwalk.sources.readers import read_file
 from factwalk.sources.scope import Scope
-from factwalk.sources.searching import EMBED_ALL_UP_TO, Searcher
+from factwalk.sources.searcher import EMBED_ALL_UP_TO, Searcher
 
 if TYPE_CHECKING:
     from factwalk.sources.web.results import WebResults

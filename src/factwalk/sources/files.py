@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from factwalk.errors import InputError
+from factwalk.files.paths import user_path
 from factwalk.outputs import is_report
-from factwalk.paths import user_path
 from factwalk.sources.base import Skipped
 from factwalk.sources.readers import format_of
 

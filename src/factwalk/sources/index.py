@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from factwalk.errors import ServiceError
+from factwalk.files.permissions import PRIVATE
 from factwalk.files.write_failures import no_room_advice
 from factwalk.metering import current_meter
-from factwalk.permissions import PRIVATE
 from factwalk.sources.base import DocumentInfo, Passage
 from factwalk.sources.content import Content, Reading
 from factwalk.sources.passages import passages_of

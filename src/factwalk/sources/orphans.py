@@ -3,9 +3,9 @@
 from contextlib import closing, suppress
 from pathlib import Path
 
-from factwalk.caches import Cache, is_gone, note_origin, remove_orphans
 from factwalk.errors import ServiceError
-from factwalk.permissions import private_home
+from factwalk.files.caches import Cache, is_gone, note_origin, remove_orphans
+from factwalk.files.permissions import private_home
 
 
 def tidy_home(home: Path) -> None:

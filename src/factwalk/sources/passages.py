@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from factwalk.sources.base import Document, DocumentInfo, Hyperlink, Passage
 from factwalk.sources.content import Block, Content
-from factwalk.sources.sentences import split_sentences
 from factwalk.text import search_key
+from factwalk.text.sentences import split_sentences
 
 # Short paragraphs are joined up to the first length, and a paragraph is cut only beyond the second.
 JOINED_LENGTH = 1000

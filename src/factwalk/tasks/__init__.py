@@ -28,12 +28,12 @@ from factwalk.tasks.mcp_servers import McpServer
 from factwalk.tasks.orchestrator import Orchestrator
 from factwalk.tasks.people import ask_person, reply
 from factwalk.tasks.query import Nodes
-from factwalk.tasks.runs import default_run_path, list_runs, open_run
+from factwalk.tasks.run_files import default_run_path, list_runs, open_run
 from factwalk.tasks.status import Call, Request, Status, TaskStatus, UnitRecord
 from factwalk.tasks.steps import Step, step
 from factwalk.tasks.task import Rejected, Task, Unit, for_each
 from factwalk.tasks.view import View
-from factwalk.tasks.working import current_model, once_per_process
+from factwalk.tasks.worker import current_model, once_per_process
 
 __all__ = [
     "Agent",

@@ -11,7 +11,7 @@ from factwalk.tasks.calls import USUAL_TOKENS, Message, ModelCall, at_temperatur
 from factwalk.tasks.loops import Caller, aside, directly, finish
 from factwalk.tasks.mcp_servers import McpServer
 from factwalk.tasks.tools import FunctionTool, InvokedTool, Tool
-from factwalk.tasks.working import current_feedback, model_for
+from factwalk.tasks.worker import current_feedback, model_for
 from factwalk.text import shorten
 
 _T = TypeVar("_T")

@@ -12,7 +12,7 @@ from factwalk.models.base import Model, Prompt
 from factwalk.tasks.loops import in_thread
 from factwalk.tasks.shapes import Shape
 from factwalk.tasks.status import add
-from factwalk.tasks.working import CutReply, current_feedback, model_for, next_seed
+from factwalk.tasks.worker import CutReply, current_feedback, model_for, next_seed
 
 _T = TypeVar("_T")
 

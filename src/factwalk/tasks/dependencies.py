@@ -5,7 +5,7 @@ from graphlib import CycleError, TopologicalSorter
 
 from factwalk.errors import InputError
 from factwalk.tasks.task import Task, name_of
-from factwalk.tasks.writing import START
+from factwalk.tasks.writer import START
 
 
 def check_tasks(tasks: Sequence[Task]) -> None:

@@ -17,11 +17,11 @@ from factwalk.tasks.lanes import Lane
 from factwalk.tasks.ledger import Ledger
 from factwalk.tasks.loops import SECONDS_OF_GRACE as _SECONDS_OF_GRACE
 from factwalk.tasks.pools import Pool
-from factwalk.tasks.secrets import redacted
+from factwalk.tasks.redaction import redacted
 from factwalk.tasks.status import Call, State, Status, add
 from factwalk.tasks.task import Task, name_of
-from factwalk.tasks.working import Attempt
-from factwalk.tasks.writing import Writer
+from factwalk.tasks.worker import Attempt
+from factwalk.tasks.writer import Writer
 
 _SECONDS_BETWEEN_REPORTS = 0.2
 _QUICK_SECONDS = 0.002

@@ -6,7 +6,7 @@ from dataclasses import astuple, dataclass, field
 from factwalk.metering import Usage
 from factwalk.tasks.task import Unit
 from factwalk.tasks.values import from_json
-from factwalk.tasks.working import Order
+from factwalk.tasks.worker import WorkOrder
 
 
 @dataclass(slots=True)
@@ -27,10 +27,10 @@ class Job:
     def key(self) -> str:
         return self.unit.key
 
-    def order(self) -> Order:
+    def order(self) -> WorkOrder:
         """The unit is the worker's to change, and the same here, on a cluster and after a resume."""
         unit = Unit(self.unit.key, from_json(self.input), feedback=self.unit.feedback)
-        return Order(unit, self.attempts, self.memory)
+        return WorkOrder(unit, self.attempts, self.memory)
 
     def put_aside(self, slot: str) -> str:
         """As JSON, for a wait whose reply belongs in `slot` of the memory. A wait uses up no attempt."""

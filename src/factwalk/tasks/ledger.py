@@ -16,20 +16,20 @@ from uuid import uuid4
 from factwalk.errors import InputError
 from factwalk.graphs.store.backlog import committers
 from factwalk.graphs.store.database import begin_writing, explained, open_store
-from factwalk.graphs.store.editing import NODE_ROW
+from factwalk.graphs.store.editor import NODE_ROW
 from factwalk.graphs.store.transaction import create_for_small_writes
 from factwalk.metering import Meter, Usage
 from factwalk.tasks.backlog import Backlog, Done
 from factwalk.tasks.budget import Budget
 from factwalk.tasks.changes import Changes
 from factwalk.tasks.jobs import Job
-from factwalk.tasks.matching import StandingMatcher, visits
-from factwalk.tasks.runs import digest_of, read_record, read_status, remember, sole_writer
+from factwalk.tasks.matcher import StandingMatcher, visits
+from factwalk.tasks.run_files import digest_of, read_record, read_status, remember, sole_writer
 from factwalk.tasks.status import Call, Request, State, Status, add, total
 from factwalk.tasks.task import Unit
 from factwalk.tasks.values import from_json, storable
-from factwalk.tasks.working import Asked
-from factwalk.tasks.writing import START, Writer
+from factwalk.tasks.worker import Asked
+from factwalk.tasks.writer import START, Writer
 from factwalk.text import shorten
 
 _SECONDS_OF_BACKLOG = 0.05

@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 from factwalk.errors import FactwalkError, InputError, ServiceError
 from factwalk.models.base import Model
 from factwalk.tasks.loops import Caller
-from factwalk.tasks.secrets import keep_secret, redacted, secrets_among
+from factwalk.tasks.redaction import keep_secret, redacted, secrets_among
 from factwalk.tasks.tools import Tool
 from factwalk.tasks.traces import described
 

@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from factwalk.errors import InputError
+from factwalk.files.paths import user_path
 from factwalk.metering import current_meter
 from factwalk.models.base import Model
-from factwalk.paths import user_path
 from factwalk.progress import OnProgress, ignore_progress
 from factwalk.tasks.budget import Budget
 from factwalk.tasks.changes import Changes
@@ -26,15 +26,15 @@ from factwalk.tasks.ledger import open_ledger
 from factwalk.tasks.loops import at_length, iterated
 from factwalk.tasks.people import reply
 from factwalk.tasks.pools import ClusterPool, LocalPool, Machine, Pool
+from factwalk.tasks.run_files import path_for
 from factwalk.tasks.run_models import Models
-from factwalk.tasks.runs import path_for
 from factwalk.tasks.spans import Span
 from factwalk.tasks.status import Request, Status
 from factwalk.tasks.steps import Step
 from factwalk.tasks.task import Task, name_of, works_async
 from factwalk.tasks.values import to_json
 from factwalk.tasks.view import View
-from factwalk.tasks.working import Site
+from factwalk.tasks.worker import Workplace
 
 _THREADS = 4
 _ASYNC_UNITS = 1000
@@ -143,7 +143,7 @@ class Orchestrator:
     def _pools(self, stack: ExitStack, tasks: list[Task], span: Span | None) -> dict[str, Pool]:
         models = Models(self._model, partial(_open_model, progress=self._progress), self._cache, {})
         threads = self._threads or _THREADS
-        machine = Machine(threads, Site(models, threading.Event(), span), self._trace)
+        machine = Machine(threads, Workplace(models, threading.Event(), span), self._trace)
         stack.callback(machine.close)
         awaited = {name_of(task) for task in tasks if works_async(task)}
         places = partial(LocalPool, machine, awaited=awaited)

@@ -8,12 +8,12 @@ from typing import Any, TypeVar, overload
 
 from factwalk.errors import InputError
 from factwalk.graphs.store.database import begin_writing, explained, open_store
-from factwalk.tasks.runs import open_requests
+from factwalk.tasks.run_files import open_requests
 from factwalk.tasks.shapes import adapter_for, outline_of, problems
 from factwalk.tasks.status import Request
-from factwalk.tasks.traces import Entry, Waiting
+from factwalk.tasks.traces import OpenCall, Waiting
 from factwalk.tasks.values import label
-from factwalk.tasks.working import Asked, current_work
+from factwalk.tasks.worker import Asked, current_work
 from factwalk.text import shorten
 
 _T = TypeVar("_T")
@@ -37,7 +37,7 @@ def ask_person(question: str, result: Any = str) -> Any:
         raise InputError("Only a unit of a run can wait for a person. Call this from a task or a step.")
     adapter, asked = adapter_for(result), label(question, "A question")
     while True:
-        entry = Entry("person", "person", {"question": asked})
+        entry = OpenCall("person", "person", {"question": asked})
         if (reply := work.trace.memory.get(f"reply {entry.slot}")) is None:
             if not entry.known:
                 entry.fail(Waiting())

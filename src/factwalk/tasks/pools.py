@@ -19,7 +19,7 @@ from factwalk.tasks.spans import Span
 from factwalk.tasks.status import Call
 from factwalk.tasks.task import Task, name_of
 from factwalk.tasks.traces import described
-from factwalk.tasks.working import Attempt, Order, Site, Work, once_per_process, worker_model
+from factwalk.tasks.worker import Attempt, Work, WorkOrder, Workplace, once_per_process, worker_model
 
 # Is told of each call as it ends, and last of the outcome. Any thread may call it.
 Report = Callable[[Call | Attempt], None]
@@ -30,7 +30,7 @@ class Pool(Protocol):
     def size(self) -> int:
         """How many units to keep under way."""
 
-    def start(self, task: Task, order: Order, report: Report) -> None: ...
+    def start(self, task: Task, order: WorkOrder, report: Report) -> None: ...
 
     def cancel(self) -> None:
         """Ask the units under way to stop."""
@@ -39,7 +39,7 @@ class Pool(Protocol):
 class Machine:
     """Runs plain workers on threads, and all async ones on one loop."""
 
-    def __init__(self, threads: int, site: Site, trace: bool) -> None:
+    def __init__(self, threads: int, site: Workplace, trace: bool) -> None:
         self._site, self._trace = site, trace
         self._threads = DaemonThreads(threads)
         self._context = copy_context()
@@ -48,7 +48,7 @@ class Machine:
         self._awaited: set[asyncio.Task[None]] = set()
         self._busy: set[Work] = set()
 
-    def start(self, task: Task, order: Order, report: Report, *, awaited: bool) -> None:
+    def start(self, task: Task, order: WorkOrder, report: Report, *, awaited: bool) -> None:
         work, context = Work(task, order, self._site, report if self._trace else None), self._context.copy()
         self._busy.add(work)
         begin = partial(self._begin, work, context, report)
@@ -104,7 +104,7 @@ class LocalPool:
         self.size, self.cancel = size, machine.cancel
         self._machine, self._awaited = machine, awaited
 
-    def start(self, task: Task, order: Order, report: Report) -> None:
+    def start(self, task: Task, order: WorkOrder, report: Report) -> None:
         self._machine.start(task, order, report, awaited=name_of(task) in self._awaited)
 
 
@@ -131,7 +131,7 @@ class ClusterPool:
     def size(self) -> int:
         return self._cluster.size
 
-    def start(self, task: Task, order: Order, report: Report) -> None:
+    def start(self, task: Task, order: WorkOrder, report: Report) -> None:
         future = self._cluster.submit(self._remotely, self._pickled[name_of(task)], order)
         future.add_done_callback(partial(self._report, report))
 
@@ -169,7 +169,7 @@ _unpickled = lru_cache(64)(pickle.loads)
 
 
 def _attempt_remotely(
-    model: str | None, cache: bool | Path, span: Span | None, trace: bool, pickled: bytes, order: Order
+    model: str | None, cache: bool | Path, span: Span | None, trace: bool, pickled: bytes, order: WorkOrder
 ) -> Attempt:
     try:
         task = _unpickled(pickled)
@@ -177,5 +177,7 @@ def _attempt_remotely(
         advice = "Install the same code on every machine"
         return Attempt(fatal=InputError(f"A worker cannot load a task ({described(error)}). {advice}."))
     models = Models(model, worker_model, cache, once_per_process("factwalk caches", dict))
-    work = Work(task, order, Site(models, threading.Event(), span), (lambda call: None) if trace else None)
+    work = Work(
+        task, order, Workplace(models, threading.Event(), span), (lambda call: None) if trace else None
+    )
     return copy_context().run(lambda: resolved(work.begin()))

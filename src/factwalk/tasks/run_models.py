@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from factwalk.errors import Cancelled, FactwalkError, InputError
+from factwalk.files.permissions import private_home
 from factwalk.models.base import Choice, Model, Prompt, Reply, Schema
 from factwalk.models.recording import RecordedModel
-from factwalk.permissions import private_home
 from factwalk.settings import load_settings
-from factwalk.tasks.traces import Entry
+from factwalk.tasks.traces import OpenCall
 
 
 class Models:
@@ -146,8 +146,8 @@ class TracedModel:
         )
         return Choice(index, shares and tuple(shares), confidence)
 
-    def _entry(self, prompt: Prompt, details: object) -> Entry:
-        return Entry("model", self.untraced.name, prompt.messages(), details)
+    def _entry(self, prompt: Prompt, details: object) -> OpenCall:
+        return OpenCall("model", self.untraced.name, prompt.messages(), details)
 
     def _noted(
         self, prompt: Prompt, details: object, call: Callable[[], Any], shown: Callable[[Any], str]

@@ -2,7 +2,7 @@
 
 from typing import assert_never
 
-from factwalk.graphs.store.editing import NODE_ROW
+from factwalk.graphs.store.editor import NODE_ROW
 from factwalk.graphs.store.schema import KIND_CODES, NODE
 from factwalk.graphs.terms import Literal
 from factwalk.tasks.query import Condition, Equals, Has, Linked, Neighbours, Nodes, Unvisited

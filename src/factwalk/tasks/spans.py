@@ -7,7 +7,7 @@ from functools import partial
 from opentelemetry import context, trace
 from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
 
-from factwalk.tasks.secrets import redacted
+from factwalk.tasks.redaction import redacted
 from factwalk.tasks.status import Call
 
 _OPERATIONS = {"model": "chat", "tool": "execute_tool", "person": "ask"}

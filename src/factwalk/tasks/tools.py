@@ -11,7 +11,7 @@ from factwalk.models.base import Model
 from factwalk.tasks.calls import as_text
 from factwalk.tasks.loops import Caller
 from factwalk.tasks.shapes import Shape, closed, outline_of
-from factwalk.tasks.traces import Entry, described
+from factwalk.tasks.traces import OpenCall, described
 
 
 class Tool(ABC):
@@ -28,7 +28,7 @@ class Tool(ABC):
 
     async def use(self, arguments: dict[str, Any], model: Model, caller: Caller) -> str:
         """What came of a call. A mistake is for the model to put right, and an outage is not."""
-        entry = Entry("tool", self.name, arguments)
+        entry = OpenCall("tool", self.name, arguments)
         if entry.known:
             return str(entry.value)
         try:

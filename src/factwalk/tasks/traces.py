@@ -11,13 +11,13 @@ from typing import Any
 
 from factwalk.errors import FactwalkError
 from factwalk.metering import Meter, current_meter
-from factwalk.tasks.secrets import redacted
+from factwalk.tasks.redaction import redacted
 from factwalk.tasks.spans import Span
 from factwalk.tasks.status import Call, CallKind, add
 
 _counting = threading.Lock()
 current_trace: ContextVar["Trace | None"] = ContextVar("trace", default=None)
-_parent: ContextVar["Entry | None"] = ContextVar("call", default=None)
+_parent: ContextVar["OpenCall | None"] = ContextVar("call", default=None)
 
 
 class Trace:
@@ -47,7 +47,7 @@ class Trace:
             return f"{digest}-{self._seen[digest]}"
 
 
-class Entry:
+class OpenCall:
     """A call under way. If it is `known`, `value` is what it gave before the unit waited."""
 
     def __init__(self, kind: CallKind, name: str, input: Any, details: object = None) -> None:

@@ -7,18 +7,18 @@ from collections.abc import Callable, Container, Iterator
 from itertools import islice
 from typing import Any
 
-from factwalk.graphs.store.editing import NODE_ROW
+from factwalk.graphs.store.editor import NODE_ROW
 from factwalk.graphs.store.run_tables import RUN_SOURCE, has_waits_and_traces
 from factwalk.graphs.store.schema import KINDS, NODE
 from factwalk.graphs.terms import Kind
 from factwalk.metering import Usage
 from factwalk.tasks.items import Item, NodeLike, Origin, Statement, id_of
-from factwalk.tasks.matching import Matcher
+from factwalk.tasks.matcher import Matcher
 from factwalk.tasks.query import Nodes, Unvisited
 from factwalk.tasks.selection import NODE_ID
 from factwalk.tasks.status import Call, Status, UnitRecord
 from factwalk.tasks.values import from_entries, from_json, from_literal, is_note, storable
-from factwalk.tasks.writing import START, TASK_SOURCE
+from factwalk.tasks.writer import START, TASK_SOURCE
 
 _UNITS_AT_ONCE = 500
 

@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Self
 from urllib.parse import parse_qs, unquote, urlsplit
 
-from factwalk.sources.ranking import score_texts
+from factwalk.sources.relevance import score_texts
 
 Page = str | bytes | Callable[[BaseHTTPRequestHandler], None]
 

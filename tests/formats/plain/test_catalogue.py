@@ -3,7 +3,7 @@
 import pytest
 
 import factwalk
-from factwalk.formats.importing import import_files
+from factwalk.formats.imports.importer import import_files
 from factwalk.graphs.catalogue import ColumnEntry, TableEntry
 from factwalk.graphs.store import Store
 from factwalk.graphs.terms import Kind

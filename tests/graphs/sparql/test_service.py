@@ -5,8 +5,9 @@ from email.utils import formatdate
 
 import pytest
 
-from factwalk import InputError, ServiceError, open_graph, retries
+from factwalk import InputError, ServiceError, open_graph
 from factwalk.errors import Cancelled
+from factwalk.external import retries
 from factwalk.metering import Meter
 
 EMPTY = (200, {}, {"head": {"vars": []}, "results": {"bindings": []}})

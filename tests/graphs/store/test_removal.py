@@ -9,7 +9,7 @@ import pytest
 from factwalk.graphs import vocabulary
 from factwalk.graphs.plans import Start
 from factwalk.graphs.records import FactRecord, NodeRecord, Ref
-from factwalk.graphs.store import Removed, Store, fingerprints, importing, intake, staging
+from factwalk.graphs.store import Removed, Store, fingerprints, importing, intake, staged_rows
 from factwalk.graphs.store.inventory import list_locations, list_sources
 from factwalk.graphs.terms import Kind, Literal, Node
 
@@ -81,8 +81,8 @@ def test_any_history_ends_like_one_import_of_what_remains(tmp_path, seed, monkey
         with monkeypatch.context() as patch:
             # As in a huge import, rows go through the disk, and the table of terms grows and has collisions.
             patch.setattr(intake, "_RECORDS_AT_ONCE", 5)
-            patch.setattr(staging, "_ROWS_IN_MEMORY", 6)
-            patch.setattr(staging, "_ROWS_PER_FENCE", 2)
+            patch.setattr(staged_rows, "_ROWS_IN_MEMORY", 6)
+            patch.setattr(staged_rows, "_ROWS_PER_FENCE", 2)
             patch.setattr(fingerprints, "_FIRST_SIZE", 2)
             patch.setattr(fingerprints, "hash", len, raising=False)
             if name in files and random.random() < 0.4:

@@ -6,7 +6,7 @@ import pytest
 from factwalk.errors import InputError
 from factwalk.graphs.plans import Direction, Follow, Start
 from factwalk.graphs.records import FactRecord, NodeRecord, Ref
-from factwalk.graphs.store import Added, Undeclared, importing, interning
+from factwalk.graphs.store import Added, Undeclared, importing, row_ids
 from factwalk.graphs.terms import Kind, Literal, Node, Relation
 
 ONE, TWO = Ref("1", local=True), Ref("2", local=True)
@@ -56,7 +56,7 @@ def test_the_result_does_not_depend_on_what_is_cached(add, path, monkeypatch):
     add(RECORDS)
     expected = dump(path)
     path.unlink()
-    monkeypatch.setattr(interning, "_CACHE_BYTES", 0)
+    monkeypatch.setattr(row_ids, "_CACHE_BYTES", 0)
     add(RECORDS)
     assert dump(path) == expected
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from factwalk import open_graph
-from factwalk.formats.importing import import_files
+from factwalk.formats.imports.importer import import_files
 from factwalk.graphs.memory import MemoryGraph
 from factwalk.graphs.overlay import OverlaidGraph, Overlay
 from factwalk.graphs.plans import Start

@@ -2,8 +2,9 @@ import time
 
 import pytest
 
-from factwalk import ServiceError, retries
+from factwalk import ServiceError
 from factwalk.answering.linking import link
+from factwalk.external import retries
 from factwalk.graphs.wikidata import allowances, cache
 
 

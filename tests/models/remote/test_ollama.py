@@ -2,8 +2,8 @@ import pytest
 
 from factwalk import InputError
 from factwalk.models.base import Prompt
-from factwalk.models.ollama import _url
 from factwalk.models.profile import SMALL
+from factwalk.models.remote.ollama import _url
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ import pytest
 from factwalk import InputError, open_model
 from factwalk.metering import Meter
 from factwalk.models.base import Prompt
-from factwalk.models.downloads import Repository
+from factwalk.models.weights.downloads import Repository
 from factwalk.progress import ignore_progress
 from factwalk.testing.model_contract import ModelContract
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import factwalk
-from factwalk.models.readers import Span
+from factwalk.models.encoders.passage_scorers import Span
 from factwalk.researching.reader.judge import Judge
 
 BORN = "When was Paul Amsel born?"

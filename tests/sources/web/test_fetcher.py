@@ -10,13 +10,13 @@ import pytest
 from factwalk.errors import Cancelled, InputError
 from factwalk.metering import Meter
 from factwalk.sources.content import Unreadable
-from factwalk.sources.web.fetcher import Fetcher, Limits
-from factwalk.sources.web.guard import Guard, PrivateAddress, is_public
+from factwalk.sources.web.fetcher import Fetcher, FetchLimits
+from factwalk.sources.web.guard import AddressGuard, PrivateAddress, is_public
 from factwalk.testing.loopback_web import replying
 
 
 def fetcher(*allowed, resolver=lambda host: ["127.0.0.1"], **limits):
-    return Fetcher(Guard(allowed, resolver), Limits(**limits))
+    return Fetcher(AddressGuard(allowed, resolver), FetchLimits(**limits))
 
 
 def test_which_addresses_are_public():
@@ -140,4 +140,4 @@ def test_a_reply_that_drips_for_ever_ends_at_the_limit_or_when_cancelled(serve):
 @pytest.mark.parametrize("host", ["", "*", "a.test/path", "a.test:port"])
 def test_an_allowed_host_must_be_a_host(host):
     with pytest.raises(InputError, match="not a host"):
-        Guard([host])
+        AddressGuard([host])

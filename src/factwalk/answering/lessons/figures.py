@@ -7,9 +7,9 @@ from contextlib import suppress
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from factwalk.answering.language.quantities import quantities
-from factwalk.answering.language.tokens import tokenize
 from factwalk.graphs.terms import Kind, Literal
+from factwalk.text.quantities import quantities
+from factwalk.text.tokens import tokenize
 
 _DATE = re.compile(r"\d{4}-\d\d|(?:19|20)\d\d%?$")
 # What may follow a year, a month or a day in a reading, and would follow any other as well.

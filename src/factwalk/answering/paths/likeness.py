@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from factwalk.answering.language.lexicon import stem
-from factwalk.answering.language.tokens import Sentence
-from factwalk.models.embedder import Embedder
+from factwalk.models.encoders.embedder import Embedder
 from factwalk.text import words
+from factwalk.text.languages import stem
+from factwalk.text.tokens import Sentence
 
 # Unrelated words have cosines of up to about this.
 _CHANCE = 0.3

@@ -8,8 +8,6 @@ from weakref import WeakKeyDictionary
 
 from factwalk.answering.fact_text import name_of, wording
 from factwalk.answering.intent import Ask, Intent
-from factwalk.answering.language.quantities import place_in_order, quantities
-from factwalk.answering.language.tokens import Sentence, stems, tokenize
 from factwalk.answering.linking import Mention
 from factwalk.answering.paths import prompts
 from factwalk.answering.paths.likeness import Likeness
@@ -21,6 +19,8 @@ from factwalk.graphs.plans import Comparison, Condition
 from factwalk.graphs.terms import Kind, Literal, Relation
 from factwalk.models.base import Model, Prompt
 from factwalk.text import spoken, words
+from factwalk.text.quantities import place_in_order, quantities
+from factwalk.text.tokens import Sentence, stems, tokenize
 
 # A longer name is cut, in the question and in the samples alike, since each path pays for reading it.
 _LONGEST_NAME, _CUT_NAME = 5, 3

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from factwalk.answering.language.tokens import stems
 from factwalk.answering.linking import Mention
 from factwalk.answering.query.outline import Shortlist, literal
 from factwalk.graphs.plans import Start
@@ -13,6 +12,7 @@ from factwalk.graphs.view import Cell, Column, View
 from factwalk.graphs.view.cells import Records, read_column
 from factwalk.graphs.view.schema import Shown
 from factwalk.text import search_key
+from factwalk.text.tokens import stems
 
 _MOST_TERMS = 12
 _VALUES_LISTED = 3

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from factwalk.answering.language.tokens import tokenize
 from factwalk.answering.memory import from_memory
 from factwalk.answering.reference.replies import contains, likeness, split_values
 from factwalk.answering.reference.trail import Hop, Trail
 from factwalk.events import Answer, Event
 from factwalk.text import search_key, words
+from factwalk.text.tokens import tokenize
 
 NO_SEEDS = "Nothing in the question was found in the graph."
 DEAD_END = "The search came to a dead end."

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from factwalk.answering.language.tokens import tokenize
 from factwalk.answering.query.outline import table_text
 from factwalk.answering.query.prompts import ENDS, query_in
 from factwalk.answering.query.shortlist import shortlist
@@ -15,6 +14,7 @@ from factwalk.graphs.base import Graph
 from factwalk.graphs.view import QueryError, View
 from factwalk.metering import current_meter
 from factwalk.models.base import Model, Prompt
+from factwalk.text.tokens import tokenize
 
 _MOST_TOKENS = 256
 

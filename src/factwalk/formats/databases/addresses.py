@@ -3,9 +3,9 @@
 import re
 from pathlib import Path
 
+from factwalk.files.paths import user_path
 from factwalk.formats.options import ReadOptions
 from factwalk.formats.textfile import TextFile
-from factwalk.paths import user_path
 
 _URL = re.compile(r"(?P<kind>[A-Za-z]\w+)(?:\+\w+)?://(?:.*@)?(?P<place>[^?]*)(?:\?.*)?", re.S)
 

@@ -7,8 +7,8 @@ from urllib.parse import quote, unquote
 
 from factwalk.errors import InputError, ServiceError
 from factwalk.formats.databases.tables import ROWS_AT_ONCE, Declared, table_body
-from factwalk.formats.plain.body import Body, ForeignKey
-from factwalk.formats.plain.rules import TableRules
+from factwalk.formats.tables.body import Body, ForeignKey
+from factwalk.formats.tables.rules import TableRules
 from factwalk.formats.textfile import TextFile
 from factwalk.graphs.terms import Kind
 from factwalk.text import shorten

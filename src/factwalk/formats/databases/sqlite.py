@@ -7,8 +7,8 @@ from itertools import count, groupby
 
 from factwalk.files.sqlite import beside, connect
 from factwalk.formats.databases.tables import ROWS_AT_ONCE, Declared, table_body
-from factwalk.formats.plain.body import Body, ForeignKey
-from factwalk.formats.plain.rules import TableRules
+from factwalk.formats.tables.body import Body, ForeignKey
+from factwalk.formats.tables.rules import TableRules
 from factwalk.formats.textfile import TextFile
 from factwalk.graphs.terms import Kind
 

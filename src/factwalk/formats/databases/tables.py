@@ -7,14 +7,14 @@ from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 
-from factwalk.formats.cells import cell_text
-from factwalk.formats.grid import Cells, Grid, GridBuilder
-from factwalk.formats.plain.body import Body, ForeignKey, Schema
-from factwalk.formats.spellings import ISO_DATE
+from factwalk.formats.tables.body import Body, DeclaredSchema, ForeignKey
+from factwalk.formats.tables.cells import cell_text
+from factwalk.formats.tables.grid import Grid, GridBuilder, GridColumn
 from factwalk.formats.textfile import TextFile
 from factwalk.formats.values import Number
 from factwalk.graphs.terms import Kind
 from factwalk.metering import current_meter
+from factwalk.text.spellings import ISO_DATE
 
 ROWS_AT_ONCE = 2000
 _FLAGS = {"0": "false", "1": "true", "false": "false", "true": "true"}
@@ -45,7 +45,7 @@ def table_body(file: TextFile, table: Declared, batches: Iterable[Sequence[Seque
     kept = [at for at, cells in enumerate(grid.columns) if cells.values or at not in binary]
     typed = [_typed(grid.columns[at], table.kinds[at]) for at in kept]
     grid = Grid([cells for cells, _ in typed], grid.lines)
-    schema = Schema([kind for _, kind in typed], table.key, table.links)
+    schema = DeclaredSchema([kind for _, kind in typed], table.key, table.links)
     header = [table.columns[at] for at in kept]
     piece = file.piece(table.name, "row", repr((header, schema, grid.digest())))
     if binary:
@@ -79,7 +79,7 @@ def _text(value: object) -> str | None:
     return str(cell_text(value))
 
 
-def _typed(cells: Cells, declared: Kind | None) -> tuple[Cells, Kind]:
+def _typed(cells: GridColumn, declared: Kind | None) -> tuple[GridColumn, Kind]:
     """SQLite lets a column hold anything, so most of its values have to agree with its type."""
     values = [value for value in cells.values if value]
     if declared is Kind.BOOLEAN and all(value in _FLAGS for value in values):

@@ -6,22 +6,22 @@ from functools import partial
 
 from factwalk.formats.graph_file import GraphFile
 from factwalk.formats.layouts import Layout, lists_records, plain_tables
-from factwalk.formats.plain import headers
-from factwalk.formats.plain.body import Body, body_of
 from factwalk.formats.plain.edge_lists import EdgeList, direction_column, ends_in
 from factwalk.formats.plain.fields import Field
-from factwalk.formats.plain.headers import table_name
 from factwalk.formats.plain.keys import choose_keys, separate_names
 from factwalk.formats.plain.links import find_links
-from factwalk.formats.plain.mapping import TableMapping
 from factwalk.formats.plain.parts import find_twins, with_parts_joined
 from factwalk.formats.plain.reader import SheetReader
-from factwalk.formats.plain.rules import TableRules
 from factwalk.formats.plain.sheet import Part, Sheet
 from factwalk.formats.plain.targets import Target, targets
-from factwalk.formats.table_or_triples import is_hardly_edges, may_be_header, names_its_subjects
-from factwalk.formats.tables import Shape, Table
-from factwalk.formats.triples import TripleReader, positions
+from factwalk.formats.tables import headers
+from factwalk.formats.tables.body import Body, body_of
+from factwalk.formats.tables.headers import table_name
+from factwalk.formats.tables.rows import Shape, Table
+from factwalk.formats.tables.rules import TableRules
+from factwalk.formats.tables.table_mapping import TableMapping
+from factwalk.formats.triples.reader import TripleReader, positions
+from factwalk.formats.triples.table_or_triples import is_hardly_edges, may_be_header, names_its_subjects
 from factwalk.graphs.records import FactRecord, Record, Ref
 
 

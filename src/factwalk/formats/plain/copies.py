@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from factwalk.formats.grid import Cells, Grid, Numbers, numbers
 from factwalk.formats.options import ReadOptions
-from factwalk.formats.plain.body import Body, ForeignKey, Schema
+from factwalk.formats.tables.body import Body, DeclaredSchema, ForeignKey
+from factwalk.formats.tables.grid import Grid, GridColumn, Numbers, numbers
 from factwalk.formats.textfile import TextFile
 from factwalk.formats.values import Number
 from factwalk.graphs.store.catalogue import StoredRows
@@ -42,7 +42,7 @@ def packed(body: Body) -> bytes:
     return zlib.compress(json.dumps(described).encode() + b"\0" + steps.tobytes(), 1)
 
 
-def _numbers_in(cells: Cells) -> list[int]:
+def _numbers_in(cells: GridColumn) -> list[int]:
     if Number not in set(map(type, cells.values)):
         return []
     return [at for at, value in enumerate(cells.values) if isinstance(value, Number)]
@@ -61,11 +61,13 @@ def unpacked(source: int, content: bytes) -> Body:
     for values, typed, hidden, count in saved["columns"]:
         for at in typed:
             values[at] = Number(values[at])
-        columns.append(Cells(values, take(count), take(count), hidden))
+        columns.append(GridColumn(values, take(count), take(count), hidden))
     file = TextFile(Path(saved["path"]), 0, "", saved["digest"], "", 0, **saved["file"])
     file.options = ReadOptions.parse(saved["options"])
     if schema := saved["schema"]:
-        schema = Schema(list(map(Kind, schema[0])), schema[1], [ForeignKey(*link) for link in schema[2]])
+        schema = DeclaredSchema(
+            list(map(Kind, schema[0])), schema[1], [ForeignKey(*link) for link in schema[2]]
+        )
     grid = Grid(columns, lines)
     return Body(
         file,
@@ -81,7 +83,7 @@ def unpacked(source: int, content: bytes) -> Body:
 
 def from_facts(rows: StoredRows) -> Body:
     """A table of format 3, which kept no cells. It is only linked to, and stays as it is."""
-    columns = [Cells.of(cells) for cells in rows.values.values()]
+    columns = [GridColumn.of(cells) for cells in rows.values.values()]
     file = TextFile(Path(f"{rows.type}.csv"), 0, "", rows.scope, "", 0)
     grid = Grid(columns, numbers(range(len(rows.ids))))
     return Body(file, list(rows.values), grid, source=rows.source, nodes=(rows.scope, rows.ids))

@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 from itertools import filterfalse
 
-from factwalk.formats.grid import items_of
-from factwalk.formats.plain.headers import is_code, relation_name
 from factwalk.formats.plain.targets import Target
-from factwalk.formats.spellings import is_missing
-from factwalk.formats.tables import Row, Table
-from factwalk.formats.triples import UNTYPED_RELATION, positions
-from factwalk.formats.values import Column
+from factwalk.formats.tables.grid import items_of
+from factwalk.formats.tables.headers import is_code, relation_name
+from factwalk.formats.tables.rows import Row, Table
+from factwalk.formats.triples.reader import UNTYPED_RELATION, positions
+from factwalk.formats.values import ValueColumn
 from factwalk.graphs.records import FactRecord, Record, Ref
 from factwalk.graphs.terms import Kind
+from factwalk.text.spellings import is_missing
 
 _UNDIRECTED = {"directed": False, "undirected": True, "mutual": True}
 _RELATION_COLUMNS = ("relation", "relationship", "predicate", "label", "kind")
@@ -52,7 +52,7 @@ class EdgeList:
         named = (self._names.index(name) for name in _RELATION_COLUMNS if name in self._names)
         places = (at for at in (relation, *named) if at is not None and at != self._direction)
         self._relation = next((at for at in places if _sampled(table, at)), None)
-        self._qualifiers: dict[int, Column] = {}
+        self._qualifiers: dict[int, ValueColumn] = {}
 
     def records(self) -> Iterator[Record]:
         self._table.survey(self._survey)
@@ -82,7 +82,7 @@ class EdgeList:
             if at not in roles and name != "id"
         }
         self._qualifiers = {
-            at: Column(
+            at: ValueColumn(
                 self._table.file,
                 name,
                 Kind.TEXT if is_code(name) else None,

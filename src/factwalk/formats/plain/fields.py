@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from factwalk.formats.grid import UNCOMPUTED, Cells
-from factwalk.formats.plain import headers
-from factwalk.formats.plain.body import Body
-from factwalk.formats.spellings import MISSING, PLAIN_DECLARED, SERIAL_DATE, WHOLE_NUMBER
-from factwalk.formats.values import Column, Number
+from factwalk.formats.tables import headers
+from factwalk.formats.tables.body import Body
+from factwalk.formats.tables.grid import UNCOMPUTED, GridColumn
+from factwalk.formats.values import Number, ValueColumn
 from factwalk.graphs.blocks import LITERAL_PREFIXES
 from factwalk.graphs.blocks import key_of as term_key
 from factwalk.graphs.terms import Kind, Literal
 from factwalk.text import fold, shorten, words
+from factwalk.text.spellings import MISSING, PLAIN_DECLARED, SERIAL_DATE, WHOLE_NUMBER
 
 # Never a value: a spreadsheet's errors, and what a database's dump writes for none.
 _ERRORS = frozenset(
@@ -83,14 +83,14 @@ class Field:
             self._gaps = marked - _ERRORS - {UNCOMPUTED}
             self.cells = self.cells.rewritten([None if v in marked - self._gaps else v for v in values])
 
-    def _column(self) -> Column:
+    def _column(self) -> ValueColumn:
         body, cells = self._body, self.cells
         kind = Kind.TEXT if self.is_text or self.exact else self.declared
         if kind is None and sorted(cells.values) == ["0", "1"] and headers.is_flag(self.name):
             kind = Kind.BOOLEAN
         if kind is None and (hours := _in_hours(cells.values)):
             cells = self.cells = cells.rewritten(hours)
-        column = Column(body.file, self.name, kind, decimal_commas=body.decimal_commas, units=True)
+        column = ValueColumn(body.file, self.name, kind, decimal_commas=body.decimal_commas, units=True)
         seen = zip(cells.values, body.grid.lines[cells.first_rows()].tolist(), cells.counts(), strict=True)
         column.see_all((value for value in seen if value[0] not in self._gaps) if self._gaps else seen)
         return column
@@ -225,7 +225,7 @@ class Field:
         fits = PLAIN_DECLARED.read(value) if kind is Kind.NUMBER else value
         return Literal(str(value), kind if fits else Kind.TEXT)
 
-    def literals(self) -> Cells:
+    def literals(self) -> GridColumn:
         """Its cells, each as the key of a literal."""
         values, kind = self.cells.values, self.stored_kind
         as_written = (

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from factwalk.formats.plain.fields import Field
-from factwalk.formats.plain.headers import (
+from factwalk.formats.plain.sheet import Sheet
+from factwalk.formats.tables.headers import (
     comparable,
     is_column_word,
     is_name,
@@ -12,10 +13,9 @@ from factwalk.formats.plain.headers import (
     singular,
     unused_name,
 )
-from factwalk.formats.plain.sheet import Sheet
-from factwalk.formats.spellings import WHOLE_NUMBER
 from factwalk.graphs.terms import Kind
 from factwalk.text import words
+from factwalk.text.spellings import WHOLE_NUMBER
 
 _NO_TYPE = ("node", "vertex", "vertice")
 _FIRST_NAMES = words("firstname givenname forename first fname vorname prenom")

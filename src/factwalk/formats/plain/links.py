@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from factwalk.errors import InputError
 from factwalk.formats.options import Rule
 from factwalk.formats.plain.fields import Field
-from factwalk.formats.plain.headers import comparable, is_column_word, is_name, singular, unused_name
 from factwalk.formats.plain.keys import refers_to
-from factwalk.formats.plain.rules import COLUMN_ROLES
 from factwalk.formats.plain.sheet import Sheet
 from factwalk.formats.plain.targets import Target, targets
+from factwalk.formats.tables.headers import comparable, is_column_word, is_name, singular, unused_name
+from factwalk.formats.tables.rules import COLUMN_ROLES
 from factwalk.graphs.terms import Kind
 from factwalk.text import words
 

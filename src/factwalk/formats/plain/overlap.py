@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from factwalk.formats.grid import Mask, numbers
-from factwalk.formats.plain.body import Body
 from factwalk.formats.plain.fields import Field
 from factwalk.formats.plain.keys import choose_keys
 from factwalk.formats.plain.sheet import Sheet
+from factwalk.formats.tables.body import Body
+from factwalk.formats.tables.grid import Mask, numbers
 from factwalk.graphs.terms import Kind
 
 _Hashes = NDArray[np.int64]

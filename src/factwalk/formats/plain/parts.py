@@ -7,14 +7,14 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from factwalk.formats.grid import Cells, Grid, Mask
-from factwalk.formats.plain import headers
-from factwalk.formats.plain.body import Body
 from factwalk.formats.plain.fields import Field
 from factwalk.formats.plain.keys import choose_keys
 from factwalk.formats.plain.overlap import Overlap, settled
-from factwalk.formats.plain.rules import TableRules
 from factwalk.formats.plain.sheet import Part, Sheet
+from factwalk.formats.tables import headers
+from factwalk.formats.tables.body import Body
+from factwalk.formats.tables.grid import Grid, GridColumn, Mask
+from factwalk.formats.tables.rules import TableRules
 from factwalk.formats.values import Number
 from factwalk.graphs.store.locations import located
 from factwalk.graphs.terms import Kind
@@ -121,7 +121,7 @@ def _joined(group: Sequence[Sheet], read: Sequence[Sheet], kept: Sequence[Mask])
         parts = [(at, fields[name]) for at, fields in enumerate(every) if name in fields]
         alike = len({field.stored_kind for _, field in parts if field.filled}) == 1
         cells = [(starts[at], _in_one_spelling(read[at], f, alike).moved(places[at])) for at, f in parts]
-        columns.append(Cells.joined(cells))
+        columns.append(GridColumn.joined(cells))
     lines = np.concatenate([sheet.body.grid.lines[rows] for sheet, rows in zip(read, kept, strict=True)])
     last = group[-1].body
     schema = last.schema and last.schema._replace(
@@ -138,7 +138,7 @@ def _joined(group: Sequence[Sheet], read: Sequence[Sheet], kept: Sequence[Mask])
     return sheet
 
 
-def _in_one_spelling(sheet: Sheet, field: Field, alike: bool) -> Cells:
+def _in_one_spelling(sheet: Sheet, field: Field, alike: bool) -> GridColumn:
     """One file may have decimal commas and the next points."""
     cells = sheet.body.grid.columns[field.at]
     if field.exact or not alike or field.stored_kind is Kind.TEXT:

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from factwalk.formats.grid import Cells, numbers
-from factwalk.formats.plain.body import Body
 from factwalk.formats.plain.fields import Field
-from factwalk.formats.plain.headers import unused_name
 from factwalk.formats.plain.links import Links
-from factwalk.formats.plain.mapping import ColumnMapping, TableMapping
 from factwalk.formats.plain.sheet import Part, Sheet
+from factwalk.formats.tables.body import Body
+from factwalk.formats.tables.grid import GridColumn, numbers
+from factwalk.formats.tables.headers import unused_name
+from factwalk.formats.tables.table_mapping import ColumnMapping, TableMapping
 from factwalk.graphs.blocks import LITERAL_PREFIXES, RowBlock, ValueColumn, key_of
 from factwalk.graphs.catalogue import ColumnEntry, TableEntry
 from factwalk.graphs.records import Ref
@@ -109,13 +109,13 @@ class SheetReader:
             [ValueColumn(relation, cells.values, cells.rows, cells.codes) for relation, cells in columns],
         )
 
-    def _names(self) -> Cells:
+    def _names(self) -> GridColumn:
         prefix = LITERAL_PREFIXES[Kind.TEXT]
         if len(self._naming) == 1:
             cells = self._naming[0].cells.rewritten([value or None for value in self._naming[0].cells.values])
         else:
             parts = zip(*(field.cells.texts(self._sheet.count) for field in self._naming), strict=True)
-            cells = Cells.of(
+            cells = GridColumn.of(
                 (row, name) for row, texts in enumerate(parts) if (name := " ".join(filter(None, texts)))
             )
         return replace(cells, values=list(map(prefix.__add__, cells.values)))
@@ -137,7 +137,7 @@ class SheetReader:
         sheet = self._sheet
         wanted = {sheet.body.header[f.at].casefold() for f in (*sheet.columns, *self._links, *targets)}
         columns = [
-            cells if name.casefold() in wanted else Cells(hidden=cells.hidden)
+            cells if name.casefold() in wanted else GridColumn(hidden=cells.hidden)
             for name, cells in zip(body.header, body.grid.columns, strict=True)
         ]
         return replace(body, grid=replace(body.grid, columns=columns))

@@ -5,10 +5,10 @@ from collections import Counter
 from functools import cached_property
 from typing import NamedTuple
 
-from factwalk.formats.plain import headers
-from factwalk.formats.plain.body import Body
 from factwalk.formats.plain.fields import Field
-from factwalk.formats.plain.rules import TableRules
+from factwalk.formats.tables import headers
+from factwalk.formats.tables.body import Body
+from factwalk.formats.tables.rules import TableRules
 from factwalk.graphs.records import Ref
 
 

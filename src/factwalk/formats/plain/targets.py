@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
-from factwalk.formats.grid import Cells, Several
 from factwalk.formats.plain.fields import Field, all_loosely, key_of, loosely
-from factwalk.formats.plain.headers import comparable
 from factwalk.formats.plain.keys import refers_to
 from factwalk.formats.plain.sheet import Sheet
+from factwalk.formats.tables.grid import GridColumn, Several
+from factwalk.formats.tables.headers import comparable
 from factwalk.graphs.blocks import key_of as term_key
 from factwalk.graphs.records import Ref
 from factwalk.graphs.terms import Kind, Literal
@@ -46,7 +46,7 @@ class Target:
         row = self._row(value)
         return None if row is None or row == _NAMESAKES else self.sheet.ref(row)
 
-    def found(self, field: Field) -> Cells:
+    def found(self, field: Field) -> GridColumn:
         """A column's cells as the keys of the rows that they list. What finds no row is a node of its own."""
         cells, ids = field.cells, self.sheet.ids
         row_key, stray_key = (term_key(Ref("", True, self.sheet.scope + end)) for end in ("", "-"))
@@ -66,14 +66,16 @@ class Target:
         found = list(map(ends, cells.values))
         if all(len(keys) < 2 for keys in found):
             return cells.rewritten([keys[0] if keys else None for keys in found])
-        return Cells.of(zip(cells.rows.tolist(), (Several(found[code]) for code in cells.codes), strict=True))
+        return GridColumn.of(
+            zip(cells.rows.tolist(), (Several(found[code]) for code in cells.codes), strict=True)
+        )
 
-    def found_jointly(self, fields: Sequence[Field], count: int) -> Cells:
+    def found_jointly(self, fields: Sequence[Field], count: int) -> GridColumn:
         """For a foreign key of several columns."""
         theirs = zip(*(field.texts(self.sheet.count) for field in self.fields), strict=True)
         rows = {key: row for row, key in enumerate(theirs) if all(key)}
         ours = zip(*(field.texts(count) for field in fields), strict=True)
-        return Cells.of(
+        return GridColumn.of(
             (at, term_key(self.sheet.ref(rows[key]))) for at, key in enumerate(ours) if key in rows
         )
 

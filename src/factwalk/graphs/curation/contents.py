@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from factwalk.graphs.curation.patch import Patch
 from factwalk.graphs.records import Ref
-from factwalk.graphs.store.contents import Contents, Description, Statement
+from factwalk.graphs.store.contents import Contents, Description, StoredStatement
 from factwalk.graphs.terms import Fact, Literal, Node
 
 
@@ -32,7 +32,9 @@ class CorrectedContents(Contents):
         )
         self.undirected = stored.undirected + sum(g for fact, g in edges if fact.relation in patch.undirected)
 
-    def describe(self, *, edges: bool, properties: bool) -> Iterator[tuple[Description, Iterator[Statement]]]:
+    def describe(
+        self, *, edges: bool, properties: bool
+    ) -> Iterator[tuple[Description, Iterator[StoredStatement]]]:
         for about, statements in self._stored.describe(edges=edges, properties=properties):
             shown = about._replace(is_object=about.is_object or about.node.id in self._objects)
             yield shown, self._statements(about.node.id, statements, edges, properties)
@@ -41,15 +43,15 @@ class CorrectedContents(Contents):
             yield about, self._statements(id, (), edges, properties)
 
     def _statements(
-        self, id: str, stored: Iterable[Statement], edges: bool, properties: bool
-    ) -> Iterator[Statement]:
+        self, id: str, stored: Iterable[StoredStatement], edges: bool, properties: bool
+    ) -> Iterator[StoredStatement]:
         kept = (
             one
             for one in stored
             if (id, one.relation, getattr(one.object, "id", one.object)) not in self._removed
         )
         added = [
-            Statement(fact.relation.id, end, undirected=fact.relation in self._patch.undirected)
+            StoredStatement(fact.relation.id, end, undirected=fact.relation in self._patch.undirected)
             for fact in self._added.get(id, ())
             for end in [self._refs[fact.object.id] if isinstance(fact.object, Node) else fact.object]
             if (edges if isinstance(end, Ref) else properties)

@@ -277,7 +277,7 @@ class CorrectedGraph(Graph):
         ]
 
 
-class _Run(evaluator.Run):
+class _Run(evaluator.Evaluation):
     def __init__(self, graph: CorrectedGraph) -> None:
         super().__init__(graph)
         self._corrected = graph

@@ -16,7 +16,7 @@ from factwalk.graphs.neo4j import cypher
 from factwalk.graphs.neo4j.catalog import Catalog, read_catalog
 from factwalk.graphs.neo4j.connection import Connection
 from factwalk.graphs.neo4j.offers import offers
-from factwalk.graphs.neo4j.query import Query
+from factwalk.graphs.neo4j.query import CypherQuery
 from factwalk.graphs.neo4j.reader import Reader
 from factwalk.graphs.neo4j.search import Texts
 from factwalk.graphs.plans import Direction, Follow, OfType, Plan, SetPlan, Start
@@ -78,7 +78,7 @@ class _CypherGraph(Graph):
         with self._call() as reader:
             if found := reader.nodes([value]):
                 return found
-            query = Query(reader)
+            query = CypherQuery(reader)
             values = query.listed(Literal(value, kind) for kind in Kind)
             rows = query.run(
                 f"""{reader.properties_in(values, query)} WITH DISTINCT far
@@ -107,7 +107,7 @@ class _CypherGraph(Graph):
     def evaluate(self, plan: Plan, limit: int = 10_000) -> Result:
         with self._call() as reader:
             if isinstance(plan, plans.Count | plans.Exists | plans.Total):
-                return Result(_computed(Query(reader), plan))
+                return Result(_computed(CypherQuery(reader), plan))
             terms = reader.members(plan, limit + 1)
             return Result(terms[:limit], complete=len(terms) <= limit)
 
@@ -126,7 +126,7 @@ class _CypherGraph(Graph):
 
     def all_nodes(self) -> list[Node]:
         with self._call() as reader:
-            query = Query(reader)
+            query = CypherQuery(reader)
             return [
                 reader.node(shown) for (shown,) in query.run(f"MATCH (n) RETURN {reader.shown('n', query)}")
             ]
@@ -135,11 +135,11 @@ class _CypherGraph(Graph):
         with self._call() as reader:
             if not reader.catalog.has_unlabelled:
                 return []
-            return _first_nodes(reader, Query(reader), "MATCH (n) WHERE size(labels(n)) = 0", SURVEYED)
+            return _first_nodes(reader, CypherQuery(reader), "MATCH (n) WHERE size(labels(n)) = 0", SURVEYED)
 
     def subjects(self, relation: Relation, limit: int) -> Handles:
         with self._call() as reader:
-            query = Query(reader)
+            query = CypherQuery(reader)
             key = query.bind(relation.id)
             edge = (
                 f"[:{name}]->()" if (name := cypher.quoted(relation.id)) else f"[e]->() WHERE type(e) = {key}"
@@ -157,7 +157,7 @@ class _CypherGraph(Graph):
     def stats(self) -> Stats:
         with self._call() as reader:
             edges = reader.connection.rows("MATCH ()-[edge]->() RETURN type(edge), count(*)")
-            query = Query(reader)
+            query = CypherQuery(reader)
             properties = query.run(
                 f"""MATCH (n) UNWIND {reader.keys("n", query)} AS key
                 RETURN key, sum(size({cypher.values("n[key]")}))"""
@@ -178,7 +178,7 @@ class _CypherGraph(Graph):
             return reader.catalog.advice()
 
 
-def _first_nodes(reader: Reader, query: Query, match: str, limit: int) -> list[Node]:
+def _first_nodes(reader: Reader, query: CypherQuery, match: str, limit: int) -> list[Node]:
     rows = query.run(f"{match} WITH n {query.parameters.limit(limit)} RETURN {reader.shown('n', query)}")
     return [reader.node(shown) for (shown,) in rows]
 
@@ -190,7 +190,7 @@ def _comes_in_order(step: Follow) -> bool:
 
 
 def _facts(reader: Reader, step: Follow, limit: int) -> list[Fact]:
-    query = Query(reader)
+    query = CypherQuery(reader)
     rows = query.run(
         f"""{query.followed(step).text}
         WITH {{near: near, far: far, edge: edge}} AS hop, forward
@@ -209,7 +209,7 @@ def _fact_order(direction: Direction) -> str:
     return ", ".join([*map(cypher.order, ends), "elementId(edge)"])
 
 
-def _computed(query: Query, plan: plans.Count | plans.Exists | plans.Total) -> tuple[Literal, ...]:
+def _computed(query: CypherQuery, plan: plans.Count | plans.Exists | plans.Total) -> tuple[Literal, ...]:
     if isinstance(plan, plans.Total):
         [(total, count)] = query.run(
             f"""{query.readings(plan.source, plan.measure).text} WITH value WHERE {cypher.is_number("value")}

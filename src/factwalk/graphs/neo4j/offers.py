@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from factwalk.graphs.base import Offer
 from factwalk.graphs.neo4j import cypher
-from factwalk.graphs.neo4j.query import Query
+from factwalk.graphs.neo4j.query import CypherQuery
 from factwalk.graphs.neo4j.reader import Reader
 from factwalk.graphs.neo4j.rows import Rows, each_node, united
 from factwalk.graphs.plans import Direction, Follow, SetPlan, Start
@@ -27,14 +27,14 @@ def offers(reader: Reader, plan: SetPlan, samples: int) -> list[Offer]:
     small = len(members) <= _SMALL_SET
     found: dict[_Step, Offer] = {}
     if samples:
-        query = Query(reader)
+        query = CypherQuery(reader)
         if around := _around(reader, query, Start(members if small else members[:_FIRST_MEMBERS])):
             found = _sampled(reader, query, f"{around} WITH {_COLUMNS} LIMIT {_SAMPLED_FACTS}", samples)
     if not (samples and small and sum(offer.count for offer in found.values()) < _SAMPLED_FACTS):
         counts = _counted(reader, plan)
         shown = {step: len(offer.samples) for step, offer in found.items()}
         if lacking := [step for step, count in counts.items() if shown.get(step, 0) < min(samples, count)]:
-            query = Query(reader)
+            query = CypherQuery(reader)
             more = _sampled(reader, query, _first_facts(query, plan, lacking), samples)
             found |= {step: offer for step, offer in more.items() if len(offer.samples) > shown.get(step, 0)}
         found = {step: replace(found.get(step) or _offer(step), count=n) for step, n in counts.items()}
@@ -52,13 +52,13 @@ def _offer(step: _Step) -> Offer:
 
 
 def _counted(reader: Reader, plan: SetPlan) -> dict[_Step, int]:
-    query = Query(reader)
+    query = CypherQuery(reader)
     if not (around := _around(reader, query, plan)):
         return {}
     return {(id, out): n for id, out, n in query.run(f"{around} RETURN relation, forward, count(*)")}
 
 
-def _sampled(reader: Reader, query: Query, facts: str, samples: int) -> dict[_Step, Offer]:
+def _sampled(reader: Reader, query: CypherQuery, facts: str, samples: int) -> dict[_Step, Offer]:
     # The first WITH drops the sets, which a server may otherwise keep with each row that it sorts.
     ends = f"{reader.shown('x.near', query)}, {reader.shown('x.far', query)}"
     rows = query.run(
@@ -82,7 +82,7 @@ def _sampled(reader: Reader, query: Query, facts: str, samples: int) -> dict[_St
     }
 
 
-def _first_facts(query: Query, plan: SetPlan, steps: Sequence[_Step]) -> str:
+def _first_facts(query: CypherQuery, plan: SetPlan, steps: Sequence[_Step]) -> str:
     members, parts = query.members(plan, checked=False), []
     for offer in map(_offer, steps):
         hops = query.hops(members, offer.relation, offer.direction)
@@ -92,7 +92,7 @@ def _first_facts(query: Query, plan: SetPlan, steps: Sequence[_Step]) -> str:
     return united(parts, _COLUMNS).text
 
 
-def _around(reader: Reader, query: Query, plan: SetPlan) -> str:
+def _around(reader: Reader, query: CypherQuery, plan: SetPlan) -> str:
     """A row for each fact at a member. It is empty text where there can be none."""
     members, texts = query.members(plan, checked=False), []
     if members.nodes:

@@ -32,7 +32,7 @@ class Context(Protocol):
     def waypoints(self, plan: plans.Reach) -> tuple[Term, ...]: ...
 
 
-class Query:
+class CypherQuery:
     """Collects the subqueries and the parameters of one round trip."""
 
     def __init__(self, context: Context) -> None:

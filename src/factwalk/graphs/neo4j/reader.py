@@ -8,7 +8,7 @@ from factwalk.graphs.neo4j import cypher
 from factwalk.graphs.neo4j.catalog import Catalog
 from factwalk.graphs.neo4j.connection import Connection
 from factwalk.graphs.neo4j.owners import sought
-from factwalk.graphs.neo4j.query import Query
+from factwalk.graphs.neo4j.query import CypherQuery
 from factwalk.graphs.neo4j.rows import Members
 from factwalk.graphs.plans import Comparison, Condition, Follow, SetPlan, Start
 from factwalk.graphs.terms import Fact, Kind, Literal, Node, Relation, Term
@@ -32,7 +32,7 @@ class Reader:
         self._first: dict[SetPlan, tuple[Term, ...]] = {}
         self._waypoints: dict[plans.Reach, tuple[Term, ...]] = {}
 
-    def shown(self, term: str, query: Query) -> str:
+    def shown(self, term: str, query: CypherQuery) -> str:
         """What a query returns for a term: a value, or just enough of a node to name it."""
         node = cypher.untyped(term)
         properties = f"[name IN {query.bind(self._identifying)} | toStringOrNull(head([] + {node}[name]))]"
@@ -72,7 +72,7 @@ class Reader:
         return [found[0] for node in held if (found := self._nodes[node.id])]
 
     def _load(self, ids: list[str]) -> None:
-        query = Query(self)
+        query = CypherQuery(self)
         if key := self.catalog.id_key:
             values = query.listed(Literal(id, kind) for id in ids for kind in Kind)
             ways = [
@@ -95,16 +95,16 @@ class Reader:
         """Those that the graph has, in order and each once."""
         nodes = {node.id: node for node in self.nodes([term.id for term in terms if isinstance(term, Node)])}
         if unknown := [term for term in terms if isinstance(term, Literal) and term not in self.stored]:
-            query = Query(self)
+            query = CypherQuery(self)
             rows = query.run(f"{self.properties_in(query.listed(unknown), query)} RETURN DISTINCT near")
             self.stored |= dict.fromkeys(unknown, False) | {cypher.literal_of(v): True for (v,) in rows}
         found = (nodes.get(t.id) if isinstance(t, Node) else t if self.stored[t] else None for t in terms)
         return tuple(term for term in dict.fromkeys(found) if term is not None)
 
-    def keys(self, node: str, query: Query) -> str:
+    def keys(self, node: str, query: CypherQuery) -> str:
         return f"[name IN keys({node}) WHERE NOT name IN {query.bind(self.catalog.vectors)}]"
 
-    def properties_in(self, values: Members, query: Query, *, scan: bool = True) -> str:
+    def properties_in(self, values: Members, query: CypherQuery, *, scan: bool = True) -> str:
         """A row of the node `far`, the key `relation` and the value `near`, wherever a value is stored."""
         return f"""{query.owners(values, scan=scan)} UNWIND {self.keys("far", query)} AS relation
             WITH {values.name}, far, relation, far[relation] AS stored
@@ -120,7 +120,7 @@ class Reader:
             return self.results[plan][:limit]
         if len(first := self._first.get(plan, ())) >= limit:
             return first[:limit]
-        query = Query(self)
+        query = CypherQuery(self)
         members = query.members(plan)
         order = "" if isinstance(plan, plans.Top) else f"ORDER BY {cypher.order('member')}"
         rows = query.run(

@@ -11,12 +11,12 @@ from factwalk.graphs.neo4j import catalog as limits
 from factwalk.graphs.neo4j import cypher, lucene
 from factwalk.graphs.neo4j.owners import nodes_of
 from factwalk.graphs.neo4j.patterns import Word, folded, present
-from factwalk.graphs.neo4j.query import Query
+from factwalk.graphs.neo4j.query import CypherQuery
 from factwalk.graphs.neo4j.reader import Reader
 from factwalk.graphs.store import reader as store
-from factwalk.graphs.store.indexing import index_key, index_texts
 from factwalk.graphs.store.schema import ALIAS, LITERAL, NAME, create_tables
 from factwalk.graphs.store.search import Search, may_be_misspelt, word_counts
+from factwalk.graphs.store.search_index import index_key, index_texts
 from factwalk.graphs.terms import Kind, Literal, Term
 from factwalk.text import words
 
@@ -127,7 +127,7 @@ class Texts:
         self._shortlist.add(text for hit in hits if (text := self._classified(*hit[1:])))
 
     def _all_texts(self) -> list[Sequence[Any]]:
-        reader, query = self._reader, Query(self._reader)
+        reader, query = self._reader, CypherQuery(self._reader)
         naming = query.bind(self._naming)
         names = query.run(
             f"""MATCH (n) RETURN {reader.shown("n", query)},
@@ -159,7 +159,7 @@ class Texts:
 
     def _candidates(self, some: Sequence[Word]) -> list[Any]:
         """Rows of: whether they are names, positions in `some`, how many have just those, the shortest."""
-        reader, query = self._reader, Query(self._reader)
+        reader, query = self._reader, CypherQuery(self._reader)
         naming = query.bind(self._naming)
         pieces = query.bind(list({piece for word in some for piece in word.pieces()}))
         owner = f"CASE WHEN x.owner IS NOT NULL THEN {reader.shown('x.owner', query)} END"
@@ -179,7 +179,7 @@ class Texts:
                 [x IN hits[..{_TEXTS_PER_COMBINATION}] | [x.element, x.text, {owner}, x.key]]"""
         )
 
-    def _properties(self, some: Sequence[Word], query: Query) -> str:
+    def _properties(self, some: Sequence[Word], query: CypherQuery) -> str:
         """A row of `n` and `key` for each property that an index finds, or that no index covers."""
         catalog = self._reader.catalog
         keys = self._reader.keys("n", query)

@@ -8,7 +8,7 @@ from factwalk.errors import ServiceError
 from factwalk.graphs.overlay.graph import OverlaidGraph
 from factwalk.graphs.overlay.nodes import hides_types
 from factwalk.graphs.records import Ref
-from factwalk.graphs.store.contents import Contents, Description, Statement
+from factwalk.graphs.store.contents import Contents, Description, StoredStatement
 from factwalk.graphs.terms import Relation
 
 _NODES_AT_ONCE = 5000
@@ -42,7 +42,9 @@ class ShownContents(Contents):
         self.nodes = len(ids) - len(self._left_out)
         self._masks = dict(self._masked(iter(ids)))
 
-    def describe(self, *, edges: bool, properties: bool) -> Iterator[tuple[Description, Iterator[Statement]]]:
+    def describe(
+        self, *, edges: bool, properties: bool
+    ) -> Iterator[tuple[Description, Iterator[StoredStatement]]]:
         for about, statements in self._stored.describe(edges=edges, properties=properties):
             if about.node.id not in self._left_out:
                 types = ((), ()) if self._typeless else (about.types, about.declared)
@@ -56,11 +58,11 @@ class ShownContents(Contents):
                 raise ServiceError("The store changed during the export. Try again.")
             yield from ((id, node.id) for id, node in shown.items() if node.id != id)
 
-    def _is_shown(self, about: Description, statement: Statement) -> bool:
+    def _is_shown(self, about: Description, statement: StoredStatement) -> bool:
         key = statement.relation
         return not (self._hides(key) or self._graph.is_copy(Relation(key), about.types))
 
-    def _shown(self, statement: Statement) -> Statement:
+    def _shown(self, statement: StoredStatement) -> StoredStatement:
         end = statement.object
         return statement._replace(
             object=self._ref(end) if isinstance(end, Ref) else end,

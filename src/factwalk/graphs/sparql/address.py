@@ -10,7 +10,7 @@ from factwalk.external.secrets import without_secrets
 from factwalk.graphs.base import Graph
 from factwalk.graphs.sparql.endpoint import ACCEPT, Endpoint
 from factwalk.graphs.sparql.graph import SparqlGraph
-from factwalk.graphs.sparql.service import Service, user_agent
+from factwalk.graphs.sparql.service import JsonService, user_agent
 from factwalk.graphs.sparql.virtuoso import VirtuosoEndpoint, VirtuosoGraph, is_virtuoso
 from factwalk.text import printable
 
@@ -19,7 +19,7 @@ def open_sparql(address: str, *, name: str | None = None, language: str = "en", 
     """Open "sparql+https://host/path". A wrong address, password or `name` is reported now."""
     url = address.partition("+")[2]
     authorization, secrets = _credentials(url)
-    service = Service(
+    service = JsonService(
         "The SPARQL endpoint",
         url,
         timeout=timeout,

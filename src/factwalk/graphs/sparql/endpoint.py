@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from factwalk.errors import ServiceError
-from factwalk.graphs.sparql.service import Parameters, Rejected, Service
+from factwalk.graphs.sparql.service import JsonService, Parameters, RejectedRequest
 from factwalk.graphs.sparql.syntax import BLANK, IRI, LITERAL, Rdf, Row
 from factwalk.graphs.xsd import XSD
 
@@ -15,7 +15,7 @@ _OWN_LIMIT = re.compile(r"LIMIT (\d+)\s*$")
 
 
 class Endpoint:
-    def __init__(self, service: Service, round_cap: int = 100) -> None:
+    def __init__(self, service: JsonService, round_cap: int = 100) -> None:
         """A server that cuts results without saying so is taken to do it at a multiple of `round_cap`."""
         self.service, self._round_cap = service, round_cap
         self._dataset: Parameters = ()
@@ -48,7 +48,7 @@ class Endpoint:
         try:
             if not self.exists(f"{some} FILTER NOT EXISTS {{ ?s ?p ?o }}"):
                 return
-        except Rejected:  # a server without named graphs
+        except RejectedRequest:  # a server without named graphs
             return
         if self.service.software.startswith("Oxigraph"):
             self._dataset = [("union-default-graph", "")]

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from factwalk.graphs.sparql.syntax import Rdf
-from factwalk.graphs.store.indexing import index_texts
 from factwalk.graphs.store.reader import Reader
 from factwalk.graphs.store.schema import create_tables
+from factwalk.graphs.store.search_index import index_texts
 from factwalk.graphs.terms import Node, Term
 
 

@@ -12,9 +12,9 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 import httpx2
 
 from factwalk.errors import InputError, ServiceError
+from factwalk.external.retries import ATTEMPTS, Busy, Pace, seconds_to_wait
 from factwalk.external.secrets import without_secrets
 from factwalk.metering import current_meter
-from factwalk.retries import ATTEMPTS, Busy, Pace, seconds_to_wait
 from factwalk.text import printable, shorten
 
 Parameters = Sequence[tuple[str, str]]
@@ -25,13 +25,13 @@ _LONGEST_URL = 2000
 _POLL = 0.05
 
 
-class Cache(Protocol):
+class ReplyCache(Protocol):
     def get(self, key: str) -> str | None: ...
 
     def put(self, key: str, value: str) -> None: ...
 
 
-class Rejected(ServiceError):
+class RejectedRequest(ServiceError):
     """The service did not accept this request, though it may accept others."""
 
 
@@ -40,7 +40,7 @@ def user_agent(contact: str | None = None) -> str:
     return f"factwalk/{version('factwalk')}{details} httpx2/{httpx2.__version__}"
 
 
-class Service:
+class JsonService:
     """One URL. Any number of threads may share it; `at_once` of them are served at a time."""
 
     def __init__(
@@ -53,7 +53,7 @@ class Service:
         secrets: Sequence[str] = (),
         denied_advice: str = "Check the address.",
         at_once: int = 8,
-        cache: Cache | None = None,
+        cache: ReplyCache | None = None,
     ) -> None:
         self.title = printable(f"{title} {without_secrets(url)}")
         if not 0 < timeout <= _LONGEST_TIMEOUT:
@@ -181,7 +181,7 @@ class Service:
         if status in (404, 405) or (status == 200 and response.text.lstrip().startswith("<")):
             raise ServiceError(f"{self.title} does not answer queries (HTTP {status}). Check its path.")
         if status != 200:
-            raise Rejected(
+            raise RejectedRequest(
                 f"{self.title} failed with HTTP {status}: {self._shown(response.text)}. Check its log, or "
                 "try again later."
             )

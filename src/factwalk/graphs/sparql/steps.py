@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from factwalk.graphs import plans
-from factwalk.graphs.evaluator import Hop, Run, followed_step, qualifier_values
+from factwalk.graphs.evaluator import Evaluation, Hop, followed_step, qualifier_values
 from factwalk.graphs.plans import Direction, Follow, Measure, SetPlan
 from factwalk.graphs.sparql.catalog import batches
 from factwalk.graphs.sparql.facts import Triple
@@ -23,7 +23,7 @@ _FIRST = 99
 _OF_A_CUT_SET = 1000
 
 
-class Steps(Run):
+class Steps(Evaluation):
     """Lasts for one question. Its nodes have no names. `cut` is set once a bound has left something out."""
 
     order = staticmethod(term_order)
@@ -43,7 +43,7 @@ class Steps(Run):
             self.cut = outer
 
     def members(self, plan: SetPlan) -> list[Term]:
-        members, cut = self.tried(lambda: Run.members(self, plan))
+        members, cut = self.tried(lambda: Evaluation.members(self, plan))
         if cut:
             self._cut_sets.add(plan)
         self.cut |= plan in self._cut_sets

@@ -18,7 +18,7 @@ _CACHE_KIB = 128 * 1024
 _NODES_BETWEEN_REPORTS = 1000
 
 
-class Statement(NamedTuple):
+class StoredStatement(NamedTuple):
     """A fact without its subject. `tags` are the languages and datatypes given to a literal, "" for none."""
 
     relation: str
@@ -59,7 +59,9 @@ class Contents:
             key for (key,) in db.execute("SELECT key FROM name_properties ORDER BY id DESC")
         ]
 
-    def describe(self, *, edges: bool, properties: bool) -> Iterator[tuple[Description, Iterator[Statement]]]:
+    def describe(
+        self, *, edges: bool, properties: bool
+    ) -> Iterator[tuple[Description, Iterator[StoredStatement]]]:
         """Each node, with the chosen facts of which it is the subject. Use those before going on."""
         counts = " + ".join(["edges"] * edges + ["properties"] * properties)
         kinds = "1" if edges and properties else f"v.kind {'=' if edges else '!='} {NODE}"
@@ -106,8 +108,8 @@ class Contents:
 
     def _statement(
         self, relation: int, kind: int, text: str, local: int, qualifier_set: int, undirected: int, tags: str
-    ) -> Statement:
-        return Statement(
+    ) -> StoredStatement:
+        return StoredStatement(
             self._relations[relation],
             Ref(text, bool(local)) if kind == NODE else Literal(text, KINDS[kind]),
             self._qualifiers(qualifier_set) if qualifier_set else (),

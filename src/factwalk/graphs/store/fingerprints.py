@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from factwalk.graphs.store.staging import Rows
+from factwalk.graphs.store.staged_rows import Rows
 
 _HASH, _CHECK, _ID = range(3)
 _FIRST_SIZE = 1 << 10

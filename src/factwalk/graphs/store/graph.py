@@ -18,12 +18,12 @@ from factwalk.graphs.store.backlog import await_backlog
 from factwalk.graphs.store.by_value import ByValueQuery, count_passing
 from factwalk.graphs.store.catalogue import listed_tables
 from factwalk.graphs.store.database import cancellable, explained, open_store
-from factwalk.graphs.store.indexing import index_key, key_hash
 from factwalk.graphs.store.offers import offers, relation_runs
 from factwalk.graphs.store.query import ENDS, Query
 from factwalk.graphs.store.reader import Reader
 from factwalk.graphs.store.schema import LITERAL, NODE, NUMBER
 from factwalk.graphs.store.search import Search, word_counts
+from factwalk.graphs.store.search_index import index_key, key_hash
 from factwalk.graphs.terms import Fact, Literal, Node, Relation, Term
 from factwalk.metering import current_meter
 

@@ -9,11 +9,11 @@ import numpy as np
 from factwalk.errors import InputError
 from factwalk.graphs.blocks import FactBlock, Item, RowBlock, key_of
 from factwalk.graphs.records import FactRecord, NodeRecord, Record
-from factwalk.graphs.store import merging
+from factwalk.graphs.store import fact_merge
 from factwalk.graphs.store.bulk import interleaved, with_rows
-from factwalk.graphs.store.interning import Interner
-from factwalk.graphs.store.merging import FLIPPED, HIGH, LINE, LITERAL, LOW, QUALIFIERS, RELATION, TAG
-from factwalk.graphs.store.staging import Rows, Staging
+from factwalk.graphs.store.fact_merge import FLIPPED, HIGH, LINE, LITERAL, LOW, QUALIFIERS, RELATION, TAG
+from factwalk.graphs.store.row_ids import Interner
+from factwalk.graphs.store.staged_rows import Rows, Staging
 from factwalk.metering import current_meter
 
 _Key = TypeVar("_Key")
@@ -87,7 +87,7 @@ class Intake:
             for start in range(0, len(places), _CELLS_AT_ONCE):
                 current_meter().check()
                 some = slice(start, start + _CELLS_AT_ONCE)
-                rows = np.zeros((len(places[some]), merging.COLUMNS), np.int64)
+                rows = np.zeros((len(places[some]), fact_merge.COLUMNS), np.int64)
                 rows[:, LOW], rows[:, LINE] = nodes[places[some]], block.lines[places[some]]
                 rows[:, RELATION], rows[:, HIGH] = ids.relations[relation], ends[codes[some]]
                 rows[:, LITERAL] = np.frombuffer(ids.terms.is_literal, np.uint8)[rows[:, HIGH]]
@@ -96,7 +96,7 @@ class Intake:
     def _stage(self, block: FactBlock) -> None:
         current_meter().check()
         ids = self._ids
-        rows = np.zeros((len(block.relations), merging.COLUMNS), np.int64)
+        rows = np.zeros((len(block.relations), fact_merge.COLUMNS), np.int64)
         ends = ids.terms.of(interleaved(block.subjects, block.objects))
         rows[:, [LOW, HIGH]] = ends.reshape(-1, 2)
         rows[:, RELATION] = _ids_of(block.relations, ids.relations)

@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from factwalk.graphs.store.bulk import number
-from factwalk.graphs.store.indexing import CHANGED_LITERALS
-from factwalk.graphs.store.naming import forget_names
+from factwalk.graphs.store.display_names import forget_names
 from factwalk.graphs.store.schema import NODE, run_script
+from factwalk.graphs.store.search_index import CHANGED_LITERALS
 
 _SCRATCH = f"""
 CREATE TEMP TABLE going (source INTEGER PRIMARY KEY);

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from factwalk.graphs.base import Match
-from factwalk.graphs.store.indexing import index_key, key_hash
 from factwalk.graphs.store.reader import Reader
 from factwalk.graphs.store.schema import ALIAS, LITERAL, NAME, TEXT
+from factwalk.graphs.store.search_index import index_key, key_hash
 from factwalk.text import words
 
 _NAMESAKES = 50

@@ -13,7 +13,7 @@ from factwalk.graphs.records import Ref
 from factwalk.graphs.store.bulk import interleaved, number, with_rows
 from factwalk.graphs.store.fingerprints import FingerprintTable, fingerprints
 from factwalk.graphs.store.schema import KIND_CODES, NODE, TEXT
-from factwalk.graphs.store.staging import Rows
+from factwalk.graphs.store.staged_rows import Rows
 from factwalk.graphs.terms import Kind, Literal
 
 _MAGNITUDE = "nullif(?,'')"

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from factwalk.files.locks import taking_turns
 from factwalk.files.migrations import format_version, migrate
+from factwalk.files.permissions import PRIVATE, restrict
 from factwalk.files.sqlite import beside, connect
 from factwalk.files.write_failures import write_errors
 from factwalk.graphs.store import schema
@@ -15,7 +16,6 @@ from factwalk.graphs.store.bulk import number
 from factwalk.graphs.store.database import begin_writing, cancellable, explained, open_store
 from factwalk.graphs.store.undo import prepare_undo, state_mark
 from factwalk.graphs.store.writer import Batch
-from factwalk.permissions import PRIVATE, restrict
 from factwalk.progress import OnProgress, Progress, ignore_progress
 
 _USUAL_PAGE, _SMALL_PAGE = 8192, 1024

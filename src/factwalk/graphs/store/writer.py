@@ -10,14 +10,14 @@ from pathlib import Path
 from factwalk.errors import InputError
 from factwalk.graphs.blocks import Item
 from factwalk.graphs.catalogue import TableEntry
-from factwalk.graphs.store import indexing, naming
+from factwalk.graphs.store import display_names, search_index
 from factwalk.graphs.store.bulk import DeferredIndexes, number
 from factwalk.graphs.store.catalogue import StoredRows, note_table, stored_rows
+from factwalk.graphs.store.fact_merge import Merger
 from factwalk.graphs.store.intake import Intake
-from factwalk.graphs.store.interning import Interner
 from factwalk.graphs.store.locations import Locations
-from factwalk.graphs.store.merging import Merger
 from factwalk.graphs.store.removal import Removed, remove_sources
+from factwalk.graphs.store.row_ids import Interner
 from factwalk.graphs.store.schema import NODE
 from factwalk.text import printable
 
@@ -183,8 +183,8 @@ class Batch:
         self._added = replace(
             added, removed=replace(removed, sources=tuple(dict.fromkeys(names))), namesakes=namesakes
         )
-        naming.describe_changes(self._db, self._last_term, self._last_fact, self._name_property)
-        indexing.index_changes(self._db, self._last_term)
+        display_names.describe_changes(self._db, self._last_term, self._last_fact, self._name_property)
+        search_index.index_changes(self._db, self._last_term)
 
     def close(self) -> None:
         self._ids.close()

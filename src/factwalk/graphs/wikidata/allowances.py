@@ -4,7 +4,7 @@ import threading
 import time
 from collections import deque
 
-from factwalk.retries import pause
+from factwalk.external.retries import pause
 
 _MINUTE = 60
 

@@ -11,7 +11,7 @@ from factwalk.graphs.plans import Follow, Measure, Plan, SetPlan
 from factwalk.graphs.sparql.endpoint import ACCEPT, Endpoint
 from factwalk.graphs.sparql.graph import Session
 from factwalk.graphs.sparql.offers import Step, Tally
-from factwalk.graphs.sparql.service import Service, user_agent
+from factwalk.graphs.sparql.service import JsonService, user_agent
 from factwalk.graphs.sparql.steps import Steps
 from factwalk.graphs.sparql.stepwise import StepwiseGraph, only_grows
 from factwalk.graphs.terms import Node, Term
@@ -59,7 +59,9 @@ class WikidataGraph(StepwiseGraph):
     catalog_type = WikidataCatalog
     most_counted = 100_000
 
-    def __init__(self, endpoint: Endpoint, api: Service | None, language: str, contact: str | None) -> None:
+    def __init__(
+        self, endpoint: Endpoint, api: JsonService | None, language: str, contact: str | None
+    ) -> None:
         super().__init__(endpoint, language)
         self._api, self._contact = api, contact
 
@@ -166,8 +168,8 @@ def open_wikidata(settings: Settings) -> Graph:
     seconds = settings.wikidata_cache_hours * 3600
     cache = DiskCache(settings.home / "wikidata" / "replies.sqlite", seconds) if seconds > 0 else None
 
-    def service(title: str, url: str, accept: str, at_once: int) -> Service:
-        return Service(
+    def service(title: str, url: str, accept: str, at_once: int) -> JsonService:
+        return JsonService(
             title,
             url,
             timeout=settings.graph_timeout,

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from factwalk.errors import ServiceError
+from factwalk.external.retries import Busy
 from factwalk.graphs.base import Match
-from factwalk.graphs.sparql.service import Service
+from factwalk.graphs.sparql.service import JsonService
 from factwalk.graphs.sparql.syntax import IRI, LITERAL, Rdf, iri, values
 from factwalk.graphs.sparql.texts import case_forms
 from factwalk.graphs.terms import Node
 from factwalk.graphs.wikidata.claims import ENTITY, WIKIBASE
 from factwalk.graphs.wikidata.items import Items
-from factwalk.retries import Busy
 from factwalk.text import printable, search_key, shorten, words
 
 _HITS, _STARTS = 10, 6
@@ -24,7 +24,7 @@ _TRY_AGAIN = ("maxlag", "ratelimited", "cirrussearch-too-busy-error")
 
 
 class ItemSearch:
-    def __init__(self, service: Service, items: Items) -> None:
+    def __init__(self, service: JsonService, items: Items) -> None:
         self._service, self._items, self._catalog = service, items, items.catalog
 
     def search(self, text: str, limit: int) -> list[Match]:

@@ -14,7 +14,7 @@ from tokenizers import Tokenizer
 
 from factwalk.errors import InputError
 from factwalk.models.base import Prompt
-from factwalk.models.checkpoint import read_json
+from factwalk.models.weights.checkpoint import read_json
 
 # The template sees these in place of the messages, so it cannot mix their text with its own.
 _SLOT = re.compile("\ue000(\\d+)\ue001")

@@ -12,13 +12,13 @@ import numpy as np
 from factwalk.errors import FactwalkError, InputError, ServiceError
 from factwalk.metering import current_meter
 from factwalk.models.base import CUT, Choice, Model, Prompt, Reply, Schema
-from factwalk.models.embedder import MiniLM
+from factwalk.models.encoders.embedder import MiniLM
 from factwalk.models.local.chat import ChatFormat, Encoded
 from factwalk.models.local.choices import weigh
 from factwalk.models.local.decoder import Branch, Decoder, TreeDecoder
 from factwalk.models.local.drafts import Copies
 from factwalk.models.local.guidance import Guides
-from factwalk.models.local.install import install
+from factwalk.models.local.installation import install
 from factwalk.models.local.network import Logits
 from factwalk.models.local.ready_made import SETTINGS_FILE, ReadyMadeDecoder
 from factwalk.models.local.turns import Turns

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from factwalk.models import runtime
-from factwalk.models.checkpoint import Architecture, read_json
+from factwalk.models.weights import runtime
+from factwalk.models.weights.checkpoint import Architecture, read_json
 
 LARGEST_CONTEXT = 8192
 # Slots past the context, for drafts and for the replies that are written side by side.

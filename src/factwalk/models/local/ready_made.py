@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from factwalk.models import runtime
-from factwalk.models.checkpoint import read_json
 from factwalk.models.local.chat import Encoded, common_length
 from factwalk.models.local.decoder import Branch, Decoder, PassSize
 from factwalk.models.local.network import Logits
+from factwalk.models.weights import runtime
+from factwalk.models.weights.checkpoint import read_json
 
 SETTINGS_FILE = "genai_config.json"
 # GenAI takes the memory for the whole context at once.

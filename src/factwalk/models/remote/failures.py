@@ -7,8 +7,8 @@ from enum import Enum, auto
 from typing import Any
 
 from factwalk.errors import FactwalkError, InputError, ServiceError
+from factwalk.external.retries import seconds_to_wait
 from factwalk.models.remote.endpoint import Endpoint
-from factwalk.retries import seconds_to_wait
 from factwalk.text import shorten
 
 _BAD_KEY = re.compile(r"API_KEY_INVALID|API key (?:not valid|expired)|(?:incorrect|invalid) API key", re.I)

@@ -10,6 +10,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from factwalk.errors import FactwalkError, InputError, InvalidReply
+from factwalk.external.retries import Busy, Pace
 from factwalk.metering import current_meter
 from factwalk.models.base import CUT, Choice, Model, Prompt, Schema, as_json_choice, asking_for
 from factwalk.models.profile import Profile
@@ -20,7 +21,6 @@ from factwalk.models.remote.records import Form, Part, Request, Tokens
 from factwalk.models.remote.shares import Place, weighed
 from factwalk.models.remote.thoughts import Thoughts
 from factwalk.progress import OnProgress, Progress
-from factwalk.retries import Busy, Pace
 from factwalk.settings import Settings
 
 T = TypeVar("T")

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from factwalk.models.embedder import Embedder
+from factwalk.models.encoders.embedder import Embedder
 from factwalk.researching.concept_map.cards import Card, card_of, code_key
 from factwalk.researching.concept_map.catalogue import AUTHOR_YEAR, Catalogue
 from factwalk.researching.likeness import likeness

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from factwalk.errors import InputError
-from factwalk.models.embedder import Embedder
+from factwalk.models.encoders.embedder import Embedder
 from factwalk.researching.concept_map import board
 from factwalk.researching.concept_map.cards import card_of
 from factwalk.researching.concept_map.links import pooled

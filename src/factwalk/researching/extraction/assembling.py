@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from factwalk.formats.options import ReadOptions
-from factwalk.formats.plain.headers import singular
+from factwalk.formats.tables.headers import singular
 from factwalk.researching.extraction.claims import IS_A, PAGE_URL, Claim, Mention
 from factwalk.researching.extraction.kinds import spread_types, without_twins
 from factwalk.researching.extraction.merging import Entities, Entity

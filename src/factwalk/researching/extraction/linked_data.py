@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 from urllib.parse import urljoin
 
-from factwalk.formats.plain.headers import singular
+from factwalk.formats.tables.headers import singular
 from factwalk.researching.extraction.claims import GAP, Claim, Mention
 from factwalk.researching.extraction.page import Page
 from factwalk.researching.extraction.questions import answered

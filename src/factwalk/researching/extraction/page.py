@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from factwalk.formats.plain.headers import singular
+from factwalk.formats.tables.headers import singular
 from factwalk.researching.extraction.claims import Claim, Mention, quote_about
 from factwalk.researching.names import name_key
 from factwalk.sources import DocumentInfo, Hyperlink

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from factwalk.researching.extraction.claims import GAP
-from factwalk.sources.sentences import split_sentences
 from factwalk.text import mentions
+from factwalk.text.sentences import split_sentences
 
 
 @dataclass(frozen=True)

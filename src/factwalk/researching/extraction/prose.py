@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-from factwalk.researching.amounts import day_in
 from factwalk.researching.extraction import prompts
 from factwalk.researching.extraction.claims import IS_A, Claim, Mention
 from factwalk.researching.extraction.page import relation_name
@@ -14,6 +13,7 @@ from factwalk.researching.reader.forms import spelling
 from factwalk.researching.reader.judge import language_of, terms
 from factwalk.researching.reader.reader import holders
 from factwalk.sources import Passage
+from factwalk.text.amounts import day_in
 
 _MOST_FACTS, _FACTS_A_SENTENCE = 24, 4
 _LONGEST_RELATION = 6  # words

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from factwalk.errors import ServiceError
+from factwalk.files.paths import user_path
 from factwalk.graphs.store.inventory import StoredSource
-from factwalk.paths import user_path
 from factwalk.researching.extraction.material import is_within
 from factwalk.researching.extraction.pieces import Wanted
 from factwalk.researching.extraction.planning import Stored, retiring

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from factwalk.addresses import Address
 from factwalk.errors import InputError
+from factwalk.files.paths import user_path
 from factwalk.formats.options import ReadOptions
 from factwalk.graphs.base import Graph
 from factwalk.models.base import Model
-from factwalk.paths import user_path
 from factwalk.progress import OnProgress, ignore_progress
 from factwalk.researching.earlier_runs import may_keep_its_model
 from factwalk.researching.extraction.assembling import Assembly, assemble

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from factwalk.formats.plain import totals
-from factwalk.formats.plain.headers import singular
+from factwalk.formats.tables import totals
+from factwalk.formats.tables.headers import singular
 from factwalk.researching.extraction.claims import GAP, Claim, Mention
 from factwalk.researching.extraction.page import Page, relation_name
 from factwalk.sources.content import Block

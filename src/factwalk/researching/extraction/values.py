@@ -7,9 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from factwalk.formats.options import ReadOptions
-from factwalk.formats.plain.headers import is_code, singular
+from factwalk.formats.tables.headers import is_code, singular
 from factwalk.formats.textfile import TextFile
-from factwalk.formats.values import Column
+from factwalk.formats.values import ValueColumn
 from factwalk.graphs.terms import Kind, Literal
 from factwalk.researching.extraction.claims import Claim, Mention
 from factwalk.researching.extraction.questions import FAQ
@@ -102,12 +102,12 @@ class Literals:
 
     def __init__(self, claims: Sequence[Claim], options: ReadOptions, notice: Callable[[str], None]) -> None:
         file = TextFile(Path("Values"), 0, "", "", "", 0, on_notice=notice, options=options)
-        self._columns: dict[tuple[str, str], Column] = {}
+        self._columns: dict[tuple[str, str], ValueColumn] = {}
         for claim in claims:
             if isinstance(claim.object, str) and not is_code(claim.relation) and claim.subject.type != FAQ:
                 key = _column_key(claim)
                 if key not in self._columns:
-                    self._columns[key] = Column(file, claim.relation, units=True)
+                    self._columns[key] = ValueColumn(file, claim.relation, units=True)
                 self._columns[key].see(claim.object, 0)
         for column in self._columns.values():
             column.settle()

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
-from factwalk.researching.amounts import in_one_unit
 from factwalk.text import search_key
+from factwalk.text.amounts import in_one_unit
 
 YES, NO = "yes", "no"
 

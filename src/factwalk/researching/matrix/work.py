@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from factwalk.researching.amounts import in_one_unit
 from factwalk.researching.kept import kept
 from factwalk.researching.matrix import board, cells
 from factwalk.researching.matrix.claims import Claim, claims_from
@@ -16,6 +15,7 @@ from factwalk.researching.reader import Reader
 from factwalk.sources import Passage
 from factwalk.sources.base import digest_of
 from factwalk.tasks import Changes, Nodes, Task, Unit, View, current_model
+from factwalk.text.amounts import in_one_unit
 
 SOLUTION = "Solution"
 

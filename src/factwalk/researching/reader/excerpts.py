@@ -7,7 +7,7 @@ from itertools import dropwhile, takewhile
 from factwalk.researching.reader.judge import Judge
 from factwalk.sources import Passage
 from factwalk.sources.passages import HEADING_SEPARATOR
-from factwalk.sources.ranking import rank_texts
+from factwalk.sources.relevance import rank_texts
 from factwalk.text import shorten
 
 _LONGEST_SHOWN = 600

@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
-from factwalk.answering.language.lexicon import Language, stem
-from factwalk.answering.language.tokens import tokenize
 from factwalk.errors import InputError, ServiceError
 from factwalk.models.base import Model
-from factwalk.models.embedder import Embedder
-from factwalk.models.readers import Reranker, Span, SpanReader
+from factwalk.models.encoders.embedder import Embedder
+from factwalk.models.encoders.passage_scorers import Reranker, Span, SpanReader
 from factwalk.progress import OnProgress, Progress, ignore_progress
 from factwalk.settings import load_settings
 from factwalk.text import words
+from factwalk.text.languages import Language, stem
+from factwalk.text.tokens import tokenize
 
 _loaded: dict[Path, "Judge"] = {}
 _loading = threading.Lock()

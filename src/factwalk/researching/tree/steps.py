@@ -3,13 +3,13 @@
 import re
 from collections.abc import Sequence
 
-from factwalk.answering.language.lexicon import stem
 from factwalk.researching.reader import Reader
 from factwalk.researching.reader.judge import language_of
 from factwalk.researching.tree import prompts
 from factwalk.researching.tree.records import BLANK, Branch, Inquiry, Role
 from factwalk.sources.base import digest_of
 from factwalk.text import words
+from factwalk.text.languages import stem
 
 _MOST_STEPS, _MOST_ASPECTS = 5, 3
 _LONGEST_QUESTION = 300

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from factwalk.researching.amounts import day_in, order_of
 from factwalk.researching.reader import Reader
 from factwalk.researching.tree import prompts
 from factwalk.researching.tree.findings import CLOSED, alike, checked, excerpt_for, named
 from factwalk.researching.tree.records import COMPUTED, GUESSED, SUPPORTED, Case, Finding, Inquiry, Verdict
 from factwalk.text import words
+from factwalk.text.amounts import day_in, order_of
 
 _JOINING_SHARE, _WHOLE_SHARE = 0.5, 1.1
 

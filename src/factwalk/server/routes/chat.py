@@ -11,12 +11,12 @@ from factwalk.errors import InputError
 from factwalk.events import with_units
 from factwalk.outputs.spreadsheets import spreadsheet_csv
 from factwalk.server import schemas
-from factwalk.server.chatting import Chat
-from factwalk.server.conversations import Conversations
+from factwalk.server.chat.conversations import Conversations
+from factwalk.server.chat.transcripts import conversation_markdown
+from factwalk.server.chat.turns import Chat
 from factwalk.server.failures import Json, NotFound
-from factwalk.server.responses import EVENTS, download, job_response, json_response
-from factwalk.server.transcripts import conversation_markdown
-from factwalk.server.visitors import Caller
+from factwalk.server.web.responses import EVENTS, download, job_response, json_response
+from factwalk.server.web.visitors import Caller
 from factwalk.text import fold
 
 

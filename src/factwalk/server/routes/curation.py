@@ -7,10 +7,10 @@ from factwalk.answering import lessons
 from factwalk.errors import InputError
 from factwalk.graphs.base import Graph
 from factwalk.server import schemas
+from factwalk.server.chat.review import Review
 from factwalk.server.failures import problem
-from factwalk.server.responses import download, json_response
-from factwalk.server.review import Review
-from factwalk.server.service import Service
+from factwalk.server.served.service import Service
+from factwalk.server.web.responses import download, json_response
 
 _CHOICES = 30
 

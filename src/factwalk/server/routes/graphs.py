@@ -8,12 +8,13 @@ from fastapi import APIRouter, Query, Request, Response
 
 from factwalk.graphs.plans import Direction
 from factwalk.graphs.view import View
-from factwalk.graphs.view.listing import listing
-from factwalk.server import browsing, schemas
-from factwalk.server.queries import run_query
-from factwalk.server.responses import hang_up, json_response
-from factwalk.server.service import Service
-from factwalk.server.suggesting import suggest
+from factwalk.graphs.view.description import listing
+from factwalk.server import schemas
+from factwalk.server.exploration import neighbourhoods
+from factwalk.server.exploration.suggestions import suggest
+from factwalk.server.served.queries import run_query
+from factwalk.server.served.service import Service
+from factwalk.server.web.responses import hang_up, json_response
 
 
 def graph_routes(service: Service) -> APIRouter:
@@ -22,14 +23,14 @@ def graph_routes(service: Service) -> APIRouter:
     @router.get("", response_model=schemas.Overview)
     def describe_graph(graph: str) -> Response:
         served = service.graph(graph)
-        overview = served.described("overview", browsing.overview)
+        overview = served.described("overview", neighbourhoods.overview)
         return json_response({"id": served.id, "name": served.label, **overview})
 
     @router.get("/suggestions", response_model=schemas.Suggestions)
     def suggest_questions(graph: str) -> Response:
         """Questions made from the graph, each of which it answers."""
         served = service.graph(graph)
-        if served.described("overview", browsing.overview)["nodes"] is None:
+        if served.described("overview", neighbourhoods.overview)["nodes"] is None:
             return json_response({"questions": []})
         return json_response({"questions": served.described("questions", suggest)})
 
@@ -55,13 +56,13 @@ def graph_routes(service: Service) -> APIRouter:
         limit: Annotated[int, Query(ge=1, le=50)] = 10,
     ) -> Response:
         with service.graph(graph).current().snapshot() as view:
-            return json_response(browsing.search_nodes(view, q, limit))
+            return json_response(neighbourhoods.search_nodes(view, q, limit))
 
     @router.get("/node", response_model=schemas.NodeDetails)
     def describe_node(graph: str, id: str) -> Response:
         """A node's origins, and the first facts of each of its relations."""
         with service.graph(graph).current().snapshot() as view:
-            return json_response(browsing.node_details(view, browsing.node_by_id(view, id)))
+            return json_response(neighbourhoods.node_details(view, neighbourhoods.node_by_id(view, id)))
 
     @router.get("/facts", response_model=schemas.FactPage)
     def list_facts(
@@ -73,7 +74,7 @@ def graph_routes(service: Service) -> APIRouter:
         limit: Annotated[int, Query(ge=1, le=500)] = 50,
     ) -> Response:
         with service.graph(graph).current().snapshot() as view:
-            node = browsing.node_by_id(view, id)
-            return json_response(browsing.fact_page(view, node, relation, direction, offset, limit))
+            node = neighbourhoods.node_by_id(view, id)
+            return json_response(neighbourhoods.fact_page(view, node, relation, direction, offset, limit))
 
     return router

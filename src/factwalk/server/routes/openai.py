@@ -13,14 +13,14 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from factwalk.errors import InputError
 from factwalk.metering import Usage
-from factwalk.server.exchanges import ExchangeJob, Replies
+from factwalk.server.chat.client_chores import housekeeping_reply, unwrapped
+from factwalk.server.chat.exchanges import ExchangeJob, Replies
+from factwalk.server.chat.transcripts import step_line
 from factwalk.server.failures import Json, NotFound
-from factwalk.server.housekeeping import housekeeping_reply, unwrapped
 from factwalk.server.jobs import Job
-from factwalk.server.responses import JobStream, failure, json_response, last_event
 from factwalk.server.schemas import MAX_BODY_BYTES, Ask
-from factwalk.server.service import Service
-from factwalk.server.transcripts import step_line
+from factwalk.server.served.service import Service
+from factwalk.server.web.responses import JobStream, failure, json_response, last_event
 
 _DEFAULT = "factwalk"
 

@@ -10,9 +10,9 @@ from fastapi.responses import FileResponse, HTMLResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.types import Scope
 
-from factwalk.server.access import POLICY
-from factwalk.server.responses import notice_page
-from factwalk.server.visitors import Public
+from factwalk.server.web.access import POLICY
+from factwalk.server.web.responses import notice_page
+from factwalk.server.web.visitors import Public
 
 STATIC = Path(__file__).parent.with_name("static")
 

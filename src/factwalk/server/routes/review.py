@@ -7,9 +7,9 @@ from fastapi import APIRouter, Query, Response
 
 from factwalk.outputs.spreadsheets import spreadsheet_csv
 from factwalk.server import schemas
+from factwalk.server.chat.review import Review
 from factwalk.server.failures import Json
-from factwalk.server.responses import download, json_response
-from factwalk.server.review import Review
+from factwalk.server.web.responses import download, json_response
 
 _Kind = Annotated[Literal["all", "open"] | schemas.Outcome, Query(description="`open`: bad and not handled.")]
 _Text = Annotated[str, Query(max_length=500, description="Only questions that hold this.")]

@@ -9,9 +9,9 @@ import factwalk
 from factwalk.answering.question import MAX_DEPTH, MAX_QUESTION_LENGTH, MAX_WIDTH
 from factwalk.researching.tree.running import MAX_BUDGET
 from factwalk.server import schemas
-from factwalk.server.chatting import Chat
+from factwalk.server.chat.turns import Chat
 from factwalk.server.failures import Json
-from factwalk.server.visitors import Caller
+from factwalk.server.web.visitors import Caller
 
 
 def status_routes(chat: Chat, sources: Mapping[str, str]) -> APIRouter:

@@ -7,12 +7,12 @@ from pathlib import Path
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
-from factwalk.server import run_kinds
 from factwalk.server.failures import Json, NotFound
-from factwalk.server.graphs import opaque_id
-from factwalk.server.responses import json_response
-from factwalk.server.runs import Runs
+from factwalk.server.research import run_kinds
+from factwalk.server.research.served_runs import Runs
 from factwalk.server.schemas import Body
+from factwalk.server.served.graphs import opaque_id
+from factwalk.server.web.responses import json_response
 from factwalk.tasks import Call, Status, open_run, reply
 from factwalk.tasks.overview import latest_units, newest_nodes
 from factwalk.tasks.people import chosen, typed, wanted

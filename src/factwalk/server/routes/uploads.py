@@ -7,9 +7,9 @@ from fastapi import APIRouter, Form, Request, Response, UploadFile
 from fastapi.concurrency import run_in_threadpool
 
 from factwalk.server import schemas
-from factwalk.server.conversations import Conversations
-from factwalk.server.responses import EVENTS, job_response, json_response
-from factwalk.server.uploads import Uploads
+from factwalk.server.chat.conversations import Conversations
+from factwalk.server.served.uploads import Uploads
+from factwalk.server.web.responses import EVENTS, job_response, json_response
 
 _Option = Annotated[str | None, Form(description="As for `factwalk import`.")]
 

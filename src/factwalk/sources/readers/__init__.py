@@ -3,10 +3,10 @@
 import re
 from pathlib import Path
 
-from factwalk.charsets import as_text, known_encoding
 from factwalk.errors import InputError
 from factwalk.formats.textfile import check_text
 from factwalk.sources.content import MAX_FILE, Reading, Unreadable, one_line
+from factwalk.text.charsets import as_text, known_encoding
 
 MAX_MARKUP = 30_000_000  # markup takes many times its size as a tree
 

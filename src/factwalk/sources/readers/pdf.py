@@ -20,7 +20,7 @@ from factwalk.sources.content import Block, Content, Reading, Unreadable, one_li
 from factwalk.sources.readers.pdf_layout import Line, lines_of
 from factwalk.sources.readers.plain import line_block, unwrapped
 from factwalk.sources.readers.raised import UP, settled
-from factwalk.sources.sentences import split_sentences
+from factwalk.text.sentences import split_sentences
 
 MAX_SECONDS = 120
 _REASONS = {

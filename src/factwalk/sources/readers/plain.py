@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from factwalk.sources.base import Hyperlink
 from factwalk.sources.content import Block, Content, clean
-from factwalk.sources.sentences import split_sentences
 from factwalk.sources.terms import STOP_WORDS
+from factwalk.text.sentences import split_sentences
 
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
 _RULE = re.compile(r"([-=~^*_#+])\1{2,}")

@@ -16,7 +16,7 @@ from factwalk.metering import current_meter
 from factwalk.sources.content import Unreadable
 from factwalk.sources.web.fetcher import Fetcher
 from factwalk.sources.web.guard import web_url
-from factwalk.sources.web.transfer import Reply
+from factwalk.sources.web.transfer import HttpReply
 
 if TYPE_CHECKING:
     from playwright.sync_api import Browser as Chromium
@@ -52,7 +52,7 @@ class NoBrowser(Unreadable):
 
 @dataclass
 class _Visit:
-    page: Reply
+    page: HttpReply
     may_leave_for: Callable[[httpx2.URL], bool]
     deadline: float = field(default_factory=lambda: time.monotonic() + _SECONDS)
     requests: int = 0
@@ -68,9 +68,11 @@ class Browser:
         self._fetcher = fetcher
         self._thread, self._open = ThreadPoolExecutor(1), ExitStack()
         self._chromium: Chromium | NoBrowser | None = None
-        self._scripts: dict[str, Reply] = {}
+        self._scripts: dict[str, HttpReply] = {}
 
-    def render(self, page: Reply, may_leave_for: Callable[[httpx2.URL], bool]) -> tuple[Reply, list[str]]:
+    def render(
+        self, page: HttpReply, may_leave_for: Callable[[httpx2.URL], bool]
+    ) -> tuple[HttpReply, list[str]]:
         """The page as its scripts leave it, and what they asked for in vain. Raises `Unreadable`."""
         visit = _Visit(page, may_leave_for)
         try:
@@ -120,7 +122,7 @@ class Browser:
         with suppress(Exception):  # Ctrl-C has reached it too
             chromium.close()
 
-    def _render(self, visit: _Visit) -> Reply:
+    def _render(self, visit: _Visit) -> HttpReply:
         chromium = self._launched()
         from playwright.sync_api import Error
 
@@ -162,7 +164,7 @@ class Browser:
             kind = reply.headers.get("content-type", "text/html")
             route.fulfill(body=reply.body, content_type=kind)
 
-    def _reply(self, route: "Route", visit: _Visit) -> Reply:
+    def _reply(self, route: "Route", visit: _Visit) -> HttpReply:
         request, url = route.request, web_url(route.request.url)
         visit.requests += 1
         if request.method != "GET":

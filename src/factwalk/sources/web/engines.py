@@ -9,7 +9,7 @@ import httpx2
 from factwalk.errors import InputError, ServiceError
 from factwalk.sources.content import Unreadable
 from factwalk.sources.web.guard import Resolver, resolve, web_url
-from factwalk.sources.web.transfer import Reply, get, within
+from factwalk.sources.web.transfer import HttpReply, get, within
 
 _SECONDS = 45
 _MAX_BYTES = 5_000_000
@@ -71,7 +71,7 @@ class Searxng:
         except (OSError, UnicodeError) as error:
             raise Unreadable(f"the host {url.host} cannot be found.") from error
 
-    def _addresses(self, reply: Reply) -> list[str]:
+    def _addresses(self, reply: HttpReply) -> list[str]:
         if reply.status != 200:
             advice = {
                 403: "Add json to search.formats in its settings.yml.",

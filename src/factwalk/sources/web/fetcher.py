@@ -9,11 +9,11 @@ from pathlib import Path
 import httpx2
 from protego import Protego
 
-from factwalk.retries import Busy, Pace, seconds_to_wait
+from factwalk.external.retries import Busy, Pace, seconds_to_wait
 from factwalk.sources.content import Reading, Unreadable
 from factwalk.sources.readers import format_of, read_file
-from factwalk.sources.web.guard import Guard, web_url
-from factwalk.sources.web.transfer import AGENT, Reply, TooLarge, get
+from factwalk.sources.web.guard import AddressGuard, web_url
+from factwalk.sources.web.transfer import AGENT, HttpReply, TooLarge, get
 
 _FORMATS = {
     "text/html": "html",
@@ -30,7 +30,7 @@ _LONGEST_WAIT = 30.0
 
 
 @dataclass(frozen=True)
-class Limits:
+class FetchLimits:
     bytes: int = 20_000_000  # after unpacking
     seconds: float = 30.0  # for each request, from the name's look-up to the last byte
     redirects: int = 5
@@ -48,7 +48,7 @@ class _Host:
 class Fetcher:
     """Raises `Unreadable` for a page that it cannot or may not fetch. Safe to share between threads."""
 
-    def __init__(self, guard: Guard, limits: Limits = Limits()) -> None:
+    def __init__(self, guard: AddressGuard, limits: FetchLimits = FetchLimits()) -> None:
         self._guard = guard
         self._limits = limits
         self._hosts: dict[tuple[str, bytes], _Host] = {}
@@ -60,10 +60,10 @@ class Fetcher:
         headers: Mapping[str, str] | None = None,
         may_follow: Callable[[httpx2.URL], bool] = lambda url: True,
         any_type: bool = False,
-    ) -> Reply:
+    ) -> HttpReply:
         """A successful reply, or a 304 if `headers` asked for one."""
 
-        def request(url: httpx2.URL) -> Reply:
+        def request(url: httpx2.URL) -> HttpReply:
             if not may_follow(url):
                 raise Unreadable(f"it redirects to another site, {url.netloc.decode()}.")
             reply = self._politely(url, headers, any_type)
@@ -80,7 +80,7 @@ class Fetcher:
         with host.turn:
             return list(self._robots(url, host).sitemaps)
 
-    def _following(self, url: httpx2.URL, request: Callable[[httpx2.URL], Reply]) -> Reply:
+    def _following(self, url: httpx2.URL, request: Callable[[httpx2.URL], HttpReply]) -> HttpReply:
         for _ in range(self._limits.redirects + 1):
             if url.userinfo:
                 raise Unreadable("its address holds a user name or a password.")
@@ -96,14 +96,14 @@ class Fetcher:
     def _host(self, url: httpx2.URL) -> _Host:
         return self._hosts.setdefault((url.scheme, url.netloc), _Host())
 
-    def _politely(self, url: httpx2.URL, headers: Mapping[str, str] | None, any_type: bool) -> Reply:
+    def _politely(self, url: httpx2.URL, headers: Mapping[str, str] | None, any_type: bool) -> HttpReply:
         host = self._host(url)
         with host.turn:
             robots = self._robots(url, host)
             if not robots.can_fetch(str(url), AGENT):
                 raise Unreadable("the site's robots.txt does not allow it.")
 
-            def request() -> Reply:
+            def request() -> HttpReply:
                 reply = get(
                     url,
                     self._guard.addresses,
@@ -128,13 +128,13 @@ class Fetcher:
     def _robots(self, url: httpx2.URL, host: _Host) -> Protego:
         """By RFC 9309, a missing robots.txt allows everything, and one that is out of reach nothing."""
 
-        def request(place: httpx2.URL) -> Reply:
+        def request(place: httpx2.URL) -> HttpReply:
             try:
                 return get(
                     place, self._guard.addresses, max_bytes=_ROBOTS_BYTES, seconds=self._limits.seconds
                 )
             except TooLarge as error:
-                return Reply(place, 200, httpx2.Headers(), error.start)
+                return HttpReply(place, 200, httpx2.Headers(), error.start)
 
         if host.robots is None:
             reply = self._following(url.copy_with(raw_path=b"/robots.txt"), request)
@@ -144,12 +144,12 @@ class Fetcher:
         return host.robots
 
 
-def _as_redirect(reply: Reply) -> Reply:
+def _as_redirect(reply: HttpReply) -> HttpReply:
     """A page that only leads on, by a `meta` refresh, is followed and checked like any redirect."""
     from factwalk.sources.readers.html import refresh_target
 
     target = refresh_target(reply.body, reply.charset, str(reply.url)) if _format(reply) == "html" else ""
-    return Reply(reply.url, 302, httpx2.Headers({"location": target}, "utf-8")) if target else reply
+    return HttpReply(reply.url, 302, httpx2.Headers({"location": target}, "utf-8")) if target else reply
 
 
 def _status_error(status: int, who: str) -> Unreadable:
@@ -157,16 +157,16 @@ def _status_error(status: int, who: str) -> Unreadable:
     return Unreadable(f"{who} answered {answer}.", passing=status >= 500 or status in (408, 429))
 
 
-def _format(reply: Reply) -> str | None:
+def _format(reply: HttpReply) -> str | None:
     by_name = format_of(reply.url.path) if reply.media_type in _UNTYPED else None
     return by_name or _FORMATS.get(reply.media_type)
 
 
-def is_document(reply: Reply) -> bool:
+def is_document(reply: HttpReply) -> bool:
     return not reply.media_type or _format(reply) is not None
 
 
-def read_reply(reply: Reply, *, main_text: bool) -> Reading:
+def read_reply(reply: HttpReply, *, main_text: bool) -> Reading:
     if not is_document(reply):
         raise Unreadable(f"it is {reply.media_type}, not a document.")
     with tempfile.TemporaryDirectory(prefix="factwalk-") as folder:

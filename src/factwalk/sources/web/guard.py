@@ -50,7 +50,7 @@ def port_of(url: httpx2.URL) -> int:
     return url.port or (443 if url.scheme == "https" else 80)
 
 
-class Guard:
+class AddressGuard:
     """`allow_hosts` are names or addresses, each with or without a port."""
 
     def __init__(self, allow_hosts: Iterable[str] = (), resolver: Resolver = resolve) -> None:

@@ -11,7 +11,7 @@ from factwalk.sources.content import Unreadable
 from factwalk.sources.index import Index, LastRead
 from factwalk.sources.web.engines import engine_for
 from factwalk.sources.web.fetcher import Fetcher, read_reply
-from factwalk.sources.web.guard import Guard, PrivateAddress
+from factwalk.sources.web.guard import AddressGuard, PrivateAddress
 
 _PAGES = 10
 
@@ -21,7 +21,7 @@ class WebResults:
 
     def __init__(self, query: str, searxng: str | None, allow_hosts: Sequence[str]) -> None:
         self.query, self.name = query, f"the web on “{query}”"
-        self._engine, self._fetcher = engine_for(searxng), Fetcher(Guard(allow_hosts))
+        self._engine, self._fetcher = engine_for(searxng), Fetcher(AddressGuard(allow_hosts))
 
     def read_into(
         self, index: Index, known: Mapping[str, LastRead], crawled: Container[str], progress: OnProgress

@@ -18,8 +18,8 @@ from factwalk.sources.index import Index, LastRead
 from factwalk.sources.scope import Scope
 from factwalk.sources.web.browser import Browser, NoBrowser
 from factwalk.sources.web.fetcher import Fetcher, is_document, read_reply
-from factwalk.sources.web.guard import Guard, Resolver, port_of, resolve, web_url
-from factwalk.sources.web.transfer import Reply
+from factwalk.sources.web.guard import AddressGuard, Resolver, port_of, resolve, web_url
+from factwalk.sources.web.transfer import HttpReply
 from factwalk.text import word_set
 
 _NO_DOCUMENTS = word_set(
@@ -55,7 +55,7 @@ class Site:
             raise InputError("The site's address is not an http or https URL. Check --docs.") from None
         if self._start.userinfo:
             raise InputError("A site's address cannot hold a password. Save its pages, and pass the folder.")
-        self._fetcher = Fetcher(Guard([self._start.netloc.decode(), *scope.allow_hosts], resolver))
+        self._fetcher = Fetcher(AddressGuard([self._start.netloc.decode(), *scope.allow_hosts], resolver))
         self._browser = Browser(self._fetcher)
         self._scope = scope
         self._index = index
@@ -115,7 +115,7 @@ class Site:
         self._present.add(url)
         self._add(last.exits)
 
-    def _store(self, reply: Reply) -> None:
+    def _store(self, reply: HttpReply) -> None:
         url = str(reply.url)
         if url in self._present:
             return
@@ -149,7 +149,7 @@ class Site:
         )
         self._present.add(url)
 
-    def _read(self, reply: Reply) -> tuple[Reading, bool]:
+    def _read(self, reply: HttpReply) -> tuple[Reading, bool]:
         """The page's text, and whether scripts supply it or should have."""
         reading, when = read_reply(reply, main_text=False), self._scope.render
         scripts = {content.scripts for content in reading.contents}

@@ -9,13 +9,13 @@ from dataclasses import replace
 
 from factwalk.errors import ServiceError
 from factwalk.external.secrets import without_password
-from factwalk.models.embedder import Embedder
+from factwalk.models.encoders.embedder import Embedder
 from factwalk.sources.base import Document, DocumentInfo, Passage, Skipped, Source, digest_of, rank
 from factwalk.sources.content import Unreadable
 from factwalk.sources.passages import document_from
 from factwalk.sources.web.engines import Engine, engine_for
 from factwalk.sources.web.fetcher import Fetcher, read_reply
-from factwalk.sources.web.guard import Guard, PrivateAddress
+from factwalk.sources.web.guard import AddressGuard, PrivateAddress
 from factwalk.text import search_key
 
 _FEWEST_PAGES, _MOST_PAGES = 5, 20
@@ -28,7 +28,7 @@ _SAME_PAGE = 0.8
 def open_web(
     searxng: str | None, *, allow_hosts: Sequence[str] = (), embedder: Embedder | None = None
 ) -> Source:
-    return WebSource(engine_for(searxng), Fetcher(Guard(allow_hosts)), embedder)
+    return WebSource(engine_for(searxng), Fetcher(AddressGuard(allow_hosts)), embedder)
 
 
 class WebSource(Source):

@@ -31,7 +31,7 @@ class TooLarge(Unreadable):
 
 
 @dataclass(frozen=True)
-class Reply:
+class HttpReply:
     url: httpx2.URL
     status: int
     headers: httpx2.Headers
@@ -75,11 +75,11 @@ def get(
     max_bytes: int,
     seconds: float,
     headers: Mapping[str, str] | None = None,
-    wanted: Callable[[Reply], bool] = lambda reply: True,
-) -> Reply:
+    wanted: Callable[[HttpReply], bool] = lambda reply: True,
+) -> HttpReply:
     """Connects only to the addresses that `locate` gives. The body is read only if it is `wanted`."""
 
-    def request(address: str, abandoned: threading.Event) -> Reply:
+    def request(address: str, abandoned: threading.Event) -> HttpReply:
         proxy = _proxy(url, address)
         sent = {"Host": url.netloc.decode(), "User-Agent": _user_agent(), "Accept-Encoding": "gzip"}
         # A client of its own, so that no cookie or connection passes from one host to another.
@@ -93,13 +93,13 @@ def get(
                 extensions={} if proxy else {"sni_hostname": url.raw_host.decode()},
             ) as response,
         ):
-            head = Reply(url, response.status_code, response.headers)
+            head = HttpReply(url, response.status_code, response.headers)
             if not response.is_success or not wanted(head):
                 return head
             body = _body(response, max_bytes, abandoned)
-            return Reply(url, head.status, head.headers, body, response.charset_encoding or "")
+            return HttpReply(url, head.status, head.headers, body, response.charset_encoding or "")
 
-    def work(abandoned: threading.Event) -> Reply:
+    def work(abandoned: threading.Event) -> HttpReply:
         problem: Exception | None = None
         for address in locate(url):
             try:

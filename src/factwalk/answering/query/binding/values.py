@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from sqlglot import exp
 
-from factwalk.answering.language.tokens import stems
 from factwalk.answering.query.binding.context import (
     Binding,
     Unsound,
@@ -23,6 +22,7 @@ from factwalk.graphs.view import Cell, Column, Source, Table, column_of, own_nod
 from factwalk.graphs.view.figures import cell_text
 from factwalk.graphs.view.schema import Shown
 from factwalk.text import search_key, words
+from factwalk.text.tokens import stems
 
 _MOST_VALUES = 50
 _UNREACHABLE = 9

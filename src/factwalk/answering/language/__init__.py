@@ -1,1 +1,0 @@
-"""What factwalk knows of languages: their grammar words, numbers and dates, and its own stock phrases."""

@@ -1,0 +1,113 @@
+"""An answer as the terminal shows it."""
+
+import re
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from factwalk.cli.display.terminal import counted, line, listed, plain, print_rows, print_wrapped
+from factwalk.events import Alternative, Answer, Citation, with_units
+from factwalk.graphs.terms import Fact
+from factwalk.metering import Usage
+from factwalk.sources.places import short_source
+
+_MOST_VALUES = 30
+_MOST_FACTS = 12
+_MOST_ROWS = 50
+_NUMBER = re.compile(r"-?\d+(\.\d+)?")
+
+
+def show_answer(answer: Answer, screen: Console) -> None:
+    screen.print(_verdict(answer))
+    print_wrapped(screen, plain(answer.answer.strip(), "bold" if answer.grounded else "yellow"))
+    screen.print()
+    if answer.rows and (len(answer.columns) > 1 or (answer.query and (answer.rows[1:] or not answer.values))):
+        _show_table(answer, screen)
+    elif any(value not in answer.answer for value in answer.values):
+        values = listed([line(value, 300).plain for value in answer.values], _MOST_VALUES, "; ")
+        print_rows(screen, "Values", [plain(values)])
+    print_rows(screen, "Notes", [line(note, 1000, "yellow") for note in answer.notes])
+    if answer.query:
+        print_rows(screen, "Reading", [line(answer.reading, 2000)])
+        print_rows(screen, "Query", [line(answer.query, 2000, "cyan")])
+    else:
+        print_rows(screen, "Plan", [line(answer.plan, 1000, "cyan")] if answer.plan else [])
+    others = [_alternative(*numbered) for numbered in enumerate(answer.alternatives, 1)]
+    print_rows(screen, "Or" if answer.grounded else "Perhaps", others)
+    # Facts that an ungrounded answer passed on its way must not look like its support.
+    print_rows(screen, "Facts" if answer.grounded else "Checked", _facts(answer.evidence))
+    print_rows(screen, "Sources", [_citation(*numbered) for numbered in enumerate(answer.citations, 1)])
+    print_rows(screen, "Cost", [_cost(answer.usage)])
+
+
+def _verdict(answer: Answer) -> Text:
+    """Each kind differs in its words as well as its colour, since a pipe has no colour."""
+    if answer.grounded:
+        basis = "sources" if answer.citations and not answer.evidence else "graph"
+        verdict = Text.assemble((f"✓ From the {basis}", "bold green"))
+    elif answer.values:
+        warning = " This is the model's memory, and may be wrong."
+        verdict = Text.assemble(("! NOT FROM THE GRAPH.", "bold black on yellow"), (warning, "yellow"))
+    elif answer.alternatives:
+        verdict = Text.assemble(("? UNSURE what is meant", "bold yellow"))
+    else:
+        verdict = Text.assemble(("✗ NO ANSWER from the graph", "bold red"))
+    if not answer.complete:
+        verdict.append(" · INCOMPLETE: a limit cut the result, so there may be more", "bold yellow")
+    return verdict
+
+
+def _show_table(answer: Answer, screen: Console) -> None:
+    """A pipe gets every row, since nobody has to scroll through it."""
+    rows = answer.rows[:_MOST_ROWS] if screen.is_terminal else answer.rows
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for at, heading in enumerate(with_units(answer.columns, answer.units)):
+        numbers = all(_NUMBER.fullmatch(row[at] or "0") for row in rows)
+        table.add_column(line(heading, 80), justify="right" if numbers else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*(line(cell or "", 300) for cell in row))
+    screen.print(table)
+    if (hidden := len(answer.rows) - len(rows)) > 0:
+        screen.print(plain(f"… and {hidden:,} more (--json gives all {len(answer.rows):,})", "dim"))
+    screen.print()
+
+
+def _alternative(number: int, other: Alternative) -> Text:
+    values = listed([line(value, 80).plain for value in other.values], 5, "; ") or "nothing"
+    return Text.assemble(f"{number}. ", line(other.reading, 1000), (" → ", "dim"), plain(values, "bold"))
+
+
+def _facts(facts: list[Fact]) -> list[Text]:
+    rows = [_fact(fact) for fact in facts[:_MOST_FACTS]]
+    if (hidden := len(facts) - len(rows)) > 0:
+        rows.append(plain(f"… and {hidden:,} more (--json gives all {len(facts):,})", "dim"))
+    return rows
+
+
+def _fact(fact: Fact) -> Text:
+    row = Text.assemble(
+        line(fact.subject, 120), (" ─", "dim"), line(fact.relation, 120, "cyan"), ("→ ", "dim")
+    ).append_text(line(fact.object, 300))
+    if fact.qualifiers:
+        qualifiers = [f"{line(key, 40)}: {line(value, 120)}" for key, value in fact.qualifiers]
+        row.append(f"  ({listed(qualifiers, 8)})", "dim")
+    return row
+
+
+def _citation(number: int, citation: Citation) -> Text:
+    row = Text.assemble(f"[{number}] ", line(citation.title, 120))
+    if (source := short_source(citation.source)) != citation.title:
+        row.append(f" ({line(source, 300)})", "dim")
+    return Text.assemble(row, ": “", line(citation.quote, 300), "”")
+
+
+def _cost(usage: Usage) -> Text:
+    parts = [
+        f"{usage.seconds:.1f} s",
+        counted(usage.model_calls, "model call"),
+        counted(usage.input_tokens + usage.output_tokens, "token"),
+        counted(usage.graph_calls, "graph call"),
+    ]
+    return plain(" · ".join(parts), "dim")

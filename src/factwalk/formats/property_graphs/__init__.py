@@ -1,0 +1,1 @@
+"""Files of nodes and edges, as other tools write them."""

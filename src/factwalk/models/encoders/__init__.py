@@ -1,0 +1,1 @@
+"""Small models that embed a text, or score it beside a question."""

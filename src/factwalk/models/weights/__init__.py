@@ -1,0 +1,1 @@
+"""From a checkpoint on the hub to a network that ONNX Runtime runs."""

@@ -1,0 +1,1 @@
+"""Conversations: those that the server saves, and those that a client keeps."""

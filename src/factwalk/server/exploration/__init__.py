@@ -1,0 +1,1 @@
+"""What a client can learn of a graph without a model."""

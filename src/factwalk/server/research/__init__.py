@@ -1,0 +1,1 @@
+"""Research that clients start and watch."""

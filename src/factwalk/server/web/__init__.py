@@ -1,0 +1,1 @@
+"""HTTP itself: the port, who may ask, and the forms of a response."""
