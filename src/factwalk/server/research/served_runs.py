@@ -197,8 +197,8 @@ class Runs:
             if graph := self.service.found.get(id):
                 graph.close()
             if path := self._known[id].path:
-                for file in (Path(path), *(beside(Path(path), end) for end in ("-wal", "-shm", ".lock"))):
-                    file.unlink(missing_ok=True)
+                for ending in ("", "-wal", "-shm", ".lock", ".running"):
+                    beside(Path(path), ending).unlink(missing_ok=True)
             with self._database.transaction(writing=True) as db:
                 for table in ("runs", "run_titles"):
                     db.execute(f"DELETE FROM {table} WHERE id = ?", (id,))
