@@ -1,12 +1,16 @@
-"""Lists what programs may rely on, one item a line. Run it to rewrite surface.txt after adding to that."""
+"""Lists what programs may rely on, one item a line. Run it to put additions on record in surface.txt."""
 
 import dataclasses
 import inspect
 import re
 import tempfile
+from collections import ChainMap
 from enum import Enum
+from functools import cache
 from importlib import import_module
+from itertools import takewhile
 from pathlib import Path
+from pkgutil import resolve_name
 
 import typer
 
@@ -19,21 +23,78 @@ from factwalk.server import create_app
 from factwalk.settings import SETTING_TYPES, Settings
 
 SNAPSHOT = Path(__file__).with_name("surface.txt")
-DOCS = Path(__file__).parents[2] / "docs"
+ROOT = Path(__file__).parents[2]
+DOCS = ROOT / "docs"
+
+
+def recorded():
+    return SNAPSHOT.read_text(encoding="utf-8").splitlines()
 
 
 def surface():
-    return sorted(
-        {*python_names(), *flags(), *routes(), *json_keys(), *(f"setting {s}" for s in SETTING_TYPES)}
-    )
+    # A name stays public when the docs stop showing it.
+    names = {*documented_names(), *filter(is_in_a_module, (line.partition("(")[0] for line in recorded()))}
+    python = (line for name in names for line in described(name, resolve_name(name)))
+    return sorted({*python, *flags(), *routes(), *json_keys(), *(f"setting {s}" for s in SETTING_TYPES)})
 
 
-def python_names():
+def broken(before, now):
+    """The lines of `before` that `now` has lost, or whose calls it no longer takes."""
+    signatures = dict(line.partition("(")[::2] for line in now)
+
+    def holds(name, old):
+        return name in signatures and (not old or takes_the_calls(signatures[name], old))
+
+    return [line for line in before if not holds(*line.partition("(")[::2])]
+
+
+def takes_the_calls(new, old):
+    if not new:
+        return False
+    (order, names, required), (old_order, old_names, old_required) = map(parsed, (new, old))
+    return order[: len(old_order)] == old_order and names >= old_names and required <= old_required
+
+
+def parsed(signature):
+    """The positional parameters in order, the names of all, and the names of those without a default."""
+    parts = [part for part in signature.removesuffix(")").split(", ") if part and part != "/"]
+    order = [part.removesuffix("=…") for part in takewhile(lambda part: part[0] != "*", parts)]
+    names = {part.removesuffix("=…") for part in parts} - {"*"}
+    return order, names, {part for part in parts if part.isidentifier()}
+
+
+@cache
+def manual():
+    return "\n".join(page.read_text(encoding="utf-8") for page in (ROOT / "README.md", *DOCS.glob("*.md")))
+
+
+@cache
+def is_shown(name):
+    return re.search(rf"[`.]{name}\b", manual()) is not None
+
+
+def is_in_a_module(name):
+    parent, _, own = name.rpartition(".")
+    try:
+        module = resolve_name(parent)
+    except (ImportError, AttributeError, ValueError):
+        return False
+    return inspect.ismodule(module) and hasattr(module, own)
+
+
+def documented_names():
+    """Those in the table of public names, in an example's imports, or written out in full."""
     table = (DOCS / "python.md").read_text(encoding="utf-8").partition("## What is public")[2]
     for path, listed in re.findall(r"^\| `([\w.]+)` \| (.*) \|$", table, re.MULTILINE):
-        module = import_module(path)
-        for name in module.__all__ if "`__all__`" in listed else re.findall(r"`(\w+)`", listed):
-            yield from described(f"{path}.{name}", getattr(module, name))
+        names = getattr(import_module(path), "__all__", ())
+        if "`__all__`" not in listed:
+            names = [*re.findall(r"`(\w+)`", listed), *filter(is_shown, names)]
+        yield from (f"{path}.{name}" for name in names)
+    for path, names in re.findall(r"^ *from (factwalk[\w.]*) import ([\w, ]+)$", manual(), re.MULTILINE):
+        yield from (f"{path}.{name}" for name in names.split(", "))
+    for name in re.findall(r"`(factwalk(?:\.\w+){2,})", manual()):
+        if is_in_a_module(name) and not inspect.ismodule(resolve_name(name)):
+            yield name
 
 
 def described(name, value):
@@ -45,11 +106,16 @@ def described(name, value):
     if issubclass(value, Enum):
         yield from (f"{name}.{member.name}" for member in value)
         return
-    for key, member in vars(value).items():
+    if inspect.isabstract(value):  # one more would break every subclass
+        yield f"{name} needs {', '.join(sorted(value.__abstractmethods__))}"
+    ours = [vars(base) for base in value.__mro__ if base.__module__.startswith("factwalk")]
+    for key, member in ChainMap(*ours).items():
         member = getattr(member, "__func__", member)
-        if inspect.isfunction(member) and (key == "__init__" or not key.startswith(("_", "test_"))):
+        if key.startswith(("_", "test_")) and key != "__init__":
+            continue
+        if inspect.isfunction(member):
             yield f"{name}.{key}{parameters(member)}"
-        elif isinstance(member, property) and key[0] != "_":
+        elif isinstance(member, property) or is_shown(key):
             yield f"{name}.{key}"
 
 
@@ -91,4 +157,7 @@ def json_keys():
 
 
 if __name__ == "__main__":
-    SNAPSHOT.write_text("\n".join(surface()) + "\n", encoding="utf-8", newline="\n")
+    current = surface()
+    if lost := broken(recorded(), current):
+        raise SystemExit("\n".join(["Keep these working, or take them out of surface.txt by hand:", *lost]))
+    SNAPSHOT.write_text("\n".join(current) + "\n", encoding="utf-8", newline="\n")
