@@ -110,7 +110,7 @@ def test_a_matrix_and_a_map_show_their_citations(visit, materials):
     expect(visitor.details).to_contain_text("Capacity: 2 l")
     expect(visitor.details).to_contain_text("birch.md")
 
-    expect(start(visitor, "Concept map", "copper kettles", budget="6")).to_have_text("Out of budget")
+    expect(start(visitor, "Concept map", "copper kettles", budget="9")).to_have_text("Out of budget")
     visitor.button("Go deeper").click()
     expect(page.get_by_role("button", name="Go deeper")).to_have_count(0)
     expect(page.get_by_role("main").get_by_role("status")).to_have_text("Done")
