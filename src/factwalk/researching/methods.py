@@ -12,13 +12,13 @@ from factwalk.metering import Meter, current_meter
 from factwalk.models.base import Model
 from factwalk.researching.answers import ResearchAnswer
 from factwalk.researching.reader import Reader
-from factwalk.researching.runs import RunOptions, checked_topic
+from factwalk.researching.runs import RunOptions, checked_topic, orchestrate, unless_cancelled
 from factwalk.researching.tree import retrieval, steps
 from factwalk.researching.tree.accounts import points_in
 from factwalk.researching.tree.findings import findings_in
 from factwalk.researching.tree.outcome import outcome
 from factwalk.researching.tree.records import Branch, Case, Inquiry, Retrieval
-from factwalk.researching.tree.running import finished, prepare
+from factwalk.researching.tree.running import finished, tree_job
 from factwalk.researching.tree.state import Tree
 from factwalk.researching.tree.work import ROOT, roll_up
 from factwalk.sources import Source
@@ -40,12 +40,13 @@ def research(
             or Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))) / "run.db"
         )
         options = RunOptions(path, threads=model.concurrency, cancel=current_meter().cancel)
-        with closing(prepare(question, source, model, options, budget).stream()) as events:
+        job = tree_job(question, source, model, budget)
+        with closing(orchestrate(job, source, model, options).stream()) as events:
             for event in events:
                 if isinstance(event, UnitStarted) and event.task == "retrieve":
                     yield Remark(f"Looking up: {event.unit.input[0]}")
         assert isinstance(event, Finished)
-        answer = finished(event.status).answer
+        answer = finished(unless_cancelled(event.status)).answer
     yield replace(answer, run=run, usage=replace(answer.usage, seconds=round(time.perf_counter() - began, 3)))
 
 

@@ -1,19 +1,13 @@
 """How the run of a matrix or a map ended: what it skipped, what failed, and what it cost."""
 
-from collections.abc import Callable, Sequence
-from contextlib import closing
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
-from factwalk.errors import Cancelled, InputError, ServiceError
-from factwalk.events import Citation
 from factwalk.sources import Skipped, Source
 from factwalk.sources.base import digest_of
-from factwalk.tasks import Changes, Finished, Nodes, Orchestrator, RunEvent, Status, View
-
-OnEvent = Callable[[RunEvent], None]
+from factwalk.tasks import Changes, Nodes, Status, View
 
 _SKIPPED = "SkippedInput"
 _FAILURES_NAMED = 3
@@ -57,34 +51,3 @@ def outcome_of(graph: View, notes: Sequence[str] = ()) -> Outcome:
         )
     skipped = [Skipped(**item["_skipped"]) for item in graph.find(Nodes(_SKIPPED))]
     return Outcome(status, said, sorted(skipped, key=str))
-
-
-def require_kind(graph: View, kind: str, path: Path) -> None:
-    if (found := graph.status().kind) != kind:
-        raise InputError(f"{path} is a run of {found or 'something else'}, and not of {kind}.")
-
-
-def run_to_end(orchestrator: Orchestrator, on_event: OnEvent | None) -> None:
-    """Raises `Cancelled` if the caller stopped it. A budget or a failed unit is in the run's status."""
-    with closing(orchestrator.stream()) as events:
-        for event in events:
-            if on_event:
-                on_event(event)
-            if isinstance(event, Finished) and event.status.reason == "cancelled":
-                raise Cancelled("Stopped. What is done is kept, so the run can be resumed.")
-
-
-def refuse_empty_failure(graph: View) -> None:
-    """For a result with nothing in it, which must not pass for "nothing found" if a unit failed."""
-    if unit := next(iter(graph.units(failed=True)), None):
-        raise ServiceError(f"{unit.error} Run it again to retry.")
-
-
-class Footnotes:
-    """Numbers citations from 1, in the order of their first use."""
-
-    def __init__(self) -> None:
-        self.numbers: dict[Citation, int] = {}
-
-    def __call__(self, citations: Sequence[Citation]) -> list[int]:
-        return [self.numbers.setdefault(citation, len(self.numbers) + 1) for citation in citations]

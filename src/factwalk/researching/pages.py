@@ -1,20 +1,33 @@
-"""What every report shares: the shell of the HTML page, and text made safe for Markdown."""
+"""The frame of every report: one offline page, or Markdown in sections, and which of them is asked for."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import quote
 
 import jinja2
 
 from factwalk.errors import InputError
+from factwalk.events import Citation
+from factwalk.outputs import REPORT_MARK
+from factwalk.researching.citations import place_of
 from factwalk.sources.places import short_source
 from factwalk.text import printable, shorten
+
+_Result = TypeVar("_Result")
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~$]|&(?=#?\w+;)|^[#+=-]|(?<=^\d)[.)](?= )|(?<=^\d\d)[.)](?= )")
 _WEB_ADDRESS = re.compile(r"https?://[^\s/]", re.IGNORECASE)
 _FORMATS = {".markdown": "md", ".htm": "html"}
+
+
+def written(result: _Result, format: str, writers: Mapping[str, Callable[[_Result], str | bytes]]) -> bytes:
+    """What the writer of that format makes of the result."""
+    if format not in writers:
+        raise InputError(f"This run has no report in {format!r}. Use one of: {', '.join(writers)}.")
+    report = writers[format](result)
+    return report if isinstance(report, bytes) else report.encode("utf-8", "replace")
 
 
 def render_page(template: str, **values: Any) -> str:
@@ -32,6 +45,7 @@ def render_page(template: str, **values: Any) -> str:
     )
     environment.filters["shorten"] = shorten
     environment.filters["short_source"] = short_source
+    environment.filters["place"] = place_of
     environment.tests["web_address"] = is_web_address
     return printable(environment.get_template(template).render(**values))
 
@@ -39,6 +53,39 @@ def render_page(template: str, **values: Any) -> str:
 def is_web_address(source: str) -> bool:
     """Whether a source may be a link. Any other scheme could run code when clicked."""
     return bool(_WEB_ADDRESS.match(source))
+
+
+def render_markdown(
+    title: str,
+    sections: Iterable[tuple[str, Sequence[str]]],
+    citations: Sequence[Citation],
+    notes: Sequence[str],
+) -> str:
+    """A section is a heading, which may be empty, and its lines. One without lines is left out."""
+    sources = [
+        f"{number}. “{markdown_text(one.quote)}” {markdown_source(place_of(one), one.source)}"
+        for number, one in enumerate(citations, 1)
+    ]
+    lines = [REPORT_MARK, f"# {markdown_text(title)}"]
+    for heading, body in (*sections, ("Sources", sources), ("Notes", markdown_list(notes))):
+        if body:
+            lines += ["", f"## {markdown_text(heading)}", "", *body] if heading else ["", *body]
+    return "\n".join(lines) + "\n"
+
+
+def markdown_list(texts: Iterable[str]) -> list[str]:
+    return [f"- {markdown_text(text)}" for text in texts]
+
+
+def markdown_table(header: Sequence[str], rows: Iterable[Iterable[str]]) -> list[str]:
+    """The cells of `rows` are Markdown already."""
+    top = (map(markdown_text, header), ["---"] * len(header))
+    return [f"| {' | '.join(row)} |" for row in (*top, *rows)]
+
+
+def markdown_cited(text: str, marks: Iterable[int]) -> str:
+    """`text` is Markdown already."""
+    return (f"{text} " + "".join(f"\\[{mark}\\]" for mark in marks)).rstrip()
 
 
 def markdown_text(text: object) -> str:

@@ -1,19 +1,36 @@
-"""Opens the run of a research command, or resumes it if it is the same research."""
+"""The frame of every job's run: begin or resume it, follow it to its end, and open it to read."""
 
+import os
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from factwalk.answering.question import MAX_QUESTION_LENGTH
-from factwalk.errors import InputError
+from factwalk.errors import Cancelled, InputError, ServiceError
 from factwalk.models.base import Model
 from factwalk.progress import OnProgress, Progress, ignore_progress
 from factwalk.researching.earlier_runs import status_of
+from factwalk.researching.pace import Course, Outlook, Pacer
+from factwalk.researching.reader.judge import judge_for
 from factwalk.sources import Source
-from factwalk.tasks import Budget, Changes, Orchestrator, Task, default_run_path
+from factwalk.tasks import (
+    Budget,
+    Changes,
+    Finished,
+    Orchestrator,
+    RunEvent,
+    Status,
+    Task,
+    View,
+    default_run_path,
+    open_run,
+)
 from factwalk.text import decoded
+
+OnEvent = Callable[[RunEvent], None]
 
 
 @dataclass(frozen=True)
@@ -31,6 +48,22 @@ class RunOptions:
     retry_failed: bool = True
     cancel: threading.Event | None = None
     progress: OnProgress = ignore_progress
+    # Hears how the run stands, with its latest results. Without it, `progress` hears the figures.
+    outlook: Callable[[Outlook], None] | None = None
+
+
+@dataclass(frozen=True)
+class Job:
+    """`identity` holds what else makes it the same research, such as the features that the user gave."""
+
+    kind: str
+    topic: str
+    tasks: Sequence[Task]
+    start: Changes
+    course: Course
+    identity: Mapping[str, Any] = field(default_factory=dict)
+    # Whether its tasks use the reranker and the span reader, which are then fetched first.
+    shortlists: bool = True
 
 
 def checked_topic(text: str, what: str = "topic") -> str:
@@ -45,40 +78,66 @@ def checked_topic(text: str, what: str = "topic") -> str:
     return text
 
 
-def orchestrate(
-    kind: str,
-    topic: str,
-    tasks: Sequence[Task],
-    source: Source,
-    model: Model,
-    options: RunOptions,
-    *,
-    start: Changes | None = None,
-    identity: Mapping[str, Any] | None = None,
-) -> Orchestrator:
-    """An orchestrator for this research. A run that was begun with anything else is refused.
+def run_job(job: Job, source: Source, model: Model, options: RunOptions, on_event: OnEvent | None) -> Status:
+    """Raises `Cancelled` if the caller stopped it. A budget or a failed unit is in the status."""
+    status = run_to_end(orchestrate(job, source, model, options), job.course, options, on_event)
+    return unless_cancelled(status)
 
-    `identity` holds what else makes it the same research, such as the features that the user gave.
-    """
-    subject = "question" if kind == "research" else "topic"
-    inputs = {subject: topic, "model": model.name, "sources": source.fingerprint(), **(identity or {})}
-    path = options.path or default_run_path(kind, topic, inputs)
+
+def run_to_end(run: Orchestrator, course: Course, options: RunOptions, on_event: OnEvent | None) -> Status:
+    pacer = Pacer(course, options.outlook or (lambda outlook: options.progress(outlook.progress())))
+    with closing(run.stream()) as events:
+        for event in events:
+            pacer(event)
+            if on_event:
+                on_event(event)
+    assert isinstance(event, Finished)
+    return event.status
+
+
+def unless_cancelled(status: Status) -> Status:
+    if status.reason == "cancelled":
+        raise Cancelled("Stopped. What is done is kept, so the run can be resumed.")
+    return status
+
+
+@contextmanager
+def open_job_run(path: str | os.PathLike[str], kind: str) -> Iterator[View]:
+    """Any thread or process may read a run while it goes on."""
+    with open_run(Path(path)) as graph:
+        if (found := graph.status().kind) != kind:
+            raise InputError(f"{path} is a run of {found or 'something else'}, and not of {kind}.")
+        yield graph
+
+
+def refuse_empty_failure(status: Status) -> None:
+    """For a result with nothing in it, which must not pass for "nothing found" if a unit failed."""
+    with open_run(status.path) as graph:
+        if unit := next(iter(graph.units(failed=True)), None):
+            raise ServiceError(f"{unit.error} Run it again to retry.")
+
+
+def orchestrate(job: Job, source: Source, model: Model, options: RunOptions) -> Orchestrator:
+    """An orchestrator for this job. A run that was begun with anything else is refused."""
+    subject = "question" if job.kind == "research" else "topic"
+    inputs = {subject: job.topic, "model": model.name, "sources": source.fingerprint(), **job.identity}
+    path = options.path or default_run_path(job.kind, job.topic, inputs)
     if options.path:
-        if change := _change(path, kind, inputs):
+        if change := _change(path, job.kind, inputs):
             raise InputError(
                 f"The run {path} was begun {change}, and the two are not mixed. "
                 "Give --run a new file to start afresh, or repeat the earlier command to resume."
             )
     elif not path.exists():
-        _mention_earlier_run(path, kind, inputs, options.progress)
-    return Orchestrator(
-        tasks,
+        _mention_earlier_run(path, job.kind, inputs, options.progress)
+    run = Orchestrator(
+        job.tasks,
         path,
-        start=start,
+        start=job.start,
         model=options.model_address if options.cluster and options.model_address else model,
         inputs=inputs,
-        kind=kind,
-        title=topic,
+        kind=job.kind,
+        title=job.topic,
         budget=options.budget,
         threads=options.threads,
         cluster=options.cluster,
@@ -86,6 +145,9 @@ def orchestrate(
         cancel=options.cancel,
         progress=options.progress,
     )
+    if job.shortlists:
+        judge_for(model, job.topic, options.progress)
+    return run
 
 
 _CHANGES: dict[str, Callable[[Any], str]] = {

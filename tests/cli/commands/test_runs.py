@@ -5,8 +5,9 @@ import pytest
 from rich.text import Text
 
 from factwalk.cli import main
-from factwalk.cli.display.run_status import print_outcome, watch
+from factwalk.cli.display.run_status import print_outcome, showing_run
 from factwalk.cli.options.run_options import budget_from
+from factwalk.researching.pace import Outlook
 from factwalk.tasks import Agent, Orchestrator, Task, Unit, ask_person, step
 from factwalk.testing import ScriptedModel, ToolUse
 
@@ -93,7 +94,10 @@ def test_the_live_display_keeps_progress_below_a_tall_picture(capsys, monkeypatc
     }.items():
         monkeypatch.setenv(variable, value)
     orchestrator = Orchestrator([Read()], "here.db", budget=budget_from(2))
-    print_outcome(watch(orchestrator, lambda: Text("\n".join(f"branch {n}" for n in range(40)))))
+    with showing_run(lambda: Text("\n".join(f"branch {n}" for n in range(40))), Outlook) as show:
+        for event in orchestrator.stream():
+            show(event)
+    print_outcome(event.status)
     output, shown = capsys.readouterr()
     assert not output and "branch 0" in shown and "branch 39" not in shown
     assert all(

@@ -162,7 +162,7 @@ def test_a_model_that_is_down_is_an_error(ask, model):
 def test_a_cancelled_run_resumes(ask):
     cancel = threading.Event()
     with pytest.raises(Cancelled):
-        ask(TWO_HOPS, cancel=cancel, progress=lambda progress: progress.done == 1 and cancel.set())
+        ask(TWO_HOPS, cancel=cancel, progress=lambda progress: "1 result" in progress.task and cancel.set())
     assert ask(TWO_HOPS).values == ["Paul Amsel"]
 
 

@@ -50,11 +50,10 @@ def concept_map(
     from factwalk.cli.jobs.live_result import finish, running
     from factwalk.cli.jobs.report_files import Reports
     from factwalk.researching.concept_map import Reach, build_map, map_report, read_map
-    from factwalk.researching.concept_map.reports import FORMATS
     from factwalk.researching.runs import checked_topic
 
     topic, reach = checked_topic(topic), Reach(max_documents, rounds)
-    reports = Reports(out, force, FORMATS)
+    reports = Reports(out, force)
     flags["docs"] = _with_starts(flags["docs"] or [], starts or [])
     job = ("map", topic)
     with running(flags, reports, job, lambda path: map_view(read_map(path))) as (source, model, how, listen):

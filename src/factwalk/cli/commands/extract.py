@@ -44,8 +44,9 @@ def extract(
     """Build a graph from documents, the web or another graph, with a quote for every fact."""
     from factwalk.addresses.graph_paths import graph_files
     from factwalk.cli.display.progress import showing_progress
-    from factwalk.cli.display.run_status import print_outcome, watch
+    from factwalk.cli.display.run_status import print_outcome
     from factwalk.cli.display.terminal import print_json
+    from factwalk.cli.jobs.live_result import showing_job
     from factwalk.cli.jobs.report_files import Reports
     from factwalk.cli.jobs.research_job import run_options_from
     from factwalk.researching.extraction.material import open_material
@@ -65,8 +66,8 @@ def extract(
     named = {name: flags[name] for name in ("docs", "web", "searxng", "allow_hosts", "graph", "run")}
     with showing_progress() as progress, open_material(settings, progress, topic=topic, **named) as material:
         reports.check(lambda: [*material.files, *graph_files(flags["graph"])])
-        how = replace(how, threads=threads, progress=progress)
-        result = Extractor(material, settings, flags["model"], wanted, how, prose=prose).run(watch)
+        with showing_job(replace(how, threads=threads, progress=progress)) as (how, listen):
+            result = Extractor(material, settings, flags["model"], wanted, how, prose=prose).run(listen)
     _warn(result)
     print_outcome(result.status)
     if as_json:

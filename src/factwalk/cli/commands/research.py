@@ -29,18 +29,19 @@ def research(
     **flags: Any,
 ) -> None:
     """Answer a question from documents, the web or a graph, by a tree of smaller questions."""
-    from factwalk.cli.display.question_tree import show_outcome, watch_tree
+    from factwalk.cli.display.question_tree import logging_lookups, show_outcome, tree_view
     from factwalk.cli.display.terminal import console, plain, print_json
+    from factwalk.cli.jobs.live_result import running
     from factwalk.cli.jobs.report_files import Reports
-    from factwalk.cli.jobs.research_job import opening
-    from factwalk.researching.runs import checked_topic
-    from factwalk.researching.tree.running import checked_budget, finished, prepare
+    from factwalk.researching.runs import checked_topic, run_job
+    from factwalk.researching.tree.running import checked_budget, finished, tree_job
     from factwalk.researching.tree.views import report
 
     question, budget = checked_topic(question, "question"), checked_budget(budget)
     reports = Reports(out, force)
-    with opening(flags, reports, ("research", question)) as (source, model, how):
-        status = watch_tree(prepare(question, source, model, how, budget), budget)
+    with running(flags, reports, ("research", question), tree_view) as (source, model, how, listen):
+        job = tree_job(question, source, model, budget)
+        status = run_job(job, source, model, how, logging_lookups(budget, listen))
     result = finished(status)
     if as_json:
         print_json(result.answer.to_json())

@@ -1,17 +1,23 @@
 """A question tree in the terminal: as it grows, and what it came to."""
 
+from pathlib import Path
+
 from rich.console import Console, Group, RenderableType
 from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 from rich.tree import Tree as Drawing
 
-from factwalk.cli.display.run_status import cost, watch
+from factwalk.cli.display.run_status import cost
 from factwalk.cli.display.terminal import console, line, plain, print_rows, print_wrapped
+from factwalk.researching.citations import place_of
+from factwalk.researching.runs import OnEvent
 from factwalk.researching.tree.outcome import Outcome, State, brief, state_of, title_of
+from factwalk.researching.tree.running import budget_of
 from factwalk.researching.tree.state import Tree
+from factwalk.researching.tree.work import Retrieve
 from factwalk.sources.places import short_source
-from factwalk.tasks import Orchestrator, RunEvent, Status, UnitDone, UnitStarted, open_run
+from factwalk.tasks import Progressed, RunEvent, UnitDone, UnitStarted, open_run
 
 _MARKS: dict[State, tuple[str, str]] = {
     "waiting": ("·", "dim"),
@@ -23,29 +29,31 @@ _MARKS: dict[State, tuple[str, str]] = {
 }
 
 
-def watch_tree(run: Orchestrator, budget: int) -> Status:
-    """Draw the tree on a terminal while it grows. Anywhere else, write a line for each question."""
-    screen, tree = console(stderr=True), None
+def tree_view(path: Path) -> RenderableType:
+    """The tree so far, for a run that is under way."""
+    with open_run(path) as graph:
+        tree, budget = Tree.of(graph), budget_of(graph)
+    spent = Table.grid(padding=(0, 2))
+    amount = Text(f"{tree.looked_up} of at most {budget} questions looked up", "dim")
+    spent.add_row(ProgressBar(budget, min(tree.looked_up, budget), width=24), amount)
+    return Group(spent, drawing(tree))
 
-    def follow(event: RunEvent) -> None:
-        nonlocal tree
-        if tree is None or isinstance(event, UnitDone):
-            with open_run(run.path) as graph:
-                tree = Tree.of(graph)
-        if isinstance(event, UnitStarted) and event.task == "retrieve" and not screen.is_interactive:
-            screen.print(
-                line(f"Looking up {tree.looked_up + 1} of at most {budget}: {event.unit.input[0]}", 300)
-            )
 
-    def frame() -> RenderableType | None:
-        if tree is None:
-            return None
-        spent = Table.grid(padding=(0, 2))
-        amount = Text(f"{tree.looked_up} of at most {budget} questions looked up", "dim")
-        spent.add_row(ProgressBar(budget, min(tree.looked_up, budget), width=24), amount)
-        return Group(spent, drawing(tree))
+def logging_lookups(budget: int, listener: OnEvent) -> OnEvent:
+    """Where the tree cannot be drawn, each question gets a line."""
+    screen, looked_up = console(stderr=True), 0
 
-    return watch(run, frame, follow)
+    def listen(event: RunEvent) -> None:
+        nonlocal looked_up
+        if isinstance(event, Progressed):
+            looked_up = sum(task.done for task in event.status.tasks if task.name == Retrieve.name)
+        elif isinstance(event, UnitDone) and event.task == Retrieve.name:
+            looked_up += 1
+        elif isinstance(event, UnitStarted) and event.task == Retrieve.name and not screen.is_interactive:
+            screen.print(line(f"Looking up {looked_up + 1} of at most {budget}: {event.unit.input[0]}", 300))
+        listener(event)
+
+    return listen
 
 
 def drawing(tree: Tree) -> Drawing:
@@ -88,9 +96,9 @@ def show_outcome(result: Outcome, screen: Console) -> None:
             f"[{number}] “",
             line(c.quote, 400),
             "” ",
-            line(f"{c.place} ({short_source(c.source)})", 400, "dim"),
+            line(f"{place_of(c)} ({short_source(c.source)})", 400, "dim"),
         )
-        for number, c in enumerate(result.citations, 1)
+        for number, c in enumerate(answer.citations, 1)
     ]
     print_rows(screen, "Sources", sources)
     print_rows(screen, "Cost", [plain(cost(answer.usage), "dim")])

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from itertools import islice
 
 from rich.console import Console, Group, RenderableType
@@ -13,7 +13,8 @@ from rich.text import Text
 
 from factwalk.cli.display.terminal import console, counted, line, plain
 from factwalk.metering import Usage
-from factwalk.tasks import Budget, Finished, Orchestrator, Progressed, RunEvent, Status, UnitFailed, open_run
+from factwalk.researching.pace import Outlook
+from factwalk.tasks import Budget, Progressed, RunEvent, Status, UnitFailed, open_run
 
 Extra = Callable[[], RenderableType | None]
 
@@ -23,27 +24,31 @@ _FLAGS = {"units": "--max-units", "model_calls": "--max-calls", "tokens": "--max
 
 
 @contextmanager
-def showing_run(extra: Extra | None = None) -> Iterator[Callable[[RunEvent], None]]:
+def showing_run(extra: Extra, outlook: Callable[[], Outlook]) -> Iterator[Callable[[RunEvent], None]]:
     """A listener that draws progress by task on a terminal, and writes a line now and then anywhere else.
 
-    What `extra` returns is drawn above. It is called in the listener's thread, a few times a second.
+    What `extra` returns is drawn above, or else the latest results. It is called in the listener's thread,
+    a few times a second.
     """
     screen = console(stderr=True)
     live = Live(console=screen, auto_refresh=False, transient=True, redirect_stdout=False)
-    logged, failures = time.monotonic(), 0
+    logged, failures, told = time.monotonic(), 0, 0
 
     def show(event: RunEvent) -> None:
-        nonlocal logged, failures
+        nonlocal logged, failures, told
         if isinstance(event, UnitFailed) and not event.retrying:
             if (failures := failures + 1) <= _FAILURES_SHOWN:
                 screen.print(failure_line(event.task, event.unit.key, event.error))
         elif isinstance(event, Progressed) and screen.is_interactive:
             live.start()
-            live.update(_frame(screen, event.status, extra and extra()), refresh=True)
+            live.update(_frame(screen, event.status, extra(), outlook()), refresh=True)
         elif isinstance(event, Progressed) and time.monotonic() - logged >= _SECONDS_BETWEEN_LOG_LINES:
-            logged = time.monotonic()
+            logged, now = time.monotonic(), outlook()
+            for result in now.latest[max(len(now.latest) - (now.found - told), 0) :]:
+                screen.print(line(f"Found: {result}", 200, "dim"), soft_wrap=True)
+            told, left = now.found, now.time_left and f" {now.time_left}."
             done = ", ".join(f"{task.name} {task.done:,}" for task in event.status.tasks)
-            screen.print(plain(f"Done so far: {done}. {cost(event.status.usage)}."))
+            screen.print(plain(f"Done so far: {done}. {cost(event.status.usage)}.{left}"), soft_wrap=True)
 
     try:
         yield show
@@ -53,19 +58,6 @@ def showing_run(extra: Extra | None = None) -> Iterator[Callable[[RunEvent], Non
         raise
     finally:
         live.stop()
-
-
-def watch(
-    orchestrator: Orchestrator, extra: Extra | None = None, on_event: Callable[[RunEvent], None] | None = None
-) -> Status:
-    """Run it under `showing_run`. `on_event` hears of each event before it is drawn."""
-    with showing_run(extra) as show, closing(orchestrator.stream()) as events:
-        for event in events:
-            if on_event is not None:
-                on_event(event)
-            show(event)
-    assert isinstance(event, Finished)
-    return event.status
 
 
 def print_outcome(status: Status) -> None:
@@ -136,10 +128,12 @@ def _budget_bars(status: Status) -> Table:
     return bars
 
 
-def _frame(screen: Console, status: Status, extra: RenderableType | None) -> RenderableType:
+def _frame(screen: Console, status: Status, extra: RenderableType | None, outlook: Outlook) -> RenderableType:
     from rich.segment import SegmentLines
 
-    progress = Group(task_table(status, live=True), _budget_bars(status))
+    progress = Group(task_table(status, live=True), _budget_bars(status), Text(outlook.time_left, "bold"))
+    if extra is None and outlook.latest:
+        extra = Group(*(line(result, screen.width) for result in outlook.latest))
     if extra is None:
         return progress
     # A frame taller than the screen would lose its end, which is the progress.

@@ -1,9 +1,9 @@
-"""What `matrix` and `map` do alike: open the sources, show the run as it goes, and hand over the result."""
+"""Shows a job's run as it goes, and hands over the result of a matrix or a map."""
 
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,12 +17,13 @@ from factwalk.cli.jobs.research_job import opening
 from factwalk.models.base import Model
 from factwalk.researching.concept_map import ConceptMap
 from factwalk.researching.matrix import Matrix
-from factwalk.researching.outcome import OnEvent
-from factwalk.researching.runs import RunOptions
+from factwalk.researching.pace import Outlook
+from factwalk.researching.runs import OnEvent, RunOptions
 from factwalk.sources import Source
 from factwalk.tasks import Progressed, RunEvent
 
 _Result = TypeVar("_Result", Matrix, ConceptMap)
+_Draw = Callable[[Path], RenderableType]
 
 # Redrawing the result so far may take this share of the time at most.
 _DRAWING_SHARE = 0.05
@@ -33,34 +34,50 @@ _REMARKS_SHOWN = 10
 class _Preview:
     """The result so far, drawn anew when a unit has finished."""
 
-    draw: Callable[[Path], RenderableType]
+    draw: _Draw | None
     path: Path | None = None
     done: int = 0
-    _drawn: int = 0
+    _drawn: int | None = None
     _next: float = 0.0
     _frame: RenderableType | None = field(default=None, repr=False)
 
     def __call__(self) -> RenderableType | None:
-        if self.path and self.done != self._drawn and (started := time.monotonic()) >= self._next:
+        if (
+            self.draw
+            and self.path
+            and self.done != self._drawn
+            and (started := time.monotonic()) >= self._next
+        ):
             self._frame, self._drawn = self.draw(self.path), self.done
             self._next = started + (time.monotonic() - started) / _DRAWING_SHARE
         return self._frame
 
 
 @contextmanager
-def running(
-    flags: Mapping[str, Any], reports: Reports, job: tuple[str, str], draw: Callable[[Path], RenderableType]
-) -> Iterator[tuple[Source, Model, RunOptions, OnEvent]]:
-    """`draw` shows a run that is under way."""
-    preview = _Preview(draw)
-    with opening(flags, reports, job) as (source, model, how), showing_run(preview) as show:
+def showing_job(how: RunOptions, draw: _Draw | None = None) -> Iterator[tuple[RunOptions, OnEvent]]:
+    """The options and the listener to run a job with. `draw` shows a run that is under way."""
+    preview, outlook = _Preview(draw), Outlook()
+
+    def note(newer: Outlook) -> None:
+        nonlocal outlook
+        outlook = newer
+
+    with showing_run(preview, lambda: outlook) as show:
 
         def listen(event: RunEvent) -> None:
             if isinstance(event, Progressed):
                 preview.path, preview.done = event.status.path, event.status.done
             show(event)
 
-        yield source, model, how, listen
+        yield replace(how, outlook=note), listen
+
+
+@contextmanager
+def running(
+    flags: Mapping[str, Any], reports: Reports, job: tuple[str, str], draw: _Draw
+) -> Iterator[tuple[Source, Model, RunOptions, OnEvent]]:
+    with opening(flags, reports, job) as (source, model, how), showing_job(how, draw) as (shown, listen):
+        yield source, model, shown, listen
 
 
 def finish(

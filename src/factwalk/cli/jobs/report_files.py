@@ -25,7 +25,7 @@ class Reports:
         for path in self._formats:
             check_output(path, self._inputs, force=self._force)
 
-    def write(self, report: Callable[[str], str | bytes]) -> None:
+    def write(self, report: Callable[[str], bytes]) -> None:
         """`report` gives the content in a format."""
         for path, format in self._formats.items():
             write_output(path, report(format), self._inputs, force=self._force)

@@ -1,21 +1,23 @@
 """A concept map as Markdown, or as one offline page with its pictures."""
 
-from factwalk.errors import InputError
 from factwalk.events import Citation
-from factwalk.outputs import REPORT_MARK
+from factwalk.researching.citations import Footnotes
 from factwalk.researching.concept_map.picture import concept_picture, document_picture
 from factwalk.researching.concept_map.result import ConceptMap
-from factwalk.researching.outcome import Footnotes
-from factwalk.researching.pages import markdown_source, markdown_text, render_page
-
-FORMATS = ("md", "html")
+from factwalk.researching.pages import (
+    markdown_cited,
+    markdown_list,
+    markdown_source,
+    markdown_text,
+    render_markdown,
+    render_page,
+    written,
+)
 
 
 def map_report(found: ConceptMap, format: str) -> bytes:
-    """`format` is one of `FORMATS`."""
-    if format not in FORMATS:
-        raise InputError(f"A map has no report in {format!r}. Use one of: {', '.join(FORMATS)}.")
-    return (_markdown(found) if format == "md" else _html(found)).encode("utf-8", "replace")
+    """`format` is "md" or "html"."""
+    return written(found, format, {"md": _markdown, "html": _html})
 
 
 def _html(found: ConceptMap) -> str:
@@ -40,7 +42,7 @@ def _markdown(found: ConceptMap) -> str:
     footnotes, names = Footnotes(), {id: markdown_text(name) for id, name in _names(found).items()}
 
     def marks(citations: list[Citation]) -> str:
-        return " " + "".join(f"\\[{number}\\]" for number in footnotes(citations)) if citations else ""
+        return markdown_cited("", footnotes(citations))
 
     concepts = []
     for concept in found.concepts:
@@ -62,19 +64,10 @@ def _markdown(found: ConceptMap) -> str:
             for link in found.references
             if link.source == document.id
         ]
+    unresolved = markdown_list(one.text for one in found.unresolved)
     sections = {
         "Concepts": concepts,
         "Documents": documents,
-        "Referred to, but not among the sources": [
-            f"- {markdown_text(one.text)}" for one in found.unresolved
-        ],
-        "Sources": [
-            f"{number}. “{markdown_text(c.quote)}” {markdown_source(c.title, c.source)}"
-            for c, number in footnotes.numbers.items()
-        ],
-        "Notes": [f"- {markdown_text(note)}" for note in found.outcome.remarks],
+        "Referred to, but not among the sources": unresolved,
     }
-    lines = [REPORT_MARK, f"# {markdown_text(found.topic)}"]
-    for heading, entries in sections.items():
-        lines += ["", f"## {heading}", "", *entries] if entries else []
-    return "\n".join(lines) + "\n"
+    return render_markdown(found.topic, sections.items(), footnotes.citations, found.outcome.remarks)

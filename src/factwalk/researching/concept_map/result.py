@@ -1,12 +1,11 @@
 """A concept map as its user sees it, read from the run."""
 
-from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from factwalk.events import Citation
+from factwalk.researching.citations import Citer
 from factwalk.researching.concept_map import board
-from factwalk.researching.kept import kept
 from factwalk.researching.outcome import Outcome, outcome_of
 from factwalk.tasks import View
 
@@ -79,11 +78,7 @@ def map_of(graph: View) -> ConceptMap:
     found, state = notes.get("_concepts", {}), notes.get("_round", {})
     if found.get("version") != graph.count(board.NOTED):
         found = board.concepts_json(board.material(graph))
-
-    def cited(quotes: Iterable[Sequence[str] | None]) -> list[Citation]:
-        wanted = [quote for quote in quotes if quote]
-        return list(dict.fromkeys(p.cite(quote) for id, quote in wanted for p in kept(graph, [id])))[:2]
-
+    cited = Citer(graph)
     concepts = [
         Concept(
             c["key"],
@@ -91,7 +86,7 @@ def map_of(graph: View) -> ConceptMap:
             c["weight"],
             sorted(c["documents"]),
             c["aliases"],
-            cited([c.get("definition"), *[quote for _, quote in sorted(c["documents"].items())][:2]]),
+            cited([c.get("definition"), *[quote for _, quote in sorted(c["documents"].items())][:2]])[:2],
         )
         for c in found["concepts"]
     ]
@@ -101,7 +96,7 @@ def map_of(graph: View) -> ConceptMap:
         note = graph.get(f"{board.LINK}/{tie.get('id')}")
         proposed = [tie["source"], tie["relation"], tie["target"]]
         if said := note["_said"]["link"] if note and "_said" in note else proposed:
-            links.append(Link(said[0], said[2], said[1], cited(tie["quotes"])))
+            links.append(Link(said[0], said[2], said[1], cited(tie["quotes"])[:2]))
     documents = [
         MappedDocument(
             v["document"],

@@ -1,7 +1,7 @@
 """Builds a concept map, or reads one from its run."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from rapidfuzz import process, utils
@@ -13,12 +13,22 @@ from factwalk.researching.concept_map.references import Resolver
 from factwalk.researching.concept_map.relations import Connect, Relate
 from factwalk.researching.concept_map.result import ConceptMap, map_of
 from factwalk.researching.concept_map.rounds import Expand, Note, Reach, Search, Visit
-from factwalk.researching.outcome import OnEvent, refuse_empty_failure, require_kind, run_to_end
-from factwalk.researching.runs import RunOptions, checked_topic, orchestrate
+from factwalk.researching.pace import Ahead, Course, noted
+from factwalk.researching.runs import (
+    Job,
+    OnEvent,
+    RunOptions,
+    checked_topic,
+    open_job_run,
+    refuse_empty_failure,
+    run_job,
+)
 from factwalk.sources import Source
-from factwalk.tasks import open_run
+from factwalk.tasks import Nodes, UnitDone, View
 
 KIND = "map"
+
+_LINKS_A_DOCUMENT, _USUAL_LINKS = 10, 80
 
 
 def build_map(
@@ -49,28 +59,18 @@ def build_map(
         Connect(),
         Relate(),
     ]
-    orchestrator = orchestrate(
-        KIND,
-        topic,
-        tasks,
-        source,
-        model,
-        options or RunOptions(),
-        start=board.start(topic, ids),
-        identity={"starts": ids},
-    )
-    run_to_end(orchestrator, on_event)
-    with open_run(orchestrator.path) as graph:
-        found = map_of(graph)
-        if not found.documents:
-            refuse_empty_failure(graph)
+    course = Course(_ahead, _results)
+    job = Job(KIND, topic, tasks, board.start(topic, ids), course, {"starts": ids}, shortlists=False)
+    status = run_job(job, source, model, options or RunOptions(), on_event)
+    found = read_map(status.path)
+    if not found.documents:
+        refuse_empty_failure(status)
     return found
 
 
 def read_map(run: str | os.PathLike[str]) -> ConceptMap:
     """The map of a run as it stands. Any thread or process may call this while the run goes on."""
-    with open_run(Path(run)) as graph:
-        require_kind(graph, KIND, Path(run))
+    with open_job_run(run, KIND) as graph:
         return map_of(graph)
 
 
@@ -94,3 +94,19 @@ def _document(name: str, source: Source, resolver: Resolver) -> str:
         f"Did you mean {near[0]!r}?" if near else "Give --start a document's path, URL, file name or title."
     )
     raise InputError(f"The sources hold no document {name!r}. {hint}")
+
+
+def _ahead(graph: View) -> list[Ahead]:
+    """The documents of a later round are not known yet."""
+    documents, read = graph.count(Nodes(board.VISIT)), graph.count(board.NOTED)
+    links = graph.count(Nodes(board.LINK).having("_job").lacking("_said"))
+    if board.board(graph).get("_concepts", {}).get("version") != read:
+        links = min(_LINKS_A_DOCUMENT * documents, _USUAL_LINKS)
+    return [Ahead(Note.name, documents - read), Ahead(Relate.name, links, 0.15)]
+
+
+def _results(done: UnitDone) -> Iterator[str]:
+    if terms := noted(done, "_terms"):
+        yield ", ".join(term["name"] for term in terms)
+    if link := (noted(done, "_said") or {}).get("link"):
+        yield " ".join(link)

@@ -2,35 +2,53 @@
 
 from itertools import groupby
 
-from factwalk.outputs import REPORT_MARK
 from factwalk.researching.extraction.result import ExtractedFact, Extraction
-from factwalk.researching.pages import markdown_text, render_page
+from factwalk.researching.pages import (
+    markdown_table,
+    markdown_text,
+    render_markdown,
+    render_page,
+    written,
+)
 from factwalk.sources.places import short_source
 
 _COLUMNS = ("subject", "relation", "object", "quote")
 
 
-def extraction_report(result: Extraction, format: str) -> str:
+def extraction_report(result: Extraction, format: str) -> bytes:
     """`format` is "md" or "html"."""
-    title = f"Facts from {', '.join(map(short_source, result.status.title.split(', ')))}"
-    notes = [*result.notes, *(f"Skipped {entry}" for entry in result.skipped)]
-    notes += [] if result.status.complete else [str(result.status)]
-    documents = [
-        (short_source(source), list(facts))
-        for source, facts in groupby(result.facts, lambda fact: fact.source)
-    ]
-    if format == "html":
-        values = {"summary": str(result), "columns": _COLUMNS, "documents": documents}
-        page = render_page("extraction/report.html", title=title, kind="extract", notes=notes, **values)
-        return page if REPORT_MARK in page else f"{REPORT_MARK}\n{page}"
-    lines = [REPORT_MARK, f"# {markdown_text(title)}", "", str(result)]
-    for source, facts in documents:
-        lines += ["", f"## {markdown_text(source)}", "", f"| {' | '.join(_COLUMNS)} |", "| --- " * 4 + "|"]
-        lines += map(_row, facts)
-    if notes:
-        lines += ["", "## Notes", "", *(f"- {markdown_text(note)}" for note in notes)]
-    return "\n".join(lines) + "\n"
+    return written(result, format, {"md": _markdown, "html": _html})
 
 
-def _row(fact: ExtractedFact) -> str:
-    return f"| {' | '.join(markdown_text(getattr(fact, column)) for column in _COLUMNS)} |"
+def _markdown(result: Extraction) -> str:
+    sections = [("", [str(result)])]
+    for source, facts in _by_document(result):
+        rows = ([markdown_text(getattr(fact, column)) for column in _COLUMNS] for fact in facts)
+        sections.append((source, markdown_table(_COLUMNS, rows)))
+    return render_markdown(_title(result), sections, (), _notes(result))
+
+
+def _html(result: Extraction) -> str:
+    return render_page(
+        "extraction/report.html",
+        title=_title(result),
+        kind="extract",
+        notes=_notes(result),
+        summary=str(result),
+        columns=_COLUMNS,
+        documents=_by_document(result),
+    )
+
+
+def _title(result: Extraction) -> str:
+    return f"Facts from {', '.join(map(short_source, result.status.title.split(', ')))}"
+
+
+def _notes(result: Extraction) -> list[str]:
+    ending = [] if result.status.complete else [str(result.status)]
+    return [*result.notes, *(f"Skipped {entry}" for entry in result.skipped), *ending]
+
+
+def _by_document(result: Extraction) -> list[tuple[str, list[ExtractedFact]]]:
+    groups = groupby(result.facts, lambda fact: fact.source)
+    return [(short_source(source), list(facts)) for source, facts in groups]

@@ -1,6 +1,6 @@
 """Runs an extraction: brings the graph up to date, has the model read what is new, and writes that too."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -20,13 +20,12 @@ from factwalk.researching.extraction.pieces import Wanted
 from factwalk.researching.extraction.planning import Stored, units_to_name, units_to_read, units_to_write
 from factwalk.researching.extraction.result import Extraction, summarise
 from factwalk.researching.extraction.survey import Survey, survey
-from factwalk.researching.extraction.work import KIND, NAME, WRITE, Name, Read, Write, notebook
-from factwalk.researching.runs import RunOptions
+from factwalk.researching.extraction.work import KIND, NAME, READ, WRITE, Name, Read, Write, notebook
+from factwalk.researching.pace import Ahead, Course, noted
+from factwalk.researching.runs import OnEvent, RunOptions, run_to_end
 from factwalk.settings import SMALLER_MODEL, Settings, load_settings
 from factwalk.sources.content import one_line
-from factwalk.tasks import Budget, Changes, Orchestrator, Status, Unit, default_run_path
-
-Drive = Callable[[Orchestrator], Status]
+from factwalk.tasks import Budget, Changes, Orchestrator, Status, Unit, UnitDone, View, default_run_path
 
 
 class _Plan(NamedTuple):
@@ -78,7 +77,7 @@ def extract(
         graph=graph,
         run=options.path,
     ) as material:
-        return Extractor(material, settings, model, wanted, options, prose=prose).run(Orchestrator.run)
+        return Extractor(material, settings, model, wanted, options, prose=prose).run()
 
 
 def threads_for(model: Model | str, settings: Settings) -> int:
@@ -130,8 +129,7 @@ class Extractor:
         default = default_run_path(KIND, Path(docs).name, {"docs": docs, **self._reader})
         self.path = user_path(self._options.path or default)
 
-    def run(self, drive: Drive) -> Extraction:
-        """`drive` runs each orchestrator, and may show it."""
+    def run(self, on_event: OnEvent | None = None) -> Extraction:
         before = Stored.at(self.path)
         self._require_same_reader(before.reader)
         found = survey(self._material, self._options.progress)
@@ -144,17 +142,17 @@ class Extractor:
         if budget.units is not None:
             # Only reading counts against the budget of units.
             budget = replace(budget, units=budget.units + _other_units(before.status) + len(plan.writes))
-        status = drive(self._orchestrator(plan.writes, plan.reads, [], budget, retry))
+        status = self._work(plan.writes, plan.reads, [], budget, retry, on_event)
         if plan.reads or status.state == "stopped":
             plan = self._plan(found, Stored.at(self.path), kept)
         if plan.names and status.state != "stopped":
             room = replace(budget, units=status.done + status.failed + len(plan.names))
-            status = drive(self._orchestrator([], [], plan.names, room, retry and not plan.reads))
+            status = self._work([], [], plan.names, room, retry and not plan.reads, on_event)
             plan = self._plan(found, Stored.at(self.path), kept)
         if plan is not first and plan.writes and status.reason != "cancelled":
             # Whatever stopped the reading, what has been read belongs in the graph.
             room = Budget(status.done + status.failed + len(plan.writes))
-            last = drive(self._orchestrator(plan.writes, plan.reads, [], room, retry_failed=False))
+            last = self._work(plan.writes, plan.reads, [], room, False, on_event)
             status = replace(last, reason=status.reason) if last.reason == "units" else last
         return summarise(
             plan.assembly,
@@ -198,12 +196,18 @@ class Extractor:
         reads = units_to_read(found, stored) if self._prose else []
         return _Plan(assembly, units_to_write(found, assembly, said, stored, kept), reads, names)
 
-    def _orchestrator(
-        self, writes: list[Unit], reads: list[Unit], names: list[Unit], budget: Budget, retry_failed: bool
-    ) -> Orchestrator:
+    def _work(
+        self,
+        writes: list[Unit],
+        reads: list[Unit],
+        names: list[Unit],
+        budget: Budget,
+        retry_failed: bool,
+        on_event: OnEvent | None,
+    ) -> Status:
         options, start = self._options, Changes()
         start.set(notebook(start), "_reader", self._reader)
-        return Orchestrator(
+        run = Orchestrator(
             [Write(writes), Read(reads, self._wanted), Name(names)],
             self.path,
             start=start if reads else None,
@@ -217,6 +221,16 @@ class Extractor:
             cancel=options.cancel,
             progress=options.progress,
         )
+
+        def ahead(graph: View) -> list[Ahead]:
+            return [Ahead(READ, sum(not graph.finished(READ, unit.key) for unit in reads))]
+
+        return run_to_end(run, Course(ahead, _results), options, on_event)
+
+
+def _results(done: UnitDone) -> Iterator[str]:
+    for subject, relation, end, *_ in noted(done, "_")["findings"] if done.task == READ else ():
+        yield f"{subject}, {relation}: {end}"
 
 
 def _other_units(status: Status | None) -> int:

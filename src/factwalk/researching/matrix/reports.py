@@ -1,14 +1,19 @@
 """A matrix as Markdown, one offline page, CSV or a workbook. A cell stays text in each."""
 
 import io
-from collections.abc import Callable
+from collections.abc import Sequence
 
-from factwalk.errors import InputError
-from factwalk.outputs import REPORT_MARK
 from factwalk.outputs.spreadsheets import set_xlsx_text, spreadsheet_csv
-from factwalk.researching.matrix.result import Matrix
-from factwalk.researching.outcome import Footnotes
-from factwalk.researching.pages import markdown_source, markdown_text, render_page
+from factwalk.researching.citations import Footnotes
+from factwalk.researching.matrix.result import Finding, Matrix
+from factwalk.researching.pages import (
+    markdown_cited,
+    markdown_table,
+    markdown_text,
+    render_markdown,
+    render_page,
+    written,
+)
 from factwalk.sources.places import short_source
 
 FORMATS = ("md", "html", "csv", "xlsx")
@@ -16,42 +21,27 @@ FORMATS = ("md", "html", "csv", "xlsx")
 
 def matrix_report(matrix: Matrix, format: str) -> bytes:
     """`format` is one of `FORMATS`."""
-    writers: dict[str, Callable[[Matrix], str]] = {"md": _markdown, "html": _html}
-    if format not in FORMATS:
-        raise InputError(f"A matrix has no report in {format!r}. Use one of: {', '.join(FORMATS)}.")
-    if format == "csv":
-        return spreadsheet_csv(_grid(matrix))
-    return _workbook(matrix) if format == "xlsx" else writers[format](matrix).encode("utf-8", "replace")
+    return written(matrix, format, {"md": _markdown, "html": _html, "csv": _csv, "xlsx": _workbook})
 
 
 def _markdown(matrix: Matrix) -> str:
     footnotes = Footnotes()
 
-    def cited(value: str, numbers: list[int]) -> str:
-        return f"{markdown_text(value)} " + "".join(f"\\[{number}\\]" for number in numbers)
+    def cited(findings: Sequence[Finding]) -> str:
+        return " or ".join(markdown_cited(markdown_text(f.value), footnotes(f.citations)) for f in findings)
 
-    rows = [["Solution", *map(markdown_text, matrix.features)], ["---"] * (len(matrix.features) + 1)]
-    for solution in matrix.solutions:
-        cells = (
-            cited(c.value, footnotes(c.citations)) if c.value else "*unknown*" for c in matrix.row(solution)
-        )
-        rows.append([markdown_text(solution), *cells])
-    lines = [REPORT_MARK, f"# {markdown_text(matrix.topic)}", ""]
-    lines += [f"| {' | '.join(row)} |" for row in rows] if matrix.solutions else []
+    rows = [
+        [markdown_text(solution), *(cited(cell.findings[:1]) or "*unknown*" for cell in matrix.row(solution))]
+        for solution in matrix.solutions
+    ]
     disputes = [
-        f"- {markdown_text(cell.solution)}, {markdown_text(cell.feature)}: "
-        + " or ".join(cited(one.value, footnotes(one.citations)) for one in cell.findings)
+        f"- {markdown_text(cell.solution)}, {markdown_text(cell.feature)}: {cited(cell.findings)}"
         for cell in matrix.cells
         if cell.others
     ]
-    sources = [
-        f"{number}. “{markdown_text(c.quote)}” {markdown_source(c.title, c.source)}"
-        for c, number in footnotes.numbers.items()
-    ]
-    notes = [f"- {markdown_text(note)}" for note in matrix.outcome.remarks]
-    for heading, entries in (("Where sources disagree", disputes), ("Sources", sources), ("Notes", notes)):
-        lines += ["", f"## {heading}", "", *entries] if entries else []
-    return "\n".join(lines) + "\n"
+    table = markdown_table(["Solution", *matrix.features], rows) if rows else []
+    sections = [("", table), ("Where sources disagree", disputes)]
+    return render_markdown(matrix.topic, sections, footnotes.citations, matrix.outcome.remarks)
 
 
 def _html(matrix: Matrix) -> str:
@@ -63,6 +53,10 @@ def _html(matrix: Matrix) -> str:
         matrix=matrix,
         footnotes=Footnotes(),
     )
+
+
+def _csv(matrix: Matrix) -> bytes:
+    return spreadsheet_csv(_grid(matrix))
 
 
 def _grid(matrix: Matrix) -> list[list[str]]:

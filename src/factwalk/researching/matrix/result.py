@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from factwalk.events import Citation
-from factwalk.researching.kept import kept
+from factwalk.researching.citations import Citer
 from factwalk.researching.matrix import board
 from factwalk.researching.matrix.table import MOST_FEATURES
 from factwalk.researching.outcome import Outcome, outcome_of
@@ -69,13 +69,9 @@ def matrix_of(graph: View) -> Matrix:
     if table.get("version") != board.version(graph):
         found = board.findings(graph)
         table = board.table_json(board.table_of(found, board.columns_of(found)))
-    cited = {passage for _, _, entries in table["cells"] for _, quotes in entries for passage, _ in quotes}
-    passages = {passage.id: passage for passage in kept(graph, cited)}
-    filled = {}
+    cite, filled = Citer(graph), {}
     for solution, feature, entries in table["cells"]:
-        best, *others = (
-            Finding(value, [passages[p].cite(q) for p, q in quotes]) for value, quotes in entries
-        )
+        best, *others = (Finding(value, cite(quotes)) for value, quotes in entries)
         filled[solution, feature] = Cell(solution, feature, best.value, best.citations, others)
     solutions, features = table["solutions"], [name for name, _ in table["features"]]
     cells = [filled.get((s, f)) or Cell(s, f) for s in solutions for f in features]

@@ -1,22 +1,32 @@
 """Builds a matrix, or reads one from its run."""
 
 import os
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 from factwalk.models.base import Model
 from factwalk.researching.matrix import board
+from factwalk.researching.matrix.claims import claims_from
 from factwalk.researching.matrix.result import Matrix, matrix_of
 from factwalk.researching.matrix.search import Look, Search, Select
 from factwalk.researching.matrix.work import Read, Reread, Tabulate
 from factwalk.researching.names import name_key
-from factwalk.researching.outcome import OnEvent, refuse_empty_failure, require_kind, run_to_end
-from factwalk.researching.reader.judge import judge_for
-from factwalk.researching.runs import RunOptions, checked_topic, orchestrate
+from factwalk.researching.pace import Ahead, Course, noted
+from factwalk.researching.runs import (
+    Job,
+    OnEvent,
+    RunOptions,
+    checked_topic,
+    open_job_run,
+    refuse_empty_failure,
+    run_job,
+)
 from factwalk.sources import Source
-from factwalk.tasks import open_run
+from factwalk.tasks import Nodes, UnitDone, View
 
 KIND = "matrix"
+
+_USUAL_FEATURES = 12
 
 
 def build_matrix(
@@ -42,29 +52,18 @@ def build_matrix(
         Tabulate(),
     ]
     identity = {"solutions": list(request.solutions), "features": list(request.features)}
-    orchestrator = orchestrate(
-        KIND,
-        request.topic,
-        tasks,
-        source,
-        model,
-        options or RunOptions(),
-        start=board.start(request),
-        identity=identity,
-    )
-    judge_for(model, request.topic, (options or RunOptions()).progress)
-    run_to_end(orchestrator, on_event)
-    with open_run(orchestrator.path) as graph:
-        matrix = matrix_of(graph)
-        if all(cell.value is None for cell in matrix.cells):
-            refuse_empty_failure(graph)
+    course = Course(partial(_ahead, request), _results)
+    job = Job(KIND, request.topic, tasks, board.start(request), course, identity)
+    status = run_job(job, source, model, options or RunOptions(), on_event)
+    matrix = read_matrix(status.path)
+    if all(cell.value is None for cell in matrix.cells):
+        refuse_empty_failure(status)
     return matrix
 
 
 def read_matrix(run: str | os.PathLike[str]) -> Matrix:
     """The matrix of a run as it stands. Any thread or process may call this while the run goes on."""
-    with open_run(Path(run)) as graph:
-        require_kind(graph, KIND, Path(run))
+    with open_job_run(run, KIND) as graph:
         return matrix_of(graph)
 
 
@@ -75,3 +74,28 @@ def checked_names(names: Sequence[str], what: str) -> tuple[str, ...]:
         name = checked_topic(name, what)
         distinct.setdefault(name_key(name), name)
     return tuple(distinct.values())
+
+
+def _ahead(request: board.Request, graph: View) -> list[Ahead]:
+    """Until the rows and columns are settled, they are guessed from the pages surveyed so far."""
+    pages, chosen = list(graph.find(Nodes(board.PAGE))), board.selection(graph)
+    surveys = [page["_about"] for page in pages if "_about" in page]
+    unsurveyed = sum("_about" not in page and page.name not in chosen.get("pages", ()) for page in pages)
+    named = {name_key(name) for survey in surveys for name in survey["solutions"]}
+    guessed = len(request.solutions) or len(named) * len(pages) / (len(surveys) or 1)
+    rows = len(chosen["solutions"]) if chosen else guessed
+    readings = graph.count(Nodes(board.READING).lacking("_claims")) if chosen else rows
+    cells: float = graph.count(Nodes(board.GAP).having("_cell").lacking("_claims"))
+    if "_table" not in board.board(graph):
+        cells = rows * (len(request.features) or _USUAL_FEATURES)
+    return [
+        Ahead(Look.name, unsurveyed),
+        Ahead(Read.name, readings, 0 if request.features else 3),
+        Ahead(Reread.name, cells),
+    ]
+
+
+def _results(done: UnitDone) -> Iterator[str]:
+    for claim in claims_from(noted(done, "_claims") or ()):
+        if not claim.hint:
+            yield f"{claim.solution}, {claim.label}: {claim.value}"

@@ -1,16 +1,13 @@
 """What a tree comes to: a cited text in sections, what stayed open, and the answer made of those."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from factwalk.graphs.saved_facts import restored_fact
-from factwalk.researching.answers import (
-    Bibliography,
-    PlacedCitation,
-    ResearchAnswer,
-    without_marks,
-)
+from factwalk.researching.answers import ResearchAnswer
+from factwalk.researching.citations import Footnotes, PlacedCitation, without_marks
+from factwalk.researching.reader import Quote
 from factwalk.researching.tree.records import BLANK, Inquiry, Verdict
 from factwalk.researching.tree.state import Tree
 from factwalk.researching.tree.verdicts import answer_of
@@ -18,6 +15,9 @@ from factwalk.researching.tree.work import roll_up
 from factwalk.text import shorten
 
 State = Literal["waiting", "open", "explored", "answered", "unanswered", "merged"]
+
+# The numbers under which quotes are cited.
+_Marks = Callable[[Sequence[Quote]], list[int]]
 
 NOT_GROUNDED = "(not grounded)"
 _VALUES_NAMED = 10
@@ -53,7 +53,6 @@ class Outcome:
 
     tree: Tree
     sections: list[Section]
-    citations: list[PlacedCitation]
     answer: ResearchAnswer
     # The notes that are not about open questions.
     remarks: list[str] = field(default_factory=list)
@@ -67,13 +66,17 @@ def outcome(
     What is not rolled up yet, as in a run that was stopped, is rolled up here without a model.
     """
     tree = _rolled_up(tree)
-    root, book = tree.inquiries[at or tree.root.id], Bibliography(tree.passages)
+    root, footnotes = tree.inquiries[at or tree.root.id], Footnotes()
+
+    def marks(quotes: Sequence[Quote]) -> list[int]:
+        return footnotes(PlacedCitation.of(tree.passages[quote.passage], quote.text) for quote in quotes)
+
     verdict = root.verdict or Verdict()
     if verdict.claims:
-        sections = list(_account(tree, root, book))
+        sections = list(_account(tree, root, marks))
     else:
-        sections = [Section("", [_statement(verdict, book)])]
-    remarks = [*_disagreements(tree, book), *_failures(tree), *notes]
+        sections = [Section("", [_statement(verdict, marks)])]
+    remarks = [*_disagreements(tree, marks), *_failures(tree), *notes]
     if any(not claim.quotes for claim in verdict.claims):
         remarks.append(f"No passage supports the sentences marked {NOT_GROUNDED}.")
     left = [] if at else _left_open(tree)
@@ -98,11 +101,11 @@ def outcome(
         plan="; ".join(_chain(tree, root)),
         notes=remarks + ([f"Left open: {' '.join(left)}"] if left else []),
         evidence=[restored_fact(facts[text]) for text in cited if text in facts],
-        citations=[*book.citations],
+        citations=footnotes.citations,
         read=[tree.passages[id] for id in dict.fromkeys(read)],
         open_questions=left,
     )
-    return Outcome(tree, sections, book.citations, answer, remarks)
+    return Outcome(tree, sections, answer, remarks)
 
 
 def state_of(tree: Tree, inquiry: Inquiry) -> State:
@@ -135,7 +138,7 @@ def _rolled_up(tree: Tree) -> Tree:
     return tree
 
 
-def _statement(verdict: Verdict, book: Bibliography) -> Sentence:
+def _statement(verdict: Verdict, marks: _Marks) -> Sentence:
     if verdict.finding is None:
         return Sentence("The sources that were read do not answer this question.")
     values = verdict.finding.values
@@ -144,11 +147,11 @@ def _statement(verdict: Verdict, book: Bibliography) -> Sentence:
     if not verdict.grounded:
         return Sentence(f"No passage establishes an answer. The best guess is: {text}.", supported=False)
     return Sentence(
-        f"According to the sources: {text.removesuffix('.')}.", book.numbers(verdict.quotes[:_QUOTES_CITED])
+        f"According to the sources: {text.removesuffix('.')}.", marks(verdict.quotes[:_QUOTES_CITED])
     )
 
 
-def _account(tree: Tree, top: Inquiry, book: Bibliography) -> Iterator[Section]:
+def _account(tree: Tree, top: Inquiry, marks: _Marks) -> Iterator[Section]:
     """A section for each answered question, without the sentences that an earlier one has."""
     said: set[str] = set()
     for inquiry in (i for i in tree.inquiries.values() if i.branch.place[: top.depth] == top.branch.place):
@@ -158,7 +161,7 @@ def _account(tree: Tree, top: Inquiry, book: Bibliography) -> Iterator[Section]:
         for claim in claims:
             quoted = [claim.text] == [quote.text for quote in claim.quotes]
             sentences.append(
-                Sentence(without_marks(claim.text), book.numbers(claim.quotes), quoted, bool(claim.quotes))
+                Sentence(without_marks(claim.text), marks(claim.quotes), quoted, bool(claim.quotes))
             )
         if sentences:
             yield Section("" if inquiry is top else without_marks(inquiry.text), sentences)
@@ -172,12 +175,12 @@ def _chain(tree: Tree, inquiry: Inquiry) -> Iterator[str]:
             yield from list(_chain(tree, child)) or [f"{title_of(tree, child)} → {shorten(found.value, 200)}"]
 
 
-def _disagreements(tree: Tree, book: Bibliography) -> Iterator[str]:
+def _disagreements(tree: Tree, marks: _Marks) -> Iterator[str]:
     for inquiry in tree.inquiries.values():
         if (verdict := inquiry.verdict) and verdict.finding and verdict.rival:
             sides = [
                 without_marks(f"{tree.passages[side.quotes[-1].passage].title} says {side.value}")
-                + f" [{book.numbers(side.quotes[-1:])[0]}]"
+                + f" [{marks(side.quotes[-1:])[0]}]"
                 for side in (verdict.finding, verdict.rival)
             ]
             yield f"Sources disagree on “{inquiry.text}” {sides[0]}, and {sides[1]}."

@@ -1,22 +1,22 @@
 """Runs a question tree, and reads its outcome back from the store."""
 
-from collections.abc import Generator
-from contextlib import closing
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from factwalk.errors import Cancelled, InputError, ServiceError
+from factwalk.errors import InputError, ServiceError
 from factwalk.models.base import Model
-from factwalk.progress import Progress
 from factwalk.researching.answers import ResearchAnswer
-from factwalk.researching.reader.judge import judge_for
-from factwalk.researching.runs import RunOptions, checked_topic, orchestrate
+from factwalk.researching.pace import Ahead, Course, noted
+from factwalk.researching.runs import Job, RunOptions, checked_topic, open_job_run, run_job
 from factwalk.researching.tree.outcome import Outcome, outcome
+from factwalk.researching.tree.records import Case, Finding, load
 from factwalk.researching.tree.state import Tree
 from factwalk.researching.tree.work import ROOT, seed, tasks
 from factwalk.sources import Source
-from factwalk.tasks import Finished, Nodes, Orchestrator, RunEvent, Status, UnitDone, View, open_run
+from factwalk.tasks import Nodes, Status, UnitDone, View
 
+KIND = "research"
 DEFAULT_BUDGET = 8
 MAX_BUDGET = 200
 
@@ -27,44 +27,22 @@ def checked_budget(budget: int | None) -> int:
     return budget or DEFAULT_BUDGET
 
 
-def prepare(
-    question: str, source: Source, model: Model, options: RunOptions, budget: int | None
-) -> Orchestrator:
-    """The run, ready to start or resume. `budget` is how many questions it may look up in all."""
+def tree_job(question: str, source: Source, model: Model, budget: int | None) -> Job:
+    """`budget` is how many questions it may look up in all."""
     question, budget = checked_topic(question, "question"), checked_budget(budget)
-    work = tasks(source, model, budget)
-    run = orchestrate("research", question, work, source, model, options, start=seed(question, budget))
-    judge_for(model, question, options.progress)
-    return run
+    return Job(KIND, question, tasks(source, model, budget), seed(question, budget), Course(_ahead, _results))
 
 
 def investigate(
     question: str, source: Source, model: Model, options: RunOptions | None = None, budget: int | None = None
 ) -> ResearchAnswer:
     """Research a question to its answer. The same call again resumes the run."""
-    options = options or RunOptions()
-    with closing(_with_progress(prepare(question, source, model, options, budget), options)) as events:
-        *_, last = events
-    assert isinstance(last, Finished)
-    return finished(last.status).answer
-
-
-def _with_progress(run: Orchestrator, options: RunOptions) -> Generator[RunEvent, None, None]:
-    """The run's events, telling `options.progress` of each question that is looked up."""
-    with closing(run.stream()) as events:
-        for number, event in enumerate(events):
-            if number == 0 or (isinstance(event, UnitDone) and event.task == "retrieve"):
-                with open_run(run.path) as graph:
-                    options.progress(
-                        Progress("Researching", Tree.of(graph).looked_up, budget_of(graph), "questions")
-                    )
-            yield event
+    job = tree_job(question, source, model, budget)
+    return finished(run_job(job, source, model, options or RunOptions(), None)).answer
 
 
 def finished(status: Status) -> Outcome:
     """The outcome of a run that has ended. Where a failure left it without an answer, that is raised."""
-    if status.reason == "cancelled":
-        raise Cancelled("Stopped. What is done is kept, so the run can be resumed.")
     result = outcome_at(status.path)
     if result.tree.failures and not result.answer.grounded:
         (stage, _), error = next(iter(result.tree.failures.items()))
@@ -74,15 +52,12 @@ def finished(status: Status) -> Outcome:
 
 
 def outcome_at(path: Path) -> Outcome:
-    with open_run(path) as graph:
+    with open_job_run(path, KIND) as graph:
         return outcome_of(graph)
 
 
 def outcome_of(graph: View) -> Outcome:
-    status, root = graph.status(), graph.get(ROOT)
-    if root is None:
-        raise InputError(f"{status.path} is not a run of `factwalk research`.")
-    tree, budget = Tree.of(graph), budget_of(graph)
+    status, tree, budget = graph.status(), Tree.of(graph), budget_of(graph)
     skipped = (
         entry for item in graph.find(Nodes("Question").having("_skipped")) for entry in item["_skipped"]
     )
@@ -103,3 +78,27 @@ def outcome_of(graph: View) -> Outcome:
 def budget_of(graph: View) -> int:
     root = graph.get(ROOT)
     return int(root["_budget"]) if root else DEFAULT_BUDGET
+
+
+def _ahead(graph: View) -> list[Ahead]:
+    """An open question is expected to spend its budget, until the model has had enough."""
+    tree = Tree.of(graph)
+    room, inquiries = max(budget_of(graph) - tree.looked_up, 0), tree.inquiries.values()
+    growing = tree.root.is_open and "" not in tree.root.picked
+    steps = sum(one.retrieval is None and one.branch.role != "aspect" for one in inquiries)
+    lookups = room if growing else min(room, steps)
+    unread = sum(one.retrieval is not None and one.findings is None for one in inquiries)
+    unanswered = sum(one.retrieval is not None and one.verdict is None for one in inquiries)
+    return [
+        Ahead("retrieve", lookups, 0.1),
+        Ahead("read", lookups + unread),
+        Ahead("branch", lookups * growing / 2, 0.3),
+        Ahead("pick", lookups * growing, 0.2),
+        Ahead("answer", lookups + unanswered, 0.2),
+    ]
+
+
+def _results(done: UnitDone) -> Iterator[str]:
+    for finding in (load(Finding, note) for note in noted(done, "_findings") or ()):
+        if finding.grounded:
+            yield finding.text or f"{load(Case, done.unit.input).inquiry.text} → {finding.value}"

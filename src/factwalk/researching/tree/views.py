@@ -1,14 +1,18 @@
 """A run's tree as JSON, and its report as Markdown or as one offline page."""
 
 import textwrap
-from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from factwalk.errors import InputError
-from factwalk.outputs import REPORT_MARK
-from factwalk.researching.pages import markdown_source, markdown_text, render_page
+from factwalk.researching.pages import (
+    markdown_cited,
+    markdown_list,
+    markdown_text,
+    render_markdown,
+    render_page,
+    written,
+)
 from factwalk.researching.tree.outcome import (
     NOT_GROUNDED,
     Outcome,
@@ -74,35 +78,23 @@ def _node(tree: Tree, inquiry: Inquiry) -> dict[str, Any]:
 
 def report(path: Path, format: str) -> bytes:
     """The report of the run at `path`, as "md" or "html"."""
-    if format not in ("md", "html"):
-        raise InputError(f"A question tree has no {format!r} report. Ask for md or html.")
-    result = outcome_at(path)
-    return ("\n".join(_markdown(result)) if format == "md" else _page(result)).encode("utf-8", "replace")
+    return written(outcome_at(path), format, {"md": _markdown, "html": _page})
 
 
-def _markdown(result: Outcome) -> Iterator[str]:
-    yield from (REPORT_MARK, f"# {markdown_text(result.answer.question)}", "")
-    for section in result.sections:
-        yield from (f"## {markdown_text(section.heading)}", "") if section.heading else ()
-        yield from (" ".join(map(_markdown_sentence, section.sentences)), "")
-    yield from ("## Question tree", "")
-    for inquiry in result.tree.inquiries.values():
-        said = f"{title_of(result.tree, inquiry)} → {_said(result.tree, inquiry)}"
-        yield f"{'  ' * inquiry.depth}- {markdown_text(said)}"
-    for heading, entries in (("Left open", result.answer.open_questions), ("Notes", result.remarks)):
-        if entries:
-            yield from ("", f"## {heading}", "", *(f"- {markdown_text(entry)}" for entry in entries))
-    yield from ("", "## Sources", "") if result.citations else ()
-    for number, citation in enumerate(result.citations, 1):
-        origin = markdown_source(citation.place, citation.source)
-        yield f"{number}. “{markdown_text(citation.quote)}” {origin}"
-    yield ""
+def _markdown(result: Outcome) -> str:
+    tree, answer = result.tree, result.answer
+    branches = [
+        "  " * one.depth + f"- {markdown_text(f'{title_of(tree, one)} → {_said(tree, one)}')}"
+        for one in tree.inquiries.values()
+    ]
+    sections = [(one.heading, [" ".join(map(_markdown_sentence, one.sentences))]) for one in result.sections]
+    sections += [("Question tree", branches), ("Left open", markdown_list(answer.open_questions))]
+    return render_markdown(answer.question, sections, answer.citations, result.remarks)
 
 
 def _markdown_sentence(sentence: Sentence) -> str:
-    text = markdown_text(sentence.text)
-    marks = "".join(f"\\[{mark}\\]" for mark in sentence.marks) if sentence.supported else f"*{NOT_GROUNDED}*"
-    return f"{f'“{text}”' if sentence.quoted else text} {marks}".rstrip()
+    text = f"“{markdown_text(sentence.text)}”" if sentence.quoted else markdown_text(sentence.text)
+    return markdown_cited(text, sentence.marks) if sentence.supported else f"{text} *{NOT_GROUNDED}*"
 
 
 def _said(tree: Tree, inquiry: Inquiry) -> str:

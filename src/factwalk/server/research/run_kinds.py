@@ -4,9 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from factwalk.errors import InputError
 from factwalk.models.base import Model
-from factwalk.progress import Progress
 from factwalk.researching import tree
 from factwalk.researching.concept_map import build_map, map_report, read_map
 from factwalk.researching.matrix import build_matrix, matrix_report, read_matrix
@@ -14,7 +12,7 @@ from factwalk.researching.runs import RunOptions
 from factwalk.server.failures import Json
 from factwalk.server.served.places import without_paths
 from factwalk.sources import Source
-from factwalk.tasks import Budget, Progressed, RunEvent
+from factwalk.tasks import Budget
 
 # By the name that a run's store gives its kind.
 KINDS = {"research": "tree", "matrix": "matrix", "map": "map"}
@@ -31,17 +29,12 @@ def work(
     kind: str, question: str, source: Source, model: Model, options: RunOptions, budget: int | None
 ) -> None:
     """A tree's budget counts questions, and the others' units of work."""
-
-    def count_units(event: RunEvent) -> None:
-        if isinstance(event, Progressed):
-            options.progress(Progress("Reading", event.status.done, budget, "units"))
-
     if kind == "tree":
         tree.investigate(question, source, model, options, budget=budget)
     else:
         build: Callable[..., object] = build_matrix if kind == "matrix" else build_map
         limited = replace(options, budget=Budget(units=budget)) if budget else options
-        build(question, source, model, limited, on_event=count_units)
+        build(question, source, model, limited)
 
 
 def view(kind: str, path: Path) -> Json:
@@ -55,6 +48,4 @@ def view(kind: str, path: Path) -> Json:
 def report(kind: str, path: Path, format: str) -> bytes:
     if kind == "matrix":
         return matrix_report(read_matrix(path), format)
-    if format not in ("md", "html"):
-        raise InputError(f"Only a matrix has a report in {format}. Ask for md or html.")
     return tree.report(path, format) if kind == "tree" else map_report(read_map(path), format)

@@ -32,7 +32,6 @@ from factwalk.server.served.service import Service
 from factwalk.settings import Settings
 from factwalk.sources.orphans import tidy_home
 from factwalk.sources.readers import format_of
-from factwalk.tasks import Orchestrator
 from factwalk.text import printable
 
 _RECORD = "upload.json"
@@ -109,8 +108,7 @@ class _Reading(Job):
             skipped = [f"Skipped {entry}" for entry in material.skipped()]
             if not (material.corpus and material.corpus.documents()):
                 raise InputError(" ".join(skipped) or "The documents hold no text.")
-            self._note(Progress("Reading the documents", 0, None, "documents"))
-            result = Extractor(material, self._settings, model, Wanted(), options).run(Orchestrator.run)
+            result = Extractor(material, self._settings, model, Wanted(), options).run()
         if result.status.failed:
             raise ServiceError("The model failed on a part of the documents, so nothing was kept. Try again.")
         self._report += [str(result), *skipped, *result.notes]
