@@ -1,6 +1,7 @@
 """Lets a method cite the quotes behind a run's facts, and read its passages where no fact fits."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import wraps
 from pathlib import Path, PureWindowsPath
@@ -13,6 +14,7 @@ from factwalk.errors import InputError
 from factwalk.events import Answer, Citation, Event, Remark
 from factwalk.graphs.base import Graph
 from factwalk.graphs.overlay import OverlaidGraph, Overlay
+from factwalk.graphs.store.bookkeeping import bookkeeping_types
 from factwalk.models.base import Model
 
 if TYPE_CHECKING:
@@ -41,16 +43,14 @@ def with_passages(method: Method) -> Method:
 def _run_of(graph: Graph) -> Path | None:
     """The graph's store, if it holds passages."""
     path = getattr(graph, "path", None)
-    if not isinstance(path, Path) or "Passage" not in graph.types():
-        return None
-    from factwalk.researching.kept import has_passages
-    from factwalk.tasks import open_run
+    with suppress(InputError):  # a plug-in's file, and no store
+        if isinstance(path, Path) and path.is_file() and "Passage" in bookkeeping_types(path):
+            from factwalk.researching.kept import has_passages
+            from factwalk.tasks import open_run
 
-    try:
-        with open_run(path) as run:
-            return path if has_passages(run) else None
-    except InputError:
-        return None
+            with open_run(path) as run:
+                return path if has_passages(run) else None
+    return None
 
 
 def _from_run(method: Method, question: Question, graph: Graph, model: Model, path: Path) -> Iterator[Event]:

@@ -9,6 +9,7 @@ import pytest
 
 import factwalk
 from factwalk.errors import Cancelled, InputError, ServiceError
+from factwalk.graphs.view.layout import schema_of
 from factwalk.researching.matrix import build_matrix, matrix_report, read_matrix
 from factwalk.researching.matrix.search import Search
 from factwalk.researching.runs import RunOptions
@@ -128,3 +129,20 @@ def test_cells_stay_text_in_every_report(compare, model):
     html = lxml.html.fromstring(matrix_report(matrix, "html"))
     assert not html.xpath("//img|//script|//link") and values["Mark"] in html.text_content()
     assert r"\<img src=x\> \[a\](b)" in matrix_report(matrix, "md").decode()
+
+
+def test_a_matrix_is_one_table_that_sql_ranks_and_filters(compare, pages, model, tmp_path):
+    model.products.append("Volt")
+    compare(pages | {"volt.md": "# Volt\n\nPrice: on request"})
+
+    def rows(sql):
+        return factwalk.query(sql, graph=tmp_path / "run.db").rows
+
+    assert rows("SELECT name FROM electric_kettles WHERE price < 80 ORDER BY price") == [
+        ["Zorba K2"],
+        ["Norvik"],
+    ]
+    assert rows("SELECT name, min(weight_kg) FROM electric_kettles WHERE timer = 'yes'") == [["Quill", "0.9"]]
+    assert "on request" in rows("SELECT * FROM electric_kettles WHERE name = 'Volt'")[0]
+    with factwalk.open_graph(tmp_path / "run.db") as graph:
+        assert [table.name for table in schema_of(graph).tables] == ["electric_kettles"]

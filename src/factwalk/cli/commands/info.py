@@ -21,7 +21,7 @@ def info(
     from factwalk.addresses.graph_paths import store_path
     from factwalk.cli.display.progress import open_graph_watched
     from factwalk.cli.display.terminal import console, plain, print_json, sizes
-    from factwalk.graphs.store.inventory import bookkeeping_types
+    from factwalk.graphs.store.bookkeeping import bookkeeping_types
 
     settings = load_settings(graph=graph, **flags)
     with open_graph_watched(settings) as opened, opened.snapshot() as view:

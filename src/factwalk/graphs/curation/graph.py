@@ -137,7 +137,10 @@ class CorrectedGraph(Graph):
         return tallies.uses(self._graph.uses(), self._patch, self)
 
     def stats(self) -> Stats:
-        return replace(tallies.stats(self._graph.stats(), self._patch), types=self.types())
+        stats, shown = self._graph.stats(), self._graph.types()
+        # Statistics count a run's bookkeeping too.
+        unshown = {type: count for type, count in stats.types.items() if type not in shown}
+        return replace(tallies.stats(stats, self._patch), types={**self.types(), **unshown})
 
     def handles(self, plan: SetPlan, limit: int) -> Handles:
         new = list(self._patch.new.values())

@@ -96,7 +96,7 @@ def uses(reader: Reader, tables: Sequence[TableEntry]) -> list[Use]:
     # An imported table is read only for its lists, and for what no table has, such as added triples.
     others = [row for row, relation in reader.relations.items() if relation.id not in listed]
     found = []
-    for type in types:
+    for type in (type for type in types if type not in reader.hidden_types):
         relations = others + _lists(reader, imported[type]) if type in imported else list(reader.relations)
         found += _uses(reader, type, relations) if relations else []
     return found + _uses(reader, "", list(reader.relations))

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from factwalk.graphs.blocks import Qualifiers
 from factwalk.graphs.records import Ref
+from factwalk.graphs.store.bookkeeping import hidden_types
 from factwalk.graphs.store.database import cancellable, explained, open_store
 from factwalk.graphs.store.schema import KINDS, NODE
 from factwalk.graphs.terms import Literal
@@ -54,6 +55,10 @@ class Contents:
             """SELECT coalesce(sum(edges), 0), coalesce(sum(properties), 0), coalesce(sum(undirected), 0)
             FROM relations"""
         )
+        self._hidden = set(hidden_types(db))
+        # Each such node has one fact, its name.
+        left_out = sum(n for type, n in db.execute("SELECT name, nodes FROM types") if type in self._hidden)
+        self.nodes, self.properties = self.nodes - left_out, self.properties - left_out
         # The properties that were given with --name, the latest first.
         self.name_properties = [
             key for (key,) in db.execute("SELECT key FROM name_properties ORDER BY id DESC")
@@ -83,8 +88,9 @@ class Contents:
         for row, description in self._descriptions():
             if self._described % _NODES_BETWEEN_REPORTS == 0:
                 self.on_progress(self._described)
-            self._described += 1
-            yield description, (self._statement(*fact[1:]) for fact in (rows if row == subject else ()))
+            if self._hidden.isdisjoint(description.types):
+                self._described += 1
+                yield description, (self._statement(*fact[1:]) for fact in (rows if row == subject else ()))
             if row == subject:
                 subject, rows = next(groups, (0, iter(())))
 

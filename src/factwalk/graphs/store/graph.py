@@ -126,7 +126,7 @@ class _SqlGraph(Graph):
 
     def types(self) -> Mapping[str, int]:
         with self._call() as reader:
-            return _types(reader)
+            return {type: count for type, count in _types(reader).items() if type not in reader.hidden_types}
 
     def tables(self) -> list[TableEntry]:
         with self._call() as reader:
@@ -162,7 +162,10 @@ class _SqlGraph(Graph):
         return self._pages("SELECT node FROM node_types WHERE type = ? AND node > ? ORDER BY node", type)
 
     def all_nodes(self) -> Iterator[Node]:
-        return self._pages("SELECT id FROM nodes WHERE id > ? ORDER BY id")
+        with self._call() as reader:
+            hidden = set(reader.hidden_types)
+        nodes = self._pages("SELECT id FROM nodes WHERE id > ? ORDER BY id")
+        return (node for node in nodes if hidden.isdisjoint(node.types))
 
     def _pages(self, select: str, *parameters: str) -> Iterator[Node]:
         last = 0

@@ -68,20 +68,6 @@ def choose_sources(sources: Sequence[StoredSource], wanted: str) -> list[StoredS
     return found
 
 
-def bookkeeping_types(store: Path) -> list[str]:
-    """The types of the nodes in which a run keeps its state: they have notes, and no fact but a name."""
-    with closing(open_store(store)) as db, explained(store):
-        rows = db.execute(
-            """SELECT name FROM types
-            WHERE name IN (SELECT type FROM notes CROSS JOIN node_types USING (node))
-            AND NOT EXISTS (SELECT 1 FROM node_types t WHERE t.type = types.name AND (
-                EXISTS (SELECT 1 FROM facts WHERE object = t.node)
-                OR EXISTS (SELECT 1 FROM facts f CROSS JOIN relations r ON r.id = f.relation
-                    WHERE f.subject = t.node AND r.key != 'name')))"""
-        )
-        return [name for (name,) in rows]
-
-
 def list_locations(store: Path) -> list[Location]:
     """Where its files came from. A store that is still to be made has none."""
     if not os.path.isfile(store) or not store.stat().st_size:  # noqa: PTH113 (Path.is_file can raise)

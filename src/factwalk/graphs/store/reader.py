@@ -8,6 +8,7 @@ from typing import Any
 
 from factwalk.graphs.base import Offer, Origin
 from factwalk.graphs.plans import Plan, SetPlan
+from factwalk.graphs.store.bookkeeping import hidden_types
 from factwalk.graphs.store.relation_roles import LANGUAGE_RANK, RelationRoles
 from factwalk.graphs.store.schema import KIND_CODES, KINDS, NODE
 from factwalk.graphs.terms import Fact, Literal, Node, Relation, Term
@@ -26,6 +27,7 @@ class Reader:
         self._name_property = name_property
         self._version: int | None = None
         self._terms: dict[int, Term] = {}
+        self._hidden: list[str] | None = None
         self.relations: dict[int, Relation] = {}
         self.relation_rows: dict[str, int] = {}
         self.undirected: set[int] = set()
@@ -57,7 +59,13 @@ class Reader:
         if self._name_property is not None:
             self.naming = RelationRoles(self.db).required(self._name_property)
         self._terms, self.known_sets, self.known_offers, self.spellings = {}, {}, {}, {}
-        self.known_values = {}
+        self.known_values, self._hidden = {}, None
+
+    @property
+    def hidden_types(self) -> list[str]:
+        if self._hidden is None:
+            self._hidden = hidden_types(self.db)
+        return self._hidden
 
     def trim(self) -> None:
         """Bound the caches. Call it between queries."""

@@ -5,9 +5,9 @@ from dataclasses import asdict
 from typing import Any
 
 from factwalk.researching.kept import kept
-from factwalk.researching.matrix import board, cells
+from factwalk.researching.matrix import board, cells, facts
 from factwalk.researching.matrix.claims import Claim, claims_from
-from factwalk.researching.matrix.columns import RESERVED, Column, settle, with_labels
+from factwalk.researching.matrix.columns import Column, settle, with_labels
 from factwalk.researching.matrix.search import Look, Search, Select
 from factwalk.researching.matrix.selection import Solutions
 from factwalk.researching.matrix.table import Table
@@ -15,9 +15,6 @@ from factwalk.researching.reader import Reader
 from factwalk.sources import Passage
 from factwalk.sources.base import digest_of
 from factwalk.tasks import Changes, Nodes, Task, Unit, View, current_model
-from factwalk.text.amounts import in_one_unit
-
-SOLUTION = "Solution"
 
 # How many discovered features are asked of every solution, and how many at least where few are shared.
 _MOST_FILLED, _FEWEST_FILLED = 16, 8
@@ -28,12 +25,9 @@ def _passages(graph: View, page: str) -> list[dict[str, Any]]:
     return [passage.to_json() for passage in kept(graph, item["_passages"] if item else ())]
 
 
-def _noted(changes: Changes, node: str, claims: Sequence[Claim], passages: Mapping[str, Passage]) -> Changes:
-    """Each value is a fact at once, so that a run that stops early can be asked, too."""
-    for claim in claims:
-        if not claim.hint and _is_fact(claim.label):
-            solution, source = changes.node(SOLUTION, claim.solution), passages[claim.passage].source
-            changes.add(solution, claim.label, claim.value, source=source, quote=claim.quote)
+def _noted(node: str, topic: str, claims: Sequence[Claim], passages: Mapping[str, Passage]) -> Changes:
+    changes = Changes()
+    facts.state_claims(changes, topic, claims, passages)
     return changes.set(node, "_claims", [asdict(claim) for claim in claims])
 
 
@@ -64,7 +58,7 @@ class Read(Task):
         for solution in () if self._request.features else names.spellings:
             if quotes := names.sentences(solution, passages, subject):
                 claims += cells.hints(page, solution, topic, quotes, by_id, Reader.of(current_model(), topic))
-        return _noted(Changes(), unit.key, claims, by_id)
+        return _noted(unit.key, topic, claims, by_id)
 
 
 class Reread(Task):
@@ -89,7 +83,7 @@ class Reread(Task):
         quotes = Solutions(job["solutions"]).sentences(job["solution"], passages, job["subject"])
         reader = Reader.of(current_model(), self._topic)
         claims = cells.cell(job["page"], job["solution"], Column(**job["column"]), quotes, by_id, reader)
-        return _noted(Changes(), unit.key, claims, by_id)
+        return _noted(unit.key, self._topic, claims, by_id)
 
 
 class Tabulate(Task):
@@ -110,13 +104,10 @@ class Tabulate(Task):
         if version and not graph.finished(self.name, key):
             found = board.findings(graph)
             passages = kept(graph, {claim["passage"] for claim in found["claims"]})
-            solutions = graph.find(Nodes(SOLUTION))
             context = {
                 "version": version,
                 "sources": {passage.id: passage.source for passage in passages},
-                "stated": sorted(
-                    (item.id, key) for item in solutions for key in item.properties if _is_fact(key)
-                ),
+                "stated": facts.stated(graph, found["selection"]["solutions"]),
                 "planned": sorted(gap.name for gap in graph.find(Nodes(board.GAP))),
             }
             yield Unit(key, found | context)
@@ -131,16 +122,12 @@ class Tabulate(Task):
             if not column.question:
                 settle(column, found["request"]["topic"], claims, reader)
         table = board.table_of(found, columns)
-        _state_facts(changes, table, found, version)
+        facts.state_table(changes, table, found, version)
         _plan_cells(changes, table, wanted, found)
         changes.set(board.BOARD_ID, "_columns", [asdict(column) for column in columns], rank=version)
         return changes.set(
             board.BOARD_ID, "_table", board.table_json(table) | {"version": version}, rank=version
         )
-
-
-def _is_fact(label: str) -> bool:
-    return not label.startswith("_") and label.lower() not in RESERVED
 
 
 def _worth_filling(columns: Sequence[Column], claims: Sequence[Claim]) -> list[Column]:
@@ -150,36 +137,6 @@ def _worth_filling(columns: Sequence[Column], claims: Sequence[Claim]) -> list[C
     counts = {column.name: len({claim.solution for claim in column.claims(claims)}) for column in columns}
     ranked = sorted(columns, key=lambda column: (not column.question, -counts[column.name]))[:_MOST_FILLED]
     return [c for at, c in enumerate(ranked) if c.question or counts[c.name] > 1 or at < _FEWEST_FILLED]
-
-
-def _state_facts(changes: Changes, table: Table, found: Mapping[str, Any], rank: int) -> None:
-    """The table's cells take the place of the facts as each page worded them."""
-    for id, key in found["stated"]:
-        changes.set(id, key, None, rank=rank)
-    topic = found["request"]["topic"]
-    ids = {solution: changes.node(SOLUTION, solution) for solution in table.solutions}
-    for solution, id in ids.items():
-        spellings = found["selection"]["solutions"].get(solution, [])
-        if len(topic.split()) <= 4:  # so that a question can ask for "camping stoves"
-            changes.node(topic, solution, id=id)
-        changes.set(id, "alias", [spelling for spelling in spellings if spelling != solution], rank=rank)
-    for feature in filter(_is_fact, (column.name for column in table.columns)):
-        best = {name: table.cells[name, feature][0] for name in ids if (name, feature) in table.cells}
-        values: Sequence[str | float] = [entry.value for entry in best.values()]
-        # A question such as "which is the lightest?" needs figures in one unit.
-        if scale := in_one_unit([entry.value for entry in best.values()]):
-            feature += f" ({scale[0]})" if scale[0] else ""
-            values = [int(figure) if figure.is_integer() else figure for figure in scale[1]]
-        for (name, entry), value in zip(best.items(), values, strict=True):
-            claim = entry.claims[0]
-            changes.set(
-                ids[name],
-                feature,
-                value,
-                rank=rank,
-                source=found["sources"][claim.passage],
-                quote=claim.quote,
-            )
 
 
 def _plan_cells(changes: Changes, table: Table, columns: Sequence[Column], found: Mapping[str, Any]) -> None:

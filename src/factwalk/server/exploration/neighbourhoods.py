@@ -10,7 +10,7 @@ from factwalk.errors import InputError
 from factwalk.events import fact_json
 from factwalk.graphs.base import Graph, Offer
 from factwalk.graphs.plans import Degree, Direction, Follow, OfType, Start, Top
-from factwalk.graphs.store.inventory import bookkeeping_types
+from factwalk.graphs.store.bookkeeping import bookkeeping_types
 from factwalk.graphs.terms import Fact, Literal, Node, Term
 from factwalk.graphs.vocabulary import gives_name, gives_type
 from factwalk.server.failures import Json, NotFound
