@@ -17,7 +17,7 @@ import numpy as np
 
 import factwalk
 from factwalk.answering.intent import Intent
-from factwalk.answering.linking import link
+from factwalk.answering.mentions import link
 from factwalk.answering.paths import verdict
 from factwalk.answering.paths.beam import Beam
 from factwalk.answering.paths.search import Search, explore, first_depth

@@ -22,7 +22,7 @@ import numpy as np
 from factwalk.answering.intent import Ask
 from factwalk.answering.paths.prompts import MORE
 from factwalk.answering.question import Question
-from factwalk.answering.running import run
+from factwalk.answering.runner import run
 from factwalk.answering.ways import walk
 from factwalk.graphs.store import Store
 from factwalk.models.base import Choice, Model

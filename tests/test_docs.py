@@ -45,7 +45,7 @@ def test_the_readme_lists_every_page():
 def test_examples_run(plugin, monkeypatch, capsys, path_picker, page, printed):
     monkeypatch.setenv("FACTWALK_MODEL", "scripted:first")
     if page == "README.md":
-        monkeypatch.setattr("factwalk.answering.preparing.open_model", lambda *_, **__: path_picker("birth"))
+        monkeypatch.setattr("factwalk.answering.inputs.open_model", lambda *_, **__: path_picker("birth"))
         monkeypatch.setenv("FACTWALK_MODEL", "scripted:picker")
     texts = {"papers/ice.md": "# Ice\n\nGlaciers slide on a film of water, and so they move.\n"}
     for name, text in texts.items():

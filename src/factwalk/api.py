@@ -67,8 +67,8 @@ class Opener:
         A graph opened here is closed on leaving. A model opened here stays loaded for the next time.
         """
         from factwalk.answering.conversation import Conversation
-        from factwalk.answering.preparing import shared_model
-        from factwalk.answering.running import resolve_seeds
+        from factwalk.answering.inputs import shared_model
+        from factwalk.answering.runner import resolve_seeds
 
         method = self.method(method)
         if not isinstance(model, Model):
@@ -156,7 +156,7 @@ def stream(
     progress: OnProgress | None = None,
 ) -> Generator[Event, None, None]:
     """Like `ask`, but yields each step as it happens and the `Answer` last. Closing it stops the work."""
-    from factwalk.answering.preparing import make_question
+    from factwalk.answering.inputs import make_question
 
     settings = load_settings(
         graph=None if isinstance(graph, Graph) else graph,

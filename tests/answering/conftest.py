@@ -4,7 +4,7 @@ import pytest
 
 from factwalk.addresses.graphs import open_graph
 from factwalk.answering.question import Question
-from factwalk.answering.running import run
+from factwalk.answering.runner import run
 from factwalk.answering.ways import walk
 from factwalk.models.base import Choice, Model
 from factwalk.models.profile import Profile

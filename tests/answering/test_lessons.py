@@ -5,7 +5,7 @@ import pytest
 
 from factwalk import Answer, InputError, Question, ask, open_graph
 from factwalk.answering.lessons import confirm, export_lessons, list_lessons, remove_lesson, with_lessons
-from factwalk.answering.running import run
+from factwalk.answering.runner import run
 from factwalk.evaluation.questions import read_cases
 from factwalk.events import Alternative, Restated
 from factwalk.graphs.plans import Follow, Start

@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from factwalk.answering.question import Question
-from factwalk.answering.running import run
+from factwalk.answering.runner import run
 from factwalk.answering.ways import walk
 from factwalk.graphs.memory import MemoryGraph
 from factwalk.graphs.plans import Count, Exists, Total

@@ -4,7 +4,7 @@ import pytest
 
 from factwalk.addresses.graphs import open_graph
 from factwalk.answering.fact_text import fact_line
-from factwalk.answering.linking import link
+from factwalk.answering.mentions import link
 from factwalk.errors import InputError
 from factwalk.graphs import plans
 from factwalk.graphs.evidence import evidence

@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 
 from factwalk.answering.question import Method, Question
-from factwalk.answering.running import run
+from factwalk.answering.runner import run
 from factwalk.events import Answer, Event
 from factwalk.graphs.base import Graph
 from factwalk.models.base import Model

@@ -10,7 +10,7 @@ from factwalk.addresses import Address
 from factwalk.addresses.graphs import open_graph
 from factwalk.answering.methods import find_method
 from factwalk.answering.question import Question
-from factwalk.answering.running import run
+from factwalk.answering.runner import run
 from factwalk.errors import InputError, ServiceError
 from factwalk.events import Answer, Event
 from factwalk.graphs.base import Graph

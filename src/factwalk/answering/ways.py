@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from factwalk.answering.connections import asks_for_a_link, connection
 from factwalk.answering.intent import COMPUTED, Ask, Intent
-from factwalk.answering.linking import link
 from factwalk.answering.memory import from_memory
+from factwalk.answering.mentions import link
 from factwalk.answering.overviews import overview
 from factwalk.answering.paths import prompts
 from factwalk.answering.paths.beam import Beam

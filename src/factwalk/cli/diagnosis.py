@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from factwalk.addresses.graph_paths import graph_path
-from factwalk.answering.preparing import make_question
+from factwalk.answering.inputs import make_question
 from factwalk.api import Opener
 from factwalk.errors import Cancelled, FactwalkError, ServiceError
 from factwalk.files.permissions import private_home

@@ -6,7 +6,7 @@ from contextlib import suppress
 from rich.console import Console
 
 from factwalk.answering.conversation import Conversation
-from factwalk.answering.preparing import make_question
+from factwalk.answering.inputs import make_question
 from factwalk.cli.display.answers import show_answer
 from factwalk.cli.display.failures import report
 from factwalk.cli.display.steps import watch

@@ -13,7 +13,7 @@ from factwalk.researching.answers import ResearchAnswer
 from factwalk.researching.opening import input_files, open_materials
 from factwalk.researching.pages import report_format
 from factwalk.researching.runs import RunOptions, checked_topic
-from factwalk.researching.tree.running import checked_budget, investigate
+from factwalk.researching.tree.job import checked_budget, investigate
 from factwalk.researching.tree.views import report
 from factwalk.sources import Source
 

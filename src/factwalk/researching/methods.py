@@ -16,9 +16,9 @@ from factwalk.researching.runs import RunOptions, checked_topic, orchestrate, un
 from factwalk.researching.tree import retrieval, steps
 from factwalk.researching.tree.accounts import points_in
 from factwalk.researching.tree.findings import findings_in
+from factwalk.researching.tree.job import finished, tree_job
 from factwalk.researching.tree.outcome import outcome
 from factwalk.researching.tree.records import Branch, Case, Inquiry, Retrieval
-from factwalk.researching.tree.running import finished, tree_job
 from factwalk.researching.tree.state import Tree
 from factwalk.researching.tree.work import ROOT, roll_up
 from factwalk.sources import Source

@@ -8,7 +8,7 @@ from pathlib import Path
 from factwalk.addresses import Address
 from factwalk.addresses.graph_paths import graph_files
 from factwalk.addresses.graphs import open_graph_with
-from factwalk.answering.preparing import shared_model
+from factwalk.answering.inputs import shared_model
 from factwalk.answering.source import GraphSource
 from factwalk.errors import InputError
 from factwalk.graphs.base import Graph

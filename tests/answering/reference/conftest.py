@@ -3,7 +3,7 @@ import json
 import pytest
 
 from factwalk.answering.question import Question
-from factwalk.answering.running import run
+from factwalk.answering.runner import run
 from factwalk.graphs.memory import MemoryGraph
 from factwalk.graphs.terms import Fact, Literal, Node, Relation
 from factwalk.models.base import Model

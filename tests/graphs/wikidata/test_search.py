@@ -3,7 +3,7 @@ import time
 import pytest
 
 from factwalk import ServiceError
-from factwalk.answering.linking import link
+from factwalk.answering.mentions import link
 from factwalk.external import retries
 from factwalk.graphs.wikidata import allowances, cache
 

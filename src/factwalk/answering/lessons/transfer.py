@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from factwalk.answering.lessons.figures import carried, figures_in, has_other_dates, unread
 from factwalk.answering.lessons.forms import Cells, PlanForm, QueryForm
 from factwalk.answering.lessons.lesson import Json, Lesson, wording
-from factwalk.answering.linking import Mention, link
+from factwalk.answering.mentions import Mention, link
 from factwalk.answering.picks import answer_of
 from factwalk.answering.question import Question
 from factwalk.errors import InputError

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 from factwalk.answering.fact_text import name_of, wording
 from factwalk.answering.intent import Ask, Intent
-from factwalk.answering.linking import Mention
+from factwalk.answering.mentions import Mention
 from factwalk.answering.paths import prompts
 from factwalk.answering.paths.likeness import Likeness
 from factwalk.answering.periods import period_in

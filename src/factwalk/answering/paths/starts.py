@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import reduce
 
 from factwalk.answering.fact_text import is_prose, name_of
-from factwalk.answering.linking import Mention
+from factwalk.answering.mentions import Mention
 from factwalk.answering.paths.path import ONE_OF, Path, Stop
 from factwalk.answering.paths.setting import Setting
 from factwalk.graphs.plans import OfType, Start

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
-from factwalk.answering.linking import Mention
+from factwalk.answering.mentions import Mention
 from factwalk.answering.periods import period_in
 from factwalk.answering.query import judgements, prompts
 from factwalk.answering.query.binding import Binding, Bound, Lacking, bind

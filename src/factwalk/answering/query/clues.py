@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from factwalk.answering.linking import Mention
+from factwalk.answering.mentions import Mention
 from factwalk.answering.query.outline import Shortlist, literal
 from factwalk.graphs.plans import Start
 from factwalk.graphs.terms import Kind, Node, Term

@@ -4,7 +4,7 @@ from collections.abc import Generator, Sequence
 from dataclasses import replace
 
 from factwalk.answering.intent import shares
-from factwalk.answering.linking import Mention
+from factwalk.answering.mentions import Mention
 from factwalk.answering.query import judgements
 from factwalk.answering.query.attempts import Attempt, attempts, results
 from factwalk.answering.query.binding import Bound, Lacking, Unsound

@@ -4,7 +4,7 @@ from collections.abc import Generator, Iterator, Mapping
 from itertools import zip_longest
 from typing import TypeVar
 
-from factwalk.answering.linking import Mention, link
+from factwalk.answering.mentions import Mention, link
 from factwalk.answering.question import Question
 from factwalk.answering.reference import conclusion, prompts, replies
 from factwalk.answering.reference.trail import Branch, Hop, Trail, label, qualifiers

@@ -20,7 +20,7 @@ def ask(
     **flags: object,
 ) -> None:
     """Answer one question, showing the walk and the facts."""
-    from factwalk.answering.preparing import make_question
+    from factwalk.answering.inputs import make_question
     from factwalk.api import Opener
     from factwalk.cli.display.answers import show_answer
     from factwalk.cli.display.progress import showing_progress

@@ -20,7 +20,7 @@ def chat(
     Ctrl-C cancels a question, /new forgets the conversation, and /quit or Ctrl-D leaves. Questions can also
     be piped in, one a line. With --json the answers are printed as one array at the end.
     """
-    from factwalk.answering.preparing import make_question
+    from factwalk.answering.inputs import make_question
     from factwalk.api import Opener
     from factwalk.cli.dialogue import Dialogue
     from factwalk.cli.display.progress import showing_progress

@@ -49,9 +49,9 @@ def extract(
     from factwalk.cli.jobs.live_result import showing_job
     from factwalk.cli.jobs.report_files import Reports
     from factwalk.cli.jobs.research_job import run_options_from
+    from factwalk.researching.extraction.job import Extractor, threads_for, wanted_from
     from factwalk.researching.extraction.material import open_material
     from factwalk.researching.extraction.report import extraction_report
-    from factwalk.researching.extraction.running import Extractor, threads_for, wanted_from
     from factwalk.settings import load_settings
 
     settings = load_settings(

@@ -39,8 +39,8 @@ def matrix(
     from factwalk.cli.jobs.live_result import finish, running
     from factwalk.cli.jobs.report_files import Reports
     from factwalk.researching.matrix import build_matrix, matrix_report, read_matrix
+    from factwalk.researching.matrix.job import checked_names
     from factwalk.researching.matrix.reports import FORMATS
-    from factwalk.researching.matrix.running import checked_names
     from factwalk.researching.runs import checked_topic
 
     topic = checked_topic(topic)

@@ -34,7 +34,7 @@ def research(
     from factwalk.cli.jobs.live_result import running
     from factwalk.cli.jobs.report_files import Reports
     from factwalk.researching.runs import checked_topic, run_job
-    from factwalk.researching.tree.running import checked_budget, finished, tree_job
+    from factwalk.researching.tree.job import checked_budget, finished, tree_job
     from factwalk.researching.tree.views import report
 
     question, budget = checked_topic(question, "question"), checked_budget(budget)

@@ -12,8 +12,8 @@ from factwalk.cli.display.run_status import cost
 from factwalk.cli.display.terminal import console, line, plain, print_rows, print_wrapped
 from factwalk.researching.citations import place_of
 from factwalk.researching.runs import OnEvent
+from factwalk.researching.tree.job import budget_of
 from factwalk.researching.tree.outcome import Outcome, State, brief, state_of, title_of
-from factwalk.researching.tree.running import budget_of
 from factwalk.researching.tree.state import Tree
 from factwalk.researching.tree.work import Retrieve
 from factwalk.sources.places import short_source

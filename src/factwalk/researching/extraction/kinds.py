@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from factwalk.researching.extraction.claims import PAGE_URL, Claim
-from factwalk.researching.extraction.merging import Entities, Entity
+from factwalk.researching.extraction.entities import Entities, Entity
 from factwalk.researching.extraction.page import folder_of
 from factwalk.text import spoken
 

@@ -6,9 +6,9 @@ from pathlib import Path
 from factwalk.errors import ServiceError
 from factwalk.files.paths import user_path
 from factwalk.graphs.store.inventory import StoredSource
+from factwalk.researching.extraction.backlog import Stored, retiring
 from factwalk.researching.extraction.material import is_within
 from factwalk.researching.extraction.pieces import Wanted
-from factwalk.researching.extraction.planning import Stored, retiring
 from factwalk.researching.extraction.work import KIND, Name, Read, Write
 from factwalk.sources.files import shown
 from factwalk.tasks import Orchestrator

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from factwalk.researching.extraction.assembling import Assembly
+from factwalk.researching.extraction.assembly import Assembly
 from factwalk.sources import Skipped
 from factwalk.tasks import Status
 

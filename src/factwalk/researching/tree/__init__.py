@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from factwalk.researching.tree.running import investigate
+    from factwalk.researching.tree.job import investigate
     from factwalk.researching.tree.views import report, view
 
 __all__ = ["investigate", "report", "view"]

@@ -13,6 +13,7 @@ from factwalk.researching.pages import (
     render_page,
     written,
 )
+from factwalk.researching.tree.job import budget_of, outcome_at, outcome_of
 from factwalk.researching.tree.outcome import (
     NOT_GROUNDED,
     Outcome,
@@ -23,7 +24,6 @@ from factwalk.researching.tree.outcome import (
     title_of,
 )
 from factwalk.researching.tree.records import Inquiry
-from factwalk.researching.tree.running import budget_of, outcome_at, outcome_of
 from factwalk.researching.tree.state import Tree
 from factwalk.tasks import open_run
 

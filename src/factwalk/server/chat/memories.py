@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from factwalk.answering.linking import link
+from factwalk.answering.mentions import link
 from factwalk.events import ANSWER_KEYS, Alternative, Answer
 from factwalk.graphs.base import Graph
 from factwalk.graphs.plan_json import plan_from_json

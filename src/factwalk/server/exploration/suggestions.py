@@ -6,7 +6,7 @@ from itertools import chain, islice, zip_longest
 from typing import NamedTuple
 
 from factwalk.answering.fact_text import is_opaque, is_prose, wording
-from factwalk.answering.linking import link
+from factwalk.answering.mentions import link
 from factwalk.graphs.base import Graph, Offer
 from factwalk.graphs.plans import Count, Direction, Follow, OfType, Plan, Property, Start, Top
 from factwalk.graphs.terms import Kind, Literal, Node, Term

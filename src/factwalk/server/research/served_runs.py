@@ -16,7 +16,7 @@ from factwalk.files.paths import user_path
 from factwalk.files.sqlite import beside
 from factwalk.progress import Progress
 from factwalk.researching.runs import RunOptions, checked_topic
-from factwalk.researching.tree.running import checked_budget
+from factwalk.researching.tree.job import checked_budget
 from factwalk.server.database import Database, now
 from factwalk.server.failures import INTERRUPTED, Json, NotFound, problem
 from factwalk.server.jobs import Job, WaitingLine

@@ -7,7 +7,7 @@ from fastapi import APIRouter
 
 import factwalk
 from factwalk.answering.question import MAX_DEPTH, MAX_QUESTION_LENGTH, MAX_WIDTH
-from factwalk.researching.tree.running import MAX_BUDGET
+from factwalk.researching.tree.job import MAX_BUDGET
 from factwalk.server import schemas
 from factwalk.server.chat.turns import Chat
 from factwalk.server.failures import Json

@@ -7,10 +7,10 @@ from dataclasses import asdict, dataclass, replace
 from typing import TypeVar
 
 from factwalk.addresses import Address
+from factwalk.answering.inputs import make_question
 from factwalk.answering.methods import method_names
-from factwalk.answering.preparing import make_question
 from factwalk.answering.question import Method, Question
-from factwalk.answering.running import resolve_seeds, run
+from factwalk.answering.runner import resolve_seeds, run
 from factwalk.api import Opener
 from factwalk.errors import InputError
 from factwalk.events import Answer, Link, Linked, event_json

@@ -19,9 +19,9 @@ from factwalk.formats.tables.table_mapping import TableMapping, describe
 from factwalk.graphs.overlay import Overlay
 from factwalk.graphs.overlay.notices import discreet, without_hidden
 from factwalk.progress import Progress
+from factwalk.researching.extraction.job import Extractor
 from factwalk.researching.extraction.material import open_material
 from factwalk.researching.extraction.pieces import Wanted
-from factwalk.researching.extraction.running import Extractor
 from factwalk.researching.runs import RunOptions
 from factwalk.server.database import now
 from factwalk.server.failures import Json, NotFound, without_folders

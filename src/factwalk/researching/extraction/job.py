@@ -13,11 +13,11 @@ from factwalk.graphs.base import Graph
 from factwalk.models.base import Model
 from factwalk.progress import OnProgress, ignore_progress
 from factwalk.researching.earlier_runs import may_keep_its_model
-from factwalk.researching.extraction.assembling import Assembly, assemble
+from factwalk.researching.extraction.assembly import Assembly, assemble
+from factwalk.researching.extraction.backlog import Stored, units_to_name, units_to_read, units_to_write
 from factwalk.researching.extraction.earlier import Statements, by_document, stored_statements
 from factwalk.researching.extraction.material import Material, open_material
 from factwalk.researching.extraction.pieces import Wanted
-from factwalk.researching.extraction.planning import Stored, units_to_name, units_to_read, units_to_write
 from factwalk.researching.extraction.result import Extraction, summarise
 from factwalk.researching.extraction.survey import Survey, survey
 from factwalk.researching.extraction.work import KIND, NAME, READ, WRITE, Name, Read, Write, notebook

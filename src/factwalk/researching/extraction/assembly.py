@@ -8,8 +8,8 @@ from typing import Any
 from factwalk.formats.options import ReadOptions
 from factwalk.formats.tables.headers import singular
 from factwalk.researching.extraction.claims import IS_A, PAGE_URL, Claim, Mention
+from factwalk.researching.extraction.entities import Entities, Entity
 from factwalk.researching.extraction.kinds import spread_types, without_twins
-from factwalk.researching.extraction.merging import Entities, Entity
 from factwalk.researching.extraction.pieces import Wanted
 from factwalk.researching.extraction.questions import FAQ
 from factwalk.researching.extraction.relations import common_names, shown_names

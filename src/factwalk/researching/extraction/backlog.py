@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from factwalk.errors import InputError
-from factwalk.researching.extraction.assembling import Assembly, Share
+from factwalk.researching.extraction.assembly import Assembly, Share
 from factwalk.researching.extraction.claims import Claim
 from factwalk.researching.extraction.earlier import Statements
 from factwalk.researching.extraction.survey import Survey

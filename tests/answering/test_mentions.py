@@ -1,6 +1,6 @@
 import pytest
 
-from factwalk.answering.linking import link
+from factwalk.answering.mentions import link
 from factwalk.graphs.memory import MemoryGraph
 from factwalk.graphs.terms import Fact, Literal, Node, Relation
 

@@ -6,8 +6,8 @@ from types import SimpleNamespace
 import pytest
 
 from factwalk import Answer, Cancelled, InputError, Question, ServiceError
-from factwalk.answering import running
-from factwalk.answering.running import resolve_seeds, run
+from factwalk.answering import runner
+from factwalk.answering.runner import resolve_seeds, run
 from factwalk.events import Remark
 from factwalk.metering import Meter, current_meter
 from factwalk.models.base import Prompt
@@ -43,7 +43,7 @@ def test_answer_carries_the_usage(plugin, graph, model):
 
 def test_seconds_leave_out_the_consumer(graph, model, monkeypatch):
     clock = SimpleNamespace(now=0.0, perf_counter=lambda: clock.now)
-    monkeypatch.setattr(running, "time", clock)
+    monkeypatch.setattr(runner, "time", clock)
 
     def method(question, graph, model):
         clock.now += 1
