@@ -5,8 +5,10 @@ for each, and their documents. A scripted model gave the replies.
 """
 
 import hashlib
+import html
 import json
 import re
+import shutil
 import sqlite3
 import tarfile
 import zlib
@@ -16,16 +18,20 @@ from pathlib import Path
 import pytest
 
 import factwalk
-from factwalk.researching.concept_map import build_map, read_map
+from factwalk.cli import main
+from factwalk.researching import tree
+from factwalk.researching.concept_map import build_map, map_report, read_map
 from factwalk.researching.extraction import extract
-from factwalk.researching.matrix import build_matrix, read_matrix
+from factwalk.researching.matrix import build_matrix, matrix_report, read_matrix
 from factwalk.researching.runs import RunOptions
-from factwalk.tasks import Budget
+from factwalk.tasks import Budget, open_run
 from factwalk.testing import ScriptedModel
+from factwalk.text import search_key
 from scripted_reader import ScriptedReader
 
 MADE_IN = "/tmp/factwalk-jobs"
 QUESTION = "Who is the spouse of the architect of Fenwick Mill?"
+JOBS, STATES = ("research", "matrix", "map", "extract"), ("finished", "unfinished")
 
 # The columns of format 3 that hold a document's path, or a digest of one.
 _WITH_PATHS = {
@@ -123,7 +129,7 @@ def assert_same(result, report):
     assert narrowed(json.loads(json.dumps(result.to_json())), report) == report
 
 
-@pytest.mark.parametrize("job", ["research", "matrix", "map", "extract"])
+@pytest.mark.parametrize("job", JOBS)
 def test_a_finished_run_gives_its_result_again_without_the_model(job):
     model = ScriptedModel()
     assert_same(run_again(job, f"{job}-finished.db", model), reported(f"{job}-finished"))
@@ -133,6 +139,93 @@ def test_a_finished_run_gives_its_result_again_without_the_model(job):
 @pytest.mark.parametrize(("job", "read"), [("matrix", read_matrix), ("map", read_map)])
 def test_a_finished_matrix_or_map_is_read_whole(job, read):
     assert_same(read(f"{job}-finished.db"), reported(f"{job}-finished"))
+
+
+def quotes_in(report):
+    """Every quote, at any depth."""
+    if isinstance(report, dict):
+        yield from filter(None, [report.get("quote")])
+    if isinstance(report, dict | list):
+        for part in report.values() if isinstance(report, dict) else report:
+            yield from quotes_in(part)
+
+
+def words_of(document):
+    """Without what Markdown and HTML put between them."""
+    return search_key(html.unescape(document))
+
+
+@pytest.mark.parametrize("format", ["md", "html"])
+@pytest.mark.parametrize("state", STATES)
+@pytest.mark.parametrize("job", ["research", "matrix", "map"])
+def test_a_report_needs_only_the_run(job, state, format):
+    shutil.rmtree("documents")
+    run, before = Path(f"{job}-{state}.db"), reported(f"{job}-{state}")
+    if job == "research":
+        report, shown = tree.report(run, format), [*before["values"], "Alma Rudd", *before["open_questions"]]
+        shown += quotes_in(before)
+    elif job == "matrix":
+        report = matrix_report(read_matrix(run), format)
+        shown = [*(cell["value"] for cell in filled(before).values()), *quotes_in(before["cells"])]
+    else:
+        report = map_report(read_map(run), format)
+        shown = [*(concept["name"] for concept in before["concepts"]), *quotes_in(before["links"])]
+    assert [text for text in shown if search_key(text) not in words_of(report.decode())] == []
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ("research", QUESTION),
+        ("matrix", "camping stoves"),
+        ("map", "salt marsh accretion", "--start", "accretion.md"),
+        ("extract", "--no-prose"),
+    ],
+    ids=JOBS,
+)
+def test_the_command_writes_a_finished_run_s_report_again(command, use_model):
+    job, model = command[0], use_model(reader())
+    with pytest.raises(SystemExit) as exited:
+        main([*command, "--docs", f"documents/{job}", "--run", f"{job}-finished.db", "--out", "report.md"])
+    assert not exited.value.code and model.asked == []
+    assert CHATS[job][-1].lower() in Path("report.md").read_text("utf-8").lower()
+
+
+# A question that both runs have a fact for, the relation that it means, and the answer.
+CHATS = {
+    "research": ("Which architect has Fenwick Mill?", "architect", "Alma Rudd"),
+    "matrix": ("What is the fuel of Fjellko?", "fuel", "paraffin"),
+    "map": ("What does Salt marsh accretion under rising seas cite?", "cites", "Root mats of cordgrass"),
+    "extract": ("Who is the director of Larkfield Press?", "director", "Nora Pell"),
+}
+
+
+@pytest.mark.parametrize("state", STATES)
+@pytest.mark.parametrize("job", JOBS)
+def test_a_chat_cites_the_run_s_facts(job, state, path_picker):
+    shutil.rmtree("documents")
+    question, relation, value = CHATS[job]
+    answer = factwalk.ask(question, graph=f"{job}-{state}.db", model=path_picker(relation), strict=True)
+    assert value in answer.values and answer.grounded and answer.evidence and answer.citations
+
+
+@pytest.mark.parametrize("state", STATES)
+@pytest.mark.parametrize(
+    ("job", "question", "value"),
+    [
+        ("research", "When was Fenwick Mill begun?", "1884"),
+        ("matrix", "What trips is Fjellko for?", "winter trips"),
+        ("map", "At how many sites was accretion measured?", "twelve"),
+        ("extract", "How often are proofs read?", "twice"),
+    ],
+    ids=JOBS,
+)
+def test_a_chat_falls_back_on_the_run_s_passages(job, question, value, state, path_picker):
+    run, model = f"{job}-{state}.db", reader(answers={question: value})
+    if job == "extract":  # A released one holds no passages until it is run again.
+        run_again(job, run, model)
+    answer = factwalk.ask(question, graph=run, model=path_picker("nothing", other=model), strict=True)
+    assert (answer.values, answer.grounded) == ([value], True) and value in answer.citations[0].quote
 
 
 def filled(report):
@@ -147,6 +240,9 @@ def test_an_unfinished_matrix_keeps_its_cells_and_reads_the_rest():
     assert before <= filled(after.to_json()).items() and after.outcome.status.complete
     assert {cell.value for cell in after.row("Tindra")} >= {"$35", "25 minutes", "alcohol", "2 years"}
     assert len(model.calls("features")) == 1 and not model.calls("subject")
+    for table in ("solution", "camping_stoves"):
+        names = factwalk.query(f"SELECT name FROM {table} ORDER BY price", graph="matrix-unfinished.db")
+        assert names.values == ["Tindra", "Emberlite", "Fjellko"]
 
 
 def test_an_unfinished_map_keeps_what_it_had_found_and_reads_the_rest():
@@ -188,7 +284,7 @@ def test_an_unfinished_extraction_reads_the_rest():
 
 def test_unfinished_research_goes_on_from_what_it_had_found():
     # Only the run knows the architect.
-    model = reader(spots=["Tobias Quern"])
+    model = reader(spots=["Tobias Quern"], fields={"Who is the spouse of Alma Rudd?": "Alma Rudd | spouse"})
     answer = run_again("research", "research-unfinished.db", model)
     [read], before = model.calls("answer"), reported("research-unfinished")
     assert before["open_questions"][0] in read["request"]
@@ -196,3 +292,9 @@ def test_unfinished_research_goes_on_from_what_it_had_found():
     assert_same(
         answer, {key: value for key, value in reported("research-finished").items() if key != "usage"}
     )
+    assert facts_of("research-unfinished.db") == facts_of("research-finished.db")
+
+
+def facts_of(run):
+    with open_run(Path(run)) as graph:
+        return {(fact.subject, fact.relation, fact.object) for fact in graph.facts()}

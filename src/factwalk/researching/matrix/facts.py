@@ -7,7 +7,7 @@ from factwalk.researching.matrix.claims import Claim
 from factwalk.researching.matrix.columns import RESERVED
 from factwalk.researching.matrix.table import Table
 from factwalk.sources import Passage
-from factwalk.tasks import Changes, View, node_id
+from factwalk.tasks import Changes, Nodes, View, node_id
 from factwalk.text.amounts import in_one_unit
 
 _SOLUTION = "Solution"
@@ -30,12 +30,19 @@ def stated(graph: View, solutions: Sequence[str]) -> list[tuple[str, str]]:
     return sorted((item.id, key) for item in items for key in item.properties if _is_fact(key))
 
 
+def has_general_type(graph: View) -> bool:
+    """A released run gave its solutions this type beside the topic's, and a type cannot be taken back."""
+    return graph.exists(Nodes(_SOLUTION))
+
+
 def state_table(changes: Changes, table: Table, found: Mapping[str, Any], rank: int) -> None:
     """The table's cells take the place of the facts as each page worded them."""
     for id, key in found["stated"]:
         changes.set(id, key, None, rank=rank)
     ids = {solution: _node(changes, found["request"]["topic"], solution) for solution in table.solutions}
     for solution, id in ids.items():
+        if found["general_type"]:
+            changes.node(_SOLUTION, solution, id=id)
         spellings = found["selection"]["solutions"].get(solution, [])
         changes.set(id, "alias", [spelling for spelling in spellings if spelling != solution], rank=rank)
     for feature in filter(_is_fact, (column.name for column in table.columns)):

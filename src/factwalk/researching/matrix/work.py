@@ -108,6 +108,7 @@ class Tabulate(Task):
                 "version": version,
                 "sources": {passage.id: passage.source for passage in passages},
                 "stated": facts.stated(graph, found["selection"]["solutions"]),
+                "general_type": facts.has_general_type(graph),
                 "planned": sorted(gap.name for gap in graph.find(Nodes(board.GAP))),
             }
             yield Unit(key, found | context)
