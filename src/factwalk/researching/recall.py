@@ -57,12 +57,15 @@ def _from_run(method: Method, question: Question, graph: Graph, model: Model, pa
     from factwalk.researching.kept import PassageSource, kept
     from factwalk.researching.methods import answer_of, read_at_once
     from factwalk.researching.reader import Reader
+    from factwalk.researching.tree.job import KIND
     from factwalk.tasks import open_run
 
-    if known := _researched(question.text, path):
+    with open_run(path) as run:
+        is_tree = run.status().kind == KIND
+    if is_tree and (known := _researched(question.text, path)):
         yield known
         return
-    walked, is_tree = None, "Question" in graph.types()
+    walked = None
     facts = OverlaidGraph(graph, Overlay(hidden=_BOOKKEEPING)) if is_tree else graph
     for event in method(replace(question, strict=True), facts, model):
         if isinstance(event, Answer):

@@ -1,4 +1,3 @@
-import factwalk
 from factwalk.researching.extraction.claims import GAP
 from scripted_reader import ScriptedReader
 
@@ -50,10 +49,3 @@ def test_wanted_types_and_relations(run, stored):
     )
     result = run({"notes.txt": text}, model, types=["Person, company"], relations=["founder"])
     assert stored(result) == ["Brightwell|founder|Orla"]
-
-
-def test_a_chat_falls_back_on_the_passages(run, path_picker):
-    model = ScriptedReader(("Oak Mill", "owner", "Ann"), answers={"What does Oak Mill grind?": "spelt"})
-    path = run({"mill.md": "# Oak Mill\nAnn owns Oak Mill. It grinds spelt on Mondays."}, model).path
-    answer = factwalk.ask("What does Oak Mill grind?", graph=path, model=path_picker("grind", other=model))
-    assert (answer.values, answer.citations[0].quote) == (["spelt"], "It grinds spelt on Mondays.")

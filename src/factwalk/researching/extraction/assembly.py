@@ -22,6 +22,8 @@ from factwalk.text import search_key, spoken
 _THING, _PAGE = "Thing", "Page"
 # A label such as "where" or "organised by" does not say what its values are.
 _NO_TYPES = ("where", "who", "what", "when", "from", "to", "by", "with", "about")
+# The run keeps its state in nodes of these types, which stay hidden only while no thing shares them.
+_INSTEAD_OF_OWN = {"Passage": "Passages", "Notebook": "Notebooks"}
 
 
 @dataclass
@@ -180,4 +182,5 @@ def _types(entity: Entity) -> list[str]:
         hint for hint, _ in entity.hints.most_common() if hint.split()[-1] not in _NO_TYPES and hint != IS_A
     ]
     kinds = (*entity.types, *hints[:3])
-    return list(dict.fromkeys(kind if kind == FAQ else spoken(kind).capitalize() for kind in kinds))
+    names = (kind if kind == FAQ else spoken(kind).capitalize() for kind in kinds)
+    return list(dict.fromkeys(_INSTEAD_OF_OWN.get(name, name) for name in names))

@@ -145,10 +145,10 @@ def for_visitors(event: Json) -> Json:
         return {**event, "task": "Getting ready", "done": 0, "total": None, "unit": ""}
     if "message" in event and event["type"] != "stopped":
         return {**event, "message": UNAVAILABLE}
-    if "citations" in event:
-        cited = [
-            one if "://" in one["source"] else {**one, "source": PurePosixPath(one["source"]).name}
-            for one in event["citations"]
-        ]
-        return {**event, "citations": cited}
-    return event
+    with_sources = event.keys() & {"citations", "read"}
+    return event | {key: list(map(_without_folder, event[key])) for key in with_sources}
+
+
+def _without_folder(passage: Json) -> Json:
+    source = passage["source"]
+    return passage if "://" in source else {**passage, "source": PurePosixPath(source).name}
