@@ -14,4 +14,4 @@ def __getattr__(name: str) -> Any:
     # On first use, since these import modules that import this package's records.
     if name not in __all__:
         raise AttributeError(name)
-    return getattr(import_module(f"{__name__}.{'running' if name == 'investigate' else 'views'}"), name)
+    return getattr(import_module(f"{__name__}.{'job' if name == 'investigate' else 'views'}"), name)
