@@ -14,6 +14,8 @@ from factwalk.metering import Meter
 from factwalk.server.failures import INTERRUPTED, Busy, Json, problem
 
 _SECONDS_TO_WIND_UP = 3.0
+_ALWAYS_TOLD = 3
+_SECONDS_BETWEEN_PLACES = 1.0
 
 
 class Job(ABC):
@@ -26,7 +28,8 @@ class Job(ABC):
         self.key = key
         self.cancel = threading.Event()
         self.ending: FactwalkError | None = None
-        self.position = 0
+        # The place in the line that its client last heard of, and when.
+        self.position, self.placed = 0, -math.inf
         # Whose it is, and in which round of the line it is due.
         self.party: str | None = None
         self.round = 0
@@ -174,6 +177,9 @@ class WaitingLine:
 
 
 def _place(job: Job, position: int) -> None:
-    if job.position != position:
-        job.position = position
+    """Those far back hear of fewer moves: in a long, fast line the events would hold up the server."""
+    now = time.monotonic()
+    is_due = position <= _ALWAYS_TOLD or now - job.placed >= _SECONDS_BETWEEN_PLACES
+    if job.position != position and is_due:
+        job.position, job.placed = position, now
         job.emit({"event": "queued", "position": position})

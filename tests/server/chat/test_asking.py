@@ -124,6 +124,20 @@ def test_the_queue_gives_places_and_then_refuses(start, puppet):
     assert reach(third, "answer")["values"] == ["third"]
 
 
+def test_those_far_back_in_the_queue_hear_of_fewer_moves(start, puppet):
+    client = start(queue=12)
+    running = client.listen("wait")
+    reach(running, "remark")
+    waiting = []
+    for place in range(1, 13):
+        waiting.append(client.listen(f"number {place}"))
+        assert reach(waiting[-1], "queued")["position"] == place
+    puppet.release.set()
+    places = [event["position"] for event in waiting[-1] if event["event"] == "queued"]
+    assert places[-4:] == [3, 2, 1, 0]
+    assert len(places) < 12
+
+
 def test_hanging_up_frees_the_model(client, puppet):
     events = client.listen("wait")
     conversation = next(events)["conversation"]
