@@ -3,6 +3,7 @@
 import re
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
@@ -12,6 +13,7 @@ from factwalk.events import Alternative, Answer, Citation, with_units
 from factwalk.graphs.terms import Fact
 from factwalk.metering import Usage
 from factwalk.sources.places import short_source
+from factwalk.text import printable, shorten
 
 _MOST_VALUES = 30
 _MOST_FACTS = 12
@@ -61,17 +63,37 @@ def _verdict(answer: Answer) -> Text:
 
 def _show_table(answer: Answer, screen: Console) -> None:
     """A pipe gets every row, since nobody has to scroll through it."""
-    rows = answer.rows[:_MOST_ROWS] if screen.is_terminal else answer.rows
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-    for at, heading in enumerate(with_units(answer.columns, answer.units)):
-        numbers = all(_NUMBER.fullmatch(row[at] or "0") for row in rows)
-        table.add_column(line(heading, 80), justify="right" if numbers else "left", overflow="fold")
-    for row in rows:
-        table.add_row(*(line(cell or "", 300) for cell in row))
-    screen.print(table)
+    shown = answer.rows[:_MOST_ROWS] if screen.is_terminal else answer.rows
+    headings = [printable(shorten(heading, 80)) for heading in with_units(answer.columns, answer.units)]
+    rows = [[printable(shorten(cell or "", 300)) for cell in row] for row in shown]
+    numeric = [all(_NUMBER.fullmatch(row[at] or "0") for row in rows) for at in range(len(headings))]
+    if screen.is_terminal:
+        screen.print(_fitted_table(headings, rows, numeric))
+    else:
+        screen.out(_aligned_table(headings, rows, numeric, "-" if screen.options.ascii_only else "─"))
     if (hidden := len(answer.rows) - len(rows)) > 0:
         screen.print(plain(f"… and {hidden:,} more (--json gives all {len(answer.rows):,})", "dim"))
     screen.print()
+
+
+def _fitted_table(headings: list[str], rows: list[list[str]], numeric: list[bool]) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for heading, right in zip(headings, numeric, strict=True):
+        table.add_column(Text(heading), justify="right" if right else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*map(Text, row))
+    return table
+
+
+def _aligned_table(headings: list[str], rows: list[list[str]], numeric: list[bool], rule: str) -> str:
+    """Without a width to fit, padding is enough. Rich's layout takes seconds for thousands of rows."""
+    columns = []
+    for cells, right in zip(zip(headings, *rows, strict=True), numeric, strict=True):
+        width = max(map(cell_len, cells))
+        pad = str.rjust if right else str.ljust
+        columns.append([pad(cell, width + len(cell) - cell_len(cell)) for cell in cells])
+    head, *body = map("   ".join, zip(*columns, strict=True))
+    return "\n".join([head, rule * cell_len(head), *body])
 
 
 def _alternative(number: int, other: Alternative) -> Text:
