@@ -78,15 +78,15 @@ def _first(query: Query, select: str, limit: int) -> Handles:
 
 
 def cells(reader: Reader, rows: Sequence[Handle], relation: Relation, qualified: bool) -> Cells:
-    [(subjects, values, ids)] = reader.rows(
+    [(subjects, values, listed)] = reader.rows(
         f"""SELECT json_group_array(f.subject), json_group_array(iif(v.kind = {NODE}, v.id, v.text)),
-            {"json_group_array(f.id)" if qualified else "'[]'"}
+            {"json_group_array(f.qualifier_set)" if qualified else "'[]'"}
         FROM json_each(?) j CROSS JOIN facts f ON f.subject = j.value AND f.relation = ?
         CROSS JOIN terms v ON v.id = f.object""",
         (json.dumps(rows), reader.relation_rows.get(relation.id)),
     )
-    qualifiers = [fact.qualifiers for fact in reader.facts(json.loads(ids))]
-    return Cells(json.loads(subjects), json.loads(values), qualifiers)
+    qualifiers = reader.qualifiers(sets := json.loads(listed))
+    return Cells(json.loads(subjects), json.loads(values), [qualifiers.get(one, ()) for one in sets])
 
 
 def uses(reader: Reader, tables: Sequence[TableEntry]) -> list[Use]:

@@ -159,25 +159,27 @@ class Reader:
         )
         return tuple(map(Origin._make, rows))
 
+    def qualifiers(self, sets: Iterable[int]) -> dict[int, tuple[tuple[str, Term], ...]]:
+        rows = self.rows(
+            "SELECT * FROM qualifiers WHERE qualifier_set IN (SELECT value FROM json_each(?))",
+            (json.dumps(list(set(sets))),),
+        )
+        self.terms([row[2] for row in rows])
+        terms, found = self._terms, defaultdict(list)
+        for qualifier_set, key, value in sorted(rows, key=lambda row: (row[1], str(terms[row[2]]))):
+            found[qualifier_set].append((key, terms[value]))
+        return {qualifier_set: tuple(pairs) for qualifier_set, pairs in found.items()}
+
     def facts(self, ids: Sequence[int]) -> list[Fact]:
         rows = self.rows(
             """SELECT f.id, subject, relation, object, qualifier_set
             FROM json_each(?) j CROSS JOIN facts f ON f.id = j.value""",
             (json.dumps(ids),),
         )
-        values = self.rows(
-            "SELECT * FROM qualifiers WHERE qualifier_set IN (SELECT value FROM json_each(?))",
-            (json.dumps([row[4] for row in rows if row[4]]),),
-        )
-        self.terms([row[1] for row in rows] + [row[3] for row in rows] + [row[2] for row in values])
-        terms = self._terms
-        qualifiers = defaultdict(list)
-        for qualifier_set, key, value in sorted(values, key=lambda row: (row[1], str(terms[row[2]]))):
-            qualifiers[qualifier_set].append((key, terms[value]))
+        self.terms([row[1] for row in rows] + [row[3] for row in rows])
+        terms, qualifiers = self._terms, self.qualifiers(row[4] for row in rows)
         return [
-            Fact(
-                node, self.relations[relation], terms[end], tuple(qualifiers.get(qualifier_set, ())), str(id)
-            )
+            Fact(node, self.relations[relation], terms[end], qualifiers.get(qualifier_set, ()), str(id))
             for id, subject, relation, end, qualifier_set in rows
             if isinstance(node := terms[subject], Node)
         ]
