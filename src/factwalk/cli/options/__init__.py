@@ -21,8 +21,8 @@ GraphOption = Annotated[
     typer.Option(
         "--graph",
         metavar="GRAPH",
-        help="demo, a store (*.db), a graph file or folder, neo4j://HOST, sparql+https://HOST/PATH or "
-        f"wikidata. Default: {Settings.graph}.",
+        help="demo, a store (*.db), a graph file or folder, a database URL (postgresql://HOST/NAME), "
+        f"neo4j://HOST, sparql+https://HOST/PATH or wikidata. Default: {Settings.graph}.",
     ),
 ]
 NameOption = Annotated[

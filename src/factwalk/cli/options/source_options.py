@@ -9,7 +9,8 @@ DocsOption = Annotated[
     typer.Option(
         "--docs",
         metavar="PATH",
-        help="A file or folder of text, Markdown, HTML, PDF, Word or JSON Lines, or a site. Repeatable.",
+        help="A file or folder of text, Markdown, reStructuredText, HTML, PDF, Word or JSON Lines, "
+        "or a site. Repeatable.",
     ),
 ]
 WebOption = Annotated[bool | None, typer.Option("--web/--no-web", help="Search the web and read its pages.")]
