@@ -22,12 +22,19 @@ def test_a_second_value_for_a_single_flag_is_not_dropped_silently(cli, scripted)
     assert "ask takes one --depth, so only the last counts." in result.err
 
 
+def imported_by(*args):
+    command = [sys.executable, "-X", "importtime", "-m", "factwalk", *args]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    return {row.rpartition("|")[2].strip() for row in done.stderr.splitlines()}
+
+
+def test_a_graph_that_is_already_imported_is_read_without_numpy(cli):
+    assert cli("info").status == 0
+    assert "numpy" not in imported_by("query", "SELECT count(*) FROM person")
+
+
 def test_help_imports_nothing_heavy():
-    done = subprocess.run(
-        [sys.executable, "-X", "importtime", "-m", "factwalk", "--help"], capture_output=True, text=True
-    )
-    imported = {row.rpartition("|")[2].strip() for row in done.stderr.splitlines()}
-    assert done.returncode == 0
+    imported = imported_by("--help")
     assert "typer" in imported
     assert not imported & {"pydantic", "numpy", "sqlite3", "huggingface_hub", "onnxruntime"}
 

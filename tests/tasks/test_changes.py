@@ -9,7 +9,8 @@ from pydantic import BaseModel
 from sample_run import contents
 
 from factwalk.graphs.records import FactRecord, NodeRecord, Ref
-from factwalk.graphs.store import Store, importing
+from factwalk.graphs.store import Store
+from factwalk.graphs.store.transaction import importing
 from factwalk.graphs.terms import Literal
 from factwalk.tasks import (
     Budget,

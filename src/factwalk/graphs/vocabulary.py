@@ -32,6 +32,7 @@ USUAL_WORDINGS = {
 }
 ALIAS_PROPERTIES = ("alias", "aliases")
 TYPE_PROPERTIES = ("entity_type", "type")
+UNTYPED_RELATION = "related to"
 
 
 _IRI = re.compile(r"(?:[a-z][a-z0-9+.-]*://|urn:)\S+", re.IGNORECASE)

@@ -137,7 +137,7 @@ def test_a_copy_adds_nothing(load):
 
 def test_the_store_keeps_no_skipped_cell(load):
     from factwalk.formats.plain.copies import unpacked
-    from factwalk.graphs.store import importing
+    from factwalk.graphs.store.transaction import importing
 
     load("--map", "boats.name=skip", boats=BOATS)
     with importing(Path("s.db"), "") as batch:

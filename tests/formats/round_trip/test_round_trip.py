@@ -11,8 +11,9 @@ from factwalk.formats.exporter import export_store
 from factwalk.formats.imports.importer import import_files
 from factwalk.graphs.plans import Direction
 from factwalk.graphs.records import FactRecord, NodeRecord, Ref
-from factwalk.graphs.store import Store, importing
+from factwalk.graphs.store import Store
 from factwalk.graphs.store.contents import contents
+from factwalk.graphs.store.transaction import importing
 from factwalk.graphs.terms import Kind, Literal
 
 NAMES = ("g.graphml", "g.ttl", "g.nt.gz", "g.jsonld", "g.csv")

@@ -5,7 +5,8 @@ import pytest
 from factwalk.graphs.neo4j import Neo4jGraph, search
 from factwalk.graphs.neo4j.connection import Connection
 from factwalk.graphs.records import FactRecord, NodeRecord, Ref
-from factwalk.graphs.store import Store, importing
+from factwalk.graphs.store import Store
+from factwalk.graphs.store.transaction import importing
 from factwalk.graphs.terms import Literal
 
 PLACES = [

@@ -2,7 +2,8 @@ import hashlib
 
 import pytest
 
-from factwalk.graphs.store import Store, importing
+from factwalk.graphs.store import Store
+from factwalk.graphs.store.transaction import importing
 
 
 @pytest.fixture

@@ -15,7 +15,8 @@ WRITER = """
 import pathlib, sqlite3, sys
 from factwalk.errors import FactwalkError
 from factwalk.graphs.records import FactRecord, Ref
-from factwalk.graphs.store import importing, transaction
+from factwalk.graphs.store import transaction
+from factwalk.graphs.store.transaction import importing
 
 path, name, length, fatal, limit = pathlib.Path(sys.argv[1]), sys.argv[2], *map(int, sys.argv[3:])
 statements, connect = [], sqlite3.connect

@@ -10,8 +10,9 @@ import pytest
 from factwalk.errors import InputError
 from factwalk.graphs.plans import Follow, Start
 from factwalk.graphs.records import FactRecord, Ref
-from factwalk.graphs.store import Store, importing, schema
+from factwalk.graphs.store import Store, schema
 from factwalk.graphs.store.inventory import list_sources
+from factwalk.graphs.store.transaction import importing
 from factwalk.graphs.terms import Node, Relation
 
 SOURCES = ["films.txt", "nodes.csv", "edges.csv", "friends.graphml", "rivers.ttl", "more.txt"]

@@ -9,8 +9,10 @@ import pytest
 from factwalk.graphs import vocabulary
 from factwalk.graphs.plans import Start
 from factwalk.graphs.records import FactRecord, NodeRecord, Ref
-from factwalk.graphs.store import Removed, Store, fingerprints, importing, intake, staged_rows
+from factwalk.graphs.store import Store, fingerprints, intake, staged_rows
 from factwalk.graphs.store.inventory import list_locations, list_sources
+from factwalk.graphs.store.removal import Removed
+from factwalk.graphs.store.transaction import importing
 from factwalk.graphs.terms import Kind, Literal, Node
 
 # Every table by what its rows mean, since row ids depend on a store's history.

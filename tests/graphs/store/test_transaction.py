@@ -9,7 +9,8 @@ import pytest
 
 from factwalk.errors import InputError, ServiceError
 from factwalk.graphs.records import FactRecord, Ref
-from factwalk.graphs.store import Store, importing, schema
+from factwalk.graphs.store import Store, schema
+from factwalk.graphs.store.transaction import importing
 
 
 def chain(length, prefix="n"):
@@ -71,7 +72,8 @@ def test_a_killed_import_leaves_nothing_and_blocks_nothing(path, before, add):
     script = """if True:
         import pathlib, sys
         from factwalk.graphs.records import FactRecord, Ref
-        from factwalk.graphs.store import importing, transaction
+        from factwalk.graphs.store import transaction
+        from factwalk.graphs.store.transaction import importing
         transaction._CACHE_KIB = 8
         with importing(pathlib.Path(sys.argv[1]), "s") as batch:
             batch.add("f", "1", (FactRecord(Ref(f"k{n}"), "next", Ref("end")) for n in range(3000)))

@@ -6,7 +6,9 @@ import pytest
 from factwalk.errors import InputError
 from factwalk.graphs.plans import Direction, Follow, Start
 from factwalk.graphs.records import FactRecord, NodeRecord, Ref
-from factwalk.graphs.store import Added, Undeclared, importing, row_ids
+from factwalk.graphs.store import row_ids
+from factwalk.graphs.store.transaction import importing
+from factwalk.graphs.store.writer import Added, Undeclared
 from factwalk.graphs.terms import Kind, Literal, Node, Relation
 
 ONE, TWO = Ref("1", local=True), Ref("2", local=True)

@@ -15,8 +15,7 @@ from factwalk.files.caches import note_origin
 from factwalk.files.locks import taking_turns
 from factwalk.files.permissions import PRIVATE
 from factwalk.formats.databases.addresses import database_at
-from factwalk.formats.imports.importer import graph_entries, undeclared_warning, write_files
-from factwalk.formats.imports.input_files import check_file, files_of
+from factwalk.formats.imports.input_files import check_file, files_of, graph_entries
 from factwalk.formats.options import ReadOptions
 from factwalk.formats.tables.table_mapping import TableMapping, describe
 from factwalk.formats.textfile import TextFile
@@ -96,6 +95,9 @@ def _stored(
 def _import_into_cache(
     files: list[TextFile], store: Path, name_property: str | None, progress: OnProgress
 ) -> None:
+    # The readers are slow to load, and a file that has not changed needs none.
+    from factwalk.formats.imports.importer import undeclared_warning, write_files
+
     notices: list[str] = []
 
     def note(update: Progress) -> None:

@@ -7,13 +7,14 @@ from typing import Literal
 
 from factwalk.files.permissions import copy_mode
 from factwalk.formats.databases.addresses import database_at, local_file
-from factwalk.formats.imports.input_files import Listed, check_file, list_files
+from factwalk.formats.imports.input_files import check_file, graph_entries
 from factwalk.formats.options import ReadOptions
-from factwalk.formats.round_trip.own_exports import with_edge_files
 from factwalk.formats.tables.table_mapping import TableMapping
 from factwalk.formats.textfile import TextFile
-from factwalk.graphs.store import Added, Removed, Undeclared, importing
+from factwalk.graphs.store.removal import Removed
+from factwalk.graphs.store.transaction import importing
 from factwalk.graphs.store.undo import forget_undo
+from factwalk.graphs.store.writer import Added, Undeclared
 from factwalk.progress import OnProgress, Progress, ignore_progress
 
 _DEFAULTS = ReadOptions()
@@ -64,13 +65,6 @@ def undeclared_warning(undeclared: Undeclared) -> str:
         f"Warning: edges name {nodes} that no file declares, such as {examples}. "
         "Each was added without a name or properties. Check that no file or row is missing."
     )
-
-
-def graph_entries(paths: Sequence[Path]) -> list[Listed]:
-    """The files at these paths, with the other half of an exported pair."""
-    entries = list_files(paths)
-    halves = with_edge_files([entry.path for entry in entries])[len(entries) :]
-    return [*entries, *map(Listed, halves)]
 
 
 def write_files(

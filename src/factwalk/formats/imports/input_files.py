@@ -10,6 +10,7 @@ from typing import NamedTuple
 from factwalk.files.sqlite import beside
 from factwalk.formats.options import ReadOptions
 from factwalk.formats.rdf.reader import RDF_EXTENSIONS
+from factwalk.formats.round_trip.own_exports import with_edge_files
 from factwalk.formats.tables.workbook import WORKBOOK_EXTENSIONS, is_workbook
 from factwalk.formats.textfile import TextFile, bad_file, check_text
 from factwalk.graphs.store.database import is_other_database
@@ -42,6 +43,13 @@ def list_files(paths: Sequence[Path]) -> list[Listed]:
         if not entry.in_folder or entry.path.absolute() not in listed:
             listed[entry.path.absolute()] = entry
     return list(listed.values())
+
+
+def graph_entries(paths: Sequence[Path]) -> list[Listed]:
+    """The files at these paths, with the other half of an exported pair."""
+    entries = list_files(paths)
+    halves = with_edge_files([entry.path for entry in entries])[len(entries) :]
+    return [*entries, *map(Listed, halves)]
 
 
 def _entries(path: Path) -> list[Listed]:

@@ -11,8 +11,8 @@ from factwalk.formats.plain import copies
 from factwalk.formats.tables.body import Body
 from factwalk.formats.tables.table_mapping import TableMapping
 from factwalk.formats.textfile import TextFile
-from factwalk.graphs.store import Batch
 from factwalk.graphs.store.locations import located
+from factwalk.graphs.store.writer import Batch
 
 
 class Update:

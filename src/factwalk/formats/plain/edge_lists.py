@@ -7,10 +7,11 @@ from factwalk.formats.plain.targets import Target
 from factwalk.formats.tables.grid import items_of
 from factwalk.formats.tables.headers import is_code, relation_name
 from factwalk.formats.tables.rows import Row, Table
-from factwalk.formats.triples.reader import UNTYPED_RELATION, positions
+from factwalk.formats.triples.reader import positions
 from factwalk.formats.values import ValueColumn
 from factwalk.graphs.records import FactRecord, Record, Ref
 from factwalk.graphs.terms import Kind
+from factwalk.graphs.vocabulary import UNTYPED_RELATION
 from factwalk.text.spellings import is_missing
 
 _UNDIRECTED = {"directed": False, "undirected": True, "mutual": True}

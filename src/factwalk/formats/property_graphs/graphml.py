@@ -10,10 +10,10 @@ from functools import partial
 
 from factwalk.formats.property_graphs.graphml_xml import Element, Key, read_elements
 from factwalk.formats.textfile import TextFile, composed
-from factwalk.formats.triples.reader import UNTYPED_RELATION
 from factwalk.formats.values import ValueColumn
 from factwalk.graphs.records import FactRecord, NodeRecord, Record, Ref
 from factwalk.graphs.terms import Kind, Literal
+from factwalk.graphs.vocabulary import UNTYPED_RELATION
 
 _KINDS = {
     **dict.fromkeys(("int", "integer", "long", "float", "double"), Kind.NUMBER),

@@ -11,10 +11,10 @@ from factwalk.formats.tables.cells import cell_text
 from factwalk.formats.tables.grid import Grid, GridColumn, items_of, numbers
 from factwalk.formats.tables.rows import Row
 from factwalk.formats.textfile import TextFile
-from factwalk.formats.triples.reader import UNTYPED_RELATION
 from factwalk.formats.values import ValueColumn
 from factwalk.graphs.records import FactRecord, NodeRecord, Record, Ref
 from factwalk.graphs.terms import Kind, Literal
+from factwalk.graphs.vocabulary import UNTYPED_RELATION
 from factwalk.text import shorten
 
 # What GraphRAG keeps for itself: links into its other tables, and positions in its drawing.

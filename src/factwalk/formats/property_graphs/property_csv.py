@@ -10,10 +10,10 @@ from factwalk.formats.property_graphs.property_headers import GREMLIN_ROLES, Hea
 from factwalk.formats.tables.grid import Several
 from factwalk.formats.tables.rows import Row, Table
 from factwalk.formats.tables.rules import TableRules
-from factwalk.formats.triples.reader import UNTYPED_RELATION
 from factwalk.formats.values import ValueColumn
 from factwalk.graphs.records import FactRecord, NodeRecord, Record, Ref
 from factwalk.graphs.terms import Kind, Literal
+from factwalk.graphs.vocabulary import UNTYPED_RELATION
 
 
 def read_property_tables(sources: Sequence[Table]) -> list[GraphFile]:

@@ -16,9 +16,9 @@ from factwalk.formats.round_trip.cells import (
 )
 from factwalk.formats.round_trip.property_graph import EdgeRow, NodeRow, PropertyGraph, RowReader
 from factwalk.formats.textfile import TextFile
-from factwalk.formats.triples.reader import UNTYPED_RELATION
 from factwalk.graphs.records import Record
 from factwalk.graphs.store.contents import Contents
+from factwalk.graphs.vocabulary import UNTYPED_RELATION
 
 # A tool that rewrites the file drops this, and then it is read like any other GraphML.
 MARKER = '<?xml version="1.0" encoding="UTF-8"?>\n<!-- factwalk export 1 -->\n'

@@ -9,9 +9,9 @@ from typing import BinaryIO
 from factwalk.formats.round_trip.cells import EXTRA, PropertyCells, PropertyColumn, shielded, unshielded
 from factwalk.formats.round_trip.property_graph import EdgeRow, NodeRow, PropertyGraph, RowReader
 from factwalk.formats.textfile import MAX_LINE, TextFile
-from factwalk.formats.triples.reader import UNTYPED_RELATION
 from factwalk.graphs.records import Record
 from factwalk.graphs.store.contents import Contents
+from factwalk.graphs.vocabulary import UNTYPED_RELATION
 
 NODE_HEADER = ("factwalk_id:ID", ":LABEL", f"{EXTRA}:IGNORE")
 EDGE_HEADER = (":START_ID", ":END_ID", ":TYPE", f"{EXTRA}:IGNORE", "factwalk_undirected:boolean")

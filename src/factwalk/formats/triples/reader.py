@@ -12,10 +12,8 @@ from factwalk.formats.values import ValueColumn
 from factwalk.graphs.blocks import LITERAL_PREFIXES, FactBlock, key_of, one_by_one
 from factwalk.graphs.records import Record, Ref
 from factwalk.graphs.terms import Kind
-from factwalk.graphs.vocabulary import is_iri
+from factwalk.graphs.vocabulary import UNTYPED_RELATION, is_iri
 from factwalk.text import spoken, words
-
-UNTYPED_RELATION = "related to"
 
 # In order of preference: beside "subject", a column named "source" is a qualifier.
 _SUBJECTS = words("subject subjekt sujet sujeto subj head entity1 node1 from src source start s h")

@@ -1,8 +1,8 @@
-"""The embedded graph: one SQLite file. `importing` adds to it and `Store` reads it."""
+"""The embedded graph: one SQLite file. `Store` reads it, and `transaction.importing` adds to it.
+
+Writing needs NumPy, which is slow to load, so it is not imported here.
+"""
 
 from factwalk.graphs.store.graph import Store
-from factwalk.graphs.store.removal import Removed
-from factwalk.graphs.store.transaction import importing
-from factwalk.graphs.store.writer import Added, Batch, Undeclared
 
-__all__ = ["Added", "Batch", "Removed", "Store", "Undeclared", "importing"]
+__all__ = ["Store"]

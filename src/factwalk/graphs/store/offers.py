@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from factwalk.graphs.base import Offer
 from factwalk.graphs.plans import Direction, Follow, SetPlan
 from factwalk.graphs.store.query import ENDS, Members, Query
@@ -59,6 +57,8 @@ def _surveyed(query: Query, members: Members) -> tuple[Members, bool]:
     """The members whose facts to count, and whether those are all. A huge set is sampled evenly."""
     if members.rows is not None:
         return members, True
+    import numpy as np  # slow to load, and only a huge set needs it
+
     listed = query.table(
         f"SELECT id FROM {members.table} LIMIT {-1 if query.is_indexed(members) else _SAMPLED_FROM}"
     )
