@@ -15,7 +15,7 @@ from factwalk.formats.imports.input_files import Listed, check_file, extension
 from factwalk.formats.json_text import read_json
 from factwalk.formats.options import ReadOptions
 from factwalk.formats.tables.header_row import TITLE_ROWS
-from factwalk.formats.tables.rows import DELIMITERS, Row, Table, first_rows, trimmed
+from factwalk.formats.tables.rows import DELIMITERS, DelimitedTable, Row, first_rows, trimmed
 from factwalk.formats.tables.workbook import is_workbook, read_sheets
 from factwalk.formats.textfile import TextFile, composed
 
@@ -97,7 +97,7 @@ def _table_records(file: TextFile) -> _Records:
     if not headed:
         raise _no_header(file)
     (line, header), delimiter = max(headed, key=lambda candidate: len(candidate[0][1]))
-    table = Table(file, delimiter, header, len(header), skip=line, ragged=True)
+    table = DelimitedTable(file, delimiter, header, len(header), skip=line, ragged=True)
     table.survey(lambda rows: deque(rows, maxlen=0).clear())
     return _row_records("line", header, table.rows())
 

@@ -18,7 +18,7 @@ BACKOFF = (0.5, 1.5, 4.0)
 ATTEMPTS = len(BACKOFF) + 1
 
 
-class Busy(Exception):
+class PassingFailure(Exception):
     """A failure that may pass. `delay` is how long the server asked us to wait."""
 
     def __init__(self, delay: float | None = None) -> None:
@@ -34,20 +34,20 @@ class Pace:
         self._not_before = 0.0
 
     def call(self, request: Callable[[], T]) -> T:
-        """Tries again while `request` raises `Busy`, which comes out if it lasts or the wait is too long."""
+        """Tries again after a `PassingFailure`, which comes out if it lasts or the wait is too long."""
 
         def attempt() -> T:
             try:
                 return request()
-            except Busy as busy:
+            except PassingFailure as busy:
                 self.hold(busy.delay or 0)
                 raise
 
         if (delay := self._remaining()) > self.longest_wait:
-            raise Busy(delay)
+            raise PassingFailure(delay)
         pause(delay)
         return Retrying(
-            retry=retry_if_exception_type(Busy),
+            retry=retry_if_exception_type(PassingFailure),
             wait=self._delay,
             stop=stop_after_attempt(ATTEMPTS) | (lambda state: self._remaining() > self.longest_wait),  # type: ignore[operator]
             sleep=self._sleep,
@@ -62,7 +62,7 @@ class Pace:
 
     def _delay(self, state: RetryCallState) -> float:
         busy = state.outcome and state.outcome.exception()
-        if isinstance(busy, Busy) and busy.delay is None and state.attempt_number < ATTEMPTS:
+        if isinstance(busy, PassingFailure) and busy.delay is None and state.attempt_number < ATTEMPTS:
             self.hold(BACKOFF[state.attempt_number - 1])
         return self._remaining()
 

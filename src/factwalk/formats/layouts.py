@@ -17,10 +17,10 @@ from factwalk.formats.tables.rows import (
     BACKSLASHED_QUOTE,
     DELIMITERS,
     SAMPLE_ROWS,
+    DelimitedTable,
     HeldTable,
     Row,
     Shape,
-    Table,
     first_rows,
     trimmed,
 )
@@ -42,8 +42,8 @@ class Layout:
     """`plain` is the same rows as a plain table, where triples could also be read as one."""
 
     shape: Shape
-    table: Table
-    plain: Table | None = None
+    table: DelimitedTable
+    plain: DelimitedTable | None = None
 
     @property
     def file(self) -> TextFile:
@@ -56,7 +56,7 @@ def text_layout(file: TextFile, forced: Shape | None = None) -> Layout | None:
     hint = _EXCEL_HINT.match(file.head)
     candidates = []
     for delimiter in hint[1] if hint else DELIMITERS:
-        table = Table(file, delimiter, [], 0, skip=1 if hint else 0)
+        table = DelimitedTable(file, delimiter, [], 0, skip=1 if hint else 0)
         candidates.append((table, first_rows(file, delimiter)[table.skip :]))
     layout = _layout(candidates, forced)
     if layout is None or layout.shape is not Shape.TRIPLES:
@@ -82,7 +82,7 @@ def several_tables(file: TextFile) -> list[Layout]:
     """For text that is no one table. Nothing unless it is several."""
     delimiter = max(DELIMITERS, key=lambda delimiter: _evenness(first_rows(file, delimiter)))
     with suppress(InputError):
-        if len(regions(grid := Table(file, delimiter, [], 0).whole())) > 1:
+        if len(regions(grid := DelimitedTable(file, delimiter, [], 0).whole())) > 1:
             return grid_layouts(file, grid, Shape.PLAIN, delimiter)
     return []
 
@@ -94,7 +94,7 @@ def record_layout(file: TextFile, header: list[str], grid: Grid) -> Layout | Non
     return _layout([(bare, rows)], TableRules(file).shape, headed=True)
 
 
-def plain_tables(table: Table) -> list[HeldTable]:
+def plain_tables(table: DelimitedTable) -> list[HeldTable]:
     """Reads text that holds one or more plain tables into memory."""
     if isinstance(table, HeldTable):
         return [table]
@@ -109,7 +109,7 @@ def _held(file: TextFile, grid: Grid, forced: Shape | None, delimiter: str) -> L
 
 
 def _layout(
-    candidates: list[tuple[Table, list[Row]]], forced: Shape | None, headed: bool = False
+    candidates: list[tuple[DelimitedTable, list[Row]]], forced: Shape | None, headed: bool = False
 ) -> Layout | None:
     known = [
         found
@@ -128,7 +128,7 @@ def _layout(
     if not rows:
         return None
     if headed:
-        plain: Table | None = _under(bare, rows, 0)
+        plain: DelimitedTable | None = _under(bare, rows, 0)
     else:
         plain = with_header(bare, rows, trusting=forced is Shape.PLAIN)
     triples = None if forced is Shape.PLAIN or (headed and not forced) else _bare_triples(bare, rows)
@@ -139,11 +139,11 @@ def _layout(
     return Layout(Shape.PLAIN, plain) if plain else None
 
 
-def _under(bare: Table, rows: list[Row], at: int) -> Table:
+def _under(bare: DelimitedTable, rows: list[Row], at: int) -> DelimitedTable:
     return under_header(bare, rows[at], rows[at + 1 :])
 
 
-def _known_header(bare: Table, rows: list[Row], within: int = TITLE_ROWS) -> Table | None:
+def _known_header(bare: DelimitedTable, rows: list[Row], within: int = TITLE_ROWS) -> DelimitedTable | None:
     for at, (_, cells) in enumerate(rows[:within]):
         if is_property_header(cells) or is_apoc_header(cells) or positions(trimmed(cells)):
             return _under(bare, rows, at)
@@ -152,7 +152,7 @@ def _known_header(bare: Table, rows: list[Row], within: int = TITLE_ROWS) -> Tab
     return None
 
 
-def _with_neo4j_quotes(file: TextFile, candidates: list[Table]) -> Layout | None:
+def _with_neo4j_quotes(file: TextFile, candidates: list[DelimitedTable]) -> Layout | None:
     """neo4j-admin may be told to quote with ', or to escape a quote with a backslash."""
     for bare in candidates:
         delimiter = re.escape(bare.delimiter)
@@ -170,7 +170,7 @@ def _with_neo4j_quotes(file: TextFile, candidates: list[Table]) -> Layout | None
     return None
 
 
-def _reads_better(table: Table) -> bool:
+def _reads_better(table: DelimitedTable) -> bool:
     """A song may be called 'Heroes', so single quotes count only on the header, a column or a delimiter."""
     if table.escape:
         return True
@@ -187,7 +187,7 @@ def _evenness(rows: list[Row]) -> int:
     return max((count for found in counts for width, count in found.items() if width > 1), default=0)
 
 
-def _bare_triples(bare: Table, rows: list[Row]) -> Table | None:
+def _bare_triples(bare: DelimitedTable, rows: list[Row]) -> DelimitedTable | None:
     data = [trimmed(cells) for _, cells in rows]
     titles = 0
     while titles < min(len(data), TITLE_ROWS) and len(data[titles]) < (

@@ -77,7 +77,7 @@ class FactBlock:
             )
 
 
-class ValueColumn(NamedTuple):
+class CodedColumn(NamedTuple):
     """Row `rows[n]` has a fact that ends in `keys[codes[n]]`."""
 
     relation: str
@@ -93,7 +93,7 @@ class RowBlock:
     nodes: Sequence[str]
     types: tuple[str, ...]
     lines: "NDArray[np.int32]"
-    columns: Sequence[ValueColumn]
+    columns: Sequence[CodedColumn]
 
     def records(self) -> Iterator[Record]:
         cells: list[list[tuple[str, str]]] = [[] for _ in self.nodes]

@@ -17,7 +17,7 @@ TurnId = Annotated[int, Field(ge=0, lt=2**63)]
 Outcome = Literal["thumbed down", "unanswered", "unsure", "from memory", "failed", "answered", "small talk"]
 
 
-class Body(BaseModel):
+class RequestBody(BaseModel):
     """A misspelt key is an error, so that `strict` is never dropped in silence."""
 
     # Any limit on length also has lone surrogates refused, which no database takes.
@@ -191,7 +191,7 @@ class FactPage(BaseModel):
     next: int | None = Field(description="The offset of the next page, if there is one.")
 
 
-class Ask(Body):
+class Ask(RequestBody):
     """What is left out comes from the server's settings, and the graph from the conversation."""
 
     question: str = Field(description=f"At most {MAX_QUESTION_LENGTH:,} characters.")
@@ -210,7 +210,7 @@ class Ask(Body):
     prompts: bool = Field(default=False, description="Add each prompt and raw reply to the steps.")
 
 
-class Query(Body):
+class Query(RequestBody):
     sql: str = Field(description="One SELECT in SQLite's dialect.")
 
 
@@ -330,7 +330,7 @@ class Turn(Choices):
     rating: Literal["up", "down"] | None
 
 
-class Rating(Body):
+class Rating(RequestBody):
     rating: Literal["up", "down"] | None
 
 
@@ -351,11 +351,11 @@ class Questions(BaseModel):
     questions: list[Asked]
 
 
-class Handled(Body):
+class Handled(RequestBody):
     handled: bool
 
 
-class Correct(Body):
+class Correct(RequestBody):
     subject: str = Field(description="A node's name, or id:ID.")
     relation: str
     values: list[str] = Field(default=[], max_length=100)
@@ -363,12 +363,12 @@ class Correct(Body):
     new: str | None = Field(default=None, description="The type of a subject that the graph lacks, or empty.")
 
 
-class AddSynonym(Body):
+class AddSynonym(RequestBody):
     name: str = Field(description="Of a relation, a node or a text value.")
     synonym: str
 
 
-class Confirm(Body):
+class Confirm(RequestBody):
     alternative: int | None = Field(
         default=None, ge=1, description="From 1. By default the answer's own reading."
     )
@@ -413,14 +413,14 @@ class Conversation(ConversationSummary):
     turns: list[Turn]
 
 
-class Rename(Body):
+class Rename(RequestBody):
     title: str = Field(pattern=r"\S", max_length=MAX_TITLE_LENGTH)
 
 
 RunKind = Literal["tree", "matrix", "map"]
 
 
-class StartRun(Body):
+class StartRun(RequestBody):
     """The same request again resumes its run, and a larger budget takes it further."""
 
     kind: RunKind

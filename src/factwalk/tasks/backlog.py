@@ -15,11 +15,11 @@ from factwalk.graphs.store.backlog import backlog_file
 from factwalk.graphs.terms import Kind, Literal
 from factwalk.metering import Usage
 from factwalk.tasks.changes import Changes, NewFact, NewNode, NewValue
-from factwalk.tasks.jobs import Job
+from factwalk.tasks.jobs import UnitJob
 from factwalk.tasks.task import Unit
 
 # A task's name, one of its jobs, and what that gave at the first attempt.
-Done = tuple[str, Job, Changes]
+Done = tuple[str, UnitJob, Changes]
 
 _ENCODER = json.JSONEncoder(check_circular=False, default=lambda literal: [literal.text, literal.kind.value])
 
@@ -79,7 +79,7 @@ def _done(
         changes.facts.append(
             NewFact(subject, relation, end if isinstance(end, str) else _literal(*end), pairs, *origin)
         )
-    return task, Job(Unit(key), "null", made, attempts=1, usage=Usage(*usage)), changes
+    return task, UnitJob(Unit(key), "null", made, attempts=1, usage=Usage(*usage)), changes
 
 
 def _literal(text: str, kind: str) -> Literal:

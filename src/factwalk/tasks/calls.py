@@ -10,7 +10,7 @@ from factwalk.errors import InputError, InvalidReply
 from factwalk.metering import Meter, current_meter
 from factwalk.models.base import Model, Prompt
 from factwalk.tasks.loops import in_thread
-from factwalk.tasks.shapes import Shape
+from factwalk.tasks.shapes import ReplyShape
 from factwalk.tasks.status import add
 from factwalk.tasks.worker import CutReply, current_feedback, model_for, next_seed
 
@@ -48,7 +48,7 @@ class ModelCall(Generic[_T]):
     ) -> None:
         if not (isinstance(temperature, int | float) and 0 <= temperature <= 2):
             raise InputError(f"The temperature is {temperature!r}. Give a number from 0 to 2.")
-        self._shape = Shape(result)
+        self._shape = ReplyShape(result)
         self._system, self._check, self._attempts, self._max_tokens = system, check, attempts, max_tokens
         self._model, self._temperature = model, temperature
         self._examples = tuple((request, self._reply(value)) for request, value in examples)

@@ -12,7 +12,7 @@ from factwalk.errors import FactwalkError
 from factwalk.tasks.budget import Budget
 from factwalk.tasks.dependencies import ancestors, before
 from factwalk.tasks.events import Called, Progressed, RunEvent, UnitDone, UnitFailed, UnitStarted, UnitWaiting
-from factwalk.tasks.jobs import Job
+from factwalk.tasks.jobs import UnitJob
 from factwalk.tasks.lanes import Lane
 from factwalk.tasks.ledger import Ledger
 from factwalk.tasks.loops import SECONDS_OF_GRACE as _SECONDS_OF_GRACE
@@ -26,7 +26,7 @@ from factwalk.tasks.writer import Writer
 _SECONDS_BETWEEN_REPORTS = 0.2
 _QUICK_SECONDS = 0.002
 
-_Message = tuple[Lane, Job, Call | Attempt]
+_Message = tuple[Lane, UnitJob, Call | Attempt]
 
 
 class _Stop(Exception):
@@ -152,7 +152,7 @@ class Dispatcher:
                 lanes.remove(lane)
         return events
 
-    def _start(self, lane: Lane, job: Job) -> None:
+    def _start(self, lane: Lane, job: UnitJob) -> None:
         job.attempts += 1
         lane.pool.start(lane.task, job.order(), lambda message: self._messages.put((lane, job, message)))
         self._places[lane.pool] += 1
@@ -199,7 +199,7 @@ class Dispatcher:
             lane.graph_changed()
         return events
 
-    def _recorded_quickly(self, results: list[tuple[Lane, Job, Attempt]]) -> bool:
+    def _recorded_quickly(self, results: list[tuple[Lane, UnitJob, Attempt]]) -> bool:
         """Spare units a commit of their own, if they took less time than one and only add to the graph."""
         units = []
         for lane, job, attempt in results:
@@ -215,7 +215,7 @@ class Dispatcher:
         self._ledger.record_quickly(units)
         return True
 
-    def _settle(self, writer: Writer, lane: Lane, job: Job, attempt: Attempt) -> RunEvent | None:
+    def _settle(self, writer: Writer, lane: Lane, job: UnitJob, attempt: Attempt) -> RunEvent | None:
         self._ledger.charge(lane.name, attempt.usage)
         add(job.usage, attempt.usage)
         if attempt.calls:

@@ -10,7 +10,7 @@ from factwalk.tasks.worker import WorkOrder
 
 
 @dataclass(slots=True)
-class Job:
+class UnitJob:
     """`input` is the unit's input as JSON, and `made` its place in the order that settles conflicts."""
 
     unit: Unit
@@ -38,7 +38,7 @@ class Job:
         return json.dumps([slot, *parts])
 
     @classmethod
-    def taken_up(cls, key: str, aside: str, reply: str) -> "Job":
+    def taken_up(cls, key: str, aside: str, reply: str) -> "UnitJob":
         slot, input, feedback, made, attempts, usage, memory = json.loads(aside)
         unit = Unit(key, from_json(input), feedback=tuple(feedback))
         return cls(unit, input, made, True, attempts, Usage(*usage), memory | {slot: reply})

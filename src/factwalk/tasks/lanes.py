@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from factwalk.errors import InputError
-from factwalk.tasks.jobs import Job
+from factwalk.tasks.jobs import UnitJob
 from factwalk.tasks.ledger import Ledger
 from factwalk.tasks.pools import Pool
 from factwalk.tasks.step_tasks import StepTask
@@ -36,10 +36,10 @@ class Lane:
         self.ancestors: list[Lane] = []
         self.running = 0
         # For another try.
-        self.waiting: list[Job] = []
+        self.waiting: list[UnitJob] = []
         # The keys of the units that wait for a person, and the jobs that have had their reply.
         self.asking = ledger.asking(self.name)
-        self.replied: deque[Job] = deque()
+        self.replied: deque[UnitJob] = deque()
         # The keys of all that is begun and not finished.
         self.open = set(self.asking)
         # Those that are on record as failed, and are being tried again.
@@ -50,10 +50,10 @@ class Lane:
             # It offers them again if they are still wanted, which after a new version they may not be.
             ledger.forget_failed(self.name)
         self._failed = ledger.failed_jobs(self.name) if retry_failed else iter(())
-        self._next_failed: Job | None = None
+        self._next_failed: UnitJob | None = None
         self._view: View | None = None
         self._offers: Iterator[Unit] = iter(())
-        self._next: Job | None = None
+        self._next: UnitJob | None = None
         self._retired = 0
         # Whether the last pass over its offers came to their end, and when the units of this one were made.
         self._drained, self._made = True, 0
@@ -85,11 +85,11 @@ class Lane:
         """Whether it has nothing under way, and can start nothing without a reply or a mended unit."""
         return len(self.open) == len(self.asking) and not (self._free() and self._has_due())
 
-    def take(self, *, new: bool) -> Job | None:
+    def take(self, *, new: bool) -> UnitJob | None:
         """The next job that may start. Unless `new`, only one that the budget has counted already."""
         if self.task.concurrency is not None and self.running >= self.task.concurrency:
             return None
-        job: Job | None
+        job: UnitJob | None
         if self.replied:
             job = self.replied.popleft()
         elif self.waiting and self.waiting[0].not_before <= time.monotonic():
@@ -107,7 +107,7 @@ class Lane:
         self.running += 1
         return job
 
-    def retry(self, job: Job, reason: str | None) -> None:
+    def retry(self, job: UnitJob, reason: str | None) -> None:
         """Try again: at once with a validator's `reason`, and otherwise after a wait."""
         if reason is None:
             wait = min(
@@ -143,12 +143,12 @@ class Lane:
     def _has_due(self) -> bool:
         return self._failed_job() is not None or self._offer() is not None
 
-    def _failed_job(self) -> Job | None:
+    def _failed_job(self) -> UnitJob | None:
         if self._next_failed is None:
             self._next_failed = next(self._failed, None)
         return self._next_failed
 
-    def _when_made(self, job: Job) -> int:
+    def _when_made(self, job: UnitJob) -> int:
         """Later than every commit that it can rest on, and as far as possible regardless of any timing."""
         if self.task.concurrency == 1:
             return self._ledger.tick()
@@ -157,7 +157,7 @@ class Lane:
         # Where units queue for a worker, it is chance which of them share a pass. Their order is not.
         return self._made or self._ledger.tick()
 
-    def _offer(self) -> Job | None:
+    def _offer(self) -> UnitJob | None:
         if self.task.max_units is not None and self.taken >= self.task.max_units:
             return None
         if self._view is None:
@@ -184,7 +184,7 @@ class Lane:
             self.asking -= stale
             self.open -= stale
 
-    def _first_unfinished(self) -> Job | None:
+    def _first_unfinished(self) -> UnitJob | None:
         for repeats, unit in enumerate(self._offers):
             if not isinstance(unit, Unit) or not isinstance(unit.key, str):
                 raise InputError(
@@ -193,7 +193,7 @@ class Lane:
             key = storable(unit.key)
             if key not in self.open and not self._ledger.finished(self.name, key):
                 unit = unit if key == unit.key else replace(unit, key=key)
-                return Job(unit, to_json(unit.input, f"The input of a unit of {self.name}"))
+                return UnitJob(unit, to_json(unit.input, f"The input of a unit of {self.name}"))
             if repeats > _MOST_REPEATS + 10 * self.finished:
                 raise InputError(
                     f"The task {self.name} keeps offering units that it has had, such as {key!r:.80}. "

@@ -22,13 +22,13 @@ from factwalk.metering import Meter, Usage
 from factwalk.tasks.backlog import Backlog, Done
 from factwalk.tasks.budget import Budget
 from factwalk.tasks.changes import Changes
-from factwalk.tasks.jobs import Job
+from factwalk.tasks.jobs import UnitJob
 from factwalk.tasks.matcher import StandingMatcher, visits
 from factwalk.tasks.run_files import digest_of, read_record, read_status, remember, sole_writer
 from factwalk.tasks.status import Call, Request, State, Status, add, total
 from factwalk.tasks.task import Unit
 from factwalk.tasks.values import from_json, storable
-from factwalk.tasks.worker import Asked
+from factwalk.tasks.worker import AskedPerson
 from factwalk.tasks.writer import START, Writer
 from factwalk.text import shorten
 
@@ -38,7 +38,7 @@ _LOG_BYTES = 16 << 20
 
 
 @dataclass
-class Tally:
+class TaskTotals:
     """A task's totals over the whole run. `position`, its place among the tasks, settles conflicts."""
 
     position: int
@@ -188,14 +188,14 @@ class Ledger:
             self._db.execute("SELECT 1 FROM units WHERE task = ? AND key = ?", (task, key)).fetchall()
         )
 
-    def failed_jobs(self, task: str) -> Iterator[Job]:
+    def failed_jobs(self, task: str) -> Iterator[UnitJob]:
         """Those that had failed when this was first read."""
         failed = "FROM units INDEXED BY failed_units WHERE task = ? AND error IS NOT NULL"
         for (id,) in self._db.execute(f"SELECT id {failed}", (task,)).fetchall():
             for key, input, made in self._db.execute(
                 f"SELECT key, input, made {failed} AND id = ?", (task, id)
             ).fetchall():
-                yield Job(Unit(key, from_json(input)), input, made, counted=True)
+                yield UnitJob(Unit(key, from_json(input)), input, made, counted=True)
 
     def forget_failed(self, task: str) -> None:
         with self.transaction() as writer:
@@ -210,11 +210,11 @@ class Ledger:
     def asking(self, task: str) -> set[str]:
         return {key for (key,) in self._db.execute("SELECT key FROM waits WHERE task = ?", (task,))}
 
-    def replied_jobs(self, task: str, keys: Container[str]) -> list[Job]:
+    def replied_jobs(self, task: str, keys: Container[str]) -> list[UnitJob]:
         rows = self._db.execute(
             "SELECT key, job, reply FROM waits WHERE task = ? AND reply IS NOT NULL ORDER BY id", (task,)
         )
-        return [Job.taken_up(*row) for row in rows if row[0] in keys]
+        return [UnitJob.taken_up(*row) for row in rows if row[0] in keys]
 
     def charge(self, task: str, usage: Usage) -> None:
         """Add the cost of one attempt, whatever came of it."""
@@ -225,14 +225,14 @@ class Ledger:
         rows = [(call.task, call.key, json.dumps(vars(call), default=str)) for call in calls]
         self._db.executemany("INSERT INTO calls VALUES (NULL, ?, ?, ?)", rows)
 
-    def put_aside(self, writer: Writer, task: str, job: Job, asked: Asked) -> Request:
+    def put_aside(self, writer: Writer, task: str, job: UnitJob, asked: AskedPerson) -> Request:
         """Put down a unit as waiting for a person."""
         self._reopen(writer, task, job)
         row = task, job.key, asked.question, json.dumps(asked.schema), job.put_aside(asked.slot)
         id = self._db.execute("INSERT INTO waits VALUES (NULL, ?, ?, ?, ?, ?, NULL)", row).lastrowid
         return Request(id or 0, task, job.key, asked.question, asked.schema)
 
-    def record(self, writer: Writer, task: str, job: Job, result: Changes | str) -> None:
+    def record(self, writer: Writer, task: str, job: UnitJob, result: Changes | str) -> None:
         """Put down a unit as done with these changes, or as failed with this error."""
         self._reopen(writer, task, job)
         tally = self._tally(task)
@@ -284,7 +284,7 @@ class Ledger:
             )
         self._charged.clear()
 
-    def _reopen(self, writer: Writer, task: str, job: Job) -> None:
+    def _reopen(self, writer: Writer, task: str, job: UnitJob) -> None:
         if job.counted:
             self._forget(writer, "task = ? AND key = ?", task, job.key)
             self._db.execute("DELETE FROM waits WHERE task = ? AND key = ?", (task, job.key))
@@ -301,14 +301,14 @@ class Ledger:
             with Meter().running():
                 begin_writing(self._db)
 
-    def _tally(self, task: str) -> Tally:
+    def _tally(self, task: str) -> TaskTotals:
         self._charged.add(task)
         return self.tallies[task]
 
     def _load_tallies(self) -> None:
         rows = self._db.execute("SELECT name, position, done, failed, usage FROM run_tasks")
         self.tallies = {
-            name: Tally(position, done, failed, Usage(*json.loads(usage)))
+            name: TaskTotals(position, done, failed, Usage(*json.loads(usage)))
             for name, position, done, failed, usage in rows
         }
         self.usage = total(tally.usage for tally in self.tallies.values())

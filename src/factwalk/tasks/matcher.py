@@ -13,7 +13,7 @@ from itertools import count
 
 from factwalk.graphs.store.editor import ITSELF
 from factwalk.graphs.store.schema import run_script
-from factwalk.tasks.query import Linked, Neighbours, Nodes, Unvisited
+from factwalk.tasks.query import LinkedWith, NeighbourTest, Nodes, Unvisited
 from factwalk.tasks.selection import Selection, ends
 
 Touched = Mapping[str, set[int]]
@@ -133,7 +133,7 @@ class _Standing:
         own = _keys(query, self._parts.task, nested=False) & self._changes.keys()
         nodes = {node for key in own for node in self._changes[key]}
         for condition in query.conditions:
-            if isinstance(condition, Neighbours) and (others := self._affected(condition.others)):
+            if isinstance(condition, NeighbourTest) and (others := self._affected(condition.others)):
                 near, far = ends(condition.incoming)
                 found = self._db.execute(
                     f"""SELECT f.{near} FROM json_each(?) j CROSS JOIN facts f ON f.{far} = j.value
@@ -151,8 +151,10 @@ def _keys(query: Nodes, task: str, *, nested: bool) -> set[str]:
         if isinstance(condition, Unvisited):
             keys.add(visits(condition.task or task))
         else:
-            keys.add(condition.relation if isinstance(condition, Linked | Neighbours) else condition.key)
-        if nested and isinstance(condition, Neighbours):
+            keys.add(
+                condition.relation if isinstance(condition, LinkedWith | NeighbourTest) else condition.key
+            )
+        if nested and isinstance(condition, NeighbourTest):
             keys |= _keys(condition.others, task, nested=True)
     return keys
 

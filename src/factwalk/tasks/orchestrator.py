@@ -28,7 +28,7 @@ from factwalk.tasks.people import reply
 from factwalk.tasks.pools import ClusterPool, LocalPool, Machine, Pool
 from factwalk.tasks.run_files import path_for
 from factwalk.tasks.run_models import Models
-from factwalk.tasks.spans import Span
+from factwalk.tasks.spans import TraceSpan
 from factwalk.tasks.status import Request, Status
 from factwalk.tasks.steps import Step
 from factwalk.tasks.task import Task, name_of, works_async
@@ -126,7 +126,7 @@ class Orchestrator:
     def _events(self, *, watched: bool) -> Generator[RunEvent, None, None]:
         flow = Flow(self._members, self._inputs)
         with ExitStack() as stack:
-            if span := Span.of_run(self._kind, self._title):
+            if span := TraceSpan.of_run(self._kind, self._title):
                 stack.callback(span.end)
             pools = self._pools(stack, flow.tasks, span)
             ledger = stack.enter_context(open_ledger(self.path))
@@ -140,7 +140,7 @@ class Orchestrator:
         # The store is free by now, so whoever gets this can start the next run on it.
         yield finished
 
-    def _pools(self, stack: ExitStack, tasks: list[Task], span: Span | None) -> dict[str, Pool]:
+    def _pools(self, stack: ExitStack, tasks: list[Task], span: TraceSpan | None) -> dict[str, Pool]:
         models = Models(self._model, partial(_open_model, progress=self._progress), self._cache, {})
         threads = self._threads or _THREADS
         machine = Machine(threads, Workplace(models, threading.Event(), span), self._trace)

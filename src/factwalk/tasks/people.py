@@ -13,7 +13,7 @@ from factwalk.tasks.shapes import adapter_for, outline_of, problems
 from factwalk.tasks.status import Request
 from factwalk.tasks.traces import OpenCall, Waiting
 from factwalk.tasks.values import label
-from factwalk.tasks.worker import Asked, current_work
+from factwalk.tasks.worker import AskedPerson, current_work
 from factwalk.text import shorten
 
 _T = TypeVar("_T")
@@ -41,7 +41,7 @@ def ask_person(question: str, result: Any = str) -> Any:
         if (reply := work.trace.memory.get(f"reply {entry.slot}")) is None:
             if not entry.known:
                 entry.fail(Waiting())
-            work.asked = work.asked or Asked(f"reply {entry.slot}", asked, adapter.json_schema())
+            work.asked = work.asked or AskedPerson(f"reply {entry.slot}", asked, adapter.json_schema())
             raise Waiting
         if not entry.known:
             entry.end(True, reply)

@@ -15,7 +15,7 @@ from factwalk.errors import FactwalkError, InputError
 from factwalk.tasks.cluster import Cluster
 from factwalk.tasks.loops import DaemonThreads, free_loop, home_loop, resolved
 from factwalk.tasks.run_models import Models
-from factwalk.tasks.spans import Span
+from factwalk.tasks.spans import TraceSpan
 from factwalk.tasks.status import Call
 from factwalk.tasks.task import Task, name_of
 from factwalk.tasks.traces import described
@@ -115,7 +115,7 @@ class ClusterPool:
         tasks: list[Task],
         model: str | None,
         cache: bool | Path,
-        span: Span | None,
+        span: TraceSpan | None,
         trace: bool,
     ) -> None:
         self._remotely = partial(_attempt_remotely, model, cache, span, trace)
@@ -169,7 +169,12 @@ _unpickled = lru_cache(64)(pickle.loads)
 
 
 def _attempt_remotely(
-    model: str | None, cache: bool | Path, span: Span | None, trace: bool, pickled: bytes, order: WorkOrder
+    model: str | None,
+    cache: bool | Path,
+    span: TraceSpan | None,
+    trace: bool,
+    pickled: bytes,
+    order: WorkOrder,
 ) -> Attempt:
     try:
         task = _unpickled(pickled)

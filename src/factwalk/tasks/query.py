@@ -23,7 +23,7 @@ class Equals:
 
 
 @dataclass(frozen=True)
-class Linked:
+class LinkedWith:
     """An edge joins the node to the one with this id."""
 
     relation: str
@@ -32,7 +32,7 @@ class Linked:
 
 
 @dataclass(frozen=True)
-class Neighbours:
+class NeighbourTest:
     """Whether a neighbour exists (`wanted`) that is (`matching`), or is not, among `others`."""
 
     relation: str
@@ -49,7 +49,7 @@ class Unvisited:
     task: str
 
 
-Condition = Has | Equals | Linked | Neighbours | Unvisited
+Condition = Has | Equals | LinkedWith | NeighbourTest | Unvisited
 
 
 @dataclass(frozen=True)
@@ -83,23 +83,23 @@ class Nodes:
 
     def linked_to(self, node: NodeLike, relation: str) -> "Nodes":
         """With an edge to `node`."""
-        return self._and(Linked(storable(relation), storable(id_of(node)), incoming=False))
+        return self._and(LinkedWith(storable(relation), storable(id_of(node)), incoming=False))
 
     def linked_from(self, node: NodeLike, relation: str) -> "Nodes":
         """With an edge from `node`."""
-        return self._and(Linked(storable(relation), storable(id_of(node)), incoming=True))
+        return self._and(LinkedWith(storable(relation), storable(id_of(node)), incoming=True))
 
     def some(self, relation: str, others: "Nodes | None" = None, *, incoming: bool = False) -> "Nodes":
         """With an edge to one of `others`, or from one if `incoming`."""
-        return self._and(Neighbours(storable(relation), others or Nodes(), incoming, True, True))
+        return self._and(NeighbourTest(storable(relation), others or Nodes(), incoming, True, True))
 
     def no(self, relation: str, others: "Nodes | None" = None, *, incoming: bool = False) -> "Nodes":
         """With no edge to any of `others`."""
-        return self._and(Neighbours(storable(relation), others or Nodes(), incoming, False, True))
+        return self._and(NeighbourTest(storable(relation), others or Nodes(), incoming, False, True))
 
     def every(self, relation: str, others: "Nodes", *, incoming: bool = False) -> "Nodes":
         """Whose edges of this relation, if there are any, all lead to `others`."""
-        return self._and(Neighbours(storable(relation), others, incoming, False, False))
+        return self._and(NeighbourTest(storable(relation), others, incoming, False, False))
 
     def unvisited(self, task: str = "") -> "Nodes":
         """Whose id is not the key of a done or failed unit of `task`, by default the task that is asking."""

@@ -5,7 +5,7 @@ from typing import assert_never
 from factwalk.graphs.store.editor import NODE_ROW
 from factwalk.graphs.store.schema import KIND_CODES, NODE
 from factwalk.graphs.terms import Literal
-from factwalk.tasks.query import Condition, Equals, Has, Linked, Neighbours, Nodes, Unvisited
+from factwalk.tasks.query import Condition, Equals, Has, LinkedWith, NeighbourTest, Nodes, Unvisited
 from factwalk.tasks.values import is_note
 
 # The id of the node in row {0}.
@@ -44,16 +44,16 @@ class Selection:
 
     def _candidates(self) -> str:
         """The narrowest index that holds every match, as a subquery with the column `node`."""
-        for kind in (Linked, Equals):
+        for kind in (LinkedWith, Equals):
             for condition in self.query.conditions:
-                if isinstance(condition, Linked | Equals) and isinstance(condition, kind):
+                if isinstance(condition, LinkedWith | Equals) and isinstance(condition, kind):
                     return f"(SELECT DISTINCT node FROM ({self._holders(condition)}))"
         if self.query.type is not None:
             return f"(SELECT node FROM node_types WHERE type = {self._bind(self.query.type)})"
         return "(SELECT id AS node FROM nodes)"
 
-    def _holders(self, condition: Linked | Equals) -> str:
-        if isinstance(condition, Linked):
+    def _holders(self, condition: LinkedWith | Equals) -> str:
+        if isinstance(condition, LinkedWith):
             near, far = ends(condition.incoming)
             return f"""SELECT f.{near} AS node FROM facts f CROSS JOIN nodes n ON n.id = f.{near}
                 WHERE f.{far} = ({NODE_ROW.format(self._bind(condition.other))})
@@ -82,16 +82,16 @@ class Selection:
                     else f"facts WHERE subject = {node} AND relation = {self._relation(key)}"
                 )
                 return f"{'' if wanted else 'NOT '}EXISTS (SELECT 1 FROM {rows})"
-            case Equals() | Linked():
+            case Equals() | LinkedWith():
                 return f"EXISTS (SELECT 1 FROM ({self._holders(condition)}) h WHERE h.node = {node})"
             case Unvisited(task):
                 return f"""NOT EXISTS (SELECT 1 FROM units
                     WHERE task = {self._bind(task or self.task)} AND key = {NODE_ID.format(node)})"""
-            case Neighbours():
+            case NeighbourTest():
                 return self._neighbours(condition, node)
         assert_never(condition)
 
-    def _neighbours(self, condition: Neighbours, node: str) -> str:
+    def _neighbours(self, condition: NeighbourTest, node: str) -> str:
         self._aliases += 1
         edge = f"e{self._aliases}"
         near, far = (f"{edge}.{column}" for column in ends(condition.incoming))

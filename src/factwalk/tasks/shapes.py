@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 WRAPPER = "answer"
 
 
-class Shape:
+class ReplyShape:
     """Providers want an object at the top, so any other type becomes that object's one field."""
 
     def __init__(self, type: Any) -> None:
@@ -29,7 +29,7 @@ class Shape:
         self.outline = outline_of(self.schema)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Shape, (self.type,)
+        return ReplyShape, (self.type,)
 
     def read(self, reply: Any) -> Any:
         """The value in a reply that fits the schema. Raises `ValueError` if the type's own checks fail."""

@@ -13,12 +13,12 @@ from factwalk.tasks.status import Call
 _OPERATIONS = {"model": "chat", "tool": "execute_tool", "person": "ask"}
 
 
-class Span:
+class TraceSpan:
     def __init__(self, span: trace.Span) -> None:
         self._span = span
 
     @classmethod
-    def of_run(cls, kind: str, title: str) -> "Span | None":
+    def of_run(cls, kind: str, title: str) -> "TraceSpan | None":
         """None if nothing listens, which spares each unit the cost."""
         span = trace.get_tracer("factwalk").start_span(f"run {kind}")
         if not span.is_recording():
@@ -31,11 +31,11 @@ class Span:
         TraceContextTextMapPropagator().inject(carrier, trace.set_span_in_context(self._span))
         return _from_elsewhere, (carrier,)
 
-    def unit(self, task: str, key: str, attempt: int) -> "Span":
+    def unit(self, task: str, key: str, attempt: int) -> "TraceSpan":
         about = {"factwalk.task": task, "factwalk.unit.key": redacted(key), "factwalk.unit.attempt": attempt}
         return self._child(f"unit {task}", about)
 
-    def call(self, kind: str, name: str) -> "Span":
+    def call(self, kind: str, name: str) -> "TraceSpan":
         return self._child(
             f"{_OPERATIONS[kind]} {redacted(name)}", {"gen_ai.operation.name": _OPERATIONS[kind]}
         )
@@ -68,13 +68,13 @@ class Span:
             self._span.set_status(trace.StatusCode.ERROR, error)
         self._span.end()
 
-    def _child(self, name: str, attributes: Mapping[str, str | int]) -> "Span":
+    def _child(self, name: str, attributes: Mapping[str, str | int]) -> "TraceSpan":
         parent = trace.set_span_in_context(self._span)
-        return Span(trace.get_tracer("factwalk").start_span(name, parent, attributes=attributes))
+        return TraceSpan(trace.get_tracer("factwalk").start_span(name, parent, attributes=attributes))
 
 
-def _from_elsewhere(carrier: dict[str, str]) -> Span:
-    return Span(trace.get_current_span(TraceContextTextMapPropagator().extract(carrier)))
+def _from_elsewhere(carrier: dict[str, str]) -> TraceSpan:
+    return TraceSpan(trace.get_current_span(TraceContextTextMapPropagator().extract(carrier)))
 
 
 def _messages(turns: list[dict[str, str]]) -> str:

@@ -10,7 +10,7 @@ from factwalk.errors import Cancelled, InputError, ServiceError
 from factwalk.models.base import Model
 from factwalk.tasks.calls import as_text
 from factwalk.tasks.loops import Caller
-from factwalk.tasks.shapes import Shape, closed, outline_of
+from factwalk.tasks.shapes import ReplyShape, closed, outline_of
 from factwalk.tasks.traces import OpenCall, described
 
 
@@ -64,7 +64,7 @@ class FunctionTool(Tool):
             default = ... if parameter.default is parameter.empty else parameter.default
             fields[parameter.name] = (hints.get(parameter.name, parameter.annotation), default)
         try:
-            self._arguments = Shape(create_model(name, **fields))
+            self._arguments = ReplyShape(create_model(name, **fields))
         except (PydanticUserError, InputError) as error:
             raise InputError(
                 f"The parameters of the tool {name} must be types that JSON can hold."

@@ -12,7 +12,7 @@ from typing import Any
 from factwalk.errors import FactwalkError
 from factwalk.metering import Meter, current_meter
 from factwalk.tasks.redaction import redacted
-from factwalk.tasks.spans import Span
+from factwalk.tasks.spans import TraceSpan
 from factwalk.tasks.status import Call, CallKind, add
 
 _counting = threading.Lock()
@@ -32,7 +32,7 @@ class Trace:
         unit: tuple[str, str, int],
         memory: Mapping[str, str],
         on_call: Callable[[Call], None] | None,
-        span: Span | None,
+        span: TraceSpan | None,
     ) -> None:
         """`unit` is its task, key and attempt. Without `on_call`, no call is kept."""
         self.unit, self.memory, self.on_call, self.span = unit, dict(memory), on_call, span
@@ -64,7 +64,7 @@ class OpenCall:
         self._meter = Meter(cancel=self._outer.cancel)
         self._started, self._clock = time.time(), time.perf_counter()
         above = parent._span if parent else trace and trace.span
-        self._span: Span | None = above.call(kind, name) if above and not self.known else None
+        self._span: TraceSpan | None = above.call(kind, name) if above and not self.known else None
 
     @contextmanager
     def inside(self) -> Iterator[None]:

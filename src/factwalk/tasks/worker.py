@@ -18,7 +18,7 @@ from factwalk.tasks.changes import Changes
 from factwalk.tasks.loops import in_thread, resolved
 from factwalk.tasks.redaction import redacted
 from factwalk.tasks.run_models import Models, TracedModel
-from factwalk.tasks.spans import Span
+from factwalk.tasks.spans import TraceSpan
 from factwalk.tasks.status import Call
 from factwalk.tasks.task import Rejected, Task, Unit, name_of
 from factwalk.tasks.traces import Trace, current_trace, described
@@ -35,7 +35,7 @@ class CutReply(InvalidReply):
     """A reply ran out of tokens, and another attempt would have no more."""
 
 
-class Asked(NamedTuple):
+class AskedPerson(NamedTuple):
     """A question to a person. The reply, which fits `schema`, goes to `slot` of the unit's memory."""
 
     slot: str
@@ -56,7 +56,7 @@ class Attempt:
     permanent: bool = False
     # No unit can succeed, so the run stops with this.
     fatal: FactwalkError | None = None
-    asked: Asked | None = None
+    asked: AskedPerson | None = None
     memory: Mapping[str, str] = field(default_factory=dict)
     calls: Sequence[Call] = ()
 
@@ -75,7 +75,7 @@ class Workplace:
 
     models: Models
     cancel: threading.Event
-    span: Span | None
+    span: TraceSpan | None
 
 
 class _NoModel(BaseException):
@@ -89,7 +89,7 @@ class Work:
         self._task, self.unit, self._site = task, order.unit, site
         about = name_of(task), order.unit.key, order.attempt
         self.trace = Trace(about, order.memory, on_call, site.span and site.span.unit(*about))
-        self.asked: Asked | None = None
+        self.asked: AskedPerson | None = None
         self.draws = count()
         self._fatal: FactwalkError | None = None
         self._meter = Meter(cancel=site.cancel)

@@ -7,7 +7,7 @@ from pathlib import Path
 from factwalk.formats.imports.input_files import TABLE_EXTENSIONS, extension
 from factwalk.formats.layouts import Layout, text_layout
 from factwalk.formats.tables.headers import comparable, file_name
-from factwalk.formats.tables.rows import Shape, Table, first_rows
+from factwalk.formats.tables.rows import DelimitedTable, Shape, first_rows
 from factwalk.formats.textfile import TextFile
 
 
@@ -19,7 +19,7 @@ def joined_with_headers(files: Sequence[TextFile]) -> dict[Path, list[Layout]]:
     texts = [file for file in files if file.encoding and extension(file.path) in TABLE_EXTENSIONS]
     lone = {file.path: table for file in texts if len(texts) > 1 and (table := _lone_header(file))}
     joined: dict[Path, list[Layout]] = {}
-    latest: Table | None = None
+    latest: DelimitedTable | None = None
     for file in texts if lone else ():
         if file.path in lone:
             latest = lone[file.path]
@@ -42,7 +42,7 @@ def joined_with_headers(files: Sequence[TextFile]) -> dict[Path, list[Layout]]:
     return joined
 
 
-def _lone_header(file: TextFile) -> Table | None:
+def _lone_header(file: TextFile) -> DelimitedTable | None:
     layout = text_layout(file) if "\n" not in file.head.strip() else None
     return layout.table if layout and layout.shape is Shape.PROPERTIES else None
 

@@ -17,7 +17,7 @@ from factwalk.formats.plain.targets import Target, targets
 from factwalk.formats.tables import headers
 from factwalk.formats.tables.body import Body, body_of
 from factwalk.formats.tables.headers import table_name
-from factwalk.formats.tables.rows import Shape, Table
+from factwalk.formats.tables.rows import DelimitedTable, Shape
 from factwalk.formats.tables.rules import TableRules
 from factwalk.formats.tables.table_mapping import TableMapping
 from factwalk.formats.triples.reader import TripleReader, positions
@@ -56,7 +56,7 @@ def read_tables(
     return graphs + [_triples(layout, candidates) for layout in triples]
 
 
-def _bodies(tables: Iterable[Table]) -> list[Body]:
+def _bodies(tables: Iterable[DelimitedTable]) -> list[Body]:
     return [body_of(held) for table in tables for held in plain_tables(table)]
 
 
@@ -123,7 +123,7 @@ def _triples(layout: Layout, candidates: Sequence[Target]) -> GraphFile:
     return GraphFile.of(file, reader.blocks, [], mapping)
 
 
-def _has_values(table: Table, ends: Sequence[Target | None]) -> bool:
+def _has_values(table: DelimitedTable, ends: Sequence[Target | None]) -> bool:
     """Whether some relation never leads to a row, as "born" does not among triples about people."""
     _, relation, target = positions(table.header) or (0, 1, 2)
     if not (end := ends[1]) or relation is None or "object" not in headers.comparable(table.header[target]):
@@ -145,7 +145,7 @@ def _joined(read: Callable[[], Iterator[Record]], named: Sequence[Target]) -> It
         yield record
 
 
-def _mention_first_row(table: Table) -> None:
+def _mention_first_row(table: DelimitedTable) -> None:
     relations = [cells[1] for cells in table.sample if len(cells) > 1]
     if (
         len(relations) > 5

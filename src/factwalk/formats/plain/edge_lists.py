@@ -6,7 +6,7 @@ from itertools import filterfalse
 from factwalk.formats.plain.targets import Target
 from factwalk.formats.tables.grid import items_of
 from factwalk.formats.tables.headers import is_code, relation_name
-from factwalk.formats.tables.rows import Row, Table
+from factwalk.formats.tables.rows import DelimitedTable, Row
 from factwalk.formats.triples.reader import positions
 from factwalk.formats.values import ValueColumn
 from factwalk.graphs.records import FactRecord, Record, Ref
@@ -18,7 +18,7 @@ _UNDIRECTED = {"directed": False, "undirected": True, "mutual": True}
 _RELATION_COLUMNS = ("relation", "relationship", "predicate", "label", "kind")
 
 
-def direction_column(table: Table) -> int | None:
+def direction_column(table: DelimitedTable) -> int | None:
     for at, name in enumerate(map(relation_name, table.header)):
         if name in ("type", "direction") and (values := _sampled(table, at)):
             known = [value for value in values if value.lower() in _UNDIRECTED]
@@ -26,7 +26,7 @@ def direction_column(table: Table) -> int | None:
     return None
 
 
-def ends_in(table: Table, candidates: Sequence[Target]) -> list[Target | None]:
+def ends_in(table: DelimitedTable, candidates: Sequence[Target]) -> list[Target | None]:
     """For the subjects and for the objects, the table that has most of them, if one has a good part."""
     subject, _, target = positions(table.header) or (0, 1, 2)
     ends: list[Target | None] = []
@@ -38,12 +38,14 @@ def ends_in(table: Table, candidates: Sequence[Target]) -> list[Target | None]:
     return ends
 
 
-def _sampled(table: Table, at: int) -> set[str]:
+def _sampled(table: DelimitedTable, at: int) -> set[str]:
     return {cells[at] for cells in table.sample if at < len(cells) and cells[at]}
 
 
 class EdgeList:
-    def __init__(self, table: Table, ends: Sequence[Target | None], candidates: Sequence[Target]) -> None:
+    def __init__(
+        self, table: DelimitedTable, ends: Sequence[Target | None], candidates: Sequence[Target]
+    ) -> None:
         self._table = table
         self._ends = ends
         self._keys = [target for target in candidates if target.is_key]

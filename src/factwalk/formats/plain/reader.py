@@ -12,7 +12,7 @@ from factwalk.formats.tables.body import Body
 from factwalk.formats.tables.grid import GridColumn, numbers
 from factwalk.formats.tables.headers import unused_name
 from factwalk.formats.tables.table_mapping import ColumnMapping, TableMapping
-from factwalk.graphs.blocks import LITERAL_PREFIXES, RowBlock, ValueColumn, key_of
+from factwalk.graphs.blocks import LITERAL_PREFIXES, CodedColumn, RowBlock, key_of
 from factwalk.graphs.catalogue import ColumnEntry, TableEntry
 from factwalk.graphs.records import Ref
 from factwalk.graphs.terms import Kind
@@ -106,7 +106,7 @@ class SheetReader:
             self.node_keys(part),
             sheet.types,
             sheet.body.grid.lines[part.rows.start : part.rows.stop],
-            [ValueColumn(relation, cells.values, cells.rows, cells.codes) for relation, cells in columns],
+            [CodedColumn(relation, cells.values, cells.rows, cells.codes) for relation, cells in columns],
         )
 
     def _names(self) -> GridColumn:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from factwalk.formats.property_graphs.graphml_xml import Element, Key
-from factwalk.formats.tables.rows import Table
+from factwalk.formats.tables.rows import DelimitedTable
 
 _ROLES = ("_id", "_labels", "_start", "_end", "_type")
 
@@ -21,7 +21,7 @@ def _name(cell: str) -> str:
     return name if name and stated.lower() in types else cell
 
 
-def read_apoc_table(table: Table, start: float, end: float) -> Iterator[Element]:
+def read_apoc_table(table: DelimitedTable, start: float, end: float) -> Iterator[Element]:
     names = [_name(cell) for cell in table.header]
     places = {name.lower(): at for at, name in enumerate(names) if name.lower() in _ROLES}
     for line, cells in table.rows():

@@ -8,7 +8,7 @@ from functools import cache, partial
 from factwalk.formats.graph_file import GraphFile
 from factwalk.formats.property_graphs.property_headers import GREMLIN_ROLES, HeaderCell
 from factwalk.formats.tables.grid import Several
-from factwalk.formats.tables.rows import Row, Table
+from factwalk.formats.tables.rows import DelimitedTable, Row
 from factwalk.formats.tables.rules import TableRules
 from factwalk.formats.values import ValueColumn
 from factwalk.graphs.records import FactRecord, NodeRecord, Record, Ref
@@ -16,7 +16,7 @@ from factwalk.graphs.terms import Kind, Literal
 from factwalk.graphs.vocabulary import UNTYPED_RELATION
 
 
-def read_property_tables(sources: Sequence[Table]) -> list[GraphFile]:
+def read_property_tables(sources: Sequence[DelimitedTable]) -> list[GraphFile]:
     """The node tables, and then the edge tables that join their nodes."""
     tables = [PropertyTable(source) for source in sources]
     node_tables = [table for table in tables if not table.holds_edges]
@@ -46,7 +46,7 @@ def read_property_tables(sources: Sequence[Table]) -> list[GraphFile]:
 class PropertyTable:
     """A file of nodes or of edges."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: DelimitedTable) -> None:
         self.file = table.file
         self._table = table
         self._fields = [HeaderCell.parse(cell) for cell in table.header]

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import replace
 
 from factwalk.formats.tables.headers import is_column_word
-from factwalk.formats.tables.rows import HeldTable, Row, Table, trimmed
+from factwalk.formats.tables.rows import DelimitedTable, HeldTable, Row, trimmed
 from factwalk.graphs.terms import Kind
 from factwalk.text.spellings import is_missing, kind_of, undress
 
@@ -17,7 +17,7 @@ _COLUMNS_JUDGED = 50
 _MOST_LEVELS = 3  # rows of a header, above or below its fullest
 
 
-def with_header(bare: Table, rows: list[Row], *, trusting: bool = False) -> Table | None:
+def with_header(bare: DelimitedTable, rows: list[Row], *, trusting: bool = False) -> DelimitedTable | None:
     """The table under its header. None if no row looks like one, unless the user said that there is one."""
     filled = Counter(at for _, cells in rows for at, cell in enumerate(cells) if cell)
     # Remarks beside a table, and the halves of a title, fill hardly any cells.
@@ -47,7 +47,7 @@ def with_header(bare: Table, rows: list[Row], *, trusting: bool = False) -> Tabl
     return None
 
 
-def under_header(bare: Table, header: Row, below: list[Row]) -> Table:
+def under_header(bare: DelimitedTable, header: Row, below: list[Row]) -> DelimitedTable:
     end, names = header[0], trimmed(header[1])
     if len(below) > 1 and end and _holds_units(below[0][1]) and not _holds_units(below[1][1]):
         bare.file.notice("this row gives units, so it is left out.", below[0][0])
@@ -167,7 +167,7 @@ def _counts_up(values: list[str]) -> bool:
     return values == [str(first + step) for step in range(len(values))]
 
 
-def _names_columns(header: list[str], sample: list[list[str]], bare: Table) -> bool:
+def _names_columns(header: list[str], sample: list[list[str]], bare: DelimitedTable) -> bool:
     names = [name for name in header if name]
     values = [name for name in names if kind_of(name) is not Kind.TEXT]
     # A word above nothing but numbers or dates is a header, whatever stands beside it.

@@ -48,7 +48,7 @@ class _StrayQuote(_BadQuote):
 
 
 @dataclass
-class Table:
+class DelimitedTable:
     """`header` is empty if the file has none. Data begins after line `skip`."""
 
     file: TextFile
@@ -182,7 +182,7 @@ class Table:
 
 
 @dataclass
-class HeldTable(Table):
+class HeldTable(DelimitedTable):
     """A table in memory. The first `skip` rows of its `grid` are titles and the header."""
 
     grid: Grid = field(default_factory=lambda: Grid([], numbers()))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from factwalk.formats.tables.rows import Row, Table
+from factwalk.formats.tables.rows import DelimitedTable, Row
 from factwalk.formats.textfile import tidy
 
 _CHARACTERS_AT_ONCE = 1 << 17
@@ -19,9 +19,9 @@ class Columns(NamedTuple):
     cells: list[list[str]]
 
 
-def column_blocks(table: Table, rows: Iterator[Row], *, surveying: bool) -> Iterator[Columns]:
+def column_blocks(table: DelimitedTable, rows: Iterator[Row], *, surveying: bool) -> Iterator[Columns]:
     """The same as `rows`, which is one of the table's two passes."""
-    if type(table) is Table:
+    if type(table) is DelimitedTable:
         line = table.skip
         with table.file.open(*((0.0, _SURVEY_SHARE) if surveying else (_SURVEY_SHARE, 1.0))) as stream:
             for _ in range(line):
@@ -42,7 +42,7 @@ def column_blocks(table: Table, rows: Iterator[Row], *, surveying: bool) -> Iter
         yield Columns(lines, list(map(list, zip(*each, strict=True))))
 
 
-def _plain_columns(table: Table, text: str) -> list[list[str]] | None:
+def _plain_columns(table: DelimitedTable, text: str) -> list[list[str]] | None:
     """None unless every line is one whole row of data."""
     delimiter, width, count = table.delimiter, table.width, text.count("\n") + 1
     columns: list[Sequence[str]]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import compress, count, filterfalse
 from operator import itemgetter
 
-from factwalk.formats.tables.rows import Row, Table
+from factwalk.formats.tables.rows import DelimitedTable, Row
 from factwalk.formats.triples.columns import Columns, column_blocks
 from factwalk.formats.values import ValueColumn
 from factwalk.graphs.blocks import LITERAL_PREFIXES, FactBlock, key_of, one_by_one
@@ -81,7 +81,7 @@ class _Objects:
 
 
 class TripleReader:
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: DelimitedTable) -> None:
         self._table = table
         self._file = table.file
         self._positions = positions(table.header) or (0, 1, 2)
@@ -104,7 +104,7 @@ class TripleReader:
         extras = sorted(self._qualifiers.items(), key=lambda item: item[1].name)
         for lines, cells in self._whole_rows(self._table.rows(), surveying=False):
             subjects, relations, objects = self._triples(cells)
-            if type(self._table) is not Table:  # such a cell may hold any character
+            if type(self._table) is not DelimitedTable:  # such a cell may hold any character
                 subjects = [key_of(Ref(str(subject))) for subject in subjects]
                 objects = [
                     o if r in values else key_of(Ref(str(o))) for r, o in zip(relations, objects, strict=True)

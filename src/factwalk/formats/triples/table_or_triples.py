@@ -3,7 +3,7 @@
 import re
 
 from factwalk.formats.tables import headers
-from factwalk.formats.tables.rows import Table, trimmed
+from factwalk.formats.tables.rows import DelimitedTable, trimmed
 from factwalk.formats.triples.reader import positions
 from factwalk.graphs.terms import Kind
 from factwalk.text.spellings import kind_of
@@ -13,7 +13,7 @@ _GRAPH_WORDS = ("source", "subject", "head", "src", "node", "entity")
 _LOOSE_ENDS = {"start", "end", "s", "o", "h", "t"}
 
 
-def cannot_be_triples(triples: Table, plain: Table | None) -> bool:
+def cannot_be_triples(triples: DelimitedTable, plain: DelimitedTable | None) -> bool:
     """Any table of three columns could pass for triples, and would make nonsense."""
     rows = [cells for cells in (plain.sample if plain else triples.sample) if len(cells) > 2 and cells[1]]
     middles = [cells[1] for cells in rows]
@@ -46,7 +46,7 @@ def _reads_as_fact(cells: list[str]) -> bool:
     return [cell[:1].isupper() for cell in cells] == [True, False, True] and not headers.is_id(cells[0])
 
 
-def may_be_header(plain: Table) -> bool:
+def may_be_header(plain: DelimitedTable) -> bool:
     """Whether no cell of the first row comes again, and that row does not read as a fact."""
     rows = [cells for cells in plain.sample if len(cells) > 2]
     if any(set(plain.header) & set(cells) for cells in rows):
@@ -54,7 +54,7 @@ def may_be_header(plain: Table) -> bool:
     return not _reads_as_fact(plain.header)
 
 
-def only_sounds_like_edges(table: Table) -> bool:
+def only_sounds_like_edges(table: DelimitedTable) -> bool:
     """Columns such as `start` and `end` may hold dates or positions, and `source` where a lead came from."""
     subject, relation, target = positions(table.header) or (0, 1, 2)
     starts = [cells[subject] for cells in table.sample if len(cells) > subject and cells[subject]]
@@ -73,7 +73,7 @@ def only_sounds_like_edges(table: Table) -> bool:
     return is_measure or loose or any(headers.is_name(name) and name != "label" for name in names[:subject])
 
 
-def is_hardly_edges(table: Table) -> bool:
+def is_hardly_edges(table: DelimitedTable) -> bool:
     """By itself such a file is read as edges. Among tables it is one of routes, say, or of measurements."""
     subject, relation, target = positions(table.header) or (0, 1, 2)
     names = [headers.comparable(cell) for cell in table.header]
@@ -84,7 +84,7 @@ def is_hardly_edges(table: Table) -> bool:
     return names[subject] == "id" or (names[relation], names[target]) == ("type", "value")
 
 
-def names_its_subjects(table: Table) -> bool:
+def names_its_subjects(table: DelimitedTable) -> bool:
     """Whether a header leaves no doubt that its rows are edges."""
     subject, _, _ = positions(table.header) or (0, 1, 2)
     return headers.comparable(table.header[subject]).startswith(_GRAPH_WORDS)

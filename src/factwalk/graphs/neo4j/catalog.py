@@ -32,7 +32,7 @@ _ID_PROPERTIES = ("id", "uuid", "uri", "uid")
 _VECTOR_LENGTH = 32
 
 
-class Key(NamedTuple):
+class SampledProperty(NamedTuple):
     """A property among the sampled nodes of one label."""
 
     nodes: int
@@ -44,21 +44,21 @@ class Key(NamedTuple):
     is_plain: bool
 
 
-class TextIndex(NamedTuple):
+class FullTextIndex(NamedTuple):
     name: str
     labels: list[str]
     keys: list[str]
 
 
 @dataclass
-class Catalog:
+class Neo4jCatalog:
     nodes: int = 0
     labels: dict[str, int] = field(default_factory=dict)
     has_unlabelled: bool = False
     edge_types: list[str] = field(default_factory=list)
-    keys: dict[str, dict[str, Key]] = field(default_factory=dict)
+    keys: dict[str, dict[str, SampledProperty]] = field(default_factory=dict)
     vectors: list[str] = field(default_factory=list)
-    text_indexes: list[TextIndex] = field(default_factory=list)
+    text_indexes: list[FullTextIndex] = field(default_factory=list)
     # (label, key) of each index that finds nodes by a value.
     value_indexes: set[tuple[str, str]] = field(default_factory=set)
     # The property that tells all nodes apart, else for some labels one under a uniqueness constraint.
@@ -151,8 +151,8 @@ class Catalog:
         return list(map(printable, notes))
 
 
-def read_catalog(connection: Connection, name_property: str | None) -> Catalog:
-    catalog = Catalog(nodes=connection.rows("MATCH (n) RETURN count(n)")[0][0])
+def read_catalog(connection: Connection, name_property: str | None) -> Neo4jCatalog:
+    catalog = Neo4jCatalog(nodes=connection.rows("MATCH (n) RETURN count(n)")[0][0])
     labels = [label for (label,) in connection.rows("CALL db.labels()")]
     counts = _for_each(connection, labels, lambda nodes: f"{nodes} WITH count(n) AS found")
     catalog.labels = {label: n for label, n in sorted(counts, key=lambda row: (-row[1], row[0])) if n}
@@ -183,7 +183,7 @@ def _nodes(label: str, parameters: Parameters) -> str:
     return parameters.labelled("n", label)
 
 
-def _sample(connection: Connection, catalog: Catalog) -> None:
+def _sample(connection: Connection, catalog: Neo4jCatalog) -> None:
     def query(nodes: str) -> str:
         return f"""{nodes} WITH n LIMIT {_SAMPLED_NODES} UNWIND keys(n) AS key
             WITH key, head([] + n[key]) AS first, size([] + n[key]) AS length
@@ -200,23 +200,23 @@ def _sample(connection: Connection, catalog: Catalog) -> None:
         if floats == nodes and longest >= _VECTOR_LENGTH:
             catalog.vectors.append(key)
         else:
-            catalog.keys[label][key] = Key(
+            catalog.keys[label][key] = SampledProperty(
                 nodes, distinct, texts > 0, longest > 1, texts < nodes, plain == nodes
             )
 
 
-def _read_indexes(connection: Connection, catalog: Catalog) -> None:
+def _read_indexes(connection: Connection, catalog: Neo4jCatalog) -> None:
     listing = "SHOW INDEXES YIELD name, state, type, entityType, labelsOrTypes, properties"
     for name, state, type, entity, labels, keys in connection.optional_rows(listing):
         if (state, entity) != ("ONLINE", "NODE"):
             continue
         if type == "FULLTEXT":
-            catalog.text_indexes.append(TextIndex(name, labels, keys))
+            catalog.text_indexes.append(FullTextIndex(name, labels, keys))
         elif type == "RANGE" and len(keys) == 1:
             catalog.value_indexes.add((labels[0], keys[0]))
 
 
-def _choose_ids(connection: Connection, catalog: Catalog) -> None:
+def _choose_ids(connection: Connection, catalog: Neo4jCatalog) -> None:
     """Element ids may change, so a unique property is better for the ids that answers keep."""
     if catalog.is_small:
         for key in (key for name in _ID_PROPERTIES for key in catalog.called(name)):
@@ -231,7 +231,7 @@ def _choose_ids(connection: Connection, catalog: Catalog) -> None:
             catalog.unique_keys.setdefault(labels[0], keys[0])
 
 
-def _choose_names(catalog: Catalog, name_property: str | None) -> None:
+def _choose_names(catalog: Neo4jCatalog, name_property: str | None) -> None:
     if name_property is not None:
         chosen = [name_property] if name_property in catalog.all_keys() else catalog.called(name_property)
         if not chosen:

@@ -80,7 +80,7 @@ class Connection:
         """For a listing that this user may be forbidden to see."""
         try:
             return self.rows(cypher)
-        except Forbidden:
+        except MissingPrivilege:
             return []
 
     def _ask(self, cypher: str, parameters: dict[str, Any], reply: Future[list[Any]]) -> None:
@@ -113,7 +113,9 @@ class Connection:
         if "TransactionTimedOut" in code:
             return self._too_slow()
         if code.endswith("Security.Forbidden"):
-            return Forbidden(f"{server} does not let this user read: {said}. Grant it, or use another user.")
+            return MissingPrivilege(
+                f"{server} does not let this user read: {said}. Grant it, or use another user."
+            )
         if ".Security." in code:
             what = f"refused the login: {said}. Check" if self._auth else "wants a login. Set"
             return InputError(f"{server} {what} NEO4J_USERNAME and NEO4J_PASSWORD.")
@@ -144,7 +146,7 @@ class Connection:
         return shorten(printable(_DRIVER_NOISE.sub("", text)), 300).rstrip(".")
 
 
-class Forbidden(ServiceError):
+class MissingPrivilege(ServiceError):
     """The user lacks a privilege."""
 
 

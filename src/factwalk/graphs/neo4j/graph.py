@@ -13,12 +13,12 @@ from factwalk.graphs import plans
 from factwalk.graphs.base import Graph, Match, Offer, Result, Stats
 from factwalk.graphs.columns import SURVEYED, Handles, Version
 from factwalk.graphs.neo4j import cypher
-from factwalk.graphs.neo4j.catalog import Catalog, read_catalog
+from factwalk.graphs.neo4j.catalog import Neo4jCatalog, read_catalog
 from factwalk.graphs.neo4j.connection import Connection
 from factwalk.graphs.neo4j.offers import offers
 from factwalk.graphs.neo4j.query import CypherQuery
-from factwalk.graphs.neo4j.reader import Reader
-from factwalk.graphs.neo4j.search import Texts
+from factwalk.graphs.neo4j.reader import Neo4jReader
+from factwalk.graphs.neo4j.search import WordMatches
 from factwalk.graphs.plans import Direction, Follow, OfType, Plan, SetPlan, Start
 from factwalk.graphs.terms import Fact, Kind, Literal, Node, Relation, Term
 from factwalk.graphs.vocabulary import last_part
@@ -31,17 +31,17 @@ _LOOKUP_LIMIT = 10_000
 _CATALOG_SECONDS = 300
 
 
-class _Reading(Reader):
+class _Reading(Neo4jReader):
     """A reader, with the texts and offers that it has fetched."""
 
-    def __init__(self, connection: Connection, catalog: Catalog, shape: Version) -> None:
+    def __init__(self, connection: Connection, catalog: Neo4jCatalog, shape: Version) -> None:
         super().__init__(connection, catalog)
         self.shape = shape
         self.offers: dict[tuple[SetPlan, int], list[Offer]] = {}
 
     @cached_property
-    def texts(self) -> Texts:
-        return Texts(self)
+    def texts(self) -> WordMatches:
+        return WordMatches(self)
 
     def close(self) -> None:
         if "texts" in vars(self):
@@ -178,7 +178,7 @@ class _CypherGraph(Graph):
             return reader.catalog.advice()
 
 
-def _first_nodes(reader: Reader, query: CypherQuery, match: str, limit: int) -> list[Node]:
+def _first_nodes(reader: Neo4jReader, query: CypherQuery, match: str, limit: int) -> list[Node]:
     rows = query.run(f"{match} WITH n {query.parameters.limit(limit)} RETURN {reader.shown('n', query)}")
     return [reader.node(shown) for (shown,) in rows]
 
@@ -189,7 +189,7 @@ def _comes_in_order(step: Follow) -> bool:
     return not ranked and step.direction is not Direction.BOTH and step.target is None
 
 
-def _facts(reader: Reader, step: Follow, limit: int) -> list[Fact]:
+def _facts(reader: Neo4jReader, step: Follow, limit: int) -> list[Fact]:
     query = CypherQuery(reader)
     rows = query.run(
         f"""{query.followed(step).text}

@@ -6,8 +6,8 @@ from dataclasses import replace
 from factwalk.graphs.base import Offer
 from factwalk.graphs.neo4j import cypher
 from factwalk.graphs.neo4j.query import CypherQuery
-from factwalk.graphs.neo4j.reader import Reader
-from factwalk.graphs.neo4j.rows import Rows, each_node, united
+from factwalk.graphs.neo4j.reader import Neo4jReader
+from factwalk.graphs.neo4j.rows import RowClauses, each_node, united
 from factwalk.graphs.plans import Direction, Follow, SetPlan, Start
 from factwalk.graphs.terms import Relation
 from factwalk.graphs.vocabulary import last_part
@@ -22,7 +22,7 @@ _COLUMNS = "relation, forward, near, far, edge"
 _Step = tuple[str, bool]
 
 
-def offers(reader: Reader, plan: SetPlan, samples: int) -> list[Offer]:
+def offers(reader: Neo4jReader, plan: SetPlan, samples: int) -> list[Offer]:
     members = plan.terms if isinstance(plan, Start) else reader.members(plan, _SMALL_SET + 1)
     small = len(members) <= _SMALL_SET
     found: dict[_Step, Offer] = {}
@@ -51,14 +51,14 @@ def _offer(step: _Step) -> Offer:
     return Offer(Relation(step[0], last_part(step[0])), Direction.OUT if step[1] else Direction.IN, 0, ())
 
 
-def _counted(reader: Reader, plan: SetPlan) -> dict[_Step, int]:
+def _counted(reader: Neo4jReader, plan: SetPlan) -> dict[_Step, int]:
     query = CypherQuery(reader)
     if not (around := _around(reader, query, plan)):
         return {}
     return {(id, out): n for id, out, n in query.run(f"{around} RETURN relation, forward, count(*)")}
 
 
-def _sampled(reader: Reader, query: CypherQuery, facts: str, samples: int) -> dict[_Step, Offer]:
+def _sampled(reader: Neo4jReader, query: CypherQuery, facts: str, samples: int) -> dict[_Step, Offer]:
     # The first WITH drops the sets, which a server may otherwise keep with each row that it sorts.
     ends = f"{reader.shown('x.near', query)}, {reader.shown('x.far', query)}"
     rows = query.run(
@@ -92,7 +92,7 @@ def _first_facts(query: CypherQuery, plan: SetPlan, steps: Sequence[_Step]) -> s
     return united(parts, _COLUMNS).text
 
 
-def _around(reader: Reader, query: CypherQuery, plan: SetPlan) -> str:
+def _around(reader: Neo4jReader, query: CypherQuery, plan: SetPlan) -> str:
     """A row for each fact at a member. It is empty text where there can be none."""
     members, texts = query.members(plan, checked=False), []
     if members.nodes:
@@ -112,4 +112,4 @@ def _around(reader: Reader, query: CypherQuery, plan: SetPlan) -> str:
             f"""{reader.properties_in(members, query, scan=reader.catalog.is_small)}
             WITH DISTINCT relation, false AS forward, near, far, null AS edge"""
         )
-    return united([Rows(text, (members,)) for text in texts], _COLUMNS).text if texts else ""
+    return united([RowClauses(text, (members,)) for text in texts], _COLUMNS).text if texts else ""

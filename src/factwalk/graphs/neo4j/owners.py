@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from factwalk.graphs.neo4j import cypher, lucene
-from factwalk.graphs.neo4j.catalog import UNLABELLED, Catalog
+from factwalk.graphs.neo4j.catalog import UNLABELLED, Neo4jCatalog
 from factwalk.graphs.neo4j.cypher import Parameters
-from factwalk.graphs.neo4j.rows import Members
+from factwalk.graphs.neo4j.rows import MemberList
 from factwalk.graphs.terms import Kind
 from factwalk.text import words
 
@@ -13,7 +13,12 @@ _MOST_PHRASES = 200
 
 
 def owners(
-    catalog: Catalog, parameters: Parameters, values: Members, key: str | None = None, *, scan: bool = True
+    catalog: Neo4jCatalog,
+    parameters: Parameters,
+    values: MemberList,
+    key: str | None = None,
+    *,
+    scan: bool = True,
 ) -> str:
     """Nodes, as `far`, among which are those that have one of the values, under `key` if that is given.
 
@@ -54,7 +59,7 @@ def owners(
     return _united(parts)
 
 
-def sought(parameters: Parameters, values: Members, label: str, key: str) -> str:
+def sought(parameters: Parameters, values: MemberList, label: str, key: str) -> str:
     """The nodes, as `far`, that the index on this label and key has under the values."""
     return _united(_seeks(parameters, values, [(label, key)]))
 
@@ -65,7 +70,7 @@ def nodes_of(label: str, variable: str, parameters: Parameters) -> str:
     return parameters.labelled(variable, label)
 
 
-def _seeks(parameters: Parameters, values: Members, indexes: Iterable[tuple[str, str]]) -> list[str]:
+def _seeks(parameters: Parameters, values: MemberList, indexes: Iterable[tuple[str, str]]) -> list[str]:
     seeks = []
     for label, key in indexes:
         stored = f"far.{name}" if (name := cypher.quoted(key)) else f"far[{parameters.bind(key)}]"

@@ -7,10 +7,10 @@ from typing import Any, Protocol, assert_never
 from factwalk.graphs import plans
 from factwalk.graphs.evaluator import followed_step
 from factwalk.graphs.neo4j import cypher
-from factwalk.graphs.neo4j.catalog import Catalog
+from factwalk.graphs.neo4j.catalog import Neo4jCatalog
 from factwalk.graphs.neo4j.connection import Connection
 from factwalk.graphs.neo4j.owners import owners
-from factwalk.graphs.neo4j.rows import Members, Rows, each_node, ending_in, united
+from factwalk.graphs.neo4j.rows import MemberList, RowClauses, each_node, ending_in, united
 from factwalk.graphs.plans import Comparison, Condition, Direction, Follow, Measure, SetPlan, Start
 from factwalk.graphs.terms import Literal, Node, Relation, Term
 
@@ -22,7 +22,7 @@ class Context(Protocol):
     """What a query needs to know beforehand."""
 
     connection: Connection
-    catalog: Catalog
+    catalog: Neo4jCatalog
     results: dict[SetPlan, tuple[Term, ...]]
 
     def elements(self, nodes: Iterable[Node]) -> list[str]: ...
@@ -40,18 +40,18 @@ class CypherQuery:
         self.parameters = cypher.Parameters()
         self.bind = self.parameters.bind
         self._calls: list[str] = []
-        self._members: dict[tuple[SetPlan, bool], Members] = {}
+        self._members: dict[tuple[SetPlan, bool], MemberList] = {}
 
     def run(self, ending: str) -> list[Any]:
         return self.context.connection.rows("\n".join([*self._calls, ending]), self.parameters)
 
-    def define(self, rows: Rows, listed: str) -> Members:
+    def define(self, rows: RowClauses, listed: str) -> MemberList:
         """Name the list that the expression `listed` makes of the rows."""
         name = f"set{len(self._calls)}"
         self._calls.append(f"CALL (*) {{ {rows.scoped()} RETURN {listed} AS {name} }}")
-        return Members(name, rows.nodes, rows.values)
+        return MemberList(name, rows.nodes, rows.values)
 
-    def members(self, plan: SetPlan, *, checked: bool = True) -> Members:
+    def members(self, plan: SetPlan, *, checked: bool = True) -> MemberList:
         """Unless `checked`, the list may have values that the graph lacks, which saves looking for them."""
         if (plan, checked) not in self._members:
             if (known := self.context.results.get(plan)) is not None:
@@ -63,27 +63,29 @@ class CypherQuery:
             self._members[plan, checked] = members
         return self._members[plan, checked]
 
-    def listed(self, terms: Iterable[Term]) -> Members:
+    def listed(self, terms: Iterable[Term]) -> MemberList:
         terms = list(dict.fromkeys(terms))
         elements = self.context.elements(term for term in terms if isinstance(term, Node))
         values = [
             v for term in terms if isinstance(term, Literal) and (v := cypher.value_of(term)) is not None
         ]
-        rows, listed = Rows("", (), False, bool(values)), self.bind(values)
+        rows, listed = RowClauses("", (), False, bool(values)), self.bind(values)
         if elements:
             found = f"UNWIND {self.bind(elements)} AS element MATCH (n) WHERE elementId(n) = element"
             rows, listed = (
-                Rows(found, (), True, bool(values)),
+                RowClauses(found, (), True, bool(values)),
                 f"collect(n) + {listed}" if values else "collect(n)",
             )
         return self.define(rows, listed)._replace(listed=tuple(values))
 
-    def _defined(self, plan: SetPlan, checked: bool) -> Members:
+    def _defined(self, plan: SetPlan, checked: bool) -> MemberList:
         match plan:
             case Start():
                 return self.members(plan, checked=checked)
             case plans.OfType():
-                return self.define(Rows(self.parameters.labelled("n", plan.type), (), True), "collect(n)")
+                return self.define(
+                    RowClauses(self.parameters.labelled("n", plan.type), (), True), "collect(n)"
+                )
             case Follow():
                 return self.define(self.followed(plan), "collect(DISTINCT far)")
             case plans.Reach():
@@ -102,7 +104,7 @@ class CypherQuery:
                 return self._top(plan)
         assert_never(plan)
 
-    def _combined(self, plan: plans.Intersect | plans.Unite | plans.Subtract, checked: bool) -> Members:
+    def _combined(self, plan: plans.Intersect | plans.Unite | plans.Subtract, checked: bool) -> MemberList:
         """By grouping, since testing each member of one long list against another takes quadratic time."""
         left = self.members(plan.left, checked=checked)
         right = self.members(plan.right, checked=checked and isinstance(plan, plans.Unite))
@@ -114,9 +116,9 @@ class CypherQuery:
         text = f"""UNWIND [x IN {left.name} | {{term: x, side: 1}}]
                 + [x IN {right.name} | {{term: x, side: 2}}] AS entry
             WITH entry.term AS member, sum(entry.side) AS sides WHERE sides {sides}"""
-        return self.define(Rows(text, (left, right), nodes, values), "collect(member)")
+        return self.define(RowClauses(text, (left, right), nodes, values), "collect(member)")
 
-    def _top(self, plan: plans.Top) -> Members:
+    def _top(self, plan: plans.Top) -> MemberList:
         if plan.n <= 0:
             return self.listed(())
         rows = self.readings(plan.source, plan.measure)
@@ -127,7 +129,7 @@ class CypherQuery:
             WITH ranked, last(ranked[..{self.bind(min(plan.n, 2**31 - 1))}]) AS worst"""
         return self.define(rows._replace(text=text), "[x IN ranked WHERE x.score >= worst.score | x.term]")
 
-    def readings(self, source: SetPlan, measure: Measure) -> Rows:
+    def readings(self, source: SetPlan, measure: Measure) -> RowClauses:
         """One row of `member` and `value` for each reading."""
         if isinstance(measure, plans.EdgeValue):
             rows = self.followed(followed_step(source))
@@ -136,7 +138,7 @@ class CypherQuery:
             return rows._replace(text=text)
         members = self.members(source, checked=not isinstance(measure, plans.Property))
         each = f"UNWIND {members.name} AS member"
-        uses: tuple[Members, ...] = (members,)
+        uses: tuple[MemberList, ...] = (members,)
         if isinstance(measure, plans.Degree | plans.Subtotal) and measure.among:
             uses += (self.members(measure.among, checked=False),)
         if isinstance(measure, plans.Itself):
@@ -156,14 +158,14 @@ class CypherQuery:
             text = f"""CALL (*) {{ {hops.scoped()} RETURN near AS member, far
                     UNION ALL WITH {members.name} {each} RETURN member, null AS far }}
                 WITH member, count(DISTINCT far) AS value"""
-        return Rows(text, uses, members.nodes, members.values)
+        return RowClauses(text, uses, members.nodes, members.values)
 
-    def _neighbours(self, members: Members, measure: plans.Degree | plans.Subtotal) -> Rows:
+    def _neighbours(self, members: MemberList, measure: plans.Degree | plans.Subtotal) -> RowClauses:
         counted = isinstance(measure, plans.Degree)
         hops = self.hops(members, measure.relation, measure.direction, to_values=counted)
         return ending_in(hops, self.members(measure.among, checked=False)) if measure.among else hops
 
-    def followed(self, step: Follow) -> Rows:
+    def followed(self, step: Follow) -> RowClauses:
         """The hops that a step takes."""
         source = self.members(step.source, checked=False)
         if step.target is None:
@@ -177,13 +179,13 @@ class CypherQuery:
         )
         text = f"""{back.text} WITH far AS origin, near AS goal, edge, NOT forward AS onward
             WITH origin AS near, goal AS far, edge, onward AS forward"""
-        return Rows(text, back.uses, nodes=target.nodes)
+        return RowClauses(text, back.uses, nodes=target.nodes)
 
     def _size(self, plan: SetPlan) -> float:
         known = plan.terms if isinstance(plan, Start) else self.context.results.get(plan)
         return math.inf if known is None else len(known)
 
-    def _qualified(self, hops: Rows, step: Follow) -> Rows:
+    def _qualified(self, hops: RowClauses, step: Follow) -> RowClauses:
         for key in dict(step.where):
             meets = self._meets("value", [condition for name, condition in step.where if name == key])
             test = f"any(value IN {self._qualifier(key)} WHERE {meets})"
@@ -191,8 +193,8 @@ class CypherQuery:
         return hops
 
     def hops(
-        self, source: Members, relation: Relation, direction: Direction, *, to_values: bool = True
-    ) -> Rows:
+        self, source: MemberList, relation: Relation, direction: Direction, *, to_values: bool = True
+    ) -> RowClauses:
         """One row of `near`, `far`, `edge` and `forward` for each fact. A property has no edge."""
         catalog = self.context.catalog
         # A name that the catalog has not seen may be either.
@@ -208,18 +210,18 @@ class CypherQuery:
                 pattern = f"(near)-{edge}->(far)" if forward else f"(near)<-{edge}-(far)"
                 text = f"""{each_node(source)} MATCH {pattern} {test}
                     WITH near, far, edge, {str(forward).lower()} AS forward"""
-                parts.append(Rows(text, (source,), nodes=True))
+                parts.append(RowClauses(text, (source,), nodes=True))
             if properties and forward and source.nodes and to_values:
                 text = f"""{each_node(source)} UNWIND {cypher.values(f"near[{key}]")} AS far
                     WITH near, far, null AS edge, true AS forward"""
-                parts.append(Rows(text, (source,), values=True))
+                parts.append(RowClauses(text, (source,), values=True))
             if properties and not forward and source.values:
                 text = f"""{self.owners(source, relation.id)} UNWIND {cypher.values(f"far[{key}]")} AS near
                     WITH near, far, null AS edge, false AS forward WHERE near IN {source.name}"""
-                parts.append(Rows(text, (source,), nodes=True))
-        return united(parts, _HOP) if parts else Rows(_NO_HOPS, ())
+                parts.append(RowClauses(text, (source,), nodes=True))
+        return united(parts, _HOP) if parts else RowClauses(_NO_HOPS, ())
 
-    def owners(self, values: Members, key: str | None = None, *, scan: bool = True) -> str:
+    def owners(self, values: MemberList, key: str | None = None, *, scan: bool = True) -> str:
         return owners(self.context.catalog, self.parameters, values, key, scan=scan)
 
     def _qualifier(self, key: str) -> str:

@@ -5,11 +5,11 @@ from typing import Any
 
 from factwalk.graphs import plans
 from factwalk.graphs.neo4j import cypher
-from factwalk.graphs.neo4j.catalog import Catalog
+from factwalk.graphs.neo4j.catalog import Neo4jCatalog
 from factwalk.graphs.neo4j.connection import Connection
 from factwalk.graphs.neo4j.owners import sought
 from factwalk.graphs.neo4j.query import CypherQuery
-from factwalk.graphs.neo4j.rows import Members
+from factwalk.graphs.neo4j.rows import MemberList
 from factwalk.graphs.plans import Comparison, Condition, Follow, SetPlan, Start
 from factwalk.graphs.terms import Fact, Kind, Literal, Node, Relation, Term
 from factwalk.graphs.vocabulary import last_part
@@ -19,10 +19,10 @@ _LEADS_ON = (Condition(Comparison.GREATER, Literal.of_number(0)),)
 _REMEMBERED_MEMBERS = 200
 
 
-class Reader:
+class Neo4jReader:
     """Lasts for one question, since element ids may be used again later. One thread uses it at a time."""
 
-    def __init__(self, connection: Connection, catalog: Catalog) -> None:
+    def __init__(self, connection: Connection, catalog: Neo4jCatalog) -> None:
         self.connection, self.catalog = connection, catalog
         self.results: dict[SetPlan, tuple[Term, ...]] = {}
         # Values that are known to be some node's property, or to be none's.
@@ -104,7 +104,7 @@ class Reader:
     def keys(self, node: str, query: CypherQuery) -> str:
         return f"[name IN keys({node}) WHERE NOT name IN {query.bind(self.catalog.vectors)}]"
 
-    def properties_in(self, values: Members, query: CypherQuery, *, scan: bool = True) -> str:
+    def properties_in(self, values: MemberList, query: CypherQuery, *, scan: bool = True) -> str:
         """A row of the node `far`, the key `relation` and the value `near`, wherever a value is stored."""
         return f"""{query.owners(values, scan=scan)} UNWIND {self.keys("far", query)} AS relation
             WITH {values.name}, far, relation, far[relation] AS stored

@@ -12,7 +12,7 @@ from factwalk.graphs.neo4j import cypher, lucene
 from factwalk.graphs.neo4j.owners import nodes_of
 from factwalk.graphs.neo4j.patterns import Word, folded, present
 from factwalk.graphs.neo4j.query import CypherQuery
-from factwalk.graphs.neo4j.reader import Reader
+from factwalk.graphs.neo4j.reader import Neo4jReader
 from factwalk.graphs.store import reader as store
 from factwalk.graphs.store.schema import ALIAS, LITERAL, NAME, create_tables
 from factwalk.graphs.store.search import Search, may_be_misspelt, word_counts
@@ -63,10 +63,10 @@ class _Shortlist(store.Reader):
         )
 
 
-class Texts:
+class WordMatches:
     """Each word is looked for once, however many searches of a question have it."""
 
-    def __init__(self, reader: Reader) -> None:
+    def __init__(self, reader: Neo4jReader) -> None:
         self._reader = reader
         self._asked: set[Word] = set()
         self._aliases = reader.catalog.aliases()

@@ -47,7 +47,7 @@ class _Usage:
 
 
 @dataclass(frozen=True)
-class Description:
+class ResourceLabels:
     name: str | None
     aliases: tuple[str, ...]
     classes: tuple[Rdf, ...]
@@ -57,7 +57,7 @@ def batches(items: Sequence[_T], size: int = _TERMS_AT_ONCE) -> Iterator[Sequenc
     return (items[start : start + size] for start in range(0, len(items), size))
 
 
-class Catalog:
+class SparqlCatalog:
     """Remembers what it has asked. Threads may share it: at worst two of them ask the same."""
 
     classifiers: tuple[str, ...] = vocabulary.INSTANCE_OF
@@ -67,7 +67,7 @@ class Catalog:
         self.endpoint, self.spellings, self.language = endpoint, spellings, language.lower()
         self.statements = self.statements_type(endpoint, self.relations)
         self._name_property = name
-        self._descriptions: dict[Rdf, Description] = {}
+        self._descriptions: dict[Rdf, ResourceLabels] = {}
         self._relations: dict[str, Relation] = {}
 
     def select(self, query: str, *nodes: str) -> list[Row]:
@@ -240,10 +240,10 @@ class Catalog:
         wanted = f"FILTER(isIRI(?v) || {self.readable('?v')})"
         return _grouped(self.select(f"SELECT ?x ?p ?v {{ {pairs} ?x ?p ?v {wanted} }}"))
 
-    def description(self, properties: Iterable[tuple[str, Rdf]]) -> Description:
+    def description(self, properties: Iterable[tuple[str, Rdf]]) -> ResourceLabels:
         return _description(self, properties, self.chosen, self.fallbacks)
 
-    def _describe(self, nodes: Sequence[Rdf]) -> dict[Rdf, Description]:
+    def _describe(self, nodes: Sequence[Rdf]) -> dict[Rdf, ResourceLabels]:
         missing = [node for node in dict.fromkeys(nodes) if node not in self._descriptions]
         stated = {n.value: self.spellings.blanks.properties(n.value) for n in missing if n.kind == BLANK}
         for some in batches([node for node in missing if node.kind == IRI]):
@@ -255,11 +255,11 @@ class Catalog:
 
 
 def _description(
-    catalog: Catalog,
+    catalog: SparqlCatalog,
     properties: Iterable[tuple[str, Rdf]],
     chosen: Sequence[str] = (),
     fallbacks: Sequence[str] = (),
-) -> Description:
+) -> ResourceLabels:
     names, aliases, classes = [], [], []
     for predicate, value in properties:
         if value.kind == IRI and predicate in catalog.classifiers:
@@ -277,7 +277,7 @@ def _description(
                 names.append((2, fallbacks.index(predicate), rank, text))
             elif predicate in vocabulary.ALTERNATIVE_LABELS:
                 aliases.append((rank, text))
-    return Description(
+    return ResourceLabels(
         min(names)[-1] if names else None,
         tuple(dict.fromkeys(text for _, text in sorted(aliases))),
         tuple(sorted(set(classes), key=lambda kind: kind.order)),

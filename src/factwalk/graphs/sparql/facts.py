@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from factwalk.graphs.plans import Direction, Follow
-from factwalk.graphs.sparql.catalog import Catalog, batches
+from factwalk.graphs.sparql.catalog import SparqlCatalog, batches
 from factwalk.graphs.sparql.patterns import Patterns, oriented, ways
 from factwalk.graphs.sparql.syntax import IRI, Rdf, Row, order_key, union
 from factwalk.graphs.terms import Fact, Node
@@ -39,12 +39,12 @@ def followed_facts(patterns: Patterns, step: Follow, limit: int) -> list[Fact]:
     return list(dict.fromkeys(fact for triple in ordered for fact in facts[triple]))[:limit]
 
 
-def described(catalog: Catalog, triples: Sequence[Triple]) -> dict[Triple, list[Fact]]:
+def described(catalog: SparqlCatalog, triples: Sequence[Triple]) -> dict[Triple, list[Fact]]:
     """For each triple one fact for each of its statements, or one without qualifiers."""
     return facts_of_rows(catalog, _with_statements(catalog, triples))
 
 
-def _with_statements(catalog: Catalog, triples: Sequence[Triple]) -> list[Row]:
+def _with_statements(catalog: SparqlCatalog, triples: Sequence[Triple]) -> list[Row]:
     """A row for each qualifier of each statement about the triples, and one for a triple that has none."""
     listed, by_predicate = catalog.spellings.listed, defaultdict[Rdf, list[Triple]](list)
     for triple in triples:
@@ -79,7 +79,7 @@ def triple_order(triple: Triple, way: Direction) -> tuple[object, object]:
     return (subject.order, object.order) if way is Direction.OUT else (object.order, subject.order)
 
 
-def facts_of_rows(catalog: Catalog, rows: Sequence[Row]) -> dict[Triple, list[Fact]]:
+def facts_of_rows(catalog: SparqlCatalog, rows: Sequence[Row]) -> dict[Triple, list[Fact]]:
     relations = catalog.relations(row["p"].value for row in rows)
     keys = catalog.statements.keys(row["k"].value for row in rows if "k" in row)
     statements = defaultdict[Triple, dict[Rdf | None, set[tuple[str, Rdf]]]](dict)

@@ -13,7 +13,7 @@ from factwalk.graphs.base import Graph, Match, Offer, Result, Stats
 from factwalk.graphs.columns import SURVEYED, Handles, Version
 from factwalk.graphs.plans import Direction, Follow, Plan, SetPlan, Start
 from factwalk.graphs.sparql.blanks import Blanks
-from factwalk.graphs.sparql.catalog import Catalog
+from factwalk.graphs.sparql.catalog import SparqlCatalog
 from factwalk.graphs.sparql.endpoint import Endpoint, integer
 from factwalk.graphs.sparql.facts import followed_facts
 from factwalk.graphs.sparql.offers import HEAD, offers, tallies
@@ -48,7 +48,7 @@ _Offers = dict[tuple[SetPlan, int], list[Offer]]
 class Session:
     """What one question, or one call outside a question, has learned."""
 
-    catalog: Catalog
+    catalog: SparqlCatalog
     texts: Texts
     # These cost the most and recur, so they last as long as the catalog.
     type_offers: _Offers
@@ -64,7 +64,7 @@ class Session:
 class SparqlGraph(Graph):
     """Any number of threads may share it. An endpoint has no transactions, so a snapshot only remembers."""
 
-    catalog_type = Catalog
+    catalog_type = SparqlCatalog
     string_types: tuple[str, ...] = ("",)
 
     def __init__(self, endpoint: Endpoint, language: str = "en", name_property: str | None = None) -> None:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from factwalk.graphs.plans import Direction
-from factwalk.graphs.sparql.catalog import Catalog, batches
+from factwalk.graphs.sparql.catalog import SparqlCatalog, batches
 from factwalk.graphs.sparql.facts import Triple, facts_of_rows
 from factwalk.graphs.sparql.offers import Step
 from factwalk.graphs.sparql.patterns import oriented
@@ -25,7 +25,7 @@ class Neighbours:
     bound = 500_000
     terms_at_once = 499  # a round number of rows would have to be checked for a cap
 
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(self, catalog: SparqlCatalog) -> None:
         self.catalog = catalog
         self._triples = defaultdict[Term, dict[Step, dict[Triple, None]]](dict)
         # For which terms all triples are here: of a step, or in a direction.

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from factwalk.graphs.base import Offer
 from factwalk.graphs.plans import Direction, SetPlan
-from factwalk.graphs.sparql.catalog import Catalog, batches
+from factwalk.graphs.sparql.catalog import SparqlCatalog, batches
 from factwalk.graphs.sparql.endpoint import integer
 from factwalk.graphs.sparql.facts import BRANCHES_AT_ONCE, Triple, described, triple_order
 from factwalk.graphs.sparql.patterns import Patterns, oriented, ways
@@ -40,7 +40,7 @@ def count_steps(way: Direction, triples: str) -> str:
         GROUP BY ?p }} BIND("{way}" AS ?way)"""
 
 
-def read_tallies(catalog: Catalog, branches: Sequence[str]) -> dict[Step, Tally]:
+def read_tallies(catalog: SparqlCatalog, branches: Sequence[str]) -> dict[Step, Tally]:
     counted: dict[Step, Tally] = {}
     rows = [row for row in catalog.select(f"SELECT * {{ {union(branches)} }}") if "p" in row]
     for row in sorted(rows, key=lambda row: "parallel" in row):
@@ -68,7 +68,7 @@ def tallies(patterns: Patterns, plan: SetPlan) -> dict[Step, Tally]:
     return read_tallies(catalog, branches)
 
 
-def shown_steps(catalog: Catalog, steps: Collection[Step]) -> dict[Step, Relation]:
+def shown_steps(catalog: SparqlCatalog, steps: Collection[Step]) -> dict[Step, Relation]:
     """Those that are offered, in order."""
     relations = catalog.relations(predicate for predicate, _ in steps)
     order = sorted(steps, key=lambda step: (step[1] is Direction.IN, Rdf(IRI, step[0]).order))
@@ -112,7 +112,7 @@ def offers(
 
 
 def _candidates(
-    catalog: Catalog, members: Mapping[str, str], steps: Mapping[Step, Tally], wanted: int
+    catalog: SparqlCatalog, members: Mapping[str, str], steps: Mapping[Step, Tally], wanted: int
 ) -> list[tuple[Direction, Triple]]:
     """Each step's first triples with different far ends, in the order of the near and then the far end."""
     branches = []

@@ -11,7 +11,7 @@ from typing import assert_never
 from factwalk.graphs import plans
 from factwalk.graphs.evaluator import followed_step
 from factwalk.graphs.plans import Condition, Direction, Follow, Measure, SetPlan
-from factwalk.graphs.sparql.catalog import Catalog
+from factwalk.graphs.sparql.catalog import SparqlCatalog
 from factwalk.graphs.sparql.syntax import (
     BLANK,
     NOTHING,
@@ -42,7 +42,7 @@ def oriented(way: Direction, near: str, far: str) -> tuple[str, str]:
 class Patterns:
     """The patterns of one query."""
 
-    def __init__(self, catalog: Catalog, known: Mapping[SetPlan, Sequence[Rdf]]) -> None:
+    def __init__(self, catalog: SparqlCatalog, known: Mapping[SetPlan, Sequence[Rdf]]) -> None:
         self.catalog = catalog
         self._known = known
         self._numbers = itertools.count()

@@ -12,7 +12,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 import httpx2
 
 from factwalk.errors import InputError, ServiceError
-from factwalk.external.retries import ATTEMPTS, Busy, Pace, seconds_to_wait
+from factwalk.external.retries import ATTEMPTS, Pace, PassingFailure, seconds_to_wait
 from factwalk.external.secrets import without_secrets
 from factwalk.metering import current_meter
 from factwalk.text import printable, shorten
@@ -103,16 +103,16 @@ class JsonService:
             self.after_request(response.elapsed.total_seconds())
             try:
                 result = self._read(response, read)
-            except Busy:
+            except PassingFailure:
                 statuses.append(response.status_code)
-                raise Busy(seconds_to_wait(response.headers.get("retry-after", ""))) from None
+                raise PassingFailure(seconds_to_wait(response.headers.get("retry-after", ""))) from None
             if self._cache:
                 self._cache.put(key, response.text)
             return result
 
         try:
             return self.pace.call(attempt)
-        except Busy as busy:
+        except PassingFailure as busy:
             if busy.delay and busy.delay > _LONGEST_WAIT:
                 problem = f"asks for a pause of {busy.delay:.0f} s. Try again after that."
             else:
@@ -170,7 +170,7 @@ class JsonService:
         if capped := response.headers.get("x-sparql-maxrows"):
             self.most_rows, status = capped, 200 if status == 206 else status
         if status in (429, 502, 503):
-            raise Busy
+            raise PassingFailure
         if status in (401, 403):
             # A wrong login is the caller's to mend. A server also gives 403 to shed load.
             kind = InputError if status == 401 else ServiceError

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, cached_property
 
 from factwalk.graphs.base import Match
-from factwalk.graphs.sparql.catalog import LITERALS_SAMPLED, Catalog
+from factwalk.graphs.sparql.catalog import LITERALS_SAMPLED, SparqlCatalog
 from factwalk.graphs.sparql.index import TextIndex
 from factwalk.graphs.sparql.syntax import LITERAL, Rdf, Row, iri, string, union, values
 from factwalk.graphs.store import schema
@@ -28,7 +28,7 @@ _MOST_PHRASES, _MOST_WORDS = 200, 24
 
 
 class Texts:
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(self, catalog: SparqlCatalog) -> None:
         self._catalog = catalog
 
     def search(self, text: str, limit: int) -> list[Match]:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from factwalk.graphs.plans import Direction
-from factwalk.graphs.sparql.catalog import Catalog, batches
+from factwalk.graphs.sparql.catalog import SparqlCatalog, batches
 from factwalk.graphs.sparql.endpoint import Endpoint, integer
 from factwalk.graphs.sparql.neighbours import Neighbours
 from factwalk.graphs.sparql.offers import HEAD, Step, Tally
@@ -67,7 +67,7 @@ class _Statements(Statements):
         return f"FILTER(!({parts})) FILTER NOT EXISTS {{ {subject} {SUBJECT} {subject}_about }}"
 
 
-class _Catalog(Catalog):
+class _Catalog(SparqlCatalog):
     statements_type = _Statements
 
 

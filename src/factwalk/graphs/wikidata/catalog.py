@@ -6,7 +6,7 @@ from functools import cached_property
 
 from factwalk.errors import ServiceError
 from factwalk.graphs import vocabulary
-from factwalk.graphs.sparql.catalog import Catalog, Description, batches
+from factwalk.graphs.sparql.catalog import ResourceLabels, SparqlCatalog, batches
 from factwalk.graphs.sparql.syntax import IRI, LITERAL, Rdf, Row, iri, one_of, string, union, values
 from factwalk.graphs.terms import Relation
 from factwalk.graphs.wikidata.claims import CLAIM, DIRECT, ENTITY, STATEMENT, WIKIBASE, property_id
@@ -21,7 +21,7 @@ _TYPE, _EXTERNAL, _ITEM = (WIKIBASE + name for name in ("propertyType", "Externa
 _MOST_ROWS, _MOST_CLASSES = 200_001, 101
 
 
-class WikidataCatalog(Catalog):
+class WikidataCatalog(SparqlCatalog):
     classifiers = (INSTANCE_OF,)
     chosen = fallbacks = ()
     naming = (LABEL,)
@@ -155,7 +155,7 @@ class WikidataCatalog(Catalog):
     def classes_of(self, node: Rdf) -> Sequence[Rdf] | None:
         return self._descriptions[node].classes if node in self._descriptions else None
 
-    def _describe(self, nodes: Sequence[Rdf]) -> dict[Rdf, Description]:
+    def _describe(self, nodes: Sequence[Rdf]) -> dict[Rdf, ResourceLabels]:
         for some in batches([node for node in dict.fromkeys(nodes) if node not in self._descriptions], 2500):
             self.learn(some, self.whole(union(self.describing(some))))
         return {node: self._descriptions[node] for node in nodes}

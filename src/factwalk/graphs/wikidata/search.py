@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from factwalk.errors import ServiceError
-from factwalk.external.retries import Busy
+from factwalk.external.retries import PassingFailure
 from factwalk.graphs.base import Match
 from factwalk.graphs.sparql.service import JsonService
 from factwalk.graphs.sparql.syntax import IRI, LITERAL, Rdf, iri, values
@@ -68,7 +68,7 @@ class ItemSearch:
     def _read(self, reply: Any) -> list[tuple[Rdf, str]]:
         if error := reply.get("error"):
             if error["code"] in _TRY_AGAIN:
-                raise Busy
+                raise PassingFailure
             reason = shorten(printable(f"{error['code']}: {error.get('info', '')}"), 200).rstrip(".")
             raise ServiceError(
                 f"{self._service.title} refused a search ({reason}). Check the language setting."

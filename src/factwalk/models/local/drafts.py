@@ -13,7 +13,7 @@ _SURPRISE = 1.0
 _SUREST = 0.84
 
 
-class Copies:
+class TokenCopies:
     """The places in a prompt and its replies. Tokens that `spelling` takes to one text match each other."""
 
     def __init__(self, prompt: Sequence[int], spelling: Callable[[int], str]) -> None:

@@ -16,13 +16,13 @@ from factwalk.models.encoders.embedder import MiniLM
 from factwalk.models.local.chat import ChatFormat, Encoded
 from factwalk.models.local.choices import weigh
 from factwalk.models.local.decoder import Branch, Decoder, TreeDecoder
-from factwalk.models.local.drafts import Copies
+from factwalk.models.local.drafts import TokenCopies
 from factwalk.models.local.guidance import Guides
 from factwalk.models.local.installation import install
 from factwalk.models.local.network import Logits
 from factwalk.models.local.ready_made import SETTINGS_FILE, ReadyMadeDecoder
 from factwalk.models.local.turns import Turns
-from factwalk.models.local.writers import Writer, write_together
+from factwalk.models.local.writers import ReplyWriter, write_together
 from factwalk.models.profile import SMALL
 from factwalk.progress import OnProgress, ignore_progress
 
@@ -69,7 +69,7 @@ class LocalModel(Model):
         prompt = prompt if guide is None else replace(prompt, reply_start="", stop=())
         encoded = self._chat.encode(prompt)
         limit = min(max_tokens, self._room(encoded, 1))
-        writer = Writer(self._chat, limit, prompt.stop, prompt.temperature, prompt.seed, guide)
+        writer = ReplyWriter(self._chat, limit, prompt.stop, prompt.temperature, prompt.seed, guide)
         shown = sent = 0
         with self._reading(encoded) as read:
             for _ in chain(write_together([writer], self._copies(encoded), read), [None]):
@@ -86,7 +86,7 @@ class LocalModel(Model):
         encoded = self._chat.encode(prompt)
         limit = min(max_tokens, self._room(encoded, 1))
         writers = [
-            Writer(self._chat, limit, prompt.stop, temperature, prompt.seed + index)
+            ReplyWriter(self._chat, limit, prompt.stop, temperature, prompt.seed + index)
             for index, temperature in enumerate(temperatures)
         ]
         at_once = max((self._capacity - len(encoded.tokens)) // max(limit, 1), 1)
@@ -132,8 +132,8 @@ class LocalModel(Model):
     def _guides(self) -> Guides:
         return Guides(self._chat, self._vocabulary_size)
 
-    def _copies(self, prompt: Encoded) -> Copies | None:
-        return Copies(prompt.tokens, self._chat.spelling) if self.drafts else None
+    def _copies(self, prompt: Encoded) -> TokenCopies | None:
+        return TokenCopies(prompt.tokens, self._chat.spelling) if self.drafts else None
 
     def _decoded(self, prompt: Prompt, encoded: Encoded, reply: list[int]) -> str:
         # After the prompt's end, because some tokenizers drop the space that starts a text.

@@ -7,7 +7,7 @@ import numpy as np
 from factwalk.metering import current_meter
 from factwalk.models.local.chat import ChatFormat
 from factwalk.models.local.decoder import Branch
-from factwalk.models.local.drafts import Copies
+from factwalk.models.local.drafts import TokenCopies
 from factwalk.models.local.guidance import Guide
 from factwalk.models.local.network import Logits
 
@@ -18,7 +18,7 @@ _LONGEST_DRAFT = 15
 _LEAST_ODDS = 0.1
 
 
-class Writer:
+class ReplyWriter:
     """One reply. Each token depends only on the logits before it and the seed, and never on a draft."""
 
     def __init__(
@@ -40,7 +40,7 @@ class Writer:
     def busy(self) -> bool:
         return not self.ended and len(self.tokens) < self._limit
 
-    def draft(self, copies: Copies, least: float) -> list[int]:
+    def draft(self, copies: TokenCopies, least: float) -> list[int]:
         """The tokens that follow with a chance of at least `least`."""
         guide = self._guide and self._guide.copy()
         most = min(_LONGEST_DRAFT, self._limit - len(self.tokens) - 1)
@@ -89,11 +89,11 @@ class Writer:
 
 
 def write_together(
-    writers: Sequence[Writer], copies: Copies | None, read: Callable[[list[Branch]], list[Logits]]
+    writers: Sequence[ReplyWriter], copies: TokenCopies | None, read: Callable[[list[Branch]], list[Logits]]
 ) -> Iterator[None]:
     """Yields after each pass. Replies that are the same so far share their branch."""
     while busy := [writer for writer in writers if writer.busy]:
-        alike: dict[tuple[int, ...], list[Writer]] = {}
+        alike: dict[tuple[int, ...], list[ReplyWriter]] = {}
         for writer in busy:
             alike.setdefault(tuple(writer.tokens), []).append(writer)
         groups = list(alike.values())

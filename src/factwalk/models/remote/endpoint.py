@@ -13,7 +13,7 @@ _LIKE_A_KEY = re.compile(r"\b(?:sk-[\w*.-]{8,}|AIza[\w*-]{8,})")
 
 
 @dataclass(frozen=True)
-class Endpoint:
+class ModelEndpoint:
     """`url` has no user name or password, so it can be shown. The variables are named in messages."""
 
     service: str
@@ -25,7 +25,7 @@ class Endpoint:
     login: str = field(default="", repr=False)
 
     @classmethod
-    def of(cls, service: str, url: str, url_variable: str, *key_variables: str) -> "Endpoint":
+    def of(cls, service: str, url: str, url_variable: str, *key_variables: str) -> "ModelEndpoint":
         """The server at `url`, with the key in the first of `key_variables` that is set."""
         try:
             parts = urlsplit(url.strip())

@@ -8,8 +8,8 @@ from collections.abc import Callable, Generator, Iterable
 from typing import Any, TypeVar
 
 from factwalk.metering import current_meter
-from factwalk.models.remote.endpoint import Endpoint
-from factwalk.models.remote.failures import Cause, Failure
+from factwalk.models.remote.endpoint import ModelEndpoint
+from factwalk.models.remote.failures import Cause, FailedRequest
 
 T = TypeVar("T")
 
@@ -21,7 +21,7 @@ _END = object()
 _this_thread = threading.local()
 
 
-def http_options(endpoint: Endpoint) -> dict[str, Any]:
+def http_options(endpoint: ModelEndpoint) -> dict[str, Any]:
     """Keywords for the HTTP client inside a provider's client."""
 
     def prepare(request: Any) -> None:
@@ -47,9 +47,9 @@ def http_options(endpoint: Endpoint) -> dict[str, Any]:
 
 
 def exchange(
-    request: Callable[[], Iterable[T]], endpoint: Endpoint, timeout: float
+    request: Callable[[], Iterable[T]], endpoint: ModelEndpoint, timeout: float
 ) -> Generator[T, None, None]:
-    """What `request` yields, or a `Failure`, also after `timeout` seconds without an item.
+    """What `request` yields, or a `FailedRequest`, also after `timeout` seconds without an item.
 
     Once this is closed, the connection is dropped at the server's next piece, which stops its work.
     """
@@ -64,7 +64,7 @@ def exchange(
                     break
                 items.put(item)
         except Exception as error:
-            last = Failure.of(error, _this_thread.response, endpoint)
+            last = FailedRequest.of(error, _this_thread.response, endpoint)
         finally:
             items.put(last)
             if _this_thread.response is not None:
@@ -73,7 +73,7 @@ def exchange(
     threading.Thread(target=receive, name="factwalk-request", daemon=True).start()
     try:
         while (item := _next(items, timeout)) is not _END:
-            if isinstance(item, Failure):
+            if isinstance(item, FailedRequest):
                 raise item
             yield item
     finally:
@@ -88,4 +88,4 @@ def _next(items: "queue.SimpleQueue[Any]", timeout: float) -> Any:
             return items.get(timeout=_POLL_SECONDS)
         except queue.Empty:
             continue
-    raise Failure(Cause.SILENT)
+    raise FailedRequest(Cause.SILENT)

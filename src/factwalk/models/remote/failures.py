@@ -8,7 +8,7 @@ from typing import Any
 
 from factwalk.errors import FactwalkError, InputError, ServiceError
 from factwalk.external.retries import seconds_to_wait
-from factwalk.models.remote.endpoint import Endpoint
+from factwalk.models.remote.endpoint import ModelEndpoint
 from factwalk.text import shorten
 
 _BAD_KEY = re.compile(r"API_KEY_INVALID|API key (?:not valid|expired)|(?:incorrect|invalid) API key", re.I)
@@ -34,7 +34,7 @@ class Cause(Enum):
     REFUSED = auto()
 
 
-class Failure(Exception):
+class FailedRequest(Exception):
     """A request that failed. `detail` holds no secret. `delay` is how long the server asked us to wait."""
 
     def __init__(self, cause: Cause, detail: str = "", status: int = 0, delay: float | None = None) -> None:
@@ -42,7 +42,7 @@ class Failure(Exception):
         self.cause, self.detail, self.status, self.delay = cause, detail, status, delay
 
     @classmethod
-    def of(cls, error: Exception, response: Any, endpoint: Endpoint) -> "Failure":
+    def of(cls, error: Exception, response: Any, endpoint: ModelEndpoint) -> "FailedRequest":
         """From a client's exception and the HTTP response that it got, if any."""
         # The clients are built on different HTTP libraries, whose errors share their names only.
         kinds = {kind.__name__ for link in _chain(error) for kind in type(link).__mro__}
@@ -65,7 +65,7 @@ class Failure(Exception):
         return cls(Cause.UNREADABLE, type(error).__name__)
 
     @classmethod
-    def _of_reply(cls, status: int, body: str, delay: float | None) -> "Failure":
+    def _of_reply(cls, status: int, body: str, delay: float | None) -> "FailedRequest":
         if status == 403 and "logprobs" in body:  # OpenAI's way to say that a model has none
             cause = Cause.REFUSED
         elif status in (401, 403) or _BAD_KEY.search(body):
@@ -81,7 +81,7 @@ class Failure(Exception):
         return cls(cause, shorten(_message(body), 300), status, delay)
 
     def explain(
-        self, endpoint: Endpoint, model: str, timeout: int, where_models_are: str, how_to_start: str
+        self, endpoint: ModelEndpoint, model: str, timeout: int, where_models_are: str, how_to_start: str
     ) -> FactwalkError:
         """The error that the user sees."""
         facts = [f"HTTP {self.status}" if self.status else "", self.detail.rstrip(".")]

@@ -10,10 +10,10 @@ from google.genai import types
 
 from factwalk.errors import InputError
 from factwalk.models.profile import HOSTED, Thinking
-from factwalk.models.remote.endpoint import Endpoint
+from factwalk.models.remote.endpoint import ModelEndpoint
 from factwalk.models.remote.exchange import http_options
 from factwalk.models.remote.model import RemoteModel
-from factwalk.models.remote.records import Form, Part, Request, Tokens
+from factwalk.models.remote.records import Form, ModelRequest, ReplyPart, Tokens
 from factwalk.models.remote.schemas import for_gemini
 from factwalk.progress import OnProgress, ignore_progress
 from factwalk.settings import Settings
@@ -48,7 +48,9 @@ class GeminiModel(RemoteModel):
 
     def __init__(self, model: str, settings: Settings, progress: OnProgress = ignore_progress) -> None:
         url = os.environ.get("GOOGLE_GEMINI_BASE_URL") or _URL
-        endpoint = Endpoint.of("Gemini", url, "GOOGLE_GEMINI_BASE_URL", "GOOGLE_API_KEY", "GEMINI_API_KEY")
+        endpoint = ModelEndpoint.of(
+            "Gemini", url, "GOOGLE_GEMINI_BASE_URL", "GOOGLE_API_KEY", "GEMINI_API_KEY"
+        )
         super().__init__("gemini", model, endpoint, settings, progress)
         # The name becomes part of a URL's path.
         if not re.fullmatch(r"(?:models/|tunedModels/)?\w+(?:[.-]\w+)*", model, re.ASCII):
@@ -75,7 +77,7 @@ class GeminiModel(RemoteModel):
     def close(self) -> None:
         self._client.close()
 
-    def _send(self, request: Request) -> Iterator[Part]:
+    def _send(self, request: ModelRequest) -> Iterator[ReplyPart]:
         system = [turn["content"] for turn in request.messages if turn["role"] == "system"]
         contents = [
             types.Content(
@@ -98,7 +100,7 @@ class GeminiModel(RemoteModel):
             yield _part(chunk)
 
 
-def _part(chunk: types.GenerateContentResponse) -> Part:
+def _part(chunk: types.GenerateContentResponse) -> ReplyPart:
     candidate = chunk.candidates[0] if chunk.candidates else types.Candidate()
     pieces = (candidate.content and candidate.content.parts) or []
     end = (chunk.prompt_feedback and chunk.prompt_feedback.block_reason) or candidate.finish_reason
@@ -106,7 +108,7 @@ def _part(chunk: types.GenerateContentResponse) -> Part:
     thoughts = usage.thoughts_token_count or 0
     written = (usage.candidates_token_count or 0) + thoughts
     tokens = Tokens(usage.prompt_token_count or 0, written, usage.cached_content_token_count or 0)
-    return Part(
+    return ReplyPart(
         "".join(piece.text or "" for piece in pieces if not piece.thought),
         thinking=thoughts > 0 or any(piece.thought for piece in pieces),
         finished=end is not None,

@@ -10,14 +10,14 @@ from dataclasses import replace
 from typing import TypeVar
 
 from factwalk.errors import FactwalkError, InputError, InvalidReply
-from factwalk.external.retries import Busy, Pace
+from factwalk.external.retries import Pace, PassingFailure
 from factwalk.metering import current_meter
 from factwalk.models.base import CUT, Choice, Model, Prompt, Schema, as_json_choice, asking_for
 from factwalk.models.profile import Profile
-from factwalk.models.remote.endpoint import Endpoint
+from factwalk.models.remote.endpoint import ModelEndpoint
 from factwalk.models.remote.exchange import exchange
-from factwalk.models.remote.failures import Cause, Failure
-from factwalk.models.remote.records import Form, Part, Request, Tokens
+from factwalk.models.remote.failures import Cause, FailedRequest
+from factwalk.models.remote.records import Form, ModelRequest, ReplyPart, Tokens
 from factwalk.models.remote.shares import Place, weighed
 from factwalk.models.remote.thoughts import Thoughts
 from factwalk.progress import OnProgress, Progress
@@ -61,7 +61,7 @@ class RemoteModel(Model):
     thinking_ways: tuple[str, ...] = ("off", "minimal", "low", "unset")
 
     def __init__(
-        self, scheme: str, model: str, endpoint: Endpoint, settings: Settings, progress: OnProgress
+        self, scheme: str, model: str, endpoint: ModelEndpoint, settings: Settings, progress: OnProgress
     ) -> None:
         if "://" in model:
             raise InputError(
@@ -89,17 +89,17 @@ class RemoteModel(Model):
         self._concessions, self._conceding = 0, threading.Lock()
 
     @abstractmethod
-    def _send(self, request: Request) -> Iterator[Part]:
+    def _send(self, request: ModelRequest) -> Iterator[ReplyPart]:
         """Make one request through the provider's client, which must not retry."""
 
     def _concede(self, complaint: str) -> bool:
         """Stop sending the parameter that the server complains of. False if that is none of ours."""
         return False
 
-    def _check_read(self, request: Request, tokens: Tokens) -> None:
-        """Raise a `Failure` if the server read only a part of the prompt."""
+    def _check_read(self, request: ModelRequest, tokens: Tokens) -> None:
+        """Raise a `FailedRequest` if the server read only a part of the prompt."""
 
-    def _check_reply(self, request: Request, text: str, cut: bool) -> None:
+    def _check_reply(self, request: ModelRequest, text: str, cut: bool) -> None:
         """Learn from a reply how to ask next time."""
 
     def choose(self, prompt: Prompt, options: Sequence[str]) -> Choice:
@@ -144,7 +144,7 @@ class RemoteModel(Model):
                     return next(pieces), pieces
                 except _NeedsRoom:
                     continue
-                except Failure as failure:
+                except FailedRequest as failure:
                     if failure.cause is not Cause.REFUSED or failure.status not in (400, 403, 422):
                         raise
                     if not self._concede_once(failure.detail, request, concessions):
@@ -152,15 +152,17 @@ class RemoteModel(Model):
 
         try:
             first, rest = self._patiently(begin)
-        except Failure as failure:
+        except FailedRequest as failure:
             raise self._explain(failure) from None
         with closing(rest):
             yield first
             try:
                 yield from rest
-            except Failure as failure:
+            except FailedRequest as failure:
                 reported = failure.cause in (Cause.BUSY, Cause.REFUSED)
-                raise self._explain(Failure(Cause.DROPPED, failure.detail) if reported else failure) from None
+                raise self._explain(
+                    FailedRequest(Cause.DROPPED, failure.detail) if reported else failure
+                ) from None
 
     def _set_limits(self, *, context_size: int, concurrency: int, profile: Profile) -> None:
         self.context_size = context_size
@@ -172,7 +174,7 @@ class RemoteModel(Model):
         timeout = self._settings.model_timeout
         try:
             (found,) = self._patiently(lambda: list(exchange(lambda: [request()], self._endpoint, timeout)))
-        except Failure as failure:
+        except FailedRequest as failure:
             # A key may be good for chats and not for listing.
             restricted = optional_key and (failure.status == 403 or "scope" in failure.detail)
             if restricted or failure.cause in (Cause.REFUSED, Cause.UNREADABLE):
@@ -185,21 +187,21 @@ class RemoteModel(Model):
         def attempt() -> T:
             try:
                 return request()
-            except Failure as failure:
+            except FailedRequest as failure:
                 if failure.cause in (Cause.BUSY, Cause.DROPPED):
-                    raise Busy(failure.delay) from failure
+                    raise PassingFailure(failure.delay) from failure
                 raise
 
         try:
             return self._pace.call(attempt)
-        except Busy as busy:
-            raise busy.__cause__ or Failure(Cause.BUSY, status=429, delay=busy.delay) from None
+        except PassingFailure as busy:
+            raise busy.__cause__ or FailedRequest(Cause.BUSY, status=429, delay=busy.delay) from None
 
     def _thinking(self) -> str:
         wanted = self._conceded_thinking or self.profile.thinking
         return "off" if wanted == "auto" else wanted
 
-    def _request(self, prompt: Prompt, max_tokens: int, schema: Schema | None, form: Form) -> Request:
+    def _request(self, prompt: Prompt, max_tokens: int, schema: Schema | None, form: Form) -> ModelRequest:
         if schema is not None and form < Form.SCHEMA:
             prompt = asking_for(prompt, schema)
         messages = prompt.messages()
@@ -219,14 +221,16 @@ class RemoteModel(Model):
         wanted = max_tokens + (_THINKING_TOKENS if has_room else 0)
         limit = min(wanted, self.context_size - size, self._most_output or wanted)
         likeliest = 0 if _places.get() is None else self._likeliest[0]
-        return Request(messages, limit, form, schema or {}, prompt.temperature, thinking, has_room, likeliest)
+        return ModelRequest(
+            messages, limit, form, schema or {}, prompt.temperature, thinking, has_room, likeliest
+        )
 
     def _size(self, messages: list[dict[str, str]]) -> int:
         return sum(self.count_tokens(message["content"]) + _TOKENS_PER_TURN for message in messages)
 
-    def _reply(self, request: Request) -> Generator[str, None, None]:
+    def _reply(self, request: ModelRequest) -> Generator[str, None, None]:
         """The text of one request, without thoughts and the white space that it starts with."""
-        text, end, apart = "", Part(), False
+        text, end, apart = "", ReplyPart(), False
         thoughts = Thoughts(wary=self._unmarked_thoughts is not False, json=bool(request.schema))
         places: list[Place] = []
         with closing(self._parts(request)) as parts:
@@ -259,7 +263,7 @@ class RemoteModel(Model):
         if end.cut:
             yield CUT
 
-    def _parts(self, request: Request) -> Generator[Part, None, None]:
+    def _parts(self, request: ModelRequest) -> Generator[ReplyPart, None, None]:
         """A whole reply, of which one part is `finished`. Its tokens are counted even if it is left early."""
         meter, text, tokens, finished = current_meter(), "", None, False
         received = blanks = 0
@@ -278,7 +282,7 @@ class RemoteModel(Model):
                     if blanks > _MOST_BLANKS and not text.strip():
                         raise InvalidReply(f"{self.name} wrote only white space. Use another model.")
                     if blanks > _MOST_BLANKS or received > _CHARACTERS_PER_TOKEN * (request.max_tokens + 8):
-                        yield Part(finished=True, cut=True)
+                        yield ReplyPart(finished=True, cut=True)
                         return
         finally:
             if tokens:
@@ -287,7 +291,7 @@ class RemoteModel(Model):
                 written = min(self.count_tokens(text), request.max_tokens)
                 meter.count_tokens(read=self._size(request.messages), written=written)
         if not finished:
-            raise Failure(Cause.DROPPED if received else Cause.UNREADABLE, "it has no end")
+            raise FailedRequest(Cause.DROPPED if received else Cause.UNREADABLE, "it has no end")
         if tokens:
             self._check_read(request, tokens)
 
@@ -311,7 +315,7 @@ class RemoteModel(Model):
             thoughts.without(part.text)
         return thoughts.closed and not thoughts.opened
 
-    def _concede_once(self, complaint: str, request: Request, concessions_before: int) -> bool:
+    def _concede_once(self, complaint: str, request: ModelRequest, concessions_before: int) -> bool:
         """Whether the next request will differ. Threads that meet the same refusal concede it only once."""
         with self._conceding:
             if self._concessions == concessions_before:
@@ -328,7 +332,7 @@ class RemoteModel(Model):
                 self._concessions += 1
             return True
 
-    def _concede_limit(self, complaint: str, request: Request) -> bool:
+    def _concede_limit(self, complaint: str, request: ModelRequest) -> bool:
         if not _ABOUT_THE_LIMIT.search(complaint):
             return False
         if _TOO_FEW.search(complaint):
@@ -341,7 +345,7 @@ class RemoteModel(Model):
             return True
         return False
 
-    def _concede_thinking(self, complaint: str, request: Request) -> bool:
+    def _concede_thinking(self, complaint: str, request: ModelRequest) -> bool:
         # A refusal without a reason may be about any way that has not worked yet.
         guess = bool(_NO_REASON.fullmatch(complaint)) and request.thinking != self._taken_thinking
         if not (guess or _ABOUT_THINKING.search(complaint)):
@@ -354,7 +358,7 @@ class RemoteModel(Model):
         self._conceded_thinking = ways[ways.index(request.thinking) + 1 if request.thinking in ways else -1]
         return True
 
-    def _looser(self, failure: Failure, form: Form) -> Form:
+    def _looser(self, failure: FailedRequest, form: Form) -> Form:
         """The form to ask for after a refusal of `form`. Raises if the refusal is about something else."""
         if form is Form.TEXT or not _ABOUT_THE_FORMAT.search(failure.detail):
             raise failure
@@ -367,6 +371,6 @@ class RemoteModel(Model):
         if delay >= 5:
             self._progress(Progress(f"{self._endpoint.service} is busy: waiting {delay:.0f} s, as it asked"))
 
-    def _explain(self, failure: Failure) -> FactwalkError:
+    def _explain(self, failure: FailedRequest) -> FactwalkError:
         timeout = self._settings.model_timeout
         return failure.explain(self._endpoint, self._model, timeout, self.where_models_are, self.how_to_start)

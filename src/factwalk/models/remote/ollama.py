@@ -12,10 +12,10 @@ import ollama
 
 from factwalk.errors import InputError
 from factwalk.models.profile import SMALL, Profile
-from factwalk.models.remote.endpoint import Endpoint
+from factwalk.models.remote.endpoint import ModelEndpoint
 from factwalk.models.remote.exchange import http_options
 from factwalk.models.remote.model import RemoteModel
-from factwalk.models.remote.records import Form, Part, Request, Tokens
+from factwalk.models.remote.records import Form, ModelRequest, ReplyPart, Tokens
 from factwalk.models.remote.schemas import for_ollama
 from factwalk.models.remote.shares import Place
 from factwalk.models.replies import parse
@@ -42,7 +42,7 @@ class OllamaModel(RemoteModel):
     thinking_ways = ("off", "low", "unset")
 
     def __init__(self, model: str, settings: Settings, progress: OnProgress = ignore_progress) -> None:
-        endpoint = Endpoint.of(
+        endpoint = ModelEndpoint.of(
             "Ollama", _url(os.environ.get("OLLAMA_HOST", "")), "OLLAMA_HOST", "OLLAMA_API_KEY"
         )
         super().__init__("ollama", model, endpoint, settings, progress)
@@ -74,7 +74,7 @@ class OllamaModel(RemoteModel):
     def close(self) -> None:
         self._client.close()  # type: ignore[no-untyped-call]
 
-    def _check_reply(self, request: Request, text: str, cut: bool) -> None:
+    def _check_reply(self, request: ModelRequest, text: str, cut: bool) -> None:
         """Some versions apply a schema only once the thoughts have ended, and so never without any."""
         if self._can_think and request.form is Form.SCHEMA and request.thinking == "off":
             try:
@@ -83,7 +83,7 @@ class OllamaModel(RemoteModel):
                 if not (cut and text.startswith(("{", "["))):
                     self._schema_needs_thinking = self._thinks = True
 
-    def _send(self, request: Request) -> Iterator[Part]:
+    def _send(self, request: ModelRequest) -> Iterator[ReplyPart]:
         extras: dict[str, Any] = {}
         if request.form is not Form.TEXT:
             extras["format"] = for_ollama(request.schema) if request.form is Form.SCHEMA else "json"
@@ -107,7 +107,7 @@ class OllamaModel(RemoteModel):
         )
         for chunk in chunks:
             counted = chunk.done and chunk.prompt_eval_count
-            yield Part(
+            yield ReplyPart(
                 chunk.message.content or "",
                 thinking=bool(chunk.message.thinking),
                 finished=bool(chunk.done),

@@ -11,11 +11,11 @@ from openai.types.chat import ChatCompletionChunk
 
 from factwalk.models.base import Prompt, Schema
 from factwalk.models.profile import HOSTED, Profile, Thinking
-from factwalk.models.remote.endpoint import Endpoint
+from factwalk.models.remote.endpoint import ModelEndpoint
 from factwalk.models.remote.exchange import http_options
-from factwalk.models.remote.failures import Cause, Failure
+from factwalk.models.remote.failures import Cause, FailedRequest
 from factwalk.models.remote.model import RemoteModel
-from factwalk.models.remote.records import Form, Part, Request, Tokens
+from factwalk.models.remote.records import Form, ModelRequest, ReplyPart, Tokens
 from factwalk.models.remote.schemas import BOUNDS, for_openai
 from factwalk.models.remote.shares import Place
 from factwalk.progress import OnProgress, ignore_progress
@@ -44,7 +44,7 @@ class OpenAIModel(RemoteModel):
         url = os.environ.get("OPENAI_BASE_URL") or _URL
         self._hosted = bool(re.match(r"https://(?:\w+\.)?api\.openai\.com(?:/|$)", url))
         service = "OpenAI" if self._hosted else "OpenAI-compatible server"
-        endpoint = Endpoint.of(service, url, "OPENAI_BASE_URL", "OPENAI_API_KEY")
+        endpoint = ModelEndpoint.of(service, url, "OPENAI_BASE_URL", "OPENAI_API_KEY")
         super().__init__("openai", model, endpoint, settings, progress)
         if self._hosted:
             endpoint.require_key()
@@ -100,18 +100,18 @@ class OpenAIModel(RemoteModel):
         unseen = self.profile.thinking == "auto" and not self._thinks
         return "unset" if unseen else super()._thinking()
 
-    def _request(self, prompt: Prompt, max_tokens: int, schema: Schema | None, form: Form) -> Request:
+    def _request(self, prompt: Prompt, max_tokens: int, schema: Schema | None, form: Form) -> ModelRequest:
         # Both of the JSON modes give objects only.
         fits = schema is not None and schema.get("type") == "object"
         return super()._request(prompt, max_tokens, schema, form if fits else Form.TEXT)
 
-    def _check_read(self, request: Request, tokens: Tokens) -> None:
+    def _check_read(self, request: ModelRequest, tokens: Tokens) -> None:
         # A word takes at least one token. No server cuts a prompt to much less than a thousand.
         words = sum(len(message["content"].split()) for message in request.messages)
         if 1000 <= tokens.read < 0.9 * words:
-            raise Failure(Cause.TOO_LONG, f"it read only {tokens.read:,} tokens of {words:,} words")
+            raise FailedRequest(Cause.TOO_LONG, f"it read only {tokens.read:,} tokens of {words:,} words")
 
-    def _send(self, request: Request) -> Iterator[Part]:
+    def _send(self, request: ModelRequest) -> Iterator[ReplyPart]:
         options = {**self._optional, self._limit_name: request.max_tokens}
         if "temperature" in options:
             options["temperature"] = request.temperature
@@ -135,7 +135,7 @@ class OpenAIModel(RemoteModel):
             yield _part(chunk, shorten(refusal, 200))
 
 
-def _part(chunk: ChatCompletionChunk, refusal: str) -> Part:
+def _part(chunk: ChatCompletionChunk, refusal: str) -> ReplyPart:
     # The client does not validate, and compatible servers leave out what they like.
     choice = chunk.choices[0] if chunk.choices else None
     delta, end = choice and choice.delta, str((choice and choice.finish_reason) or "")
@@ -147,7 +147,7 @@ def _part(chunk: ChatCompletionChunk, refusal: str) -> Part:
         cached = getattr(usage.prompt_tokens_details, "cached_tokens", 0) or 0
         tokens = Tokens(usage.prompt_tokens, usage.completion_tokens or 0, cached)
         thinking |= bool(getattr(usage.completion_tokens_details, "reasoning_tokens", 0))
-    return Part(
+    return ReplyPart(
         str(getattr(delta, "content", None) or ""),
         thinking=thinking,
         finished=bool(end),

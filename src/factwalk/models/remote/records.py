@@ -17,7 +17,7 @@ class Form(IntEnum):
 
 
 @dataclass(frozen=True)
-class Request:
+class ModelRequest:
     messages: list[dict[str, str]]
     max_tokens: int
     form: Form
@@ -40,7 +40,7 @@ class Tokens:
 
 
 @dataclass(frozen=True)
-class Part:
+class ReplyPart:
     """One event of a reply. A whole reply has one that is `finished`: by choice, `cut` or `blocked`."""
 
     text: str = ""

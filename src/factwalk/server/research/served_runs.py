@@ -35,7 +35,7 @@ _CHANGED = "The sources have changed since this run began, so it started afresh.
 
 
 @dataclass(frozen=True)
-class Run:
+class RecordedRun:
     """What is on record. `path` is None until the sources have been opened.
 
     One that is "running" without a job was cut off.
@@ -55,7 +55,7 @@ class Run:
 
 
 class _RunJob(Job):
-    def __init__(self, runs: "Runs", run: Run, loop: asyncio.AbstractEventLoop) -> None:
+    def __init__(self, runs: "Runs", run: RecordedRun, loop: asyncio.AbstractEventLoop) -> None:
         super().__init__(loop, run.id)
         self._runs, self._run = runs, run
         self.progress: Progress | None = None
@@ -125,7 +125,7 @@ class Runs:
             self._named += [graph.path for graph in service.graphs.values() if graph.path]
         self._line = WaitingLine(_RUNS_WAITING, lambda: 1)
         self._starting, self._lock = threading.Lock(), threading.Lock()
-        self._known: dict[str, Run] = {}
+        self._known: dict[str, RecordedRun] = {}
         with database.transaction() as db:
             self._titles: dict[str, str] = dict(db.execute("SELECT id, title FROM run_titles").fetchall())
         self._survey()
@@ -142,7 +142,7 @@ class Runs:
         with self._starting:
             if not self._job(id):
                 path = earlier.path if (earlier := self._recorded().get(id)) else None
-                run = Run(id, request.kind, question, sources, model, request.budget, path=path)
+                run = RecordedRun(id, request.kind, question, sources, model, request.budget, path=path)
                 self._line.admit(lambda: _RunJob(self, run, loop))
         return self.summary(id)
 
@@ -205,7 +205,7 @@ class Runs:
             self._titles.pop(id, None)
             self._survey()
 
-    def save(self, run: Run) -> None:
+    def save(self, run: RecordedRun) -> None:
         with self._lock:
             self._register(run)
             with self._database.transaction(writing=True) as db:
@@ -245,7 +245,7 @@ class Runs:
         given = (path.resolve() for path in self._named)
         return store.parent == (self.service.settings.home / "runs").resolve() and store not in given
 
-    def _survey(self) -> dict[str, Run]:
+    def _survey(self) -> dict[str, RecordedRun]:
         statuses = self.statuses()
         with self._lock:
             runs = {id: r for id, r in self._recorded().items() if self.shelf.labels.keys() >= set(r.sources)}
@@ -262,11 +262,14 @@ class Runs:
                 self.service.found.pop(self._graph_id(self._known.pop(id)), None)
         return runs
 
-    def _recorded(self) -> dict[str, Run]:
+    def _recorded(self) -> dict[str, RecordedRun]:
         with self._database.transaction() as db:
-            return {id: Run(**json.loads(record)) for id, record in db.execute("SELECT id, record FROM runs")}
+            return {
+                id: RecordedRun(**json.loads(record))
+                for id, record in db.execute("SELECT id, record FROM runs")
+            }
 
-    def _outside(self, status: Status) -> Run:
+    def _outside(self, status: Status) -> RecordedRun:
         """A run that a command or a program made. Only they can resume it."""
         path, kind = str(status.path.resolve()), run_kinds.KINDS[status.kind]
         states = {"running": "running", "complete": "done", "incomplete": "done", "interrupted": "failed"}
@@ -274,7 +277,7 @@ class Runs:
         error = _CUT_OFF if state == "failed" else None
         updated = datetime.fromtimestamp(status.updated, UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
         model = self.service.model().id
-        return Run(
+        return RecordedRun(
             opaque_id("run", path),
             kind,
             status.title,
@@ -287,11 +290,11 @@ class Runs:
             updated=updated,
         )
 
-    def _graph_id(self, run: Run) -> str:
+    def _graph_id(self, run: RecordedRun) -> str:
         served = (g.id for g in self.service.graphs.values() if g.path and str(g.path.resolve()) == run.path)
         return next(served, run.id)
 
-    def _register(self, run: Run) -> None:
+    def _register(self, run: RecordedRun) -> None:
         """Makes what a run found a graph that can be asked."""
         self._known[run.id] = run
         old = self.service.found.get(run.id)

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from factwalk.server.failures import Json, NotFound
 from factwalk.server.research import run_kinds
 from factwalk.server.research.served_runs import Runs
-from factwalk.server.schemas import Body
+from factwalk.server.schemas import RequestBody
 from factwalk.server.served.graphs import opaque_id
 from factwalk.server.web.responses import json_response
 from factwalk.tasks import Call, Status, open_run, reply
@@ -74,7 +74,7 @@ class TaskRun(TaskRunSummary):
     edges: list[RunEdge]
 
 
-class Reply(Body):
+class Reply(RequestBody):
     to: int = Field(description="The id of one of the run's `requests`.")
     text: str = Field(description="As a person would type it: text, a number, yes or no, or JSON.")
 

@@ -12,7 +12,7 @@ from factwalk.sources.content import Block, Content, Unreadable, one_line
 from factwalk.sources.readers.html_blocks import BlockWriter, link_target
 from factwalk.sources.readers.html_data import embedded_data
 from factwalk.sources.readers.html_panels import unfold
-from factwalk.sources.readers.raised import settled
+from factwalk.sources.readers.superscripts import settled
 from factwalk.text import search_key
 from factwalk.text.charsets import as_text
 

@@ -9,7 +9,7 @@ from lxml.html import HtmlElement
 from factwalk.sources.base import Hyperlink
 from factwalk.sources.content import Block, Kind, clean, one_line, table_row
 from factwalk.sources.readers.plain import unwrapped
-from factwalk.sources.readers.raised import raised
+from factwalk.sources.readers.superscripts import raised
 from factwalk.text import word_set
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}

@@ -19,7 +19,7 @@ from factwalk.sources.base import Hyperlink
 from factwalk.sources.content import Block, Content, Reading, Unreadable, one_line, table_row
 from factwalk.sources.readers.pdf_layout import Line, lines_of
 from factwalk.sources.readers.plain import line_block, unwrapped
-from factwalk.sources.readers.raised import UP, settled
+from factwalk.sources.readers.superscripts import UP, settled
 from factwalk.text.sentences import split_sentences
 
 MAX_SECONDS = 120

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from factwalk.sources.readers.pdf_rules import Box, Rules
-from factwalk.sources.readers.pdf_spans import Span
+from factwalk.sources.readers.pdf_spans import WordRun
 
 _MOST_FIELDS = 2000
 _EMPTY = "–"
 
 
-def filled_in(spans: list[Span], fields: Sequence[Sequence[Any]], rules: Rules) -> list[Span]:
+def filled_in(spans: list[WordRun], fields: Sequence[Sequence[Any]], rules: Rules) -> list[WordRun]:
     """Each value joins its label. In a grid it takes its own cell, and otherwise the field's name."""
     values = []
     for name, value, *place in sorted(fields[:_MOST_FIELDS], key=lambda field: (-round(field[5]), field[2])):
@@ -28,11 +28,11 @@ def filled_in(spans: list[Span], fields: Sequence[Sequence[Any]], rules: Rules) 
             size = label.size if label else 10.0
             text = f"{name}: {text}" if name and not in_grid else text
             y = box.bottom + 0.25 * min(box.top - box.bottom, 16)
-            values.append(Span([], text, box.left, box.right, y, size, before + 0.5, is_field=not in_grid))
+            values.append(WordRun([], text, box.left, box.right, y, size, before + 0.5, is_field=not in_grid))
     return sorted([*spans, *values], key=lambda span: span.order)
 
 
-def _label(spans: list[Span], level: list[Span], box: Box, is_tick: bool) -> Span | None:
+def _label(spans: list[WordRun], level: list[WordRun], box: Box, is_tick: bool) -> WordRun | None:
     """A box to tick mostly stands before its label. Any other field follows its label, or lies under it."""
     after = [span for span in level if is_tick and -2 < span.left - box.right < 1.5 * span.size]
     before = sorted((span for span in level if span.left < box.left), key=lambda span: -span.left)[:1]
@@ -40,7 +40,7 @@ def _label(spans: list[Span], level: list[Span], box: Box, is_tick: bool) -> Spa
     return next((span for span in (*after, *before, *above) if not span.is_field), None)
 
 
-def _answer(label: Span, text: str, box: Box, level: list[Span]) -> None:
+def _answer(label: WordRun, text: str, box: Box, level: list[WordRun]) -> None:
     """A blank within a sentence takes no colon."""
     words = label.text.rstrip("_.… ") if label.text.endswith(("_", "..", "…")) else label.text
     goes_on = any(span.left > box.left and not span.text[0].isupper() for span in level if span is not label)
@@ -48,5 +48,5 @@ def _answer(label: Span, text: str, box: Box, level: list[Span]) -> None:
     label.is_field = True
 
 
-def _is_in(span: Span, cell: Box) -> bool:
+def _is_in(span: WordRun, cell: Box) -> bool:
     return cell.left <= span.left < cell.right and cell.bottom <= span.y < cell.top

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from factwalk.sources.readers.pdf_forms import filled_in
 from factwalk.sources.readers.pdf_rules import Rules
-from factwalk.sources.readers.pdf_spans import Span, on_baselines, spans_of
+from factwalk.sources.readers.pdf_spans import WordRun, on_baselines, spans_of
 from factwalk.sources.readers.pdf_tables import Table, aligned_tables, ruled_tables
 from factwalk.sources.readers.right_to_left import SCRIPT
 
@@ -38,13 +38,13 @@ def lines_of(page: Mapping[str, Any]) -> list[Line]:
     return [*_top_down(lines), *turned]
 
 
-def _outside(tables: Sequence[Table], spans: list[Span]) -> list[Span]:
+def _outside(tables: Sequence[Table], spans: list[WordRun]) -> list[WordRun]:
     taken = {span for table in tables for row in table for cell in row for span in cell}
     return [span for span in spans if span not in taken]
 
 
-def _text_lines(spans: list[Span]) -> Iterator[tuple[float, Line]]:
-    groups: list[list[Span]] = []
+def _text_lines(spans: list[WordRun]) -> Iterator[tuple[float, Line]]:
+    groups: list[list[WordRun]] = []
     for span in spans:
         new_field = span.is_field and groups and groups[-1][-1].is_field and span.text[0].isupper()
         if new_field or not (groups and groups[-1][-1].is_beside(span)):
@@ -56,12 +56,12 @@ def _text_lines(spans: list[Span]) -> Iterator[tuple[float, Line]]:
         yield group[0].order, Line(_across(group), longest.size, round(longest.y, 1), is_field=is_field)
 
 
-def _across(spans: Sequence[Span]) -> str:
+def _across(spans: Sequence[WordRun]) -> str:
     if len(spans) == 1:
         return spans[0].text
     ordered = sorted(spans, key=lambda span: span.left)
     if any(SCRIPT.search(span.text) for span in spans) and not any(span.is_field for span in spans):
-        return Span.of([piece for span in ordered for piece in span.pieces]).text
+        return WordRun.of([piece for span in ordered for piece in span.pieces]).text
     return " ".join(span.text for span in ordered)
 
 

@@ -7,8 +7,8 @@ from itertools import groupby, pairwise
 from typing import Any, TypeVar
 
 from factwalk.sources.readers.pdf_rules import Rules
-from factwalk.sources.readers.raised import raised
 from factwalk.sources.readers.right_to_left import SCRIPT, in_reading_order, ligature
+from factwalk.sources.readers.superscripts import raised
 
 # Gaps, in type sizes: a space, one between texts that were not drawn in turn, and one wider than any space.
 _SPACE, _APART, _WIDE = 0.18, 0.55, 0.95
@@ -28,7 +28,7 @@ class Piece:
 
 
 @dataclass(slots=True, eq=False)
-class Span:
+class WordRun:
     """Words on one baseline with only spaces between them: a line of a paragraph, or of a cell."""
 
     pieces: list[Piece]
@@ -41,27 +41,27 @@ class Span:
     is_field: bool = False
 
     @classmethod
-    def of(cls, pieces: list[Piece]) -> "Span":
+    def of(cls, pieces: list[Piece]) -> "WordRun":
         """`pieces` go from left to right. The first may be a mark or an initial, so a long word counts."""
         usual = max(pieces, key=lambda piece: (piece.text[0].isalnum(), len(piece.text)))
         right, order = max(piece.right for piece in pieces), min(piece.order for piece in pieces)
         return cls(pieces, _text(pieces), pieces[0].left, right, usual.y, usual.size, order)
 
-    def is_beside(self, other: "Span") -> bool:
+    def is_beside(self, other: "WordRun") -> bool:
         return abs(self.y - other.y) <= 0.3 * max(self.size, other.size)
 
-    def overlaps(self, other: "Span") -> bool:
+    def overlaps(self, other: "WordRun") -> bool:
         return self.left < other.right and other.left < self.right
 
 
-Part = TypeVar("Part", Piece, Span)
+Part = TypeVar("Part", Piece, WordRun)
 
 
-def spans_of(found: Sequence[Sequence[Any]], rules: Rules) -> list[Span]:
+def spans_of(found: Sequence[Sequence[Any]], rules: Rules) -> list[WordRun]:
     """In the file's order."""
     pieces = [Piece(*piece, order) for order, piece in enumerate(found) if piece[4] > 0]  # type: ignore[call-arg]
     _lower_onto_lines(pieces)
-    spans = [Span.of(run) for line in on_baselines(pieces) for run in _runs(line, rules)]
+    spans = [WordRun.of(run) for line in on_baselines(pieces) for run in _runs(line, rules)]
     return sorted(spans, key=lambda span: span.order)
 
 

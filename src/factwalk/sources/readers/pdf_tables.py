@@ -7,9 +7,9 @@ from itertools import pairwise
 from statistics import median
 
 from factwalk.sources.readers.pdf_rules import Box, Rules
-from factwalk.sources.readers.pdf_spans import Span, on_baselines
+from factwalk.sources.readers.pdf_spans import WordRun, on_baselines
 
-Cell = list[Span]
+Cell = list[WordRun]
 Table = list[list[Cell]]
 _Stretch = tuple[float, float]
 
@@ -20,7 +20,7 @@ _MOST_CELLS = 20_000
 _MARK = re.compile(r".|\d\d|.{1,5}[.)\]]")
 
 
-def ruled_tables(spans: Sequence[Span], rules: Rules) -> Iterator[Table]:
+def ruled_tables(spans: Sequence[WordRun], rules: Rules) -> Iterator[Table]:
     """A cell that spans several rows or columns is in each."""
     cells = defaultdict[Box, Cell](list)
     for span in spans:
@@ -72,7 +72,7 @@ def _unstacked(row: list[Cell]) -> list[list[Cell]]:
     return [[[span for span in cell if span in line] for cell in row] for line in map(set, lines)]
 
 
-def aligned_tables(spans: Sequence[Span]) -> Iterator[Table]:
+def aligned_tables(spans: Sequence[WordRun]) -> Iterator[Table]:
     """`spans` are in the file's order, which tells a cell's next line from the next row."""
     rows = _rows(_cells(_without_prose(spans)))
     start = 0
@@ -84,14 +84,14 @@ def aligned_tables(spans: Sequence[Span]) -> Iterator[Table]:
         start = max(end, start + 1)
 
 
-def _is_below(upper: Span, lower: Span, reach: float) -> bool:
+def _is_below(upper: WordRun, lower: WordRun, reach: float) -> bool:
     return 0 < upper.y - lower.y <= reach * lower.size and upper.overlaps(lower)
 
 
-def _without_prose(spans: Sequence[Span]) -> list[Span]:
+def _without_prose(spans: Sequence[WordRun]) -> list[WordRun]:
     """Columns of text stand side by side too. But in the file, each line follows the one above."""
     in_rows = {span for pair in pairwise(spans) if pair[0].is_beside(pair[1]) for span in pair}
-    chains: list[list[Span]] = []
+    chains: list[list[WordRun]] = []
     for before, span in zip([None, *spans], spans, strict=False):
         if not (before and in_rows.isdisjoint((before, span)) and _is_below(before, span, _ROW)):
             chains.append([])
@@ -99,15 +99,15 @@ def _without_prose(spans: Sequence[Span]) -> list[Span]:
     return [span for chain in chains if not _is_prose(chain) for span in chain]
 
 
-def _is_prose(chain: list[Span]) -> bool:
+def _is_prose(chain: list[WordRun]) -> bool:
     lengths = [max(len(span.text.split()), (span.right - span.left) / span.size / 3) for span in chain]
     return sum(length >= _WORDS_OF_PROSE for length in lengths) >= 3
 
 
-def _cells(spans: list[Span]) -> list[Cell]:
+def _cells(spans: list[WordRun]) -> list[Cell]:
     line_of = {span: line for line in on_baselines(spans) for span in line}
 
-    def continues(upper: Span, lower: Span) -> bool:
+    def continues(upper: WordRun, lower: WordRun) -> bool:
         across = sum(map(upper.overlaps, line_of[lower])) + sum(map(lower.overlaps, line_of[upper]))
         return _is_below(upper, lower, _LINE) and abs(upper.size - lower.size) < 0.6 and across == 2
 

@@ -11,8 +11,8 @@ from factwalk.metering import current_meter
 from factwalk.sources.base import Hyperlink
 from factwalk.sources.content import Block, Content, Reading, Unreadable, one_line, table_row
 from factwalk.sources.readers.html_blocks import link_target
-from factwalk.sources.readers.raised import raised, settled
-from factwalk.sources.readers.word_numbers import Numbering
+from factwalk.sources.readers.superscripts import raised, settled
+from factwalk.sources.readers.word_numbers import ListNumbers
 from factwalk.sources.readers.word_package import M, Package, R, W, setting
 
 _HEADING_STYLE = re.compile(r"heading (\d)|title", re.IGNORECASE)
@@ -53,7 +53,7 @@ class _Body:
         self._styles = {
             style.get(f"{W}styleId", ""): style for style in self._part("styles").iter(f"{W}style")
         }
-        self._numbering = Numbering(self._part("numbering"))
+        self._numbering = ListNumbers(self._part("numbering"))
 
     def blocks(self) -> Iterator[Block]:
         yield from self._children(self._body)

@@ -25,7 +25,7 @@ class _Level:
     restarts: bool
 
 
-class Numbering:
+class ListNumbers:
     """Counts as the paragraphs go by. Lists of one definition share their counters."""
 
     def __init__(self, root: Any) -> None:

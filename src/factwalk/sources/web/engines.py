@@ -17,7 +17,7 @@ _MAX_BYTES = 5_000_000
 _COMMANDS = re.compile(r"(?<!\S)[!:<]+")
 
 
-class Engine(Protocol):
+class SearchEngine(Protocol):
     name: str
 
     def search(self, query: str, limit: int) -> list[str]: ...
@@ -94,5 +94,5 @@ class Searxng:
         return ServiceError(f"The search through {self.name} failed: {problem}")
 
 
-def engine_for(searxng: str | None) -> Engine:
+def engine_for(searxng: str | None) -> SearchEngine:
     return Searxng(searxng) if searxng else Keyless()

@@ -9,7 +9,7 @@ from pathlib import Path
 import httpx2
 from protego import Protego
 
-from factwalk.external.retries import Busy, Pace, seconds_to_wait
+from factwalk.external.retries import Pace, PassingFailure, seconds_to_wait
 from factwalk.sources.content import Reading, Unreadable
 from factwalk.sources.readers import format_of, read_file
 from factwalk.sources.web.guard import AddressGuard, web_url
@@ -115,12 +115,12 @@ class Fetcher:
                 host.pace.hold(robots.crawl_delay(AGENT) or 0)
                 if reply.status in (429, 503):
                     delay = seconds_to_wait(reply.headers.get("retry-after", ""))
-                    raise Busy(delay) from _status_error(reply.status, "the server")
+                    raise PassingFailure(delay) from _status_error(reply.status, "the server")
                 return reply
 
             try:
                 return host.pace.call(request)
-            except Busy as busy:
+            except PassingFailure as busy:
                 if busy.__cause__ and (busy.delay or 0) <= _LONGEST_WAIT:
                     raise busy.__cause__ from None
                 raise Unreadable(f"the site asks for a pause of {busy.delay:.0f} s.", passing=True) from None

@@ -13,7 +13,7 @@ from factwalk.models.encoders.embedder import Embedder
 from factwalk.sources.base import Document, DocumentInfo, Passage, Skipped, Source, digest_of, rank
 from factwalk.sources.content import Unreadable
 from factwalk.sources.passages import document_from
-from factwalk.sources.web.engines import Engine, engine_for
+from factwalk.sources.web.engines import SearchEngine, engine_for
 from factwalk.sources.web.fetcher import Fetcher, read_reply
 from factwalk.sources.web.guard import AddressGuard, PrivateAddress
 from factwalk.text import search_key
@@ -34,7 +34,7 @@ def open_web(
 class WebSource(Source):
     """A document's id is its URL. `documents` lists nothing, since the web has no end."""
 
-    def __init__(self, engine: Engine, fetcher: Fetcher, embedder: Embedder | None = None) -> None:
+    def __init__(self, engine: SearchEngine, fetcher: Fetcher, embedder: Embedder | None = None) -> None:
         self.name = engine.name
         self._engine = engine
         self._fetcher = fetcher

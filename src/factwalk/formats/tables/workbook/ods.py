@@ -10,7 +10,7 @@ from typing import Any
 from factwalk.formats.tables.cells import cell_text
 from factwalk.formats.tables.grid import UNCOMPUTED
 from factwalk.formats.tables.workbook.number_formats import with_unit
-from factwalk.formats.tables.workbook.sheet import RawSheet, Span
+from factwalk.formats.tables.workbook.sheet import MergedCells, RawSheet
 from factwalk.formats.textfile import TextFile
 from factwalk.text.spellings import undress
 
@@ -89,7 +89,7 @@ class _Rows:
             cell = _attributes(element)
             times = int(cell.get("number-columns-repeated", 1))
             if (spanned := int(cell.get("number-rows-spanned", 1))) > 1:
-                self.sheet.merged.append(Span(at, rows.start, rows.start + spanned - 1))
+                self.sheet.merged.append(MergedCells(at, rows.start, rows.start + spanned - 1))
             if _local(element.tag) == "table-cell" and (text := self._shown(element, cell, at)):
                 self._filled, self._width = self._filled + 1, max(self._width, at + times)
                 self.sheet.require_modest(self._width * rows.stop, self._filled)

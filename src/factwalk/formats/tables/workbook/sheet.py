@@ -22,7 +22,7 @@ _CELLS_AT_ONCE = 20_000
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
-class Span(NamedTuple):
+class MergedCells(NamedTuple):
     """Merged cells. Rows and columns count from 0, and the last row is part of it."""
 
     column: int
@@ -33,7 +33,7 @@ class Span(NamedTuple):
 class RawSheet:
     def __init__(self, file: TextFile, title: str, *, visible: bool = True) -> None:
         self.title, self.visible = cell_text(title), visible
-        self.merged: list[Span] = []
+        self.merged: list[MergedCells] = []
         self.hidden_rows: list[range] = []
         self.hidden_columns: list[range] = []
         self._file = file

@@ -7,7 +7,7 @@ from typing import Any
 
 from factwalk.formats.tables.cells import cell_text
 from factwalk.formats.tables.workbook.number_formats import dress
-from factwalk.formats.tables.workbook.sheet import RawSheet, Span
+from factwalk.formats.tables.workbook.sheet import MergedCells, RawSheet
 from factwalk.formats.textfile import TextFile
 
 
@@ -39,7 +39,7 @@ def read(file: TextFile) -> Iterator[RawSheet]:
 
     for source in book.sheets():
         sheet = RawSheet(file, source.name, visible=not source.visibility)
-        sheet.merged = [Span(column, first, end - 1) for first, end, column, _ in source.merged_cells]
+        sheet.merged = [MergedCells(column, first, end - 1) for first, end, column, _ in source.merged_cells]
         sheet.hidden_rows = [range(at, at + 1) for at, row in source.rowinfo_map.items() if row.hidden]
         sheet.hidden_columns = [
             range(at, at + 1) for at, column in source.colinfo_map.items() if column.hidden

@@ -13,7 +13,7 @@ from defusedxml import ElementTree
 from factwalk.formats.tables.cells import cell_text
 from factwalk.formats.tables.grid import UNCOMPUTED
 from factwalk.formats.tables.workbook.number_formats import Dress, dress
-from factwalk.formats.tables.workbook.sheet import RawSheet, Span
+from factwalk.formats.tables.workbook.sheet import MergedCells, RawSheet
 from factwalk.formats.textfile import TextFile
 
 # Formats that a workbook need not spell out. The currency of the others depends on who opens it.
@@ -94,7 +94,9 @@ def _scan(xml: IO[bytes], styles: dict[bytes, Dress], sheet: RawSheet) -> _Marks
             if place := _PLACE.fullmatch(dict(_ATTRIBUTE.findall(cell)).get(b"r", b"")):
                 marks[int(place[2]) - 1].append((_column(place[1]), styles.get(style)))
         if b"mergeCell" in text:
-            sheet.merged += [Span(_column(c), int(a) - 1, int(b) - 1) for c, a, b in _MERGED.findall(text)]
+            sheet.merged += [
+                MergedCells(_column(c), int(a) - 1, int(b) - 1) for c, a, b in _MERGED.findall(text)
+            ]
         for tag, rest in _HIDDEN.findall(text) if b"hidden" in text else ():
             given = dict(_ATTRIBUTE.findall(rest))
             first, last = (int(given.get(name) or given.get(b"r") or 0) for name in (b"min", b"max"))
