@@ -55,7 +55,7 @@ def test_a_folder_s_file_directs_no_request_until_it_is_approved(cli):
 )
 def test_approval_can_be_given_and_taken_back(cli, monkeypatch, factwalk_home, line):
     monkeypatch.delenv("FACTWALK_HOME")
-    monkeypatch.setattr("factwalk.settings._default_home", lambda: factwalk_home)
+    monkeypatch.setattr("platformdirs.user_data_path", lambda *_, **__: factwalk_home)
     write("factwalk.toml", line)
     assert (cli("info").status, Path("here").exists()) == (2, False)
     cli("approve")

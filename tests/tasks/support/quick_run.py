@@ -4,12 +4,10 @@ As a program, `quick_run.py STORE LOG UNIT STATEMENTS` kills itself so many SQL 
 """
 
 import datetime
-import os
-import signal
-import sqlite3
 import sys
-from itertools import count
 from pathlib import Path
+
+from sudden_death import die_after
 
 from factwalk.tasks import Changes, Nodes, Orchestrator, Task, Unit, dispatch, ledger
 
@@ -33,17 +31,8 @@ class Link(Task):
 
 
 def main(store, log, last, statements):
-    connect, countdown, armed = sqlite3.connect, count(int(statements), -1), []
+    armed = []
     dispatch._QUICK_SECONDS, ledger._SECONDS_OF_BACKLOG = 1, 3600
-
-    def trace(sql):
-        if armed and next(countdown) == 0:
-            os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))
-
-    def traced(*args, **options):
-        db = connect(*args, **options)
-        db.set_trace_callback(trace)
-        return db
 
     class Logged(Link):
         name = "Link"
@@ -53,7 +42,7 @@ def main(store, log, last, statements):
             armed.extend([True] * (unit.input >= int(last)))
             return super().work(unit)
 
-    sqlite3.connect = traced
+    die_after(int(statements), lambda: armed)
     with Path(log).open("a", buffering=1) as worked:
         Orchestrator([Logged()], store).run()
 

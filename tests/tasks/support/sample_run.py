@@ -4,15 +4,14 @@ As a program, `sample_run.py STORE THREADS LOG UNITS STATEMENTS` kills itself so
 run has done so many units.
 """
 
-import os
 import random
-import signal
 import sqlite3
 import sys
 import time
 from contextlib import closing
-from itertools import count
 from pathlib import Path
+
+from sudden_death import die_after
 
 from factwalk.tasks import Changes, Nodes, Orchestrator, Task, Unit, UnitDone, UnitStarted, for_each
 
@@ -77,18 +76,9 @@ def contents(path):
 
 
 def main(store, threads, log, units, statements):
-    connect, countdown, armed = sqlite3.connect, count(int(statements), -1), units == "0"
+    armed, done = units == "0", None
 
-    def trace(sql):
-        if armed and next(countdown) == 0:
-            os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))
-
-    def traced(*args, **options):
-        db = connect(*args, **options)
-        db.set_trace_callback(trace)
-        return db
-
-    sqlite3.connect, done = traced, None
+    die_after(int(statements), lambda: armed)
     with Path(log).open("w", buffering=1, encoding="utf-8") as started:
         for event in orchestrator(store, threads=int(threads)).stream():
             if isinstance(event, UnitStarted):
