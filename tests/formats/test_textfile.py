@@ -55,6 +55,13 @@ def test_another_encoding_is_read_and_named_with_a_word(files, text, encoding, w
     assert encoding[2:] in files.notices[0] and word in files.notices[0]
 
 
+def test_the_word_shown_is_one_that_the_encoding_changes(files):
+    file = check_text(files.write("Désirée,Sète\n".encode("cp1252")), "cp1250")
+    file.on_notice = files.notices.append
+    file.mention_encoding()
+    assert "'Sčte'" in files.notices[0]
+
+
 def test_a_given_encoding_settles_it_but_does_not_garble_unicode(files):
     for encoding in ("mac-roman", "utf-8"):
         assert check_text(files.write("Genève\n".encode(encoding)), "mac-roman").head == "Genève\n"

@@ -59,6 +59,10 @@ def tidy(text: str) -> str:
     return text if text.isascii() else composed(text).replace("\xa0", " ")
 
 
+def _is_as_in_western(word: str, encoding: str) -> bool:
+    return word.encode(encoding, "replace").decode("cp1252", "replace") == word
+
+
 def _foreign_letters(word: str) -> int:
     return sum(not letter.isascii() for letter in word[:40])
 
@@ -146,6 +150,9 @@ class TextFile:
             with self.open(0.0, 0.0) as stream:
                 lines = (line for line in stream if not line.isascii())
                 words = _NOT_ASCII_WORD.findall(" ".join(islice(lines, 20))[:_HEAD])
+            if not self.encoding.startswith("utf"):
+                # A word that reads the same in Windows-1252 cannot show that this guess is wrong.
+                words = [w for w in words if not _is_as_in_western(w, self.encoding)] or words
             example = f", as in {max(words, key=_foreign_letters)[:40]!r}" if words else ""
             name = re.sub(r"^cp(?=125)", "Windows-", self.encoding).replace("utf", "UTF")
             advice = "" if self.options.encoding or "UTF" in name else " If that is wrong, give --encoding."
