@@ -130,6 +130,7 @@ def test_a_namesake_is_not_guessed(files):
         ),
         ({"cats": PEOPLE, "dogs": PEOPLE, "toys": "id,owner\n1,2\n"}, "give --map 'toys.owner=cats'"),
         ({"a": "id,city\n1,Lyon\n2,Lyon\n3,Lyón\n"}, "'Lyon' and 'Lyón' under 'city' count as two"),
+        ({"a": "id,port\n1,Cork\n2,CORK\n3,Hull\n4,Kiel\n5,Oban\n"}, "'CORK' and 'Cork' under 'port'"),
         ({"a": "id,date\n1,45750\n"}, "give --map 'a.date=date'"),
     ],
 )

@@ -116,3 +116,18 @@ def test_the_fast_way_agrees_with_the_table_s_own(files, seed, monkeypatch):
 def test_equal_rows_stay_apart_if_they_have_qualifiers(files):
     rows = "subject,relation,object,litres\n" + "Tern,took,diesel,40\n" * 2 + "Tern,flies,Malta,\n" * 2
     assert len(set(files.facts(rows))) == 3
+
+
+@pytest.mark.parametrize(
+    ("rows", "told"),
+    [
+        ("Tern|moors at|Cork\nAuk|moors at|CORK\ncork|twin of|Kiel\n", ["count as two nodes"]),
+        ("Tern|moors at|Cork\nAuk|Moors At|Kiel\n", ["'moors at' and 'Moors At' count as two relations"]),
+        ("Tern|afloat|true\nAuk|afloat|TRUE\nSkua|afloat|false\n", []),
+        ("x1a|next to|X1A\nCo|next to|CO\n", []),
+    ],
+)
+def test_names_that_differ_in_case_alone_are_told(files, rows, told):
+    assert len(files.facts(f"subject|relation|object\n{rows}")) == rows.count("\n")
+    assert len(files.notices) == len(told)
+    assert all(part in notice for part, notice in zip(told, files.notices, strict=True))

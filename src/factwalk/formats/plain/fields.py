@@ -197,7 +197,8 @@ class Field:
         """A category that is typed as Lyon and as LYON is one value. Codes may differ in case alone."""
         values, file = self.cells.values, self._body.file
         plain = [v.casefold() if len(v) > 2 and not _has_digit(v) else v for v in values]
-        if len(set(plain)) < len(values) and len(set(plain)) <= 0.75 * self.filled and not self.declared:
+        varies_in_case = len(set(plain)) < len(values)
+        if varies_in_case and len(set(plain)) <= 0.75 * self.filled and not self.declared:
             usual: dict[str, str] = {}
             counts = self.cells.counts()
             for at in sorted(range(len(values)), key=lambda at: (-counts[at], not values[at].istitle())):
@@ -206,7 +207,7 @@ class Field:
             file.notice(f"{shorten(odd, 40)!r} under {self.name!r} is read as {shorten(meant, 40)!r}.")
             self.cells = self.cells.rewritten([usual[key] for key in plain])
         first: dict[str, str] = {}
-        for key in sorted(self.cells.values) if len(self.cells.values) < self.filled else ():
+        for key in sorted(self.cells.values) if varies_in_case or len(values) < self.filled else ():
             if (other := first.setdefault(loosely(key).rstrip("."), key)).split() != key.split():
                 pair = f"{shorten(other, 40)!r} and {shorten(key, 40)!r} under {self.name!r}"
                 file.notice(f"{pair} count as two values. If they are one, spell them alike.")

@@ -1,19 +1,20 @@
 """Delimited triples: subject, relation and object in a row, with qualifiers under further headers."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import compress, count, filterfalse
 from operator import itemgetter
 
 from factwalk.formats.tables.rows import DelimitedTable, Row
+from factwalk.formats.textfile import TextFile
 from factwalk.formats.triples.columns import Columns, column_blocks
 from factwalk.formats.values import ValueColumn
 from factwalk.graphs.blocks import LITERAL_PREFIXES, FactBlock, key_of, one_by_one
 from factwalk.graphs.records import Record, Ref
 from factwalk.graphs.terms import Kind
 from factwalk.graphs.vocabulary import UNTYPED_RELATION, is_iri
-from factwalk.text import spoken, words
+from factwalk.text import shorten, spoken, words
 
 # In order of preference: beside "subject", a column named "source" is a qualifier.
 _SUBJECTS = words("subject subjekt sujet sujeto subj head entity1 node1 from src source start s h")
@@ -24,6 +25,7 @@ _FILLER = re.compile(r"(?<=..)(?:id|name|node|entity)$|(?<=relationship)type$") 
 _MEASURES = {"year", "date", "age", "count", "price", "amount", "rating", "score", "population"}
 _SAMPLED_OBJECTS = 5000
 _ROWS_AS_TEXT = 1000
+_COMPARED_NAMES = 20_000
 
 
 def positions(header: list[str]) -> tuple[int, int | None, int] | None:
@@ -80,6 +82,25 @@ class _Objects:
         return 2 * known + self.from_numbers > len(self.sample) and known > 0
 
 
+class _LetterCase:
+    """Tells of the first two names that differ in case alone. They stay apart, as a film and a tag may."""
+
+    def __init__(self, file: TextFile, what: str) -> None:
+        self._file, self._what = file, what
+        self._first: dict[str, str] = {}
+        self._done = False
+
+    def see(self, names: Iterable[str]) -> None:
+        for name in () if self._done else dict.fromkeys(names):
+            other = self._first.setdefault(name.casefold(), name)
+            if other != name and len(name) > 2 and not any(map(str.isdigit, name)):
+                pair = f"{shorten(other, 40)!r} and {shorten(name, 40)!r}"
+                self._file.notice(f"{pair} count as two {self._what}. If they are one, spell them alike.")
+                self._done = True
+                return
+        self._done = self._done or len(self._first) > _COMPARED_NAMES
+
+
 class TripleReader:
     def __init__(self, table: DelimitedTable) -> None:
         self._table = table
@@ -102,8 +123,12 @@ class TripleReader:
         for column in self._qualifiers.values():
             column.settle()
         extras = sorted(self._qualifiers.items(), key=lambda item: item[1].name)
+        node_case, relation_case = _LetterCase(self._file, "nodes"), _LetterCase(self._file, "relations")
         for lines, cells in self._whole_rows(self._table.rows(), surveying=False):
             subjects, relations, objects = self._triples(cells)
+            relation_case.see(relations)
+            node_case.see(subjects)
+            node_case.see(o for r, o in zip(relations, objects, strict=True) if r not in values)
             if type(self._table) is not DelimitedTable:  # such a cell may hold any character
                 subjects = [key_of(Ref(str(subject))) for subject in subjects]
                 objects = [
