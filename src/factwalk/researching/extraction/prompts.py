@@ -10,18 +10,19 @@ OTHER = "something else"
 
 FACTS = Form(
     "List the facts that the text states about named things. Copy names, dates and figures exactly. Put the "
-    "name in place of words such as she, it or the company. Give each object a line of its own, and keep the "
-    "relation short. Leave out what is only wished, asked or denied.",
+    "name in place of words such as she, it or the company. Give each object a line of its own, as a bare name "
+    "or value, and keep the relation short. Leave out what is only wished, asked or denied.",
     ("subject", "relation", "object"),
     (
         (
             "# Mia Dorn\n[1] Mia Dorn (born 4 May 1950 in Basel) is a Swiss engineer, and the daughter of Urs Dorn.\n"
             "[2] In 1981 she founded Haldor with Ole Lund.\n[3] The company makes the Orion and Vega kettles, and "
-            "hopes to open in Oslo.",
+            "hopes to open in Oslo.\n[4] Her life inspired Tom Reyes's best-selling novel \"Iron Spout\" (1994).",
             "Mia Dorn | birth date | 4 May 1950 | 1\nMia Dorn | birthplace | Basel | 1\n"
             "Mia Dorn | is a | Swiss engineer | 1\nMia Dorn | father | Urs Dorn | 1\n"
             "Haldor | founded by | Mia Dorn | 2\nHaldor | founded by | Ole Lund | 2\nHaldor | founded in | 1981 | 2\n"
-            "Haldor | makes | Orion | 3\nHaldor | makes | Vega | 3",
+            "Haldor | makes | Orion | 3\nHaldor | makes | Vega | 3\nIron Spout | inspired by | Mia Dorn | 4\n"
+            "Iron Spout | author | Tom Reyes | 4\nIron Spout | year | 1994 | 4",
         ),
         ("# Welcome\n[1] We are glad that you came.\n[2] Have a look around!", "none"),
         (

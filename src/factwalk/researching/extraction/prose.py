@@ -47,9 +47,10 @@ def _finding(
     )
     if not (subject and named and ends and allowed):
         return None
-    # The object may be the name, and the sentence about it a later one.
+    # The model miscounts sentences. Yet the object may be the name, and the sentence about it a later one.
     quote, end = next(iter(ends.items()))
-    quotes = list(dict.fromkeys(filter(None, (quote, record.quote))))
+    later = record.quote and excerpt.quotes.index(record.quote) > excerpt.quotes.index(quote)
+    quotes = [quote, record.quote] if record.quote and later and spelling(end, piece.subject) else [quote]
     if reader.belief(f"{subject} | {relation} | {end}", excerpt, quotes) < BELIEVED:
         return None
     is_name = relation != IS_A and end[0].isalpha() and not end[0].islower() and not _is_date(end)

@@ -9,7 +9,7 @@ from factwalk.researching.matrix.columns import Column, asked_of
 from factwalk.researching.matrix.fields import fields_in
 from factwalk.researching.matrix.selection import Solutions
 from factwalk.researching.reader import BELIEVED, Excerpt, Quote, Reader, Record, shortlist
-from factwalk.researching.reader.checks import answering
+from factwalk.researching.reader.judge import language_of, terms
 from factwalk.researching.reader.reader import holders
 from factwalk.sources import Passage
 from factwalk.text import search_key
@@ -68,13 +68,13 @@ def cell(
     for record in reader.records(
         prompts.WHETHER if column.closed else prompts.VALUE, excerpt, f"Question: {question}"
     ):
-        for value, found in _located(record, excerpt, column.closed):
-            if reader.belief(answering(question, value), excerpt, found) >= BELIEVED:
+        for value, found in _located(record, excerpt, question, column.closed):
+            if reader.support(question, value, excerpt, found) >= BELIEVED:
                 return [Claim(solution, column.name, value, one.text, one.passage, page) for one in found]
     return []
 
 
-def _located(record: Record, excerpt: Excerpt, closed: bool) -> list[tuple[str, list[Quote]]]:
+def _located(record: Record, excerpt: Excerpt, question: str, closed: bool) -> list[tuple[str, list[Quote]]]:
     """The value as the text spells it, with the sentences that may give it."""
     value = record.fields[0].rstrip(".")
     if (search_key(value) in (YES, NO)) != closed or len(value.split()) > _LONGEST_VALUE:
@@ -87,6 +87,13 @@ def _located(record: Record, excerpt: Excerpt, closed: bool) -> list[tuple[str, 
 
     if whole := in_text(value):
         return [(spelled, [quote]) for quote, spelled in whole[:2]]
-    # The items of a list may stand on several lines.
-    items = [found[0] for part in _BETWEEN_ITEMS.split(value) if (found := in_text(part))]
-    return [(", ".join(spelled for _, spelled in items), [*dict(items)])] if items else []
+    # The items of a list may stand on several lines, and the model may wrap them in a sentence of its own.
+    language, items = language_of(question), list[tuple[Quote, str]]()
+    for left in map(str.split, _BETWEEN_ITEMS.split(value)):
+        while left:
+            length = next((n for n in range(len(left), 0, -1) if in_text(" ".join(left[:n]))), 0)
+            run, left = left[:length], left[length or 1 :]
+            telling = [at for at, word in enumerate(run) if terms(word, language)]
+            if terms(" ".join(run), language) - terms(question, language):
+                items += in_text(" ".join(run[telling[0] : telling[-1] + 1]))[:1]
+    return [(", ".join(dict.fromkeys(spelled for _, spelled in items)), [*dict(items)])] if items else []

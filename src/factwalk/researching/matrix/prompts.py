@@ -41,37 +41,25 @@ PRODUCTS = Form(
     lead="Products:",
 )
 
-_WANTED, _OTHER, _HEADING = "one of those", "another kind of thing", "no product"
-_BELONGS = "{}\nWanted: {}\nWhat is “{}”?"
+_BELONGS = "{}\n\nWe are comparing {}. Is “{}” one of them?"
+_WIDTHS = "# Tests\nModel | Width\nClipso | 32 cm"
 _BELONGING = tuple(
     (_BELONGS.format(text, topic, name), reply)
     for text, topic, name, reply in (
-        ("# Skua 14\nIt is a light dinghy from Haldor.", "small sailing boats", "Skua 14", _WANTED),
-        ("# Drylock\nDrylock is a cover for dinghies.", "small sailing boats", "Drylock", _OTHER),
-        (
-            "# Clipso › Mowing wet grass\nMowing wet grass is easy.",
-            "lawn mowers",
-            "Mowing wet grass",
-            _HEADING,
-        ),
-        ("# ledgr\nPlain bookkeeping for clubs.", "accounting software", "ledgr", _WANTED),
-        ("# Tests\nModel | Width\nClipso | 32 cm", "lawn mowers", "Width", _HEADING),
-        ("# Tests\nModel | Width\nClipso | 32 cm", "lawn mowers", "Clipso", _WANTED),
-        (
-            "# Tallyo\nTallyo is a time tracker that exports to ledgers.",
-            "accounting software",
-            "Tallyo",
-            _OTHER,
-        ),
+        ("# Skua 14\nIt is a light dinghy from Haldor.", "small sailing boats", "Skua 14", "yes"),
+        ("# Drylock\nDrylock is a cover for dinghies.", "small sailing boats", "Drylock", "no"),
+        ("# Clipso › Mowing wet grass\nMowing wet grass is easy.", "lawn mowers", "Mowing wet grass", "no"),
+        ("# ledgr\nPlain bookkeeping for clubs.", "accounting software", "ledgr", "yes"),
+        (_WIDTHS, "lawn mowers", "Width", "no"),
+        (_WIDTHS, "lawn mowers", "Clipso", "yes"),
+        ("# Tallyo\nTallyo is a time tracker that exports to ledgers.", "accounting software", "Tallyo", "no"),
     )
-)
+)  # fmt: skip
 
 
 def belongs(text: str, topic: str, name: str) -> tuple[Prompt, list[str]]:
-    """The first option is that it does."""
-    options = [_WANTED, _OTHER, _HEADING]
-    task = f"Say whether the name is that of a product of the wanted kind. Reply with: {', '.join(options)}."
-    return Prompt(_BELONGS.format(text, topic, name), task, _BELONGING), options
+    task = "Say whether the name is that of a product of the kind that is being compared."
+    return Prompt(_BELONGS.format(text, topic, name), task, _BELONGING), ["yes", "no"]
 
 
 FEATURES = Form(

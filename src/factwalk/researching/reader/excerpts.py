@@ -40,7 +40,7 @@ def shortlist(
     query: str, quotes: Sequence[Quote], passages: Mapping[str, Passage], judge: Judge
 ) -> dict[Quote, float]:
     """The sentences that bear most on the query, best first, with their relevance."""
-    texts = [f"{place_of(passages[quote.passage])}: {quote.text}" for quote in quotes]
+    texts = [_in_context(quote, passages[quote.passage]) for quote in quotes]
     best = rank_texts(query, texts, judge.embedder)[:_RERANKED] if texts[_RERANKED:] else range(len(texts))
     scores = dict(zip(best, judge.relevance(query, [texts[at] for at in best]), strict=True))
     return {quotes[at]: scores[at] for at in sorted(best, key=lambda at: -scores[at])}
@@ -93,6 +93,10 @@ class Excerpt:
                 lines.append(f"# {(above := place)}".strip())
             lines.append(f"[{number}] " * numbered + shorten(quote.text, _LONGEST_SHOWN))
         return "\n".join(lines)
+
+
+def _in_context(quote: Quote, passage: Passage) -> str:
+    return " ".join([f"{place_of(passage)}:", *(one.text for one in (*_lead_in(quote, passage), quote))])
 
 
 def _lead_in(quote: Quote, passage: Passage) -> list[Quote]:

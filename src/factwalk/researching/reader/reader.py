@@ -44,7 +44,12 @@ class Reader:
 
     def belief(self, claim: str, excerpt: Excerpt, quotes: Sequence[Quote]) -> float:
         """How likely it is that these sentences of the excerpt state the claim."""
-        return self.choose(*checks.check(excerpt.around(quotes).text(numbered=False), claim))[0]
+        return self.choose(*checks.claim_check(excerpt.around(quotes).text(numbered=False), claim))[0]
+
+    def support(self, question: str, answer: str, excerpt: Excerpt, quotes: Sequence[Quote]) -> float:
+        """How likely it is that these sentences of the excerpt give that answer."""
+        text = excerpt.around(quotes).text(numbered=False)
+        return self.choose(*checks.answer_check(text, question, answer))[0]
 
     def write(self, prompt: Prompt, max_tokens: int) -> Reply:
         try:

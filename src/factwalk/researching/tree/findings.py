@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from factwalk.researching.reader import BELIEVED, Excerpt, Quote, Reader, Record, prose_of, shortlist
-from factwalk.researching.reader.checks import answering
 from factwalk.researching.reader.reader import holders
 from factwalk.researching.tree import prompts
 from factwalk.researching.tree.records import GUESSED, SUPPORTED, Case, Finding
@@ -49,7 +48,7 @@ def checked(
         found = holders(value, record, excerpt)
     for quote, spelled in list(found.items())[:_QUOTES_TRIED]:
         quotes = tuple(dict.fromkeys([*given, quote]))
-        if (belief := reader.belief(answering(question, spelled), excerpt, quotes)) >= BELIEVED:
+        if (belief := reader.support(question, spelled, excerpt, quotes)) >= BELIEVED:
             return Finding((spelled,), SUPPORTED + belief, quotes)
     return Finding((next(iter(found.values()), value),), GUESSED, tuple(found)[:1])
 
