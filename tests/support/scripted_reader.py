@@ -17,6 +17,7 @@ from factwalk.researching.tree import prompts as tree
 
 _FORMS = {
     "answer": tree.ANSWER,
+    "reasoned": tree.REASONED,
     "subject": matrix.SUBJECT,
     "products": matrix.PRODUCTS,
     "features": matrix.FEATURES,
@@ -27,7 +28,12 @@ _FORMS = {
     "facts": extraction.FACTS,
 }
 _SAMPLES = {
-    "check": checks.check("‹text›", "‹claim›")[0],
+    "check": checks.claim_check("‹text›", "‹claim›")[0],
+    "support": checks.answer_check("‹text›", "‹question›", "‹answer›")[0],
+    "section": tree.section("‹title›", ["‹headings›"], "‹question›")[0],
+    "roll_up": tree.rolled_up("‹question›", ["‹points›"]),
+    "enough": tree.enough("‹so_far›")[0],
+    "first_row": matrix.first_row("‹line›", "‹below›")[0],
     "kind": tree.kind("‹question›")[0],
     "steps": tree.steps("‹question›"),
     "winner": tree.winner("‹question›", "‹side›", True)[0],
@@ -100,6 +106,10 @@ class ScriptedReader(Model):
         self.spots = []
         # The open questions to pick, in this order, before it has enough. With None it picks them all.
         self.picks = None
+        # The heading to pick for an open question, and what it writes from all the points.
+        self.section, self.summary = "", NONE
+        # The first rows of tables that are headers.
+        self.headers = []
         # Whether a comparison asks for the later date or the higher figure.
         self.wants_most = False
         # What pages are about: things of the wanted kind, and others.
@@ -134,6 +144,9 @@ class ScriptedReader(Model):
     def _check(self, options, text, claim):
         return any(doubt in claim for doubt in self.doubts)
 
+    def _support(self, options, text, question, answer):
+        return self._check(options, text, f"{question} Answer: {answer}")
+
     def _kind(self, options, question):
         return question not in self.accounts
 
@@ -153,6 +166,15 @@ class ScriptedReader(Model):
                 return f"{value} | {_number(text, value) or 1}"
         return _lines(text, ((value, value) for value in self.spots))
 
+    def _reasoned(self, text, request):
+        return f"It is plain. {tree.REASONED.turn} {self._answer(text, request)}"
+
+    def _section(self, options, title, headings, question):
+        return options.index(self.section) if self.section in options else 0
+
+    def _roll_up(self, points, question):
+        return self.summary
+
     def _winner(self, options, question, side):
         return self.wants_most
 
@@ -163,8 +185,13 @@ class ScriptedReader(Model):
         return self.accounts.get(question, NONE)
 
     def _pick(self, options, so_far, open):
-        wanted = [*(options if self.picks is None else self.picks), tree.ENOUGH]
-        return options.index(next(question for question in wanted if question in options))
+        return next((options.index(question) for question in self.picks or () if question in options), 0)
+
+    def _enough(self, options, so_far):
+        return self.picks is None or not all(f"Asked: {question}" in so_far for question in self.picks)
+
+    def _first_row(self, options, line, below):
+        return line not in self.headers
 
     def _named(self, text):
         names = [name for name in (*self.products, *self.strangers) if name in text]

@@ -5,12 +5,15 @@ from factwalk.researching.matrix.columns import Column
 from factwalk.researching.matrix.selection import Solutions
 from factwalk.researching.reader import Reader
 from factwalk.sources import Passage
+from scripted_reader import ScriptedReader
 
 NAMES = Solutions({"Zorba": [], "Quill": []})
 
 
 def stated(text, heading="", subject="Zorba", **more):
-    found = list(cells.stated("page", [Passage(text, "title", "source", heading, **more)], subject, NAMES))
+    reader = Reader(ScriptedReader(headers=["Feature | Value"]))
+    passages = [Passage(text, "title", "source", heading, **more)]
+    found = list(cells.stated("page", passages, subject, NAMES, reader))
     assert all(claim.quote in text for claim in found)
     return {(claim.solution, claim.label, claim.value) for claim in found if not claim.hint}
 
@@ -37,12 +40,13 @@ def cell(model):
         "We like Zorba. Price: $49.",
         "Price: $49\nWeight: as light as Quill",
         "Price | $49\nWeight | n/a",
+        "Feature | Value\nPrice | $49",
         "Feature | Zorba | Typical rival\nPrice | $49 | $99",
         "Model | Price\nZorba | $49\nNorvik | $99",
         "Price: $49\nBuild: https://badges.example/passing.svg",
     ],
 )
-def test_layout_is_read_without_the_model(text):
+def test_layout_is_read_as_it_stands(text):
     assert stated(text) == {("Zorba", "Price", "$49")}
 
 
@@ -83,3 +87,8 @@ def test_a_column_holds_either_values_or_yes_and_no(cell):
 def test_a_list_on_several_lines_cites_each(cell):
     found = cell("It comes in:\nred\nblue", "colours", "red, blue, green", "comes in")
     assert found == [("red, blue", "red"), ("red, blue", "blue")]
+
+
+def test_items_are_found_in_a_sentence_of_the_model_s_own(cell):
+    found = cell("Red is common.\nThe navy blue is rare.", "colours", "It has red and navy blue", "common")
+    assert [value for value, _ in found] == ["Red, navy blue"] * 2

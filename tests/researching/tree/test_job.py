@@ -34,7 +34,7 @@ def test_a_child_uses_what_its_sibling_found(ask, run):
 
 def test_a_simple_question_is_read_once(ask, model, run):
     assert ask("When was Paul Amsel born?").values == ["1866"]
-    assert (len(model.calls("answer")), len(view(run)["nodes"])) == (1, 1)
+    assert (len(model.calls("reasoned")), len(view(run)["nodes"])) == (1, 1)
 
 
 def test_a_larger_budget_goes_deeper_without_repeating_work(ask, model):
@@ -68,6 +68,17 @@ def test_an_answer_is_grounded_only_if_each_step_is(ask, model):
 def test_steps_that_cannot_be_followed_leave_the_question_whole(ask, model, run, steps):
     model.steps[TWO_HOPS], model.answers[TWO_HOPS] = steps, "Paul Amsel"
     assert (ask(TWO_HOPS).values, len(view(run)["nodes"])) == (["Paul Amsel"], 1)
+
+
+def test_a_split_that_repeats_the_question_is_none(ask, model, run):
+    model.steps[TWO_HOPS], model.answers[TWO_HOPS] = [TWO_HOPS, "What did #1 play?"], "Paul Amsel"
+    assert (ask(TWO_HOPS).grounded, len(view(run)["nodes"])) == (True, 1)
+
+
+def test_right_steps_of_a_wrong_split_are_not_grounded(ask, model):
+    model.steps[TWO_HOPS] = ["Who is the architect of Brightwater Mill?", "When was #1 born?"]
+    model.doubts = [f"{TWO_HOPS} Answer: 1871"]
+    assert not ask(TWO_HOPS).grounded
 
 
 def test_a_repeated_question_is_merged(ask, model, run):

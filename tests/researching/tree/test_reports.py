@@ -47,8 +47,25 @@ def test_an_open_question_gets_sections_whose_sentences_are_cited_or_dropped(exp
 def test_the_model_sees_the_tree_picks_a_question_and_may_have_enough(explain, model, run):
     model.picks = [DRY]
     account = explain()
-    assert (account.complete, account.open_questions, view(run)["budget"]["done"]) == (True, [], 2)
+    assert (account.complete, account.open_questions, view(run)["budget"]["done"]) == (True, [], 3)
     assert model.accounts[DRY] in model.calls("pick")[-1]["so_far"]
+
+
+def test_the_answer_is_rolled_up_and_a_sentence_that_adds_a_claim_gives_way(explain, model):
+    model.summary = "Behind the Kessel Dam, the Amber dried up. The mill burned and had to close."
+    assert explain().answer.partition("\n")[0] == (
+        "Behind the Kessel Dam, the Amber dried up. [1] The mill had to close after the river ran dry. [2]"
+    )
+
+
+def test_an_open_question_reads_the_section_that_the_model_picks(ask, model, tmp_path):
+    sections = {f"Year {n}": f"Brightwater Mill did not close in {1900 + n}." for n in range(8)}
+    sections["Troubles"] = "The river ran dry."
+    (path := tmp_path / "mill.md").write_text(
+        "".join(f"## {h}\n\n{text}\n\n" for h, text in sections.items())
+    )
+    model.section, model.accounts = "Troubles", {WHY: "The river ran dry."}
+    assert [citation.heading for citation in ask(WHY, docs=path).citations] == ["Troubles"]
 
 
 def test_an_account_goes_deeper_with_a_larger_budget(explain):

@@ -17,7 +17,7 @@ FACTS = Form(
         (
             "# Mia Dorn\n[1] Mia Dorn (born 4 May 1950 in Basel) is a Swiss engineer, and the daughter of Urs Dorn.\n"
             "[2] In 1981 she founded Haldor with Ole Lund.\n[3] The company makes the Orion and Vega kettles, and "
-            "hopes to open in Oslo.\n[4] Her life inspired Tom Reyes's best-selling novel \"Iron Spout\" (1994).",
+            'hopes to open in Oslo.\n[4] Her life inspired Tom Reyes\'s best-selling novel "Iron Spout" (1994).',
             "Mia Dorn | birth date | 4 May 1950 | 1\nMia Dorn | birthplace | Basel | 1\n"
             "Mia Dorn | is a | Swiss engineer | 1\nMia Dorn | father | Urs Dorn | 1\n"
             "Haldor | founded by | Mia Dorn | 2\nHaldor | founded by | Ole Lund | 2\nHaldor | founded in | 1981 | 2\n"

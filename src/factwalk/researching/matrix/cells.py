@@ -22,14 +22,22 @@ _SENTENCES_SHOWN = 8
 _BETWEEN_ITEMS = re.compile(r"[,;] ")
 
 
-def stated(page: str, passages: Sequence[Passage], subject: str | None, names: Solutions) -> Iterator[Claim]:
-    """The claims of tables and labelled fields, which need no model."""
+def stated(
+    page: str, passages: Sequence[Passage], subject: str | None, names: Solutions, reader: Reader
+) -> Iterator[Claim]:
+    """The claims of tables and labelled fields. The model only tells a header from a first row."""
     for passage in passages:
         owner = names.owner(passage, subject)
-        for label, value, line, solution in fields_in(passage, names.named):
+        for label, value, line, solution, below in fields_in(passage, names.named):
+            if below and not any(map(str.isdigit, value)) and _is_header(line, below, reader):
+                continue
             if (solution := solution or owner) and "://" not in value:
                 plain = len(value.split()) <= _LONGEST_FIELD and set(names.mentioned(value)) <= {solution}
                 yield Claim(solution, label, value * plain, line, passage.id, page, hint=not plain)
+
+
+def _is_header(line: str, below: str, reader: Reader) -> bool:
+    return reader.choose(*prompts.first_row(line, below))[0] >= BELIEVED
 
 
 def hints(

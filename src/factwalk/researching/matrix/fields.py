@@ -24,6 +24,8 @@ class Field(NamedTuple):
     value: str
     line: str
     solution: str | None = None
+    # The row below, for the first row of a table of two columns, which may be its header.
+    below: str = ""
 
 
 def tables(passage: Passage) -> Iterator[dict[str, list[str]]]:
@@ -49,7 +51,7 @@ def fields_in(passage: Passage, named: Naming) -> Iterator[Field]:
 
 
 def _of_table(rows: dict[str, list[str]], named: Naming) -> Iterator[Field]:
-    (_, header), *body = rows.items()
+    (top, header), *body = rows.items()
     across = [named(cell) for cell in header]
     if any(across[1:]):
         for line, cells in body:
@@ -60,7 +62,8 @@ def _of_table(rows: dict[str, list[str]], named: Naming) -> Iterator[Field]:
             if solution := named(cells[0]):
                 yield from (Field(*pair, line, solution) for pair in zip(header[1:], cells[1:], strict=False))
     elif len(header) == 2:
-        yield from (Field(cells[0], cells[1], line) for line, cells in rows.items() if len(cells) == 2)
+        yield Field(header[0], header[1], top, below=body[0][0] if body else "")
+        yield from (Field(cells[0], cells[1], line) for line, cells in body if len(cells) == 2)
 
 
 def _tidied(field: Field) -> Field | None:

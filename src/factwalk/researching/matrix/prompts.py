@@ -62,6 +62,19 @@ def belongs(text: str, topic: str, name: str) -> tuple[Prompt, list[str]]:
     return Prompt(_BELONGS.format(text, topic, name), task, _BELONGING), ["yes", "no"]
 
 
+_FIRST_ROWS = (
+    ("Item | Details\nWeight | 90 kg", "header"),
+    ("Hull | Oak\nWeight | 90 kg", "data"),
+    ("Licence | MIT\nPlatforms | Linux", "data"),
+    ("Option | Meaning\n--year | the year to close", "header"),
+)
+
+
+def first_row(line: str, below: str) -> tuple[Prompt, list[str]]:
+    task = "Say whether the first row of the table is a header or data."
+    return Prompt(f"{line}\n{below}", task, _FIRST_ROWS), ["header", "data"]
+
+
 FEATURES = Form(
     "List the features by which a buyer would compare the product with others of its kind. Name each in one "
     "to three general words, and copy its value from the text, or write yes or no.",

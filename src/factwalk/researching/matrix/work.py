@@ -54,7 +54,7 @@ class Read(Task):
         page, subject, names = job["page"], job["subject"], Solutions(job["solutions"])
         passages = [Passage.from_json(note) for note in job["passages"]]
         by_id = {passage.id: passage for passage in passages}
-        claims = list(cells.stated(page, passages, subject, names))
+        claims = list(cells.stated(page, passages, subject, names, Reader(current_model())))
         for solution in () if self._request.features else names.spellings:
             if quotes := names.sentences(solution, passages, subject):
                 claims += cells.hints(page, solution, topic, quotes, by_id, Reader.of(current_model(), topic))

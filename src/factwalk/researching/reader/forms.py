@@ -38,16 +38,19 @@ class Form:
     tokens: int = 24
     # What the reply begins with. Without it, a small model may copy a whole sentence.
     lead: str = ""
+    # If the model is to reason first, the words after which its record follows.
+    turn: str = ""
 
     def prompt(self, excerpt: Excerpt, request: str) -> Prompt:
-        count = "one line" if self.single else "each on a line"
+        count = f"“{self.turn}” and then" if self.turn else "one line" if self.single else "each on a line"
         system = _FRAME.format(task=self.task, count=count, fields=" | ".join(self.fields))
         user = "\n".join(filter(None, (excerpt.text(), request)))
         examples = tuple((asked, f"{self.lead} {reply}".strip()) for asked, reply in self.examples)
         return Prompt(user, system, examples, self.lead, stop=("\n",) if self.single else ("\n\n",))
 
     def records(self, reply: Reply, excerpt: Excerpt) -> Iterator[Record]:
-        lines = reply.text.strip().removeprefix(self.lead).splitlines()
+        text = reply.text.partition(self.turn)[2] if self.turn else reply.text
+        lines = text.strip().removeprefix(self.lead).splitlines()
         for line in lines[:1] if self.single else dict.fromkeys(lines[: len(lines) - reply.cut]):
             parts = [part.strip(" *") for part in _BULLET.sub("", line).strip(" |").split("|")]
             number = _NUMBER.fullmatch(parts[-1]) if parts[len(self.fields) :] else None

@@ -2,28 +2,42 @@
 
 import re
 from collections.abc import Sequence
-from itertools import zip_longest
 
+from factwalk.models.base import Prompt
 from factwalk.researching.likeness import likeness
-from factwalk.researching.reader import BELIEVED, Excerpt, Quote, Reader, prose_of
+from factwalk.researching.reader import Excerpt, Quote, Reader, prose_of
 from factwalk.researching.reader.forms import NONE
 from factwalk.researching.reader.judge import language_of, terms
 from factwalk.researching.tree import prompts
 from factwalk.researching.tree.records import SUPPORTED, Case, Claim, Finding, Verdict
-from factwalk.sources import split_sentences
+from factwalk.sources import Passage, split_sentences
 from factwalk.text import words
 
 _MARKUP = re.compile(r"^\s*(?:[-*•]|\d+\.)\s+|\*\*|\s*\[\d+(?:[,–-] ?\d+)*\]")
 _TOKENS_A_SENTENCE = 36
 _QUOTES_A_CLAIM = 3
+_MOST_READINGS = 3
+# A whole sentence can be nearly all in its quotes, and still add a claim of the model's own.
+_STATED = 0.7
 
 
 def points_in(case: Case, reader: Reader) -> list[Finding]:
     """What the question's own passages say to it. Reasons seldom have its words, so they are read whole."""
     root = not case.inquiry.depth
-    excerpt = Excerpt.within(reader.room(2.6 if root else 1.5), prose_of(case.own_passages), case.passages)
-    claims = _written(case.inquiry.text, excerpt, 4 if root else 2, reader)
+    readings = _sections(case.own_passages) if root else [case.own_passages]
+    room, most = reader.room(2.6 if root else 1.5), 4 if root else 2
+    excerpts = (Excerpt.within(room, prose_of(passages), case.passages) for passages in readings)
+    claims = (claim for excerpt in excerpts for claim in _written(case.inquiry.text, excerpt, most, reader))
     return [Finding((), SUPPORTED, claim.quotes, claim.text) for claim in claims]
+
+
+def _sections(passages: Sequence[Passage]) -> list[list[Passage]]:
+    """Shown several long sections, a model copies the last. So each is read alone, and the rest together."""
+    sections: dict[tuple[str, str, str] | None, list[Passage]] = {}
+    places = [(passage.source, passage.title, passage.heading) for passage in passages]
+    for passage, place in zip(passages, places, strict=True):
+        sections.setdefault(place if places.count(place) > 1 else None, []).append(passage)
+    return [*sections.values()][:_MOST_READINGS]
 
 
 def account(case: Case, reader: Reader | None) -> Verdict:
@@ -31,28 +45,42 @@ def account(case: Case, reader: Reader | None) -> Verdict:
     points = (found for found in case.inquiry.findings or () if found.quotes)
     own = [Claim(found.text or found.quotes[0].text, found.quotes) for found in points]
     parts = {child.id: child.verdict for child in case.children if child.verdict and child.verdict.grounded}
-    quotes = [quote for claim in own for quote in claim.quotes]
-    below = [
-        quote for row in zip_longest(*(part.quotes for part in parts.values())) for quote in row if quote
-    ]
-    if reader and not case.inquiry.depth and set(below) - set(quotes):
-        excerpt = Excerpt.within(reader.room(2.2), [*quotes, *below], case.passages)
-        new = _written(case.inquiry.text, excerpt, 6, reader)
-        cited = {claim.quotes[0] for claim in new}
-        own = [*new, *(claim for claim in own if cited.isdisjoint(claim.quotes))]
+    if reader and not case.inquiry.depth:
+        found = [*own, *(claim for part in parts.values() for claim in part.claims)]
+        own = _joined(case.inquiry.text, found, case, reader) or own
     # Where the passages found for it say nothing, its parts speak for it.
     own = own or [claim for part in parts.values() for claim in part.claims[:1]]
     return Verdict(claims=tuple(own), through=tuple(parts))
+
+
+def _joined(question: str, points: Sequence[Claim], case: Case, reader: Reader) -> list[Claim]:
+    """A sentence that says more than its quotes gives way to the points that it draws on."""
+    if not points[1:]:
+        return []
+    notes = {Quote("", point.text): point for point in points}
+    claims: dict[str, Claim] = {}
+    used: set[Quote] = set()
+    for sentence in _sentences(prompts.rolled_up(question, [note.text for note in notes]), 5, reader):
+        if drawn := [note for note in _covering(sentence, [*notes], reader) if note not in used]:
+            used.update(drawn)
+            excerpt = Excerpt((quote for note in drawn for quote in notes[note].quotes), case.passages)
+            claim = _supported(sentence, excerpt, reader)
+            claims |= {one.text: one for one in ([claim] if claim.quotes else map(notes.__getitem__, drawn))}
+    return [*claims.values()]
+
+
+def _sentences(prompt: Prompt, most: int, reader: Reader) -> list[str]:
+    reply = reader.write(prompt, most * _TOKENS_A_SENTENCE)
+    sentences = [_MARKUP.sub("", sentence).strip() for sentence in split_sentences(reply.text)]
+    whole = dict.fromkeys(sentences[: len(sentences) - reply.cut])
+    return [text for text in whole if words(text) not in ([], [NONE])]
 
 
 def _written(question: str, excerpt: Excerpt, most: int, reader: Reader) -> list[Claim]:
     if not excerpt.quotes:
         return []
     prompt = prompts.explain(excerpt.text(numbered=False), question, most)
-    reply = reader.write(prompt, most * _TOKENS_A_SENTENCE)
-    sentences = [_MARKUP.sub("", sentence).strip() for sentence in split_sentences(reply.text)]
-    whole = dict.fromkeys(sentences[: len(sentences) - reply.cut])
-    claims = (_supported(text, excerpt, reader) for text in whole if words(text) not in ([], [NONE]))
+    claims = (_supported(text, excerpt, reader) for text in _sentences(prompt, most, reader))
     return [claim for claim in claims if claim.quotes]
 
 
@@ -61,7 +89,7 @@ def _supported(sentence: str, excerpt: Excerpt, reader: Reader) -> Claim:
     quotes = _covering(sentence, excerpt.quotes, reader)
     figures = {word for word in words(sentence) if word.isdigit()}
     has_figures = figures <= set(words(excerpt.around(quotes).text(numbered=False)))
-    believed = quotes and has_figures and reader.belief(sentence, excerpt, quotes) >= BELIEVED
+    believed = quotes and has_figures and reader.belief(sentence, excerpt, quotes) >= _STATED
     return Claim(sentence, tuple(quotes) if believed else ())
 
 

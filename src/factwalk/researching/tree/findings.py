@@ -25,16 +25,21 @@ def excerpt_for(case: Case, reader: Reader, share: float, leading: Sequence[Quot
     return Excerpt.within(reader.room(share), order, case.passages)
 
 
-def named(question: str, excerpt: Excerpt, reader: Reader, known: Sequence[str] = ()) -> Record | None:
-    request = "".join(f"Known: {line}\n" for line in known) + f"Question: {question}"
-    records = reader.records(prompts.ANSWER, excerpt, request)
+def named(question: str, excerpt: Excerpt, reader: Reader, *, reasoned: bool) -> Record | None:
+    """Reasoning takes longer, and pays where a question has several steps."""
+    request = f"Question: {question}"
+    records = reader.records(prompts.REASONED if reasoned else prompts.ANSWER, excerpt, request)
+    # While it reasons, a model is apt to reword the answer.
+    if reasoned and records and not _is_in(records[0], excerpt):
+        copied = reader.records(prompts.ANSWER, excerpt, request)
+        records = [one for one in copied if _is_in(one, excerpt)] or records
     # A model that finds nothing may say so in a sentence of its own.
-    short = (
-        one
-        for one in records
-        if len(one.fields[0].split()) <= _LONGEST_GUESS or holders(one.fields[0], one, excerpt)
-    )
+    short = (one for one in records if len(one.fields[0].split()) <= _LONGEST_GUESS or _is_in(one, excerpt))
     return next((Record((one.fields[0].rstrip("."),), one.quote) for one in short), None)
+
+
+def _is_in(record: Record, excerpt: Excerpt) -> bool:
+    return words(record.fields[0]) in CLOSED or bool(holders(record.fields[0], record, excerpt))
 
 
 def checked(
@@ -56,9 +61,14 @@ def checked(
 def findings_in(case: Case, reader: Reader, share: float = 0.6) -> list[Finding]:
     """The answer that the question's own passages give, and for the root another document's that differs."""
     question, excerpt = case.inquiry.text, excerpt_for(case, reader, share, case.given)
-    if (record := named(question, excerpt, reader)) is None:
+    record = named(question, excerpt, reader, reasoned=not case.inquiry.depth)
+    best = record and checked(question, record, excerpt, reader)
+    if case.inquiry.depth and not (best and best.quotes):
+        wider = excerpt_for(case, reader, 2 * share, case.given)
+        record = named(question, wider, reader, reasoned=True)
+        best = checked(question, record, wider, reader) if record else best
+    if not best:
         return []
-    best = checked(question, record, excerpt, reader)
     if not best.grounded or case.inquiry.depth or words(best.value) in CLOSED:
         return [best]
     cited = case.passages[best.quotes[0].passage]

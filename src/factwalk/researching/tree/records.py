@@ -58,6 +58,8 @@ class Retrieval:
     from_graph: tuple[Finding, ...] = ()
     # The graph's facts, under the sentence that a passage gives each.
     facts: dict[str, Any] = field(default_factory=dict)
+    # Whether the root asks for an account. A released run decided that later.
+    is_open: bool | None = None
 
 
 @dataclass(frozen=True)

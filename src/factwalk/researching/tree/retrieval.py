@@ -1,17 +1,23 @@
 """Finds the few passages worth reading for a question."""
 
 from collections.abc import Collection, Sequence
+from itertools import zip_longest
 
+from factwalk.researching.reader import Reader
 from factwalk.researching.reader.judge import Judge
+from factwalk.researching.tree import prompts
 from factwalk.sources import Passage, Source
 from factwalk.sources.base import in_context
-from factwalk.text import mentions, without_qualifier
+from factwalk.sources.passages import HEADING_SEPARATOR
+from factwalk.text import mentions, shorten, without_qualifier
 
 Scored = tuple[Passage, float]
 
 _SEARCHED = 20
 _RERANKED = 10
 _LINKED = 2
+_A_SECTION = 5
+_MOST_HEADINGS, _LONGEST_HEADING = 60, 70
 
 
 def search(source: Source, question: str) -> list[Passage]:
@@ -27,6 +33,42 @@ def best(
     reranked = sorted(range(len(pool)), key=lambda i: -scores[i])
     fused = sorted(reranked, key=lambda i: (pool[i].id in seen, -1 / (2 + reranked.index(i)) - 1 / (2 + i)))
     return [(pool[i], scores[i]) for i in fused[:count]]
+
+
+def in_sections(question: str, chosen: Sequence[Scored], source: Source, reader: Reader) -> list[Scored]:
+    """For an open question, whose reasons seldom have its words.
+
+    The model picks a section of the best document by its heading. The best passage brings the rest of its
+    own section, or the next section if it stands alone, as an opening does.
+    """
+    top = chosen[0][0]
+    whole = source.read(top.document) if top.document and top.heading else None
+    by_heading = _by_heading(whole.passages if whole else ())
+    sections, added = [*by_heading.values()], list[Passage]()
+    if 1 < len(sections) <= _MOST_HEADINGS:
+        shares = reader.choose(*prompts.section(top.title, [*by_heading], question))
+        added += sections[shares.index(max(shares))][:_A_SECTION]
+    for section, following in zip_longest(sections, sections[1:], fillvalue=list[Passage]()):
+        if top in section:
+            first = max(min(section.index(top) - 1, len(section) - _A_SECTION), 0)
+            added += section[first : first + _A_SECTION] if section[1:] else [top, *following[:2]]
+    scores = dict(chosen)
+    passages = dict.fromkeys([*added, *scores])
+    return [(passage, scores.get(passage, 0.0)) for passage in passages]
+
+
+def _by_heading(passages: Sequence[Passage]) -> dict[str, list[Passage]]:
+    sections: dict[str, list[Passage]] = {}
+    for passage in passages:
+        if heading := shorten(passage.heading.rpartition(HEADING_SEPARATOR)[2], _LONGEST_HEADING):
+            sections.setdefault(heading, []).append(passage)
+    return sections
+
+
+def opening_of(passage: Passage, source: Source) -> Sequence[Passage]:
+    """It says what a document is, and by whom and when, which a search seldom finds by those words."""
+    whole = source.read(passage.document) if passage.document and passage.heading else None
+    return whole.passages[:1] if whole else ()
 
 
 def named_in(texts: Sequence[str], found: Sequence[Passage], taken: Collection[Passage]) -> list[Passage]:

@@ -20,7 +20,8 @@ Stage = Literal["read", "retrieve", "branch", "pick", "answer"]
 STAGES: tuple[Stage, ...] = ("read", "retrieve", "branch", "pick", "answer")
 NOTES = ("branch", "retrieval", "findings", "tried", "verdict", "picked")
 
-_DEEPEST = 5
+# Further down, questions drift from the root.
+_DEEPEST = 3
 _LONGEST_FOUND = 400
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from factwalk.researching.likeness import likeness
 from factwalk.researching.reader import Reader
 from factwalk.researching.reader.judge import language_of
 from factwalk.researching.tree import prompts
@@ -13,6 +14,7 @@ from factwalk.text.languages import stem
 
 _MOST_STEPS, _MOST_ASPECTS = 5, 3
 _LONGEST_QUESTION = 300
+_SAME_QUESTION = 0.9
 # The least belief in an explanation, which is one of six kinds. It parts the tuning questions best.
 _OPEN = 0.3
 _LINE = re.compile(r"^\W*?(?:\d+[.)]|[-*•])?\s*(\S.*?)\s*$", re.MULTILINE)
@@ -27,6 +29,8 @@ def is_open(question: str, reader: Reader) -> bool:
 def steps(parent: Inquiry, reader: Reader) -> list[Branch]:
     """Nothing for a simple question. A step that joins two answers is left to the parent."""
     lines = _questions(reader.write(prompts.steps(parent.text), 160).text)[:_MOST_STEPS]
+    if question_key(parent.text) in map(question_key, lines):
+        return []
     made: dict[str, Branch] = {}
     for number, line in enumerate(lines if lines[1:] else (), 1):
         earlier = set(_EARLIER.findall(line)) - set(_EARLIER.findall(parent.text))
@@ -44,9 +48,13 @@ def aspects(parent: Branch, so_far: str, asked: Sequence[str], reader: Reader) -
     """What else must be known to answer the root, as far as nobody has asked it."""
     reply = reader.write(prompts.what_else(so_far, parent.text), 24 * _MOST_ASPECTS)
     lines = _questions(reply.text.rpartition("\n")[0] if reply.cut else reply.text)
-    known = set(map(question_key, asked))
-    new = {key: line for line in lines if (key := question_key(line)) not in known and BLANK not in line}
-    return [_child(parent, at, text, "aspect") for at, text in enumerate([*new.values()][:_MOST_ASPECTS])]
+    new: list[str] = []
+    for line in lines:
+        known = [*asked, *new]
+        repeats = likeness(reader.model.embedder, [line], known).max() >= _SAME_QUESTION
+        if not (repeats or question_key(line) in map(question_key, known) or BLANK in line):
+            new.append(line)
+    return [_child(parent, at, text, "aspect") for at, text in enumerate(new[:_MOST_ASPECTS])]
 
 
 def question_key(question: str) -> tuple[str, ...]:

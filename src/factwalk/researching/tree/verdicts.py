@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from factwalk.researching.reader import Reader
+from factwalk.researching.reader import BELIEVED, Excerpt, Reader, Record
 from factwalk.researching.tree import prompts
 from factwalk.researching.tree.findings import CLOSED, alike, checked, excerpt_for, named
 from factwalk.researching.tree.records import COMPUTED, GUESSED, SUPPORTED, Case, Finding, Inquiry, Verdict
 from factwalk.text import words
 from factwalk.text.amounts import day_in, order_of
 
-_JOINING_SHARE, _WHOLE_SHARE = 0.5, 1.1
+_JOINING_SHARE, _WHOLE_SHARE = 0.8, 1.2
 
 
 def conclude(case: Case, reader: Reader | None) -> Verdict:
@@ -21,8 +21,6 @@ def conclude(case: Case, reader: Reader | None) -> Verdict:
         return Verdict(best, rival=rival if differs else None)
     through = tuple(child.id for child in case.children if answer_of(child))
     chain = _chain(case)
-    if chain and chain.grounded:
-        return Verdict(chain, through=through)
     if reader is None:
         return Verdict(chain or next(iter(own), None), through=through)
     whole = _whole(case, chain, reader)
@@ -86,19 +84,32 @@ def _own_words(side: str, other: str, question: str) -> str:
 
 
 def _whole(case: Case, chain: Finding | None, reader: Reader) -> Finding | None:
-    """The model joins the steps' answers, or reads the question itself where they lead nowhere."""
+    """The model reads for the whole question, with the steps' quotes in view."""
     question = case.inquiry.text
     answers = {child.text: found for child in case.children if (found := answer_of(child))}
-    if chain and [*answers.values()][-1].grounded:
-        return chain
     sure = {step: found for step, found in answers.items() if found.grounded}
     quotes = [quote for found in sure.values() for quote in found.quotes]
     every_step = len(sure) == len(case.children)
     excerpt = excerpt_for(case, reader, _JOINING_SHARE if every_step else _WHOLE_SHARE, quotes)
-    record = named(question, excerpt, reader, [f"{step} {found.value}" for step, found in sure.items()])
-    if record is None:
+    record = named(question, excerpt, reader, reasoned=True)
+    if chain and record and alike(record.fields[0], chain.value):
         return chain
+    if chain:
+        return _either(question, chain, record, excerpt, reader)
+    if record is None:
+        return None
     if every_step and words(record.fields[0]) in CLOSED:
         return Finding((record.fields[0].lower(),), SUPPORTED, tuple(dict.fromkeys(quotes)))
     whole = checked(question, record, excerpt, reader, quotes)
     return whole if every_step else replace(whole, confidence=GUESSED)
+
+
+def _either(
+    question: str, chain: Finding, record: Record | None, excerpt: Excerpt, reader: Reader
+) -> Finding:
+    """Each step may be right and the split wrong, so a chain falls if the quotes bear out another answer."""
+    belief = reader.support(question, chain.value, excerpt, chain.quotes)
+    other = record and checked(question, record, excerpt, reader, chain.quotes[:-1])
+    if other and other.grounded:
+        return replace(other if other.confidence > SUPPORTED + belief else chain, confidence=GUESSED)
+    return chain if belief >= BELIEVED else replace(chain, confidence=GUESSED)

@@ -7,8 +7,7 @@ from factwalk.answering.source import GraphSource, fact_sentence
 from factwalk.graphs.saved_facts import saved_fact
 from factwalk.models.base import Model
 from factwalk.researching.kept import keep
-from factwalk.researching.reader import Quote, Reader
-from factwalk.researching.reader.judge import judge_for
+from factwalk.researching.reader import BELIEVED, Quote, Reader
 from factwalk.researching.tree import prompts, retrieval, steps
 from factwalk.researching.tree.accounts import account, points_in
 from factwalk.researching.tree.facts import record
@@ -37,6 +36,8 @@ ROOT = "Question/root"
 _PASSAGES = {"root": 4, "rest": 3, "aspect": 3, "step": 3, "side": 2}
 # For each so many tokens of a model's reading budget, a question gets one passage more.
 _TOKENS_A_PASSAGE = 600
+# A model is soon satisfied, so it may say "enough" only after this share of the budget.
+_LEAST_SPENT = 0.25
 
 
 def tasks(source: Source, model: Model, budget: int) -> list[Task]:
@@ -85,21 +86,31 @@ class Retrieve(_Stage):
 
     def unit(self, tree: Tree, inquiry: Inquiry) -> Unit:
         given = [tree.passages[quote.passage].to_json() for quote in tree.given(inquiry)[-1:]]
+        # The whole question often finds what its first step is about better than the step's own words do.
+        if inquiry.branch.role == "step" and tree.root.retrieval:
+            given += [tree.passages[id].to_json() for id, _ in tree.root.retrieval.passages[:2]]
         seen = sorted(tree.passages) if inquiry.branch.role == "aspect" else []
         return Unit(inquiry.id, [tree.wording(inquiry), inquiry.branch.role, tree.root.text, seen, given])
 
     def work(self, unit: Unit) -> Changes:
         question, role, root, seen, given = unit.input
-        judge = judge_for(self._model, root)
-        found = retrieval.search(self._source, question)
+        reader = Reader.of(self._model, root)
+        # An aspect is only of use as far as it bears on the root.
+        wanted = f"{question} {root}" if role == "aspect" else question
+        found = retrieval.search(self._source, wanted)
         count = _PASSAGES[role] + self._model.profile.reading_budget // _TOKENS_A_PASSAGE
-        chosen = retrieval.best(question, found, judge, count, seen)
+        chosen = retrieval.best(wanted, found, reader.judge, count, seen)
+        is_open = steps.is_open(root, reader) if role == "root" else None
         taken = [passage for passage, _ in chosen]
         # What a step found is often told of in the same passage, which the search may take for a namesake's.
         more = [*map(Passage.from_json, given)]
+        more += retrieval.opening_of(taken[0], self._source) if taken and role != "aspect" else ()
         more += retrieval.named_in([question, *(p.text for p in taken[: 2 * (role == "root")])], found, taken)
         chosen += [(passage, 0.0) for passage in dict.fromkeys(more) if passage not in taken]
-        result = Retrieval(question)
+        chosen = (
+            retrieval.in_sections(question, chosen, self._source, reader) if is_open and chosen else chosen
+        )
+        result = Retrieval(question, is_open=is_open)
         for part in _parts(self._source):
             result = _asked(part, result, chosen) if isinstance(part, GraphSource) else result
         changes = Changes()
@@ -141,7 +152,7 @@ class Read(_Stage):
         case, changes = load(Case, unit.input), Changes()
         reader, branch = Reader.of(current_model(), case.root), case.inquiry.branch
         answered = list(case.inquiry.retrieval.from_graph) if case.inquiry.retrieval else []
-        if branch.role == "aspect" or (branch.role == "root" and steps.is_open(case.root, reader)):
+        if branch.role == "aspect" or (branch.role == "root" and _is_open(case, reader)):
             # A root that found nothing still asks for an account, and other wordings may find one.
             findings = points_in(case, reader) or [Finding((), GUESSED)] * (branch.role == "root")
         elif answered:
@@ -153,6 +164,11 @@ class Read(_Stage):
             for child in children:
                 _plant(changes, child)
         return changes.set(unit.key, "_findings", [dump(finding) for finding in findings])
+
+
+def _is_open(case: Case, reader: Reader) -> bool:
+    known = case.inquiry.retrieval.is_open if case.inquiry.retrieval else None
+    return steps.is_open(case.root, reader) if known is None else known
 
 
 class Grow(_Stage):
@@ -179,14 +195,18 @@ class Pick(_Stage):
 
     def unit(self, tree: Tree, inquiry: Inquiry) -> Unit:
         waiting = {one.text: one.id for one in tree.unpicked()}
-        return Unit(
-            f"{inquiry.id} {len(inquiry.picked)}", [inquiry.picked, tree.so_far(), [*waiting.items()]]
-        )
+        may_end = len(inquiry.picked) >= self._budget * _LEAST_SPENT
+        key = f"{inquiry.id} {len(inquiry.picked)}"
+        return Unit(key, [inquiry.picked, tree.so_far(), [*waiting.items()], may_end])
 
     def work(self, unit: Unit) -> Changes:
-        picked, so_far, waiting = unit.input
-        *wanted, enough = Reader(current_model()).choose(*prompts.most_useful(so_far, [*dict(waiting)]))
-        id = "" if enough >= sum(wanted) else waiting[wanted.index(max(wanted))][1]
+        (picked, so_far, waiting, may_end), reader = unit.input, Reader(current_model())
+        id = waiting[0][1]
+        if may_end and reader.choose(*prompts.enough(so_far))[0] >= BELIEVED:
+            id = ""
+        elif waiting[1:]:
+            wanted = reader.choose(*prompts.most_useful(so_far, [*dict(waiting)]))
+            id = waiting[wanted.index(max(wanted))][1]
         return Changes().set(ROOT, "_picked", [*picked, id], rank=len(picked))
 
 
