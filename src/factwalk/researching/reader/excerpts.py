@@ -36,6 +36,20 @@ def place_of(passage: Passage) -> str:
     return shorten(HEADING_SEPARATOR.join(filter(None, (passage.title, heading))), _LONGEST_PLACE)
 
 
+def stretch(quote: Quote, passage: Passage) -> Quote:
+    """The quote with as many of the sentences around it as a model is shown of one."""
+    spans, end = [], 0
+    for sentence in passage.sentences():
+        start = passage.text.index(sentence, end)
+        spans.append((start, end := start + len(sentence)))
+    first = own = passage.text.find(quote.text)
+    last = first + len(quote.text)
+    for start, end in sorted(spans, key=lambda span: abs(span[0] - own)):
+        if max(last, end) - min(first, start) <= _LONGEST_SHOWN:
+            first, last = min(first, start), max(last, end)
+    return Quote(quote.passage, passage.text[first:last])
+
+
 def shortlist(
     query: str, quotes: Sequence[Quote], passages: Mapping[str, Passage], judge: Judge
 ) -> dict[Quote, float]:

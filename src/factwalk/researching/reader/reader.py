@@ -1,7 +1,7 @@
 """A language model and the encoders, as the four jobs use them."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -57,6 +57,16 @@ class Reader:
                 return self.model.write(prompt, max_tokens)
         except InvalidReply:
             return Reply("")
+
+    def others(self, prompt: Prompt, count: int, max_tokens: int) -> list[str]:
+        """Further replies, drawn at random, from a model that writes several at once."""
+        if not self.model.profile.samples:
+            return []
+        with suppress(InvalidReply), _keeping_prefixes():
+            return [
+                reply.text for reply in self.model.sample(prompt, [0.8] * count, max_tokens) if not reply.cut
+            ]
+        return []
 
     def choose(self, prompt: Prompt, options: Sequence[str]) -> tuple[float, ...]:
         """Each option's probability."""

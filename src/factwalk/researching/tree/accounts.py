@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from factwalk.models.base import Prompt
 from factwalk.researching.likeness import likeness
 from factwalk.researching.reader import Excerpt, Quote, Reader, prose_of
+from factwalk.researching.reader.excerpts import stretch
 from factwalk.researching.reader.forms import NONE
 from factwalk.researching.reader.judge import language_of, terms
 from factwalk.researching.tree import prompts
@@ -16,16 +17,16 @@ from factwalk.text import words
 _MARKUP = re.compile(r"^\s*(?:[-*•]|\d+\.)\s+|\*\*|\s*\[\d+(?:[,–-] ?\d+)*\]")
 _TOKENS_A_SENTENCE = 36
 _QUOTES_A_CLAIM = 3
-_MOST_READINGS = 3
-# A whole sentence can be nearly all in its quotes, and still add a claim of the model's own.
-_STATED = 0.7
+_MOST_READINGS, _MOST_POINTS = 3, 6
+# A whole sentence can be nearly all in its quotes, and still add to them. In doubt, its quote takes its place.
+_STATED, _NEARLY = 0.7, 0.3
 
 
 def points_in(case: Case, reader: Reader) -> list[Finding]:
     """What the question's own passages say to it. Reasons seldom have its words, so they are read whole."""
     root = not case.inquiry.depth
     readings = _sections(case.own_passages) if root else [case.own_passages]
-    room, most = reader.room(2.6 if root else 1.5), 4 if root else 2
+    room, most = reader.room(2.6 if root else 1.5), 5 if root else 2
     excerpts = (Excerpt.within(room, prose_of(passages), case.passages) for passages in readings)
     claims = (claim for excerpt in excerpts for claim in _written(case.inquiry.text, excerpt, most, reader))
     return [Finding((), SUPPORTED, claim.quotes, claim.text) for claim in claims]
@@ -47,7 +48,9 @@ def account(case: Case, reader: Reader | None) -> Verdict:
     parts = {child.id: child.verdict for child in case.children if child.verdict and child.verdict.grounded}
     if reader and not case.inquiry.depth:
         found = [*own, *(claim for part in parts.values() for claim in part.claims)]
-        own = _joined(case.inquiry.text, found, case, reader) or own
+        new = _joined(case.inquiry.text, found, case, reader)
+        cited = {quote for claim in new for quote in claim.quotes}
+        own = [*new, *(claim for claim in own if claim.quotes[0] not in cited)][: max(len(new), _MOST_POINTS)]
     # Where the passages found for it say nothing, its parts speak for it.
     own = own or [claim for part in parts.values() for claim in part.claims[:1]]
     return Verdict(claims=tuple(own), through=tuple(parts))
@@ -88,9 +91,18 @@ def _supported(sentence: str, excerpt: Excerpt, reader: Reader) -> Claim:
     """A small model places no citation reliably, so code proposes the quotes, as few as will do."""
     quotes = _covering(sentence, excerpt.quotes, reader)
     figures = {word for word in words(sentence) if word.isdigit()}
-    has_figures = figures <= set(words(excerpt.around(quotes).text(numbered=False)))
-    believed = quotes and has_figures and reader.belief(sentence, excerpt, quotes) >= _STATED
-    return Claim(sentence, tuple(quotes) if believed else ())
+
+    def belief(quotes: Sequence[Quote], within: Excerpt) -> float:
+        has_figures = figures <= set(words(within.around(quotes).text(numbered=False)))
+        return reader.belief(sentence, within, quotes) if has_figures else 0.0
+
+    if not quotes or (first := belief(quotes, excerpt)) >= _STATED:
+        return Claim(sentence, tuple(quotes))
+    # A reason is often spread over several sentences.
+    longer = stretch(quotes[0], excerpt.passages[quotes[0].passage])
+    if longer not in quotes and belief([longer], Excerpt([longer], excerpt.passages)) >= _STATED:
+        return Claim(sentence, (longer,))
+    return Claim(quotes[0].text, (quotes[0],)) if first >= _NEARLY else Claim(sentence)
 
 
 def _covering(sentence: str, quotes: Sequence[Quote], reader: Reader) -> list[Quote]:

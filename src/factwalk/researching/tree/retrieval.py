@@ -27,11 +27,12 @@ def search(source: Source, question: str) -> list[Passage]:
 def best(
     question: str, found: Sequence[Passage], judge: Judge, count: int, seen: Collection[str] = ()
 ) -> list[Scored]:
-    """The first `count` by the search's order and the reranker's together. Those `seen` come last."""
+    """The first `count` by the search's order and the reranker's together. Those `seen` step back."""
     pool = found[: max(_RERANKED, 2 * count)]
     scores = judge.relevance(question, [in_context(passage) for passage in pool])
     reranked = sorted(range(len(pool)), key=lambda i: -scores[i])
-    fused = sorted(reranked, key=lambda i: (pool[i].id in seen, -1 / (2 + reranked.index(i)) - 1 / (2 + i)))
+    fused = sorted(reranked, key=lambda i: -1 / (2 + reranked.index(i)) - 1 / (2 + i))
+    fused[1:] = sorted(fused[1:], key=lambda i: pool[i].id in seen)
     return [(pool[i], scores[i]) for i in fused[:count]]
 
 

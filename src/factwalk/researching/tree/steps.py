@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from factwalk.researching.likeness import likeness
 from factwalk.researching.reader import Reader
-from factwalk.researching.reader.judge import language_of
+from factwalk.researching.reader.judge import language_of, terms
 from factwalk.researching.tree import prompts
 from factwalk.researching.tree.records import BLANK, Branch, Inquiry, Role
 from factwalk.sources.base import digest_of
@@ -14,6 +14,7 @@ from factwalk.text.languages import stem
 
 _MOST_STEPS, _MOST_ASPECTS = 5, 3
 _LONGEST_QUESTION = 300
+_SPLITS_DRAWN, _SPLIT_TOKENS = 4, 120
 _SAME_QUESTION = 0.9
 # The least belief in an explanation, which is one of six kinds. It parts the tuning questions best.
 _OPEN = 0.3
@@ -28,9 +29,7 @@ def is_open(question: str, reader: Reader) -> bool:
 
 def steps(parent: Inquiry, reader: Reader) -> list[Branch]:
     """Nothing for a simple question. A step that joins two answers is left to the parent."""
-    lines = _questions(reader.write(prompts.steps(parent.text), 160).text)[:_MOST_STEPS]
-    if question_key(parent.text) in map(question_key, lines):
-        return []
+    lines = _split(parent.text, reader)
     made: dict[str, Branch] = {}
     for number, line in enumerate(lines if lines[1:] else (), 1):
         earlier = set(_EARLIER.findall(line)) - set(_EARLIER.findall(parent.text))
@@ -42,6 +41,25 @@ def steps(parent: Inquiry, reader: Reader) -> list[Branch]:
                 parent.branch, len(made), text, role, made[needs].id if needs else None
             )
     return list(made.values()) if len(made) > 1 else []
+
+
+def _split(question: str, reader: Reader) -> list[str]:
+    """A small model often forgets a step or makes one up, so its other tries are held against the question."""
+    language, prompt = language_of(question), prompts.steps(question)
+    asked = terms(question, language)
+
+    def faults(lines: list[str]) -> int:
+        used = terms(_EARLIER.sub("", " ".join(lines)), language)
+        return 2 * len(asked - used) + len(used - asked)
+
+    def is_split(lines: list[str]) -> bool:
+        return len(lines) > 1 and question_key(question) not in map(question_key, lines)
+
+    first = _questions(reader.write(prompt, _SPLIT_TOKENS).text)[:_MOST_STEPS]
+    if not is_split(first):
+        return []
+    others = reader.others(prompt, _SPLITS_DRAWN, _SPLIT_TOKENS) if faults(first) > 1 else []
+    return min([first, *filter(is_split, (_questions(text)[:_MOST_STEPS] for text in others))], key=faults)
 
 
 def aspects(parent: Branch, so_far: str, asked: Sequence[str], reader: Reader) -> list[Branch]:

@@ -87,15 +87,13 @@ def _whole(case: Case, chain: Finding | None, reader: Reader) -> Finding | None:
     """The model reads for the whole question, with the steps' quotes in view."""
     question = case.inquiry.text
     answers = {child.text: found for child in case.children if (found := answer_of(child))}
-    sure = {step: found for step, found in answers.items() if found.grounded}
-    quotes = [quote for found in sure.values() for quote in found.quotes]
-    every_step = len(sure) == len(case.children)
+    quotes = [quote for found in answers.values() for quote in found.quotes]
+    every_step = sum(found.grounded for found in answers.values()) == len(case.children)
     excerpt = excerpt_for(case, reader, _JOINING_SHARE if every_step else _WHOLE_SHARE, quotes)
     record = named(question, excerpt, reader, reasoned=True)
-    if chain and record and alike(record.fields[0], chain.value):
-        return chain
     if chain:
-        return _either(question, chain, record, excerpt, reader)
+        rival = None if record and alike(record.fields[0], chain.value) else record
+        return _either(question, chain, rival, excerpt, reader)
     if record is None:
         return None
     if every_step and words(record.fields[0]) in CLOSED:
@@ -111,5 +109,5 @@ def _either(
     belief = reader.support(question, chain.value, excerpt, chain.quotes)
     other = record and checked(question, record, excerpt, reader, chain.quotes[:-1])
     if other and other.grounded:
-        return replace(other if other.confidence > SUPPORTED + belief else chain, confidence=GUESSED)
+        return replace(chain if chain.grounded and belief >= BELIEVED else other, confidence=GUESSED)
     return chain if belief >= BELIEVED else replace(chain, confidence=GUESSED)

@@ -95,16 +95,14 @@ class Retrieve(_Stage):
     def work(self, unit: Unit) -> Changes:
         question, role, root, seen, given = unit.input
         reader = Reader.of(self._model, root)
-        # An aspect is only of use as far as it bears on the root.
-        wanted = f"{question} {root}" if role == "aspect" else question
-        found = retrieval.search(self._source, wanted)
+        found = retrieval.search(self._source, question)
         count = _PASSAGES[role] + self._model.profile.reading_budget // _TOKENS_A_PASSAGE
-        chosen = retrieval.best(wanted, found, reader.judge, count, seen)
+        chosen = retrieval.best(question, found, reader.judge, count, seen)
         is_open = steps.is_open(root, reader) if role == "root" else None
         taken = [passage for passage, _ in chosen]
         # What a step found is often told of in the same passage, which the search may take for a namesake's.
         more = [*map(Passage.from_json, given)]
-        more += retrieval.opening_of(taken[0], self._source) if taken and role != "aspect" else ()
+        more += retrieval.opening_of(taken[0], self._source) if taken and not seen and not is_open else ()
         more += retrieval.named_in([question, *(p.text for p in taken[: 2 * (role == "root")])], found, taken)
         chosen += [(passage, 0.0) for passage in dict.fromkeys(more) if passage not in taken]
         chosen = (
