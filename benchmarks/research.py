@@ -72,7 +72,7 @@ def questions(arguments):
         out, corpus = arguments.out / folder.name, folder / "corpus.jsonl"
         command = ["eval", folder / "dev.jsonl", "--docs", corpus, "--out", out]
         command += [part for method in METHODS for part in ("--method", method)]
-        for flag in ("model", "limit"):
+        for flag in ("model", "limit", "range"):
             command += [f"--{flag}", str(value)] if (value := getattr(arguments, flag)) else []
         subprocess.run([sys.executable, "-m", "factwalk", *command], check=True, stdout=sys.stderr)
         cases, texts = {case["id"]: case for case in lines_of(folder / "dev.jsonl")}, defaultdict(list)
@@ -118,6 +118,7 @@ def main():
     scored.add_argument("folders", type=Path, nargs="+")
     scored.add_argument("--out", type=Path, required=True)
     scored.add_argument("--limit", type=int)
+    scored.add_argument("--range")
     told.add_argument("text", type=Path)
     told.add_argument("question")
     for command, measure in ((scored, questions), (told, story)):

@@ -31,6 +31,12 @@ def test_a_frame_adds_no_name_and_no_unit(walked, opinionated, vault, relation, 
     assert not any("Ines" in prompt.user for prompt in model.prompts if "placeholder" in prompt.system)
 
 
+def test_a_value_that_is_a_sentence_is_not_framed(walked, opinionated, triples):
+    model = opinionated("rule", says={"placeholder": "The rule of Vault is [X]."})
+    graph = triples("Vault|rule|Keys stay in the building.")
+    assert walked("The rule of Vault?", model, graph)[-1].answer == "Keys stay in the building."
+
+
 def test_the_winner_of_two_names_is_not_framed(walked, opinionated):
     says = {"placeholder": "[X] is longer than the Ebro."}
     model = opinionated("Compared", "highest", "Answer: Ebro", picks=["ORDER BY"], says=says)

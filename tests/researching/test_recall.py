@@ -65,6 +65,15 @@ def test_a_fact_comes_first(run, reader, path_picker):
     assert answer.evidence and not reader.calls("answer")
 
 
+def test_a_question_of_the_faq_is_found_in_other_words(model, reader):
+    answer = "Carts can wait in the yard."
+    run = extracted({"faq.md": f"## Is there parking?\n\n{answer}\n\n## Do you deliver?\n\nOnly in town."})
+    reader.same = [{"Is there parking?", "Where do I leave my cart?"}]
+    found = factwalk.ask("Where do I leave my cart?", graph=run, strict=True)
+    assert (found.answer, found.grounded, len(found.evidence)) == (answer, True, 1)
+    assert not factwalk.ask("Where do I leave my coat?", graph=run, strict=True).grounded
+
+
 def test_what_no_passage_says_is_declined(run, model):
     answer = factwalk.ask("Who built Oak Mill?", graph=run, strict=True)
     assert (answer.grounded, answer.values, answer.citations) == (False, [], [])

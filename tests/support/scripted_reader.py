@@ -8,6 +8,7 @@ import re
 from factwalk import ServiceError
 from factwalk.metering import current_meter
 from factwalk.models.base import Choice, Model
+from factwalk.researching import faqs
 from factwalk.researching.concept_map import prompts as concept_map
 from factwalk.researching.extraction import prompts as extraction
 from factwalk.researching.matrix import prompts as matrix
@@ -30,6 +31,7 @@ _FORMS = {
 _SAMPLES = {
     "check": checks.claim_check("‹text›", "‹claim›")[0],
     "support": checks.answer_check("‹text›", "‹question›", "‹answer›")[0],
+    "faq": faqs.covers("‹asked›", "‹answer›", "‹question›")[0],
     "section": tree.section("‹title›", ["‹headings›"], "‹question›")[0],
     "roll_up": tree.rolled_up("‹question›", ["‹points›"]),
     "enough": tree.enough("‹so_far›")[0],
@@ -114,7 +116,7 @@ class ScriptedReader(Model):
         self.wants_most = False
         # What pages are about: things of the wanted kind, and others.
         self.products, self.strangers = [], []
-        # `same` has sets of labels that mean one thing.
+        # `same` has sets of labels or questions that mean one thing.
         self.concepts, self.types, self.same = [], {}, []
         # The reply to a prompt that is not one of the jobs'.
         self.otherwise = NONE
@@ -168,6 +170,11 @@ class ScriptedReader(Model):
 
     def _reasoned(self, text, request):
         return f"It is plain. {tree.REASONED.turn} {self._answer(text, request)}"
+
+    def _faq(self, options, asked, answer, question):
+        return not any(
+            question in same and any(one in f"{asked} {answer}" for one in same) for same in self.same
+        )
 
     def _section(self, options, title, headings, question):
         return options.index(self.section) if self.section in options else 0
@@ -230,7 +237,8 @@ class ScriptedReader(Model):
 
     def _concepts(self, text, request):
         """A concept is named wherever the text has it, or has the cue that follows it in a pair."""
-        return _lines(text, ((one, one) if isinstance(one, str) else one for one in self.concepts))
+        pairs = ((one, one) if isinstance(one, str) else one for one in self.concepts)
+        return "; ".join(name for name, cue in pairs if _number(text, cue)) or NONE
 
     def _link(self, text, request):
         own = (f for f in self._cued() if f[0] in request.lower() and f[2] in request.lower())

@@ -9,7 +9,7 @@ from factwalk.models.base import Model, Prompt
 
 _NONE = "none"
 _TASK = (
-    "Name the time that the question speaks of in relation to today. "
+    "Name the day of the week, or the time in relation to today, that the question speaks of. "
     f'Reply "{_NONE}" if it speaks of no such time, or gives the date itself.'
 )
 _EXAMPLES = (
@@ -22,6 +22,8 @@ _EXAMPLES = (
     ("Which is the most recent crossing?", _NONE),
     ("Can I ride on Saturday?", "Saturday"),
     ("How many horses are there now?", _NONE),
+    ("any races at Elm Court monday morning", "Monday"),
+    ("Who won the Friday Cup?", _NONE),
     ("How much toll have we taken so far this year?", "this year"),
 )
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")

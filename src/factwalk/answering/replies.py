@@ -30,6 +30,7 @@ _FRAME_EXAMPLES = (
 )
 _LONGEST_FRAMED, _LONGEST_QUESTION = 80, 140
 _SENTENCE_END = re.compile(r"(?<=[\w)-]{3}[.!?])\s+|\n+")
+_SENTENCE = re.compile(r"(?:\S+ ){3,}\S{4,}[.!?]")
 _STATED_TASK = 'Say whether the facts state the claim. Reply "yes" or "no".'
 
 
@@ -53,6 +54,8 @@ def framed(answer: Answer, model: Model) -> Answer:
         return answer
     # To say which of its names wins, the model would have to know the answer.
     if values in (["yes"], ["no"]) or _is_among_names(answer):
+        return answer
+    if any(_SENTENCE.fullmatch(value) for value in values):
         return answer
     mark = _SEVERAL if values[1:] else _ONE
     prompt = Prompt(

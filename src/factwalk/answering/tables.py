@@ -150,6 +150,8 @@ def _text(table: Alternative, units: Sequence[str], language: Language) -> str:
         return language.phrases["none"]
     if len(table.rows) == 1 and len(table.columns) > 1:
         parts = [f"{heading} {cell}" for heading, cell in rows[0]]
+        if len(parts) == 2 and rows[0][0][1][:1].isalpha():
+            parts = [f"{rows[0][0][1]} ({parts[1]})"]
     else:
         paired = len(table.columns) == 2
         parts = [f"{row[0][1]} ({row[1][1]})" if paired and row[1:] else row[0][1] for row in rows]

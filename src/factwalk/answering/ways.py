@@ -30,6 +30,8 @@ from factwalk.text import search_key
 # The least belief in an overview or a connection, and in small talk.
 _WORTH_WEIGHING, _SURELY_CHAT = 0.3, 0.7
 _LIKELY = 0.5
+# The confidence that a query needs where no path is worth offering.
+_SURE_ALONE = 0.5
 _UNCOMPUTED = "This needs a figure for each group, and no query was found that gives it."
 
 # It ends in the answer, or in the reason why there is none.
@@ -120,15 +122,17 @@ def _on_graph(beam: Beam, intent: Intent) -> _Search:
     pathless = path is None or not (beam.starts or setting.survey.types)
     computed = pathless or sum(map(intent.belief.__getitem__, COMPUTED)) > _LIKELY or setting.bounds
     path = path or _UNCOMPUTED
-    if not computed or (isinstance(path, Answer) and not path.alternatives) or not setting.survey.view:
+    # The view of a graph without types is only worth a query where no path could do the job.
+    worth_trying = computed or setting.survey.types
+    if not worth_trying or (isinstance(path, Answer) and not path.alternatives) or not setting.survey.view:
         return path
-    yield Remark("This has to be computed. Trying a query.")
+    yield Remark("No path can be trusted. Trying a query.")
     query = yield from _queried(beam.setting, intent)
     if not isinstance(query, Answer) or not (query.grounded or query.alternatives):
         return path
     paths = _readings(path)
     agreed = any(set(one.values) == set(query.values) for one in paths)
-    if query.grounded and (agreed or pathless):
+    if query.grounded and (agreed or pathless or (not paths and (query.confidence or 0) >= _SURE_ALONE)):
         return query
     if not paths:
         return unsure(query.question, _readings(query), 0.0) if query.grounded else path

@@ -7,6 +7,7 @@ from functools import wraps
 from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING
 
+from factwalk.answering import picks
 from factwalk.answering.memory import from_memory
 from factwalk.answering.question import Method, Question
 from factwalk.answering.restatement import restated
@@ -54,6 +55,7 @@ def _run_of(graph: Graph) -> Path | None:
 
 
 def _from_run(method: Method, question: Question, graph: Graph, model: Model, path: Path) -> Iterator[Event]:
+    from factwalk.researching.faqs import from_faq
     from factwalk.researching.kept import PassageSource, kept
     from factwalk.researching.methods import answer_of, read_at_once
     from factwalk.researching.reader import Reader
@@ -80,12 +82,20 @@ def _from_run(method: Method, question: Question, graph: Graph, model: Model, pa
     if walked and not (walked.values or walked.notes or walked.alternatives):  # small talk
         yield walked
         return
-    yield Remark("No fact fits. Reading the run's passages.")
     whole = (walked.restated or question.text) if walked else restated(question, model)
-    read = answer_of(read_at_once(whole, PassageSource(passages), Reader.of(model, whole)))
-    if read.grounded:
-        plan, restatement = "The run's passages, since no fact fits", whole * (whole != question.text)
-        yield replace(read, question=question.text, restated=restatement, plan=plan)
+    reader = Reader.of(model, whole)
+    if not (found := from_faq(whole, graph, reader)):
+        yield Remark("No fact fits. Reading the run's passages.")
+        read = answer_of(read_at_once(whole, PassageSource(passages), reader))
+        found = replace(read, plan="The run's passages, since no fact fits")
+        # A passage gives one member of a list. If a reading has that, it was the right reading.
+        for reading in walked.alternatives if walked and read.grounded and read.values else ():
+            if set(read.values) < set(reading.values):
+                found = picks.answer_of(replace(question, text=whole), reading, graph)
+                break
+    if found.grounded:
+        found = replace(found, question=question.text, restated=whole * (whole != question.text))
+        yield _with_quotes(found, graph, passages)
         return
     reason = "No fact or passage of the run answers this."
     if walked and walked.alternatives:

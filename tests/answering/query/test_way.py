@@ -113,13 +113,17 @@ def test_on_a_graph_a_query_does_what_no_path_can(ask, triples):
     assert (answer.grounded, answer.rows) == (True, [["East", "2"], ["West", "1"]])
 
 
-def test_a_query_that_no_path_backs_is_only_offered(writer, demo):
+@pytest.mark.parametrize(("belief", "grounded"), [(0.3, False), (0.9, True)])
+def test_a_query_that_no_path_backs_needs_more_belief(writer, demo, belief, grounded):
+    def choose(prompt, options):
+        if "Look-up:" in prompt.user:
+            return Choice(0, (belief, 1 - belief))
+        return Choice(next((options.index(o) for o in ("COUNT", "none") if o in options), 0))
+
     model = writer("SELECT COUNT(*) FROM child WHERE subject = 'Michelle Obama'", picks="none")
-    model.choose = lambda prompt, options: Choice(
-        next((options.index(o) for o in ("COUNT", "none") if o in options), 0)
-    )
+    model.choose = choose
     answer = factwalk.ask("How many children has Michelle Obama?", graph=demo, model=model)
-    assert (answer.grounded, [reading.values for reading in answer.alternatives]) == (False, [["2"]])
+    assert (answer.grounded, (answer if grounded else answer.alternatives[0]).values) == (grounded, ["2"])
 
 
 class TestPlainSql:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from factwalk.answering.mentions import Mention
-from factwalk.answering.periods import period_in
+from factwalk.answering.periods import Period, period_in
 from factwalk.answering.query import judgements, prompts
 from factwalk.answering.query.binding import Binding, Bound, Lacking, bind
 from factwalk.answering.query.clues import Clue, clue_lines, find_clues
@@ -33,8 +33,8 @@ class Attempt:
 
 def attempts(
     question: Question, mentions: Sequence[Mention], view: View, model: Model, whether: bool
-) -> list[Attempt]:
-    """`whether` says that the answer is yes or no."""
+) -> tuple[list[Attempt], Period | None]:
+    """With the days that the question speaks of. `whether` says that the answer is yes or no."""
     history = question.history[-_TURNS_SHOWN:]
     clues = _likeliest_first(find_clues(view, mentions), question.text, model)
     about = " ".join([*(earlier.restated or earlier.question for earlier in history), question.text])
@@ -75,12 +75,13 @@ def attempts(
         ]
 
     if not model.profile.samples:
-        return sampled(_FIRST[:1], 0)
+        return sampled(_FIRST[:1], 0), period
     tried = sampled(_FIRST, 0)
     if all(isinstance(one.outcome, Lacking) for one in tried):
-        return tried
+        return tried, period
     agreed = readings(results(tried))
-    return tried if agreed and agreed[0].votes == len(tried) else tried + sampled(_MORE, len(tried))
+    more = [] if agreed and agreed[0].votes == len(tried) else sampled(_MORE, len(tried))
+    return tried + more, period
 
 
 def _likeliest_first(clues: list[Clue], question: str, model: Model) -> list[Clue]:

@@ -78,7 +78,12 @@ def clue_lines(view: View, clues: Sequence[Clue], shown: Shortlist) -> list[str]
         if len(naming) == 2 and naming[0].terms == naming[1].terms and len(naming[0].terms) == 1:
             lines.append(" AND ".join(clue.condition for clue in naming))
         else:
-            lines.append(" or ".join(clue.condition for clue in found[:_COLUMNS_LISTED]))
+            # A row's name holds together with a link to it, and a model copies an "or" without its brackets.
+            linked = [clue for clue in found if clue.column.twin] if naming else []
+            apart = linked if len(linked) == 1 else []
+            lines += [clue.condition for clue in apart]
+            others = [clue for clue in found if clue not in apart]
+            lines.append(" or ".join(clue.condition for clue in others[:_COLUMNS_LISTED]))
         first = found[0]
         if len(by_words) == 1 and len(first.terms) == 1 and (naming or first.column.is_key):
             lines[-1] += _rest_of_row(view, first, shown[first.column.table])

@@ -31,6 +31,7 @@ _CHECK_EXAMPLES = (
         "yes",
     ),
     ("Wie viele Pferde stehen in Cork?", "The number of rows in horses where stable is “Cork”.", "yes"),
+    ("What's out today? (today is '2019-05-02')", "The name in ferries where day is “2019-05-02”.", "yes"),
     ("How many crossings were late?", "The number of crossings.", "no"),
     (
         "How much toll did we take in May 2019?",

@@ -30,7 +30,7 @@ def by_query(
     whether: bool = False,
 ) -> Generator[Event, None, Answer | str | None]:
     """The answer, grounded or unsure; or why there is none; or None if the model wrote no query that runs."""
-    tried = attempts(question, mentions, view, model, whether)
+    tried, period = attempts(question, mentions, view, model, whether)
     for attempt in {attempt.written: attempt for attempt in tried}.values():
         if not isinstance(attempt.outcome, Bound):
             yield Remark(f"Leaving out {attempt.written}: {attempt.outcome}")
@@ -45,7 +45,8 @@ def by_query(
     if (agreement := best.votes / len(tried)) < _AGREED:
         yield Chosen(1, (), "The model's queries disagree.")
         return _unsure(question, found, agreement * _LEAST_BELIEF)
-    if (belief := _belief_in(question, best, model)) < _LEAST_BELIEF:
+    asked = f"{question.text} ({period})" if period else question.text
+    if (belief := _belief_in(asked, best, model)) < _LEAST_BELIEF:
         yield Chosen(1, (), "What the query looks up may not be what was asked.")
         return _unsure(question, found, agreement * belief)
     yield Chosen(1, (_option(best, len(tried)),), " ".join(best.bound.mends))
@@ -59,9 +60,9 @@ def _lacking(tried: Sequence[Attempt], found: Sequence[Reading]) -> Lacking | No
     return signs[0] if signs and len(signs) >= (found[0].votes if found else 0) else None
 
 
-def _belief_in(question: Question, best: Reading, model: Model) -> float:
+def _belief_in(question: str, best: Reading, model: Model) -> float:
     """Queries also agree on a nearby column, so the model reads back what was looked up."""
-    choice = model.choose(*judgements.check_reading(question.text, reading(best.bound.result.statement)))
+    choice = model.choose(*judgements.check_reading(question, reading(best.bound.result.statement)))
     return shares(choice, 2)[0]
 
 

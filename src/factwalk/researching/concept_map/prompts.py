@@ -3,22 +3,25 @@
 from factwalk.researching.reader import Form
 
 CONCEPTS = Form(
-    "List the main concepts of the text, the most important first: the things, methods and technical terms "
-    "that an index would name. Each is a noun phrase of one to three words, as the text writes it.",
-    ("concept",),
+    "Name the main concepts of the text as an index would, the most important first, with semicolons between "
+    "them: its subject, and the things, methods and technical terms that it is about. Each has one to three "
+    "words, as the text writes it.",
+    ("concepts",),
     (
         (
-            "# Sourdough\n[1] This note shows that wild yeast slows gluten breakdown.\n"
-            "[2] Rye ferments faster than wheat, and a Dutch oven keeps the crust soft.\n[3] See the next part.",
-            "Sourdough | 1\nwild yeast | 1\ngluten breakdown | 1\nRye | 2\nwheat | 2\nDutch oven | 2\ncrust | 2",
+            "# Sourdough\n[1] This note shows that wild yeast slows gluten breakdown.\n[2] Thanks for reading!\n"
+            "[3] Rye or wheat will do, and a heavy Dutch oven keeps the crust soft.\n[4] See the next part.",
+            "Sourdough; wild yeast; gluten breakdown; Rye; wheat; Dutch oven; crust | 1",
         ),
         (
             "# memo-12 › Summary\n[1] We propose to add a Lease type to the scheduler, for fair queueing.\n"
-            "# memo-12 › Drawbacks\n[2] It makes preemption harder.",
-            "Lease type | 1\nscheduler | 1\nfair queueing | 1\npreemption | 2",
+            "# memo-12 › Drawbacks\n[2] It makes preemption harder.\n[3] Comments are welcome.",
+            "Lease; scheduler; fair queueing; preemption | 1",
         ),
     ),
-    tokens=9,
+    single=True,
+    tokens=72,
+    lead="Concepts:",
 )
 
 LINK = Form(

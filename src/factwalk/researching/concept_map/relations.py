@@ -74,7 +74,7 @@ class Relate(Task):
             first, relation, second = record.fields
             source, target = (_meant(end, ends) for end in (first, second))
             fits = source and target and source != target and len(relation.split()) <= _LONGEST_RELATION
-            if fits and reader.belief(" | ".join(record.fields), excerpt, [quote]) >= BELIEVED:
+            if fits and reader.belief(f"{' '.join(record.fields)}.", excerpt, [quote]) >= BELIEVED:
                 said = [source, relation.lower(), target]
                 one, other = (changes.node(CONCEPT, ends[key]) for key in (source, target))
                 changes.edge(one, said[1], other, source=passage.source, quote=quote.text)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from factwalk.researching.concept_map.prompts import CONCEPTS
 from factwalk.researching.reader import Excerpt, Reader, prose_of
+from factwalk.researching.reader.judge import language_of, terms
 from factwalk.researching.reader.reader import holders
 from factwalk.sources import Passage
 from factwalk.text import fold, shorten
@@ -14,7 +15,7 @@ from factwalk.text import fold, shorten
 TOKEN = re.compile(r"[^\W_]+(?:[-'’][^\W_]{2,})*")
 LONGEST = 4
 
-_TERMS_A_READING = 10
+_TERMS_A_READING = 12
 # A term that the text has once still counts for this much.
 _LEAST_SCORE = 0.2
 
@@ -53,16 +54,17 @@ def terms_of(passages: Sequence[Passage], reader: Reader) -> list[Term]:
     spread = [firsts[at] for at in sorted(range(len(firsts)), key=lambda at: f"{at:016b}"[::-1])]
     names: dict[str, str] = {}
     for excerpt in (opening, Excerpt.within(reader.room(1.0), spread, by_id)):
-        for record in reader.records(CONCEPTS, excerpt, most=_TERMS_A_READING):
-            for name in list(holders(record.fields[0], record, excerpt).values())[:1]:
-                names.setdefault(term_key(name), name)
+        for record in reader.records(CONCEPTS, excerpt):
+            for written in record.fields[0].split(";")[:_TERMS_A_READING]:
+                for name in list(holders(written.strip(), record, excerpt).values())[:1]:
+                    names.setdefault(term_key(name), name)
     text = " ".join(quote.text for quote in prose)
     keyed = f" {term_key(text)} "
     # A longer term is rarer for the same importance.
     weights = {
         key: math.log2(2 + keyed.count(f" {key} ")) * math.sqrt(len(key.split()))
         for key in names
-        if 0 < len(key.split()) <= LONGEST and not key.isdigit()
+        if 0 < len(key.split()) <= LONGEST and not key.isdigit() and terms(key, language_of(text[:2000]))
     }
     top = max(weights.values(), default=1.0)
     return [

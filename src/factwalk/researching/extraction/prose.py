@@ -1,5 +1,6 @@
 """Has the model list a piece's facts, and keeps those that their sentences bear out."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -17,6 +18,7 @@ from factwalk.text.amounts import day_in
 
 _MOST_FACTS, _FACTS_A_SENTENCE = 24, 4
 _LONGEST_RELATION = 6  # words
+_QUOTED = re.compile(r'^["“„]([^"“”]+)["”“]$')
 
 
 def read_piece(reader: Reader, piece: Piece, wanted: Wanted) -> dict[str, Any]:
@@ -38,8 +40,9 @@ def _finding(
 ) -> Finding | None:
     """The record in the text's own spelling, if the text has both ends and states it."""
     relation = relation_name(record.fields[1])
-    subject = spelling(record.fields[0], piece.text) or spelling(record.fields[0], piece.subject)
-    ends = holders(record.fields[2], record, excerpt)
+    first, last = (_QUOTED.sub(r"\1", record.fields[at]) for at in (0, 2))
+    subject = spelling(first, piece.text) or spelling(first, piece.subject)
+    ends = holders(last, record, excerpt)
     # A pronoun that the model left in place names nothing.
     named = subject and terms(subject, language_of(piece.text))
     allowed = (

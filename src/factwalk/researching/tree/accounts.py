@@ -18,7 +18,7 @@ _MARKUP = re.compile(r"^\s*(?:[-*•]|\d+\.)\s+|\*\*|\s*\[\d+(?:[,–-] ?\d+)*\]
 _TOKENS_A_SENTENCE = 36
 _QUOTES_A_CLAIM = 3
 _MOST_READINGS, _MOST_POINTS = 3, 6
-# A whole sentence can be nearly all in its quotes, and still add to them. In doubt, its quote takes its place.
+# A sentence can be nearly all in its quotes, and still add to them. In doubt, its quote takes its place.
 _STATED, _NEARLY = 0.7, 0.3
 
 

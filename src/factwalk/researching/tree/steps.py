@@ -44,7 +44,7 @@ def steps(parent: Inquiry, reader: Reader) -> list[Branch]:
 
 
 def _split(question: str, reader: Reader) -> list[str]:
-    """A small model often forgets a step or makes one up, so its other tries are held against the question."""
+    """A small model often forgets a step or makes one up, so each try is held against the question."""
     language, prompt = language_of(question), prompts.steps(question)
     asked = terms(question, language)
 
