@@ -41,7 +41,11 @@ def figures(gold, matrix, show):
             print(
                 f"{expected['solution']}, {expected['feature']}: {value!r} {quotes} for {expected['accept']}"
             )
+    closed = {cell.feature for cell in matrix.cells if cell.value in ("yes", "no")}
+    valued = {cell.feature for cell in matrix.cells if cell.value} - closed
+    kinds = [one["name"] in (valued if one["kind"] == "value" else closed) for one in gold["features"]]
     return {
+        "columns filled with the right kind": f"{sum(kinds)} of {len(kinds)}",
         "products with a row": f"{len(rows)} of {len(gold['solutions'])}",
         "other rows": len(matrix.solutions) - len(set(rows.values())),
         "stated values found": f"{found} of {stated}",

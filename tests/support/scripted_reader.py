@@ -45,7 +45,9 @@ _SAMPLES = {
     "pick": tree.most_useful("‹so_far›", ["‹open›"])[0],
     "belongs": matrix.belongs("‹text›", "‹topic›", "‹name›")[0],
     "same": matrix.same_feature("‹one›", "‹other›")[0],
-    "column": matrix.column_question("‹topic›", "‹feature›", []),
+    "column": matrix.column_question("‹topic›", "‹feature›", False),
+    "column_closed": matrix.column_question("‹topic›", "‹feature›", True),
+    "column_kind": matrix.column_kind("‹topic›", "‹feature›", [])[0],
     "type": extraction.kind("‹text›", "‹name›", ["‹types›"]),
     "synonym": extraction.same_relation("‹subject›", "‹one›", "‹end›", "‹other›")[0],
 }
@@ -224,10 +226,14 @@ class ScriptedReader(Model):
     def _same(self, options, one, other):
         return {one.partition(":")[0], other.partition(":")[0]} not in self.same
 
-    def _column(self, topic, feature):
+    def _column_kind(self, options, topic, feature):
         label = feature.partition(" (")[0].lower()
-        closed = any(fact[1] == label and fact[2] in ("yes", "no") for fact in self.facts)
-        return f"What of the {label} of X? | {matrix.CLOSED if closed else 'value'}"
+        return not any(fact[1] == label and fact[2] in ("yes", "no") for fact in self.facts)
+
+    def _column(self, topic, feature):
+        return f"What of the {feature.lower()} of X? | "
+
+    _column_closed = _column
 
     def _value(self, text, request):
         own = (fact for fact in self._cued() if fact[0] in request and fact[1] in request.lower())

@@ -18,7 +18,7 @@ _LONGEST_VALUE = 16  # words
 # Beyond this many words, what follows a label is a sentence, and is read as one.
 _LONGEST_FIELD = 6
 _FEATURES_A_PAGE = 10
-_SENTENCES_SHOWN = 8
+_SENTENCES_SHOWN = 10
 _BETWEEN_ITEMS = re.compile(r"[,;] ")
 
 
@@ -70,8 +70,10 @@ def cell(
     question = asked_of(column.question, solution)
     # The name is in every title and many sentences, and would drown the feature.
     query = f"{column.name}: {asked_of(column.question, 'it')}"
-    ranked = list(shortlist(query, quotes, passages, reader.judge))
-    room = reader.room(0.7)
+    # A sentence may give the value in none of the question's words, so two shortlists take turns.
+    lists = (shortlist(one, quotes, passages, reader.judge) for one in filter(None, (query, column.cues)))
+    ranked = list(dict.fromkeys(quote for turn in zip(*lists, strict=True) for quote in turn))
+    room = reader.room(0.85)
     excerpt = Excerpt.within(room, ranked[: max(_SENTENCES_SHOWN, int(room // 100))], passages)
     for record in reader.records(
         prompts.WHETHER if column.closed else prompts.VALUE, excerpt, f"Question: {question}"

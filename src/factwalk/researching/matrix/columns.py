@@ -14,6 +14,7 @@ from factwalk.researching.reader import BELIEVED, Reader
 RESERVED = ("name", "alias")
 
 _WORTH_ASKING, _COLUMNS_TRIED, _VALUES_SHOWN = 0.45, 2, 2
+_LONGEST_SHOWN = 3  # words
 _SOLUTION = re.compile(r"\bX\b")
 
 
@@ -26,6 +27,8 @@ class Column:
     given: bool = False
     question: str = ""
     closed: bool = False
+    # Words that a sentence with the value may have, for the shortlist.
+    cues: str = ""
 
     def claims(self, claims: Sequence[Claim]) -> list[Claim]:
         return [claim for claim in claims if claim.label == self.name or claim.label in self.labels]
@@ -53,15 +56,24 @@ def with_labels(columns: list[Column], claims: Sequence[Claim], reader: Reader |
 
 
 def settle(column: Column, topic: str, claims: Sequence[Claim], reader: Reader) -> None:
-    """The model words the question. What tables and fields hold says more than it does of the kind."""
+    """The model decides the kind, unless several solutions' tables and fields agree on it.
+
+    One field proves nothing: after a feature's name, a page often just praises it.
+    """
     own = column.claims(claims)
-    values = list(dict.fromkeys(claim.value for claim in own if claim.value))
-    prompt = prompts.column_question(topic, column.name, values[:_VALUES_SHOWN])
-    question, _, kind = reader.write(prompt, 40).text.partition("\n")[0].partition("|")
-    stated = [claim.is_closed for claim in own if not claim.hint]
-    column.closed = 2 * sum(stated) > len(stated) if stated else prompts.CLOSED in kind.lower()
-    fits = _SOLUTION.search(question) and column.closed == (prompts.CLOSED in kind.lower())
-    column.question = question.strip() if fits else f"X: {column.name}?"
+    kinds = {claim.solution: claim.is_closed for claim in own if not claim.hint}
+    if len(kinds) > 1 and (all(kinds.values()) or not any(kinds.values())):
+        column.closed = all(kinds.values())
+    else:
+        values = dict.fromkeys(c.value for c in own if 0 < len(c.value.split()) <= _LONGEST_SHOWN)
+        kind = prompts.column_kind(topic, column.name, [*values][:_VALUES_SHOWN])
+        column.closed = reader.choose(*kind)[0] >= BELIEVED
+    reply = reader.write(prompts.column_question(topic, column.name, column.closed), 48)
+    question, _, cues = map(str.strip, reply.text.partition("\n")[0].partition("|"))
+    column.question = (
+        question if _SOLUTION.search(question) else prompts.plain_question(column.name, column.closed)
+    )
+    column.cues = cues
 
 
 def _key(label: str) -> frozenset[str] | str:

@@ -116,27 +116,47 @@ def same_feature(one: str, other: str) -> tuple[Prompt, list[str]]:
 
 
 _COLUMN = "Comparing: {}\nColumn: {}"
-_COLUMNS = tuple(
-    (_COLUMN.format(topic, feature), reply)
-    for topic, feature, reply in (
-        ("dinghies", "hull material", "What is the hull of X made of? | value"),
-        ("dinghies", "folding mast", f"Does X have a folding mast? | {CLOSED}"),
-        ("accounting software", "supported banks", "Which banks does X support? | value"),
-        ("accounting software", "multi-currency support", f"Does X support several currencies? | {CLOSED}"),
-        ("lawn mowers", "weight (such as 14 kg)", "How much does X weigh? | value"),
-        ("lawn mowers", "self-propelled", f"Is X self-propelled? | {CLOSED}"),
-        ("accounting software", "export format", "Which format does X export? | value"),
-        ("accounting software", "sends reminders", f"Does X send reminders? | {CLOSED}"),
-    )
-)
+_OPEN = "a value"
+_COLUMNS = (
+    ("dinghies", "hull material", _OPEN, "What is the hull of X made of? | wood, fibreglass, aluminium"),
+    ("dinghies", "folding mast", CLOSED, "Does X have a folding mast? | hinged, lowered, collapsible"),
+    ("accounting software", "supported banks", _OPEN, "Which banks does X support? | HSBC, ING, Barclays"),
+    ("accounting software", "payroll", CLOSED, "Does X offer payroll? | wages, salaries, payslips"),
+    ("lawn mowers", "weight (such as 14 kg)", _OPEN, "How much does X weigh? | kg, lb, light"),
+    ("lawn mowers", "self-propelled", CLOSED, "Is X self-propelled? | driven wheels, drive"),
+    ("accounting software", "export format", _OPEN, "Which format does X export? | CSV, PDF, XML"),
+    ("accounting software", "mobile app or client", CLOSED, "Does X have a mobile app? | Android, iOS, phone"),
+    ("lawn mowers", "power source", _OPEN, "What powers X? | petrol, battery, mains"),
+    ("lawn mowers", "mulching", CLOSED, "Does X support mulching? | mulch plug, shreds clippings"),
+)  # fmt: skip
 
 
-def column_question(topic: str, feature: str, values: Sequence[str]) -> Prompt:
+def _column(topic: str, feature: str, values: Sequence[str]) -> str:
+    return _COLUMN.format(topic, f"{feature} (such as {'; '.join(values)})" if values else feature)
+
+
+def column_kind(topic: str, feature: str, values: Sequence[str]) -> tuple[Prompt, list[str]]:
     task = (
-        f"Write the question that the column answers of a product X, and what it holds: value, or {CLOSED}."
+        f"Say what each cell of the column holds: {CLOSED} if a product has the feature or not, else {_OPEN}."
     )
-    shown = f"{feature} (such as {'; '.join(values)})" if values else feature
-    return Prompt(_COLUMN.format(topic, shown), task, _COLUMNS, stop=("\n",))
+    examples = tuple((_COLUMN.format(*column), kind) for *column, kind, _ in _COLUMNS)
+    return Prompt(_column(topic, feature, values), task, examples), [CLOSED, _OPEN]
+
+
+def column_question(topic: str, feature: str, closed: bool) -> Prompt:
+    task = (
+        "Write the question that the column answers of a product X, and a few words that a text with the "
+        "answer would have, as: question | words"
+    )
+    examples = tuple(
+        (f"{_COLUMN.format(*column)}\nHolds: {kind}", reply) for *column, kind, reply in _COLUMNS
+    )
+    request = f"{_COLUMN.format(topic, feature)}\nHolds: {CLOSED if closed else _OPEN}"
+    return Prompt(request, task, examples, stop=("\n",))
+
+
+def plain_question(feature: str, closed: bool) -> str:
+    return f"Does X have {feature}?" if closed else f"What is the {feature} of X?"
 
 
 _SKUA = (
