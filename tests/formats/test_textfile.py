@@ -44,6 +44,7 @@ def test_windows_1252_is_told_from_utf_8(files, text):
         ("港,荷物\nよこはま,お茶\n", "cp932", "よこはま"),
         ("boat,fee\nTern,£5\nSkua,£££\n", "cp1252", "£"),
         ("port,boat\nTromsø,Måke\n", "cp1252", "Tromsø"),
+        ("Noël Jäger,Genève\nIrène Lefèvre,Nantes\nInés Muñoz,Cádiz\nUdo Roth,Köln\n", "cp1252", "Noël"),
     ],
 )
 def test_another_encoding_is_read_and_named_with_a_word(files, text, encoding, word):

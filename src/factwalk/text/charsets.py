@@ -13,6 +13,8 @@ _OTHER_SCRIPTS = ("cp1251", "cp1253", "cp1255", "cp1256", "cp874", "cp932", "cp9
 _RUN = re.compile(rb"[\x81-\xff]{3}")  # accented letters come singly, and those of other scripts in runs
 # On a few lines the scores are close, and the commonest encoding gets the benefit of the doubt.
 _CLEARLY_WORSE = 0.8
+# Names from several countries fit no language, and score below this in every encoding.
+_LEAST_SCORE = 0.04
 # Signs by themselves, as in "£5" or "€€", say nothing of a language, and neither does one accented letter.
 _FIRST_LETTER = 0xC0
 _FOREIGN_WORD = re.compile(rb"[A-Za-z][\x81-\xff]|([\x81-\xff])(?!\1)[A-Za-z\x81-\xff]")
@@ -52,7 +54,8 @@ def legacy_encoding(sample: bytes) -> str:
     guesses = chardet.detect_all(sample, ignore_threshold=True, include_encodings=usual)
     scores = {known_encoding(guess["encoding"] or ""): guess["confidence"] for guess in reversed(guesses)}
     best = max(scores, key=scores.__getitem__)
-    return best if best and scores.get(_WESTERN, 0) < _CLEARLY_WORSE * scores[best] else _WESTERN
+    clear = scores[best] >= _LEAST_SCORE and scores.get(_WESTERN, 0) < _CLEARLY_WORSE * scores[best]
+    return best if best and clear else _WESTERN
 
 
 def as_text(data: bytes, declared: str = "") -> str:

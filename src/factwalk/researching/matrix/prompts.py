@@ -126,6 +126,7 @@ _COLUMNS = (
     ("lawn mowers", "self-propelled", CLOSED, "Is X self-propelled? | driven wheels, drive"),
     ("accounting software", "export format", _OPEN, "Which format does X export? | CSV, PDF, XML"),
     ("accounting software", "mobile app or client", CLOSED, "Does X have a mobile app? | Android, iOS, phone"),
+    ("accounting software", "sends late reminders", CLOSED, "Does X send reminders? | overdue, dunning"),
     ("lawn mowers", "power source", _OPEN, "What powers X? | petrol, battery, mains"),
     ("lawn mowers", "mulching", CLOSED, "Does X support mulching? | mulch plug, shreds clippings"),
 )  # fmt: skip
