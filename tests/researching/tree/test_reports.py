@@ -58,6 +58,12 @@ def test_the_answer_is_rolled_up_and_a_sentence_that_adds_a_claim_gives_way(expl
     )
 
 
+def test_a_sentence_with_words_of_its_own_gives_way_to_its_quote(explain, model):
+    model.accounts[DAM] = "Greedy landlords raised the dam to water orchards."
+    text = explain().answer
+    assert STORY["Dam"] in text and "Greedy" not in text
+
+
 def test_an_open_question_reads_the_section_that_the_model_picks(ask, model, tmp_path):
     sections = {f"Year {n}": f"Brightwater Mill did not close in {1900 + n}." for n in range(8)}
     sections["Troubles"] = "The river ran dry."

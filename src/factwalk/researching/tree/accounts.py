@@ -18,8 +18,10 @@ _MARKUP = re.compile(r"^\s*(?:[-*•]|\d+\.)\s+|\*\*|\s*\[\d+(?:[,–-] ?\d+)*\]
 _TOKENS_A_SENTENCE = 36
 _QUOTES_A_CLAIM = 3
 _MOST_READINGS, _MOST_POINTS = 3, 6
-# A sentence can be nearly all in its quotes, and still add to them. In doubt, its quote takes its place.
+# The belief from which a sentence stays, and from which its quote takes its place.
 _STATED, _NEARLY = 0.7, 0.3
+# The share of a sentence's words that may be in neither the question nor its quotes.
+_OWN_WORDS = 0.15
 
 
 def points_in(case: Case, reader: Reader) -> list[Finding]:
@@ -67,8 +69,9 @@ def _joined(question: str, points: Sequence[Claim], case: Case, reader: Reader) 
         if drawn := [note for note in _covering(sentence, [*notes], reader) if note not in used]:
             used.update(drawn)
             excerpt = Excerpt((quote for note in drawn for quote in notes[note].quotes), case.passages)
-            claim = _supported(sentence, excerpt, reader)
-            claims |= {one.text: one for one in ([claim] if claim.quotes else map(notes.__getitem__, drawn))}
+            claim = _supported(question, sentence, excerpt, reader)
+            stands = claim.quotes and claim.text == sentence
+            claims |= {one.text: one for one in ([claim] if stands else map(notes.__getitem__, drawn))}
     return [*claims.values()]
 
 
@@ -83,26 +86,37 @@ def _written(question: str, excerpt: Excerpt, most: int, reader: Reader) -> list
     if not excerpt.quotes:
         return []
     prompt = prompts.explain(excerpt.text(numbered=False), question, most)
-    claims = (_supported(text, excerpt, reader) for text in _sentences(prompt, most, reader))
-    return [claim for claim in claims if claim.quotes]
+    claims = (_supported(question, text, excerpt, reader) for text in _sentences(prompt, most, reader))
+    return list(dict.fromkeys(claim for claim in claims if claim.quotes))
 
 
-def _supported(sentence: str, excerpt: Excerpt, reader: Reader) -> Claim:
-    """A small model places no citation reliably, so code proposes the quotes, as few as will do."""
-    quotes = _covering(sentence, excerpt.quotes, reader)
-    figures = {word for word in words(sentence) if word.isdigit()}
+def _supported(question: str, sentence: str, excerpt: Excerpt, reader: Reader) -> Claim:
+    """A small model places no citation reliably, so code proposes the quotes, as few as will do.
+
+    Its check passes a sentence that is mostly stated. So one with words of its own gives way to its quote.
+    """
+    language = language_of(question)
+    said, figures = terms(sentence, language), {word for word in words(sentence) if word.isdigit()}
 
     def belief(quotes: Sequence[Quote], within: Excerpt) -> float:
-        has_figures = figures <= set(words(within.around(quotes).text(numbered=False)))
-        return reader.belief(sentence, within, quotes) if has_figures else 0.0
+        text = within.around(quotes).text(numbered=False)
+        if not figures <= set(words(text)):
+            return 0.0
+        believed = reader.belief(sentence, within, quotes)
+        is_close = len(said - terms(f"{question} {text}", language)) <= _OWN_WORDS * len(said)
+        return believed if is_close else min(believed, _NEARLY)
 
+    quotes = _covering(sentence, excerpt.quotes, reader)
     if not quotes or (first := belief(quotes, excerpt)) >= _STATED:
         return Claim(sentence, tuple(quotes))
+    if first >= _NEARLY:
+        return Claim(quotes[0].text, (quotes[0],))
     # A reason is often spread over several sentences.
     longer = stretch(quotes[0], excerpt.passages[quotes[0].passage])
-    if longer not in quotes and belief([longer], Excerpt([longer], excerpt.passages)) >= _STATED:
+    second = 0.0 if longer in quotes else belief([longer], Excerpt([longer], excerpt.passages))
+    if second >= _STATED:
         return Claim(sentence, (longer,))
-    return Claim(quotes[0].text, (quotes[0],)) if first >= _NEARLY else Claim(sentence)
+    return Claim(quotes[0].text, (quotes[0],)) if second >= _NEARLY else Claim(sentence)
 
 
 def _covering(sentence: str, quotes: Sequence[Quote], reader: Reader) -> list[Quote]:
