@@ -114,7 +114,7 @@ def test_a_matrix_and_a_map_show_their_citations(visit, materials):
     visitor.button("Go deeper").click()
     expect(page.get_by_role("button", name="Go deeper")).to_have_count(0)
     expect(page.get_by_role("main").get_by_role("status")).to_have_text("Done")
-    page.get_by_role("region", name="Leading concept").get_by_role("button").first.click()
+    page.locator(".scene-list").get_by_role("button", name="kettle").first.click()
     expect(visitor.details.get_by_role("list", name="Citations").first).to_contain_text("ettle")
     page.get_by_role("button", name="Documents").click()
     page.locator(".scene-list").get_by_role("button", name="Birch Kettle").first.click()

@@ -37,6 +37,7 @@ _SAMPLES = {
     "enough": tree.enough("‹so_far›")[0],
     "first_row": matrix.first_row("‹line›", "‹below›")[0],
     "kind": tree.kind("‹question›")[0],
+    "long": tree.is_long("‹question›")[0],
     "steps": tree.steps("‹question›"),
     "winner": tree.winner("‹question›", "‹side›", True)[0],
     "field": tree.field("‹question›"),
@@ -153,6 +154,8 @@ class ScriptedReader(Model):
 
     def _kind(self, options, question):
         return question not in self.accounts
+
+    _long = _kind
 
     def _steps(self, question):
         return self._listed(self.steps.get(question, [question]))

@@ -8,32 +8,43 @@ from factwalk.researching.reader import Form
 _EXPLANATION = "an explanation"
 _KINDS = [_EXPLANATION, "a name", "a date", "a number", "a phrase", "yes or no"]
 _KIND = "Question: {}\nWhat will the answer be?"
-_KIND_EXAMPLES = tuple(
-    (_KIND.format(question), reply)
-    for question, reply in (
-        ("Who founded the company that makes the Orion kettle?", "a name"),
-        ("Why did the council choose a tunnel and not a ferry or a bridge?", _EXPLANATION),
-        ("Tarn Bridge was a viaduct in Norway. Its designer died in which year?", "a date"),
-        ("tidal mills in Brittany", _EXPLANATION),
-        ("What name does the harbour plan give to the outer basin?", "a name"),
-        ("Wie funktioniert eine Schleuse?", _EXPLANATION),
-        ("What do Mia Dorn and Tom Reyes have in common?", "a phrase"),
-        ("What are the drawbacks of oak hulls?", _EXPLANATION),
-        ("Are Skua and Tern both ferries?", "yes or no"),
-        ("How deep is Lake Holm?", "a number"),
-        (
-            "An older design would have failed in one kind of storm. Which valve already avoids that?",
-            "a name",
-        ),
-        ("What became of Elm Court?", _EXPLANATION),
-    )
+_KNOWN_KINDS = (
+    ("Who founded the company that makes the Orion kettle?", "a name"),
+    ("Why did the council choose a tunnel and not a ferry or a bridge?", _EXPLANATION),
+    ("Tarn Bridge was a viaduct in Norway. Its designer died in which year?", "a date"),
+    ("tidal mills in Brittany", _EXPLANATION),
+    ("What name does the harbour plan give to the outer basin?", "a name"),
+    ("Wie funktioniert eine Schleuse?", _EXPLANATION),
+    ("What do Mia Dorn and Tom Reyes have in common?", "a phrase"),
+    ("What are the drawbacks of oak hulls?", _EXPLANATION),
+    ("Are Skua and Tern both ferries?", "yes or no"),
+    ("How deep is Lake Holm?", "a number"),
+    (
+        "An older design would have failed in one kind of storm. Which valve already avoids that?",
+        "a name",
+    ),
+    ("What became of Elm Court?", _EXPLANATION),
 )
+_KIND_EXAMPLES = tuple((_KIND.format(question), reply) for question, reply in _KNOWN_KINDS)
 
 
 def kind(question: str) -> tuple[Prompt, list[str]]:
     """The first option is that of an open question."""
     task = f"Say what kind of answer the question needs: {', '.join(_KINDS)}. Do not answer it."
     return Prompt(_KIND.format(question), task, _KIND_EXAMPLES), _KINDS
+
+
+def is_long(question: str) -> tuple[Prompt, list[str]]:
+    """The same choice in other words, since either wording takes some short questions for open ones."""
+    request, options = "Question: {}\nWhat does it ask for?", [_EXPLANATION, "one name or value"]
+    known = [
+        *_KNOWN_KINDS,
+        ("What does the scheme that replaced the old quay use in place of piles?", ""),
+        ("Why was the ferry given up?", _EXPLANATION),
+    ]
+    examples = tuple((request.format(asked), options[kind != _EXPLANATION]) for asked, kind in known)
+    task = f"Say whether the question asks for {options[1]}, or for {options[0]}. Do not answer it."
+    return Prompt(request.format(question), task, examples), options
 
 
 _STEPS_TASK = (

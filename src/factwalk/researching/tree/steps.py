@@ -16,15 +16,16 @@ _MOST_STEPS, _MOST_ASPECTS = 5, 3
 _LONGEST_QUESTION = 300
 _SPLITS_DRAWN, _SPLIT_TOKENS = 4, 120
 _SAME_QUESTION = 0.9
-# The least belief in an explanation, which is one of six kinds. It parts the tuning questions best.
-_OPEN = 0.3
+# The least beliefs in an explanation, among six kinds and among two. They part the tuning questions.
+_OPEN, _LONG = 0.35, 0.22
 _LINE = re.compile(r"^\W*?(?:\d+[.)]|[-*•])?\s*(\S.*?)\s*$", re.MULTILINE)
 _EARLIER = re.compile(r"#(\d)\b")
 
 
 def is_open(question: str, reader: Reader) -> bool:
     """Whether it asks for an account, not for a name, a figure or a yes."""
-    return reader.choose(*prompts.kind(question))[0] > _OPEN
+    asks = ((prompts.kind, _OPEN), (prompts.is_long, _LONG))
+    return all(reader.choose(*prompt(question))[0] > least for prompt, least in asks)
 
 
 def steps(parent: Inquiry, reader: Reader) -> list[Branch]:

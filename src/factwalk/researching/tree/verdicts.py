@@ -92,8 +92,8 @@ def _whole(case: Case, chain: Finding | None, reader: Reader) -> Finding | None:
     excerpt = excerpt_for(case, reader, _JOINING_SHARE if every_step else _WHOLE_SHARE, quotes)
     record = named(question, excerpt, reader, reasoned=True)
     if chain:
-        rival = None if record and alike(record.fields[0], chain.value) else record
-        return _either(question, chain, rival, excerpt, reader)
+        agrees = record and alike(record.fields[0], chain.value)
+        return chain if agrees else _either(question, chain, record, excerpt, reader)
     if record is None:
         return None
     if every_step and words(record.fields[0]) in CLOSED:
