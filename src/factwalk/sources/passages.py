@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from factwalk.sources.base import Document, DocumentInfo, Hyperlink, Passage
 from factwalk.sources.content import Block, Content
 from factwalk.text import search_key
-from factwalk.text.sentences import split_sentences
+from factwalk.text.sentences import sentence_spans
 
 # Short paragraphs are joined up to the first length, and a paragraph is cut only beyond the second.
 JOINED_LENGTH = 1000
@@ -96,8 +96,7 @@ def _pieces(text: str) -> Iterator[str]:
         return
     wanted = len(text) / -(-len(text) // JOINED_LENGTH)
     start = end = 0
-    for sentence in split_sentences(text):
-        sentence_end = text.index(sentence, end) + len(sentence)
+    for _, sentence_end in sentence_spans(text):
         if end > start and (end - start >= wanted or sentence_end - start > LONGEST):
             yield text[start:end].strip()
             start = end

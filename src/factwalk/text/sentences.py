@@ -47,6 +47,15 @@ def split_sentences(text: str) -> list[str]:
     return [sentence for sentence in sentences if sentence]
 
 
+def sentence_spans(text: str) -> list[tuple[int, int]]:
+    """Where each sentence starts and ends."""
+    spans, end = [], 0
+    for sentence in split_sentences(text):
+        start = text.index(sentence, end)
+        spans.append((start, end := start + len(sentence)))
+    return spans
+
+
 def _ends_sentence(text: str, start: int, end: re.Match[str]) -> bool:
     if end[0][0] in "。！？":
         return True

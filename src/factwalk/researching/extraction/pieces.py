@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from factwalk.researching.extraction.claims import GAP
 from factwalk.text import mentions
-from factwalk.text.sentences import split_sentences
+from factwalk.text.sentences import sentence_spans
 
 
 @dataclass(frozen=True)
@@ -40,11 +40,8 @@ class Finding(NamedTuple):
 
 def quote_for(finding: Finding, piece: Piece) -> str:
     """The sentence that states it, and those between it and the nearest mention of each end."""
-    sentences = split_sentences(piece.text)
-    spans, position = [], 0
-    for sentence in sentences:
-        start = piece.text.index(sentence, position)
-        spans.append((start, position := start + len(sentence)))
+    spans = sentence_spans(piece.text)
+    sentences = [piece.text[start:end] for start, end in spans]
     needed, heading = [min(finding.sentence, len(sentences) - 1)], ""
     for end in (finding.subject, finding.object):
         holders = [number for number, sentence in enumerate(sentences) if mentions(sentence, end)]

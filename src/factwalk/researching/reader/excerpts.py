@@ -9,6 +9,7 @@ from factwalk.sources import Passage
 from factwalk.sources.passages import HEADING_SEPARATOR
 from factwalk.sources.relevance import rank_texts
 from factwalk.text import shorten
+from factwalk.text.sentences import sentence_spans
 
 _LONGEST_SHOWN = 600
 _LONGEST_PLACE = 120
@@ -38,13 +39,9 @@ def place_of(passage: Passage) -> str:
 
 def stretch(quote: Quote, passage: Passage) -> Quote:
     """The quote with as many of the sentences around it as a model is shown of one."""
-    spans, end = [], 0
-    for sentence in passage.sentences():
-        start = passage.text.index(sentence, end)
-        spans.append((start, end := start + len(sentence)))
     first = own = passage.text.find(quote.text)
     last = first + len(quote.text)
-    for start, end in sorted(spans, key=lambda span: abs(span[0] - own)):
+    for start, end in sorted(sentence_spans(passage.text), key=lambda span: abs(span[0] - own)):
         if max(last, end) - min(first, start) <= _LONGEST_SHOWN:
             first, last = min(first, start), max(last, end)
     return Quote(quote.passage, passage.text[first:last])

@@ -7,6 +7,7 @@ from factwalk.researching.reader.reader import holders
 from factwalk.researching.tree import prompts
 from factwalk.researching.tree.records import GUESSED, SUPPORTED, Case, Finding
 from factwalk.text import words
+from factwalk.text.sentences import sentence_spans
 
 CLOSED = (["yes"], ["no"])
 
@@ -97,10 +98,8 @@ def _proposed(case: Case, reader: Reader) -> list[Quote]:
     for passage in case.own_passages:
         lead = f"{passage.title}: "
         for span in reader.judge.spans(case.inquiry.text, lead + passage.text)[:1]:
-            end = 0
-            for sentence in passage.sentences():
-                end = passage.text.index(sentence, end) + len(sentence)
+            for start, end in sentence_spans(passage.text):
                 if span.start - len(lead) < end:
-                    scores[Quote(passage.id, sentence)] = span.score
+                    scores[Quote(passage.id, passage.text[start:end])] = span.score
                     break
     return sorted(scores, key=lambda quote: -scores[quote])[:2]

@@ -43,8 +43,7 @@ def in_sections(question: str, chosen: Sequence[Scored], source: Source, reader:
     own section, or the next section if it stands alone, as an opening does.
     """
     top = chosen[0][0]
-    whole = source.read(top.document) if top.document and top.heading else None
-    by_heading = _by_heading(whole.passages if whole else ())
+    by_heading = _by_heading(_document_of(top, source))
     sections, added = [*by_heading.values()], list[Passage]()
     if 1 < len(sections) <= _MOST_HEADINGS:
         shares = reader.choose(*prompts.section(top.title, [*by_heading], question))
@@ -68,8 +67,13 @@ def _by_heading(passages: Sequence[Passage]) -> dict[str, list[Passage]]:
 
 def opening_of(passage: Passage, source: Source) -> Sequence[Passage]:
     """It says what a document is, and by whom and when, which a search seldom finds by those words."""
+    return _document_of(passage, source)[:1]
+
+
+def _document_of(passage: Passage, source: Source) -> Sequence[Passage]:
+    """All its passages, if it has headings."""
     whole = source.read(passage.document) if passage.document and passage.heading else None
-    return whole.passages[:1] if whole else ()
+    return whole.passages if whole else ()
 
 
 def named_in(texts: Sequence[str], found: Sequence[Passage], taken: Collection[Passage]) -> list[Passage]:
