@@ -6,9 +6,9 @@ from typing import Any, Literal
 from pydantic import create_model
 
 
-def shape_of(record: Any, **changes: Any) -> Any:
+def shape_of(record: Any, *without: str, **changes: Any) -> Any:
     """A base class with a dataclass's fields, all required. `changes` has the types that differ in JSON."""
-    keys: dict[str, Any] = {key.name: key.type for key in fields(record)} | changes
+    keys: dict[str, Any] = {key.name: key.type for key in fields(record) if key.name not in without} | changes
     return create_model(record.__name__, **keys)
 
 

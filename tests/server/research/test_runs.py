@@ -5,8 +5,8 @@ import pytest
 from factwalk import InputError, research
 from factwalk.models.base import Prompt
 from factwalk.progress import Progress
-from factwalk.server import Materials, schemas
-from factwalk.server.research import run_kinds
+from factwalk.server import Materials
+from factwalk.server.research import run_kinds, run_schemas
 from scripted_reader import ScriptedReader
 
 QUESTION = "When was the Alder Kettle first sold?"
@@ -35,7 +35,8 @@ def begin(client, kind="tree", question=QUESTION, **options):
 
 def finish(client, path):
     run = client.until(path, lambda run: run["status"] not in ("waiting", "running"))
-    schemas.Run.model_validate(run)
+    described = run_schemas.Run.model_validate(run).model_dump(mode="json")
+    assert described["view"] == run["view"], "The page's types come from this schema."
     return run
 
 

@@ -1,9 +1,9 @@
 import { Fragment, useCallback, useMemo, useState } from "react";
+import type { ConceptMap } from "../api/types";
 import { Picture } from "../graph/Picture";
 import { addEdge, addNode, around, emptyScene, type Scene, type SceneNode } from "../graph/scene";
 import { Sheet } from "../graph/Sheet";
 import { Citations, SourceName } from "../parts/Citations";
-import type { ConceptMap } from "./types";
 
 type Layer = "Concepts" | "Documents";
 
@@ -28,7 +28,7 @@ function sceneOf({ concepts, links, documents, references }: ConceptMap, layer: 
   }
   for (const { source, target, relation } of layer === "Concepts" ? links : references) {
     if (scene.nodes.has(source) && scene.nodes.has(target))
-      addEdge(scene, source, target, relation ?? "refers to", "explored");
+      addEdge(scene, source, target, relation, "explored");
   }
   return scene;
 }
@@ -101,7 +101,7 @@ function Details({ map, id, onSelect }: { map: ConceptMap; id: string; onSelect:
       {links.map(({ source, target, relation, citations }, index) => (
         <Fragment key={index}>
           <p>
-            {name(source)} <bdi className="relation">{relation ?? "refers to"}</bdi> {name(target)}
+            {name(source)} <bdi className="relation">{relation}</bdi> {name(target)}
           </p>
           <Citations citations={citations} />
         </Fragment>

@@ -1,7 +1,7 @@
 import { Fragment, useState } from "react";
+import type { Matrix } from "../api/types";
 import { Sheet } from "../graph/Sheet";
 import { Citations } from "../parts/Citations";
-import type { Matrix } from "./types";
 
 const keyOf = (solution: string, feature: string) => JSON.stringify([solution, feature]);
 

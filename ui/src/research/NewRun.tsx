@@ -6,8 +6,7 @@ import { Select } from "../parts/Select";
 import { choose, useChoices } from "../state/choices";
 import { go } from "../state/place";
 import { revise } from "../state/revision";
-import { KINDS } from "./kinds";
-import type { RunKind } from "./types";
+import { KINDS, type RunKind } from "./kinds";
 
 export function NewRun({ config }: { config: Config }) {
   const { research, models, limits } = config;

@@ -1,6 +1,6 @@
 import { Download, MessageSquare, Play, Square } from "lucide-react";
 import { route, send } from "../api/client";
-import type { Config } from "../api/types";
+import type { Config, Run } from "../api/types";
 import { Failure } from "../parts/Failure";
 import { Notes } from "../parts/Notes";
 import { ProgressBar } from "../parts/ProgressBar";
@@ -8,11 +8,10 @@ import { newConversation } from "../state/thread";
 import { useAttempt } from "../state/useAttempt";
 import { useCurrent } from "../state/useFetched";
 import { TraceLink } from "../tasks/TaskRunLinks";
-import { KINDS } from "./kinds";
+import { isActive, KINDS } from "./kinds";
 import { MapView } from "./MapView";
 import { MatrixView } from "./MatrixView";
 import { TreeView } from "./TreeView";
-import { isActive, type Run } from "./types";
 
 const STATUS = { waiting: "Waiting", running: "Running", done: "Done", stopped: "Stopped", failed: "Failed" };
 
@@ -34,12 +33,11 @@ export function RunPage({ id, config }: { id: string; config: Config }) {
   const carryOn = (to: number | null) =>
     attempt(send("POST", route(["runs"]), { kind, question, sources, model, budget: to }));
   const spent = spentBudget(run);
-  const cutShort =
-    status === "done" &&
-    (view?.complete === false || (view?.kind === "research" && view.answer?.complete === false));
+  const cutShort = status === "done" && (view?.kind === "research" ? view.answer : view)?.complete === false;
   const larger = spent && Math.min(2 * spent, (kind === "tree" && config.research?.budget) || Infinity);
   const { icon: Icon, name } = KINDS[kind];
-  const skipped = view?.skipped?.map(({ source, reason }) => `Skipped ${source}: ${reason}`) ?? [];
+  const outcome = view?.kind === "research" ? null : view;
+  const skipped = outcome?.skipped.map(({ source, reason }) => `Skipped ${source}: ${reason}`) ?? [];
 
   return (
     <main className="run">
@@ -97,7 +95,7 @@ export function RunPage({ id, config }: { id: string; config: Config }) {
         {unreachable}
         {refusal && <Failure message={refusal} />}
         {status === "failed" && run.error && <Failure message={run.error.message} />}
-        <Notes notes={[...(run.notice ? [run.notice] : []), ...(view?.notes ?? []), ...skipped]} />
+        <Notes notes={[...(run.notice ? [run.notice] : []), ...(outcome?.notes ?? []), ...skipped]} />
       </header>
       {view?.kind === "research" && <TreeView tree={view} active={isActive(run)} />}
       {view?.kind === "matrix" && <MatrixView matrix={view} />}

@@ -1,13 +1,12 @@
 import { Fragment, useRef } from "react";
-import type { Answer } from "../api/types";
+import type { Tree, TreeAnswer, TreeNode } from "../api/types";
 import { footing, Verdict } from "../chat/AnswerCard";
 import { Citations } from "../parts/Citations";
 import { CopyButton } from "../parts/CopyButton";
 import { Notes } from "../parts/Notes";
 import { counted } from "../parts/words";
-import type { Question, Tree } from "./types";
 
-const STATUS: Record<Question["status"], string> = {
+const STATUS: Record<TreeNode["status"], string> = {
   waiting: "Waits for another answer",
   open: "Not looked up",
   explored: "Read, and not yet answered",
@@ -35,7 +34,7 @@ export function TreeView({ tree: { nodes, answer }, active }: { tree: Tree; acti
   );
 }
 
-function Branches({ parent, nodes }: { parent: string | null; nodes: Question[] }) {
+function Branches({ parent, nodes }: { parent: string | null; nodes: TreeNode[] }) {
   const children = nodes.filter((node) => node.parent === parent);
   if (!children.length) return null;
   return (
@@ -73,7 +72,7 @@ function Branches({ parent, nodes }: { parent: string | null; nodes: Question[] 
 }
 
 /** Paragraphs are set apart by blank lines, a section starts with its heading, and [n] marks a citation. */
-function Report({ answer }: { answer: Answer }) {
+function Report({ answer }: { answer: TreeAnswer }) {
   const cited = useRef<HTMLDivElement>(null);
   const { citations } = answer;
   const reveal = (mark: number) => cited.current?.querySelectorAll("li")[mark - 1]?.focus();

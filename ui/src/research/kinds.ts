@@ -1,4 +1,5 @@
 import { ListTree, Share2, Table2 } from "lucide-react";
+import type { RunSummary } from "../api/types";
 
 export const KINDS = {
   tree: {
@@ -26,3 +27,9 @@ export const KINDS = {
     budget: "units of work",
   },
 } as const;
+
+export type RunKind = RunSummary["kind"];
+
+export function isActive({ status }: RunSummary): boolean {
+  return status === "waiting" || status === "running";
+}

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from factwalk.researching.concept_map.result import ConceptMap, Link
+from factwalk.researching.concept_map.result import ConceptMap, MapLink
 from factwalk.text import shorten
 
 _CONCEPTS_DRAWN = 30
@@ -138,14 +138,14 @@ def document_picture(found: ConceptMap) -> Picture:
     return Picture(_WIDTH, 8 + len(order) * (_HEIGHT + 8), list(boxes.values()), arrows)
 
 
-def _depth_first(found: ConceptMap) -> dict[str, Link | None]:
+def _depth_first(found: ConceptMap) -> dict[str, MapLink | None]:
     """Each document after the one that first led to it, with that reference."""
     rounds = {document.id: document.round for document in found.documents}
-    leads: dict[str, Link] = {}
+    leads: dict[str, MapLink] = {}
     for link in found.references:
         if rounds[link.source] < rounds[link.target]:
             leads.setdefault(link.target, link)
-    order: dict[str, Link | None] = {}
+    order: dict[str, MapLink | None] = {}
     pending = [id for id in reversed(rounds) if id not in leads]
     while pending:
         id = pending.pop()

@@ -23,7 +23,7 @@ class Concept:
 
 
 @dataclass(frozen=True)
-class Link:
+class MapLink:
     """From one concept to another, or from a document to one that it cites. Both are given by id."""
 
     source: str
@@ -56,9 +56,9 @@ class Unresolved:
 class ConceptMap:
     topic: str
     concepts: list[Concept]
-    links: list[Link]
+    links: list[MapLink]
     documents: list[MappedDocument]
-    references: list[Link]
+    references: list[MapLink]
     unresolved: list[Unresolved]
     outcome: Outcome
 
@@ -96,7 +96,7 @@ def map_of(graph: View) -> ConceptMap:
         note = graph.get(f"{board.LINK}/{tie.get('id')}")
         proposed = [tie["source"], tie["relation"], tie["target"]]
         if said := note["_said"]["link"] if note and "_said" in note else proposed:
-            links.append(Link(said[0], said[2], said[1], cited(tie["quotes"])[:2]))
+            links.append(MapLink(said[0], said[2], said[1], cited(tie["quotes"])[:2]))
     documents = [
         MappedDocument(
             v["document"],
@@ -110,7 +110,7 @@ def map_of(graph: View) -> ConceptMap:
     ]
     read = {document.id for document in documents}
     references = [
-        Link(visit["document"], reference["target"], "cites", cited([reference["quote"]]))
+        MapLink(visit["document"], reference["target"], "cites", cited([reference["quote"]]))
         for visit in visits
         for reference in visit["references"]
         if reference["target"] in read

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from factwalk.outputs.spreadsheets import set_xlsx_text, spreadsheet_csv
 from factwalk.researching.citations import Footnotes
-from factwalk.researching.matrix.result import Finding, Matrix
+from factwalk.researching.matrix.result import CellValue, Matrix
 from factwalk.researching.pages import (
     markdown_cited,
     markdown_table,
@@ -27,7 +27,7 @@ def matrix_report(matrix: Matrix, format: str) -> bytes:
 def _markdown(matrix: Matrix) -> str:
     footnotes = Footnotes()
 
-    def cited(findings: Sequence[Finding]) -> str:
+    def cited(findings: Sequence[CellValue]) -> str:
         return " or ".join(markdown_cited(markdown_text(f.value), footnotes(f.citations)) for f in findings)
 
     rows = [

@@ -13,7 +13,7 @@ from factwalk.tasks import Nodes, View
 
 
 @dataclass(frozen=True)
-class Finding:
+class CellValue:
     """A value, and where it is given."""
 
     value: str
@@ -29,11 +29,11 @@ class Cell:
     value: str | None = None
     citations: list[Citation] = field(default_factory=list)
     # What sources that disagree give instead.
-    others: list[Finding] = field(default_factory=list)
+    others: list[CellValue] = field(default_factory=list)
 
     @property
-    def findings(self) -> list[Finding]:
-        return [Finding(self.value, self.citations), *self.others] if self.value else []
+    def findings(self) -> list[CellValue]:
+        return [CellValue(self.value, self.citations), *self.others] if self.value else []
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ def matrix_of(graph: View) -> Matrix:
         table = board.table_json(board.table_of(found, board.columns_of(found)))
     cite, filled = Citer(graph), {}
     for solution, feature, entries in table["cells"]:
-        best, *others = (Finding(value, cite(quotes)) for value, quotes in entries)
+        best, *others = (CellValue(value, cite(quotes)) for value, quotes in entries)
         filled[solution, feature] = Cell(solution, feature, best.value, best.citations, others)
     solutions, features = table["solutions"], [name for name, _ in table["features"]]
     cells = [filled.get((s, f)) or Cell(s, f) for s in solutions for f in features]

@@ -3,8 +3,9 @@
 import textwrap
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
+from factwalk.events import Citation
 from factwalk.researching.pages import (
     markdown_cited,
     markdown_list,
@@ -26,6 +27,7 @@ from factwalk.researching.tree.outcome import (
 from factwalk.researching.tree.records import Inquiry
 from factwalk.researching.tree.state import Tree
 from factwalk.tasks import open_run
+from factwalk.tasks.status import State as RunState
 
 LABELS: dict[State, str] = {
     "waiting": "needs an earlier answer",
@@ -40,40 +42,63 @@ _INDENT, _WIDTH, _LINE, _PADDING, _GAP = 36, 720, 19, 9, 12
 _CHARACTERS = 84
 
 
+@dataclass(frozen=True)
+class TreeNode:
+    """A question. `read` has the titles of the documents that were read for it."""
+
+    id: str
+    parent: str | None
+    question: str
+    status: State
+    answer: str | None
+    same_as: str | None
+    citations: list[Citation]
+    read: list[str]
+
+
+@dataclass(frozen=True)
+class Lookups:
+    done: int
+    total: int
+
+
+@dataclass(frozen=True)
+class TreeView:
+    """Parents come first in `nodes`. `answer` is None until the run has ended."""
+
+    kind: Literal["research"]
+    question: str
+    state: RunState
+    budget: Lookups
+    nodes: list[TreeNode]
+    answer: dict[str, Any] | None
+
+
 def view(path: Path) -> dict[str, Any]:
-    """The tree as it stands, even while it grows. `answer` is None until the run has ended."""
+    """The tree as it stands, even while it grows, as JSON."""
     with open_run(path) as graph:
         tree, status = Tree.of(graph), graph.status()
         ended = status.state != "running" and bool(tree.inquiries) and tree.root.findings is not None
-        return {
-            "kind": "research",
-            "question": status.title,
-            "state": status.state,
-            "budget": {"done": tree.looked_up, "total": budget_of(graph)},
-            "nodes": nodes(tree),
-            "answer": outcome_of(graph).answer.to_json() if ended else None,
-        }
+        answer = outcome_of(graph).answer.to_json() if ended else None
+        budget = Lookups(tree.looked_up, budget_of(graph))
+    nodes = [_node(tree, inquiry) for inquiry in tree.inquiries.values()]
+    return asdict(TreeView("research", status.title, status.state, budget, nodes, answer))
 
 
-def nodes(tree: Tree) -> list[dict[str, Any]]:
-    """Each question as JSON, parents first."""
-    return [_node(tree, inquiry) for inquiry in tree.inquiries.values()]
-
-
-def _node(tree: Tree, inquiry: Inquiry) -> dict[str, Any]:
+def _node(tree: Tree, inquiry: Inquiry) -> TreeNode:
     twin, verdict = tree.twin(inquiry), inquiry.verdict
     quotes = verdict.quotes if verdict and verdict.grounded else ()
     read = inquiry.retrieval.passages if inquiry.retrieval else ()
-    return {
-        "id": inquiry.id,
-        "parent": inquiry.branch.parent,
-        "question": title_of(tree, inquiry),
-        "status": state_of(tree, inquiry),
-        "answer": brief(tree.merged(inquiry)) or None,
-        "same_as": twin and twin.id,
-        "citations": [asdict(tree.passages[quote.passage].cite(quote.text)) for quote in quotes],
-        "read": list(dict.fromkeys(tree.passages[id].title for id, _ in read)),
-    }
+    return TreeNode(
+        id=inquiry.id,
+        parent=inquiry.branch.parent,
+        question=title_of(tree, inquiry),
+        status=state_of(tree, inquiry),
+        answer=brief(tree.merged(inquiry)) or None,
+        same_as=twin.id if twin else None,
+        citations=[tree.passages[quote.passage].cite(quote.text) for quote in quotes],
+        read=list(dict.fromkeys(tree.passages[id].title for id, _ in read)),
+    )
 
 
 def report(path: Path, format: str) -> bytes:

@@ -22,7 +22,7 @@ from factwalk.server.failures import INTERRUPTED, Json, NotFound, problem
 from factwalk.server.jobs import Job, WaitingLine
 from factwalk.server.research import run_kinds
 from factwalk.server.research.materials import Shelf
-from factwalk.server.schemas import StartRun
+from factwalk.server.research.run_schemas import StartRun
 from factwalk.server.served.graphs import ServedGraph, hidden, opaque_id
 from factwalk.server.served.places import without_paths
 from factwalk.server.served.service import Service

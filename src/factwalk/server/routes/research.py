@@ -6,34 +6,35 @@ from typing import Literal
 from fastapi import APIRouter, Response
 from fastapi.concurrency import run_in_threadpool
 
-from factwalk.server import schemas
 from factwalk.server.chat.conversations import Conversations
 from factwalk.server.failures import NotFound
 from factwalk.server.research import run_kinds
+from factwalk.server.research.run_schemas import Run, RunSummary, StartRun
 from factwalk.server.research.served_runs import Runs
+from factwalk.server.schemas import Rename
 from factwalk.server.web.responses import download, json_response
 
 
 def run_routes(runs: Runs, conversations: Conversations) -> APIRouter:
     router = APIRouter(prefix="/api/runs", tags=["research"])
 
-    @router.get("", response_model=list[schemas.RunSummary])
+    @router.get("", response_model=list[RunSummary])
     def list_runs() -> Response:
         """The latest first."""
         return json_response(runs.latest())
 
-    @router.post("", response_model=schemas.RunSummary)
-    async def start_run(body: schemas.StartRun) -> Response:
+    @router.post("", response_model=RunSummary)
+    async def start_run(body: StartRun) -> Response:
         return json_response(await run_in_threadpool(runs.start, body, asyncio.get_running_loop()))
 
-    @router.get("/{id}", response_model=schemas.Run)
+    @router.get("/{id}", response_model=Run)
     def read_run(id: str) -> Response:
         """Its progress, and its tree, matrix or map so far."""
         summary, store = runs.summary(id), runs.store(id)
         return json_response({**summary, "view": store and run_kinds.view(summary["kind"], store)})
 
-    @router.patch("/{id}", response_model=schemas.RunSummary)
-    def rename_run(id: str, body: schemas.Rename) -> Response:
+    @router.patch("/{id}", response_model=RunSummary)
+    def rename_run(id: str, body: Rename) -> Response:
         return json_response(runs.rename(id, body.title))
 
     @router.delete("/{id}", status_code=204)
