@@ -9,6 +9,7 @@ from factwalk.researching.extraction.questions import ANSWER, FAQ
 from factwalk.researching.likeness import likeness
 from factwalk.researching.reader import BELIEVED, Reader
 
+# Well under what the embedder remembers, so that a later question embeds only itself.
 _MOST_READ, _TRIED = 2000, 2
 # Offered yes and no, a small model answers the visitor's question.
 _COVERED, _NOT = "covered", "another matter"
@@ -37,9 +38,8 @@ def from_faq(question: str, graph: Graph, reader: Reader) -> Answer | None:
     entries = graph.facts(Follow(every, relation, Direction.OUT), _MOST_READ) if relation else []
     if not entries:
         return None
-    scores = likeness(reader.model.embedder, [question], [f"{one.subject} {one.object}" for one in entries])[
-        0
-    ]
+    texts = [f"{one.subject} {one.object}" for one in entries]
+    [scores] = likeness(reader.model.embedder, [question], texts)
     for entry in (entries[at] for at in (-scores).argsort(kind="stable")[:_TRIED].tolist()):
         if reader.choose(*covers(str(entry.subject), str(entry.object), question))[0] >= BELIEVED:
             return plan_answer(

@@ -11,8 +11,8 @@ import factwalk
 from factwalk.errors import Cancelled, InputError, ServiceError
 from factwalk.graphs.view.layout import schema_of
 from factwalk.researching.matrix import build_matrix, matrix_report, read_matrix
-from factwalk.researching.matrix.search import Search
 from factwalk.researching.runs import RunOptions
+from factwalk.researching.search import Search
 from factwalk.sources import Source, open_sources
 from factwalk.tasks import Budget, UnitDone, open_run
 from factwalk.testing.loopback_web import LoopbackWeb

@@ -12,7 +12,7 @@ from factwalk.researching.concept_map import board
 from factwalk.researching.concept_map.references import Resolver
 from factwalk.researching.concept_map.relations import Connect, Relate
 from factwalk.researching.concept_map.result import ConceptMap, map_of
-from factwalk.researching.concept_map.rounds import Expand, Note, Reach, Search, Visit
+from factwalk.researching.concept_map.rounds import DocumentSearch, Expand, Note, Reach, Visit
 from factwalk.researching.pace import Ahead, Course, noted
 from factwalk.researching.runs import (
     Job,
@@ -52,7 +52,7 @@ def build_map(
         {_document(name, source, resolver) for name in ([starts] if isinstance(starts, str) else starts)}
     )
     tasks = [
-        Search(topic, source),
+        DocumentSearch(topic, source),
         Visit(topic, source, resolver),
         Note(),
         Expand(topic, reach or Reach(), searches=not ids),

@@ -4,10 +4,11 @@ from collections.abc import Collection, Iterator
 
 from factwalk.researching.concept_map import board
 from factwalk.researching.concept_map.prompts import LINK
-from factwalk.researching.concept_map.rounds import Expand, Note, Search, Visit, document_node
+from factwalk.researching.concept_map.rounds import Expand, Note, Visit, document_node
 from factwalk.researching.concept_map.terms import term_key
 from factwalk.researching.kept import kept
 from factwalk.researching.reader import BELIEVED, Excerpt, Quote, Reader
+from factwalk.researching.search import Search
 from factwalk.sources import Passage
 from factwalk.tasks import Changes, Nodes, Task, Unit, View, current_model
 

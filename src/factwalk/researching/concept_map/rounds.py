@@ -15,6 +15,7 @@ from factwalk.researching.kept import keep, kept
 from factwalk.researching.likeness import likeness, stems
 from factwalk.researching.outcome import note_skipped
 from factwalk.researching.reader import Reader
+from factwalk.researching.search import Search
 from factwalk.sources import Document, Passage, Source
 from factwalk.sources.base import digest_of, rank
 from factwalk.sources.places import short_source
@@ -57,21 +58,13 @@ def _nearness(topic: str, texts: Sequence[str], embedder: Embedder | None) -> li
     return [max(float(score), _ON_TOPIC * (share > 0.6)) for score, share in zip(scores, shared, strict=True)]
 
 
-class Search(Task):
+class DocumentSearch(Search):
     """Finds documents to start from, and then those on each important concept."""
 
-    name = "search"
-    local = True
+    queries = Nodes(board.QUERY)
 
-    def __init__(self, topic: str, source: Source) -> None:
-        self._topic, self._source = topic, source
-
-    def due(self, graph: View) -> Iterator[Unit]:
-        for query in graph.find(Nodes(board.QUERY).unvisited()):
-            yield Unit(query.id, query["_query"])
-
-    def work(self, unit: Unit) -> Changes:
-        text, round, changes = unit.input["text"], unit.input["round"], Changes()
+    def search(self, query: Mapping[str, Any], changes: Changes) -> None:
+        text, round = query["text"], query["round"]
         wide = not round and bool(self._source.documents())
         hits = self._source.search(text, _FOLDER_HITS if wide else _HITS)
         texts = [f"{hit.title}. {hit.text}" for hit in hits]
@@ -85,8 +78,6 @@ class Search(Task):
                 found.setdefault(hit.document or hit.id, hit)
         for id, hit in list(found.items())[: _FOLDER_STARTS if wide else _STARTS]:
             board.add_visit(changes, id, round, None if hit.document else hit)
-        note_skipped(changes, self._source)
-        return changes
 
 
 class Visit(Task):

@@ -8,7 +8,7 @@ from factwalk.models.base import Model
 from factwalk.researching.matrix import board
 from factwalk.researching.matrix.claims import claims_from
 from factwalk.researching.matrix.result import Matrix, matrix_of
-from factwalk.researching.matrix.search import Look, Search, Select
+from factwalk.researching.matrix.search import Look, PageSearch, Select
 from factwalk.researching.matrix.work import Read, Reread, Tabulate
 from factwalk.researching.names import name_key
 from factwalk.researching.pace import Ahead, Course, noted
@@ -44,7 +44,7 @@ def build_matrix(
         checked_topic(topic), checked_names(solutions, "solution"), checked_names(features, "feature")
     )
     tasks = [
-        Search(request.topic, source),
+        PageSearch(request.topic, source),
         Look(request),
         Select(request),
         Read(request),

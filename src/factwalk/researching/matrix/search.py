@@ -1,16 +1,17 @@
 """The tasks that find the solutions: search for pages, survey each, and select what they are about."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
+from typing import Any
 
 from factwalk.researching.kept import keep, kept
 from factwalk.researching.matrix import board
 from factwalk.researching.matrix.selection import Solutions
 from factwalk.researching.matrix.survey import Survey, survey
-from factwalk.researching.outcome import note_skipped
 from factwalk.researching.reader import Reader
-from factwalk.sources import Passage, Source
+from factwalk.researching.search import Search
+from factwalk.sources import Passage
 from factwalk.sources.base import digest_of
 from factwalk.tasks import Changes, Item, Nodes, Task, Unit, View, current_model
 
@@ -23,19 +24,10 @@ _KINDS_OF_PAGE = ("comparison", "specifications")
 _MOST_SOLUTIONS = 60
 
 
-class Search(Task):
-    name = "search"
-    local = True
+class PageSearch(Search):
+    queries = Nodes(board.QUERY)
 
-    def __init__(self, topic: str, source: Source) -> None:
-        self._topic, self._source = topic, source
-
-    def due(self, graph: View) -> Iterator[Unit]:
-        for query in graph.find(Nodes(board.QUERY).unvisited()):
-            yield Unit(query.id, query["_query"])
-
-    def work(self, unit: Unit) -> Changes:
-        query, changes = unit.input, Changes()
+    def search(self, query: Mapping[str, Any], changes: Changes) -> None:
         pages: dict[str, Sequence[Passage]] = {}
         wanted: dict[str, set[str]] = {}
         for hit in self._source.search(query["text"], _WIDE if query["wide"] else _NARROW):
@@ -54,8 +46,6 @@ class Search(Task):
         # The nodes are made in the order of the hits, so the most promising pages are read first.
         for page, own in pages.items():
             changes.node(board.PAGE, page, _passages=keep(changes, own))
-        note_skipped(changes, self._source)
-        return changes
 
 
 class Look(Task):

@@ -8,10 +8,11 @@ from factwalk.researching.kept import kept
 from factwalk.researching.matrix import board, cells, facts
 from factwalk.researching.matrix.claims import Claim, claims_from
 from factwalk.researching.matrix.columns import Column, settle, with_labels
-from factwalk.researching.matrix.search import Look, Search, Select
+from factwalk.researching.matrix.search import Look, Select
 from factwalk.researching.matrix.selection import Solutions
 from factwalk.researching.matrix.table import Table
 from factwalk.researching.reader import Reader
+from factwalk.researching.search import Search
 from factwalk.sources import Passage
 from factwalk.sources.base import digest_of
 from factwalk.tasks import Changes, Nodes, Task, Unit, View, current_model
