@@ -19,8 +19,8 @@ from factwalk.graphs.base import Graph
 from factwalk.graphs.curation.entries import (
     CORRECTIONS,
     SYNONYMS,
-    Action,
     Correction,
+    CorrectionAction,
     Synonym,
     corrections_in,
     synonyms_in,
@@ -86,20 +86,20 @@ def correct(
     a number, a date or text. Only "add" can bring in a new relation. With `new`, which is a type or "",
     the subject is a node that the graph lacks. Raises `AmbiguousName`, or another `InputError`.
     """
-    if action not in list(Action):
+    if action not in list(CorrectionAction):
         raise InputError(f"The action {action!r} is unknown. Give replace, add or remove.")
-    if not values and action != Action.REMOVE:
+    if not values and action != CorrectionAction.REMOVE:
         raise InputError("The value is missing. Give a subject, a relation and a value.")
     subject, relation = _text(subject, "subject"), _text(relation, "relation")
     texts = list(dict.fromkeys(_text(value, "value") for value in values))
     with _opened(graph) as (opened, live), opened.snapshot() as view:
         node = _node(view, subject) if new is None else _new_node(view, subject, new)
-        step = _relation(view, node, relation, may_be_new=action == Action.ADD)
+        step = _relation(view, node, relation, may_be_new=action == CorrectionAction.ADD)
         way = Direction.BOTH if (step, Direction.BOTH) in view.relations([node]) else Direction.OUT
         held = [far_end(fact, node) for fact in view.facts(Follow(Start((node,)), step, way))]
         if step.id in INSTANCE_OF or (step.id in TYPE_PROPERTIES and {*map(str, held)} & {*node.types}):
             raise InputError(f"{step} gives {node} its type, which only the graph's source can change.")
-        if action == Action.REMOVE:
+        if action == CorrectionAction.REMOVE:
             terms = _unwanted(node, step, held, texts)
         else:
             samples = held + _samples(view, node, step)
@@ -107,7 +107,7 @@ def correct(
         made = Correction(
             0,
             "",
-            Action(action),
+            CorrectionAction(action),
             _reference(opened, live, node, step),
             Relation(step.id, str(step)),
             tuple(t if isinstance(t, Literal) else _reference(opened, live, t, step) for t in terms),

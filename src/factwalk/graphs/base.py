@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 from factwalk.errors import InputError
 from factwalk.graphs import columns, evaluator, plans
 from factwalk.graphs.catalogue import TableEntry
-from factwalk.graphs.columns import NODES_AT_ONCE, Cells, Handle, Handles, Use, Version
+from factwalk.graphs.columns import NODES_AT_ONCE, ColumnCells, Handle, Handles, Use, Version
 from factwalk.graphs.curation_file import Curation
 from factwalk.graphs.plans import Direction, Follow, Plan, SetPlan
 from factwalk.graphs.primitives import Match, Offer, Primitives, Result, Stats
@@ -86,7 +86,9 @@ class Graph(Primitives):
         """The node of each handle. A back end whose handles are numbers overrides this and `column`."""
         return [handle for handle in handles if isinstance(handle, Node)]
 
-    def column(self, rows: Sequence[Handle], relation: Relation, qualified: bool = False) -> Iterator[Cells]:
+    def column(
+        self, rows: Sequence[Handle], relation: Relation, qualified: bool = False
+    ) -> Iterator[ColumnCells]:
         """Every fact of `relation` about these rows, a run at a time. A run says if facts were left out."""
         for start in range(0, len(rows), NODES_AT_ONCE):
             yield columns.cells(self, self.nodes_at(rows[start : start + NODES_AT_ONCE]), relation, qualified)

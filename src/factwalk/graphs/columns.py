@@ -45,7 +45,7 @@ class Handles(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Cells:
+class ColumnCells:
     """A run of facts as lists of one length. `cut` says that the back end left some out."""
 
     rows: Sequence[Handle]
@@ -74,10 +74,10 @@ class Use:
     numerals: int = 0
 
 
-def cells(graph: Primitives, nodes: Sequence[Node], relation: Relation, qualified: bool) -> Cells:
+def cells(graph: Primitives, nodes: Sequence[Node], relation: Relation, qualified: bool) -> ColumnCells:
     current_meter().check()
     facts = list(dict.fromkeys(graph.follow(nodes, relation, Direction.OUT)))
-    return Cells(
+    return ColumnCells(
         [fact.subject for fact in facts],
         [fact.object.text if isinstance(fact.object, Literal) else fact.object for fact in facts],
         [fact.qualifiers for fact in facts] if qualified else (),

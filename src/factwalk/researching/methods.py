@@ -18,7 +18,7 @@ from factwalk.researching.tree.accounts import points_in
 from factwalk.researching.tree.findings import findings_in
 from factwalk.researching.tree.job import finished, tree_job
 from factwalk.researching.tree.outcome import outcome
-from factwalk.researching.tree.records import Branch, Case, Inquiry, Retrieval
+from factwalk.researching.tree.records import Inquiry, InquiryCase, Retrieval, TreeBranch
 from factwalk.researching.tree.state import Tree
 from factwalk.researching.tree.work import ROOT, roll_up
 from factwalk.sources import Source
@@ -60,17 +60,17 @@ def rag(question: str, source: Source, model: Model) -> Iterator[Event]:
     yield replace(answer, usage=replace(meter.usage, seconds=round(time.perf_counter() - began, 3)))
 
 
-def read_at_once(question: str, source: Source, reader: Reader) -> Case:
+def read_at_once(question: str, source: Source, reader: Reader) -> InquiryCase:
     """A tree of one question, held in memory, after one search and its reading."""
     chosen = retrieval.best(question, retrieval.search(source, question), reader.judge, _RAG_PASSAGES)
     found = Retrieval(question, tuple((passage.id, relevance) for passage, relevance in chosen))
-    root = Inquiry(Branch(ROOT, question), found)
+    root = Inquiry(TreeBranch(ROOT, question), found)
     case = Tree([root], {passage.id: passage for passage, _ in chosen}, {}).case(root)
     is_open = chosen and steps.is_open(question, reader)
     findings = points_in(case, reader) if is_open else findings_in(case, reader, _RAG_SHARE)
     return replace(case, inquiry=replace(root, findings=tuple(findings)))
 
 
-def answer_of(case: Case, notes: Sequence[str] = ()) -> ResearchAnswer:
+def answer_of(case: InquiryCase, notes: Sequence[str] = ()) -> ResearchAnswer:
     root = replace(case.inquiry, verdict=replace(roll_up(case, None), basis=case.basis))
     return outcome(Tree([root], case.passages, {}), notes).answer

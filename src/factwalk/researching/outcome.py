@@ -14,7 +14,7 @@ _FAILURES_NAMED = 3
 
 
 @dataclass(frozen=True)
-class Outcome:
+class RunOutcome:
     status: Status
     notes: list[str]
     skipped: list[Skipped]
@@ -39,7 +39,7 @@ def note_skipped(changes: Changes, source: Source) -> None:
         changes.node(_SKIPPED, digest_of(skipped.source), _skipped=asdict(skipped))
 
 
-def outcome_of(graph: View, notes: Sequence[str] = ()) -> Outcome:
+def outcome_of(graph: View, notes: Sequence[str] = ()) -> RunOutcome:
     status, said = graph.status(), list(notes)
     if status.state in ("stopped", "interrupted"):
         said.append(f"{status} What is missing here may not have been looked for yet.")
@@ -50,4 +50,4 @@ def outcome_of(graph: View, notes: Sequence[str] = ()) -> Outcome:
             f"{status.failed:,} of the run's units failed, so what is missing here may exist. {named}"
         )
     skipped = [Skipped(**item["_skipped"]) for item in graph.find(Nodes(_SKIPPED))]
-    return Outcome(status, said, sorted(skipped, key=str))
+    return RunOutcome(status, said, sorted(skipped, key=str))

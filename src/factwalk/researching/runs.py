@@ -53,7 +53,7 @@ class RunOptions:
 
 
 @dataclass(frozen=True)
-class Job:
+class ResearchJob:
     """`identity` holds what else makes it the same research, such as the features that the user gave."""
 
     kind: str
@@ -78,7 +78,9 @@ def checked_topic(text: str, what: str = "topic") -> str:
     return text
 
 
-def run_job(job: Job, source: Source, model: Model, options: RunOptions, on_event: OnEvent | None) -> Status:
+def run_job(
+    job: ResearchJob, source: Source, model: Model, options: RunOptions, on_event: OnEvent | None
+) -> Status:
     """Raises `Cancelled` if the caller stopped it. A budget or a failed unit is in the status."""
     status = run_to_end(orchestrate(job, source, model, options), job.course, options, on_event)
     return unless_cancelled(status)
@@ -117,7 +119,7 @@ def refuse_empty_failure(status: Status) -> None:
             raise ServiceError(f"{unit.error} Run it again to retry.")
 
 
-def orchestrate(job: Job, source: Source, model: Model, options: RunOptions) -> Orchestrator:
+def orchestrate(job: ResearchJob, source: Source, model: Model, options: RunOptions) -> Orchestrator:
     """An orchestrator for this job. A run that was begun with anything else is refused."""
     subject = "question" if job.kind == "research" else "topic"
     inputs = {subject: job.topic, "model": model.name, "sources": source.fingerprint(), **job.identity}

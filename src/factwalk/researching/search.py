@@ -9,7 +9,7 @@ from factwalk.sources import Source
 from factwalk.tasks import Changes, Nodes, Task, Unit, View
 
 
-class Search(Task):
+class SourceSearch(Task):
     """Searches once for each node among `queries`. A job says what becomes of the hits."""
 
     name = "search"

@@ -94,7 +94,7 @@ class Content:
 
 
 @dataclass
-class Reading:
+class FileReading:
     """The documents of one file, and the parts of it that had to be left out."""
 
     contents: list[Content]

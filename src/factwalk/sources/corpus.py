@@ -17,7 +17,7 @@ from factwalk.metering import current_meter
 from factwalk.models.encoders.embedder import Embedder
 from factwalk.progress import OnProgress, Progress, ignore_progress
 from factwalk.sources.base import Document, DocumentInfo, Passage, Skipped, Source, digest_of, rank
-from factwalk.sources.content import Content, Reading, Unreadable
+from factwalk.sources.content import Content, FileReading, Unreadable
 from factwalk.sources.document_finder import find_document
 from factwalk.sources.files import existing, find_files, shown
 from factwalk.sources.index import FORMAT, Index, LastRead
@@ -170,7 +170,7 @@ class Corpus(Source):
             for path, (stamp, _) in stamps.items()
             if not stamp or shown(path) not in known or known[shown(path)].stamp != stamp
         ]
-        batch: list[tuple[str, str, Reading]] = []
+        batch: list[tuple[str, str, FileReading]] = []
         waiting = 0
         for done, path in enumerate(changed):
             self._progress(Progress("Reading documents", done, len(changed), "files"))
@@ -179,7 +179,7 @@ class Corpus(Source):
             try:
                 reading = read_file(path)
             except Unreadable as problem:
-                reading, stamp = Reading([], [str(problem)]), "" if problem.passing else stamp
+                reading, stamp = FileReading([], [str(problem)]), "" if problem.passing else stamp
             batch.append((shown(path), stamp, reading))
             waiting += size
             if len(batch) == _FILES_PER_COMMIT or waiting > _BYTES_PER_COMMIT or path is changed[-1]:

@@ -15,7 +15,7 @@ from factwalk.files.permissions import PRIVATE
 from factwalk.files.write_failures import no_room_advice
 from factwalk.metering import current_meter
 from factwalk.sources.base import DocumentInfo, Passage
-from factwalk.sources.content import Content, Reading
+from factwalk.sources.content import Content, FileReading
 from factwalk.sources.passages import passages_of
 from factwalk.sources.terms import FIELD_WEIGHTS, TOKENIZER, searchable, title_key
 
@@ -108,7 +108,7 @@ class Index:
         rows = self.rows("select source, stamp, problems, exits from origins order by source")
         return {row[0]: LastRead(row[1], json.loads(row[2]), json.loads(row[3])) for row in rows}
 
-    def put(self, readings: Sequence[tuple[str, str, Reading]]) -> None:
+    def put(self, readings: Sequence[tuple[str, str, FileReading]]) -> None:
         """Replace what each (source, stamp, reading) held. A document that is unchanged is left as it is."""
         with self.using() as connection:
             # FTS5 writes a segment whenever its buffer is full, and merging those is what grows with size.
@@ -122,7 +122,7 @@ class Index:
     def drop(self, sources: Sequence[str]) -> None:
         with self.using() as connection:
             for source in sources:
-                _replace(connection, source, Reading([]))
+                _replace(connection, source, FileReading([]))
                 connection.execute("delete from origins where source = ?", (source,))
             if sources:
                 # Until it is merged, the index of words keeps those of deleted passages.
@@ -176,7 +176,7 @@ class Index:
         return dict(self.rows(f"{best} {order}", every, limit))
 
 
-def _replace(connection: sqlite3.Connection, source: str, reading: Reading) -> None:
+def _replace(connection: sqlite3.Connection, source: str, reading: FileReading) -> None:
     query = "select id, number, digest, title from documents where source = ?"
     old = {row[0]: row[1:] for row in connection.execute(query, (source,))}
     titles = Counter[str]()

@@ -20,13 +20,13 @@ from factwalk.tasks.pools import Pool
 from factwalk.tasks.redaction import redacted
 from factwalk.tasks.status import Call, State, Status, add
 from factwalk.tasks.task import Task, name_of
-from factwalk.tasks.worker import Attempt
+from factwalk.tasks.worker import UnitAttempt
 from factwalk.tasks.writer import Writer
 
 _SECONDS_BETWEEN_REPORTS = 0.2
 _QUICK_SECONDS = 0.002
 
-_Message = tuple[Lane, UnitJob, Call | Attempt]
+_Message = tuple[Lane, UnitJob, Call | UnitAttempt]
 
 
 class _Stop(Exception):
@@ -183,7 +183,7 @@ class Dispatcher:
         events: list[RunEvent] = []
         results = []
         for lane, job, message in messages:
-            if isinstance(message, Attempt):
+            if isinstance(message, UnitAttempt):
                 results.append((lane, job, message))
                 self._running -= 1
                 self._places[lane.pool] -= 1
@@ -199,7 +199,7 @@ class Dispatcher:
             lane.graph_changed()
         return events
 
-    def _recorded_quickly(self, results: list[tuple[Lane, UnitJob, Attempt]]) -> bool:
+    def _recorded_quickly(self, results: list[tuple[Lane, UnitJob, UnitAttempt]]) -> bool:
         """Spare units a commit of their own, if they took less time than one and only add to the graph."""
         units = []
         for lane, job, attempt in results:
@@ -215,7 +215,7 @@ class Dispatcher:
         self._ledger.record_quickly(units)
         return True
 
-    def _settle(self, writer: Writer, lane: Lane, job: UnitJob, attempt: Attempt) -> RunEvent | None:
+    def _settle(self, writer: Writer, lane: Lane, job: UnitJob, attempt: UnitAttempt) -> RunEvent | None:
         self._ledger.charge(lane.name, attempt.usage)
         add(job.usage, attempt.usage)
         if attempt.calls:

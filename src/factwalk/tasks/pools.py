@@ -19,10 +19,10 @@ from factwalk.tasks.spans import TraceSpan
 from factwalk.tasks.status import Call
 from factwalk.tasks.task import Task, name_of
 from factwalk.tasks.traces import described
-from factwalk.tasks.worker import Attempt, Work, WorkOrder, Workplace, once_per_process, worker_model
+from factwalk.tasks.worker import UnitAttempt, Work, WorkOrder, Workplace, once_per_process, worker_model
 
 # Is told of each call as it ends, and last of the outcome. Any thread may call it.
-Report = Callable[[Call | Attempt], None]
+Report = Callable[[Call | UnitAttempt], None]
 
 
 class Pool(Protocol):
@@ -74,13 +74,13 @@ class Machine:
 
     def _begin(self, work: Work, context: Context, report: Report) -> None:
         outcome = context.run(work.begin)
-        if isinstance(outcome, Attempt):
+        if isinstance(outcome, UnitAttempt):
             self._busy.discard(work)
             report(outcome)
         else:
             self._loop.call_soon_threadsafe(self._await, work, outcome, report, context=context)
 
-    def _await(self, work: Work, rest: Coroutine[Any, Any, Attempt], report: Report) -> None:
+    def _await(self, work: Work, rest: Coroutine[Any, Any, UnitAttempt], report: Report) -> None:
         async def finish() -> None:
             attempt = await rest
             self._busy.discard(work)
@@ -141,13 +141,13 @@ class ClusterPool:
     def close(self) -> None:
         self._cluster.shutdown()
 
-    def _report(self, report: Report, future: Future[Attempt]) -> None:
+    def _report(self, report: Report, future: Future[UnitAttempt]) -> None:
         try:
             attempt = self._cluster.result(future)
         except FactwalkError as error:
-            attempt = Attempt(fatal=error)
+            attempt = UnitAttempt(fatal=error)
         except Exception as error:  # Dask gives up on a unit that has killed several workers.
-            attempt = Attempt(error=described(error))
+            attempt = UnitAttempt(error=described(error))
         for call in attempt.calls:
             report(call)
         report(attempt)
@@ -175,12 +175,12 @@ def _attempt_remotely(
     trace: bool,
     pickled: bytes,
     order: WorkOrder,
-) -> Attempt:
+) -> UnitAttempt:
     try:
         task = _unpickled(pickled)
     except Exception as error:
         advice = "Install the same code on every machine"
-        return Attempt(fatal=InputError(f"A worker cannot load a task ({described(error)}). {advice}."))
+        return UnitAttempt(fatal=InputError(f"A worker cannot load a task ({described(error)}). {advice}."))
     models = Models(model, worker_model, cache, once_per_process("factwalk caches", dict))
     work = Work(
         task, order, Workplace(models, threading.Event(), span), (lambda call: None) if trace else None

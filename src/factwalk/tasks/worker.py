@@ -44,7 +44,7 @@ class AskedPerson(NamedTuple):
 
 
 @dataclass
-class Attempt:
+class UnitAttempt:
     """`changes` if it worked, `asked` if it needs a person, and otherwise `error`."""
 
     usage: Usage = field(default_factory=Usage)
@@ -95,7 +95,7 @@ class Work:
         self._meter = Meter(cancel=site.cancel)
         self._began = 0.0
 
-    def begin(self) -> Attempt | Coroutine[Any, Any, Attempt]:
+    def begin(self) -> UnitAttempt | Coroutine[Any, Any, UnitAttempt]:
         """The outcome, or the rest of an async worker for a loop to finish. Neither raises.
 
         Both belong in one context, which serves nothing else.
@@ -126,7 +126,7 @@ class Work:
             raise _NoModel from error
         return cast(Model, TracedModel(found))
 
-    async def _rest(self, result: Awaitable[Changes | None]) -> Attempt:
+    async def _rest(self, result: Awaitable[Changes | None]) -> UnitAttempt:
         try:
             with self._meter.running():
                 check = partial(self._checked, await result)
@@ -147,8 +147,10 @@ class Work:
             raise Rejected(reason)
         return changes
 
-    def _end(self, outcome: Changes | BaseException) -> Attempt:
-        attempt = Attempt(self._meter.usage, calls=sorted(self.trace.calls, key=lambda call: call.started))
+    def _end(self, outcome: Changes | BaseException) -> UnitAttempt:
+        attempt = UnitAttempt(
+            self._meter.usage, calls=sorted(self.trace.calls, key=lambda call: call.started)
+        )
         attempt.usage.seconds = round(time.monotonic() - self._began, 6)
         # These two hold even if the worker has caught the exception, or a task group has wrapped it.
         if self._fatal:

@@ -134,7 +134,7 @@ def test_a_filter_on_a_hub_is_counted_from_the_values(store_of, monkeypatch):
     for spokes in (OfType("Spoke"), Follow(Start((Node("hub"),)), LINK, Direction.IN)):
         passing = Filter(spokes, Property(Relation("size")), conditions)
         with store.snapshot() as graph:
-            assert by_value.count_passing(query.Query(graph.reader), passing) == expected
+            assert by_value.count_passing(query.PlanQuery(graph.reader), passing) == expected
             assert graph.evaluate(Count(passing)).terms == (Literal.of_number(expected),)
 
 

@@ -12,7 +12,7 @@ from factwalk.errors import Cancelled, InputError, ServiceError
 from factwalk.graphs.view.layout import schema_of
 from factwalk.researching.matrix import build_matrix, matrix_report, read_matrix
 from factwalk.researching.runs import RunOptions
-from factwalk.researching.search import Search
+from factwalk.researching.search import SourceSearch
 from factwalk.sources import Source, open_sources
 from factwalk.tasks import Budget, UnitDone, open_run
 from factwalk.testing.loopback_web import LoopbackWeb
@@ -105,7 +105,7 @@ def test_a_failed_search_is_an_error_and_finding_nothing_is_not(compare, pages, 
         def search(self, query, limit=5):
             raise ServiceError("The engine is down.")
 
-    monkeypatch.setattr(Search, "backoff", 0)
+    monkeypatch.setattr(SourceSearch, "backoff", 0)
     with pytest.raises(ServiceError, match="engine is down"):
         build_matrix("kettles", Down(), model, RunOptions(tmp_path / "down.db"))
     model.products, model.strangers = [], model.products

@@ -1,7 +1,7 @@
 import pytest
 
 from factwalk.researching.matrix import cells
-from factwalk.researching.matrix.columns import Column
+from factwalk.researching.matrix.columns import FeatureColumn
 from factwalk.researching.matrix.selection import Solutions
 from factwalk.researching.reader import Reader
 from factwalk.sources import Passage
@@ -24,7 +24,7 @@ def cell(model):
 
     def read(text, feature, *reply, heading="", subject="Zorba", closed=False):
         model.facts, passage = [("Zorba", feature, *reply)], Passage(text, "title", "source", heading)
-        column = Column(feature, question=f"What of the {feature} of X?", closed=closed)
+        column = FeatureColumn(feature, question=f"What of the {feature} of X?", closed=closed)
         quotes = NAMES.sentences("Zorba", [passage], subject)
         found = cells.cell("page", "Zorba", column, quotes, {passage.id: passage}, Reader(model))
         return [(claim.value, claim.quote) for claim in found]

@@ -1,19 +1,19 @@
 import pytest
 
-from factwalk.researching.matrix.claims import Claim
-from factwalk.researching.matrix.columns import Column, with_labels
+from factwalk.researching.matrix.claims import FeatureClaim
+from factwalk.researching.matrix.columns import FeatureColumn, with_labels
 from factwalk.researching.matrix.table import tabulate
 from factwalk.researching.reader import Reader
 
 
 def claim(solution, label, value, page=None, **more):
-    return Claim(solution, label, value, f"{label}: {value}", "passage", page or solution, **more)
+    return FeatureClaim(solution, label, value, f"{label}: {value}", "passage", page or solution, **more)
 
 
 @pytest.fixture
 def table(model):
     def cells(*claims, features=()):
-        columns = [Column(name, given=True) for name in features]
+        columns = [FeatureColumn(name, given=True) for name in features]
         with_labels(columns, claims, Reader(model))
         made = tabulate(claims, ["A", "B", "C"], columns, {"A": "A", "B": "B", "C": "C"})
         return {place: [entry.value for entry in entries] for place, entries in made.cells.items()}

@@ -6,7 +6,7 @@ import pytest
 
 import factwalk
 from factwalk.models.encoders.passage_scorers import Span
-from factwalk.researching.reader.judge import Judge
+from factwalk.researching.reader.judge import PassageJudge
 
 BORN = "When was Paul Amsel born?"
 
@@ -22,7 +22,7 @@ class Pointer:
 @pytest.fixture
 def pointing(monkeypatch):
     def point(*values):
-        judge = Judge(reader=Pointer(*values))
+        judge = PassageJudge(reader=Pointer(*values))
         monkeypatch.setattr("factwalk.researching.reader.reader.judge_for", lambda *_: judge)
 
     return point

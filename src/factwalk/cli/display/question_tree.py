@@ -13,7 +13,7 @@ from factwalk.cli.display.terminal import console, line, plain, print_rows, prin
 from factwalk.researching.citations import place_of
 from factwalk.researching.runs import OnEvent
 from factwalk.researching.tree.job import budget_of
-from factwalk.researching.tree.outcome import Outcome, State, brief, state_of, title_of
+from factwalk.researching.tree.outcome import State, TreeOutcome, brief, state_of, title_of
 from factwalk.researching.tree.state import Tree
 from factwalk.researching.tree.work import Retrieve
 from factwalk.sources.places import short_source
@@ -71,7 +71,7 @@ def drawing(tree: Tree) -> Drawing:
     return drawn[tree.root.id]
 
 
-def show_outcome(result: Outcome, screen: Console) -> None:
+def show_outcome(result: TreeOutcome, screen: Console) -> None:
     answer = result.answer
     screen.print(drawing(result.tree))
     screen.print()

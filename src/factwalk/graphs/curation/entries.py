@@ -11,7 +11,7 @@ from factwalk.graphs.terms import Kind, Literal, Relation
 CORRECTIONS, SYNONYMS = "corrections", "synonyms"
 
 
-class Action(StrEnum):
+class CorrectionAction(StrEnum):
     REPLACE = "replace"
     ADD = "add"
     REMOVE = "remove"
@@ -27,7 +27,7 @@ class Correction:
 
     number: int
     made: str
-    action: Action
+    action: CorrectionAction
     subject: Reference
     relation: Relation
     values: tuple[Reference | Literal, ...]
@@ -37,9 +37,9 @@ class Correction:
     def __str__(self) -> str:
         values = ", ".join(map(str, self.values))
         change = {
-            Action.REPLACE: f"{values} in place of {', '.join(self.before) or 'no value'}",
-            Action.ADD: f"also {values}" if self.before else values,
-            Action.REMOVE: f"not {values}" if values else "no value",
+            CorrectionAction.REPLACE: f"{values} in place of {', '.join(self.before) or 'no value'}",
+            CorrectionAction.ADD: f"also {values}" if self.before else values,
+            CorrectionAction.REMOVE: f"not {values}" if values else "no value",
         }
         return f"{self.subject}, {self.relation}: {change[self.action]}"
 
@@ -66,7 +66,7 @@ class Correction:
         return cls(
             entry["number"],
             entry["made"],
-            Action(entry["action"]),
+            CorrectionAction(entry["action"]),
             Reference.of(entry["subject"]),
             Relation(*entry["relation"]),
             tuple(values),

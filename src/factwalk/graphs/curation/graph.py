@@ -10,7 +10,7 @@ from factwalk.errors import ServiceError
 from factwalk.graphs import evaluator, plans
 from factwalk.graphs.base import Graph, Match, Offer, Origin, Result, Stats
 from factwalk.graphs.catalogue import TableEntry
-from factwalk.graphs.columns import Cells, Handle, Handles, Use, Version
+from factwalk.graphs.columns import ColumnCells, Handle, Handles, Use, Version
 from factwalk.graphs.curation import tallies
 from factwalk.graphs.curation.patch import Patch, near_ends
 from factwalk.graphs.overlay.nodes import EVERYTHING
@@ -161,7 +161,9 @@ class CorrectedGraph(Graph):
         nodes: dict[Handle, Node] = dict(zip(stored, self._graph.nodes_at(stored), strict=True)) | new
         return [self._patch.node(nodes[handle]) for handle in handles]
 
-    def column(self, rows: Sequence[Handle], relation: Relation, qualified: bool = False) -> Iterator[Cells]:
+    def column(
+        self, rows: Sequence[Handle], relation: Relation, qualified: bool = False
+    ) -> Iterator[ColumnCells]:
         own = self._handles_of([*self._patch.ends(relation, Direction.OUT), *self._patch.new.values()])
         here = set(own.values()).intersection(rows)
         yield from self._graph.column(
@@ -169,7 +171,7 @@ class CorrectedGraph(Graph):
         )
         if facts := self.follow([node for node in own if own[node] in here], relation, Direction.OUT):
             ends = self._handles_of(fact.object for fact in facts)
-            yield Cells(
+            yield ColumnCells(
                 [own[fact.subject] for fact in facts],
                 [ends.get(fact.object, str(fact.object)) for fact in facts],
                 [fact.qualifiers for fact in facts] if qualified else (),

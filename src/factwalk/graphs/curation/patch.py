@@ -7,7 +7,7 @@ from functools import cached_property
 from factwalk.graphs import vocabulary
 from factwalk.graphs.base import Graph, Origin
 from factwalk.graphs.catalogue import TableEntry
-from factwalk.graphs.curation.entries import Action, Correction
+from factwalk.graphs.curation.entries import Correction, CorrectionAction
 from factwalk.graphs.curation.references import Reference, referent
 from factwalk.graphs.memory import MemoryGraph
 from factwalk.graphs.overlay.copies import NAME
@@ -72,12 +72,12 @@ class Patch:
         values = [value for value in found if value is not None]
         if len(values) < len(found):
             # The old values stay wrong, though the new one is gone.
-            if correction.action is Action.REPLACE:
+            if correction.action is CorrectionAction.REPLACE:
                 self._change(graph, correction, subject, correction.relation, values)
             return False
         named_by = self._texts(graph, subject, correction.relation)
         self._change(graph, correction, subject, correction.relation, values)
-        if correction.action is not Action.ADD or not named_by:
+        if correction.action is not CorrectionAction.ADD or not named_by:
             self._rename(graph, correction, subject, named_by)
         return True
 
@@ -86,15 +86,15 @@ class Patch:
     ) -> None:
         facts, action = self._facts(graph, subject, relation), correction.action
         relation = facts[0].relation if facts else relation
-        if action is not Action.ADD:
-            wholly = action is Action.REPLACE or not values
+        if action is not CorrectionAction.ADD:
+            wholly = action is CorrectionAction.REPLACE or not values
             self.emptied |= {(subject, relation)} if wholly else set()
             for fact in facts:
                 unwanted = wholly or any(is_same(far_end(fact, subject), value) for value in values)
                 if unwanted and not self.added.pop(fact, None):
                     self.removed.add(fact)
-        had = [far_end(fact, subject) for fact in facts] if action is Action.ADD else []
-        for value in () if action is Action.REMOVE else values:
+        had = [far_end(fact, subject) for fact in facts] if action is CorrectionAction.ADD else []
+        for value in () if action is CorrectionAction.REMOVE else values:
             if not any(is_same(value, other) for other in had):
                 self._add(correction, subject, relation, value)
 
@@ -145,7 +145,7 @@ class Patch:
         if name := " ".join(text for part in parts for text in self._texts(graph, subject, part)[:1]):
             self.renamed[subject.id] = replace(subject, name=name)
             if relation != NAME and self._texts(graph, subject, NAME) == [old]:
-                replacing = replace(correction, action=Action.REPLACE)
+                replacing = replace(correction, action=CorrectionAction.REPLACE)
                 self._change(graph, replacing, subject, NAME, [Literal(name)])
 
 

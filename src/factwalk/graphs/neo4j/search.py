@@ -15,7 +15,7 @@ from factwalk.graphs.neo4j.query import CypherQuery
 from factwalk.graphs.neo4j.reader import Neo4jReader
 from factwalk.graphs.store import reader as store
 from factwalk.graphs.store.schema import ALIAS, LITERAL, NAME, create_tables
-from factwalk.graphs.store.search import Search, may_be_misspelt, word_counts
+from factwalk.graphs.store.search import NameSearch, may_be_misspelt, word_counts
 from factwalk.graphs.store.search_index import index_key, index_texts
 from factwalk.graphs.terms import Kind, Literal, Term
 from factwalk.text import words
@@ -30,7 +30,7 @@ _MOST_WORDS = 256
 _LONGEST_WORD = 64
 
 
-class _Shortlist(store.Reader):
+class _Shortlist(store.StoreReader):
     """The texts fetched so far, indexed as a store would index them."""
 
     def __init__(self, all_texts: int) -> None:
@@ -81,11 +81,11 @@ class WordMatches:
 
     def search(self, text: str, limit: int) -> list[Match]:
         self._cover(text, ())
-        return Search(self._shortlist, text).ranked(limit)
+        return NameSearch(self._shortlist, text).ranked(limit)
 
     def find(self, question: str, phrases: Sequence[str]) -> list[Match]:
         self._cover(question, phrases)
-        return Search(self._shortlist, question).mentions(phrases)
+        return NameSearch(self._shortlist, question).mentions(phrases)
 
     def word_counts(self, wanted: Sequence[str]) -> Mapping[str, int]:
         self._fetch(map(Word, wanted))

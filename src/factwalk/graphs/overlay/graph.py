@@ -12,7 +12,7 @@ from weakref import WeakKeyDictionary
 from factwalk.graphs import plans
 from factwalk.graphs.base import Graph, Match, Offer, Origin, Result, Stats
 from factwalk.graphs.catalogue import TableEntry
-from factwalk.graphs.columns import Cells, Handle, Handles, Use, Version
+from factwalk.graphs.columns import ColumnCells, Handle, Handles, Use, Version
 from factwalk.graphs.overlay.checks import hides_nothing, unmatched
 from factwalk.graphs.overlay.copies import NAME, CopiedNames
 from factwalk.graphs.overlay.nodes import EVERYTHING, Masks, ShownNodes, hides_types
@@ -206,7 +206,9 @@ class OverlaidGraph(Graph):
     def nodes_at(self, handles: Sequence[Handle]) -> list[Node]:
         return self._shown(self._graph.nodes_at(handles))
 
-    def column(self, rows: Sequence[Handle], relation: Relation, qualified: bool = False) -> Iterator[Cells]:
+    def column(
+        self, rows: Sequence[Handle], relation: Relation, qualified: bool = False
+    ) -> Iterator[ColumnCells]:
         for cells in self._graph.column(self._own(rows, relation), self._stored(relation), qualified):
             nodes = self._nodes(value for pairs in cells.qualifiers for _, value in pairs)
             yield replace(cells, qualifiers=[self._qualifiers(pairs, nodes) for pairs in cells.qualifiers])

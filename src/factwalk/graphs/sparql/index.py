@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from factwalk.graphs.sparql.syntax import Rdf
-from factwalk.graphs.store.reader import Reader
+from factwalk.graphs.store.reader import StoreReader
 from factwalk.graphs.store.schema import create_tables
 from factwalk.graphs.store.search_index import index_texts
 from factwalk.graphs.terms import Node, Term
 
 
-class _Positions(Reader):
+class _Positions(StoreReader):
     def terms(self, rows: Sequence[int]) -> list[Term]:
         return [Node(str(row)) for row in rows]
 
@@ -34,7 +34,7 @@ class TextIndex:
             reader.db.close()
 
     @contextmanager
-    def reading(self) -> Iterator[Reader]:
+    def reading(self) -> Iterator[StoreReader]:
         with self._lock:
             yield self._reader
 

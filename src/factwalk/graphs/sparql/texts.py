@@ -14,7 +14,7 @@ from factwalk.graphs.sparql.catalog import LITERALS_SAMPLED, SparqlCatalog
 from factwalk.graphs.sparql.index import TextIndex
 from factwalk.graphs.sparql.syntax import LITERAL, Rdf, Row, iri, string, union, values
 from factwalk.graphs.store import schema
-from factwalk.graphs.store.search import Search, word_counts
+from factwalk.graphs.store.search import NameSearch, word_counts
 from factwalk.graphs.terms import Kind
 from factwalk.graphs.vocabulary import name_from_id
 from factwalk.text import fold, words
@@ -45,11 +45,11 @@ class Texts:
         return {word: sum(counts.get(word, ())) for word in wanted}
 
     def _matches(
-        self, text: str, phrases: Sequence[str], run: Callable[[Search], list[Match]]
+        self, text: str, phrases: Sequence[str], run: Callable[[NameSearch], list[Match]]
     ) -> list[Match]:
         index = self._whole or self._candidates(text, phrases)
         with index.reading() as reader:
-            found = [(index.term(match.term), match.text) for match in run(Search(reader, text))]
+            found = [(index.term(match.term), match.text) for match in run(NameSearch(reader, text))]
         terms = self._catalog.terms(term for term, _ in found)
         return list(dict.fromkeys(Match(terms[term], text) for term, text in found))
 

@@ -4,14 +4,14 @@ Readings are subqueries like `Query.readings`. Each function gives None where th
 """
 
 from factwalk.graphs import plans
-from factwalk.graphs.store.query import READING, Members, Query
+from factwalk.graphs.store.query import READING, Members, PlanQuery
 from factwalk.graphs.terms import Literal
 
 # The most values, and the most facts that end in them, that are worth reading.
 _FEW = 50_000
 
 
-class ByValueQuery(Query):
+class ByValueQuery(PlanQuery):
     """Takes these ways wherever they are faster."""
 
     def deciding_readings(self, plan: plans.Filter | plans.Top) -> str:
@@ -19,7 +19,7 @@ class ByValueQuery(Query):
         return few or super().deciding_readings(plan)
 
 
-def rare_readings(query: Query, plan: plans.Filter) -> str | None:
+def rare_readings(query: PlanQuery, plan: plans.Filter) -> str | None:
     """The readings that can meet the filter."""
     source, bounds = query.members(plan.source), _bounds(plan)
     if not (bounds and isinstance(plan.measure, plans.Property) and query.is_indexed(source)):
@@ -30,7 +30,7 @@ def rare_readings(query: Query, plan: plans.Filter) -> str | None:
     return _readings(query, source, plan.measure, within)
 
 
-def count_passing(query: Query, plan: plans.Filter) -> int | None:
+def count_passing(query: PlanQuery, plan: plans.Filter) -> int | None:
     """How many members meet the filter. Two scans of an index cost less than two look-ups for each member."""
     source, bounds = query.members(plan.source), _bounds(plan)
     if not (bounds and isinstance(plan.measure, plans.Property) and query.is_indexed(source)):
@@ -44,7 +44,7 @@ def count_passing(query: Query, plan: plans.Filter) -> int | None:
     return query.count(f"{source.table} m WHERE +m.id IN (SELECT f.subject FROM {facts})")
 
 
-def extreme_readings(query: Query, plan: plans.Top) -> str | None:
+def extreme_readings(query: PlanQuery, plan: plans.Top) -> str | None:
     """The readings of the best members, if they are among the most extreme values in the store."""
     source = query.members(plan.source)
     if not (isinstance(plan.measure, plans.Property) and query.is_indexed(source)):
@@ -67,13 +67,13 @@ def _bounds(plan: plans.Filter) -> list[plans.Condition]:
     return [c for c in plan.conditions if isinstance(c.value, Literal) and c.value.magnitude is not None]
 
 
-def _facts(query: Query, measure: plans.Property, within: str) -> str:
+def _facts(query: PlanQuery, measure: plans.Property, within: str) -> str:
     """The FROM and WHERE of the facts `f` whose value `v` meets the condition `within`."""
     return f"""terms v CROSS JOIN facts f ON f.object = v.id AND f.relation = {query.relation(measure)}
         WHERE {within}"""
 
 
-def _readings(query: Query, source: Members, measure: plans.Property, within: str) -> str | None:
+def _readings(query: PlanQuery, source: Members, measure: plans.Property, within: str) -> str | None:
     facts = _facts(query, measure, within)
     if query.count(facts, _FEW) == _FEW:
         return None

@@ -8,13 +8,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from factwalk.graphs.catalogue import TableEntry
-from factwalk.graphs.columns import Cells, Handle, Handles, Use, Version
+from factwalk.graphs.columns import ColumnCells, Handle, Handles, Use, Version
 from factwalk.graphs.plans import OfType, SetPlan
 from factwalk.graphs.store.backlog import await_backlog
 from factwalk.graphs.store.by_value import ByValueQuery
 from factwalk.graphs.store.database import open_store
-from factwalk.graphs.store.query import Query
-from factwalk.graphs.store.reader import Reader
+from factwalk.graphs.store.query import PlanQuery
+from factwalk.graphs.store.reader import StoreReader
 from factwalk.graphs.store.schema import KINDS, NODE, TEXT
 from factwalk.graphs.terms import Kind, Relation
 
@@ -53,7 +53,7 @@ class Versions:
             self._db, self._changes, self._version = None, -1, Version()
 
 
-def handles(reader: Reader, plan: SetPlan, limit: int) -> Handles:
+def handles(reader: StoreReader, plan: SetPlan, limit: int) -> Handles:
     query = ByValueQuery(reader)
     if not isinstance(plan, OfType):
         select = f"SELECT id FROM {query.members(plan).table} CROSS JOIN nodes USING (id)"
@@ -66,18 +66,18 @@ def handles(reader: Reader, plan: SetPlan, limit: int) -> Handles:
     return _first(query, select, limit)
 
 
-def subjects(reader: Reader, relation: Relation, limit: int) -> Handles:
+def subjects(reader: StoreReader, relation: Relation, limit: int) -> Handles:
     query = ByValueQuery(reader)
     row = query.bind(reader.relation_rows.get(relation.id))
     return _first(query, f"SELECT DISTINCT subject AS id FROM facts WHERE relation = {row} ORDER BY 1", limit)
 
 
-def _first(query: Query, select: str, limit: int) -> Handles:
+def _first(query: PlanQuery, select: str, limit: int) -> Handles:
     [(found,)] = query.run(f"SELECT json_group_array(id) FROM ({select} LIMIT {query.bind(limit + 1)})")
     return Handles.first(json.loads(found), limit)
 
 
-def cells(reader: Reader, rows: Sequence[Handle], relation: Relation, qualified: bool) -> Cells:
+def cells(reader: StoreReader, rows: Sequence[Handle], relation: Relation, qualified: bool) -> ColumnCells:
     [(subjects, values, listed)] = reader.rows(
         f"""SELECT json_group_array(f.subject), json_group_array(iif(v.kind = {NODE}, v.id, v.text)),
             {"json_group_array(f.qualifier_set)" if qualified else "'[]'"}
@@ -86,10 +86,10 @@ def cells(reader: Reader, rows: Sequence[Handle], relation: Relation, qualified:
         (json.dumps(rows), reader.relation_rows.get(relation.id)),
     )
     qualifiers = reader.qualifiers(sets := json.loads(listed))
-    return Cells(json.loads(subjects), json.loads(values), [qualifiers.get(one, ()) for one in sets])
+    return ColumnCells(json.loads(subjects), json.loads(values), [qualifiers.get(one, ()) for one in sets])
 
 
-def uses(reader: Reader, tables: Sequence[TableEntry]) -> list[Use]:
+def uses(reader: StoreReader, tables: Sequence[TableEntry]) -> list[Use]:
     types = reader.column("SELECT name FROM types ORDER BY nodes DESC, name")
     imported = {table.type: table for table in tables}
     listed = {column.relation for table in tables for column in table.columns} | {"name"}
@@ -102,7 +102,7 @@ def uses(reader: Reader, tables: Sequence[TableEntry]) -> list[Use]:
     return found + _uses(reader, "", list(reader.relations))
 
 
-def _lists(reader: Reader, table: TableEntry) -> list[int]:
+def _lists(reader: StoreReader, table: TableEntry) -> list[int]:
     """The columns in which a cell lists several values, as far as the first rows tell."""
     found = reader.column(
         f"""SELECT relation FROM ({_TYPED} LIMIT {_SEARCHED_FOR_LISTS}) t
@@ -113,7 +113,7 @@ def _lists(reader: Reader, table: TableEntry) -> list[int]:
     return [row for row in found if any(reader.relations[row].id == c.relation for c in table.columns)]
 
 
-def _uses(reader: Reader, type: str, relations: list[int]) -> list[Use]:
+def _uses(reader: StoreReader, type: str, relations: list[int]) -> list[Use]:
     parameters: dict[str, object] = {"type": type, "relations": json.dumps(relations)}
     facts = f"""({_TYPED if type else _UNTYPED}) t CROSS JOIN facts f
         ON f.subject = t.node AND +f.relation IN (SELECT value FROM json_each(:relations))"""

@@ -11,7 +11,7 @@ from typing import cast
 from factwalk.graphs import plans
 from factwalk.graphs.base import Graph, Match, Offer, Origin, Result, Stats
 from factwalk.graphs.catalogue import TableEntry
-from factwalk.graphs.columns import Cells, Handle, Handles, Use, Version
+from factwalk.graphs.columns import ColumnCells, Handle, Handles, Use, Version
 from factwalk.graphs.plans import Direction, Follow, Plan, SetPlan, Start
 from factwalk.graphs.store import columns
 from factwalk.graphs.store.backlog import await_backlog
@@ -19,10 +19,10 @@ from factwalk.graphs.store.by_value import ByValueQuery, count_passing
 from factwalk.graphs.store.catalogue import listed_tables
 from factwalk.graphs.store.database import cancellable, explained, open_store
 from factwalk.graphs.store.offers import offers, relation_runs
-from factwalk.graphs.store.query import ENDS, Query
-from factwalk.graphs.store.reader import Reader
+from factwalk.graphs.store.query import ENDS, PlanQuery
+from factwalk.graphs.store.reader import StoreReader
 from factwalk.graphs.store.schema import LITERAL, NODE, NUMBER
-from factwalk.graphs.store.search import Search, word_counts
+from factwalk.graphs.store.search import NameSearch, word_counts
 from factwalk.graphs.store.search_index import index_key, key_hash
 from factwalk.graphs.terms import Fact, Literal, Node, Relation, Term
 from factwalk.metering import current_meter
@@ -40,10 +40,10 @@ class _SqlGraph(Graph):
     most_rows = 10_000_000
 
     @abstractmethod
-    def _transaction(self) -> AbstractContextManager[Reader]: ...
+    def _transaction(self) -> AbstractContextManager[StoreReader]: ...
 
     @contextmanager
-    def _call(self) -> Iterator[Reader]:
+    def _call(self) -> Iterator[StoreReader]:
         current_meter().count_graph_call()
         with self._transaction() as reader, explained(self.path), cancellable(reader.db):
             reader.trim()
@@ -51,11 +51,11 @@ class _SqlGraph(Graph):
 
     def search(self, text: str, limit: int = 20) -> list[Match]:
         with self._call() as reader:
-            return Search(reader, text).ranked(limit)
+            return NameSearch(reader, text).ranked(limit)
 
     def find(self, question: str, phrases: Sequence[str]) -> list[Match]:
         with self._call() as reader:
-            return Search(reader, question).mentions(phrases)
+            return NameSearch(reader, question).mentions(phrases)
 
     def word_counts(self, words: Sequence[str]) -> Mapping[str, int]:
         with self._call() as reader:
@@ -152,7 +152,9 @@ class _SqlGraph(Graph):
                 nodes += reader.nodes(cast(list[int], handles[start : start + columns.ROWS_AT_ONCE]))
         return nodes
 
-    def column(self, rows: Sequence[Handle], relation: Relation, qualified: bool = False) -> Iterator[Cells]:
+    def column(
+        self, rows: Sequence[Handle], relation: Relation, qualified: bool = False
+    ) -> Iterator[ColumnCells]:
         for start in range(0, len(rows), columns.ROWS_AT_ONCE):
             with self._call() as reader:
                 cells = columns.cells(reader, rows[start : start + columns.ROWS_AT_ONCE], relation, qualified)
@@ -193,11 +195,11 @@ class _SqlGraph(Graph):
             )
 
 
-def _types(reader: Reader) -> dict[str, int]:
+def _types(reader: StoreReader) -> dict[str, int]:
     return dict(reader.rows("SELECT name, nodes FROM types ORDER BY nodes DESC, name"))
 
 
-def _computed(query: Query, plan: plans.Count | plans.Exists | plans.Total) -> tuple[Literal, ...]:
+def _computed(query: PlanQuery, plan: plans.Count | plans.Exists | plans.Total) -> tuple[Literal, ...]:
     if isinstance(plan, plans.Total):
         [(total, count)] = query.run(
             f"""SELECT total(magnitude), count(magnitude) FROM {query.readings(plan.source, plan.measure)}
@@ -214,15 +216,15 @@ def _computed(query: Query, plan: plans.Count | plans.Exists | plans.Total) -> t
 
 
 class _Snapshot(_SqlGraph):
-    def __init__(self, store: "Store", reader: Reader, version: Version) -> None:
+    def __init__(self, store: "Store", reader: StoreReader, version: Version) -> None:
         self.name, self.path = store.name, store.path
-        self.reader: Reader | None = reader
+        self.reader: StoreReader | None = reader
         self._version = version
 
     def version(self) -> Version:
         return self._version
 
-    def _transaction(self) -> AbstractContextManager[Reader]:
+    def _transaction(self) -> AbstractContextManager[StoreReader]:
         if self.reader is None:
             raise RuntimeError("This snapshot has ended.")
         return nullcontext(self.reader)
@@ -241,7 +243,7 @@ class Store(_SqlGraph):
         self.path = Path(path)
         self.name = self.path.stem
         self._name_property = name_property
-        self._idle: list[Reader] = []
+        self._idle: list[StoreReader] = []
         self._lock = threading.Lock()
         self._closed = False
         self._versions = columns.Versions(self.path)
@@ -272,7 +274,7 @@ class Store(_SqlGraph):
             reader.db.close()
 
     @contextmanager
-    def _transaction(self) -> Iterator[Reader]:
+    def _transaction(self) -> Iterator[StoreReader]:
         await_backlog(self.path)
         reader = self._borrow()
         try:
@@ -286,16 +288,16 @@ class Store(_SqlGraph):
         finally:
             self._give_back(reader)
 
-    def _borrow(self) -> Reader:
+    def _borrow(self) -> StoreReader:
         with self._lock:
             if self._idle:
                 return self._idle.pop()
         db = open_store(self.path)
         db.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
         db.execute("PRAGMA temp_store = MEMORY")
-        return Reader(db, self._name_property)
+        return StoreReader(db, self._name_property)
 
-    def _give_back(self, reader: Reader) -> None:
+    def _give_back(self, reader: StoreReader) -> None:
         reader.db.rollback()
         with self._lock:
             if not self._closed and len(self._idle) < _IDLE_READERS:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from factwalk.graphs.base import Offer
 from factwalk.graphs.plans import Direction, Follow, SetPlan
-from factwalk.graphs.store.query import ENDS, Members, Query
+from factwalk.graphs.store.query import ENDS, Members, PlanQuery
 
 # A small set with more facts than this is counted range by range, since grouping would sort them all.
 _HUB = 3000
@@ -27,7 +27,7 @@ class _Tally:
     exhausted: bool
 
 
-def offers(query: Query, plan: SetPlan, samples: int) -> list[Offer]:
+def offers(query: PlanQuery, plan: SetPlan, samples: int) -> list[Offer]:
     reader = query.reader
     members, complete = _surveyed(query, query.members(plan))
     found: dict[tuple[int, Direction], tuple[int, dict[int, int]]] = {}
@@ -53,7 +53,7 @@ def offers(query: Query, plan: SetPlan, samples: int) -> list[Offer]:
     ]
 
 
-def _surveyed(query: Query, members: Members) -> tuple[Members, bool]:
+def _surveyed(query: PlanQuery, members: Members) -> tuple[Members, bool]:
     """The members whose facts to count, and whether those are all. A huge set is sampled evenly."""
     if members.rows is not None:
         return members, True
@@ -75,7 +75,7 @@ def _surveyed(query: Query, members: Members) -> tuple[Members, bool]:
     return query.some(members, rows[places].tolist()), False
 
 
-def relation_runs(query: Query, members: Members, near: str) -> str:
+def relation_runs(query: PlanQuery, members: Members, near: str) -> str:
     """A subquery of each member's relations, (id, relation), which hops from one to the next in the index."""
     runs = query.table(
         f"""SELECT s.id, (SELECT min(relation) FROM facts WHERE {near} = s.id) FROM {members.table} s
@@ -86,7 +86,7 @@ def relation_runs(query: Query, members: Members, near: str) -> str:
     return query.table(f"SELECT id, relation FROM {runs} WHERE relation IS NOT NULL", "id, relation")
 
 
-def _tallies(query: Query, members: Members, direction: Direction) -> dict[int, _Tally]:
+def _tallies(query: PlanQuery, members: Members, direction: Direction) -> dict[int, _Tally]:
     [(near, far)] = ENDS[direction]
     around = f"{members.table} s CROSS JOIN facts f ON f.{near} = s.id"
     if (
@@ -114,7 +114,12 @@ def _tallies(query: Query, members: Members, direction: Direction) -> dict[int, 
 
 
 def _find_more(
-    query: Query, members: Members, relation: int, direction: Direction, samples: dict[int, int], wanted: int
+    query: PlanQuery,
+    members: Members,
+    relation: int,
+    direction: Direction,
+    samples: dict[int, int],
+    wanted: int,
 ) -> None:
     [(near, far)] = ENDS[direction]
     while len(samples) < wanted:

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, assert_never
 from factwalk.graphs import plans
 from factwalk.graphs.evaluator import followed_step
 from factwalk.graphs.plans import Condition, Direction, Follow, Measure, SetPlan
-from factwalk.graphs.store.reader import Reader
+from factwalk.graphs.store.reader import StoreReader
 from factwalk.graphs.store.schema import NUMBER
 from factwalk.graphs.terms import Literal, Relation
 
@@ -48,10 +48,10 @@ class _Spokes(NamedTuple):
     end: str
 
 
-class Query:
+class PlanQuery:
     """Collects the named subqueries and the parameters of one call."""
 
-    def __init__(self, reader: Reader) -> None:
+    def __init__(self, reader: StoreReader) -> None:
         self.reader = reader
         self._tables: list[str] = []
         self._parameters: dict[str, object] = {}

@@ -19,7 +19,7 @@ _CACHED_OFFERS = 500
 _ORIGINS = 10
 
 
-class Reader:
+class StoreReader:
     """Remembers what it has read until the store changes. One thread uses it at a time."""
 
     def __init__(self, db: sqlite3.Connection, name_property: str | None) -> None:

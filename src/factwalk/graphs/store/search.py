@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from factwalk.graphs.base import Match
-from factwalk.graphs.store.reader import Reader
+from factwalk.graphs.store.reader import StoreReader
 from factwalk.graphs.store.schema import ALIAS, LITERAL, NAME, TEXT
 from factwalk.graphs.store.search_index import index_key, key_hash
 from factwalk.text import words
@@ -32,7 +32,7 @@ class _Hit(NamedTuple):
     key: str
 
 
-def word_counts(reader: Reader, wanted: Iterable[str]) -> dict[str, tuple[int, int]]:
+def word_counts(reader: StoreReader, wanted: Iterable[str]) -> dict[str, tuple[int, int]]:
     """In how many names and in how many literals each word occurs. Unknown words are left out."""
     rows = reader.rows(
         "SELECT word, names, literals FROM words WHERE word IN (SELECT value FROM json_each(?))",
@@ -46,10 +46,10 @@ def may_be_misspelt(word: str) -> bool:
     return len(word) >= 4 and word.isalpha()
 
 
-class Search:
+class NameSearch:
     """One text's words, with what the vocabulary knows about them."""
 
-    def __init__(self, reader: Reader, text: str) -> None:
+    def __init__(self, reader: StoreReader, text: str) -> None:
         self._reader = reader
         self._text = text
         self._words = list(dict.fromkeys(words(text)))

@@ -36,8 +36,8 @@ from factwalk.graphs.view.errors import (
 )
 from factwalk.graphs.view.holders import Holder
 from factwalk.graphs.view.names import (
+    CheckedStatement,
     Source,
-    Statement,
     column_of,
     conjuncts,
     own_nodes,
@@ -55,6 +55,7 @@ from factwalk.graphs.view.view import Rows, View
 __all__ = [
     "AmbiguousColumn",
     "Cell",
+    "CheckedStatement",
     "Column",
     "Holder",
     "OverLimit",
@@ -62,7 +63,6 @@ __all__ = [
     "Rows",
     "Schema",
     "Source",
-    "Statement",
     "Table",
     "UnknownColumn",
     "UnknownName",

@@ -50,7 +50,7 @@ class Source(Shared):
 
 
 @dataclass(frozen=True)
-class Statement:
+class CheckedStatement:
     """A checked query. In `tree`, each `*` is spelled out and each column has its table's alias."""
 
     tree: exp.Query

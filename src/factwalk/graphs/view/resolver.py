@@ -12,9 +12,9 @@ from factwalk.graphs.view.errors import AmbiguousColumn, QueryError, UnknownColu
 from factwalk.graphs.view.intervals import spell_out_intervals
 from factwalk.graphs.view.names import (
     ONLY_SELECT,
+    CheckedStatement,
     Output,
     Source,
-    Statement,
     column_of,
     entries,
     identifier,
@@ -32,7 +32,7 @@ from factwalk.text import printable, shorten
 _NAMES_LISTED = 40
 
 
-def resolve(query: str | exp.Expr, schema: Schema) -> Statement:
+def resolve(query: str | exp.Expr, schema: Schema) -> CheckedStatement:
     """Checks a text, or a copy of a tree. Resolving a resolved tree changes nothing."""
     tree = (parse(query) if isinstance(query, str) else query.copy()).unnest()
     if not isinstance(tree, exp.Query) or tree.find(exp.Into, exp.DML, exp.Create, exp.Drop, exp.Command):
@@ -46,7 +46,7 @@ def resolve(query: str | exp.Expr, schema: Schema) -> Statement:
         sql = query.strip() if isinstance(query, str) else sql_of(tree)
     except RecursionError:
         raise QueryError("The query is nested too deeply. Simplify it.") from None
-    return Statement(tree, sql, outputs, resolver.notes)
+    return CheckedStatement(tree, sql, outputs, resolver.notes)
 
 
 @dataclass

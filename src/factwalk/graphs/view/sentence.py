@@ -7,8 +7,8 @@ from sqlglot import exp
 from factwalk.graphs.terms import Kind
 from factwalk.graphs.view.cures import is_date
 from factwalk.graphs.view.names import (
+    CheckedStatement,
     Source,
-    Statement,
     column_of,
     conjuncts,
     output_of,
@@ -65,13 +65,13 @@ _SILENT = (
 )
 
 
-def reading(statement: Statement) -> str:
+def reading(statement: CheckedStatement) -> str:
     """One sentence that says what the query looks up or computes."""
     text = _Words().query(statement.tree)
     return f"{text[0].upper()}{text[1:]}."
 
 
-def headings(statement: Statement) -> list[str]:
+def headings(statement: CheckedStatement) -> list[str]:
     """A heading for each result column: its alias, its header, or what it computes."""
     words, found = _Words(), []
     for output in statement.outputs:

@@ -21,7 +21,7 @@ from factwalk.graphs.view.errors import OverLimit
 from factwalk.graphs.view.figures import cell_texts
 from factwalk.graphs.view.holders import Holder, holders
 from factwalk.graphs.view.layout import schema_of
-from factwalk.graphs.view.names import Statement, column_of, source_of, sources_of, sql_of
+from factwalk.graphs.view.names import CheckedStatement, column_of, source_of, sources_of, sql_of
 from factwalk.graphs.view.resolver import resolve
 from factwalk.graphs.view.schema import Column, Schema, Table
 from factwalk.graphs.view.traces import trace_keys, with_keys
@@ -37,7 +37,7 @@ class Rows:
     `cut` lists the tables that the graph did not give whole, so that the rows prove nothing.
     """
 
-    statement: Statement
+    statement: CheckedStatement
     rows: list[tuple[Cell, ...]]
     complete: bool = True
     cut: tuple[Table, ...] = ()
@@ -97,15 +97,18 @@ class View:
         }
         return view
 
-    def resolve(self, query: str | exp.Expr) -> Statement:
+    def resolve(self, query: str | exp.Expr) -> CheckedStatement:
         """Checks a query's names without running it."""
         return resolve(query, self.schema)
 
     def run(
-        self, query: str | exp.Expr | Statement, limit: int = QUERY_ROWS, seconds: float = QUERY_SECONDS
+        self,
+        query: str | exp.Expr | CheckedStatement,
+        limit: int = QUERY_ROWS,
+        seconds: float = QUERY_SECONDS,
     ) -> Rows:
         """Runs one SELECT. `seconds` does not count the time to load its columns."""
-        statement = query if isinstance(query, Statement) else self.resolve(query)
+        statement = query if isinstance(query, CheckedStatement) else self.resolve(query)
         width, named = len(statement.outputs), statement.columns
         with self.loaded(named) as held:
             self._index(statement)
@@ -188,7 +191,7 @@ class View:
             )
         return read_records(self.graph, table, most, within)
 
-    def _index(self, statement: Statement) -> None:
+    def _index(self, statement: CheckedStatement) -> None:
         """SQLite makes a passing index for each join, but scans anew for each row of an outer query."""
         for equal in statement.tree.find_all(exp.EQ):
             sides, select = (equal.this, equal.expression), equal.parent_select

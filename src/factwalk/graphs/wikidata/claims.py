@@ -31,7 +31,7 @@ class Amount(NamedTuple):
 
 
 @dataclass
-class Claim:
+class ItemClaim:
     value: Rdf | None = None
     rank: int = 1
     precision: int = _DAY
@@ -59,7 +59,7 @@ def rounded(date: Rdf, precision: int) -> str:
     return parts[1] + (parts[2] if precision > _YEAR else "")
 
 
-def best(claims: Sequence[Claim]) -> list[Claim]:
+def best(claims: Sequence[ItemClaim]) -> list[ItemClaim]:
     rank = max((claim.rank for claim in claims), default=0)
     return [claim for claim in claims if claim.rank == rank > 0]
 
@@ -76,8 +76,8 @@ def claims_pattern(pairs: Iterable[Pair], labelling: Callable[[str], str]) -> st
         {labelling("?v")}"""
 
 
-def read_claims(rows: Iterable[Row]) -> dict[Pair, list[Claim]]:
-    found = defaultdict[Pair, defaultdict[Rdf, Claim]](lambda: defaultdict(Claim))
+def read_claims(rows: Iterable[Row]) -> dict[Pair, list[ItemClaim]]:
+    found = defaultdict[Pair, defaultdict[Rdf, ItemClaim]](lambda: defaultdict(ItemClaim))
     for row in rows:
         claim = found[row["s"], property_id(row["claim"].value)][row["st"]]
         key, value = row["k"].value, row["v"]

@@ -17,7 +17,7 @@ from factwalk.graphs.wikidata.claims import (
     CLAIM,
     DIRECT,
     Amount,
-    Claim,
+    ItemClaim,
     Pair,
     best,
     claims_pattern,
@@ -53,7 +53,7 @@ class Items(Neighbours):
 
     def __init__(self, catalog: WikidataCatalog) -> None:
         super().__init__(catalog)
-        self._claims: dict[Pair, list[Claim]] = {}
+        self._claims: dict[Pair, list[ItemClaim]] = {}
         self._visited: dict[Term, None] = {}
         # Terms that were found or reached, the latest first.
         self._expected: list[Term] = []
@@ -196,7 +196,9 @@ class Items(Neighbours):
         """Dates as precise as they are known, and amounts in their property's unit."""
         self._read((), [triple for triple in triples if _needs_claim(triple[2])])
         self._learn_units(triples)
-        return [self._object(triple, next(iter(self._claims_of(triple)), Claim()))[0] for triple in triples]
+        return [
+            self._object(triple, next(iter(self._claims_of(triple)), ItemClaim()))[0] for triple in triples
+        ]
 
     def facts(self, triples: Sequence[Triple]) -> list[list[Fact]]:
         # The classes of many items are asked for often, and their qualifiers seldom.
@@ -210,11 +212,13 @@ class Items(Neighbours):
         return self._described(triples)
 
     def units_of(self, triples: Sequence[Triple]) -> list[Rdf | None]:
-        return [self._object(triple, next(iter(self._claims_of(triple)), Claim()))[1] for triple in triples]
+        return [
+            self._object(triple, next(iter(self._claims_of(triple)), ItemClaim()))[1] for triple in triples
+        ]
 
     def _described(self, triples: Sequence[Triple]) -> list[list[Fact]]:
         catalog = self.catalog
-        claims = [self._claims_of(triple) or [Claim()] * (not _is_selected(triple)) for triple in triples]
+        claims = [self._claims_of(triple) or [ItemClaim()] * (not _is_selected(triple)) for triple in triples]
         keys = catalog.relations(
             DIRECT + key for own in claims for claim in own for key, _ in claim.qualifiers
         )
@@ -224,7 +228,7 @@ class Items(Neighbours):
             named = value.kind == LITERAL or catalog.has_described(value)
             return catalog.terms([value])[value] if named else Node(value.value, catalog.label(value))
 
-        def fact(triple: Triple, claim: Claim) -> Fact:
+        def fact(triple: Triple, claim: ItemClaim) -> Fact:
             object, unit = self._object(triple, claim)
             pairs = [
                 (
@@ -254,13 +258,13 @@ class Items(Neighbours):
             for triple, own in zip(triples, claims, strict=True)
         ]
 
-    def _claims_of(self, triple: Triple) -> list[Claim]:
+    def _claims_of(self, triple: Triple) -> list[ItemClaim]:
         every = self._claims.get(_pair(triple), [])
         ranked = [claim for claim in every if claim.rank] if _is_selected(triple) else best(every)
         own = [claim for claim in ranked if claim.value and _same(claim.value, triple[2])]
         return sorted(own, key=lambda claim: -claim.precision)
 
-    def _object(self, triple: Triple, claim: Claim) -> tuple[Term, Rdf | None]:
+    def _object(self, triple: Triple, claim: ItemClaim) -> tuple[Term, Rdf | None]:
         """With its unit."""
         value, number, catalog = triple[2], _pair(triple)[1], self.catalog
         if value.kind != LITERAL:

@@ -13,7 +13,7 @@ from factwalk.models.profile import HOSTED, Thinking
 from factwalk.models.remote.endpoint import ModelEndpoint
 from factwalk.models.remote.exchange import http_options
 from factwalk.models.remote.model import RemoteModel
-from factwalk.models.remote.records import Form, ModelRequest, ReplyPart, Tokens
+from factwalk.models.remote.records import ModelRequest, ReplyForm, ReplyPart, Tokens
 from factwalk.models.remote.schemas import for_gemini
 from factwalk.progress import OnProgress, ignore_progress
 from factwalk.settings import Settings
@@ -90,8 +90,8 @@ class GeminiModel(RemoteModel):
             temperature=request.temperature,
             max_output_tokens=request.max_tokens,
             thinking_config=_THINKING[request.thinking],
-            response_mime_type=None if request.form is Form.TEXT else "application/json",
-            response_json_schema=for_gemini(request.schema) if request.form is Form.SCHEMA else None,
+            response_mime_type=None if request.form is ReplyForm.TEXT else "application/json",
+            response_json_schema=for_gemini(request.schema) if request.form is ReplyForm.SCHEMA else None,
             automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
         )
         for chunk in self._client.models.generate_content_stream(

@@ -17,7 +17,7 @@ from factwalk.models.profile import Profile
 from factwalk.models.remote.endpoint import ModelEndpoint
 from factwalk.models.remote.exchange import exchange
 from factwalk.models.remote.failures import Cause, FailedRequest
-from factwalk.models.remote.records import Form, ModelRequest, ReplyPart, Tokens
+from factwalk.models.remote.records import ModelRequest, ReplyForm, ReplyPart, Tokens
 from factwalk.models.remote.shares import Place, weighed
 from factwalk.models.remote.thoughts import Thoughts
 from factwalk.progress import OnProgress, Progress
@@ -79,7 +79,7 @@ class RemoteModel(Model):
         self._http_timeout = settings.model_timeout + 1
         self._pace = Pace(settings.model_timeout, self._announce)
         # What this server and model turned out to be like.
-        self._best_form, self._has_system_role, self._thinks = Form.SCHEMA, True, False
+        self._best_form, self._has_system_role, self._thinks = ReplyForm.SCHEMA, True, False
         self._conceded_thinking, self._taken_thinking, self._most_output = "", "", 0
         self._likeliest: tuple[int, ...] = _LIKELIEST
         # Whether thoughts stand in its text without an opening tag. None until a reply shows.
@@ -131,7 +131,7 @@ class RemoteModel(Model):
                     raise
 
     def generate(self, prompt: Prompt, max_tokens: int, schema: Schema | None) -> Iterator[str]:
-        form = Form.TEXT if schema is None else self._best_form
+        form = ReplyForm.TEXT if schema is None else self._best_form
 
         def begin() -> tuple[str, Generator[str, None, None]]:
             """Until a piece has gone out, the request can be made again."""
@@ -201,8 +201,10 @@ class RemoteModel(Model):
         wanted = self._conceded_thinking or self.profile.thinking
         return "off" if wanted == "auto" else wanted
 
-    def _request(self, prompt: Prompt, max_tokens: int, schema: Schema | None, form: Form) -> ModelRequest:
-        if schema is not None and form < Form.SCHEMA:
+    def _request(
+        self, prompt: Prompt, max_tokens: int, schema: Schema | None, form: ReplyForm
+    ) -> ModelRequest:
+        if schema is not None and form < ReplyForm.SCHEMA:
             prompt = asking_for(prompt, schema)
         messages = prompt.messages()
         if prompt.system and not self._has_system_role:
@@ -311,7 +313,9 @@ class RemoteModel(Model):
     def _shows_thoughts(self) -> bool:
         """A cut reply may be all thought. The reply to a simple request is short enough to show its end."""
         thoughts = Thoughts(wary=True, json=False)
-        for part in self._parts(replace(self._request(_PROBE, _PROBE_TOKENS, None, Form.TEXT), likeliest=0)):
+        for part in self._parts(
+            replace(self._request(_PROBE, _PROBE_TOKENS, None, ReplyForm.TEXT), likeliest=0)
+        ):
             thoughts.without(part.text)
         return thoughts.closed and not thoughts.opened
 
@@ -358,14 +362,14 @@ class RemoteModel(Model):
         self._conceded_thinking = ways[ways.index(request.thinking) + 1 if request.thinking in ways else -1]
         return True
 
-    def _looser(self, failure: FailedRequest, form: Form) -> Form:
+    def _looser(self, failure: FailedRequest, form: ReplyForm) -> ReplyForm:
         """The form to ask for after a refusal of `form`. Raises if the refusal is about something else."""
-        if form is Form.TEXT or not _ABOUT_THE_FORMAT.search(failure.detail):
+        if form is ReplyForm.TEXT or not _ABOUT_THE_FORMAT.search(failure.detail):
             raise failure
         # One schema that it dislikes says nothing about the next.
         if _LACKING.search(failure.detail) and "invalid schema" not in failure.detail.lower():
-            self._best_form = Form(form - 1)
-        return Form(form - 1)
+            self._best_form = ReplyForm(form - 1)
+        return ReplyForm(form - 1)
 
     def _announce(self, delay: float) -> None:
         if delay >= 5:

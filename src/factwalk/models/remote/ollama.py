@@ -15,7 +15,7 @@ from factwalk.models.profile import SMALL, Profile
 from factwalk.models.remote.endpoint import ModelEndpoint
 from factwalk.models.remote.exchange import http_options
 from factwalk.models.remote.model import RemoteModel
-from factwalk.models.remote.records import Form, ModelRequest, ReplyPart, Tokens
+from factwalk.models.remote.records import ModelRequest, ReplyForm, ReplyPart, Tokens
 from factwalk.models.remote.schemas import for_ollama
 from factwalk.models.remote.shares import Place
 from factwalk.models.replies import parse
@@ -76,7 +76,7 @@ class OllamaModel(RemoteModel):
 
     def _check_reply(self, request: ModelRequest, text: str, cut: bool) -> None:
         """Some versions apply a schema only once the thoughts have ended, and so never without any."""
-        if self._can_think and request.form is Form.SCHEMA and request.thinking == "off":
+        if self._can_think and request.form is ReplyForm.SCHEMA and request.thinking == "off":
             try:
                 jsonschema.validate(parse(text), for_ollama(request.schema))
             except (ValueError, jsonschema.ValidationError):
@@ -85,10 +85,10 @@ class OllamaModel(RemoteModel):
 
     def _send(self, request: ModelRequest) -> Iterator[ReplyPart]:
         extras: dict[str, Any] = {}
-        if request.form is not Form.TEXT:
-            extras["format"] = for_ollama(request.schema) if request.form is Form.SCHEMA else "json"
+        if request.form is not ReplyForm.TEXT:
+            extras["format"] = for_ollama(request.schema) if request.form is ReplyForm.SCHEMA else "json"
         if request.thinking == "off":
-            extras["think"] = self._schema_needs_thinking and request.form is not Form.TEXT
+            extras["think"] = self._schema_needs_thinking and request.form is not ReplyForm.TEXT
         elif request.thinking != "unset":
             extras["think"] = "low" if request.thinking == "minimal" else request.thinking
         if request.likeliest:

@@ -15,7 +15,7 @@ from factwalk.models.remote.endpoint import ModelEndpoint
 from factwalk.models.remote.exchange import http_options
 from factwalk.models.remote.failures import Cause, FailedRequest
 from factwalk.models.remote.model import RemoteModel
-from factwalk.models.remote.records import Form, ModelRequest, ReplyPart, Tokens
+from factwalk.models.remote.records import ModelRequest, ReplyForm, ReplyPart, Tokens
 from factwalk.models.remote.schemas import BOUNDS, for_openai
 from factwalk.models.remote.shares import Place
 from factwalk.progress import OnProgress, ignore_progress
@@ -100,10 +100,12 @@ class OpenAIModel(RemoteModel):
         unseen = self.profile.thinking == "auto" and not self._thinks
         return "unset" if unseen else super()._thinking()
 
-    def _request(self, prompt: Prompt, max_tokens: int, schema: Schema | None, form: Form) -> ModelRequest:
+    def _request(
+        self, prompt: Prompt, max_tokens: int, schema: Schema | None, form: ReplyForm
+    ) -> ModelRequest:
         # Both of the JSON modes give objects only.
         fits = schema is not None and schema.get("type") == "object"
-        return super()._request(prompt, max_tokens, schema, form if fits else Form.TEXT)
+        return super()._request(prompt, max_tokens, schema, form if fits else ReplyForm.TEXT)
 
     def _check_read(self, request: ModelRequest, tokens: Tokens) -> None:
         # A word takes at least one token. No server cuts a prompt to much less than a thousand.
@@ -119,11 +121,11 @@ class OpenAIModel(RemoteModel):
             options["reasoning_effort"] = "none" if request.thinking == "off" else request.thinking
         if request.likeliest:
             options |= {"logprobs": True, "top_logprobs": request.likeliest}
-        if request.form is Form.SCHEMA:
+        if request.form is ReplyForm.SCHEMA:
             schema, strict = for_openai(request.schema, bounds=self._takes_bounds)
             described = {"name": "reply", "schema": schema, "strict": strict}
             options["response_format"] = {"type": "json_schema", "json_schema": described}
-        elif request.form is Form.JSON:
+        elif request.form is ReplyForm.JSON:
             options["response_format"] = {"type": "json_object"}
         messages: Any = request.messages
         chunks = self._client.chat.completions.create(

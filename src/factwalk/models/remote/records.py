@@ -8,7 +8,7 @@ from factwalk.models.base import Schema
 from factwalk.models.remote.shares import Place
 
 
-class Form(IntEnum):
+class ReplyForm(IntEnum):
     """How firmly the server is asked to hold a reply to a schema. Below `SCHEMA`, the prompt states it."""
 
     TEXT = 0
@@ -20,7 +20,7 @@ class Form(IntEnum):
 class ModelRequest:
     messages: list[dict[str, str]]
     max_tokens: int
-    form: Form
+    form: ReplyForm
     schema: Schema
     temperature: float = 0.0
     # One of the provider's ways to set thinking, and whether `max_tokens` leaves room for thoughts.

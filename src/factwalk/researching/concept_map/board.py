@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from factwalk.researching.concept_map.links import Quote, link, pooled
-from factwalk.researching.concept_map.terms import Term
+from factwalk.researching.concept_map.terms import ConceptTerm
 from factwalk.researching.kept import kept
 from factwalk.sources import Passage
 from factwalk.sources.base import digest_of
@@ -76,7 +76,9 @@ def material(graph: View) -> dict[str, Any]:
 
 
 def concepts_json(found: Mapping[str, Any]) -> dict[str, Any]:
-    concepts = pooled({document: [Term(**term) for term in terms] for document, terms in found["terms"]})
+    concepts = pooled(
+        {document: [ConceptTerm(**term) for term in terms] for document, terms in found["terms"]}
+    )
     ties = link(concepts, {document: [(p, s) for p, s in quotes] for document, quotes in found["prose"]})
     # One that only a title names has no sentence to cite.
     return {"concepts": [asdict(c) for c in concepts if c.documents], "links": [asdict(tie) for tie in ties]}

@@ -15,8 +15,8 @@ from factwalk.researching.concept_map.result import ConceptMap, map_of
 from factwalk.researching.concept_map.rounds import DocumentSearch, Expand, Note, Reach, Visit
 from factwalk.researching.pace import Ahead, Course, noted
 from factwalk.researching.runs import (
-    Job,
     OnEvent,
+    ResearchJob,
     RunOptions,
     checked_topic,
     open_job_run,
@@ -60,7 +60,7 @@ def build_map(
         Relate(),
     ]
     course = Course(_ahead, _results)
-    job = Job(KIND, topic, tasks, board.start(topic, ids), course, {"starts": ids}, shortlists=False)
+    job = ResearchJob(KIND, topic, tasks, board.start(topic, ids), course, {"starts": ids}, shortlists=False)
     status = run_job(job, source, model, options or RunOptions(), on_event)
     found = read_map(status.path)
     if not found.documents:

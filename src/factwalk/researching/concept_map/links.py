@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations, zip_longest
 
-from factwalk.researching.concept_map.terms import LONGEST, TOKEN, Term, term_key, word_key
+from factwalk.researching.concept_map.terms import LONGEST, TOKEN, ConceptTerm, term_key, word_key
 from factwalk.sources.base import digest_of
 
 MOST_CONCEPTS = 60
@@ -39,7 +39,7 @@ class Tie:
     quotes: list[Quote]
 
 
-def pooled(terms: Mapping[str, Sequence[Term]]) -> list[Pooled]:
+def pooled(terms: Mapping[str, Sequence[ConceptTerm]]) -> list[Pooled]:
     """The concepts of these documents, the weightiest first. Plurals, hyphens and acronyms merge."""
     spelled_out = {
         term_key(t.acronym): term_key(t.name) for found in terms.values() for t in found if t.acronym

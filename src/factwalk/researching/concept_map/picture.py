@@ -17,7 +17,7 @@ _DOCUMENT_WIDTH, _DOCUMENT_LETTERS = 480.0, 66
 
 
 @dataclass(frozen=True)
-class Box:
+class DrawnBox:
     """`x` and `y` are its centre. `number` is its place in the report's list, from 1."""
 
     number: int
@@ -40,7 +40,7 @@ class Arrow:
 class Picture:
     width: float
     height: float
-    boxes: list[Box]
+    boxes: list[DrawnBox]
     arrows: list[Arrow]
 
 
@@ -55,7 +55,7 @@ def concept_picture(found: ConceptMap) -> Picture:
     places = _settled(len(concepts), [(index[link.source], index[link.target]) for link in links])
     places = _spread(places * [_WIDTH - 240, height - 60] + [120, 30], widths, height)
     boxes = [
-        Box(
+        DrawnBox(
             n + 1,
             labels[n],
             c.name,
@@ -112,7 +112,7 @@ def _spread(places: NDArray[np.float64], widths: NDArray[np.float64], height: fl
     return places
 
 
-def _rim(box: Box, toward: Box) -> tuple[float, float]:
+def _rim(box: DrawnBox, toward: DrawnBox) -> tuple[float, float]:
     """Where the line between two centres leaves the first box."""
     across, down = toward.x - box.x, toward.y - box.y
     share = min((box.width / 2 + 2) / (abs(across) or 1e-9), (_HEIGHT / 2 + 2) / (abs(down) or 1e-9), 0.5)
@@ -130,7 +130,7 @@ def document_picture(found: ConceptMap) -> Picture:
         document, width = documents[id], _DOCUMENT_WIDTH
         x, y = round(4 + document.round * indent + width / 2), 20 + line * (_HEIGHT + 8)
         label = shorten(document.title, _DOCUMENT_LETTERS)
-        boxes[id] = Box(numbers[id], label, document.title, x, y, width, not document.round)
+        boxes[id] = DrawnBox(numbers[id], label, document.title, x, y, width, not document.round)
     arrows = [
         _citation(boxes[link.source], boxes[link.target], order.get(link.target) is link)
         for link in found.references
@@ -154,7 +154,7 @@ def _depth_first(found: ConceptMap) -> dict[str, MapLink | None]:
     return order
 
 
-def _citation(one: Box, other: Box, first: bool) -> Arrow:
+def _citation(one: DrawnBox, other: DrawnBox, first: bool) -> Arrow:
     """The reference that led to a document is a branch on the left, and any other an arc on the right."""
     title = f"{one.title} cites {other.title}"
     if first:

@@ -29,7 +29,7 @@ _BULLET = re.compile(r"^(?:[-*•]|\[\w{1,12}\]|\d{1,3}[.)])\s+")
 
 
 @dataclass(frozen=True)
-class Reference:
+class DocumentReference:
     """`quote` is cut from `passage`. A hyperlink without words has neither."""
 
     card: Card
@@ -41,7 +41,7 @@ class Reference:
 class References:
     """`found` is by the id of the document referred to. `unresolved` are the entries that match none."""
 
-    found: dict[str, Reference] = field(default_factory=dict)
+    found: dict[str, DocumentReference] = field(default_factory=dict)
     unresolved: list[str] = field(default_factory=list)
 
 
@@ -79,7 +79,7 @@ class Resolver:
         def note(cards: list[Card], passage: Passage | None, quote: str) -> None:
             for card in cards:
                 if card.id not in excluded:
-                    result.found.setdefault(card.id, Reference(card, passage, quote))
+                    result.found.setdefault(card.id, DocumentReference(card, passage, quote))
 
         for entry in document.references:
             passage = next((p for p, line in lines if entry in line), None)

@@ -8,7 +8,7 @@ from factwalk.researching.concept_map.rounds import Expand, Note, Visit, documen
 from factwalk.researching.concept_map.terms import term_key
 from factwalk.researching.kept import kept
 from factwalk.researching.reader import BELIEVED, Excerpt, Quote, Reader
-from factwalk.researching.search import Search
+from factwalk.researching.search import SourceSearch
 from factwalk.sources import Passage
 from factwalk.tasks import Changes, Nodes, Task, Unit, View, current_model
 
@@ -19,7 +19,7 @@ _LONGEST_RELATION = 6  # words
 
 class Connect(Task):
     name = "connect"
-    after = (Search.name, Visit.name, Note.name, Expand.name)
+    after = (SourceSearch.name, Visit.name, Note.name, Expand.name)
     despite_failures = True
     concurrency = 1
 

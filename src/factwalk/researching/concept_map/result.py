@@ -6,7 +6,7 @@ from typing import Any
 from factwalk.events import Citation
 from factwalk.researching.citations import Citer
 from factwalk.researching.concept_map import board
-from factwalk.researching.outcome import Outcome, outcome_of
+from factwalk.researching.outcome import RunOutcome, outcome_of
 from factwalk.tasks import View
 
 
@@ -60,7 +60,7 @@ class ConceptMap:
     documents: list[MappedDocument]
     references: list[MapLink]
     unresolved: list[Unresolved]
-    outcome: Outcome
+    outcome: RunOutcome
 
     @property
     def rounds(self) -> int:

@@ -10,12 +10,12 @@ from factwalk.researching.concept_map import board
 from factwalk.researching.concept_map.cards import card_of
 from factwalk.researching.concept_map.links import pooled
 from factwalk.researching.concept_map.references import References, Resolver
-from factwalk.researching.concept_map.terms import Term, lead_of, term_key, terms_of
+from factwalk.researching.concept_map.terms import ConceptTerm, lead_of, term_key, terms_of
 from factwalk.researching.kept import keep, kept
 from factwalk.researching.likeness import likeness, stems
 from factwalk.researching.outcome import note_skipped
 from factwalk.researching.reader import Reader
-from factwalk.researching.search import Search
+from factwalk.researching.search import SourceSearch
 from factwalk.sources import Document, Passage, Source
 from factwalk.sources.base import digest_of, rank
 from factwalk.sources.places import short_source
@@ -58,7 +58,7 @@ def _nearness(topic: str, texts: Sequence[str], embedder: Embedder | None) -> li
     return [max(float(score), _ON_TOPIC * (share > 0.6)) for score, share in zip(scores, shared, strict=True)]
 
 
-class DocumentSearch(Search):
+class DocumentSearch(SourceSearch):
     """Finds documents to start from, and then those on each important concept."""
 
     queries = Nodes(board.QUERY)
@@ -85,7 +85,7 @@ class Visit(Task):
 
     name = "visit"
     local = True
-    after = (Search.name,)
+    after = (SourceSearch.name,)
     despite_failures = True
 
     def __init__(self, topic: str, source: Source, resolver: Resolver) -> None:
@@ -154,7 +154,7 @@ class Expand(Task):
     from a topic also a weighty concept that has not been searched for. With neither, the map is done."""
 
     name = "expand"
-    after = (Search.name, Visit.name, Note.name)
+    after = (SourceSearch.name, Visit.name, Note.name)
     despite_failures = True
     concurrency = 1
 
@@ -198,7 +198,7 @@ class Expand(Task):
         round = max(visit["round"] for visit in visits) + 1
         if self._searches and (reach.rounds is None or round <= reach.rounds):
             terms = {
-                v["document"]: [Term(**t) for t in v["terms"] or ()]
+                v["document"]: [ConceptTerm(**t) for t in v["terms"] or ()]
                 for v in visits
                 if v["document"] in on_subject
             }

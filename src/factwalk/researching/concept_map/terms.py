@@ -21,7 +21,7 @@ _LEAST_SCORE = 0.2
 
 
 @dataclass(frozen=True)
-class Term:
+class ConceptTerm:
     """`score` is 1 for a document's main concept."""
 
     name: str
@@ -43,7 +43,7 @@ def term_key(term: str) -> str:
     return " ".join(word_key(word) for word in TOKEN.findall(term.replace("-", " ")))
 
 
-def terms_of(passages: Sequence[Passage], reader: Reader) -> list[Term]:
+def terms_of(passages: Sequence[Passage], reader: Reader) -> list[ConceptTerm]:
     """The best first. The model reads the opening, and of a longer document how each passage begins."""
     by_id, prose = {passage.id: passage for passage in passages}, prose_of(passages)
     opening = Excerpt.within(reader.room(1.0), prose, by_id)
@@ -68,7 +68,7 @@ def terms_of(passages: Sequence[Passage], reader: Reader) -> list[Term]:
     }
     top = max(weights.values(), default=1.0)
     return [
-        Term(names[key], round(max(weights[key] / top, _LEAST_SCORE), 3), _acronym(names[key], text))
+        ConceptTerm(names[key], round(max(weights[key] / top, _LEAST_SCORE), 3), _acronym(names[key], text))
         for key in sorted(weights, key=lambda key: -weights[key])
     ]
 

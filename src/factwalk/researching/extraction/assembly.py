@@ -7,7 +7,7 @@ from typing import Any
 
 from factwalk.formats.options import ReadOptions
 from factwalk.formats.tables.headers import singular
-from factwalk.researching.extraction.claims import IS_A, PAGE_URL, Claim, Mention
+from factwalk.researching.extraction.claims import IS_A, PAGE_URL, Claim, NameMention
 from factwalk.researching.extraction.entities import Entities, Entity
 from factwalk.researching.extraction.kinds import spread_types, without_twins
 from factwalk.researching.extraction.pieces import Wanted
@@ -43,7 +43,7 @@ class Assembly:
 
 def assemble(
     claims: Sequence[Claim],
-    pages: Sequence[tuple[Mention, str]],
+    pages: Sequence[tuple[NameMention, str]],
     wanted: Wanted,
     options: ReadOptions,
     wordings: Mapping[str, str],
@@ -67,7 +67,7 @@ def assemble(
     paged = {entities.of(page, document): document for page, document in pages}
     spread_types(parts, entities, paged)
     things = [
-        entities.of(m, c.document) for c in parts for m in (c.subject, c.object) if isinstance(m, Mention)
+        entities.of(m, c.document) for c in parts for m in (c.subject, c.object) if isinstance(m, NameMention)
     ]
     types = {thing: _types(thing) for thing in things}
     without_twins(
@@ -100,7 +100,7 @@ def assemble(
 def _renamed(claims: Sequence[Claim], names: Mapping[str, str]) -> list[Claim]:
     def renamed(claim: Claim) -> Claim:
         end, relation = claim.object, names[claim.relation]
-        if claim.from_data and isinstance(end, Mention):
+        if claim.from_data and isinstance(end, NameMention):
             end = replace(end, hint=singular(relation))
         return replace(claim, relation=relation, object=end)
 
@@ -111,12 +111,12 @@ def _without_needless(claims: Sequence[Claim], entities: Entities) -> Iterator[C
     """Leaves out weak claims where a better one says the same, and the lists of pages that list most."""
 
     def ends(claim: Claim) -> tuple[Entity, Entity | None]:
-        other = entities.of(claim.object, claim.document) if isinstance(claim.object, Mention) else None
+        other = entities.of(claim.object, claim.document) if isinstance(claim.object, NameMention) else None
         return entities.of(claim.subject, claim.document), other
 
     joined = {frozenset(ends(claim)) for claim in claims if not claim.weak}
     relations = Counter(
-        (ends(c)[1], c.relation) for c in claims if not c.weak and isinstance(c.object, Mention)
+        (ends(c)[1], c.relation) for c in claims if not c.weak and isinstance(c.object, NameMention)
     )
     usual = {entity: relation for (entity, relation), _ in relations.most_common()[::-1]}
     listed = {ends(claim)[0] for claim in claims if claim.relation == LISTED_UNDER}

@@ -10,8 +10,8 @@ from typing import Any
 from factwalk.errors import InputError
 from factwalk.researching.extraction.assembly import Assembly, Share
 from factwalk.researching.extraction.claims import Claim
-from factwalk.researching.extraction.earlier import Statements
-from factwalk.researching.extraction.survey import Survey
+from factwalk.researching.extraction.earlier import DocumentStatements
+from factwalk.researching.extraction.survey import MaterialSurvey
 from factwalk.researching.extraction.wordings import uses
 from factwalk.researching.extraction.work import KIND, NOTEBOOK, WRITE, readings, wordings
 from factwalk.researching.kept import kept
@@ -54,7 +54,11 @@ class Stored:
 
 
 def units_to_write(
-    found: Survey, assembly: Assembly, said: Mapping[str, Statements], stored: Stored, kept: Collection[str]
+    found: MaterialSurvey,
+    assembly: Assembly,
+    said: Mapping[str, DocumentStatements],
+    stored: Stored,
+    kept: Collection[str],
 ) -> list[Unit]:
     """One for each document whose share has changed, which a change to another document may also cause.
 
@@ -74,7 +78,7 @@ def units_to_write(
         share = assembly.shares.get(id, Share())
         passages = [passage.to_json() for passage in found.passages.get(id, kept_passages.get(id, ()))]
         if share.nodes or passages:
-            notes = {"said": said.get(id, Statements()).to_json(), "passages": passages}
+            notes = {"said": said.get(id, DocumentStatements()).to_json(), "passages": passages}
             unit = Unit.of({"document": id, "retire": [id], **asdict(share), **notes})
             units += [] if unit.key in stored.written else [unit]
     return units
@@ -85,7 +89,7 @@ def retiring(documents: Sequence[str], readings: Sequence[str]) -> Unit:
     return Unit(f"retire {uuid.uuid4().hex}", {"retire": list(documents), "forget": list(readings)})
 
 
-def units_to_read(found: Survey, stored: Stored) -> list[Unit]:
+def units_to_read(found: MaterialSurvey, stored: Stored) -> list[Unit]:
     """Openings come first, since they say most, and so that a budget reaches every document."""
     ordered = sorted(found.prose, key=lambda prose: prose.number)
     unread = {prose.key: prose for prose in ordered if prose.key not in stored.read}

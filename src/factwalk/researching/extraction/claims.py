@@ -15,7 +15,7 @@ PAGE_URL = "page url"
 
 
 @dataclass(frozen=True)
-class Mention:
+class NameMention:
     """A name as it is written, with what else tells which thing is meant.
 
     `identity` is the thing's own page or IRI. Mentions with the same `place`, such as a table's row, are one
@@ -35,9 +35,9 @@ class Mention:
 class Claim:
     """An `object` that is only text may still turn out to be a name, unless it is `literal`."""
 
-    subject: Mention
+    subject: NameMention
     relation: str
-    object: Mention | str
+    object: NameMention | str
     quote: str
     document: str
     literal: bool = False

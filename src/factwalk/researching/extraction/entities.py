@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from factwalk.researching.extraction.claims import ALSO_CALLED, IS_A, PAGE_URL, Claim, Mention
+from factwalk.researching.extraction.claims import ALSO_CALLED, IS_A, PAGE_URL, Claim, NameMention
 from factwalk.researching.names import (
     initials,
     is_short_for,
@@ -65,7 +65,7 @@ class Entity:
 class Entities:
     """`pages` are the mentions of what each document is about. `of` gives the thing that a mention means."""
 
-    def __init__(self, claims: Sequence[Claim], pages: Iterable[tuple[Mention, str]]) -> None:
+    def __init__(self, claims: Sequence[Claim], pages: Iterable[tuple[NameMention, str]]) -> None:
         self._parts: dict[tuple[str, ...], Entity] = {}
         for mention, document in pages:
             self._note(mention, document)
@@ -78,15 +78,15 @@ class Entities:
             _merge_namesakes(parts)
         self._merge_short_forms()
         for claim in claims:
-            if claim.relation == ALSO_CALLED and isinstance(claim.object, Mention):
+            if claim.relation == ALSO_CALLED and isinstance(claim.object, NameMention):
                 one, other = self.of(claim.subject, claim.document), self.of(claim.object, claim.document)
                 if one is not other and not other.identities and not _differ(one, other):
                     one.absorb(other)
 
-    def of(self, mention: Mention, document: str) -> Entity:
+    def of(self, mention: NameMention, document: str) -> Entity:
         return self._parts[_part_key(mention, document)].whole()
 
-    def _note(self, mention: Mention, document: str) -> Entity:
+    def _note(self, mention: NameMention, document: str) -> Entity:
         part = self._parts.setdefault(_part_key(mention, document), Entity(name_key(mention.name)))
         part.spellings[mention.name] += 1
         part.documents.add(document)
@@ -101,7 +101,7 @@ class Entities:
     def _learn(self, claim: Claim) -> None:
         subject = self._note(claim.subject, claim.document)
         subject.acts |= claim.from_prose
-        if isinstance(claim.object, Mention):
+        if isinstance(claim.object, NameMention):
             other = self._note(claim.object, claim.document)
             subject.neighbours.add(other.key)
             other.neighbours.add(subject.key)
@@ -134,7 +134,7 @@ class Entities:
                 whole.absorb(thing)
 
 
-def _part_key(mention: Mention, document: str) -> tuple[str, ...]:
+def _part_key(mention: NameMention, document: str) -> tuple[str, ...]:
     if mention.identity or mention.place:
         return (mention.identity or mention.place,)
     qualifier = without_qualifier(mention.name)[1]

@@ -7,7 +7,7 @@ from factwalk.errors import InputError
 from factwalk.graphs.base import Graph
 from factwalk.graphs.plans import Direction
 from factwalk.graphs.terms import Fact, Node
-from factwalk.researching.extraction.claims import Claim, Mention, quote_about
+from factwalk.researching.extraction.claims import Claim, NameMention, quote_about
 from factwalk.researching.extraction.page import relation_name
 from factwalk.text import spoken
 
@@ -18,8 +18,8 @@ _NODES_AT_ONCE = 500
 def graph_claims(graph: Graph, document: str) -> list[Claim]:
     """`document` stands for the graph as the claims' origin."""
 
-    def mention(node: Node) -> Mention:
-        return Mention(
+    def mention(node: Node) -> NameMention:
+        return NameMention(
             str(node), place=f"{document}#{node.id}", type=next(iter(node.types), ""), is_node=True
         )
 

@@ -15,12 +15,12 @@ from factwalk.progress import OnProgress, ignore_progress
 from factwalk.researching.earlier_runs import may_keep_its_model
 from factwalk.researching.extraction.assembly import Assembly, assemble
 from factwalk.researching.extraction.backlog import Stored, units_to_name, units_to_read, units_to_write
-from factwalk.researching.extraction.earlier import Statements, by_document, stored_statements
+from factwalk.researching.extraction.earlier import DocumentStatements, by_document, stored_statements
 from factwalk.researching.extraction.material import Material, open_material
 from factwalk.researching.extraction.pieces import Wanted
 from factwalk.researching.extraction.result import Extraction, summarise
-from factwalk.researching.extraction.survey import Survey, survey
-from factwalk.researching.extraction.work import KIND, NAME, READ, WRITE, Name, Read, Write, notebook
+from factwalk.researching.extraction.survey import MaterialSurvey, survey
+from factwalk.researching.extraction.work import KIND, NAME, READ, WRITE, Name, ReadProse, Write, notebook
 from factwalk.researching.pace import Ahead, Course, noted
 from factwalk.researching.runs import OnEvent, RunOptions, run_to_end
 from factwalk.settings import SMALLER_MODEL, Settings, load_settings
@@ -135,7 +135,7 @@ class Extractor:
         found = survey(self._material, self._options.progress)
         absent = before.documents - found.documents.keys()
         said = stored_statements(self.path, absent)
-        earlier = {id: said.get(id, Statements()) for id in sorted(absent)}
+        earlier = {id: said.get(id, DocumentStatements()) for id in sorted(absent)}
         kept = {id: one for id, one in earlier.items() if not self._material.covers(id, one.found_by)}
         plan = first = self._plan(found, before, kept)
         budget, retry = self._options.budget, self._options.retry_failed
@@ -179,7 +179,7 @@ class Extractor:
                     "Give --run a new file to start afresh, or repeat the earlier command to resume."
                 )
 
-    def _plan(self, found: Survey, stored: Stored, kept: Mapping[str, Statements]) -> _Plan:
+    def _plan(self, found: MaterialSurvey, stored: Stored, kept: Mapping[str, DocumentStatements]) -> _Plan:
         """The graph that the documents and the readings so far amount to, and the work that is left."""
         claims = found.claims(stored.read, self._wanted)
         said = {**kept, **by_document(claims, found.pages, self._material.remote)}
@@ -208,7 +208,7 @@ class Extractor:
         options, start = self._options, Changes()
         start.set(notebook(start), "_reader", self._reader)
         run = Orchestrator(
-            [Write(writes), Read(reads, self._wanted), Name(names)],
+            [Write(writes), ReadProse(reads, self._wanted), Name(names)],
             self.path,
             start=start if reads else None,
             model=self._model if reads or names else None,

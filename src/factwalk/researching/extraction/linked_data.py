@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import urljoin
 
 from factwalk.formats.tables.headers import singular
-from factwalk.researching.extraction.claims import GAP, Claim, Mention
+from factwalk.researching.extraction.claims import GAP, Claim, NameMention
 from factwalk.researching.extraction.page import Page
 from factwalk.researching.extraction.questions import answered
 from factwalk.researching.names import name_key
@@ -71,7 +71,7 @@ class _Reader:
             if question and (text := _text(whole.get("text", answer))):
                 yield answered(self._page, question, re.sub(r" (?=[.,])(?!.\d)", "", text))
 
-    def _properties(self, subject: Mention, item: Item, prefix: str, depth: int) -> Iterator[Claim]:
+    def _properties(self, subject: NameMention, item: Item, prefix: str, depth: int) -> Iterator[Claim]:
         for key, values in item.items():
             if key.startswith("@") or (term := _term(key)) in _IGNORED_KEYS or depth > _DEEPEST:
                 continue
@@ -100,7 +100,7 @@ class _Reader:
                         subject, rest, "" if term in _TRANSPARENT else relation, depth + 1
                     )
 
-    def _value(self, subject: Mention, relation: str, key: str, text: str, item: Item) -> Iterator[Claim]:
+    def _value(self, subject: NameMention, relation: str, key: str, text: str, item: Item) -> Iterator[Claim]:
         """A price with its currency, and an address unless it is that of the thing's own page."""
         currency, term = _text(item.get("priceCurrency")).upper(), _term(key)
         if term.lower().endswith("price") and currency and re.fullmatch(r"[\d.]+", text):
@@ -113,7 +113,7 @@ class _Reader:
             yield from self._claim(subject, relation, key, text)
 
     def _claim(
-        self, subject: Mention, relation: str, key: str, end: Mention | str, written: str = ""
+        self, subject: NameMention, relation: str, key: str, end: NameMention | str, written: str = ""
     ) -> Iterator[Claim]:
         if value := end if isinstance(end, str) else end.name:
             quote = GAP.join((subject.name, one_line(key), written or value))
@@ -123,7 +123,7 @@ class _Reader:
         """The item that a bare reference stands for."""
         return item if "name" in item else self._by_id.get(_text(item.get("@id")), item)
 
-    def _mention(self, item: Item) -> Mention | None:
+    def _mention(self, item: Item) -> NameMention | None:
         name = _text(item.get("name") or item.get("headline") or item.get("schema:name"))
         if not name:
             return None
@@ -131,11 +131,11 @@ class _Reader:
         addresses = [self._absolute(text) for key in ("@id", "url") if (text := _text(item.get(key)))]
         for target in [*map(page.find, addresses), None if self._has_twin(name) else page.info]:
             if target and name_key(target.title) == name_key(name):
-                return Mention(name, identity=target.id, type=kind)
+                return NameMention(name, identity=target.id, type=kind)
         if "@id" in item and addresses:
-            return Mention(name, identity=addresses[0], type=kind)
+            return NameMention(name, identity=addresses[0], type=kind)
         place = self._places.setdefault(id(item), f"{page.info.id}#d{len(self._places)}")
-        return Mention(name, place=place, type=kind)
+        return NameMention(name, place=place, type=kind)
 
     def _has_twin(self, name: str) -> bool:
         things = (item for item in self._page.content.data[:100] if _type(item) not in _WRAPPERS)

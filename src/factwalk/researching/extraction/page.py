@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from factwalk.formats.tables.headers import singular
-from factwalk.researching.extraction.claims import Claim, Mention, quote_about
+from factwalk.researching.extraction.claims import Claim, NameMention, quote_about
 from factwalk.researching.names import name_key
 from factwalk.sources import DocumentInfo, Hyperlink
 from factwalk.sources.content import Content
@@ -28,8 +28,8 @@ class Page:
     folder: str = ""
 
     @cached_property
-    def subject(self) -> Mention:
-        return Mention(self.info.title, identity=self.info.id, hint=self.kind)
+    def subject(self) -> NameMention:
+        return NameMention(self.info.title, identity=self.info.id, hint=self.kind)
 
     @cached_property
     def kind(self) -> str:
@@ -44,18 +44,20 @@ class Page:
         blocks = self.content.blocks
         return not from_file or bool(blocks and self.info.title in blocks[0].text)
 
-    def mention(self, name: str, links: Sequence[Hyperlink] = (), place: str = "", hint: str = "") -> Mention:
+    def mention(
+        self, name: str, links: Sequence[Hyperlink] = (), place: str = "", hint: str = ""
+    ) -> NameMention:
         """A link tells which thing a name means only if it leads to a page of that name."""
         if name_key(name) == name_key(self.info.title) and not links:
             return replace(self.subject, name=name)
         for link in links:
             target = self.find(link.target)
             if target and (mentions(target.title, name) or name_key(name) == name_key(target.title)):
-                return Mention(name, identity=target.id, hint=hint)
-        return Mention(name, place=place and f"{self.info.id}#{place}", hint=hint)
+                return NameMention(name, identity=target.id, hint=hint)
+        return NameMention(name, place=place and f"{self.info.id}#{place}", hint=hint)
 
     def claims(
-        self, subject: Mention, label: str, cell: str, links: Sequence[Hyperlink], quote: str
+        self, subject: NameMention, label: str, cell: str, links: Sequence[Hyperlink], quote: str
     ) -> Iterator[Claim]:
         """One for each value in `cell`."""
         relation = relation_name(label)

@@ -26,7 +26,7 @@ class Piece:
     usual: Sequence[str] = ()
 
 
-class Finding(NamedTuple):
+class ProseFinding(NamedTuple):
     """A fact with its ends as the text spells them. `sentence` is the number of the one that states it."""
 
     subject: str
@@ -38,7 +38,7 @@ class Finding(NamedTuple):
     weak: bool = False
 
 
-def quote_for(finding: Finding, piece: Piece) -> str:
+def quote_for(finding: ProseFinding, piece: Piece) -> str:
     """The sentence that states it, and those between it and the nearest mention of each end."""
     spans = sentence_spans(piece.text)
     sentences = [piece.text[start:end] for start, end in spans]

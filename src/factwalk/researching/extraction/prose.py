@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from factwalk.researching.extraction import prompts
-from factwalk.researching.extraction.claims import IS_A, Claim, Mention
+from factwalk.researching.extraction.claims import IS_A, Claim, NameMention
 from factwalk.researching.extraction.page import relation_name
-from factwalk.researching.extraction.pieces import Finding, Piece, Wanted, quote_for
+from factwalk.researching.extraction.pieces import Piece, ProseFinding, Wanted, quote_for
 from factwalk.researching.names import name_key
 from factwalk.researching.reader import BELIEVED, Excerpt, Quote, Reader, Record
 from factwalk.researching.reader.forms import spelling
@@ -37,7 +37,7 @@ def read_piece(reader: Reader, piece: Piece, wanted: Wanted) -> dict[str, Any]:
 
 def _finding(
     record: Record, excerpt: Excerpt, piece: Piece, wanted: Wanted, reader: Reader
-) -> Finding | None:
+) -> ProseFinding | None:
     """The record in the text's own spelling, if the text has both ends and states it."""
     relation = relation_name(record.fields[1])
     first, last = (_QUOTED.sub(r"\1", record.fields[at]) for at in (0, 2))
@@ -58,7 +58,7 @@ def _finding(
         return None
     is_name = relation != IS_A and end[0].isalpha() and not end[0].islower() and not _is_date(end)
     sentences = excerpt.passages[quote.passage].sentences()
-    return Finding(subject, relation, end, sentences.index(quotes[-1].text), not is_name)
+    return ProseFinding(subject, relation, end, sentences.index(quotes[-1].text), not is_name)
 
 
 def _is_date(value: str) -> bool:
@@ -73,16 +73,16 @@ def _type(name: str, excerpt: Excerpt, wanted: Wanted, reader: Reader) -> str:
 
 
 def claims_of(
-    read: dict[str, Any], piece: Piece, about: Mention | None, document: str, wanted: Wanted
+    read: dict[str, Any], piece: Piece, about: NameMention | None, document: str, wanted: Wanted
 ) -> Iterator[Claim]:
     types = read["types"]
 
-    def mention(name: str) -> Mention:
+    def mention(name: str) -> NameMention:
         if about and name_key(name) == name_key(about.name):
-            return Mention(name, about.identity, about.place, types.get(name, ""), about.hint)
-        return Mention(name, type=types.get(name, ""))
+            return NameMention(name, about.identity, about.place, types.get(name, ""), about.hint)
+        return NameMention(name, type=types.get(name, ""))
 
-    for finding in (Finding(*row) for row in read["findings"]):
+    for finding in (ProseFinding(*row) for row in read["findings"]):
         names = [finding.subject] if finding.literal else [finding.subject, finding.object]
         if name_key(finding.subject) == name_key(finding.object):
             continue

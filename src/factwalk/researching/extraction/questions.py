@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from factwalk.researching.extraction.claims import GAP, Claim, Mention
+from factwalk.researching.extraction.claims import GAP, Claim, NameMention
 from factwalk.researching.extraction.page import Page
 from factwalk.sources.content import QUESTION_MARKS, Block
 from factwalk.text import search_key
@@ -13,7 +13,7 @@ _LONGEST_ANSWER = 1500
 
 
 def answered(page: Page, question: str, answer: str) -> Claim:
-    asked = Mention(question, place=f"{page.info.id}#q {search_key(question)}", type=FAQ)
+    asked = NameMention(question, place=f"{page.info.id}#q {search_key(question)}", type=FAQ)
     return Claim(asked, ANSWER, answer, question + GAP + answer, page.info.id, literal=True)
 
 

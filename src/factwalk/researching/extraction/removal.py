@@ -9,7 +9,7 @@ from factwalk.graphs.store.inventory import StoredSource
 from factwalk.researching.extraction.backlog import Stored, retiring
 from factwalk.researching.extraction.material import is_within
 from factwalk.researching.extraction.pieces import Wanted
-from factwalk.researching.extraction.work import KIND, Name, Read, Write
+from factwalk.researching.extraction.work import KIND, Name, ReadProse, Write
 from factwalk.sources.files import shown
 from factwalk.tasks import Orchestrator
 
@@ -33,7 +33,7 @@ def remove_documents(path: Path, documents: Sequence[str]) -> None:
     forget = [
         key for key, read in stored.read.items() if any(is_within(d, read["source"]) for d in documents)
     ]
-    tasks = [Write([retiring(documents, forget)]), Read([], Wanted()), Name([])]
+    tasks = [Write([retiring(documents, forget)]), ReadProse([], Wanted()), Name([])]
     title = stored.status.title if stored.status else ""
     status = Orchestrator(tasks, path, kind=KIND, title=title).run()
     if not Stored.at(path).documents.isdisjoint(documents):

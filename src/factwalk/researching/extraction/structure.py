@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
-from factwalk.researching.extraction.claims import GAP, PAGE_URL, Claim, Mention, quote_about
+from factwalk.researching.extraction.claims import GAP, PAGE_URL, Claim, NameMention, quote_about
 from factwalk.researching.extraction.linked_data import linked_data_claims
 from factwalk.researching.extraction.page import Page, relation_name
 from factwalk.researching.extraction.questions import FAQ, in_blocks
@@ -35,12 +35,12 @@ class Structure:
     """`prose` is what is left to read: runs of paragraphs, each with what its section is about, if known."""
 
     claims: list[Claim]
-    prose: list[tuple[Mention | None, list[Block]]]
+    prose: list[tuple[NameMention | None, list[Block]]]
 
 
 def read_structure(page: Page) -> Structure:
     claims = list(linked_data_claims(page))
-    prose: list[tuple[Mention | None, list[Block]]] = []
+    prose: list[tuple[NameMention | None, list[Block]]] = []
     sections = _sections(page.content.blocks)
     marked = [claim for claim in claims if claim.subject.type == FAQ]
     headed = [(section.headings[-1].text, section.blocks) for section in sections if section.headings]
@@ -95,7 +95,7 @@ def _sections(blocks: list[Block]) -> list[_Section]:
     return sections
 
 
-def _record_headings(page: Page, sections: list[_Section]) -> dict[int, Mention]:
+def _record_headings(page: Page, sections: list[_Section]) -> dict[int, NameMention]:
     """The headings that name a thing, as "Details" does not: they link to it, or share labels with others."""
     headed = [
         section for section in sections if section.headings and section.headings[-1].text != page.info.title
@@ -123,7 +123,7 @@ def _record_headings(page: Page, sections: list[_Section]) -> dict[int, Mention]
     return records
 
 
-def _starts_record(page: Page, subject: Mention, section: _Section) -> bool:
+def _starts_record(page: Page, subject: NameMention, section: _Section) -> bool:
     """Whether "Name: …" begins an entry, or is just one more field of what the heading names."""
     names = sum(
         relation_name(label) in NAMING for block in section.blocks[:200] for label, _ in _fields(block)
@@ -165,7 +165,7 @@ def _listed(page: Page, block: Block) -> Iterator[Claim]:
             yield from _membership(page, member)
 
 
-def _membership(page: Page, member: Mention) -> list[Claim]:
+def _membership(page: Page, member: NameMention) -> list[Claim]:
     """What a page under categories/ lists has that category."""
     quote = quote_about(page.info.title, member.name)
     claim = Claim(member, page.kind or LISTED_UNDER, page.subject, quote, page.info.id, weak=True)

@@ -10,7 +10,7 @@ from factwalk.graphs.base import Graph
 from factwalk.metering import current_meter
 from factwalk.progress import OnProgress, Progress
 from factwalk.researching.extraction import prompts
-from factwalk.researching.extraction.claims import PAGE_URL, Claim, Mention
+from factwalk.researching.extraction.claims import PAGE_URL, Claim, NameMention
 from factwalk.researching.extraction.from_graph import graph_claims
 from factwalk.researching.extraction.material import Material
 from factwalk.researching.extraction.page import Page, folder_of
@@ -37,16 +37,16 @@ class Prose:
 
     key: str
     piece: Piece
-    about: Mention | None
+    about: NameMention | None
     document: str
     # Its place in the document, from 1.
     number: int
 
 
 @dataclass
-class Survey:
+class MaterialSurvey:
     documents: dict[str, str] = field(default_factory=dict)  # each one's source, by its id
-    pages: list[tuple[Mention, str]] = field(default_factory=list)
+    pages: list[tuple[NameMention, str]] = field(default_factory=list)
     structured: list[Claim] = field(default_factory=list)
     prose: list[Prose] = field(default_factory=list)
     # What a question falls back on where no fact fits, by document.
@@ -61,11 +61,11 @@ class Survey:
 
 
 # A document's id, what a text in it is about, and that text.
-_Unread = tuple[str, Mention | None, str]
+_Unread = tuple[str, NameMention | None, str]
 
 
-def survey(material: Material, progress: OnProgress) -> Survey:
-    found = Survey()
+def survey(material: Material, progress: OnProgress) -> MaterialSurvey:
+    found = MaterialSurvey()
     left = _in_documents(material.corpus, found, progress) if material.corpus else []
     if material.graph is not None:
         left += _in_graph(material.graph, found)
@@ -73,7 +73,7 @@ def survey(material: Material, progress: OnProgress) -> Survey:
     return found
 
 
-def _in_graph(graph: Graph, found: Survey) -> list[_Unread]:
+def _in_graph(graph: Graph, found: MaterialSurvey) -> list[_Unread]:
     """A graph counts as one document, whose prose is its long values."""
     id = f"graph {graph.name}"
     claims = graph_claims(graph, id)
@@ -89,7 +89,7 @@ def _in_graph(graph: Graph, found: Survey) -> list[_Unread]:
     ]
 
 
-def _in_documents(corpus: Corpus, found: Survey, progress: OnProgress) -> list[_Unread]:
+def _in_documents(corpus: Corpus, found: MaterialSurvey, progress: OnProgress) -> list[_Unread]:
     find = cache(corpus.find)
     documents = corpus.documents()
     folders = [folder_of(info.source) for info in documents]
@@ -115,7 +115,7 @@ def _in_documents(corpus: Corpus, found: Survey, progress: OnProgress) -> list[_
     return left
 
 
-def _pieces(left: list[_Unread], found: Survey) -> Iterator[Prose]:
+def _pieces(left: list[_Unread], found: MaterialSurvey) -> Iterator[Prose]:
     """The fields of the pages in its folder tell the model what to call a piece's relations."""
     labels = defaultdict[tuple[str, ...], Counter[str]](Counter)
     parts = (part for claim in found.structured for part in in_parts(claim) if part.relation != PAGE_URL)

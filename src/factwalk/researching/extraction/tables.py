@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from factwalk.formats.tables import totals
 from factwalk.formats.tables.headers import singular
-from factwalk.researching.extraction.claims import GAP, Claim, Mention
+from factwalk.researching.extraction.claims import GAP, Claim, NameMention
 from factwalk.researching.extraction.page import Page, relation_name
 from factwalk.sources.content import Block
 from factwalk.text import word_set
@@ -16,7 +16,7 @@ _VALUE_HEADERS = word_set("value detail info information")
 _NOT_NAMING = word_set("time date day when where room venue location place category type price description")
 
 
-def table_claims(page: Page, blocks: Sequence[Block], subject: Mention) -> Iterator[Claim]:
+def table_claims(page: Page, blocks: Sequence[Block], subject: NameMention) -> Iterator[Claim]:
     headers = [block for block in blocks if block.kind == "header"]
     rows = [block for block in blocks if block.kind == "row" and len(block.cells) > 1]
     width = max((len(row.cells) for row in rows), default=0)
@@ -72,7 +72,7 @@ def _by_column(page: Page, header: Block, rows: Sequence[Block]) -> Iterator[Cla
                 )
 
 
-def _by_row(page: Page, labels: list[str], rows: Sequence[Block], subject: Mention) -> Iterator[Claim]:
+def _by_row(page: Page, labels: list[str], rows: Sequence[Block], subject: NameMention) -> Iterator[Claim]:
     at = _naming_column(labels, rows)
     if at is None:
         return

@@ -11,7 +11,7 @@ from factwalk.formats.tables.headers import is_code, singular
 from factwalk.formats.textfile import TextFile
 from factwalk.formats.values import ValueColumn
 from factwalk.graphs.terms import Kind, Literal
-from factwalk.researching.extraction.claims import Claim, Mention
+from factwalk.researching.extraction.claims import Claim, NameMention
 from factwalk.researching.extraction.questions import FAQ
 from factwalk.researching.names import name_key
 
@@ -74,14 +74,14 @@ def with_names(claims: Sequence[Claim], known: Container[str]) -> list[Claim]:
         by_relation[claim.relation].append(claim)
     naming = set()
     for relation, group in by_relation.items():
-        names = [claim for claim in group if isinstance(claim.object, Mention) or _may_be_name(claim)]
-        things = sum(isinstance(c.object, Mention) or name_key(c.value) in known for c in names)
+        names = [claim for claim in group if isinstance(claim.object, NameMention) or _may_be_name(claim)]
+        things = sum(isinstance(c.object, NameMention) or name_key(c.value) in known for c in names)
         capitalised = sum(claim.value[0].isupper() for claim in names) > len(names) / 2
         repeated = len({name_key(claim.value) for claim in names}) <= 0.8 * len(names)
         if len(names) > len(group) / 2 and (things >= len(names) / 4 or (repeated and capitalised)):
             naming.add(relation)
     return [
-        replace(claim, object=Mention(claim.value, hint=singular(claim.relation)))
+        replace(claim, object=NameMention(claim.value, hint=singular(claim.relation)))
         if _may_be_name(claim)
         and (claim.relation in naming or (" " in claim.value and name_key(claim.value) in known))
         else claim

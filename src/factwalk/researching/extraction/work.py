@@ -36,7 +36,7 @@ def wordings(graph: View) -> dict[str, str]:
     return {old: new for key in notes if key.startswith(_NAMES_NOTE) for old, new in notes[key][0].items()}
 
 
-class Read(Task):
+class ReadProse(Task):
     """Its findings are only notes. Which names are one thing can be told only from all documents together."""
 
     name = READ

@@ -5,8 +5,8 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from factwalk.researching.matrix.claims import claims_from
-from factwalk.researching.matrix.columns import Column, with_labels
-from factwalk.researching.matrix.table import Table, tabulate
+from factwalk.researching.matrix.columns import FeatureColumn, with_labels
+from factwalk.researching.matrix.table import FeatureTable, tabulate
 from factwalk.sources.base import digest_of
 from factwalk.tasks import Changes, Item, Nodes, View
 
@@ -16,7 +16,7 @@ BOARD_ID = f"{_BOARD}/{digest_of(_BOARD)}"
 
 
 @dataclass(frozen=True)
-class Request:
+class MatrixRequest:
     """What the user asked for. Without `solutions` or `features`, those are discovered."""
 
     topic: str
@@ -24,7 +24,7 @@ class Request:
     features: tuple[str, ...] = ()
 
 
-def start(request: Request) -> Changes:
+def start(request: MatrixRequest) -> Changes:
     changes = Changes()
     changes.node(_BOARD, digest_of(_BOARD), _request=asdict(request))
     changes.node(QUERY, digest_of(request.topic), _query={"text": request.topic, "wide": True})
@@ -64,20 +64,24 @@ def findings(graph: View) -> dict[str, Any]:
     }
 
 
-def columns_of(found: Mapping[str, Any]) -> list[Column]:
+def columns_of(found: Mapping[str, Any]) -> list[FeatureColumn]:
     if found["columns"]:
-        return [Column(**column | {"labels": [*column["labels"]]}) for column in found["columns"]]
-    return [Column(name, given=True) for name in Request(**found["request"]).features]
+        return [FeatureColumn(**column | {"labels": [*column["labels"]]}) for column in found["columns"]]
+    return [FeatureColumn(name, given=True) for name in MatrixRequest(**found["request"]).features]
 
 
-def table_of(found: Mapping[str, Any], columns: list[Column]) -> Table:
-    request, chosen, claims = Request(**found["request"]), found["selection"], claims_from(found["claims"])
+def table_of(found: Mapping[str, Any], columns: list[FeatureColumn]) -> FeatureTable:
+    request, chosen, claims = (
+        MatrixRequest(**found["request"]),
+        found["selection"],
+        claims_from(found["claims"]),
+    )
     with_labels(columns, claims, None)
     rows = list(request.solutions) or sorted(chosen.get("solutions", ()), key=str.casefold)
     return tabulate(claims, rows, columns, chosen.get("pages", {}))
 
 
-def table_json(table: Table) -> dict[str, Any]:
+def table_json(table: FeatureTable) -> dict[str, Any]:
     return {
         "solutions": table.solutions,
         "features": [[column.name, sorted(column.labels)] for column in table.columns],

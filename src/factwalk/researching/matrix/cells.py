@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from factwalk.researching.matrix import prompts
-from factwalk.researching.matrix.claims import NO, YES, Claim
-from factwalk.researching.matrix.columns import Column, asked_of
+from factwalk.researching.matrix.claims import NO, YES, FeatureClaim
+from factwalk.researching.matrix.columns import FeatureColumn, asked_of
 from factwalk.researching.matrix.fields import fields_in
 from factwalk.researching.matrix.selection import Solutions
 from factwalk.researching.reader import BELIEVED, Excerpt, Quote, Reader, Record, shortlist
@@ -24,7 +24,7 @@ _BETWEEN_ITEMS = re.compile(r"[,;] ")
 
 def stated(
     page: str, passages: Sequence[Passage], subject: str | None, names: Solutions, reader: Reader
-) -> Iterator[Claim]:
+) -> Iterator[FeatureClaim]:
     """The claims of tables and labelled fields. The model only tells a header from a first row."""
     for passage in passages:
         owner = names.owner(passage, subject)
@@ -33,7 +33,7 @@ def stated(
                 continue
             if (solution := solution or owner) and "://" not in value:
                 plain = len(value.split()) <= _LONGEST_FIELD and set(names.mentioned(value)) <= {solution}
-                yield Claim(solution, label, value * plain, line, passage.id, page, hint=not plain)
+                yield FeatureClaim(solution, label, value * plain, line, passage.id, page, hint=not plain)
 
 
 def _is_header(line: str, below: str, reader: Reader) -> bool:
@@ -47,7 +47,7 @@ def hints(
     quotes: Sequence[Quote],
     passages: Mapping[str, Passage],
     reader: Reader,
-) -> Iterator[Claim]:
+) -> Iterator[FeatureClaim]:
     """The features that the most promising of these sentences name."""
     ranked = shortlist(f"What features do {topic} such as {solution} have?", quotes, passages, reader.judge)
     order = dict.fromkeys(quote.passage for quote in ranked)
@@ -55,17 +55,17 @@ def hints(
     excerpt = Excerpt.within(reader.room(1.3), best, passages)
     for record in reader.records(prompts.FEATURES, excerpt, f"Product: {solution}", _FEATURES_A_PAGE):
         (label, value), quote = record.fields, record.quote or excerpt.quotes[0]
-        yield Claim(solution, label.lower(), value, quote.text, quote.passage, page, hint=True)
+        yield FeatureClaim(solution, label.lower(), value, quote.text, quote.passage, page, hint=True)
 
 
 def cell(
     page: str,
     solution: str,
-    column: Column,
+    column: FeatureColumn,
     quotes: Sequence[Quote],
     passages: Mapping[str, Passage],
     reader: Reader,
-) -> list[Claim]:
+) -> list[FeatureClaim]:
     """A claim for each sentence that the cell's value rests on. A yes or no is asked apart from a value."""
     question = asked_of(column.question, solution)
     # The name is in every title and many sentences, and would drown the feature.
@@ -80,7 +80,9 @@ def cell(
     ):
         for value, found in _located(record, excerpt, question, column.closed):
             if reader.support(question, value, excerpt, found) >= BELIEVED:
-                return [Claim(solution, column.name, value, one.text, one.passage, page) for one in found]
+                return [
+                    FeatureClaim(solution, column.name, value, one.text, one.passage, page) for one in found
+                ]
     return []
 
 

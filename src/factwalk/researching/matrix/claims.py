@@ -11,7 +11,7 @@ YES, NO = "yes", "no"
 
 
 @dataclass(frozen=True)
-class Claim:
+class FeatureClaim:
     """`quote` is cut from the passage with the id `passage`. A `hint` only proposes its label as a column."""
 
     solution: str
@@ -27,11 +27,11 @@ class Claim:
         return search_key(self.value) in (YES, NO)
 
 
-def claims_from(notes: Sequence[Mapping[str, Any]]) -> list[Claim]:
+def claims_from(notes: Sequence[Mapping[str, Any]]) -> list[FeatureClaim]:
     """A released run also noted clauses that it had not understood, or that may have been a rival's."""
-    names = [field.name for field in fields(Claim)]
+    names = [field.name for field in fields(FeatureClaim)]
     sure = (note for note in notes if note["label"] and note.get("likely", True))
-    return [Claim(**{name: note[name] for name in names if name in note}) for note in sure]
+    return [FeatureClaim(**{name: note[name] for name in names if name in note}) for note in sure]
 
 
 def same_value(one: str, other: str) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from factwalk.researching.likeness import likeness, stems
 from factwalk.researching.matrix import prompts
-from factwalk.researching.matrix.claims import Claim, same_value
+from factwalk.researching.matrix.claims import FeatureClaim, same_value
 from factwalk.researching.reader import BELIEVED, Reader
 
 # A run's graph keeps a solution's own names under these.
@@ -19,7 +19,7 @@ _SOLUTION = re.compile(r"\bX\b")
 
 
 @dataclass
-class Column:
+class FeatureColumn:
     """`question` has an X for the solution, and is empty until the column is worth filling."""
 
     name: str
@@ -30,7 +30,7 @@ class Column:
     # Words that a sentence with the value may have, for the shortlist.
     cues: str = ""
 
-    def claims(self, claims: Sequence[Claim]) -> list[Claim]:
+    def claims(self, claims: Sequence[FeatureClaim]) -> list[FeatureClaim]:
         return [claim for claim in claims if claim.label == self.name or claim.label in self.labels]
 
 
@@ -38,7 +38,7 @@ def asked_of(question: str, solution: str) -> str:
     return _SOLUTION.sub(lambda _: solution, question)
 
 
-def with_labels(columns: list[Column], claims: Sequence[Claim], reader: Reader | None) -> None:
+def with_labels(columns: list[FeatureColumn], claims: Sequence[FeatureClaim], reader: Reader | None) -> None:
     """Put each new label in a column, the commonest first. Without a reader, only like words go together."""
     placed = {label for column in columns for label in (column.name, *column.labels)}
     uses = Counter(claim.label for claim in claims if claim.label not in placed)
@@ -52,10 +52,10 @@ def with_labels(columns: list[Column], claims: Sequence[Claim], reader: Reader |
         if home:
             home.labels.append(label)
         elif label.lower() not in RESERVED:
-            columns.append(Column(label[0].upper() + label[1:] if label.islower() else label, [label]))
+            columns.append(FeatureColumn(label[0].upper() + label[1:] if label.islower() else label, [label]))
 
 
-def settle(column: Column, topic: str, claims: Sequence[Claim], reader: Reader) -> None:
+def settle(column: FeatureColumn, topic: str, claims: Sequence[FeatureClaim], reader: Reader) -> None:
     """The model decides the kind, unless several solutions' tables and fields agree on it.
 
     One field proves nothing: after a feature's name, a page often just praises it.
@@ -81,8 +81,8 @@ def _key(label: str) -> frozenset[str] | str:
 
 
 def _same_feature(
-    own: list[Claim], columns: list[Column], claims: Sequence[Claim], reader: Reader
-) -> Column | None:
+    own: list[FeatureClaim], columns: list[FeatureColumn], claims: Sequence[FeatureClaim], reader: Reader
+) -> FeatureColumn | None:
     # Where the user has named the features, no other column is shown.
     columns = [column for column in columns if column.given] or columns
     scores = likeness(reader.model.embedder, [own[0].label.lower()], [c.name.lower() for c in columns])[0]
@@ -101,5 +101,5 @@ def _same_feature(
     return None
 
 
-def _shown(label: str, claims: Sequence[Claim]) -> str:
+def _shown(label: str, claims: Sequence[FeatureClaim]) -> str:
     return f"{label}: {claims[0].value}" if claims and claims[0].value else label

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from factwalk.researching.matrix.claims import Claim
+from factwalk.researching.matrix.claims import FeatureClaim
 from factwalk.researching.matrix.columns import RESERVED
-from factwalk.researching.matrix.table import Table
+from factwalk.researching.matrix.table import FeatureTable
 from factwalk.sources import Passage
 from factwalk.tasks import Changes, Nodes, View, node_id
 from factwalk.text.amounts import in_one_unit
@@ -15,7 +15,7 @@ _LONGEST_TYPE = 4  # words
 
 
 def state_claims(
-    changes: Changes, topic: str, claims: Sequence[Claim], passages: Mapping[str, Passage]
+    changes: Changes, topic: str, claims: Sequence[FeatureClaim], passages: Mapping[str, Passage]
 ) -> None:
     """Each value is a fact at once, so that a run that stops early can be asked, too."""
     for claim in claims:
@@ -35,7 +35,7 @@ def has_general_type(graph: View) -> bool:
     return graph.exists(Nodes(_SOLUTION))
 
 
-def state_table(changes: Changes, table: Table, found: Mapping[str, Any], rank: int) -> None:
+def state_table(changes: Changes, table: FeatureTable, found: Mapping[str, Any], rank: int) -> None:
     """The table's cells take the place of the facts as each page worded them."""
     for id, key in found["stated"]:
         changes.set(id, key, None, rank=rank)

@@ -17,7 +17,7 @@ _BLANK = re.compile(r"[\W_]*|n/a|tb[acd]", re.IGNORECASE)
 Naming = Callable[[str], str | None]
 
 
-class Field(NamedTuple):
+class LabelledField(NamedTuple):
     """`line` is where it stands. `solution` is None for whoever the section is about."""
 
     label: str
@@ -39,34 +39,36 @@ def tables(passage: Passage) -> Iterator[dict[str, list[str]]]:
             yield rows
 
 
-def fields_in(passage: Passage, named: Naming) -> Iterator[Field]:
+def fields_in(passage: Passage, named: Naming) -> Iterator[LabelledField]:
     for rows in tables(passage):
         yield from filter(None, map(_tidied, _of_table(rows, named)))
     for sentence in passage.prose():
         text = sentence[mark.end() :] if (mark := ITEM.match(sentence)) else sentence
         if LABEL.match(text) and " | " not in text:
             label, _, value = text.partition(":")
-            if not named(label) and (field := _tidied(Field(label, value, sentence))):
+            if not named(label) and (field := _tidied(LabelledField(label, value, sentence))):
                 yield field
 
 
-def _of_table(rows: dict[str, list[str]], named: Naming) -> Iterator[Field]:
+def _of_table(rows: dict[str, list[str]], named: Naming) -> Iterator[LabelledField]:
     (top, header), *body = rows.items()
     across = [named(cell) for cell in header]
     if any(across[1:]):
         for line, cells in body:
             for solution, value in zip(across[1:], cells[1:], strict=False):
-                yield from [Field(cells[0], value, line, solution)] if solution else ()
+                yield from [LabelledField(cells[0], value, line, solution)] if solution else ()
     elif any(named(cells[0]) for _, cells in body):
         for line, cells in body:
             if solution := named(cells[0]):
-                yield from (Field(*pair, line, solution) for pair in zip(header[1:], cells[1:], strict=False))
+                yield from (
+                    LabelledField(*pair, line, solution) for pair in zip(header[1:], cells[1:], strict=False)
+                )
     elif len(header) == 2:
-        yield Field(header[0], header[1], top, below=body[0][0] if body else "")
-        yield from (Field(cells[0], cells[1], line) for line, cells in body if len(cells) == 2)
+        yield LabelledField(header[0], header[1], top, below=body[0][0] if body else "")
+        yield from (LabelledField(cells[0], cells[1], line) for line, cells in body if len(cells) == 2)
 
 
-def _tidied(field: Field) -> Field | None:
+def _tidied(field: LabelledField) -> LabelledField | None:
     label, value = field.label.strip(" :*"), field.value.strip().removesuffix(".")
     value = _TICKS.get(value[:1], value)
     if (unit := _UNIT_IN_LABEL.search(label)) and re.fullmatch(r"[\d.,]+", value):

@@ -9,12 +9,12 @@ from factwalk.researching.matrix import board
 from factwalk.researching.matrix.claims import claims_from
 from factwalk.researching.matrix.result import Matrix, matrix_of
 from factwalk.researching.matrix.search import Look, PageSearch, Select
-from factwalk.researching.matrix.work import Read, Reread, Tabulate
+from factwalk.researching.matrix.work import ReadPage, Reread, Tabulate
 from factwalk.researching.names import name_key
 from factwalk.researching.pace import Ahead, Course, noted
 from factwalk.researching.runs import (
-    Job,
     OnEvent,
+    ResearchJob,
     RunOptions,
     checked_topic,
     open_job_run,
@@ -40,20 +40,20 @@ def build_matrix(
     on_event: OnEvent | None = None,
 ) -> Matrix:
     """Solutions against features, each discovered unless given. The same call again resumes."""
-    request = board.Request(
+    request = board.MatrixRequest(
         checked_topic(topic), checked_names(solutions, "solution"), checked_names(features, "feature")
     )
     tasks = [
         PageSearch(request.topic, source),
         Look(request),
         Select(request),
-        Read(request),
+        ReadPage(request),
         Reread(request.topic),
         Tabulate(),
     ]
     identity = {"solutions": list(request.solutions), "features": list(request.features)}
     course = Course(partial(_ahead, request), _results)
-    job = Job(KIND, request.topic, tasks, board.start(request), course, identity)
+    job = ResearchJob(KIND, request.topic, tasks, board.start(request), course, identity)
     status = run_job(job, source, model, options or RunOptions(), on_event)
     matrix = read_matrix(status.path)
     if all(cell.value is None for cell in matrix.cells):
@@ -76,7 +76,7 @@ def checked_names(names: Sequence[str], what: str) -> tuple[str, ...]:
     return tuple(distinct.values())
 
 
-def _ahead(request: board.Request, graph: View) -> list[Ahead]:
+def _ahead(request: board.MatrixRequest, graph: View) -> list[Ahead]:
     """Until the rows and columns are settled, they are guessed from the pages surveyed so far."""
     pages, chosen = list(graph.find(Nodes(board.PAGE))), board.selection(graph)
     surveys = [page["_about"] for page in pages if "_about" in page]
@@ -90,7 +90,7 @@ def _ahead(request: board.Request, graph: View) -> list[Ahead]:
         cells = rows * (len(request.features) or _USUAL_FEATURES)
     return [
         Ahead(Look.name, unsurveyed),
-        Ahead(Read.name, readings, 0 if request.features else 3),
+        Ahead(ReadPage.name, readings, 0 if request.features else 3),
         Ahead(Reread.name, cells),
     ]
 

@@ -8,7 +8,7 @@ from factwalk.events import Citation
 from factwalk.researching.citations import Citer
 from factwalk.researching.matrix import board
 from factwalk.researching.matrix.table import MOST_FEATURES
-from factwalk.researching.outcome import Outcome, outcome_of
+from factwalk.researching.outcome import RunOutcome, outcome_of
 from factwalk.tasks import Nodes, View
 
 
@@ -45,7 +45,7 @@ class Matrix:
     features: list[str]
     cells: list[Cell]
     aliases: Mapping[str, Mapping[str, list[str]]]
-    outcome: Outcome
+    outcome: RunOutcome
 
     def row(self, solution: str) -> list[Cell]:
         return [cell for cell in self.cells if cell.solution == solution]

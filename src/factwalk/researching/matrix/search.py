@@ -8,9 +8,9 @@ from typing import Any
 from factwalk.researching.kept import keep, kept
 from factwalk.researching.matrix import board
 from factwalk.researching.matrix.selection import Solutions
-from factwalk.researching.matrix.survey import Survey, survey
+from factwalk.researching.matrix.survey import PageSurvey, survey
 from factwalk.researching.reader import Reader
-from factwalk.researching.search import Search
+from factwalk.researching.search import SourceSearch
 from factwalk.sources import Passage
 from factwalk.sources.base import digest_of
 from factwalk.tasks import Changes, Item, Nodes, Task, Unit, View, current_model
@@ -24,7 +24,7 @@ _KINDS_OF_PAGE = ("comparison", "specifications")
 _MOST_SOLUTIONS = 60
 
 
-class PageSearch(Search):
+class PageSearch(SourceSearch):
     queries = Nodes(board.QUERY)
 
     def search(self, query: Mapping[str, Any], changes: Changes) -> None:
@@ -50,10 +50,10 @@ class PageSearch(Search):
 
 class Look(Task):
     name = "survey"
-    after = (Search.name,)
+    after = (SourceSearch.name,)
     despite_failures = True
 
-    def __init__(self, request: board.Request) -> None:
+    def __init__(self, request: board.MatrixRequest) -> None:
         self._request = request
 
     def due(self, graph: View) -> Iterator[Unit]:
@@ -75,11 +75,11 @@ class Select(Task):
     """Runs once after each round of searches that found a new page. What was selected before stays."""
 
     name = "select"
-    after = (Search.name, Look.name)
+    after = (SourceSearch.name, Look.name)
     despite_failures = True
     concurrency = 1
 
-    def __init__(self, request: board.Request) -> None:
+    def __init__(self, request: board.MatrixRequest) -> None:
         self._request = request
 
     def due(self, graph: View) -> Iterator[Unit]:
@@ -95,7 +95,7 @@ class Select(Task):
 
     def work(self, unit: Unit) -> Changes:
         request, earlier, changes = self._request, unit.input["earlier"], Changes()
-        surveys = {page: Survey(**about) for page, about, _ in unit.input["pages"]}
+        surveys = {page: PageSurvey(**about) for page, about, _ in unit.input["pages"]}
         names = Solutions(earlier.get("solutions") or {name: [name] for name in request.solutions})
         # The commonest spelling is the one shown, wherever the pages are kept.
         uses = Counter(sorted(name for one in surveys.values() for name in one.solutions))

@@ -19,14 +19,14 @@ _LONGEST_NAME = 6  # words
 
 
 @dataclass(frozen=True)
-class Survey:
+class PageSurvey:
     """`subject` is the one thing that the page is about, even if that is no solution."""
 
     subject: str | None = None
     solutions: list[str] = field(default_factory=list)
 
 
-def survey(passages: Sequence[Passage], topic: str, given: bool, reader: Reader) -> Survey:
+def survey(passages: Sequence[Passage], topic: str, given: bool, reader: Reader) -> PageSurvey:
     """Where the user has `given` the solutions, only the subject is wanted."""
     by_id, prose = {passage.id: passage for passage in passages}, prose_of(passages)
     telling = list(shortlist(topic, prose, by_id, reader.judge))
@@ -51,7 +51,7 @@ def survey(passages: Sequence[Passage], topic: str, given: bool, reader: Reader)
     def belongs(name: str) -> bool:
         return reader.choose(*prompts.belongs(named[name].text(numbered=False), topic, name))[0] >= BELIEVED
 
-    return Survey(subject, [] if given else [name for name in named if belongs(name)])
+    return PageSurvey(subject, [] if given else [name for name in named if belongs(name)])
 
 
 def _runs_through(name: str, passages: Sequence[Passage]) -> bool:

@@ -3,39 +3,39 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from factwalk.researching.matrix.claims import Claim, same_value
-from factwalk.researching.matrix.columns import Column
+from factwalk.researching.matrix.claims import FeatureClaim, same_value
+from factwalk.researching.matrix.columns import FeatureColumn
 
 MOST_FEATURES = 40
 _MOST_CITATIONS = 3
 
 
 @dataclass(frozen=True)
-class Entry:
+class CellEntry:
     """A value with the claims that give it."""
 
     value: str
-    claims: list[Claim]
+    claims: list[FeatureClaim]
 
 
 @dataclass(frozen=True)
-class Table:
+class FeatureTable:
     """A filled cell lists its value first, and then those of sources that disagree."""
 
     solutions: list[str]
-    columns: list[Column]
-    cells: dict[tuple[str, str], list[Entry]]
+    columns: list[FeatureColumn]
+    cells: dict[tuple[str, str], list[CellEntry]]
     left_out: int
 
 
 def tabulate(
-    claims: Sequence[Claim],
+    claims: Sequence[FeatureClaim],
     solutions: list[str],
-    columns: Sequence[Column],
+    columns: Sequence[FeatureColumn],
     subjects: Mapping[str, str | None],
-) -> Table:
+) -> FeatureTable:
     """`subjects` says whom each page is about."""
-    filled: dict[str, dict[str, list[Entry]]] = {}
+    filled: dict[str, dict[str, list[CellEntry]]] = {}
     for column in columns:
         # Once a column is known to hold a yes or a no, nothing else fills it, and the other way round.
         own = [
@@ -56,10 +56,10 @@ def tabulate(
                 shown += [column] if filled[column.name] else []
     kept = shown[: len(shown) if shown and shown[0].given else MOST_FEATURES]
     cells = {(name, column.name): found for column in kept for name, found in filled[column.name].items()}
-    return Table(solutions, kept, cells, len(shown) - len(kept))
+    return FeatureTable(solutions, kept, cells, len(shown) - len(kept))
 
 
-def _repeats(one: Mapping[str, list[Entry]], other: Mapping[str, list[Entry]]) -> bool:
+def _repeats(one: Mapping[str, list[CellEntry]], other: Mapping[str, list[CellEntry]]) -> bool:
     """Whether each value of a column is another's, from the same sentence. One sentence says yes to much."""
     return all(
         name in other
@@ -70,19 +70,19 @@ def _repeats(one: Mapping[str, list[Entry]], other: Mapping[str, list[Entry]]) -
     )
 
 
-def _entries(claims: Sequence[Claim], subjects: Mapping[str, str | None]) -> list[Entry]:
-    groups: list[list[Claim]] = []
+def _entries(claims: Sequence[FeatureClaim], subjects: Mapping[str, str | None]) -> list[CellEntry]:
+    groups: list[list[FeatureClaim]] = []
     for claim in sorted(claims, key=lambda claim: -len(claim.value)):
         if group := next((group for group in groups if same_value(group[0].value, claim.value)), None):
             group.append(claim)
         else:
             groups.append([claim])
 
-    def trust(group: list[Claim]) -> tuple[bool, int, int]:
+    def trust(group: list[FeatureClaim]) -> tuple[bool, int, int]:
         own_page = any(subjects.get(claim.page) == claim.solution for claim in group)
         return own_page, len({claim.page for claim in group}), -min(map(claims.index, group))
 
     return [
-        Entry(group[0].value, list({claim.quote: claim for claim in group}.values())[:_MOST_CITATIONS])
+        CellEntry(group[0].value, list({claim.quote: claim for claim in group}.values())[:_MOST_CITATIONS])
         for group in sorted(groups, key=trust, reverse=True)
     ]

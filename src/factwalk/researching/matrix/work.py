@@ -6,13 +6,13 @@ from typing import Any
 
 from factwalk.researching.kept import kept
 from factwalk.researching.matrix import board, cells, facts
-from factwalk.researching.matrix.claims import Claim, claims_from
-from factwalk.researching.matrix.columns import Column, settle, with_labels
+from factwalk.researching.matrix.claims import FeatureClaim, claims_from
+from factwalk.researching.matrix.columns import FeatureColumn, settle, with_labels
 from factwalk.researching.matrix.search import Look, Select
 from factwalk.researching.matrix.selection import Solutions
-from factwalk.researching.matrix.table import Table
+from factwalk.researching.matrix.table import FeatureTable
 from factwalk.researching.reader import Reader
-from factwalk.researching.search import Search
+from factwalk.researching.search import SourceSearch
 from factwalk.sources import Passage
 from factwalk.sources.base import digest_of
 from factwalk.tasks import Changes, Nodes, Task, Unit, View, current_model
@@ -26,20 +26,20 @@ def _passages(graph: View, page: str) -> list[dict[str, Any]]:
     return [passage.to_json() for passage in kept(graph, item["_passages"] if item else ())]
 
 
-def _noted(node: str, topic: str, claims: Sequence[Claim], passages: Mapping[str, Passage]) -> Changes:
+def _noted(node: str, topic: str, claims: Sequence[FeatureClaim], passages: Mapping[str, Passage]) -> Changes:
     changes = Changes()
     facts.state_claims(changes, topic, claims, passages)
     return changes.set(node, "_claims", [asdict(claim) for claim in claims])
 
 
-class Read(Task):
+class ReadPage(Task):
     """Takes a page's tables and fields as they stand. Its prose proposes columns, unless those are given."""
 
     name = "read"
-    after = (Search.name, Look.name, Select.name)
+    after = (SourceSearch.name, Look.name, Select.name)
     despite_failures = True
 
-    def __init__(self, request: board.Request) -> None:
+    def __init__(self, request: board.MatrixRequest) -> None:
         self._request = request
 
     def due(self, graph: View) -> Iterator[Unit]:
@@ -83,7 +83,9 @@ class Reread(Task):
         by_id = {passage.id: passage for passage in passages}
         quotes = Solutions(job["solutions"]).sentences(job["solution"], passages, job["subject"])
         reader = Reader.of(current_model(), self._topic)
-        claims = cells.cell(job["page"], job["solution"], Column(**job["column"]), quotes, by_id, reader)
+        claims = cells.cell(
+            job["page"], job["solution"], FeatureColumn(**job["column"]), quotes, by_id, reader
+        )
         return _noted(unit.key, self._topic, claims, by_id)
 
 
@@ -91,7 +93,7 @@ class Tabulate(Task):
     """Runs when all else is done and something is new. Each empty cell becomes a reading or a search."""
 
     name = "tabulate"
-    after = (Search.name, Look.name, Select.name, Read.name, Reread.name)
+    after = (SourceSearch.name, Look.name, Select.name, ReadPage.name, Reread.name)
     despite_failures = True
     concurrency = 1
 
@@ -132,7 +134,7 @@ class Tabulate(Task):
         )
 
 
-def _worth_filling(columns: Sequence[Column], claims: Sequence[Claim]) -> list[Column]:
+def _worth_filling(columns: Sequence[FeatureColumn], claims: Sequence[FeatureClaim]) -> list[FeatureColumn]:
     """The user's, or else those that most solutions' pages name."""
     if given := [column for column in columns if column.given]:
         return given
@@ -141,7 +143,9 @@ def _worth_filling(columns: Sequence[Column], claims: Sequence[Claim]) -> list[C
     return [c for at, c in enumerate(ranked) if c.question or counts[c.name] > 1 or at < _FEWEST_FILLED]
 
 
-def _plan_cells(changes: Changes, table: Table, columns: Sequence[Column], found: Mapping[str, Any]) -> None:
+def _plan_cells(
+    changes: Changes, table: FeatureTable, columns: Sequence[FeatureColumn], found: Mapping[str, Any]
+) -> None:
     """An empty cell gets its solution's own pages first, then those that it shares, and then a search."""
     subjects, planned = found["selection"]["pages"], set(found["planned"])
     for column in columns:

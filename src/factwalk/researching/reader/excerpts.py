@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import dropwhile, takewhile
 
-from factwalk.researching.reader.judge import Judge
+from factwalk.researching.reader.judge import PassageJudge
 from factwalk.sources import Passage
 from factwalk.sources.passages import HEADING_SEPARATOR
 from factwalk.sources.relevance import rank_texts
@@ -48,7 +48,7 @@ def stretch(quote: Quote, passage: Passage) -> Quote:
 
 
 def shortlist(
-    query: str, quotes: Sequence[Quote], passages: Mapping[str, Passage], judge: Judge
+    query: str, quotes: Sequence[Quote], passages: Mapping[str, Passage], judge: PassageJudge
 ) -> dict[Quote, float]:
     """The sentences that bear most on the query, best first, with their relevance."""
     texts = [_in_context(quote, passages[quote.passage]) for quote in quotes]

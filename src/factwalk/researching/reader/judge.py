@@ -16,12 +16,12 @@ from factwalk.text import words
 from factwalk.text.languages import Language, stem
 from factwalk.text.tokens import tokenize
 
-_loaded: dict[Path, "Judge"] = {}
+_loaded: dict[Path, "PassageJudge"] = {}
 _loading = threading.Lock()
 
 
 @dataclass(frozen=True)
-class Judge:
+class PassageJudge:
     """Without its encoders it ranks by shared words, and points at nothing."""
 
     reranker: Reranker | None = None
@@ -41,18 +41,18 @@ class Judge:
         return self.reader.spans(question, text) if self.reader else []
 
 
-def judge_for(model: Model, question: str, progress: OnProgress = ignore_progress) -> Judge:
+def judge_for(model: Model, question: str, progress: OnProgress = ignore_progress) -> PassageJudge:
     """The encoders, fetched on first use, for an English question to a model that has the embedder too."""
     if model.embedder is None or not language_of(question).is_english:
-        return Judge(embedder=model.embedder)
+        return PassageJudge(embedder=model.embedder)
     home = load_settings().home
     with _loading:
         if home not in _loaded:
             try:
-                _loaded[home] = Judge(Reranker(home, progress), SpanReader(home, progress))
+                _loaded[home] = PassageJudge(Reranker(home, progress), SpanReader(home, progress))
             except (InputError, ServiceError) as error:
                 progress(Progress(f"Going on without the reranker and the reader, so less is found. {error}"))
-                _loaded[home] = Judge()
+                _loaded[home] = PassageJudge()
         return replace(_loaded[home], embedder=model.embedder)
 
 

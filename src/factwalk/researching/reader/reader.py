@@ -12,7 +12,7 @@ from factwalk.models.graph_cache import using_graph_cache
 from factwalk.researching.reader import checks
 from factwalk.researching.reader.excerpts import Excerpt, Quote
 from factwalk.researching.reader.forms import Form, Record, spelling
-from factwalk.researching.reader.judge import Judge, judge_for
+from factwalk.researching.reader.judge import PassageJudge, judge_for
 from factwalk.settings import load_settings
 from factwalk.text import words
 
@@ -25,7 +25,7 @@ class Reader:
     """A reply that a service blocks counts as saying nothing."""
 
     model: Model
-    judge: Judge = field(default_factory=Judge)
+    judge: PassageJudge = field(default_factory=PassageJudge)
 
     @classmethod
     def of(cls, model: Model, topic: str) -> Self:

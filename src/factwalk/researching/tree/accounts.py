@@ -10,7 +10,7 @@ from factwalk.researching.reader.excerpts import stretch
 from factwalk.researching.reader.forms import NONE
 from factwalk.researching.reader.judge import language_of, terms
 from factwalk.researching.tree import prompts
-from factwalk.researching.tree.records import SUPPORTED, Case, Claim, Finding, Verdict
+from factwalk.researching.tree.records import SUPPORTED, AccountClaim, Finding, InquiryCase, TreeVerdict
 from factwalk.sources import Passage, split_sentences
 from factwalk.text import words
 
@@ -24,7 +24,7 @@ _STATED, _NEARLY = 0.7, 0.3
 _OWN_WORDS = 0.15
 
 
-def points_in(case: Case, reader: Reader) -> list[Finding]:
+def points_in(case: InquiryCase, reader: Reader) -> list[Finding]:
     """What the question's own passages say to it. Reasons seldom have its words, so they are read whole."""
     root = not case.inquiry.depth
     readings = _sections(case.own_passages) if root else [case.own_passages]
@@ -43,10 +43,10 @@ def _sections(passages: Sequence[Passage]) -> list[list[Passage]]:
     return [*sections.values()][:_MOST_READINGS]
 
 
-def account(case: Case, reader: Reader | None) -> Verdict:
+def account(case: InquiryCase, reader: Reader | None) -> TreeVerdict:
     """The root's answer is written anew from all that was found. Any other keeps its own sentences."""
     points = (found for found in case.inquiry.findings or () if found.quotes)
-    own = [Claim(found.text or found.quotes[0].text, found.quotes) for found in points]
+    own = [AccountClaim(found.text or found.quotes[0].text, found.quotes) for found in points]
     parts = {child.id: child.verdict for child in case.children if child.verdict and child.verdict.grounded}
     if reader and not case.inquiry.depth:
         found = [*own, *(claim for part in parts.values() for claim in part.claims)]
@@ -55,15 +55,17 @@ def account(case: Case, reader: Reader | None) -> Verdict:
         own = [*new, *(claim for claim in own if claim.quotes[0] not in cited)][: max(len(new), _MOST_POINTS)]
     # Where the passages found for it say nothing, its parts speak for it.
     own = own or [claim for part in parts.values() for claim in part.claims[:1]]
-    return Verdict(claims=tuple(own), through=tuple(parts))
+    return TreeVerdict(claims=tuple(own), through=tuple(parts))
 
 
-def _joined(question: str, points: Sequence[Claim], case: Case, reader: Reader) -> list[Claim]:
+def _joined(
+    question: str, points: Sequence[AccountClaim], case: InquiryCase, reader: Reader
+) -> list[AccountClaim]:
     """A sentence that says more than its quotes gives way to the points that it draws on."""
     if not points[1:]:
         return []
     notes = {Quote("", point.text): point for point in points}
-    claims: dict[str, Claim] = {}
+    claims: dict[str, AccountClaim] = {}
     used: set[Quote] = set()
     for sentence in _sentences(prompts.rolled_up(question, [note.text for note in notes]), 5, reader):
         if drawn := [note for note in _covering(sentence, [*notes], reader) if note not in used]:
@@ -82,7 +84,7 @@ def _sentences(prompt: Prompt, most: int, reader: Reader) -> list[str]:
     return [text for text in whole if words(text) not in ([], [NONE])]
 
 
-def _written(question: str, excerpt: Excerpt, most: int, reader: Reader) -> list[Claim]:
+def _written(question: str, excerpt: Excerpt, most: int, reader: Reader) -> list[AccountClaim]:
     if not excerpt.quotes:
         return []
     prompt = prompts.explain(excerpt.text(numbered=False), question, most)
@@ -90,7 +92,7 @@ def _written(question: str, excerpt: Excerpt, most: int, reader: Reader) -> list
     return list(dict.fromkeys(claim for claim in claims if claim.quotes))
 
 
-def _supported(question: str, sentence: str, excerpt: Excerpt, reader: Reader) -> Claim:
+def _supported(question: str, sentence: str, excerpt: Excerpt, reader: Reader) -> AccountClaim:
     """A small model places no citation reliably, so code proposes the quotes, as few as will do.
 
     Its check passes a sentence that is mostly stated. So one with words of its own gives way to its quote.
@@ -108,15 +110,15 @@ def _supported(question: str, sentence: str, excerpt: Excerpt, reader: Reader) -
 
     quotes = _covering(sentence, excerpt.quotes, reader)
     if not quotes or (first := belief(quotes, excerpt)) >= _STATED:
-        return Claim(sentence, tuple(quotes))
+        return AccountClaim(sentence, tuple(quotes))
     if first >= _NEARLY:
-        return Claim(quotes[0].text, (quotes[0],))
+        return AccountClaim(quotes[0].text, (quotes[0],))
     # A reason is often spread over several sentences.
     longer = stretch(quotes[0], excerpt.passages[quotes[0].passage])
     second = 0.0 if longer in quotes else belief([longer], Excerpt([longer], excerpt.passages))
     if second >= _STATED:
-        return Claim(sentence, (longer,))
-    return Claim(quotes[0].text, (quotes[0],)) if second >= _NEARLY else Claim(sentence)
+        return AccountClaim(sentence, (longer,))
+    return AccountClaim(quotes[0].text, (quotes[0],)) if second >= _NEARLY else AccountClaim(sentence)
 
 
 def _covering(sentence: str, quotes: Sequence[Quote], reader: Reader) -> list[Quote]:

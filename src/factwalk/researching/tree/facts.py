@@ -6,14 +6,14 @@ from factwalk.researching.reader import Reader
 from factwalk.researching.reader.forms import spelling
 from factwalk.researching.tree import prompts
 from factwalk.researching.tree.findings import CLOSED
-from factwalk.researching.tree.records import Case, Verdict
+from factwalk.researching.tree.records import InquiryCase, TreeVerdict
 from factwalk.tasks import Changes
 from factwalk.text import words
 
 _TAKEN = ("name", "alias", "answer", "subquestion")
 
 
-def record(changes: Changes, case: Case, verdict: Verdict, reader: Reader) -> None:
+def record(changes: Changes, case: InquiryCase, verdict: TreeVerdict, reader: Reader) -> None:
     """The question gets its answer. That of a simple question about one thing is a fact about it too."""
     inquiry, finding = case.inquiry, verdict.finding
     if not verdict.grounded:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from factwalk.researching.reader import BELIEVED, Excerpt, Quote, Reader, Record, prose_of, shortlist
 from factwalk.researching.reader.reader import holders
 from factwalk.researching.tree import prompts
-from factwalk.researching.tree.records import GUESSED, SUPPORTED, Case, Finding
+from factwalk.researching.tree.records import GUESSED, SUPPORTED, Finding, InquiryCase
 from factwalk.text import words
 from factwalk.text.sentences import sentence_spans
 
@@ -16,7 +16,7 @@ _LONGEST_GUESS = 6  # words
 _PASSAGES_OPENED = 2
 
 
-def excerpt_for(case: Case, reader: Reader, share: float, leading: Sequence[Quote] = ()) -> Excerpt:
+def excerpt_for(case: InquiryCase, reader: Reader, share: float, leading: Sequence[Quote] = ()) -> Excerpt:
     """The `leading` sentences, and then the best of the question's own passages, within that share."""
     question, own = case.inquiry.text, case.own_passages
     ranked = list(shortlist(question, prose_of(own), case.passages, reader.judge))
@@ -59,7 +59,7 @@ def checked(
     return Finding((next(iter(found.values()), value),), GUESSED, tuple(found)[:1])
 
 
-def findings_in(case: Case, reader: Reader, share: float = 0.6) -> list[Finding]:
+def findings_in(case: InquiryCase, reader: Reader, share: float = 0.6) -> list[Finding]:
     """The answer that the question's own passages give, and for the root another document's that differs."""
     question, excerpt = case.inquiry.text, excerpt_for(case, reader, share, case.given)
     record = named(question, excerpt, reader, reasoned=not case.inquiry.depth)
@@ -92,7 +92,7 @@ def alike(one: str, other: str) -> bool:
     return bool(first and second) and (first <= second or second <= first)
 
 
-def _proposed(case: Case, reader: Reader) -> list[Quote]:
+def _proposed(case: InquiryCase, reader: Reader) -> list[Quote]:
     """The sentences in which the span reader sees an answer, likeliest first."""
     scores: dict[Quote, float] = {}
     for passage in case.own_passages:

@@ -8,9 +8,9 @@ from factwalk.errors import InputError, ServiceError
 from factwalk.models.base import Model
 from factwalk.researching.answers import ResearchAnswer
 from factwalk.researching.pace import Ahead, Course, noted
-from factwalk.researching.runs import Job, RunOptions, checked_topic, open_job_run, run_job
-from factwalk.researching.tree.outcome import Outcome, outcome
-from factwalk.researching.tree.records import Case, Finding, load
+from factwalk.researching.runs import ResearchJob, RunOptions, checked_topic, open_job_run, run_job
+from factwalk.researching.tree.outcome import TreeOutcome, outcome
+from factwalk.researching.tree.records import Finding, InquiryCase, load
 from factwalk.researching.tree.state import Tree
 from factwalk.researching.tree.work import ROOT, seed, tasks
 from factwalk.sources import Source
@@ -27,10 +27,12 @@ def checked_budget(budget: int | None) -> int:
     return budget or DEFAULT_BUDGET
 
 
-def tree_job(question: str, source: Source, model: Model, budget: int | None) -> Job:
+def tree_job(question: str, source: Source, model: Model, budget: int | None) -> ResearchJob:
     """`budget` is how many questions it may look up in all."""
     question, budget = checked_topic(question, "question"), checked_budget(budget)
-    return Job(KIND, question, tasks(source, model, budget), seed(question, budget), Course(_ahead, _results))
+    return ResearchJob(
+        KIND, question, tasks(source, model, budget), seed(question, budget), Course(_ahead, _results)
+    )
 
 
 def investigate(
@@ -41,7 +43,7 @@ def investigate(
     return finished(run_job(job, source, model, options or RunOptions(), None)).answer
 
 
-def finished(status: Status) -> Outcome:
+def finished(status: Status) -> TreeOutcome:
     """The outcome of a run that has ended. Where a failure left it without an answer, that is raised."""
     result = outcome_at(status.path)
     if result.tree.failures and not result.answer.grounded:
@@ -51,12 +53,12 @@ def finished(status: Status) -> Outcome:
     return result
 
 
-def outcome_at(path: Path) -> Outcome:
+def outcome_at(path: Path) -> TreeOutcome:
     with open_job_run(path, KIND) as graph:
         return outcome_of(graph)
 
 
-def outcome_of(graph: View) -> Outcome:
+def outcome_of(graph: View) -> TreeOutcome:
     status, tree, budget = graph.status(), Tree.of(graph), budget_of(graph)
     skipped = (
         entry for item in graph.find(Nodes("Question").having("_skipped")) for entry in item["_skipped"]
@@ -101,4 +103,4 @@ def _ahead(graph: View) -> list[Ahead]:
 def _results(done: UnitDone) -> Iterator[str]:
     for finding in (load(Finding, note) for note in noted(done, "_findings") or ()):
         if finding.grounded:
-            yield finding.text or f"{load(Case, done.unit.input).inquiry.text} → {finding.value}"
+            yield finding.text or f"{load(InquiryCase, done.unit.input).inquiry.text} → {finding.value}"

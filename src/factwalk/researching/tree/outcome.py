@@ -8,7 +8,7 @@ from factwalk.graphs.saved_facts import restored_fact
 from factwalk.researching.answers import ResearchAnswer
 from factwalk.researching.citations import Footnotes, PlacedCitation, without_marks
 from factwalk.researching.reader import Quote
-from factwalk.researching.tree.records import BLANK, Inquiry, Verdict
+from factwalk.researching.tree.records import BLANK, Inquiry, TreeVerdict
 from factwalk.researching.tree.state import Tree
 from factwalk.researching.tree.verdicts import answer_of
 from factwalk.researching.tree.work import roll_up
@@ -25,7 +25,7 @@ _QUOTES_CITED = 12
 
 
 @dataclass(frozen=True)
-class Sentence:
+class CitedSentence:
     """`marks` are the numbers of its citations. `quoted` is true where it is the source's own sentence."""
 
     text: str
@@ -41,14 +41,14 @@ class Sentence:
 @dataclass(frozen=True)
 class Section:
     heading: str
-    sentences: Sequence[Sentence]
+    sentences: Sequence[CitedSentence]
 
     def __str__(self) -> str:
         return "\n".join(filter(None, (self.heading, " ".join(map(str, self.sentences)))))
 
 
 @dataclass(frozen=True)
-class Outcome:
+class TreeOutcome:
     """The first section is the answer itself, and has no heading."""
 
     tree: Tree
@@ -60,7 +60,7 @@ class Outcome:
 
 def outcome(
     tree: Tree, notes: Sequence[str] = (), *, complete: bool = True, at: str | None = None
-) -> Outcome:
+) -> TreeOutcome:
     """The outcome of the root, or of the question `at`.
 
     What is not rolled up yet, as in a run that was stopped, is rolled up here without a model.
@@ -71,7 +71,7 @@ def outcome(
     def marks(quotes: Sequence[Quote]) -> list[int]:
         return footnotes(PlacedCitation.of(tree.passages[quote.passage], quote.text) for quote in quotes)
 
-    verdict = root.verdict or Verdict()
+    verdict = root.verdict or TreeVerdict()
     if verdict.claims:
         sections = list(_account(tree, root, marks))
     else:
@@ -105,7 +105,7 @@ def outcome(
         read=[tree.passages[id] for id in dict.fromkeys(read)],
         open_questions=left,
     )
-    return Outcome(tree, sections, answer, remarks)
+    return TreeOutcome(tree, sections, answer, remarks)
 
 
 def state_of(tree: Tree, inquiry: Inquiry) -> State:
@@ -122,7 +122,7 @@ def title_of(tree: Tree, inquiry: Inquiry) -> str:
 
 def brief(inquiry: Inquiry) -> str:
     """A question's answer on one line, or "" if it has none."""
-    verdict = inquiry.verdict or Verdict()
+    verdict = inquiry.verdict or TreeVerdict()
     if verdict.finding:
         return shorten(verdict.finding.value, 200) + ("" if verdict.grounded else f" {NOT_GROUNDED}")
     return shorten(" ".join(claim.text for claim in verdict.claims if claim.quotes), 400)
@@ -138,15 +138,15 @@ def _rolled_up(tree: Tree) -> Tree:
     return tree
 
 
-def _statement(verdict: Verdict, marks: _Marks) -> Sentence:
+def _statement(verdict: TreeVerdict, marks: _Marks) -> CitedSentence:
     if verdict.finding is None:
-        return Sentence("The sources that were read do not answer this question.")
+        return CitedSentence("The sources that were read do not answer this question.")
     values = verdict.finding.values
     text = ", ".join(map(without_marks, values[:_VALUES_NAMED]))
     text += f" and {len(values) - _VALUES_NAMED:,} more" if len(values) > _VALUES_NAMED else ""
     if not verdict.grounded:
-        return Sentence(f"No passage establishes an answer. The best guess is: {text}.", supported=False)
-    return Sentence(
+        return CitedSentence(f"No passage establishes an answer. The best guess is: {text}.", supported=False)
+    return CitedSentence(
         f"According to the sources: {text.removesuffix('.')}.", marks(verdict.quotes[:_QUOTES_CITED])
     )
 
@@ -155,13 +155,13 @@ def _account(tree: Tree, top: Inquiry, marks: _Marks) -> Iterator[Section]:
     """A section for each answered question, without the sentences that an earlier one has."""
     said: set[str] = set()
     for inquiry in (i for i in tree.inquiries.values() if i.branch.place[: top.depth] == top.branch.place):
-        claims = [claim for claim in (inquiry.verdict or Verdict()).claims if claim.text not in said]
+        claims = [claim for claim in (inquiry.verdict or TreeVerdict()).claims if claim.text not in said]
         said.update(claim.text for claim in claims)
         sentences = []
         for claim in claims:
             quoted = [claim.text] == [quote.text for quote in claim.quotes]
             sentences.append(
-                Sentence(without_marks(claim.text), marks(claim.quotes), quoted, bool(claim.quotes))
+                CitedSentence(without_marks(claim.text), marks(claim.quotes), quoted, bool(claim.quotes))
             )
         if sentences:
             yield Section("" if inquiry is top else without_marks(inquiry.text), sentences)
@@ -169,7 +169,7 @@ def _account(tree: Tree, top: Inquiry, marks: _Marks) -> Iterator[Section]:
 
 def _chain(tree: Tree, inquiry: Inquiry) -> Iterator[str]:
     """The simplest questions that an answer came through, in order, each with what it gave."""
-    children = [tree.inquiries[id] for id in (inquiry.verdict or Verdict()).through]
+    children = [tree.inquiries[id] for id in (inquiry.verdict or TreeVerdict()).through]
     for child in children:
         if found := answer_of(tree.merged(child)):
             yield from list(_chain(tree, child)) or [f"{title_of(tree, child)} → {shorten(found.value, 200)}"]

@@ -42,7 +42,7 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Claim:
+class AccountClaim:
     """A sentence of an account. Without quotes, no passage supports it."""
 
     text: str
@@ -63,11 +63,11 @@ class Retrieval:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class TreeVerdict:
     """A finding for a factual question, claims for an open one, and neither if nothing was found."""
 
     finding: Finding | None = None
-    claims: tuple[Claim, ...] = ()
+    claims: tuple[AccountClaim, ...] = ()
     # Another document's answer, which is as firm.
     rival: Finding | None = None
     # The ids of the children that it rests on.
@@ -87,7 +87,7 @@ class Verdict:
 
 
 @dataclass(frozen=True)
-class Branch:
+class TreeBranch:
     """A question as it was first put. If it `needs` a sibling, `text` has a blank for that one's answer."""
 
     id: str
@@ -103,12 +103,12 @@ class Branch:
 class Inquiry:
     """A question with all the work on it so far."""
 
-    branch: Branch
+    branch: TreeBranch
     retrieval: Retrieval | None = None
     findings: tuple[Finding, ...] | None = None
     # Not empty once it has been given its children.
     tried: tuple[str, ...] = ()
-    verdict: Verdict | None = None
+    verdict: TreeVerdict | None = None
     # The root's: the open questions that the model chose to look up, in order, and "" for "enough".
     picked: tuple[str, ...] = ()
 
@@ -131,7 +131,7 @@ class Inquiry:
 
 
 @dataclass(frozen=True)
-class Case:
+class InquiryCase:
     """All that a worker needs for one question."""
 
     inquiry: Inquiry

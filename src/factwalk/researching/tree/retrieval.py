@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from itertools import zip_longest
 
 from factwalk.researching.reader import Reader
-from factwalk.researching.reader.judge import Judge
+from factwalk.researching.reader.judge import PassageJudge
 from factwalk.researching.tree import prompts
 from factwalk.sources import Passage, Source
 from factwalk.sources.base import in_context
@@ -25,7 +25,7 @@ def search(source: Source, question: str) -> list[Passage]:
 
 
 def best(
-    question: str, found: Sequence[Passage], judge: Judge, count: int, seen: Collection[str] = ()
+    question: str, found: Sequence[Passage], judge: PassageJudge, count: int, seen: Collection[str] = ()
 ) -> list[Scored]:
     """The first `count` by the search's order and the reranker's together. Those `seen` step back."""
     pool = found[: max(_RERANKED, 2 * count)]

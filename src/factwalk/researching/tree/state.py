@@ -7,7 +7,7 @@ from typing import Literal, Self
 
 from factwalk.researching.kept import kept
 from factwalk.researching.reader import Quote
-from factwalk.researching.tree.records import BLANK, Case, Inquiry, load
+from factwalk.researching.tree.records import BLANK, Inquiry, InquiryCase, load
 from factwalk.researching.tree.steps import question_key
 from factwalk.researching.tree.verdicts import answer_of
 from factwalk.sources import Passage
@@ -83,7 +83,7 @@ class Tree:
         step = self.inquiries.get(inquiry.branch.needs or "")
         return found.quotes if step and (found := answer_of(self.merged(step))) else ()
 
-    def case(self, inquiry: Inquiry) -> Case:
+    def case(self, inquiry: Inquiry) -> InquiryCase:
         children, given = tuple(self.merged(child) for child in self.children(inquiry)), self.given(inquiry)
         ids = [id for id, _ in inquiry.retrieval.passages] if inquiry.retrieval else []
         ids += [quote.passage for child in children if child.verdict for quote in child.verdict.quotes]
@@ -93,7 +93,9 @@ class Tree:
             (child.id, child.verdict.finding, child.verdict.claims) for child in children if child.verdict
         ]
         passages = {id: self.passages[id] for id in ids}
-        return Case(inquiry, self.root.text, children, passages, given, digest_of(inquiry.id, verdicts))
+        return InquiryCase(
+            inquiry, self.root.text, children, passages, given, digest_of(inquiry.id, verdicts)
+        )
 
     def so_far(self) -> str:
         """What has been asked and found for an open question, as the model is shown it."""

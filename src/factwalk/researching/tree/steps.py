@@ -7,7 +7,7 @@ from factwalk.researching.likeness import likeness
 from factwalk.researching.reader import Reader
 from factwalk.researching.reader.judge import language_of, terms
 from factwalk.researching.tree import prompts
-from factwalk.researching.tree.records import BLANK, Branch, Inquiry, Role
+from factwalk.researching.tree.records import BLANK, Inquiry, Role, TreeBranch
 from factwalk.sources.base import digest_of
 from factwalk.text import words
 from factwalk.text.languages import stem
@@ -28,10 +28,10 @@ def is_open(question: str, reader: Reader) -> bool:
     return all(reader.choose(*prompt(question))[0] > least for prompt, least in asks)
 
 
-def steps(parent: Inquiry, reader: Reader) -> list[Branch]:
+def steps(parent: Inquiry, reader: Reader) -> list[TreeBranch]:
     """Nothing for a simple question. A step that joins two answers is left to the parent."""
     lines = _split(parent.text, reader)
-    made: dict[str, Branch] = {}
+    made: dict[str, TreeBranch] = {}
     for number, line in enumerate(lines if lines[1:] else (), 1):
         earlier = set(_EARLIER.findall(line)) - set(_EARLIER.findall(parent.text))
         if len(earlier) <= 1 and earlier <= made.keys() and BLANK not in line:
@@ -63,7 +63,7 @@ def _split(question: str, reader: Reader) -> list[str]:
     return min([first, *filter(is_split, (_questions(text)[:_MOST_STEPS] for text in others))], key=faults)
 
 
-def aspects(parent: Branch, so_far: str, asked: Sequence[str], reader: Reader) -> list[Branch]:
+def aspects(parent: TreeBranch, so_far: str, asked: Sequence[str], reader: Reader) -> list[TreeBranch]:
     """What else must be known to answer the root, as far as nobody has asked it."""
     reply = reader.write(prompts.what_else(so_far, parent.text), 24 * _MOST_ASPECTS)
     lines = _questions(reply.text.rpartition("\n")[0] if reply.cut else reply.text)
@@ -87,6 +87,6 @@ def _questions(reply: str) -> list[str]:
     return [line for line in lines if line.endswith(("?", "？", "؟")) and len(line) <= _LONGEST_QUESTION]
 
 
-def _child(parent: Branch, place: int, text: str, role: Role, needs: str | None = None) -> Branch:
+def _child(parent: TreeBranch, place: int, text: str, role: Role, needs: str | None = None) -> TreeBranch:
     id = f"Question/{digest_of(parent.id, place, text)}"
-    return Branch(id, text, role, parent.id, needs, (*parent.place, place))
+    return TreeBranch(id, text, role, parent.id, needs, (*parent.place, place))

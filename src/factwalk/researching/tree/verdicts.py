@@ -5,26 +5,34 @@ from dataclasses import replace
 from factwalk.researching.reader import BELIEVED, Excerpt, Reader, Record
 from factwalk.researching.tree import prompts
 from factwalk.researching.tree.findings import CLOSED, alike, checked, excerpt_for, named
-from factwalk.researching.tree.records import COMPUTED, GUESSED, SUPPORTED, Case, Finding, Inquiry, Verdict
+from factwalk.researching.tree.records import (
+    COMPUTED,
+    GUESSED,
+    SUPPORTED,
+    Finding,
+    Inquiry,
+    InquiryCase,
+    TreeVerdict,
+)
 from factwalk.text import words
 from factwalk.text.amounts import day_in, order_of
 
 _JOINING_SHARE, _WHOLE_SHARE = 0.8, 1.2
 
 
-def conclude(case: Case, reader: Reader | None) -> Verdict:
+def conclude(case: InquiryCase, reader: Reader | None) -> TreeVerdict:
     """Without a reader, as for a run that was stopped, only what has been found decides."""
     own = case.inquiry.findings or ()
     if not case.children or any(finding.confidence >= COMPUTED for finding in own):
         best, rival, *_ = *own, None, None
         differs = best and rival and rival.grounded and not alike(rival.value, best.value)
-        return Verdict(best, rival=rival if differs else None)
+        return TreeVerdict(best, rival=rival if differs else None)
     through = tuple(child.id for child in case.children if answer_of(child))
     chain = _chain(case)
     if reader is None:
-        return Verdict(chain or next(iter(own), None), through=through)
+        return TreeVerdict(chain or next(iter(own), None), through=through)
     whole = _whole(case, chain, reader)
-    return Verdict((whole and _compared(case, whole, reader)) or whole, through=through)
+    return TreeVerdict((whole and _compared(case, whole, reader)) or whole, through=through)
 
 
 def answer_of(inquiry: Inquiry) -> Finding | None:
@@ -33,7 +41,7 @@ def answer_of(inquiry: Inquiry) -> Finding | None:
     return finding if finding and finding.quotes else None
 
 
-def _chain(case: Case) -> Finding | None:
+def _chain(case: InquiryCase) -> Finding | None:
     """The last step's answer with the quotes of those that led to it. It is as firm as the weakest."""
     by_id = {child.id: child for child in case.children}
     step: Inquiry | None = case.children[-1]
@@ -49,7 +57,7 @@ def _chain(case: Case) -> Finding | None:
     return Finding(links[-1].values, min(link.confidence for link in links), quotes)
 
 
-def _compared(case: Case, whole: Finding, reader: Reader) -> Finding | None:
+def _compared(case: InquiryCase, whole: Finding, reader: Reader) -> Finding | None:
     """Between two things, the model says which end of the scale wins, and code compares."""
     answers = [
         found for child in case.children if child.branch.role == "side" and (found := answer_of(child))
@@ -83,7 +91,7 @@ def _own_words(side: str, other: str, question: str) -> str:
     return " ".join(name)
 
 
-def _whole(case: Case, chain: Finding | None, reader: Reader) -> Finding | None:
+def _whole(case: InquiryCase, chain: Finding | None, reader: Reader) -> Finding | None:
     """The model reads for the whole question, with the steps' quotes in view."""
     question = case.inquiry.text
     answers = {child.text: found for child in case.children if (found := answer_of(child))}

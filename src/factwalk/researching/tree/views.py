@@ -17,9 +17,9 @@ from factwalk.researching.pages import (
 from factwalk.researching.tree.job import budget_of, outcome_at, outcome_of
 from factwalk.researching.tree.outcome import (
     NOT_GROUNDED,
-    Outcome,
-    Sentence,
+    CitedSentence,
     State,
+    TreeOutcome,
     brief,
     state_of,
     title_of,
@@ -106,7 +106,7 @@ def report(path: Path, format: str) -> bytes:
     return written(outcome_at(path), format, {"md": _markdown, "html": _page})
 
 
-def _markdown(result: Outcome) -> str:
+def _markdown(result: TreeOutcome) -> str:
     tree, answer = result.tree, result.answer
     branches = [
         "  " * one.depth + f"- {markdown_text(f'{title_of(tree, one)} → {_said(tree, one)}')}"
@@ -117,7 +117,7 @@ def _markdown(result: Outcome) -> str:
     return render_markdown(answer.question, sections, answer.citations, result.remarks)
 
 
-def _markdown_sentence(sentence: Sentence) -> str:
+def _markdown_sentence(sentence: CitedSentence) -> str:
     text = f"“{markdown_text(sentence.text)}”" if sentence.quoted else markdown_text(sentence.text)
     return markdown_cited(text, sentence.marks) if sentence.supported else f"{text} *{NOT_GROUNDED}*"
 
@@ -139,7 +139,7 @@ class _Box:
     parent: "_Box | None"
 
 
-def _page(result: Outcome) -> str:
+def _page(result: TreeOutcome) -> str:
     tree, y = result.tree, 1
     boxes: dict[str | None, _Box] = {}
     for inquiry in tree.inquiries.values():

@@ -16,12 +16,12 @@ from factwalk.researching.tree.records import (
     BLANK,
     COMPUTED,
     GUESSED,
-    Branch,
-    Case,
     Finding,
     Inquiry,
+    InquiryCase,
     Retrieval,
-    Verdict,
+    TreeBranch,
+    TreeVerdict,
     dump,
     load,
 )
@@ -41,17 +41,17 @@ _LEAST_SPENT = 0.25
 
 
 def tasks(source: Source, model: Model, budget: int) -> list[Task]:
-    return [Retrieve(budget, source, model), Read(budget), Grow(budget), Pick(budget), RollUp(budget)]
+    return [Retrieve(budget, source, model), ReadPassages(budget), Grow(budget), Pick(budget), RollUp(budget)]
 
 
 def seed(question: str, budget: int) -> Changes:
     """The root, with the budget that the run was last given."""
     changes = Changes()
-    _plant(changes, Branch(ROOT, question))
+    _plant(changes, TreeBranch(ROOT, question))
     return changes.set(ROOT, "_budget", budget)
 
 
-def _plant(changes: Changes, branch: Branch) -> None:
+def _plant(changes: Changes, branch: TreeBranch) -> None:
     changes.node("Question", branch.text.replace(BLANK, "…"), id=branch.id, _branch=dump(branch))
     if branch.parent:
         changes.edge(branch.parent, "subquestion", branch.id)
@@ -141,13 +141,13 @@ def _asked(graph: GraphSource, so_far: Retrieval, chosen: list[Scored]) -> Retri
     return replace(so_far, from_graph=answers, facts=so_far.facts | facts)
 
 
-class Read(_Stage):
+class ReadPassages(_Stage):
     """Notes what a question's own passages say to it. A root that takes several steps is split."""
 
     name = "read"
 
     def work(self, unit: Unit) -> Changes:
-        case, changes = load(Case, unit.input), Changes()
+        case, changes = load(InquiryCase, unit.input), Changes()
         reader, branch = Reader.of(current_model(), case.root), case.inquiry.branch
         answered = list(case.inquiry.retrieval.from_graph) if case.inquiry.retrieval else []
         if branch.role == "aspect" or (branch.role == "root" and _is_open(case, reader)):
@@ -164,7 +164,7 @@ class Read(_Stage):
         return changes.set(unit.key, "_findings", [dump(finding) for finding in findings])
 
 
-def _is_open(case: Case, reader: Reader) -> bool:
+def _is_open(case: InquiryCase, reader: Reader) -> bool:
     known = case.inquiry.retrieval.is_open if case.inquiry.retrieval else None
     return steps.is_open(case.root, reader) if known is None else known
 
@@ -179,7 +179,7 @@ class Grow(_Stage):
         return Unit(f"{inquiry.id} 0", [dump(inquiry.branch), tree.so_far(), asked])
 
     def work(self, unit: Unit) -> Changes:
-        branch, (so_far, asked) = load(Branch, unit.input[0]), unit.input[1:]
+        branch, (so_far, asked) = load(TreeBranch, unit.input[0]), unit.input[1:]
         changes = Changes().set(branch.id, "_tried", ["aspects"], rank=1)
         for child in steps.aspects(branch, so_far, asked, Reader(current_model())):
             _plant(changes, child)
@@ -218,7 +218,7 @@ class RollUp(_Stage):
         return Unit(f"{inquiry.id} {version}", dump(tree.case(inquiry)))
 
     def work(self, unit: Unit) -> Changes:
-        case, version = load(Case, unit.input), int(unit.key.rpartition(" ")[2])
+        case, version = load(InquiryCase, unit.input), int(unit.key.rpartition(" ")[2])
         reader = Reader.of(current_model(), case.root)
         verdict = replace(roll_up(case, reader), basis=case.basis, version=version)
         changes = Changes().set(case.inquiry.id, "_verdict", dump(verdict), rank=version)
@@ -226,6 +226,6 @@ class RollUp(_Stage):
         return changes
 
 
-def roll_up(case: Case, reader: Reader | None) -> Verdict:
+def roll_up(case: InquiryCase, reader: Reader | None) -> TreeVerdict:
     is_open = case.inquiry.is_open or case.inquiry.branch.role == "aspect"
     return account(case, reader) if is_open else conclude(case, reader)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from factwalk.errors import InputError
 from factwalk.formats.textfile import check_text
-from factwalk.sources.content import MAX_FILE, Reading, Unreadable, one_line
+from factwalk.sources.content import MAX_FILE, FileReading, Unreadable, one_line
 from factwalk.text.charsets import as_text, known_encoding
 
 MAX_MARKUP = 30_000_000  # markup takes many times its size as a tree
@@ -30,7 +30,7 @@ def format_of(name: str) -> str | None:
 
 def read_file(
     path: Path, *, url: str = "", format: str | None = None, charset: str = "", main_text: bool = False
-) -> Reading:
+) -> FileReading:
     """Raises `Unreadable`. For a download, `url` is where it came from and `charset` what the server said.
 
     With `main_text`, a page that does not mark its main part loses what looks like its surroundings.
@@ -52,7 +52,7 @@ def read_file(
     return reading
 
 
-def _read(path: Path, url: str, format: str | None, charset: str, main_text: bool) -> Reading:
+def _read(path: Path, url: str, format: str | None, charset: str, main_text: bool) -> FileReading:
     with path.open("rb") as file:
         start = file.read(2048)
     if format != "records":
@@ -79,19 +79,19 @@ def _read(path: Path, url: str, format: str | None, charset: str, main_text: boo
         from factwalk.sources.readers.html import read_html
 
         _require_size(len(text), MAX_MARKUP)
-        return Reading([read_html(text, url or path.as_uri(), main_text=main_text)])
+        return FileReading([read_html(text, url or path.as_uri(), main_text=main_text)])
     if format == "markdown":
         from factwalk.sources.readers.markdown import read_markdown
 
         _require_size(len(text), MAX_MARKUP)
-        return Reading([read_markdown(text, url or path.as_uri())])
+        return FileReading([read_markdown(text, url or path.as_uri())])
     if format == "rst":
         from factwalk.sources.readers.rst import read_rst
 
         return read_rst(text, url or path.as_uri())
     from factwalk.sources.readers.plain import read_plain
 
-    return Reading([read_plain(text)])
+    return FileReading([read_plain(text)])
 
 
 def _require_size(size: int, limit: int) -> None:

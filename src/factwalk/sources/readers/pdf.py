@@ -16,8 +16,8 @@ from typing import Any
 
 from factwalk.metering import current_meter
 from factwalk.sources.base import Hyperlink
-from factwalk.sources.content import Block, Content, Reading, Unreadable, one_line, table_row
-from factwalk.sources.readers.pdf_layout import Line, lines_of
+from factwalk.sources.content import Block, Content, FileReading, Unreadable, one_line, table_row
+from factwalk.sources.readers.pdf_layout import PrintedLine, lines_of
 from factwalk.sources.readers.plain import line_block, unwrapped
 from factwalk.sources.readers.superscripts import UP, settled
 from factwalk.text.sentences import split_sentences
@@ -44,7 +44,7 @@ _COMPOUND = re.compile(r"\b(?=(\w+[-‐]\w+))")
 _FILE_NAME = re.compile(r"untitled|^microsoft word|\.\w{2,4}$", re.IGNORECASE)
 
 
-def read_pdf(path: Path) -> Reading:
+def read_pdf(path: Path) -> FileReading:
     found = _run_worker(path)
     if "error" in found:
         raise Unreadable(_REASONS[found["error"]])
@@ -72,7 +72,9 @@ def read_pdf(path: Path) -> Reading:
     problem = (
         f"no text on page {', '.join(scanned)}, which is a picture or a scan. Run OCR on it to have it read."
     )
-    return Reading([Content(_title(one_line(found["title"]), blocks), blocks)], [problem] if scanned else [])
+    return FileReading(
+        [Content(_title(one_line(found["title"]), blocks), blocks)], [problem] if scanned else []
+    )
 
 
 def _run_worker(path: Path) -> Any:
@@ -113,17 +115,17 @@ def _tidy(text: str) -> str:
     return one_line(_HYPHEN_AT_END.sub(_BREAK, text).replace("\x02", "-").replace("\ufffe", "-"))
 
 
-def _body_size(pages: list[list[Line]]) -> float:
+def _body_size(pages: list[list[PrintedLine]]) -> float:
     sizes = Counter[float]()
     for line in (line for page in pages for line in page):
         sizes[line.size] += len(line.text)
     return max(sizes, key=sizes.__getitem__, default=0.0)
 
 
-def _without_running_heads(pages: list[list[Line]], body: float) -> list[list[Line]]:
+def _without_running_heads(pages: list[list[PrintedLine]], body: float) -> list[list[PrintedLine]]:
     """Drops page numbers, and the topmost or lowest lines that many pages repeat at the same height."""
 
-    def patterns(line: Line, page: int) -> set[tuple[str, float, int]]:
+    def patterns(line: PrintedLine, page: int) -> set[tuple[str, float, int]]:
         texts = {line.text, re.sub(rf"\b{page}$|^{page}\b", "", line.text)}
         if line.size < body:
             # A number that grows with the pages is a page number, wherever the count began.
@@ -138,7 +140,7 @@ def _without_running_heads(pages: list[list[Line]], body: float) -> list[list[Li
         for pattern in {pattern for line in lines for pattern in patterns(line, page)}
     )
 
-    def runs(line: Line, page: int) -> bool:
+    def runs(line: PrintedLine, page: int) -> bool:
         if line.table:
             return False
         numbered = _PAGE_NUMBER.fullmatch(line.text)
@@ -156,7 +158,7 @@ def _without_running_heads(pages: list[list[Line]], body: float) -> list[list[Li
     ]
 
 
-def _edges(lines: list[Line], body: float) -> set[Line]:
+def _edges(lines: list[PrintedLine], body: float) -> set[PrintedLine]:
     """The top and bottom lines, with those in small type beside them. A file may list them in any order."""
     ordered = sorted(lines, key=lambda line: line.height) if len(lines) > 1 else []
     edges = {*ordered[:1], *ordered[-1:]}
@@ -192,7 +194,9 @@ def _across_pages(blocks: list[Block]) -> list[Block]:
     return [whole, *([replace(first, text=rest)] if rest else []), *others]
 
 
-def _blocks(lines: list[Line], page: int, heading_sizes: list[float], before: list[Block]) -> Iterator[Block]:
+def _blocks(
+    lines: list[PrintedLine], page: int, heading_sizes: list[float], before: list[Block]
+) -> Iterator[Block]:
     """`before` are the blocks of the earlier pages."""
     for (table, is_field), group in groupby(
         lines, lambda line: (line.table, line.is_field and not line.table)
@@ -206,7 +210,7 @@ def _blocks(lines: list[Line], page: int, heading_sizes: list[float], before: li
             yield from _prose(run, page, heading_sizes)
 
 
-def _rows(lines: list[Line], page: int, table: int, before: list[Block]) -> Iterator[Block]:
+def _rows(lines: list[PrintedLine], page: int, table: int, before: list[Block]) -> Iterator[Block]:
     """A table that starts a page goes on from the last, if that ends in one with as many columns."""
     rows = [[" ".join(map(_tidy, cell)) for cell in line.cells] for line in lines]
     last = (
@@ -234,7 +238,7 @@ def _rows(lines: list[Line], page: int, table: int, before: list[Block]) -> Iter
             needs_header = False
 
 
-def _prose(lines: list[Line], page: int, heading_sizes: list[float]) -> Iterator[Block]:
+def _prose(lines: list[PrintedLine], page: int, heading_sizes: list[float]) -> Iterator[Block]:
     for paragraph in _paragraphs(lines):
         texts = [line.text for line in paragraph]
         if paragraph[0].size in heading_sizes and len(" ".join(texts)) <= 200:
@@ -243,10 +247,10 @@ def _prose(lines: list[Line], page: int, heading_sizes: list[float]) -> Iterator
             yield from (line_block(text, page) for text in unwrapped(texts, widths=range(30, 400)))
 
 
-def _paragraphs(lines: list[Line]) -> Iterator[list[Line]]:
+def _paragraphs(lines: list[PrintedLine]) -> Iterator[list[PrintedLine]]:
     gaps = Counter(round(a.height - b.height) for a, b in pairwise(lines))
     usual = gaps.most_common(1)[0][0] if gaps else 0
-    paragraph: list[Line] = []
+    paragraph: list[PrintedLine] = []
     for line in lines:
         if paragraph:
             before = paragraph[-1]

@@ -11,7 +11,7 @@ from factwalk.sources.readers.pdf_tables import Table, aligned_tables, ruled_tab
 from factwalk.sources.readers.right_to_left import SCRIPT
 
 
-class Line(NamedTuple):
+class PrintedLine(NamedTuple):
     """A table's row has `cells`, each as its lines. Its `table` counts from 1 on each page."""
 
     text: str
@@ -22,7 +22,7 @@ class Line(NamedTuple):
     is_field: bool = False
 
 
-def lines_of(page: Mapping[str, Any]) -> list[Line]:
+def lines_of(page: Mapping[str, Any]) -> list[PrintedLine]:
     """Outside tables, the file's order is taken for the reader's. That keeps columns of text apart."""
     rules = Rules(page["rules"])
     spans = spans_of(page["pieces"], rules)
@@ -43,7 +43,7 @@ def _outside(tables: Sequence[Table], spans: list[WordRun]) -> list[WordRun]:
     return [span for span in spans if span not in taken]
 
 
-def _text_lines(spans: list[WordRun]) -> Iterator[tuple[float, Line]]:
+def _text_lines(spans: list[WordRun]) -> Iterator[tuple[float, PrintedLine]]:
     groups: list[list[WordRun]] = []
     for span in spans:
         new_field = span.is_field and groups and groups[-1][-1].is_field and span.text[0].isupper()
@@ -53,7 +53,10 @@ def _text_lines(spans: list[WordRun]) -> Iterator[tuple[float, Line]]:
     for group in groups:
         longest = max(group, key=lambda span: len(span.text))
         is_field = any(span.is_field for span in group)
-        yield group[0].order, Line(_across(group), longest.size, round(longest.y, 1), is_field=is_field)
+        yield (
+            group[0].order,
+            PrintedLine(_across(group), longest.size, round(longest.y, 1), is_field=is_field),
+        )
 
 
 def _across(spans: Sequence[WordRun]) -> str:
@@ -65,7 +68,7 @@ def _across(spans: Sequence[WordRun]) -> str:
     return " ".join(span.text for span in ordered)
 
 
-def _top_down(lines: list[Line]) -> list[Line]:
+def _top_down(lines: list[PrintedLine]) -> list[PrintedLine]:
     """A page that was drawn from the bottom up is read from the top."""
     rises = sum(after.height > before.height for before, after in pairwise(lines))
     return (
@@ -73,7 +76,7 @@ def _top_down(lines: list[Line]) -> list[Line]:
     )
 
 
-def _rows(table: Table, number: int) -> Iterator[Line]:
+def _rows(table: Table, number: int) -> Iterator[PrintedLine]:
     letters = [c for row in table for cell in row for span in cell for c in span.text if c.isalpha()]
     from_the_right = 2 * len(SCRIPT.findall("".join(letters))) > len(letters)
     for row in table:
@@ -81,4 +84,6 @@ def _rows(table: Table, number: int) -> Iterator[Line]:
         if spans := [span for cell in row for span in cell]:
             text = " ".join(line for cell in cells for line in cell)
             is_field = any(span.is_field for span in spans)
-            yield Line(text, spans[0].size, max(span.y for span in spans), tuple(cells), number, is_field)
+            yield PrintedLine(
+                text, spans[0].size, max(span.y for span in spans), tuple(cells), number, is_field
+            )

@@ -15,7 +15,7 @@ _SPACE, _APART, _WIDE = 0.18, 0.55, 0.95
 
 
 @dataclass(slots=True, eq=False)
-class Piece:
+class WordPiece:
     """A word, or a part of one. `order` is its place in the file, and `y` its baseline."""
 
     text: str
@@ -31,7 +31,7 @@ class Piece:
 class WordRun:
     """Words on one baseline with only spaces between them: a line of a paragraph, or of a cell."""
 
-    pieces: list[Piece]
+    pieces: list[WordPiece]
     text: str
     left: float
     right: float
@@ -41,7 +41,7 @@ class WordRun:
     is_field: bool = False
 
     @classmethod
-    def of(cls, pieces: list[Piece]) -> "WordRun":
+    def of(cls, pieces: list[WordPiece]) -> "WordRun":
         """`pieces` go from left to right. The first may be a mark or an initial, so a long word counts."""
         usual = max(pieces, key=lambda piece: (piece.text[0].isalnum(), len(piece.text)))
         right, order = max(piece.right for piece in pieces), min(piece.order for piece in pieces)
@@ -54,12 +54,12 @@ class WordRun:
         return self.left < other.right and other.left < self.right
 
 
-Part = TypeVar("Part", Piece, WordRun)
+Part = TypeVar("Part", WordPiece, WordRun)
 
 
 def spans_of(found: Sequence[Sequence[Any]], rules: Rules) -> list[WordRun]:
     """In the file's order."""
-    pieces = [Piece(*piece, order) for order, piece in enumerate(found) if piece[4] > 0]  # type: ignore[call-arg]
+    pieces = [WordPiece(*piece, order) for order, piece in enumerate(found) if piece[4] > 0]  # type: ignore[call-arg]
     _lower_onto_lines(pieces)
     spans = [WordRun.of(run) for line in on_baselines(pieces) for run in _runs(line, rules)]
     return sorted(spans, key=lambda span: span.order)
@@ -75,10 +75,10 @@ def on_baselines(parts: Sequence[Part]) -> list[list[Part]]:
     return [sorted(line, key=lambda part: part.left) for line in lines]
 
 
-def _lower_onto_lines(pieces: list[Piece]) -> None:
+def _lower_onto_lines(pieces: list[WordPiece]) -> None:
     """Small type just above or below the line that it touches belongs to that line."""
 
-    def lower(small: Piece, base: Piece, gap: float) -> bool:
+    def lower(small: WordPiece, base: WordPiece, gap: float) -> bool:
         rise = (small.y - base.y) / base.size
         if not (small.size < 0.9 * base.size and -0.3 < gap / base.size < 0.6 and 0.1 < abs(rise) < 0.65):
             return False
@@ -99,7 +99,7 @@ def _lower_onto_lines(pieces: list[Piece]) -> None:
             piece.y = before.y
 
 
-def _runs(line: list[Piece], rules: Rules) -> Iterator[list[Piece]]:
+def _runs(line: list[WordPiece], rules: Rules) -> Iterator[list[WordPiece]]:
     run, right = [line[0]], line[0].right
     for before, piece in pairwise(line):
         gap = (piece.left - right) / max(piece.size, before.size)
@@ -114,7 +114,7 @@ def _runs(line: list[Piece], rules: Rules) -> Iterator[list[Piece]]:
     yield run
 
 
-def _text(pieces: list[Piece]) -> str:
+def _text(pieces: list[WordPiece]) -> str:
     if any(SCRIPT.match(piece.text) for piece in pieces):
         return in_reading_order(_glyphs(pieces))
     parts = [pieces[0].text]
@@ -124,7 +124,7 @@ def _text(pieces: list[Piece]) -> str:
     return "".join(parts).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
-def _glyphs(pieces: list[Piece]) -> list[str]:
+def _glyphs(pieces: list[WordPiece]) -> list[str]:
     """The letters of a ligature share one box, and a vowel's mark lies over its letter."""
     marks = [piece for piece in pieces if unicodedata.combining(piece.text[0])]
     letters = [piece for piece in pieces if not unicodedata.combining(piece.text[0])] or marks

@@ -4,14 +4,14 @@ import json
 from collections.abc import Iterator
 
 from factwalk.formats.textfile import TextFile
-from factwalk.sources.content import MAX_FILE, Content, Reading, Unreadable, clean, one_line
+from factwalk.sources.content import MAX_FILE, Content, FileReading, Unreadable, clean, one_line
 from factwalk.sources.readers.plain import line_block, read_plain
 
 _TEXT_KEYS = ("text", "content", "contents", "body")
 _NAMED_PROBLEMS = 5
 
 
-def read_records(file: TextFile) -> Reading:
+def read_records(file: TextFile) -> FileReading:
     contents: list[Content] = []
     problems: list[str] = []
     for place, record in _records(file):
@@ -21,7 +21,7 @@ def read_records(file: TextFile) -> Reading:
             problems.append(f"{place} {error}.")
     if len(problems) > _NAMED_PROBLEMS:
         problems[_NAMED_PROBLEMS:] = [f"{len(problems) - _NAMED_PROBLEMS:,} more records cannot be used."]
-    return Reading(contents, problems, records=True)
+    return FileReading(contents, problems, records=True)
 
 
 def _records(file: TextFile) -> Iterator[tuple[str, object]]:

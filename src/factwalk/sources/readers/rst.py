@@ -5,7 +5,7 @@ from html import escape
 
 from docutils import nodes
 
-from factwalk.sources.content import Reading, Unreadable, clean
+from factwalk.sources.content import FileReading, Unreadable, clean
 from factwalk.sources.readers.markup import FULL_LINE, read_markup
 from factwalk.sources.readers.plain import read_plain, runs_on
 from factwalk.sources.readers.rst_parser import parse
@@ -24,7 +24,7 @@ _MOST_SUBSTITUTED = 1_000_000  # characters
 _ERROR = 3
 
 
-def read_rst(text: str, base: str) -> Reading:
+def read_rst(text: str, base: str) -> FileReading:
     """A file whose structure cannot be made out is still text, and the reason is reported."""
     plain = read_plain(text)
     try:
@@ -32,12 +32,12 @@ def read_rst(text: str, base: str) -> Reading:
         content = read_markup(writer.html(writer.document), base, title_leads=True)
     except (Unreadable, RecursionError) as problem:
         reason = problem if isinstance(problem, Unreadable) else "it is nested too deeply."
-        return Reading([plain], [f"it is read as plain text, since {reason}"])
+        return FileReading([plain], [f"it is read as plain text, since {reason}"])
     content.title = writer.title or content.title
     content.labels, content.identity = sorted(writer.labels), plain.identity
     # Addresses that are only spelt out are among them, and must not be fetched.
     content.exits = []
-    return Reading([content])
+    return FileReading([content])
 
 
 class _Writer:

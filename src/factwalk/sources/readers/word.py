@@ -9,7 +9,7 @@ from typing import Any
 from factwalk.errors import Cancelled
 from factwalk.metering import current_meter
 from factwalk.sources.base import Hyperlink
-from factwalk.sources.content import Block, Content, Reading, Unreadable, one_line, table_row
+from factwalk.sources.content import Block, Content, FileReading, Unreadable, one_line, table_row
 from factwalk.sources.readers.html_blocks import link_target
 from factwalk.sources.readers.superscripts import raised, settled
 from factwalk.sources.readers.word_numbers import ListNumbers
@@ -26,7 +26,7 @@ _ON = ("true", "1", "on")
 _WIDEST_SPAN = 50
 
 
-def read_word(path: Path, base: str) -> Reading:
+def read_word(path: Path, base: str) -> FileReading:
     try:
         with zipfile.ZipFile(path) as archive:
             package = Package(archive)
@@ -40,7 +40,7 @@ def read_word(path: Path, base: str) -> Reading:
     top = [block for block in blocks if block.kind == "heading" and block.level <= 1]
     # The title among a file's properties is often that of the template it was made from.
     headed = top and top[0] is blocks[0] and (top[0].level == 0 or len(top) == 1)
-    return Reading([Content(top[0].text if headed else one_line(title), blocks)])
+    return FileReading([Content(top[0].text if headed else one_line(title), blocks)])
 
 
 class _Body:

@@ -10,7 +10,7 @@ import httpx2
 from protego import Protego
 
 from factwalk.external.retries import Pace, PassingFailure, seconds_to_wait
-from factwalk.sources.content import Reading, Unreadable
+from factwalk.sources.content import FileReading, Unreadable
 from factwalk.sources.readers import format_of, read_file
 from factwalk.sources.web.guard import AddressGuard, web_url
 from factwalk.sources.web.transfer import AGENT, HttpReply, TooLarge, get
@@ -166,7 +166,7 @@ def is_document(reply: HttpReply) -> bool:
     return not reply.media_type or _format(reply) is not None
 
 
-def read_reply(reply: HttpReply, *, main_text: bool) -> Reading:
+def read_reply(reply: HttpReply, *, main_text: bool) -> FileReading:
     if not is_document(reply):
         raise Unreadable(f"it is {reply.media_type}, not a document.")
     with tempfile.TemporaryDirectory(prefix="factwalk-") as folder:

@@ -13,7 +13,7 @@ import httpx2
 from factwalk.errors import InputError, ServiceError
 from factwalk.progress import OnProgress, Progress
 from factwalk.sources.base import Skipped, digest_of
-from factwalk.sources.content import Content, Reading, Unreadable
+from factwalk.sources.content import Content, FileReading, Unreadable
 from factwalk.sources.index import Index, LastRead
 from factwalk.sources.scope import Scope
 from factwalk.sources.web.browser import Browser, NoBrowser
@@ -133,7 +133,7 @@ class Site:
             return  # such as /index.html beside /
         if not all(content.indexable for content in reading.contents):
             blank = [replace(content, blocks=[], data=[]) for content in reading.contents]
-            reading = Reading(blank, ["the page asks not to be indexed."])
+            reading = FileReading(blank, ["the page asks not to be indexed."])
         elif not (exits or reading.problems or any(c.blocks or c.data for c in reading.contents)):
             reading.problems.append("it holds no text.")
         # A date is exact only to the second, so it says nothing about a page that changed just now.
@@ -149,7 +149,7 @@ class Site:
         )
         self._present.add(url)
 
-    def _read(self, reply: HttpReply) -> tuple[Reading, bool]:
+    def _read(self, reply: HttpReply) -> tuple[FileReading, bool]:
         """The page's text, and whether scripts supply it or should have."""
         reading, when = read_reply(reply, main_text=False), self._scope.render
         scripts = {content.scripts for content in reading.contents}
@@ -163,13 +163,13 @@ class Site:
             problem = f"JavaScript {'seems to fill' if 'fill' in scripts else 'may change'} it. {remedy}"
             if (last := self._known.get(str(reply.url))) and json.loads(last.stamp).get("rendered"):
                 raise Unreadable(problem, passing=True) from remedy
-            return Reading(reading.contents, [problem]), True
+            return FileReading(reading.contents, [problem]), True
         filled = read_reply(rendered, main_text=False)
         if rendered.url.path != reply.url.path:
             # A script has led on to another page, which is read under its own address.
-            return Reading([Content("", [], exits=[str(rendered.url)])]), True
+            return FileReading([Content("", [], exits=[str(rendered.url)])]), True
         is_bare = any(content.scripts == "fill" for content in filled.contents)
-        return Reading(filled.contents, refusals[:1] if is_bare else []), True
+        return FileReading(filled.contents, refusals[:1] if is_bare else []), True
 
     def _may_follow(self, url: httpx2.URL) -> bool:
         if self._holds(url) and not self._scope.has(url.path):
