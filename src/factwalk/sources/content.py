@@ -63,6 +63,8 @@ class Content:
     indexable: bool = True
     # Whether a web page has scripts, and whether they seem to supply its text.
     scripts: Literal["", "some", "fill"] = ""
+    # What a web page says around its main part. A site keeps that once.
+    surroundings: list[Block] = field(default_factory=list)
     # The names by which other documents can refer to places in this one.
     labels: list[str] = field(default_factory=list)
     # Stored runs know a document by its digest. So a reader that comes to read a format better keeps

@@ -65,6 +65,15 @@ def test_pages_of_one_kind_have_one_type_and_the_same_columns(site):
     assert "$9" in query("SELECT price FROM event WHERE name = 'Quiet Hour'").answer
 
 
+def test_a_footer_gives_its_facts_once_and_stays_out_of_the_last_answer(tmp_path):
+    footer = '<footer><a href="/hours">Hours</a><p>Box office: 555 0199</p></footer>'
+    pages = {"/index.html": PAGES["/access"] + footer, "/hours": f"<h1>Hours</h1><p>Daily.</p>{footer}"}
+    with LoopbackWeb(pages) as web:
+        facts = extract(web.url, run=tmp_path / "site.db", prose=False).facts
+    found = [(str(fact.subject), str(fact.relation)) for fact in facts if "555 0199" in str(fact.object)]
+    assert found == [("Access", "box office")]
+
+
 def test_each_question_has_its_answer_once(site):
     assert site[1]("SELECT name, answer FROM faq ORDER BY 1").rows == [
         ["Any seats?", "40"],

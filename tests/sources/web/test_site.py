@@ -53,6 +53,46 @@ def test_a_second_crawl_reads_what_changed_and_tells_gone_from_down(serve, monke
     assert "last copy is used" in skipped[0]
 
 
+AROUND = """<header><a href="#top">Skip</a> <a href="/">Mill</a><p>Closed on Mondays.</p></header>
+<main>{}</main><div class="base"><p>Weir Lane 4</p></div><dialog><footer>Agree</footer></dialog>
+<footer id="footer"><h3>More</h3><p><a href="/a">Flour</a> | <a href="/b">Tours</a></p><nav>Menu</nav>
+<h3>Office</h3><p><a href="mailto:miller@mill.test?subject=Hi">Write</a></p>
+<a href="tel:+15550100">555 0100</a></footer>"""
+
+
+def passages(address, **how):
+    with open_sources(address, **how) as source:
+        documents = [source.read(info.id) for info in source.documents()]
+    return [(p.title, p.heading, p.text) for document in documents for p in document.passages]
+
+
+def test_what_surrounds_every_page_is_kept_once_and_without_menus(serve):
+    home = AROUND.format(page("Home") + "<h2>News</h2><p>A new wheel.</p>")
+    web = serve({"/index.html": home, "/a": AROUND.format(page("A")), "/b": AROUND.format(page("B"))})
+    assert passages(web.url) == [
+        ("Home", "", "About Home."),
+        ("Home", "News", "A new wheel."),
+        ("Home", "", "Weir Lane 4\nClosed on Mondays."),
+        ("Home", "Office", "Write: miller@mill.test\n555 0100"),
+        ("A", "", "About A."),
+        ("B", "", "About B."),
+    ]
+
+
+def test_the_surroundings_move_to_the_first_page_that_has_them(serve):
+    def holders():
+        return [title for title, _, text in passages(web.url) if "miller@" in text]
+
+    web = serve(
+        {"/index.html": page("Home", "a", "b"), **{f"/{n}": AROUND.format(page(n.upper())) for n in "ab"}}
+    )
+    assert holders() == holders() == ["A"]
+    web.pages["/a"] = replying(404)
+    assert holders() == ["B"]
+    web.pages["/index.html"] = AROUND.format(page("Home"))
+    assert holders() == ["Home"]
+
+
 def test_the_limit_on_pages_is_reported(serve, monkeypatch):
     monkeypatch.setenv("FACTWALK_SITE_PAGES", "3")
     web = serve({f"/{n}": page(f"P{n}", n + 1) for n in range(9)})

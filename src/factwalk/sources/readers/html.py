@@ -12,16 +12,17 @@ from factwalk.sources.content import Block, Content, Unreadable, one_line
 from factwalk.sources.readers.html_blocks import BlockWriter, link_target
 from factwalk.sources.readers.html_data import embedded_data
 from factwalk.sources.readers.html_panels import unfold
+from factwalk.sources.readers.html_surroundings import surroundings
 from factwalk.sources.readers.superscripts import settled
 from factwalk.text import search_key
 from factwalk.text.charsets import as_text
 
 _NEVER_TEXT = (
     "//script|//style|//template|//noscript|//svg|//iframe|//object|//select|//textarea|//button|//dialog|"
-    "//nav|//*[@role='navigation' or @role='banner' or "
-    "@role='contentinfo' or @role='search' or @role='dialog']"
+    "//nav|//*[@role='navigation' or @role='search' or @role='dialog']"
 )
 _AROUND = "(//header|//footer|//aside)[not(ancestor::main|ancestor::article|ancestor::section)]"
+_LANDMARKS = "//*[@role='banner' or @role='contentinfo']"
 _FURNITURE = re.compile(
     r"(?:site-|main-|top-|page-)?(?:nav|navbar|navigation|footer|breadcrumbs?|pagination|skip-link)|"
     r"cookie-?(?:banner|notice|consent|bar)|headerlink|mw-editsection|advert(?:isement)?"
@@ -63,7 +64,7 @@ def read_html(
     data = embedded_data(root, base)
     tab_title = one_line(root.findtext(".//title") or "")
     has_scripts = bool(root.xpath(_SCRIPTS))
-    _drop_furniture(root)
+    around = _drop_furniture(root)
     mains = root.xpath("//main|//*[@role='main']")
     blocks = BlockWriter(base, wrapped).blocks_of(part := mains[0] if len(mains) == 1 else root)
     if main_text and not mains and sum(len(block.text) for block in blocks) > _CLUTTERED_FROM:
@@ -72,6 +73,10 @@ def read_html(
     title = title_of(blocks) if title_of else _title(tab_title, blocks, first_is_title=wrapped)
     blocks = [replace(b, level=0) if b.kind == "heading" and b.text == title else b for b in blocks]
     content = Content(title, blocks, data, list(dict.fromkeys(exits)), indexable="noindex" not in robots)
+    if part is not root and part.getparent() is not None:
+        part.drop_tree()
+        around.insert(0, root)
+    content.surroundings = surroundings(around, base, title)
     if has_scripts:
         content.scripts = "fill" if _awaits_text(part, content) else "some"
     return content
@@ -102,14 +107,31 @@ def _awaits_text(main: HtmlElement, content: Content) -> bool:
     return (length < _BARE and not has_facts) or (length < _SPARSE and bool(main.xpath(_EMPTY_PLACES)))
 
 
-def _drop_furniture(root: HtmlElement) -> None:
+def _drop_furniture(root: HtmlElement) -> list[HtmlElement]:
+    """Gives those of the dropped parts that may say something about the site."""
     unwanted = unfold(root) + root.xpath(_NEVER_TEXT)
-    unwanted += [e for e in root.xpath(_AROUND) if e.find(".//h1") is None and e.find(".//dl") is None]
+    around = [e for e in root.xpath(_AROUND) if e.find(".//h1") is None and e.find(".//dl") is None]
+    around += root.xpath(_LANDMARKS)
     for element in root.xpath("//body//*[@class or @id][not(self::main or .//h1 or .//main)]"):
         names = f"{element.get('class', '')} {element.get('id', '')}".lower().split()
-        if element.tag not in ("section", "h1", "h2", "h3") and any(map(_FURNITURE.fullmatch, names)):
-            unwanted.append(element)
-    for element in unwanted:
+        if element.tag not in ("section", "h1", "h2", "h3") and (
+            found := list(filter(_FURNITURE.fullmatch, names))
+        ):
+            is_footer = all(name.endswith("footer") for name in found)
+            (around if is_footer else unwanted).append(element)
+    _drop(unwanted)
+    shown = [
+        element
+        for element in dict.fromkeys(around)
+        if root in element.iterancestors()
+        and not element.xpath("self::body|ancestor::main|ancestor::article")
+    ]
+    _drop(around)
+    return shown
+
+
+def _drop(elements: list[HtmlElement]) -> None:
+    for element in elements:
         if element.getparent() is not None and element.tag != "body":
             element.drop_tree()
 

@@ -31,6 +31,8 @@ _LOCATION = re.compile(r"<loc>\s*(?:<!\[CDATA\[)?([^<\s\]]+)")
 _MOST_SITEMAPS = 20
 # Of requests that bring nothing new, such as copies and broken links, so many are made for each page wanted.
 _REQUESTS_PER_PAGE = 3
+# What became of a page's header and footer.
+_KEPT, _LEFT = "kept", "left"
 
 
 class Site:
@@ -66,6 +68,7 @@ class Site:
         self._near, self._far = deque([str(self._start)]), deque[str]()
         self._pages: dict[str, str] = {}  # by the digest of their text
         self._present: set[str] = set()
+        self._has_surroundings = False
         self.skipped: list[Skipped] = []
 
     def crawl(self) -> set[str]:
@@ -94,9 +97,13 @@ class Site:
     def _visit(self, url: str) -> None:
         before = self._known.get(url)
         stamp = json.loads(before.stamp) if before else {}
+        # The page that keeps the surroundings may be another one this time.
+        is_current = stamp.get("surroundings", _LEFT) != (_KEPT if self._has_surroundings else _LEFT)
         try:
             may_follow = self._holds if url == str(self._start) else self._may_follow
-            reply = self._fetcher.fetch(url, headers=stamp.get("headers"), may_follow=may_follow)
+            reply = self._fetcher.fetch(
+                url, headers=stamp.get("headers") if is_current else None, may_follow=may_follow
+            )
             if before and reply.status == 304:
                 self._keep(url, before)
             elif is_document(reply):
@@ -111,7 +118,9 @@ class Site:
                 self._keep(url, kept)
 
     def _keep(self, url: str, last: LastRead) -> None:
-        self._pages.setdefault(json.loads(last.stamp)["text"], url)
+        stamp = json.loads(last.stamp)
+        self._pages.setdefault(stamp["text"], url)
+        self._has_surroundings |= stamp.get("surroundings") == _KEPT
         self._present.add(url)
         self._add(last.exits)
 
@@ -143,11 +152,28 @@ class Site:
             sent: reply.headers[got] for got, sent in names.items() if reply.headers.get(got, "é").isascii()
         }
         # What a script fetches may change while its page stays the same.
-        stamp = {"headers": {} if is_scripted else headers, "text": text}
+        stamp = {
+            "headers": {} if is_scripted else headers,
+            "text": text,
+            "surroundings": self._surround(reading),
+        }
         self._index.put(
             [(url, json.dumps(stamp | {"rendered": is_scripted and not reading.problems}), reading)]
         )
         self._present.add(url)
+
+    def _surround(self, reading: FileReading) -> str:
+        """Headers and footers repeat on every page, so the first page that has any keeps them."""
+        page = next(
+            (content for content in reading.contents if content.blocks and content.surroundings), None
+        )
+        if page is None or reading.problems:
+            return ""
+        if self._has_surroundings:
+            return _LEFT
+        page.blocks += page.surroundings
+        self._has_surroundings = True
+        return _KEPT
 
     def _read(self, reply: HttpReply) -> tuple[FileReading, bool]:
         """The page's text, and whether scripts supply it or should have."""
