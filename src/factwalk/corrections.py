@@ -26,9 +26,10 @@ from factwalk.graphs.curation.entries import (
     synonyms_in,
 )
 from factwalk.graphs.curation.live import LiveGraph, curation_of, live_in
-from factwalk.graphs.curation.patch import far_end, is_same, table_of
+from factwalk.graphs.curation.patch import is_same, table_of
 from factwalk.graphs.curation.references import Reference, called, of_types, refer
 from factwalk.graphs.curation_file import Curation
+from factwalk.graphs.evidence import far_end
 from factwalk.graphs.overlay import OverlaidGraph
 from factwalk.graphs.overlay.table import bare, means
 from factwalk.graphs.plans import Direction, Follow, OfType, Start

@@ -58,7 +58,7 @@ def support(graph: Graph, plan: SetPlan, members: Sequence[Term], limit: int) ->
     match plan:
         case Follow():
             facts = graph.facts(replace(plan, target=wanted), limit)
-            before = support(graph, plan.source, _near_ends(facts, plan.direction, members), limit)
+            before = support(graph, plan.source, _leading_to(facts, plan.direction, members), limit)
             return before + facts + (support(graph, plan.target, members, limit) if plan.target else [])
         case Reach():
             return _chain(graph, plan, members, limit)
@@ -66,7 +66,7 @@ def support(graph: Graph, plan: SetPlan, members: Sequence[Term], limit: int) ->
             carrying = [
                 f for f in graph.facts(step) if any(k == key and v in members for k, v in f.qualifiers)
             ]
-            near = [end for fact in carrying[:limit] for end in _ends(fact, step.direction)]
+            near = [end for fact in carrying[:limit] for end in near_ends(fact, step.direction)]
             return support(graph, step.source, list(dict.fromkeys(near)), limit) + carrying[:limit]
         case Intersect(left, right):
             return support(graph, left, members, limit) + support(graph, right, members, limit)
@@ -80,14 +80,18 @@ def support(graph: Graph, plan: SetPlan, members: Sequence[Term], limit: int) ->
     return []
 
 
-def _ends(fact: Fact, direction: Direction) -> tuple[Term, ...]:
+def far_end(fact: Fact, near: Term) -> Term:
+    return fact.object if fact.subject == near else fact.subject
+
+
+def near_ends(fact: Fact, direction: Direction) -> tuple[Term, ...]:
     """The ends that a step in this direction may have left from."""
     if direction is Direction.BOTH:
         return fact.subject, fact.object
     return (fact.subject if direction is Direction.OUT else fact.object,)
 
 
-def _near_ends(facts: Sequence[Fact], direction: Direction, far: Sequence[Term]) -> list[Term]:
+def _leading_to(facts: Sequence[Fact], direction: Direction, far: Sequence[Term]) -> list[Term]:
     reached = set(far)
     near: list[Term] = []
     for fact in facts:
@@ -107,7 +111,7 @@ def _chain(graph: Graph, plan: Reach, members: Sequence[Term], limit: int) -> li
         step = Follow(Unite(plan.source, plan), plan.relation, plan.direction, Start(tuple(members)))
         facts = graph.facts(step, limit)
         chain = facts + chain
-        near = _near_ends(facts, plan.direction, members)
+        near = _leading_to(facts, plan.direction, members)
         origins += graph.evaluate(Intersect(Start(tuple(near)), plan.source)).terms
         members = [term for term in near if term not in seen and term not in origins]
         seen.update(near)

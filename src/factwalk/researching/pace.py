@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from factwalk.progress import Progress
 from factwalk.tasks import Progressed, RunEvent, Status, UnitDone, View, open_run
+from factwalk.text import counted
 
 _LATEST = 6
 # Counting what is left may take this share of the time at most.
@@ -58,7 +59,7 @@ class Outlook:
 
     def progress(self) -> Progress:
         """It has no result's words, which an overlay may hide from whoever watches."""
-        found = f"{self.found:,} result{'s' * (self.found > 1)} so far" * bool(self.found)
+        found = f"{counted(self.found, 'result')} so far" * bool(self.found)
         return Progress(
             ". ".join(filter(None, ("Reading", found, self.time_left))), self.done, self.total, "units"
         )

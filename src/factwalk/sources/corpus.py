@@ -3,16 +3,15 @@
 import os
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from filelock import FileLock, Timeout
-
 from factwalk.errors import InputError, ServiceError
 from factwalk.external.secrets import without_password
 from factwalk.files.caches import note_origin
+from factwalk.files.locks import taking_turns
 from factwalk.metering import current_meter
 from factwalk.models.encoders.embedder import Embedder
 from factwalk.progress import OnProgress, Progress, ignore_progress
@@ -70,14 +69,12 @@ class Corpus(Source):
                 folder = Path(stack.enter_context(TemporaryDirectory(prefix="factwalk-")))
             noting = partial(note_origin, folder / stem, list(map(without_password, places)), self.files)
             noting()
-            lock = self._lock_on(folder / name)
-            try:
+            with ExitStack() as turn:
+                self._take_turn(folder / name, turn)
                 self._index = stack.enter_context(closing(Index(folder / name)))
                 self._update(sites, scope, results)
                 noting(self._fingerprint)
                 self._searcher = Searcher(self._index, embedder, embed_up_to, progress)
-            finally:
-                lock.release()
             self._closing = stack.pop_all()
 
     def search(self, query: str, limit: int = 5) -> list[Passage]:
@@ -115,24 +112,17 @@ class Corpus(Source):
     def close(self) -> None:
         self._closing.close()
 
-    def _lock_on(self, path: Path) -> FileLock:
+    def _take_turn(self, path: Path, stack: ExitStack) -> None:
         """One process at a time brings an index up to date."""
-        lock, told = FileLock(path.with_suffix(".lock")), False
-        while True:
-            try:
-                path.parent.mkdir(parents=True, exist_ok=True)
-                lock.acquire(timeout=1)
-            except Timeout:
-                current_meter().check()
-                if not told:
-                    self._progress(Progress("Waiting for another factwalk that is reading these documents."))
-                told = True
-            except OSError as error:
-                raise ServiceError(
-                    f"Cannot keep an index in {path.parent}: {error.strerror}. Set FACTWALK_HOME elsewhere."
-                ) from error
-            else:
-                return lock
+        notice = Progress("Waiting for another factwalk that is reading these documents.")
+        try:
+            stack.enter_context(
+                taking_turns(path.with_suffix(".lock"), cache(lambda: self._progress(notice)))
+            )
+        except OSError as error:
+            raise ServiceError(
+                f"Cannot keep an index in {path.parent}: {error.strerror}. Set FACTWALK_HOME elsewhere."
+            ) from error
 
     def _update(self, sites: list[str], scope: Scope, results: "WebResults | None") -> None:
         known = self._index.last_reads()

@@ -8,6 +8,7 @@ from typing import Any, Generic, Literal, TypeVar
 from factwalk.errors import FactwalkError
 from factwalk.metering import Usage
 from factwalk.tasks.budget import Budget
+from factwalk.text import counted
 
 _T = TypeVar("_T", covariant=True)
 
@@ -144,7 +145,7 @@ class Status:
         return sum(task.failed for task in self.tasks)
 
     def __str__(self) -> str:
-        units = f"{self.done:,} unit{'' if self.done == 1 else 's'} done"
+        units = f"{counted(self.done, 'unit')} done"
         units += f", {self.failed:,} failed" if self.failed else ""
         why = ""
         if self.state == "stopped":

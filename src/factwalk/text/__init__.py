@@ -66,6 +66,10 @@ def shorten(text: str, length: int) -> str:
     return (head.rpartition(" ")[0] if " " in head[length // 2 :] else head) + "…"
 
 
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
 def decoded(text: str, what: str) -> str:
     """Under an ASCII locale, Python hands over typed bytes as surrogates, which nothing downstream takes."""
     try:

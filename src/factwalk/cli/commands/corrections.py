@@ -119,10 +119,11 @@ def lessons(
     from factwalk.addresses.graph_paths import graph_files
     from factwalk.answering.lessons import confirm, export_lessons, list_lessons, remove_lesson
     from factwalk.cli.display.progress import open_graph_watched
-    from factwalk.cli.display.terminal import console, counted, plain, print_json
+    from factwalk.cli.display.terminal import console, plain, print_json
     from factwalk.events import Alternative
     from factwalk.outputs import write_output
     from factwalk.settings import load_settings
+    from factwalk.text import counted
 
     if (question is None) != (sql is None) or sum(part is not None for part in (sql, remove, out)) > 1:
         raise InputError(
@@ -156,7 +157,8 @@ def _tell(record: Any, heading: str, as_json: bool, note: str = "") -> None:
 
 
 def _list(records: Sequence[Any], noun: str, graph: Any, as_json: bool) -> None:
-    from factwalk.cli.display.terminal import console, counted, line, plain, print_json
+    from factwalk.cli.display.terminal import console, line, plain, print_json
+    from factwalk.text import counted
 
     if as_json:
         print_json({f"{noun}s": [record.to_json() for record in records], "file": str(graph.curation.path)})

@@ -65,10 +65,11 @@ def evaluate(
 ) -> None:
     """Score methods and models on a set of questions, and write a report."""
     from factwalk.cli.display.progress import showing_progress
-    from factwalk.cli.display.terminal import console, counted, plain
+    from factwalk.cli.display.terminal import console, plain
     from factwalk.evaluation.folder import RESULTS
     from factwalk.evaluation.manifest import RunSettings
     from factwalk.evaluation.runner import run_evaluation
+    from factwalk.text import counted
 
     settings = load_settings(**flags)
     run = RunSettings(

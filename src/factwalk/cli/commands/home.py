@@ -17,9 +17,10 @@ def cache(
     """List or clear the copies of graphs, documents and replies in the home folder."""
     from rich.filesize import decimal
 
-    from factwalk.cli.display.terminal import console, counted, line, plain, print_json
+    from factwalk.cli.display.terminal import console, line, plain, print_json
     from factwalk.files.caches import copies, list_caches
     from factwalk.sources.orphans import tidy_home
+    from factwalk.text import counted
 
     home = load_settings().home
     tidy_home(home)

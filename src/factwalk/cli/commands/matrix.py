@@ -46,12 +46,7 @@ def matrix(
     topic = checked_topic(topic)
     rows, columns = checked_names(solutions or (), "solution"), checked_names(features or (), "feature")
     reports = Reports(out, force, FORMATS)
-    job = ("matrix", topic)
-    with running(flags, reports, job, lambda path: matrix_view(read_matrix(path))) as (
-        source,
-        model,
-        how,
-        listen,
-    ):
+    job = running(flags, reports, ("matrix", topic), lambda path: matrix_view(read_matrix(path)))
+    with job as (source, model, how, listen):
         result = build_matrix(topic, source, model, how, solutions=rows, features=columns, on_event=listen)
     finish(result, show_matrix, matrix_report, reports, as_json=as_json)

@@ -110,8 +110,9 @@ def _show(path: Path, every_unit: bool, traced: str | None, as_json: bool) -> No
     """`traced` is the task or unit whose calls are shown, or empty for all."""
     from factwalk.cli.display.run_status import cost, failure_line, task_table
     from factwalk.cli.display.run_traces import print_calls, print_requests
-    from factwalk.cli.display.terminal import console, counted, line, plain, print_json
+    from factwalk.cli.display.terminal import console, line, plain, print_json
     from factwalk.tasks import open_run
+    from factwalk.text import counted
 
     with open_run(path) as graph:
         status = graph.status()

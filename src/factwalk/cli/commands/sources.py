@@ -105,8 +105,9 @@ def _remove(store: Path, unwanted: Sequence[int], as_json: bool) -> None:
 
 
 def _show(store: Path, known: Sequence["StoredSource"], as_json: bool) -> None:
-    from factwalk.cli.display.terminal import console, counted, line, plain, print_json
+    from factwalk.cli.display.terminal import console, line, plain, print_json
     from factwalk.graphs.store.locations import is_gone
+    from factwalk.text import counted
 
     if as_json:
         print_json(

@@ -8,12 +8,12 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from factwalk.cli.display.terminal import counted, line, listed, plain, print_rows, print_wrapped
+from factwalk.cli.display.terminal import line, listed, plain, print_rows, print_wrapped
 from factwalk.events import Alternative, Answer, Citation, with_units
 from factwalk.graphs.terms import Fact
 from factwalk.metering import Usage
 from factwalk.sources.places import short_source
-from factwalk.text import printable, shorten
+from factwalk.text import counted, printable, shorten
 
 _MOST_VALUES = 30
 _MOST_FACTS = 12

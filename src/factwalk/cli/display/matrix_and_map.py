@@ -6,9 +6,10 @@ from rich.console import Console, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from factwalk.cli.display.terminal import counted, line, listed
+from factwalk.cli.display.terminal import line, listed
 from factwalk.researching.concept_map import ConceptMap
 from factwalk.researching.matrix import Matrix
+from factwalk.text import counted
 
 _CELL, _LIVE_COLUMNS = 36, 6
 _CONCEPTS_SHOWN = _LINKS_SHOWN = 15

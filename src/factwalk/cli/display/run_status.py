@@ -11,10 +11,11 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-from factwalk.cli.display.terminal import console, counted, line, plain
+from factwalk.cli.display.terminal import console, line, plain
 from factwalk.metering import Usage
 from factwalk.researching.pace import Outlook
 from factwalk.tasks import Budget, Progressed, RunEvent, Status, UnitFailed, open_run
+from factwalk.text import counted
 
 Extra = Callable[[], RenderableType | None]
 

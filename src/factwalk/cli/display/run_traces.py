@@ -6,10 +6,11 @@ from itertools import groupby
 
 from rich.console import Console
 
-from factwalk.cli.display.terminal import counted, line, plain
+from factwalk.cli.display.terminal import line, plain
 from factwalk.tasks import Call, Status
 from factwalk.tasks.calls import as_text
 from factwalk.tasks.people import wanted
+from factwalk.text import counted
 
 _REQUESTS_SHOWN = 20
 

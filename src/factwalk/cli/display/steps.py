@@ -14,10 +14,11 @@ from rich.text import Text
 
 from factwalk.answering.conversation import Conversation
 from factwalk.answering.question import Question
-from factwalk.cli.display.terminal import LABEL_WIDTH, console, counted, line, listed, plain, print_rows
+from factwalk.cli.display.terminal import LABEL_WIDTH, console, line, listed, plain, print_rows
 from factwalk.errors import Cancelled
 from factwalk.events import Answer, Chosen, Event, Link, Linked, Offered, Option, Remark, Restated, Wrote
 from factwalk.graphs.terms import Node, Term
+from factwalk.text import counted
 
 _SHOWN = 3
 _WRITING_TAIL = 400

@@ -8,7 +8,7 @@ from typing import IO
 from rich.console import Console
 from rich.text import Text
 
-from factwalk.text import printable, shorten
+from factwalk.text import counted, printable, shorten
 
 # A file or a pipe has no width to fit, and a line broken there cannot be searched or copied.
 _UNWRAPPED = 100_000
@@ -49,10 +49,6 @@ def print_rows(screen: Console, label: str, rows: Sequence[Text]) -> None:
 def print_json(value: object) -> None:
     """Write `value` to standard output in ASCII, which every terminal and encoding carries unchanged."""
     print(json.dumps(value, indent=2), flush=True)
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def listed(items: Sequence[str], most: int, separator: str = ", ") -> str:

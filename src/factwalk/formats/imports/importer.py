@@ -16,6 +16,7 @@ from factwalk.graphs.store.transaction import importing
 from factwalk.graphs.store.undo import forget_undo
 from factwalk.graphs.store.writer import Added, Undeclared
 from factwalk.progress import OnProgress, Progress, ignore_progress
+from factwalk.text import counted
 
 _DEFAULTS = ReadOptions()
 
@@ -60,9 +61,8 @@ def checked_files(addresses: Sequence[Path | str], options: ReadOptions) -> list
 
 def undeclared_warning(undeclared: Undeclared) -> str:
     examples = ", ".join(f"{id!r} ({file}, line {row})" for id, file, row in undeclared.examples)
-    nodes = f"{undeclared.count:,} node{'s' * (undeclared.count != 1)}"
     return (
-        f"Warning: edges name {nodes} that no file declares, such as {examples}. "
+        f"Warning: edges name {counted(undeclared.count, 'node')} that no file declares, such as {examples}. "
         "Each was added without a name or properties. Check that no file or row is missing."
     )
 

@@ -9,7 +9,7 @@ from factwalk.formats.databases.servers import read_server
 from factwalk.formats.databases.sqlite import read_sqlite
 from factwalk.formats.graph_file import GraphFile
 from factwalk.formats.imports.folders import NotData, Part, wanted_parts
-from factwalk.formats.imports.input_files import GRAPH_EXTENSIONS, extension, is_auxiliary
+from factwalk.formats.imports.input_files import extension, is_auxiliary
 from factwalk.formats.imports.json_records import is_question_set, json_layouts
 from factwalk.formats.imports.split_headers import joined_with_headers
 from factwalk.formats.json_text import read_json
@@ -29,8 +29,6 @@ from factwalk.formats.tables.rules import TableRules
 from factwalk.formats.tables.workbook import is_workbook, read_sheets
 from factwalk.formats.textfile import TextFile
 from factwalk.graphs.store.database import is_other_database
-
-__all__ = ["GRAPH_EXTENSIONS", "extension", "recognise"]
 
 _XML = re.compile(r"\s*<(?:\?xml|!--|!DOCTYPE|(?:\w+:)?(?:graphml|gexf)[\s>]|[\w:]+\s+xmlns)", re.I)
 _XML_ROOT = re.compile(r"<!--.*?-->|<(?:[\w.-]+:)?([^\W\d][\w.-]*)[\s/>]", re.S)

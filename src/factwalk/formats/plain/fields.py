@@ -12,7 +12,7 @@ from factwalk.formats.values import Number, ValueColumn
 from factwalk.graphs.blocks import LITERAL_PREFIXES
 from factwalk.graphs.blocks import key_of as term_key
 from factwalk.graphs.terms import Kind, Literal
-from factwalk.text import fold, shorten, words
+from factwalk.text import counted, fold, shorten, words
 from factwalk.text.spellings import MISSING, PLAIN_DECLARED, SERIAL_DATE, WHOLE_NUMBER
 
 # Never a value: a spreadsheet's errors, and what a database's dump writes for none.
@@ -253,7 +253,7 @@ class Field:
             what = f"no {self.stored_kind}, such as {shorten(self.cells[int(rows[0])], 40)!r}"
         return (
             count,
-            f"{count:,} cell{'s' * (count > 1)} under {self.header!r} hold{'s' * (count == 1)} {what}.",
+            f"{counted(count, 'cell')} under {self.header!r} hold{'s' * (count == 1)} {what}.",
         )
 
 

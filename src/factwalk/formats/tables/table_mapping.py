@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from factwalk.text import counted
+
 _HOW_TO_OVERRIDE = (
     "To change this, give --map TABLE.COLUMN=ROLE, where ROLE is key, name, text, number, date, skip or the "
     "table that the column refers to; or --map TABLE=table, triples, skip, all-rows or type:NAME."
@@ -46,7 +48,7 @@ class TableMapping:
             yield f"{self.file}: read as {self.read_as}, {self.remark}."
             return
         each = f'a node of type "{self.type}"' if self.type else "a node"
-        rows = f"{self.rows:,} row{'s' * (self.rows != 1)}"
+        rows = counted(self.rows, "row")
         yield f'{self.file}: read as the table "{self.table}" of {rows}, each {each}.'
         width = min(max((len(column.column) for column in self.columns), default=0), 30)
         for column in self.columns:

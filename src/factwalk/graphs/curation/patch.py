@@ -9,6 +9,7 @@ from factwalk.graphs.base import Graph, Origin
 from factwalk.graphs.catalogue import TableEntry
 from factwalk.graphs.curation.entries import Correction, CorrectionAction
 from factwalk.graphs.curation.references import Reference, referent
+from factwalk.graphs.evidence import far_end, near_ends
 from factwalk.graphs.memory import MemoryGraph
 from factwalk.graphs.overlay.copies import NAME
 from factwalk.graphs.overlay.nodes import EVERYTHING
@@ -159,16 +160,6 @@ def naming_relations(graph: Graph, node: Node) -> list[Relation]:
         return []
     columns = {column.name: Relation(column.relation) for column in table.columns if not column.target}
     return [columns[name] for name in table.naming if name in columns]
-
-
-def near_ends(fact: Fact, direction: Direction) -> tuple[Term, ...]:
-    return (fact.subject,) * (direction is not Direction.IN) + (fact.object,) * (
-        direction is not Direction.OUT
-    )
-
-
-def far_end(fact: Fact, near: Term) -> Term:
-    return fact.object if fact.subject == near else fact.subject
 
 
 def is_same(one: Term, other: Term) -> bool:

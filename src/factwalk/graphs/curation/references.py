@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from factwalk.graphs.base import Graph
+from factwalk.graphs.evidence import far_end
 from factwalk.graphs.plans import Direction, Follow, Start
 from factwalk.graphs.terms import Kind, Literal, Node, Relation
 from factwalk.text import search_key
@@ -96,7 +97,7 @@ def _marks(graph: Graph, node: Node) -> list[Mark]:
     marks = []
     for offer in graph.offers(Start((node,)), _VALUES_A_RELATION):
         for fact in offer.samples if offer.count <= _VALUES_A_RELATION else ():
-            end = fact.object if fact.subject == node else fact.subject
+            end = far_end(fact, node)
             kind = end.kind.value if isinstance(end, Literal) else ""
             marks.append((offer.relation.id, offer.direction.value, str(end), kind))
     return marks

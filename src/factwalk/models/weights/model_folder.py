@@ -3,13 +3,13 @@
 import errno
 import os
 import shutil
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 
 from factwalk.errors import InputError, ServiceError
+from factwalk.files.locks import taking_turns
 from factwalk.files.write_failures import no_room_advice
-from factwalk.metering import current_meter
 from factwalk.progress import OnProgress, Progress
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -25,8 +25,8 @@ def build_once(target: Path, build: Callable[[Path, Path], None], progress: OnPr
         if target.is_dir():
             shutil.rmtree(downloads, ignore_errors=True)  # left by a process killed just after the rename
             return target
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with _locked(target.with_name(f"{target.name}.lock"), progress):
+        notice = Progress("Waiting for another process that is setting up the same model")
+        with taking_turns(target.with_name(f"{target.name}.lock"), cache(lambda: progress(notice))):
             if target.is_dir():
                 return target
             shutil.rmtree(draft, ignore_errors=True)  # left by a process that was killed
@@ -53,27 +53,6 @@ def build_once(target: Path, build: Callable[[Path, Path], None], progress: OnPr
 
 def downloads_of(target: Path) -> Path:
     return target.with_name(f"{target.name}.downloads")
-
-
-@contextmanager
-def _locked(path: Path, progress: OnProgress) -> Iterator[None]:
-    from filelock import FileLock, Timeout
-
-    lock = FileLock(path)
-    waiting = False
-    while True:
-        try:
-            lock.acquire(timeout=0.2)
-            break
-        except Timeout:
-            if not waiting:
-                progress(Progress("Waiting for another process that is setting up the same model"))
-            waiting = True
-            current_meter().check()
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 def _flush(folder: Path) -> None:

@@ -15,6 +15,7 @@ from factwalk.text import fold, shorten
 TOKEN = re.compile(r"[^\W_]+(?:[-'’][^\W_]{2,})*")
 LONGEST = 4
 
+_LEAD_LENGTH = 600
 _TERMS_A_READING = 12
 # A term that the text has once still counts for this much.
 _LEAST_SCORE = 0.2
@@ -78,5 +79,5 @@ def _acronym(name: str, text: str) -> str:
     return match[1] if match else ""
 
 
-def lead_of(title: str, sentences: Sequence[str], length: int = 600) -> str:
-    return shorten(" ".join([f"{title.rstrip('.')}.", *sentences[:200]]), length)
+def lead_of(title: str, sentences: Sequence[str]) -> str:
+    return shorten(" ".join([f"{title.rstrip('.')}.", *sentences[:200]]), _LEAD_LENGTH)

@@ -8,6 +8,7 @@ from typing import Any
 from factwalk.researching.extraction.assembly import Assembly
 from factwalk.sources import Skipped
 from factwalk.tasks import Status
+from factwalk.text import counted
 
 
 @dataclass(frozen=True)
@@ -40,8 +41,8 @@ class Extraction:
     notes: list[str]
 
     def __str__(self) -> str:
-        facts = _counted(sum(self.relations.values()), "fact")
-        return f"{facts} on {_counted(self.nodes, 'thing')} from {_counted(self.documents, 'document')}."
+        facts = counted(sum(self.relations.values()), "fact")
+        return f"{facts} on {counted(self.nodes, 'thing')} from {counted(self.documents, 'document')}."
 
     def to_json(self) -> dict[str, Any]:
         counts = {
@@ -82,11 +83,11 @@ def summarise(
     )
     notes = list(assembly.notes)
     if retired:
-        notes.append(f"Retired the facts of {_counted(retired, 'document')} that the sources no longer have.")
+        notes.append(f"Retired the facts of {counted(retired, 'document')} that the sources no longer have.")
     if kept:
-        notes.append(f"Kept {_counted(kept, 'document')} from earlier calls. `factwalk sources` removes any.")
+        notes.append(f"Kept {counted(kept, 'document')} from earlier calls. `factwalk sources` removes any.")
     if assembly.dropped:
-        notes.append(f"Dropped {_counted(assembly.dropped, 'fact')} that no quote bears out.")
+        notes.append(f"Dropped {counted(assembly.dropped, 'fact')} that no quote bears out.")
     return Extraction(
         status.path,
         status,
@@ -100,7 +101,3 @@ def summarise(
         skipped,
         notes,
     )
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

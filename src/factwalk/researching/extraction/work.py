@@ -36,7 +36,17 @@ def wordings(graph: View) -> dict[str, str]:
     return {old: new for key in notes if key.startswith(_NAMES_NOTE) for old, new in notes[key][0].items()}
 
 
-class ReadProse(Task):
+class _Planned(Task):
+    """A task whose units are known before the run starts."""
+
+    def __init__(self, units: Sequence[Unit]) -> None:
+        self._units = units
+
+    def due(self, graph: View) -> Iterator[Unit]:
+        return iter(self._units)
+
+
+class ReadProse(_Planned):
     """Its findings are only notes. Which names are one thing can be told only from all documents together."""
 
     name = READ
@@ -44,45 +54,31 @@ class ReadProse(Task):
     despite_failures = True
 
     def __init__(self, units: Sequence[Unit], wanted: Wanted) -> None:
-        self._units, self._wanted = units, wanted
+        super().__init__(units)
+        self._wanted = wanted
 
     def __getstate__(self) -> dict[str, Any]:
         """A cluster's workers get their units one by one."""
         return {**vars(self), "_units": ()}
-
-    def due(self, graph: View) -> Iterator[Unit]:
-        return iter(self._units)
 
     def work(self, unit: Unit) -> Changes:
         read = read_piece(Reader(current_model()), Piece(**unit.input["piece"]), self._wanted)
         return Changes().set(NOTEBOOK, _READ_NOTE + unit.key, read | {"source": unit.input["source"]})
 
 
-class Name(Task):
+class Name(_Planned):
     name = NAME
-
-    def __init__(self, units: Sequence[Unit]) -> None:
-        self._units = units
-
-    def due(self, graph: View) -> Iterator[Unit]:
-        return iter(self._units)
 
     def work(self, unit: Unit) -> Changes:
         names = usual_names(unit.input["settled"], unit.input["new"], Reader(current_model()))
         return Changes().set(NOTEBOOK, _NAMES_NOTE + unit.key, names)
 
 
-class Write(Task):
+class Write(_Planned):
     """Replaces all that a document had in the graph, in one transaction."""
 
     name = WRITE
     local = True
-
-    def __init__(self, units: Sequence[Unit]) -> None:
-        self._units = units
-
-    def due(self, graph: View) -> Iterator[Unit]:
-        return iter(self._units)
 
     def work(self, unit: Unit) -> Changes:
         share = unit.input

@@ -9,6 +9,7 @@ from factwalk.answering.fact_text import is_opaque, is_prose, wording
 from factwalk.errors import InputError
 from factwalk.events import fact_json
 from factwalk.graphs.base import Graph, Offer
+from factwalk.graphs.evidence import far_end
 from factwalk.graphs.plans import Degree, Direction, Follow, OfType, Start, Top
 from factwalk.graphs.store.bookkeeping import bookkeeping_types
 from factwalk.graphs.terms import Fact, Literal, Node, Term
@@ -23,10 +24,6 @@ _SAMPLE_FACTS, _SAMPLE_FACTS_A_NODE = 36, 7
 _TYPES_SURVEYED, _NODES_SURVEYED = 5, 300
 _NAMES_LISTED = 50
 _WELL_CONNECTED = 5
-
-
-def far_end(fact: Fact, node: Term) -> Term:
-    return fact.object if fact.subject == node else fact.subject
 
 
 def is_property(offer: Offer) -> bool:

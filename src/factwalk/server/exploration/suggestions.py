@@ -8,11 +8,12 @@ from typing import NamedTuple
 from factwalk.answering.fact_text import is_opaque, is_prose, wording
 from factwalk.answering.mentions import link
 from factwalk.graphs.base import Graph, Offer
+from factwalk.graphs.evidence import far_end
 from factwalk.graphs.plans import Count, Direction, Follow, OfType, Plan, Property, Start, Top
 from factwalk.graphs.terms import Kind, Literal, Node, Term
 from factwalk.graphs.vocabulary import gives_name, gives_type
 from factwalk.server.exploration import question_forms
-from factwalk.server.exploration.neighbourhoods import far_end, is_property, prominent_nodes
+from factwalk.server.exploration.neighbourhoods import is_property, prominent_nodes
 from factwalk.text.tokens import tokenize
 
 _WANTED = 5

@@ -64,7 +64,7 @@ class TreeAnswer(schemas.QueryAnswer):
 class Tree(shape_of(tree.TreeView, nodes=list[TreeNode], answer=TreeAnswer | None)): ...
 
 
-class RunOutcome(BaseModel):
+class RunEnding(BaseModel):
     complete: bool = Field(description="False when the budget ran out first.")
     notes: list[str]
     skipped: list[Skipped]
@@ -77,7 +77,7 @@ class CellValue(shape_of(matrix.CellValue, citations=_Citations)): ...
 class Cell(shape_of(matrix.Cell, citations=_Citations, others=list[CellValue])): ...
 
 
-class Matrix(RunOutcome, shape_of(matrix.Matrix, "outcome", cells=list[Cell])):
+class Matrix(RunEnding, shape_of(matrix.Matrix, "outcome", cells=list[Cell])):
     kind: Literal["matrix"]
 
 
@@ -88,7 +88,7 @@ class MapLink(shape_of(concept_map.MapLink, citations=_Citations)): ...
 
 
 class ConceptMap(
-    RunOutcome,
+    RunEnding,
     shape_of(
         concept_map.ConceptMap,
         "outcome",

@@ -8,7 +8,7 @@ import httpx2
 
 from factwalk.errors import InputError, ServiceError
 from factwalk.sources.content import Unreadable
-from factwalk.sources.web.guard import Resolver, resolve, web_url
+from factwalk.sources.web.guard import resolve, web_url
 from factwalk.sources.web.transfer import HttpReply, get, within
 
 _SECONDS = 45
@@ -46,7 +46,7 @@ class Keyless:
 class Searxng:
     """The user's own server, so its address may be private and may hold a password."""
 
-    def __init__(self, address: str, resolver: Resolver = resolve) -> None:
+    def __init__(self, address: str) -> None:
         try:
             url = web_url(address)
         except Unreadable:
@@ -54,7 +54,6 @@ class Searxng:
                 "The SearXNG address is not a URL. Give one like http://localhost:8080."
             ) from None
         self._url = url.copy_with(path=url.path.rstrip("/").removesuffix("/search") + "/search")
-        self._resolver = resolver
         self.name = f"SearXNG at {url.scheme}://{url.netloc.decode()}"
 
     def search(self, query: str, limit: int) -> list[str]:
@@ -67,7 +66,7 @@ class Searxng:
 
     def _locate(self, url: httpx2.URL) -> list[str]:
         try:
-            return self._resolver(url.raw_host.decode())
+            return resolve(url.raw_host.decode())
         except (OSError, UnicodeError) as error:
             raise Unreadable(f"the host {url.host} cannot be found.") from error
 

@@ -18,7 +18,7 @@ from factwalk.sources.index import Index, LastRead
 from factwalk.sources.scope import Scope
 from factwalk.sources.web.browser import Browser, NoBrowser
 from factwalk.sources.web.fetcher import Fetcher, is_document, read_reply
-from factwalk.sources.web.guard import AddressGuard, Resolver, port_of, resolve, web_url
+from factwalk.sources.web.guard import AddressGuard, port_of, web_url
 from factwalk.sources.web.transfer import HttpReply
 from factwalk.text import word_set
 
@@ -43,13 +43,7 @@ class Site:
     """
 
     def __init__(
-        self,
-        address: str,
-        index: Index,
-        known: Mapping[str, LastRead],
-        progress: OnProgress,
-        scope: Scope,
-        resolver: Resolver = resolve,
+        self, address: str, index: Index, known: Mapping[str, LastRead], progress: OnProgress, scope: Scope
     ) -> None:
         try:
             self._start = web_url(address)
@@ -57,7 +51,7 @@ class Site:
             raise InputError("The site's address is not an http or https URL. Check --docs.") from None
         if self._start.userinfo:
             raise InputError("A site's address cannot hold a password. Save its pages, and pass the folder.")
-        self._fetcher = Fetcher(AddressGuard([self._start.netloc.decode(), *scope.allow_hosts], resolver))
+        self._fetcher = Fetcher(AddressGuard([self._start.netloc.decode(), *scope.allow_hosts]))
         self._browser = Browser(self._fetcher)
         self._scope = scope
         self._index = index
