@@ -97,7 +97,7 @@ def test_later_errors_name_the_source(monkeypatch):
 
 def test_every_setting_is_documented():
     page = (Path(__file__).parents[1] / "docs" / "settings.md").read_text(encoding="utf-8")
-    assert [setting for setting in SETTING_TYPES if f"`FACTWALK_{setting.upper()}`" not in page] == []
+    assert [setting for setting in SETTING_TYPES if f"`{setting}`" not in page] == []
 
 
 def test_tests_have_a_home_of_their_own(factwalk_home):
