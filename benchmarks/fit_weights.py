@@ -22,15 +22,15 @@ from factwalk.answering.paths import verdict
 from factwalk.answering.paths.beam import Beam
 from factwalk.answering.paths.search import Search, explore, first_depth
 from factwalk.answering.paths.setting import Setting
-from factwalk.answering.paths.signals import Signals, weights
 from factwalk.answering.survey import Survey
+from factwalk.answering.weights import Signals, weights
 from factwalk.evaluation.metrics import score
 from factwalk.evaluation.questions import Case, read_cases
 from factwalk.models.recording import RecordedModel
 
 HERE = Path(__file__).parent
 CANDIDATES = 150
-RIDGE = {"prior": 0.3, "score": 0.5, "trust": 1.0}
+RIDGE = {"prior": 0.3, "score": 0.5, "trust": 1.0, "query": 0.15, "seconded": 0.3}
 
 Choices = list[tuple[Signals, bool]]
 
@@ -120,15 +120,37 @@ def fit(table: str, groups: Sequence[Choices]) -> dict[str, float]:
     return {name: round(float(weight), 2) for name, weight in zip(names, found, strict=True)}
 
 
+def fit_chance(table: str, seen: Sequence[tuple[Signals, bool]]) -> dict[str, float]:
+    """Trust is a choice between the best reading and giving no answer."""
+    return fit(table, [[({**signals, "bias": 1.0}, right), ({}, not right)] for signals, right in seen])
+
+
+def chance_by(fitted: Signals, signals: Signals) -> float:
+    return 1 / (1 + np.exp(-sum(weight * {**signals, "bias": 1.0}[name] for name, weight in fitted.items())))
+
+
+def show(fitted: dict[str, dict[str, float]], write: bool) -> None:
+    tables = (
+        "\n".join([f"[{t}]", *(f"{k} = {json.dumps(w)}" for k, w in found.items())])
+        for t, found in {**weights(), **fitted}.items()
+    )
+    print(text := "\n\n".join(tables))
+    if write:
+        Path(str(files("factwalk.answering") / "weights.toml")).write_text(f"{text}\n", "utf-8")
+
+
 def report(seen: Sequence[Observed], fitted: dict[str, dict[str, float]]) -> None:
     def best(group: Choices) -> bool:
         return max(group, key=lambda one: sum(w * one[0][name] for name, w in fitted["score"].items()))[1]
+
+    def trust(signals: Signals) -> float:
+        return verdict.named_share(signals) * chance_by(fitted["trust"], signals)
 
     answerable = [one for one in seen if one.answerable]
     weighed = sum(any(right for _, right in one.weighed) for one in answerable)
     print(f"of {len(answerable)}, weighed: {weighed}, first: {sum(best(one.weighed) for one in answerable)}")
     for threshold in (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8):
-        kept = [one for one in seen if verdict.confidence(one.trusted[0], fitted["trust"]) >= threshold]
+        kept = [one for one in seen if trust(one.trusted[0]) >= threshold]
         right, misses = sum(one.trusted[1] for one in kept), sum(not one.answerable for one in kept)
         print(f"from {threshold}: {right} right, {len(kept) - right} wrong, of which {misses} near misses")
 
@@ -144,21 +166,13 @@ def main() -> None:
         for cases, address, name in tuning_sets(arguments.data):
             with factwalk.open_graph(address, name=name) as graph, graph.snapshot() as view:
                 seen += filter(None, (observe(case, view, model) for case in cases))
-    # Trust is a choice between the best path and giving no answer.
-    trusted = [[one.trusted, ({}, not one.trusted[1])] for one in seen if not one.trusted[0]["strangers"]]
     fitted = {
         "prior": fit("prior", [one.shortlist for one in seen]),
         "score": fit("score", [one.weighed for one in seen]),
-        "trust": fit("trust", trusted),
+        "trust": fit_chance("trust", [one.trusted for one in seen if not one.trusted[0]["strangers"]]),
     }
     report(seen, fitted)
-    tables = (
-        "\n".join([f"[{t}]", *(f"{k} = {json.dumps(w)}" for k, w in found.items())])
-        for t, found in fitted.items()
-    )
-    print(text := "\n\n".join(tables))
-    if arguments.write:
-        Path(str(files("factwalk.answering.paths") / "weights.toml")).write_text(f"{text}\n", "utf-8")
+    show(fitted, arguments.write)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,10 @@
 """The default method. It restates a message, and takes it along paths, through a query, or by steering."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import replace
 
 from factwalk.answering.connections import asks_for_a_link, connection
+from factwalk.answering.endings import Finding, ending, weighed_together
 from factwalk.answering.intent import COMPUTED, Ask, Intent
 from factwalk.answering.memory import from_memory
 from factwalk.answering.mentions import link
@@ -13,16 +14,14 @@ from factwalk.answering.paths.beam import Beam
 from factwalk.answering.paths.setting import Setting
 from factwalk.answering.paths.way import by_path
 from factwalk.answering.picks import picked
-from factwalk.answering.plan_answers import as_alternative
 from factwalk.answering.query.way import by_query
 from factwalk.answering.question import Question
 from factwalk.answering.replies import framed
 from factwalk.answering.restatement import restated
 from factwalk.answering.small_talk import small_talk
 from factwalk.answering.steering.way import by_steering
-from factwalk.answering.stock import unsure
 from factwalk.answering.survey import Survey
-from factwalk.events import Alternative, Answer, Event, Link, Linked, Remark, Restated
+from factwalk.events import Answer, Event, Link, Linked, Remark, Restated
 from factwalk.graphs.base import Graph
 from factwalk.models.base import Model
 from factwalk.text import search_key
@@ -30,9 +29,8 @@ from factwalk.text import search_key
 # The least belief in an overview or a connection, and in small talk.
 _WORTH_WEIGHING, _SURELY_CHAT = 0.3, 0.7
 _LIKELY = 0.5
-# The confidence that a query needs where no path is worth offering.
-_SURE_ALONE = 0.5
-_UNCOMPUTED = "This needs a figure for each group, and no query was found that gives it."
+# A path with less confidence gets a query as a second opinion.
+_BEYOND_DOUBT = 0.85
 
 # It ends in the answer, or in the reason why there is none.
 _Search = Generator[Event, None, Answer | str]
@@ -109,48 +107,32 @@ def _described(beam: Beam, intent: Intent) -> Generator[Event, None, Answer | No
 
 
 def _on_tables(beam: Beam, intent: Intent) -> _Search:
-    if found := (yield from _queried(beam.setting, intent)):
-        return found
-    yield Remark("No query can be used. Following the facts instead.")
-    return (yield from by_path(beam)) or _UNCOMPUTED
+    if not (found := (yield from _queried(beam.setting, intent))):
+        yield Remark("No query can be used. Following the facts instead.")
+        found = yield from by_path(beam)
+    return (yield from ending(beam.setting.question.text, found))
 
 
 def _on_graph(beam: Beam, intent: Intent) -> _Search:
     """The path comes first, since a small model reads such a view less well. In doubt it takes both."""
     path, setting = (yield from by_path(beam)), beam.setting
-    # A graph without types has no path for a question that names nothing.
-    pathless = path is None or not (beam.starts or setting.survey.types)
-    computed = pathless or sum(map(intent.belief.__getitem__, COMPUTED)) > _LIKELY or setting.bounds
-    path = path or _UNCOMPUTED
-    # The view of a graph without types is only worth a query where no path could do the job.
-    worth_trying = computed or setting.survey.types
-    if not worth_trying or (isinstance(path, Answer) and not path.alternatives) or not setting.survey.view:
-        return path
-    yield Remark("No path can be trusted. Trying a query.")
-    query = yield from _queried(beam.setting, intent)
-    if not isinstance(query, Answer) or not (query.grounded or query.alternatives):
-        return path
-    paths = _readings(path)
-    agreed = any(set(one.values) == set(query.values) for one in paths)
-    if query.grounded and (agreed or pathless or (not paths and (query.confidence or 0) >= _SURE_ALONE)):
-        return query
-    if not paths:
-        return unsure(query.question, _readings(query), 0.0) if query.grounded else path
-    queries = _readings(query)
-    return unsure(
-        query.question,
-        [paths[0], queries[0], *paths[1:], *queries[1:]],
-        query.confidence and query.confidence / 2,
-    )
+    if path.confidence < _BEYOND_DOUBT and is_worth_a_query(path, setting, intent):
+        yield Remark("Checking with a query." if path.readings else "No path gives this. Trying a query.")
+        if query := (yield from _queried(setting, intent, path.readings[0].values if path.readings else ())):
+            return (yield from ending(setting.question.text, *weighed_together(path, query)))
+    return (yield from ending(setting.question.text, path))
 
 
-def _readings(found: Answer | str) -> list[Alternative]:
-    if isinstance(found, str):
-        return []
-    return [as_alternative(found)] if found.grounded else found.alternatives
+def is_worth_a_query(path: Finding, setting: Setting, intent: Intent) -> bool:
+    """The view of a graph without types has no links, so it only serves what is to be computed."""
+    computed = sum(map(intent.belief.__getitem__, COMPUTED)) > _LIKELY or setting.bounds
+    return bool((computed or setting.survey.types or not path.readings) and setting.survey.view)
 
 
-def _queried(setting: Setting, intent: Intent) -> Generator[Event, None, Answer | str | None]:
+def _queried(
+    setting: Setting, intent: Intent, expected: Sequence[str] = ()
+) -> Generator[Event, None, Finding | None]:
     if not (view := setting.survey.view):
         return None
-    return (yield from by_query(setting.question, setting.mentions, view, setting.model, intent.is_closed))
+    question, model = setting.question, setting.model
+    return (yield from by_query(question, setting.mentions, view, model, intent.is_closed, expected))

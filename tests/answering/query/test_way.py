@@ -55,7 +55,7 @@ def test_the_prefix_is_the_same_for_every_question_and_day(club, writer):
 
 def test_every_example_runs_on_this_graph(club, writer):
     factwalk.ask(LOCALS, graph=club, model=(model := writer(BREST)))
-    assert len(model.prompts[0].examples) == 6
+    assert len(model.prompts[0].examples) == 7
     assert all(factwalk.query(query, graph=club).grounded for _, query in model.prompts[0].examples)
 
 
@@ -113,17 +113,51 @@ def test_on_a_graph_a_query_does_what_no_path_can(ask, triples):
     assert (answer.grounded, answer.rows) == (True, [["East", "2"], ["West", "1"]])
 
 
-@pytest.mark.parametrize(("belief", "grounded"), [(0.3, False), (0.9, True)])
-def test_a_query_that_no_path_backs_needs_more_belief(writer, demo, belief, grounded):
-    def choose(prompt, options):
-        if "Look-up:" in prompt.user:
-            return Choice(0, (belief, 1 - belief))
-        return Choice(next((options.index(o) for o in ("COUNT", "none") if o in options), 0))
+@pytest.mark.parametrize(("belief", "ending"), [(0.95, "grounded"), (0.2, "unsure"), (0.001, "none")])
+def test_belief_in_the_columns_decides_the_ending(club, writer, belief, ending):
+    model = writer("SELECT MAX(joined) FROM members")
+    model.choose = lambda prompt, options: (
+        Choice(0, (belief, 1 - belief)) if options == ["yes", "no"] else Choice(0)
+    )
+    answer = factwalk.ask("When did the last one leave?", graph=club, model=model, strict=True)
+    assert ("grounded" if answer.grounded else "unsure" if answer.alternatives else "none") == ending
+    assert ending != "none" or "No column was found to give" in answer.notes[0]
 
-    model = writer("SELECT COUNT(*) FROM child WHERE subject = 'Michelle Obama'", picks="none")
-    model.choose = choose
-    answer = factwalk.ask("How many children has Michelle Obama?", graph=demo, model=model)
-    assert (answer.grounded, (answer if grounded else answer.alternatives[0]).values) == (grounded, ["2"])
+
+def test_a_similar_name_is_not_taken_for_the_one_that_was_asked(ask):
+    answer = ask("How long is the Black Heron?", "SELECT length FROM boats WHERE boat_name = 'Grey Heron'")
+    assert (answer.grounded, answer.alternatives[0].values) == (False, ["7"])
+
+
+def test_words_are_not_averaged(ask):
+    answer = ask("What is the average class?", "SELECT AVG(class) FROM boats")
+    assert not answer.grounded and "in words" in answer.notes[0]
+
+
+class TestDerivedViews:
+    def test_the_model_is_shown_names_and_no_ids(self, demo, writer):
+        model = writer("SELECT COUNT(*) FROM educated_at WHERE person = 'Barack Obama'", picks="none")
+        answer = factwalk.ask("Where did Barack Obama study?", graph=demo, model=model)
+        shown = model.prompts[0]
+        assert "person TEXT REFERENCES person(name)" in shown.system and "_id" not in shown.system
+        assert all(factwalk.query(query, graph=demo).rows is not None for _, query in shown.examples)
+        assert " or " not in shown.user and "person is “Barack Obama”" in answer.reading
+
+    def test_namesakes_stay_apart_in_groups(self, ask, tmp_path):
+        nodes = "a,Ana,cook\nb,Bo,cook\nc,Cy,cook\nx,Newport,town\ny,Newport,town\n"
+        (tmp_path / "nodes.csv").write_text(f":ID,name,:LABEL\n{nodes}")
+        (tmp_path / "edges.csv").write_text(":START_ID,:END_ID,:TYPE\na,x,home\nb,x,home\nc,y,home\n")
+        query = "SELECT home, COUNT(*) FROM cook GROUP BY home"
+        answer = ask("How many in each?", query, graph=tmp_path, picks="none")
+        assert sorted(answer.rows) == [["Newport", "1"], ["Newport", "2"]]
+
+    def test_a_relation_of_figures_can_be_bounded(self, triples):
+        graph = triples("Teal|built|1921", "Wren|built|1987")
+        for query in (
+            "SELECT subject FROM built WHERE object < 1950",
+            "SELECT name FROM built WHERE built < 1950",
+        ):
+            assert factwalk.query(query, graph=graph).values == ["Teal"]
 
 
 class TestPlainSql:

@@ -10,7 +10,7 @@ from factwalk.answering.paths import figures
 from factwalk.answering.paths.joins import by_type, exclusions, joins
 from factwalk.answering.paths.path import Path
 from factwalk.answering.paths.setting import Setting
-from factwalk.answering.paths.signals import Signals, cheap_signals, total
+from factwalk.answering.paths.signals import cheap_signals
 from factwalk.answering.paths.starts import (
     likely_types,
     listed_starts,
@@ -19,6 +19,7 @@ from factwalk.answering.paths.starts import (
     type_starts,
 )
 from factwalk.answering.paths.steps import onto_qualifiers, steps, widened
+from factwalk.answering.weights import Signals, total
 from factwalk.graphs.terms import Node
 
 # How often a set may be narrowed before the next step.

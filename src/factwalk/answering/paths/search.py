@@ -4,13 +4,14 @@ from collections.abc import Generator, Iterator, Sequence
 from dataclasses import replace
 from statistics import median
 
+from factwalk.answering.endings import GROUNDED
 from factwalk.answering.intent import Ask
 from factwalk.answering.paths import prompts
 from factwalk.answering.paths.beam import Beam
 from factwalk.answering.paths.path import Line, Path
 from factwalk.answering.paths.setting import Setting
-from factwalk.answering.paths.signals import weights
-from factwalk.answering.paths.verdict import GROUNDED, UNUSED, Judge, Verdict, Weighed
+from factwalk.answering.paths.verdict import UNUSED, Judge, Verdict, Weighed
+from factwalk.answering.weights import weights
 from factwalk.events import Chosen, Event, Offered
 from factwalk.graphs.plans import Unite
 

@@ -8,9 +8,9 @@ from weakref import WeakKeyDictionary
 
 from factwalk.answering.fact_text import name_of, wording
 from factwalk.answering.intent import Ask, Intent
+from factwalk.answering.likeness import Likeness
 from factwalk.answering.mentions import Mention
 from factwalk.answering.paths import prompts
-from factwalk.answering.paths.likeness import Likeness
 from factwalk.answering.periods import period_in
 from factwalk.answering.question import Question
 from factwalk.answering.survey import Survey

@@ -1,10 +1,6 @@
-"""What speaks for a path, as named figures, and the fitted weights that sum them up."""
+"""What speaks for a path, as named figures."""
 
 import math
-import tomllib
-from collections.abc import Mapping
-from functools import cache
-from importlib.resources import files
 
 import numpy as np
 
@@ -13,21 +9,9 @@ from factwalk.answering.paths.path import Path
 from factwalk.answering.paths.setting import Setting
 from factwalk.graphs.terms import Kind, Literal
 
-Signals = Mapping[str, float]
-
 # The model is never quite sure that a question is not of some kind.
 _LEAST_BELIEF = 0.05
 _SAME_WORD = 0.25
-
-
-@cache
-def weights() -> Mapping[str, Signals]:
-    """`benchmarks/fit_weights.py` writes the file."""
-    return tomllib.loads(files(__package__).joinpath("weights.toml").read_text("utf-8"))
-
-
-def total(table: str, signals: Signals) -> float:
-    return sum(weight * signals.get(name, 0.0) for name, weight in weights()[table].items())
 
 
 def cheap_signals(path: Path, setting: Setting) -> dict[str, float]:

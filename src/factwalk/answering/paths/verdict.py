@@ -9,17 +9,14 @@ from factwalk.answering.paths import prompts
 from factwalk.answering.paths.beam import Beam
 from factwalk.answering.paths.path import Path
 from factwalk.answering.paths.setting import Setting
-from factwalk.answering.paths.signals import Signals, total, weights
+from factwalk.answering.weights import Signals, chance, log_odds, total
 from factwalk.errors import InvalidReply
 
-# Set on the tuning sets.
-GROUNDED, WORTH_OFFERING = 0.75, 0.25
 _READINGS = 3
 _CLOSE = 0.2
 _SAMPLE_TOKENS = 45
 _FEWEST_READ, _MOST_READ = 4, 20
 UNUSED = 0.7
-_CERTAIN = 1 - 1e-4
 
 
 @dataclass(frozen=True)
@@ -69,7 +66,7 @@ class Judge:
             }
             signals = {**self._read[best.path], **leads}
             readings = list(dict.fromkeys([best.path, *masses]))[:_READINGS]
-            return Verdict(readings, confidence(signals, weights()["trust"]), signals)
+            return Verdict(readings, named_share(signals) * chance("trust", signals), signals)
 
         first, *others = (group[0] for group in groups.values())
         found = verdict(first)
@@ -79,22 +76,15 @@ class Judge:
         return found
 
 
-def confidence(signals: Signals, trust: Signals) -> float:
-    logit = sum(weight * signals[name] for name, weight in trust.items())
-    return _named_share(signals) / (1 + math.exp(-max(logit, -50)))
-
-
 def _signals(best: Weighed, setting: Setting) -> Signals:
-    check = min(max(_check(best.path, setting), 1 - _CERTAIN), _CERTAIN)
     return {
         **best.signals,
-        "bias": 1.0,
-        "check": math.log(check / (1 - check)),
+        "check": log_odds(_check(best.path, setting)),
         "least_need": _least_need(best.path, setting),
     }
 
 
-def _named_share(signals: Signals) -> float:
+def named_share(signals: Signals) -> float:
     """A path that passes over a name or a figure of the question answers some other question."""
     return math.pow(0.5, 2 * signals["strangers"] + (signals["names_unused"] > UNUSED))
 
@@ -113,7 +103,7 @@ def of_reading(pool: Sequence[Path], beam: Beam) -> Verdict:
     best = paths.pop(index)
     signals = beam.signals(best)
     # A reading that the model picks and then doubts is still worth offering.
-    sound = _named_share(signals) == 1 and _check(best, setting) > 0.5
+    sound = named_share(signals) == 1 and _check(best, setting) > 0.5
     return Verdict([best, *paths][:_READINGS], 1.0 if sound else 0.5, signals)
 
 

@@ -1,46 +1,56 @@
-"""Takes a question along the paths of the graph, to one of the three endings."""
+"""Takes a question along the paths of the graph."""
 
 from collections.abc import Generator
 from dataclasses import replace
+from functools import partial
 
+from factwalk.answering.endings import Finding
 from factwalk.answering.fact_text import wording
 from factwalk.answering.intent import Ask
 from factwalk.answering.paths import verdict
 from factwalk.answering.paths.beam import Beam
 from factwalk.answering.paths.namesakes import separate
+from factwalk.answering.paths.path import Path
 from factwalk.answering.paths.search import Search, explore, first_depth
-from factwalk.answering.paths.verdict import GROUNDED, WORTH_OFFERING, Verdict
+from factwalk.answering.paths.setting import Setting
+from factwalk.answering.paths.verdict import Verdict, named_share
 from factwalk.answering.plan_answers import plan_alternative, plan_answer
 from factwalk.answering.stock import unsure
 from factwalk.events import Answer, Chosen, Event, Offered
 
+_UNCOMPUTED = "This needs a figure for each group, and no query was found that gives it."
 
-def by_path(beam: Beam) -> Generator[Event, None, Answer | str | None]:
-    """The answer, grounded or unsure; or why there is none; or None if no plan can compute it."""
+
+def by_path(beam: Beam) -> Generator[Event, None, Finding]:
+    """It has no readings where only a query could answer."""
     setting = beam.setting
-    question, graph = setting.question, setting.survey.graph
+    depth, graph = setting.question.depth, setting.survey.graph
     if not (found := (yield from judged(beam))):
-        return "Nothing that the question mentions is in the graph."
+        return Finding(lambda: "Nothing that the question mentions is in the graph.")
     if found.paths and found.paths[0].ask is Ask.CALCULATE:
-        return None
+        return Finding(lambda: _UNCOMPUTED)
     found = replace(found, paths=[path for path in found.paths if path.ask is not Ask.CALCULATE])
-    options = tuple(path.option() for path in found.paths)
-    yield Offered(question.depth, options, final=True)
-    if found.confidence < WORTH_OFFERING:
-        yield Chosen(question.depth, (), "No path gives what was asked.")
-        return _lack(found, beam)
-    best = found.paths[0]
-    if found.confidence < GROUNDED:
-        yield Chosen(question.depth, (), "It is not clear that any of these is what was asked.")
-        readings = [plan_alternative(path.program, graph) for path in found.paths]
-        readings = [reading for reading in readings if reading.values]
-        return unsure(question.text, readings, found.confidence) if readings else _lack(found, beam)
+    yield Offered(depth, tuple(path.option() for path in found.paths), final=True)
+    if not found.paths:
+        return Finding(partial(_lack, found, beam))
+    return Finding(
+        partial(_lack, found, beam),
+        [plan_alternative(path.program, graph) for path in found.paths],
+        found.confidence,
+        partial(_settled, found.paths[0], setting),
+        # Yes and no agree by chance.
+        ceiling=found.confidence if found.paths[0].ask is Ask.WHETHER else named_share(found.signals),
+        depth=depth,
+    )
+
+
+def _settled(best: Path, setting: Setting) -> Generator[Event, None, Answer]:
+    question = setting.question
     if readings := separate(best, setting):
         yield Chosen(question.depth, (), f"Several things are called {best.name(0)}.")
-        return unsure(question.text, readings, found.confidence / len(readings))
-    yield Chosen(question.depth, options[:1])
-    answer = plan_answer(question.text, best.program, graph, best.premises, best.notes)
-    return replace(answer, confidence=found.confidence)
+        return unsure(question.text, readings, 1 / len(readings))
+    yield Chosen(question.depth, (best.option(),))
+    return plan_answer(question.text, best.program, setting.survey.graph, best.premises, best.notes)
 
 
 def judged(beam: Beam) -> Generator[Event, None, Verdict | None]:

@@ -9,9 +9,11 @@ from factwalk.answering.periods import Period, period_in
 from factwalk.answering.query import judgements, prompts
 from factwalk.answering.query.binding import Binding, Bound, Lacking, bind
 from factwalk.answering.query.clues import Clue, clue_lines, find_clues
+from factwalk.answering.query.outline import by_names
 from factwalk.answering.query.shortlist import likeness, shortlist
 from factwalk.answering.query.votes import readings
 from factwalk.answering.question import Question
+from factwalk.answering.tables import alternative
 from factwalk.errors import InvalidReply
 from factwalk.graphs.terms import Kind
 from factwalk.graphs.view import QueryError, Table, View
@@ -32,13 +34,21 @@ class Attempt:
 
 
 def attempts(
-    question: Question, mentions: Sequence[Mention], view: View, model: Model, whether: bool
+    question: Question,
+    mentions: Sequence[Mention],
+    view: View,
+    model: Model,
+    whether: bool,
+    expected: Sequence[str] = (),
 ) -> tuple[list[Attempt], Period | None]:
-    """With the days that the question speaks of. `whether` says that the answer is yes or no."""
+    """With the days that the question speaks of. `whether` says that the answer is yes or no.
+
+    No more are drawn once one gives the `expected` values.
+    """
     history = question.history[-_TURNS_SHOWN:]
     clues = _likeliest_first(find_clues(view, mentions), question.text, model)
     about = " ".join([*(earlier.restated or earlier.question for earlier in history), question.text])
-    shown = shortlist(view.schema, about, clues, model)
+    shown = by_names(shortlist(view.schema, about, clues, model))
     dated = any(column.kind is Kind.DATE for columns in shown.values() for column in columns)
     period = period_in(question.text, question.today, model) if dated else None
     found = [*clue_lines(view, clues, shown), *([str(period)] if period else [])]
@@ -80,7 +90,9 @@ def attempts(
     if all(isinstance(one.outcome, Lacking) for one in tried):
         return tried, period
     agreed = readings(results(tried))
-    more = [] if agreed and agreed[0].votes == len(tried) else sampled(_MORE, len(tried))
+    given = (set(alternative(one.bound.result, one.bound.answer).values) for one in agreed)
+    is_settled = (agreed and agreed[0].votes == len(tried)) or (expected and set(expected) in given)
+    more = [] if is_settled else sampled(_MORE, len(tried))
     return tried + more, period
 
 

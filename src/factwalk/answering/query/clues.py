@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from factwalk.answering.mentions import Mention
-from factwalk.answering.query.outline import Shortlist, literal
+from factwalk.answering.query.outline import Shortlist, labelled, literal
 from factwalk.graphs.plans import Start
 from factwalk.graphs.terms import Kind, Node, Term
 from factwalk.graphs.view import Cell, Column, View
@@ -33,11 +33,12 @@ class Clue:
 
     @property
     def condition(self) -> str:
+        column = labelled(self.column)
         if len(self.values) == 1:
-            return f"{self.column} = {literal(self.values[0], _LONGEST_VALUE)}"
+            return f"{column} = {literal(self.values[0], _LONGEST_VALUE)}"
         if self.whole:
-            return f"{self.column} IN ({', '.join(map(literal, self.values[:_VALUES_LISTED]))})"
-        return f"{self.column} LIKE {literal(f'%{self.words}%')}"
+            return f"{column} IN ({', '.join(map(literal, self.values[:_VALUES_LISTED]))})"
+        return f"{column} LIKE {literal(f'%{self.words}%')}"
 
 
 def find_clues(view: View, mentions: Sequence[Mention]) -> list[Clue]:
@@ -78,12 +79,9 @@ def clue_lines(view: View, clues: Sequence[Clue], shown: Shortlist) -> list[str]
         if len(naming) == 2 and naming[0].terms == naming[1].terms and len(naming[0].terms) == 1:
             lines.append(" AND ".join(clue.condition for clue in naming))
         else:
-            # A row's name holds together with a link to it, and a model copies an "or" without its brackets.
-            linked = [clue for clue in found if clue.column.twin] if naming else []
-            apart = linked if len(linked) == 1 else []
-            lines += [clue.condition for clue in apart]
-            others = [clue for clue in found if clue not in apart]
-            lines.append(" or ".join(clue.condition for clue in others[:_COLUMNS_LISTED]))
+            # A model copies an "or" of conditions, without its brackets and whatever the question asks.
+            others = ", ".join(labelled(clue.column) for clue in found[1:_COLUMNS_LISTED])
+            lines.append(found[0].condition + f" (also in {others})" * bool(others))
         first = found[0]
         if len(by_words) == 1 and len(first.terms) == 1 and (naming or first.column.is_key):
             lines[-1] += _rest_of_row(view, first, shown[first.column.table])

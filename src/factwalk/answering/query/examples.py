@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from factwalk.answering.query.outline import Shortlist, has_few_values, literal
+from factwalk.answering.query.outline import Shortlist, has_few_values, joined_to, labelled, literal
 from factwalk.graphs.terms import Kind
 from factwalk.graphs.view import Column, Table, View
 from factwalk.text import spoken
@@ -16,8 +16,8 @@ Example = tuple[str, list[str], str]
 def examples(view: View, shown: Shortlist) -> list[Example]:
     """One of each kind that the tables allow."""
     maker = _Maker(view, shown)
-    of_tables = [maker.whether, maker.without, maker.both, maker.ranking, maker.filtered]
-    kinds = [*of_tables, maker.stated, maker.of_subjects, maker.of_objects, maker.plain]
+    of_tables = [maker.whether, maker.without, maker.both, maker.runner_up, maker.ranking, maker.filtered]
+    kinds = [*of_tables, maker.grouped, maker.chained, maker.of_subjects, maker.of_objects, maker.plain]
     return [example for kind in kinds if (example := next(kind(), None))]
 
 
@@ -29,20 +29,21 @@ class _Maker:
         self._figures = [column for column in plain if column.kind is Kind.NUMBER]
         self._kinds = [c for c in plain if has_few_values(view, c) and len(self._values(c)) > 1]
         self._relations = sorted((t for t in shown if t.relation and not t.type), key=lambda t: -t.rows)
+        targets = ((column, joined_to(column, columns)) for column in columns)
         self._links = [
-            (column, column.link)
-            for column in sorted(columns, key=lambda column: -column.table.rows)
-            if column.link in columns and column.link and column.link.table is not column.table
-            if column.table.imported
+            (column, target)
+            for column, target in sorted(targets, key=lambda pair: -pair[0].table.rows)
+            if target and target in columns and target.table is not column.table
+            if column.table.imported or column.twin
         ]
 
     def plain(self) -> Iterator[Example]:
         """It comes last, to show that a linked table is not joined without need."""
         for figure in self._figures:
             yield (
-                f"What is the highest and the lowest {figure.wording} of any {_noun(figure.table)}?",
+                f"What is the highest and the lowest {figure.wording} of any {_owner(figure)}?",
                 [],
-                f"SELECT MAX({figure.name}), MIN({figure.name}) FROM {figure.table}",
+                f"SELECT MAX({figure.label}), MIN({figure.label}) FROM {figure.table}",
             )
         for table in self._shown:
             yield f"How many {_noun(table)} records are there?", [], f"SELECT COUNT(*) FROM {table}"
@@ -56,7 +57,7 @@ class _Maker:
                         f"How many {_noun(child)} records does {value} have?",
                         [f"{name} = {literal(value)}"],
                         f"SELECT COUNT(*) FROM {child} {c} JOIN {parent} {p} "
-                        f"ON {c}.{link.name} = {p}.{key.name} WHERE {p}.{name.name} = {literal(value)}",
+                        f"ON {c}.{link.label} = {p}.{key.name} WHERE {p}.{name.name} = {literal(value)}",
                     )
 
     def ranking(self) -> Iterator[Example]:
@@ -65,24 +66,50 @@ class _Maker:
             yield (
                 f"Which {_noun(parent)} has the most {_noun(child)} records?",
                 [],
-                f"SELECT {self._names(parent, p)} FROM {parent} {p} JOIN {child} {c} ON {c}.{link.name} = "
+                f"SELECT {self._names(parent, p)} FROM {parent} {p} JOIN {child} {c} ON {c}.{link.label} = "
                 f"{p}.{key.name} GROUP BY {p}.{key.name} ORDER BY COUNT(*) DESC LIMIT 1",
             )
         for figure in self._figures:
             yield (
-                f"Which {_noun(figure.table)} has the lowest {figure.wording}?",
+                f"Which {_owner(figure)} has the lowest {figure.wording}?",
                 [],
-                f"SELECT {self._names(figure.table)} FROM {figure.table} ORDER BY {figure.name} ASC LIMIT 1",
+                f"SELECT {self._names(figure.table)} FROM {figure.table} ORDER BY {figure.label} ASC LIMIT 1",
             )
 
-    def stated(self) -> Iterator[Example]:
+    def runner_up(self) -> Iterator[Example]:
+        for figure in (figure for figure in reversed(self._figures) if figure.table.naming):
+            yield (
+                f"Which {_noun(figure.table)} has the second highest {figure.wording}?",
+                [],
+                f"SELECT {self._names(figure.table)} FROM {figure.table} "
+                f"ORDER BY {figure.label} DESC LIMIT 1 OFFSET 1",
+            )
+
+    def grouped(self) -> Iterator[Example]:
         for table in self._relations:
-            if (subject := table.column("subject")) and (values := self._values(subject)):
+            if (end := table.column("object")) and has_few_values(self._view, end):
                 yield (
-                    f"How many {table.wording} entries does {values[0]} have?",
-                    [f"{subject} = {literal(values[0])}"],
-                    f"SELECT COUNT(*) FROM {table} WHERE subject = {literal(values[0])}",
+                    f"How many are there for each “{table.wording}”?",
+                    [],
+                    f"SELECT {end.label}, COUNT(*) FROM {table} GROUP BY {end.label}",
                 )
+
+    def chained(self) -> Iterator[Example]:
+        """Without types, each figure has a table of its own, which joins the others by name."""
+        for figure in (figure for figure in self._figures if figure.role and not self._links):
+            name = figure.table.columns[0]
+            for holder in (h for value in self._values(name)[:1] for h in self._view.holders(value)):
+                table, known = holder.column.table, holder.column.table.column("object")
+                if table in self._relations and known and known is not holder.column:
+                    for value in self._values(known)[:1]:
+                        f, r = _aliases(figure.table, table)
+                        yield (
+                            f"What is the average {figure.wording} of those with “{table.wording}: {value}”?",
+                            [f"{labelled(known)} = {literal(value)}"],
+                            f"SELECT AVG({f}.{figure.label}) FROM {figure.table} {f} JOIN {table} {r} "
+                            f"ON {r}.{holder.column.label} = {f}.{name.label} "
+                            f"WHERE {r}.{known.label} = {literal(value)}",
+                        )
 
     def of_subjects(self) -> Iterator[Example]:
         return self._ranked_end("subject", "object", "with “{relation}: {value}”")
@@ -93,17 +120,18 @@ class _Maker:
     def _ranked_end(self, wanted: str, given: str, clause: str) -> Iterator[Example]:
         """A relation's table narrows the rows of a type's table."""
         for table in self._relations:
-            link, known = table.column(f"{wanted}_id"), table.column(given)
-            key = link and link.link
+            ends = [table.column(f"{wanted}_id"), table.column(wanted)]
+            link, known = next((end for end in ends if end in self._shown[table]), None), table.column(given)
+            key = link and joined_to(link, self._shown[table])
             figures = [figure for figure in self._figures if key and figure.table is key.table]
             if link and key and known and figures and (values := self._values(known)):
                 (t, r), value = _aliases(key.table, table), values[0]
                 narrowed = clause.format(relation=table.wording, value=value)
                 yield (
                     f"Of each {_noun(key.table)} {narrowed}, which has the highest {figures[0].wording}?",
-                    [f"{known} = {literal(value)}"],
+                    [f"{labelled(known)} = {literal(value)}"],
                     f"SELECT {self._names(key.table, t)} FROM {key.table} {t} JOIN {table} {r} "
-                    f"ON {r}.{link.name} = {t}.{key.name} WHERE {r}.{given} = {literal(value)} "
+                    f"ON {r}.{link.label} = {t}.{key.name} WHERE {r}.{known.label} = {literal(value)} "
                     f"ORDER BY {t}.{figures[0].name} DESC LIMIT 1",
                 )
 
@@ -113,7 +141,7 @@ class _Maker:
                 f"Which {_noun(key.table)} has no {_noun(link.table)}?",
                 [],
                 f"SELECT {self._names(key.table)} FROM {key.table} "
-                f"WHERE {key.name} NOT IN (SELECT {link.name} FROM {link.table})",
+                f"WHERE {key.name} NOT IN (SELECT {link.label} FROM {link.table})",
             )
 
     def both(self) -> Iterator[Example]:
@@ -133,9 +161,9 @@ class _Maker:
         for column in self._kinds[::-1] + [name for table in self._shown for name in table.naming]:
             for value in self._values(column)[-1:]:
                 yield (
-                    f"Is there any {_noun(column.table)} with the {column.wording} {value}?",
-                    [f"{column} = {literal(value)}"],
-                    f"SELECT EXISTS(SELECT 1 FROM {column.table} WHERE {column.name} = {literal(value)})",
+                    f"Is there any {_owner(column)} with the {column.wording} {value}?",
+                    [f"{labelled(column)} = {literal(value)}"],
+                    f"SELECT EXISTS(SELECT 1 FROM {column.table} WHERE {column.label} = {literal(value)})",
                 )
 
     def _values(self, column: Column) -> list[str]:
@@ -144,12 +172,17 @@ class _Maker:
 
     def _names(self, table: Table, alias: str = "") -> str:
         columns = table.naming or table.key or self._shown[table][:1]
-        return ", ".join(f"{alias}.{column.name}" if alias else column.name for column in columns)
+        return ", ".join(f"{alias}.{column.label}" if alias else column.label for column in columns)
 
 
 def _aliases(first: Table, second: Table) -> tuple[str, str]:
     one, other = first.name[0].lower(), second.name[0].lower()
     return one, other + "2" * (one == other)
+
+
+def _owner(column: Column) -> str:
+    """What has the column's value. For a relation's far end, that is whatever stands at the near one."""
+    return "one" if column.role else _noun(column.table)
 
 
 def _noun(table: Table) -> str:

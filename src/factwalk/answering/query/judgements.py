@@ -1,5 +1,7 @@
 """The short prompts around a query: how a figure counts, and whether a result is what was asked."""
 
+from collections.abc import Sequence
+
 from factwalk.answering.query.outline import one_line
 from factwalk.graphs.view import Table
 from factwalk.models.base import Prompt
@@ -39,6 +41,21 @@ _CHECK_EXAMPLES = (
         "yes",
     ),
 )
+_COLUMNS_TASK = (
+    "Say whether these columns record all that the question needs. Other words for the same thing will do, "
+    "but not something that is only related."
+)
+_COLUMNS = "Columns: {1}\nQuestion: {0}"
+_COLUMNS_EXAMPLES = (
+    ("What does a night in the Lake Room cost?", "rooms, rate, room name", "yes"),
+    ("Who painted the Lake Room?", "rooms, booked by, room name", "no"),
+    ("Which jockey has won most?", "jockeys, name, races, place", "yes"),
+    ("When was ferry F12 last repaired?", "ferries, launch date, ferry code", "no"),
+    ("Show the number of bridges of each kind.", "bridges, material", "yes"),
+    ("How many crossings were late?", "crossings", "no"),
+    ("Wie viele Pferde stehen in Cork?", "horses, stable", "yes"),
+    ("Which horse is the tallest?", "horses, name, weight", "no"),
+)
 
 
 def once_or_each(question: str, summed: Table, finer: Table) -> tuple[Prompt, list[str]]:
@@ -50,3 +67,10 @@ def once_or_each(question: str, summed: Table, finer: Table) -> tuple[Prompt, li
 def check_reading(question: str, reading: str) -> tuple[Prompt, list[str]]:
     examples = tuple((_CHECK.format(asked, said), reply) for asked, said, reply in _CHECK_EXAMPLES)
     return Prompt(_CHECK.format(question, one_line(reading, 600)), _CHECK_TASK, examples), ["yes", "no"]
+
+
+def check_columns(question: str, columns: Sequence[str]) -> tuple[Prompt, list[str]]:
+    """The bare names show better than a whole reading that something asked for is not there."""
+    examples = tuple((_COLUMNS.format(asked, names), reply) for asked, names, reply in _COLUMNS_EXAMPLES)
+    request = _COLUMNS.format(question, one_line(", ".join(columns), 600))
+    return Prompt(request, _COLUMNS_TASK, examples), ["yes", "no"]

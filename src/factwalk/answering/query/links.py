@@ -16,7 +16,7 @@ class Hop(NamedTuple):
 
     @property
     def is_to_one(self) -> bool:
-        return self.near.link is self.far
+        return self.near.link is self.far or self.far.is_key
 
 
 Route = tuple[Hop, ...]

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from factwalk.graphs.terms import Kind
 from factwalk.graphs.view import Cell, Column, Table, View
 from factwalk.graphs.view.figures import cell_text
+from factwalk.graphs.view.schema import Shown
 from factwalk.text import printable, shorten, spoken
 
 # The tables that are shown, each with its columns that are.
@@ -14,6 +15,10 @@ _TYPES = {Kind.TEXT: "TEXT", Kind.NUMBER: "NUMERIC", Kind.DATE: "DATE", Kind.BOO
 _LONGEST_VALUE = 40
 # A column with no more different values than this has them all listed.
 FEW_VALUES = 7
+
+
+def labelled(column: Column) -> str:
+    return f"{column.table}.{column.label}"
 
 
 def one_line(text: str, length: int) -> str:
@@ -45,6 +50,24 @@ def telling_values(view: View, column: Column) -> list[Cell]:
     return values[:1] if sum(len(str(value)) for value in values) > _LONGEST_VALUE else values
 
 
+def by_names(shown: Shortlist) -> Shortlist:
+    """Without the ids of a derived view. A small model joins names more surely, and binding puts ids back."""
+
+    def is_id(column: Column) -> bool:
+        table = (column.link or column).table
+        is_twin = any(other.twin is column for other in column.table.columns)
+        return (
+            column.shown is Shown.ID and (is_twin or column.is_key) and not (column.link and table.imported)
+        )
+
+    return {table: [column for column in columns if not is_id(column)] for table, columns in shown.items()}
+
+
+def joined_to(column: Column, shown: Sequence[Column]) -> Column | None:
+    """What a query joins the column to, if it is shown among these."""
+    return column.link or (None if column.twin in shown else column.named_in)
+
+
 def outline(view: View, shown: Shortlist) -> str:
     return "\n".join(
         table_text(table, columns, {column: telling_values(view, column) for column in columns})
@@ -53,22 +76,27 @@ def outline(view: View, shown: Shortlist) -> str:
 
 
 def table_text(table: Table, columns: Sequence[Column], values: Mapping[Column, Sequence[Cell]]) -> str:
-    meaning = f"each row says: subject {table.wording} object" if table.relation and not table.type else ""
+    ends = [column.label for column in table.columns if column.name in ("subject", "object")]
+    is_plain = table.relation and not table.type and ends[-1] != table.name
+    meaning = f"each row says: {ends[0]} {table.wording} {ends[1]}" if is_plain else ""
     lines = [f"CREATE TABLE {table.name} ({_comment([meaning, _other_words(table), table.note])}"]
     for at, column in enumerate(columns, 1):
         constraint = " PRIMARY KEY" if column.is_key else ""
-        if column.link:
-            constraint += f" REFERENCES {column.link.table.name}({column.link.name})"
+        if target := joined_to(column, columns):
+            constraint += f" REFERENCES {target.table.name}({target.name})"
         examples = ", ".join(map(literal, values.get(column, ())))
         comment = _comment([_other_words(column), column.unit and f"in {column.unit}", examples])
-        lines.append(f"  {column.name} {_TYPES[column.kind]}{constraint}{',' * (at < len(columns))}{comment}")
+        lines.append(
+            f"  {column.label} {_TYPES[column.kind]}{constraint}{',' * (at < len(columns))}{comment}"
+        )
     return "\n".join([*lines, ");"])
 
 
 def _other_words(part: Table | Column) -> str:
     """What the overlay or the graph also calls it."""
     wording = part.relation.wording if part.relation and isinstance(part, Column) else ""
-    others = [other for other in (wording, *part.aliases[:2]) if other and spoken(other) != spoken(part.name)]
+    said = {"", spoken(part.name), spoken(part.label) if isinstance(part, Column) else ""}
+    others = [other for other in (wording, *part.aliases[:2]) if spoken(other) not in said]
     return one_line(", ".join(dict.fromkeys(others)), 60)
 
 

@@ -18,7 +18,8 @@ _TASK = (
 _EXAMPLES_DAY = date(2020, 2, 3)
 # What follows one of these is the model's comment on its query.
 ENDS = ("```", ";\n", "\n\n")
-_END = re.compile(r";[ \t]*\n|\n\n")
+# The text up to a semicolon or an empty line that no quotes enclose.
+_STATEMENT = re.compile(r"""(?:'[^']*'|"[^"]*"|(?!;|\n\n).)*""", re.DOTALL)
 _START = "SELECT"
 TEST_START = "SELECT EXISTS(SELECT 1 FROM"
 _QUERY = re.compile(r"```(?:\w*\n)?(.*?)(?:```|$)|^\s*((?:SELECT|WITH)\b.*)", re.DOTALL | re.IGNORECASE)
@@ -56,4 +57,4 @@ def query_in(reply: str, start: str = _START) -> str:
     before_fence = reply.rstrip().removesuffix("```")
     match = _QUERY.search(before_fence)
     query = match[1] or match[2] or "" if match else start + before_fence
-    return _END.split(query.strip())[0].strip().removesuffix(";")
+    return next(_STATEMENT.finditer(query.strip()))[0].strip()

@@ -1,25 +1,25 @@
-"""Decides from the model's queries whether the graph answers a question, and makes that answer."""
+"""Takes a question through the model's queries, to their readings and how far the best can be trusted."""
 
 from collections.abc import Generator, Sequence
-from dataclasses import replace
+from functools import partial
 
-from factwalk.answering.intent import shares
+from sqlglot import exp
+
+from factwalk.answering.endings import Finding
 from factwalk.answering.mentions import Mention
-from factwalk.answering.query import judgements
-from factwalk.answering.query.attempts import Attempt, attempts, results
+from factwalk.answering.query.attempts import attempts, results
 from factwalk.answering.query.binding import Bound, Lacking, Unsound
+from factwalk.answering.query.trust import trust_in
 from factwalk.answering.query.votes import Reading, readings
 from factwalk.answering.question import Question
-from factwalk.answering.stock import unsure
 from factwalk.answering.tables import alternative, settled_answer
+from factwalk.answering.weights import chance
 from factwalk.events import Answer, Chosen, Event, Offered, Option, Remark
 from factwalk.graphs.view import OverLimit, View, reading
 from factwalk.models.base import Model
 
-# The share of the queries that must give one result.
-_AGREED = 0.8
-# Below this belief in a reading, most answers on benchmarks/office/tuning were wrong.
-_LEAST_BELIEF = 0.15
+# Set on the tuning sets.
+_ENOUGH = 0.7
 
 
 def by_query(
@@ -28,50 +28,54 @@ def by_query(
     view: View,
     model: Model,
     whether: bool = False,
-) -> Generator[Event, None, Answer | str | None]:
-    """The answer, grounded or unsure; or why there is none; or None if the model wrote no query that runs."""
-    tried, period = attempts(question, mentions, view, model, whether)
+    expected: Sequence[str] = (),
+) -> Generator[Event, None, Finding | None]:
+    """None if the model wrote no query that runs. `expected` are the values that a path gave."""
+    tried, period = attempts(question, mentions, view, model, whether, expected)
     for attempt in {attempt.written: attempt for attempt in tried}.values():
         if not isinstance(attempt.outcome, Bound):
             yield Remark(f"Leaving out {attempt.written}: {attempt.outcome}")
-    found = readings(results(tried))
-    if found:
-        yield Offered(1, tuple(_option(one, len(tried)) for one in found), final=True)
-    if lacking := _lacking(tried, found):
-        return str(lacking)
-    if not found:
-        return next((str(one.outcome) for one in tried if isinstance(one.outcome, Unsound | OverLimit)), None)
-    best = found[0]
-    if (agreement := best.votes / len(tried)) < _AGREED:
-        yield Chosen(1, (), "The model's queries disagree.")
-        return _unsure(question, found, agreement * _LEAST_BELIEF)
-    asked = f"{question.text} ({period})" if period else question.text
-    if (belief := _belief_in(asked, best, model)) < _LEAST_BELIEF:
-        yield Chosen(1, (), "What the query looks up may not be what was asked.")
-        return _unsure(question, found, agreement * belief)
-    yield Chosen(1, (_option(best, len(tried)),), " ".join(best.bound.mends))
-    answer = settled_answer(view, best.bound.result, question.text, best.bound.answer, best.bound.notes)
-    return replace(answer, confidence=agreement * belief)
+    # A column that the model invents is a sign that the data lacks it.
+    invented = [one.outcome for one in tried if isinstance(one.outcome, Lacking)]
+    lacking = len(invented) / len(tried)
+    if not (found := readings(results(tried))):
+        faults = invented or [one.outcome for one in tried if isinstance(one.outcome, Unsound | OverLimit)]
+        return Finding(faults[0].__str__, lacking=lacking) if faults else None
+    options = tuple(_option(one, len(tried)) for one in found)
+    yield Offered(1, options, final=True)
+    best, offered = found[0].bound, [alternative(one.bound.result, one.bound.answer) for one in found]
+    if len(invented) >= found[0].votes:
+        return Finding(invented[0].__str__, offered, lacking=lacking)
+    trust = trust_in(best.result.statement, found[0].votes / len(tried), question.text, period, model)
+    need = f"“{trust.least_met}”" if trust.least_met else "what was asked"
+    # However good the columns, a result that most queries do not give is only worth offering.
+    is_sound = trust.signals["agreement"] > 0.5 and not (
+        trust.is_disowned or _takes_another_name(best, mentions)
+    )
+    return Finding(
+        lambda: f"No column was found to give {need}.",
+        offered,
+        min(chance("query", trust.signals), 1.0 if is_sound else _ENOUGH / 2),
+        partial(_settled, best, options[0], view, question),
+        enough=_ENOUGH,
+        lacking=lacking,
+        signals=trust.signals,
+    )
 
 
-def _lacking(tried: Sequence[Attempt], found: Sequence[Reading]) -> Lacking | None:
-    """A column that the model invents is a sign that the data lacks it."""
-    signs = [attempt.outcome for attempt in tried if isinstance(attempt.outcome, Lacking)]
-    return signs[0] if signs and len(signs) >= (found[0].votes if found else 0) else None
+def _takes_another_name(best: Bound, mentions: Sequence[Mention]) -> bool:
+    """As when the question says "Red Lion", and the graph has only a "White Lion"."""
+    values = {value.name for value in best.result.statement.tree.find_all(exp.Literal)}
+    used = [mention for mention in mentions if not values.isdisjoint(map(str, mention.terms))]
+    exact = {term for mention in used if not mention.rivals for term in mention.terms}
+    return any(mention.rivals and exact.isdisjoint(mention.terms) for mention in used)
 
 
-def _belief_in(question: str, best: Reading, model: Model) -> float:
-    """Queries also agree on a nearby column, so the model reads back what was looked up."""
-    choice = model.choose(*judgements.check_reading(question, reading(best.bound.result.statement)))
-    return shares(choice, 2)[0]
+def _settled(best: Bound, option: Option, view: View, question: Question) -> Generator[Event, None, Answer]:
+    yield Chosen(1, (option,), " ".join(best.mends))
+    return settled_answer(view, best.result, question.text, best.answer, best.notes)
 
 
 def _option(one: Reading, queries: int) -> Option:
     result = one.bound.result
     return Option(reading(result.statement), len(result.rows), score=one.votes / queries)
-
-
-def _unsure(question: Question, found: Sequence[Reading], confidence: float) -> Answer:
-    return unsure(
-        question.text, [alternative(one.bound.result, one.bound.answer) for one in found], confidence
-    )

@@ -63,6 +63,9 @@ class _Layout:
             self._list_table(column, use)
         for column, table in self._pending:
             self._link_to_key(column, table)
+        for table in self._tables:
+            if table.relation and not table.type:
+                _name_ends(table)
         return Schema(tuple(self._tables))
 
     def _table(self, name: str, header: str, rows: int, **more: Any) -> Table:
@@ -233,6 +236,16 @@ class _Layout:
             column.link, column.kind, column.shown = table.key[0], table.key[0].kind, Shown.KEY
         else:
             column.link = _own(table, Shown.ID)
+
+
+def _name_ends(table: Table) -> None:
+    """Each end is called after the one type that stands there, or else `name` and the relation's own name."""
+    for end, fallback in (("subject", "name"), ("object", table.name)):
+        column = next(column for column in table.columns if column.name == end)
+        link = column.twin.link if column.twin and not column.twin.note else None
+        roles = [link.table.name, fallback] if link else [fallback]
+        if role := next((role for role in roles if not table.column(role)), None):
+            column.role, column.aliases = role, (*column.aliases, role)
 
 
 def _fits_column(use: Use) -> bool:

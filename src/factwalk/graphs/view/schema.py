@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import Any, Self, TypeVar
 
 from sqlglot.dialects.sqlite import SQLite
+from sqlglot.parser import Parser
 
 from factwalk.graphs.terms import Kind, Relation
 from factwalk.text import WORD, fold, spoken
@@ -22,7 +23,19 @@ _RESERVED = re.compile(
     |transaction|true|union|unique|update|using|values|when|where|window|with|xor|sqlite_.*""",
     re.IGNORECASE | re.VERBOSE,
 )
-DIALECT = SQLite()
+
+
+class _Dialect(SQLite):
+    class Tokenizer(SQLite.Tokenizer):
+        # SQLite has no nested types, so `object < 5` is a comparison and not the start of one.
+        KEYWORDS = {  # noqa: RUF012
+            word: token
+            for word, token in SQLite.Tokenizer.KEYWORDS.items()
+            if token not in Parser.NESTED_TYPE_TOKENS or _RESERVED.fullmatch(word)
+        }
+
+
+DIALECT = _Dialect()
 
 
 class Shared:
@@ -54,6 +67,8 @@ class Column(Shared):
     relation: Relation | None = None
     # What the overlay or the graph also calls it.
     aliases: tuple[str, ...] = ()
+    # For a relation's `subject` or `object`: an alias that says what stands there, such as `engineer`.
+    role: str = ""
     # The column that this one joins to.
     link: "Column | None" = field(default=None, repr=False)
     # For a column that shows a linked node's name: the column beside it that holds the node's id.
@@ -77,6 +92,17 @@ class Column(Shared):
     @property
     def is_key(self) -> bool:
         return self.table.key == (self,)
+
+    @property
+    def label(self) -> str:
+        """The name that tells a reader most, of those that resolve in a query."""
+        return self.role or self.name
+
+    @property
+    def named_in(self) -> "Column | None":
+        """Where the names in this column stand as their own rows' names, in a table that was derived."""
+        table = self.twin.link.table if self.twin and self.twin.link else None
+        return table.naming[0] if table and not table.imported else None
 
     @property
     def wording(self) -> str:

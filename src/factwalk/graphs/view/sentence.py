@@ -16,6 +16,7 @@ from factwalk.graphs.view.names import (
     sources_of,
     sql_of,
 )
+from factwalk.graphs.view.schema import Column
 from factwalk.text import shorten, spoken
 
 _ITEMS_NAMED = 8
@@ -236,12 +237,10 @@ class _Words:
                 return spoken(output.name)
             return self._operand(output.expression)
         sources = sources_of(select) if select else [source]
-        wording = output.column.wording
+        wording = _wording(output.column)
         if source not in sources:
             return f"that {source.table.wording} row's {wording}"
-        shared = (
-            sum(o.column is not None and o.column.wording == wording for s in sources for o in s.outputs) > 1
-        )
+        shared = sum(_wording(o.column) == wording for s in sources for o in s.outputs if o.column) > 1
         return f"{wording} of {self._source(source, select)}" if shared else wording
 
     def _test(self, node: exp.Expr, negated: bool = False) -> str:
@@ -357,6 +356,10 @@ class _Words:
             else ""
         )
         return f"{running}{self.value(node.this)} ({', '.join(parts) or 'over all rows'})"
+
+
+def _wording(column: Column) -> str:
+    return spoken(column.role) if column.role not in ("", column.table.name) else column.wording
 
 
 def _extreme(node: exp.Expr, high: bool) -> str:

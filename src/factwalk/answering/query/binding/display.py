@@ -37,7 +37,7 @@ def label_groups(select: exp.Select) -> exp.Select:
 
 
 def name_keys(select: exp.Select, binding: Binding) -> int | None:
-    """Adds the name of each row that only a key stands for. Gives the place of a name that is the answer."""
+    """Adds the name of each row that only a key stands for. Gives the place of the answer, if a key is first."""
     if is_grouped(select) and not select.args.get("group"):
         return None
     shown, answer = {column_of(given) for given in select.expressions}, None
@@ -50,8 +50,8 @@ def name_keys(select: exp.Select, binding: Binding) -> int | None:
         names = (twin,) if twin else _naming(table, binding)
         if not names or (key.link or key) in names or not shown.isdisjoint(names):
             continue
-        if at == 0 and not _is_asked_for(key, binding):
-            answer = len(select.expressions)
+        if at == 0:
+            answer = 0 if _is_asked_for(key, binding) else len(select.expressions)
         alias = source.alias
         if key.link and not twin:
             if not key.link.is_key:

@@ -2,8 +2,9 @@
 
 from sqlglot import exp
 
-from factwalk.answering.query.binding.context import Binding, column_in, entries, joins_of, selects
+from factwalk.answering.query.binding.context import Binding, Lacking, column_in, entries, joins_of, selects
 from factwalk.answering.query.binding.repeats import count_rows_once, refuse_bare_columns
+from factwalk.graphs.terms import Kind
 from factwalk.graphs.view import (
     column_of,
     conjuncts,
@@ -26,6 +27,10 @@ def bind_figures(tree: exp.Expr, binding: Binding) -> None:
             elif isinstance(node, exp.Count) and isinstance(node.this, exp.Predicate | exp.Connector):
                 # It would also count the rows that fail the test.
                 node.set("this", exp.case().when(node.this, "1"))
+            elif isinstance(node, exp.Count) and isinstance(node.this, exp.Distinct):
+                node.this.set("expressions", [_id_beside(cell) or cell for cell in node.this.expressions])
+            elif isinstance(node, exp.Sum | exp.Avg):
+                _refuse_words(node, binding)
             elif isinstance(node, exp.Ordered):
                 node.set("nulls_first", False)
             elif isinstance(node, exp.In) and isinstance(node.parent, exp.Not):
@@ -50,6 +55,14 @@ def keep_unmatched(tree: exp.Expr, binding: Binding) -> None:
             if any(column in empty for column in own):
                 join.set("side", "LEFT")
                 join.set("kind", None)
+
+
+def _refuse_words(total: exp.Expr, binding: Binding) -> None:
+    """SQLite would take each word for 0."""
+    if (column := column_of(total.this)) and column.kind is Kind.TEXT:
+        values = binding.view.samples(column, _NAMES_SAMPLED)
+        if values and not any(str(value).lstrip("-")[:1].isdigit() for value in values):
+            raise Lacking(f"The graph records “{column.wording}” in words, which cannot be added up.")
 
 
 def _without_nulls(node: exp.In, binding: Binding) -> None:
@@ -85,6 +98,8 @@ def _tests_null(select: exp.Select) -> bool:
 def _keep_namesakes_apart(select: exp.Select, binding: Binding) -> None:
     """Figures from a join that are grouped by a row's name are meant for each row."""
     group = select.args.get("group")
+    if group and (ids := [cell for key in group.expressions if (cell := _id_beside(key))]):
+        select.group_by(*(cell for cell in ids if cell not in group.expressions), copy=False)
     for source in sources_of(select) if group and joins_of(select) else ():
         table = source.table
         keys = {column_of(key) for key in group.expressions if source_of(key) is source}  # type: ignore[union-attr]
@@ -93,6 +108,12 @@ def _keep_namesakes_apart(select: exp.Select, binding: Binding) -> None:
             names = max(len(binding.view.samples(column, sampled)) for column in table.naming)
             if names >= _NEARLY_UNIQUE * sampled and (names < table.rows or len(table.naming) > 1):
                 select.group_by(*(column_in(source, column) for column in table.key), copy=False)
+
+
+def _id_beside(cell: exp.Expr) -> exp.Column | None:
+    """For a column of a derived view that shows other nodes' names, the one that tells namesakes apart."""
+    column, source = column_of(cell), source_of(cell)
+    return column_in(source, column.twin) if column and column.twin and source and source.table else None
 
 
 def _stands_alone(select: exp.Select) -> bool:

@@ -49,7 +49,11 @@ def _place(node: exp.Column, select: exp.Select, binding: Binding, defined: set[
         if (table := visible[qualifier]) is None or table.column(name):
             return
     elif not qualifier:
-        if len(owners) > 1 and _are_equated(select, name, owners):
+        columns = [table.column(name) for alias in owners if (table := scope[alias])]
+        is_one_link = (
+            len(set(columns)) > 1 and len({column.link or column for column in columns if column}) == 1
+        )
+        if len(owners) > 1 and (is_one_link or _are_equated(select, name, owners)):
             node.set("table", exp.to_identifier(owners[0]))
         aliases = {given.alias.lower() for given in select.expressions}
         elsewhere = any(table is None or table.column(name) for table in visible.values())

@@ -2,6 +2,7 @@
 
 from sqlglot import exp
 
+from factwalk.answering.query.binding.clauses import move_aggregates
 from factwalk.answering.query.binding.context import Binding, Bound, Lacking, Unsound
 from factwalk.answering.query.binding.contradictions import split_contradiction
 from factwalk.answering.query.binding.display import label_groups, name_keys, show_ranking
@@ -21,6 +22,7 @@ def bind(sql: str, binding: Binding) -> Bound:
     if isinstance(tree, exp.Select) and [given.unalias() for given in tree.expressions] == [_ONE]:
         # It asks only whether there is such a row.
         tree = exp.select(exp.Exists(this=tree))
+    move_aggregates(tree)
     place_columns(tree, binding)
     try:
         statement = view.resolve(tree)

@@ -1,4 +1,4 @@
-"""How close the wording of a relation or a type comes to the question's words. It only orders shortlists."""
+"""How close the wording of a relation or a type comes to the question's words."""
 
 from collections.abc import Collection, Iterable, Sequence
 
