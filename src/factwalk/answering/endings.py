@@ -44,6 +44,14 @@ def second_opinion(path: Finding, query: Finding) -> Signals:
     }
 
 
+def awaiting_support(path: Finding) -> Sequence[str]:
+    """The path's values, if one query that gave them too would ground it."""
+    if path.confidence < WORTH_OFFERING or path.ceiling < path.enough:
+        return ()
+    seconded = chance("seconded", {"path": log_odds(path.confidence), "agreed": 1.0})
+    return path.readings[0].values if seconded >= path.enough else ()
+
+
 def weighed_together(path: Finding, query: Finding) -> tuple[Finding, Finding]:
     if not path.readings:
         return path, query

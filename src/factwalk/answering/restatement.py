@@ -9,7 +9,8 @@ from factwalk.models.base import Model, Prompt
 
 _TASK = (
     "Rewrite the last message as one whole question that can be understood without the conversation. Keep "
-    "its language, and every condition that still holds. If it is whole already, or no question, repeat it."
+    "its language, its own words, and every condition that still holds. If it is whole already, or no "
+    "question, repeat it."
 )
 _EXAMPLES = (
     ("Q: Who keeps Gull Rock?\nA: Ada Finch\nMessage: and where was she born?", "Where was Ada Finch born?"),
@@ -24,6 +25,14 @@ _EXAMPLES = (
     (
         "Q: Who designed Elm Court?\nA: Ivo Lenz\nMessage: what else did he design?",
         "What did Ivo Lenz design besides Elm Court?",
+    ),
+    (
+        "Q: How many crossings did the bridges of Norwick have in May?\nA: 310\nMessage: and their sum?",
+        "What is the sum of the crossings that the bridges of Norwick had in May?",
+    ),
+    (
+        "Q: How many grey horses did Westfield buy in 2019?\nA: 3\nMessage: sorry, I meant Eastfield",
+        "How many grey horses did Eastfield buy in 2019?",
     ),
     ("Q: Which ferry is fastest?\nA: Skua\nMessage: thanks!", "thanks!"),
     ("Q: Which ferry is fastest?\nA: Skua\nMessage: and the slowest?", "Which ferry is slowest?"),

@@ -4,7 +4,7 @@ from collections.abc import Generator, Iterator, Sequence
 from dataclasses import replace
 
 from factwalk.answering.connections import asks_for_a_link, connection
-from factwalk.answering.endings import Finding, ending, weighed_together
+from factwalk.answering.endings import Finding, awaiting_support, ending, weighed_together
 from factwalk.answering.intent import COMPUTED, Ask, Intent
 from factwalk.answering.memory import from_memory
 from factwalk.answering.mentions import link
@@ -14,12 +14,14 @@ from factwalk.answering.paths.beam import Beam
 from factwalk.answering.paths.setting import Setting
 from factwalk.answering.paths.way import by_path
 from factwalk.answering.picks import picked
+from factwalk.answering.plan_answers import as_alternative
 from factwalk.answering.query.way import by_query
 from factwalk.answering.question import Question
 from factwalk.answering.replies import framed
 from factwalk.answering.restatement import restated
 from factwalk.answering.small_talk import small_talk
 from factwalk.answering.steering.way import by_steering
+from factwalk.answering.stock import unsure
 from factwalk.answering.survey import Survey
 from factwalk.events import Answer, Event, Link, Linked, Remark, Restated
 from factwalk.graphs.base import Graph
@@ -46,7 +48,19 @@ def walk(question: Question, graph: Graph, model: Model) -> Iterator[Event]:
         return
     yield Restated(whole)
     for event in _whole(replace(question, text=whole), graph, model):
-        yield replace(event, question=question.text, restated=whole) if isinstance(event, Answer) else event
+        if isinstance(event, Answer):
+            yield replace(
+                _unless_repeated(event, question.history[-1]), question=question.text, restated=whole
+            )
+        else:
+            yield event
+
+
+def _unless_repeated(answer: Answer, last: Answer) -> Answer:
+    """A follow-up that comes to the very look-up before it has been misread."""
+    if answer.grounded and last.grounded and answer.plan == last.plan and answer.values == last.values:
+        return unsure(answer.question, [as_alternative(answer)], 0.0)
+    return answer
 
 
 def _whole(question: Question, graph: Graph, model: Model) -> Iterator[Event]:
@@ -118,7 +132,7 @@ def _on_graph(beam: Beam, intent: Intent) -> _Search:
     path, setting = (yield from by_path(beam)), beam.setting
     if path.confidence < _BEYOND_DOUBT and is_worth_a_query(path, setting, intent):
         yield Remark("Checking with a query." if path.readings else "No path gives this. Trying a query.")
-        if query := (yield from _queried(setting, intent, path.readings[0].values if path.readings else ())):
+        if query := (yield from _queried(setting, intent, awaiting_support(path))):
             return (yield from ending(setting.question.text, *weighed_together(path, query)))
     return (yield from ending(setting.question.text, path))
 

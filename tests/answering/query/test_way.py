@@ -129,6 +129,19 @@ def test_a_similar_name_is_not_taken_for_the_one_that_was_asked(ask):
     assert (answer.grounded, answer.alternatives[0].values) == (False, ["7"])
 
 
+def test_a_query_that_gives_back_its_own_filter_is_no_answer(ask):
+    answer = ask("Who sails Grey Heron?", "SELECT boat_name FROM boats WHERE boat_name = 'Grey Heron'")
+    assert not answer.grounded and "only gives back" in answer.notes[0]
+
+
+def test_a_follow_up_that_repeats_the_last_query_is_unsure(ask, club, writer):
+    query = "SELECT COUNT(*) FROM outings"
+    first = ask("How many outings are there?", query)
+    model = writer(query, restates="What is the total of the outings?")
+    answer = factwalk.ask("Their total?", graph=club, model=model, history=[first])
+    assert (first.values, answer.grounded, answer.alternatives[0].values) == (["7"], False, ["7"])
+
+
 def test_words_are_not_averaged(ask):
     answer = ask("What is the average class?", "SELECT AVG(class) FROM boats")
     assert not answer.grounded and "in words" in answer.notes[0]

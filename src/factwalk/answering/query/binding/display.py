@@ -11,6 +11,7 @@ from factwalk.graphs.view import (
     Column,
     Table,
     column_of,
+    conjuncts,
     is_aggregate,
     is_grouped,
     own_nodes,
@@ -36,8 +37,17 @@ def label_groups(select: exp.Select) -> exp.Select:
     return select.select(*(key.copy() for key in group.expressions), *select.expressions, append=False)
 
 
+def refuse_echo(select: exp.Select) -> None:
+    """A query that selects just the value that it filters by has stopped a step short."""
+    if len(select.expressions) == 1 and (where := select.args.get("where")):
+        shown = select.expressions[0].unalias()
+        for test in conjuncts(where.this):
+            if isinstance(test, exp.EQ) and test.this == shown and isinstance(test.expression, exp.Literal):
+                raise Unsound(f"The query only gives back {test.expression.sql()}.")
+
+
 def name_keys(select: exp.Select, binding: Binding) -> int | None:
-    """Adds the name of each row that only a key stands for. Gives the place of the answer, if a key is first."""
+    """Adds the name of each row that only a key stands for. Gives the answer's place if a key leads."""
     if is_grouped(select) and not select.args.get("group"):
         return None
     shown, answer = {column_of(given) for given in select.expressions}, None

@@ -6,6 +6,7 @@ from factwalk.answering.query.binding.context import Binding, Lacking, entries, 
 from factwalk.answering.query.links import Route, shortest_routes
 from factwalk.graphs.view import Table, UnknownTable, own_nodes
 from factwalk.text import shorten, spoken
+from factwalk.text.languages import singulars
 
 _Scope = dict[str, Table | None]
 
@@ -26,7 +27,17 @@ def place_columns(tree: exp.Expr, binding: Binding) -> None:
     for select in selects(tree):
         for node in list(own_nodes(select)):
             if isinstance(node, exp.Column) and not node.is_star:
+                _respell(node, tree, binding)
                 _place(node, select, binding, defined)
+
+
+def _respell(node: exp.Column, tree: exp.Expr, binding: Binding) -> None:
+    """A column's name in the plural is still that column."""
+    schema, aliases = binding.view.schema, {given.alias.lower() for given in tree.find_all(exp.Alias)}
+    if node.name.lower() not in aliases and not any(table.column(node.name) for table in schema.tables):
+        forms = (form for form in singulars(node.name.lower()) if any(t.column(form) for t in schema.tables))
+        if form := next(forms, None):
+            node.set("this", exp.to_identifier(form))
 
 
 def _scope(select: exp.Select, binding: Binding, defined: set[str]) -> _Scope:

@@ -5,7 +5,7 @@ from sqlglot import exp
 from factwalk.answering.query.binding.clauses import move_aggregates
 from factwalk.answering.query.binding.context import Binding, Bound, Lacking, Unsound
 from factwalk.answering.query.binding.contradictions import split_contradiction
-from factwalk.answering.query.binding.display import label_groups, name_keys, show_ranking
+from factwalk.answering.query.binding.display import label_groups, name_keys, refuse_echo, show_ranking
 from factwalk.answering.query.binding.figures import bind_figures, keep_unmatched
 from factwalk.answering.query.binding.joins import bind_joins
 from factwalk.answering.query.binding.placement import place_columns
@@ -42,6 +42,7 @@ def bind(sql: str, binding: Binding) -> Bound:
         statement = view.resolve(label_groups(statement.tree))
     asked, answer = len(statement.outputs), None
     if isinstance(select := statement.tree, exp.Select):
+        refuse_echo(select)
         answer = name_keys(select, binding)
         show_ranking(select, binding)
     result = view.run(statement.tree)
