@@ -13,6 +13,7 @@ NAMES = [
     "Nordic Walking – a gentle start",
     "Ada Lovelace",
     "IN",
+    "OX",
 ]
 GRAPH = MemoryGraph(
     [Fact(Node("ada", "Ada Lovelace"), Relation("badge"), Literal("QX7"))],
@@ -53,3 +54,8 @@ def test_mentions(question, terms):
 def test_a_typo_is_marked_as_corrected():
     assert [mention.corrected for mention in link("Who was Ada Lovelase?", GRAPH)] == [True]
     assert [mention.corrected for mention in link("Who was ada lovelace?", GRAPH)] == [False]
+
+
+def test_a_short_word_is_no_code_where_the_asker_capitalises():
+    assert linked("Has Ada Lovelace an ox?") == [["Ada Lovelace"]]
+    assert linked("where is ox") == [["OX"]]

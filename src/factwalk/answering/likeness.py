@@ -14,6 +14,7 @@ from factwalk.text.tokens import Sentence
 _CHANCE = 0.3
 _MOST_WORDS = 40
 _MOST_ALIASES = 30
+_SHORTEST_CUT = 4
 
 Scores = NDArray[np.float32]
 
@@ -43,10 +44,7 @@ class Likeness:
             cosines = self._embedder.embed(list(new)) @ self._vectors.T
         for (topic, aliases), row in zip(new.items(), cosines, strict=True):
             names = [self._stems_of(name) for name in (topic, *aliases[:_MOST_ALIASES])]
-            shared = [
-                max(len(cue & name) / (len(cue) * len(name)) ** 0.5 if cue & name else 0.0 for name in names)
-                for cue in self._stems
-            ]
+            shared = [max(_overlap(cue, name) for name in names) for cue in self._stems]
             self._scores[topic] = np.maximum(np.maximum(row, shared) - _CHANCE, 0).astype(np.float32)
 
     def of(self, topics: Sequence[str]) -> tuple[Scores, Scores]:
@@ -76,3 +74,12 @@ class Likeness:
     def _stems_of(self, text: str) -> frozenset[str]:
         language = self._language
         return frozenset(stem(word, language) for word in words(text) if word not in language.function_words)
+
+
+def _overlap(cue: frozenset[str], name: frozenset[str]) -> float:
+    """The names of fields are often cut short, as `temp` or `elev` is."""
+    shared = sum(
+        part in cue or (len(part) >= _SHORTEST_CUT and any(word.startswith(part) for word in cue))
+        for part in name
+    )
+    return min(shared / (len(cue) * len(name)) ** 0.5, 1.0) if shared else 0.0

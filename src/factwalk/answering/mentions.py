@@ -87,6 +87,11 @@ def _is_capitalised(token: Token) -> bool:
     return token.named or token.text[0].isupper()
 
 
+def _has_capitals(sentence: Sentence) -> bool:
+    """Whether the asker capitalises names, so that a word in lower case is hardly one."""
+    return sentence.text[1:].lower() != sentence.text[1:]
+
+
 def _phrases(sentence: Sentence) -> list[str]:
     """Every run of words that could be a name, the most name-like first."""
     tokens = sentence.tokens
@@ -159,7 +164,10 @@ def _whole_fit(sentence: Sentence, span: range, name: list[str], match: Match) -
         return None
     quality = 0.8 if corrected else 1.0 if [token.key for token in run] == name else 0.9
     if typed not in match.text:
-        quality -= 0.25 if len(typed) <= 3 and match.text.isupper() else 0.04
+        is_code = len(typed) <= 3 and match.text.isupper()
+        if is_code and len(typed) < 3 and typed.isalpha() and typed.islower() and _has_capitals(sentence):
+            return None
+        quality -= 0.25 if is_code else 0.04
     if match.text != str(match.term):
         quality -= 0.06
     return _Fit(_with_type(sentence, span, match.term), quality, True, corrected)
@@ -204,8 +212,7 @@ def _part_fit(sentence: Sentence, span: range, spelled: Sequence[str | None], na
     in_order = [i for i in range(len(name)) if name[i : i + len(part)] == part]
     quality = 0.5 + 0.3 * min(len(part) / len(name), 1) + 0.06 * bool(in_order) + 0.08 * (0 in in_order)
     quality -= 0.15 * corrected + 0.1 * (len(name) > _LONG_TEXT)
-    if not any(map(_is_capitalised, content)) and sentence.text[1:].lower() != sentence.text[1:]:
-        # The asker capitalises names, and did not capitalise this.
+    if not any(map(_is_capitalised, content)) and _has_capitals(sentence):
         quality -= 0.25
     rivals = _rivals(sentence, span, name.index(part[0] or "") > 0)
     if name[-1] != part[-1] and any(token.named for token in sentence.tokens[span.stop : span.stop + 1]):

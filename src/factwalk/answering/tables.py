@@ -84,9 +84,7 @@ def settled_answer(
     if not any(cell is not None for row in result.rows for cell in row):
         notes = [*answer.notes, f"Nothing is recorded for: {answer.reading}"]
         return replace(answer, answer=phrases["none"], values=[], grounded=False, notes=notes)
-    outputs = result.statement.outputs
-    if answer.grounded and len(outputs) == len(result.rows) == 1 and _is_test(outputs[0].expression):
-        verdict = "yes" if result.rows[0][0] else "no"
+    if answer.grounded and (verdict := _yes_or_no(result)):
         return replace(answer, answer=phrases[verdict], values=[verdict], rows=[[verdict]])
     return replace(answer, values=_whole_names(result, asked) or answer.values) if answer.grounded else answer
 
@@ -102,8 +100,21 @@ def _whole_names(result: Rows, asked: int | None) -> list[str]:
     return list(dict.fromkeys(filter(None, names)))
 
 
-def _is_test(node: exp.Expr | None) -> bool:
-    return isinstance(node and node.unnest(), exp.Predicate | exp.Connector | exp.Not)
+def _yes_or_no(result: Rows) -> str:
+    """Empty unless the result is that of one test."""
+    outputs = result.statement.outputs
+    node = outputs[0].expression if len(outputs) == len(result.rows) == 1 else None
+    if not isinstance(node and node.unnest(), exp.Predicate | exp.Connector | exp.Not):
+        return ""
+    return "yes" if result.rows[0][0] else "no"
+
+
+def settled_reading(result: Rows, asked: int | None = None) -> Alternative:
+    """What `settled_answer` would give, without its evidence."""
+    found = alternative(result, asked)
+    if verdict := _yes_or_no(result):
+        return replace(found, values=[verdict], rows=[[verdict]])
+    return replace(found, values=_whole_names(result, asked) or found.values)
 
 
 def alternative(result: Rows, asked: int | None = None) -> Alternative:

@@ -178,3 +178,34 @@ def test_edges_with_descriptions_are_offered_one_by_one(walked, opinionated, tmp
     )
     with open_graph(path) as graph:
         assert walked("What does Mara sail?", opinionated(edges["KETCH"]), graph)[-1].values == ["KETCH"]
+
+
+@pytest.fixture
+def ferries(tmp_path):
+    (tmp_path / "nodes.csv").write_text(
+        ":ID,name,code,:LABEL\n1,Holm,HLM,port\n2,Norwick,NWK,port\n3,Skerry,SKR,port\n"
+    )
+    crossings = [(1, 2, 14), (2, 1, 14), (2, 3, 9), (3, 2, 9)]
+    lines = "".join(f"{start},{end},crossing,{time}\n" for start, end, time in crossings)
+    (tmp_path / "edges.csv").write_text(f":START_ID,:END_ID,:TYPE,dura:int\n{lines}")
+    with open_graph(tmp_path) as graph:
+        yield graph
+
+
+def weighed_samples(walked, model, question, graph):
+    samples, weigh = [], model.weigh
+    model.weigh = lambda prompts, text: samples.extend(p.reply_start for p in prompts) or weigh(prompts, text)
+    return walked(question, model, graph)[-1], "\n".join(samples)
+
+
+def test_two_names_in_different_parts_lead_to_what_their_link_records(walked, opinionated, ferries):
+    model = opinionated("HLM crossing: NWK", "dura", picks=["link"])
+    answer, samples = weighed_samples(walked, model, "The duration of the crossing from HLM to NWK?", ferries)
+    assert answer.values == ["14"]
+    assert "one of" not in samples
+
+
+def test_a_relation_that_leads_straight_back_has_no_levels(walked, opinionated, ferries):
+    model = opinionated("crossing", "every further level")
+    _, samples = weighed_samples(walked, model, "Where is there a crossing from Holm?", ferries)
+    assert "crossing" in samples and "further level" not in samples

@@ -135,7 +135,7 @@ class Beam:
 
     def _narrowed(self, path: Path) -> Iterator[Path]:
         setting = self.setting
-        if path.origin or path.used or not setting.names:
+        if (path.origin or path.used or not setting.names) and not path.from_code:
             yield from joins(path, self.starts, setting)
             yield from by_type(path, likely_types(setting), setting)
             yield from onto_qualifiers(path, setting)

@@ -173,10 +173,10 @@ def ranked(path: Path, setting: Setting) -> Iterator[Path]:
     used = _using(path, length) if length else path.used
     changes: dict[str, Any] = {"ask": Ask.RANK, "used": used, "echoes": False}
     if path.echoes:  # The list gets a line of its own, and the sample is the one of them that wins.
-        listed = Line(0, "", 0, f"Compared: {path.name(0).removeprefix(ONE_OF)}.")
-        path = replace(
-            path, lines=(*path.lines, listed), stops=path.ending_at(path.stops[-1]._replace(label=""))
-        )
+        names = path.name(0).removeprefix(ONE_OF)
+        listed = Line(0, "", 0, f"Compared: {names}.")
+        first = path.stops[-1]._replace(label=names.partition("; ")[0] if path.is_list else "")
+        path = replace(path, lines=(*path.lines, listed), stops=path.ending_at(first))
     for largest in (True, False):
         top = partial(ranking, largest=largest)
         for scale in _scales(path, setting):
@@ -214,7 +214,7 @@ def figures(path: Path, setting: Setting) -> Iterator[Path]:
 
     if setting.may(Ask.WHETHER) and path.lines:
         yield test(path)
-    if path.echoes and not path.is_list:
+    if (path.echoes and not path.is_list) or (isinstance(path.plan, Top) and path.plan.n == 1):
         return
     if setting.may(Ask.COUNT) and not path.echoes and not (_figure(path.members) and not path.members[1:]):
         yield ending(Ask.COUNT, plans.Count(path.plan), "4, the number of them")

@@ -28,7 +28,9 @@ from factwalk.text import spoken
 
 
 def _others(path: Path, starts: Sequence[Path]) -> list[Path]:
-    return [start for start in starts if start.used and path.positions.isdisjoint(start.positions)]
+    free = [start for start in starts if start.used and path.positions.isdisjoint(start.positions)]
+    # A code is only compared with a value. Anywhere else its node stands for it.
+    return [start for start in free if not start.from_code or isinstance(path.members[0], Literal)]
 
 
 def joins(path: Path, starts: Sequence[Path], setting: Setting) -> Iterator[Path]:

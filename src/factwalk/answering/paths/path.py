@@ -43,6 +43,8 @@ class Path:
     origin: tuple[Term, ...] = ()
     # They are several things that the question lists, and not namesakes.
     is_list: bool = False
+    # It started from a value that names one node. That node is a start too, and goes on in its place.
+    from_code: bool = False
     lines: tuple[Line, ...] = ()
     # The question's words that it accounts for as names or figures, by position, and how well.
     used: tuple[tuple[int, float], ...] = ()

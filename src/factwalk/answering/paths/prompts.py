@@ -108,6 +108,19 @@ _NAMESAKES_EXAMPLES = (
     ("what does Noor earn", "Noor", "one"),
     ("Who sells saddles?", "saddles", "all"),
 )
+SAME, DIFFERENT = "list", "link"
+_PARTS_TASK = (
+    f'Reply "{SAME}" if the question asks the same about each of the two names, or compares them. Reply '
+    f'"{DIFFERENT}" if it is about what leads from one to the other.'
+)
+_PARTS_EXAMPLES = (
+    ("Which is older, Comet or Blaze?", "Comet; Blaze", SAME),
+    ("What is the fare from Holm to Norwick?", "Holm; Norwick", DIFFERENT),
+    ("Wer trainiert Comet und Blaze?", "Comet; Blaze", SAME),
+    ("When did Ada Finch write to Ivo Lenz?", "Ada Finch; Ivo Lenz", DIFFERENT),
+    ("Which ferries call at both Holm and Norwick?", "Holm; Norwick", SAME),
+    ("Is there a bridge between Holm and Norwick?", "Holm; Norwick", DIFFERENT),
+)
 
 
 def question_after(sample: str) -> Prompt:
@@ -149,3 +162,8 @@ def use_of_figure(question: str, figure: str) -> tuple[Prompt, list[str]]:
 def one_or_all(question: str, name: str) -> tuple[Prompt, list[str]]:
     examples = tuple((f"{asked}\nName: {said}", reply) for asked, said, reply in _NAMESAKES_EXAMPLES)
     return Prompt(f"{question}\nName: {name}", _NAMESAKES_TASK, examples), ["one", "all"]
+
+
+def same_part(question: str, first: str, second: str) -> tuple[Prompt, list[str]]:
+    examples = tuple((f"{asked}\nNames: {names}", reply) for asked, names, reply in _PARTS_EXAMPLES)
+    return Prompt(f"{question}\nNames: {first}; {second}", _PARTS_TASK, examples), [SAME, DIFFERENT]

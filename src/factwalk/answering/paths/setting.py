@@ -122,6 +122,10 @@ class Setting:
             known[said] = self._choose(*prompts.nature(said))
         return known.get(said, prompts.NEITHER)
 
+    def lists(self, first: str, second: str) -> bool:
+        """Whether two names play the same part, as they do not in "from A to B"."""
+        return not self.intent or self._choose(*prompts.same_part(self.text, first, second)) == prompts.SAME
+
     @cached_property
     def bounds(self) -> list[Bound]:
         if not self.intent:

@@ -52,13 +52,15 @@ def _from_mention(mention: Mention, setting: Setting) -> Iterator[Path]:
         else ()
     )
     start = start_at(terms, label, setting)
-    yield (start := replace(start, used=tuple((i, mention.quality) for i in mention.span), notes=notes))
-    if not isinstance(terms[0], Node) and (mention.whole or mention.firm):
-        # A value that only one node has, such as its code, names that node.
-        for offer in survey.offers(start.plan):
-            if offer.count == 1:
-                owner = start_at((offer.samples[0].subject,), label, setting)
-                yield replace(owner, used=start.used, notes=notes, premises=offer.samples)
+    start = replace(start, used=tuple((i, mention.quality) for i in mention.span), notes=notes)
+    # A value that only one node has, such as its code, names that node.
+    may_name = not isinstance(terms[0], Node) and (mention.whole or mention.firm)
+    offers = survey.offers(start.plan) if may_name else []
+    naming = [offer for offer in offers if offer.count == 1]
+    yield replace(start, from_code=bool(naming) and naming == offers)
+    for offer in naming:
+        owner = start_at((offer.samples[0].subject,), label, setting)
+        yield replace(owner, used=start.used, notes=notes, premises=offer.samples)
 
 
 def start_at(terms: Sequence[Term], label: str, setting: Setting) -> Path:
@@ -88,7 +90,9 @@ def listed_starts(named: Sequence[Path], setting: Setting) -> Iterator[Path]:
             runs[-1].append(path)
         else:
             runs.append([path])
-    for run in (run for run in runs if run[1:]):
+    for run in runs:
+        if not run[2:] and not (run[1:] and setting.lists(*(path.name(0) for path in run))):
+            continue
         united = reduce(lambda one, other: replace(one, **one.using(other)), run)
         terms = tuple(dict.fromkeys(term for path in run for term in path.origin))
         label = "; ".join(path.name(0) for path in run[:3]) + "; …" * (len(run) > 3)

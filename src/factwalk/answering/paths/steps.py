@@ -24,6 +24,8 @@ def steps(path: Path, setting: Setting) -> Iterator[Path]:
     """Every path that is one relation further on."""
     if not path.origin and not path.used and setting.names:
         return  # Whatever lies beyond a whole type is reached sooner from the name.
+    if path.from_code and path.hops:
+        return
     offers = setting.survey.offers(path.plan)
     setting.likeness.prepare((wording(offer.relation), offer.relation.aliases) for offer in offers)
     for offer in _with_mutual(offers, setting):
@@ -140,6 +142,10 @@ def widened(path: Path, setting: Setting) -> list[Path]:
     if isinstance(path.members[0], Literal) or path.topics[-2:] == (wording(plan.relation),) * 2:
         return [path]
     if all((o.relation, o.direction) != (plan.relation, plan.direction) for o in setting.survey.offers(plan)):
+        return [path]
+    # Levels only make sense where no step leads straight back, as it does between friends or on a road.
+    near, far = (Start((stop.term,)) for stop in path.stops[-2:])
+    if setting.survey.facts(Follow(far, plan.relation, plan.direction, near), 1):
         return [path]
     reach = Reach(plan.source, plan.relation, plan.direction)
     if setting.nature(plan.relation) != prompts.PASSES_ON:

@@ -77,7 +77,7 @@ def _lack(found: Verdict, beam: Beam) -> str:
     topics = found.paths[0].topics + found.paths[0].kinds if found.paths else ()
     met = setting.likeness.of(topics)[1].max(axis=0, initial=0)
     need = f"“{setting.likeness.needs[met.argmin()]}”" if len(met) else "what was asked"
-    start = next((start for start in beam.starts if start.origin), None)
+    start = next((start for start in beam.starts if start.origin and not start.from_code), None)
     if not start:
         return f"No fact of the graph was found to give {need}."
     recorded = list(dict.fromkeys(wording(offer.relation) for offer in setting.survey.offers(start.plan)))

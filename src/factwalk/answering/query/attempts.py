@@ -13,7 +13,7 @@ from factwalk.answering.query.outline import by_names
 from factwalk.answering.query.shortlist import likeness, shortlist
 from factwalk.answering.query.votes import readings
 from factwalk.answering.question import Question
-from factwalk.answering.tables import alternative
+from factwalk.answering.tables import settled_reading
 from factwalk.errors import InvalidReply
 from factwalk.graphs.terms import Kind
 from factwalk.graphs.view import QueryError, Table, View
@@ -90,7 +90,7 @@ def attempts(
     if all(isinstance(one.outcome, Lacking) for one in tried):
         return tried, period
     agreed = readings(results(tried))
-    given = (set(alternative(one.bound.result, one.bound.answer).values) for one in agreed)
+    given = (set(settled_reading(one.bound.result, one.bound.answer).values) for one in agreed)
     is_settled = (agreed and agreed[0].votes == len(tried)) or (expected and set(expected) in given)
     more = [] if is_settled else sampled(_MORE, len(tried))
     return tried + more, period

@@ -1,8 +1,10 @@
 """What speaks for the result that most queries gave. Queries also agree on a column that is only nearby."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from factwalk.answering.likeness import Likeness
+from factwalk.answering.mentions import Mention
 from factwalk.answering.periods import Period
 from factwalk.answering.query import judgements
 from factwalk.answering.weights import Signals, log_odds
@@ -28,15 +30,22 @@ class Trust:
 
 
 def trust_in(
-    statement: CheckedStatement, agreement: float, question: str, period: Period | None, model: Model
+    statement: CheckedStatement,
+    agreement: float,
+    question: str,
+    used: Sequence[Mention],
+    period: Period | None,
+    model: Model,
 ) -> Trust:
+    """`used` are the mentions whose terms the query has, perhaps in another spelling."""
     said = reading(statement)
     named = (part for table, columns in statement.columns.items() for part in (table, *columns))
     topics = list(dict.fromkeys(part.wording for part in named))
     sentence = tokenize(question)
     names = [i for i, token in enumerate(sentence.tokens) if token.named or token.key.isdigit()]
     likeness = Likeness(sentence, names, (), model.embedder)
-    met = likeness.of(list(dict.fromkeys([*topics, *words(said)])))[0].max(axis=0)
+    known = words(" ".join([said, *(mention.text for mention in used)]))
+    met = likeness.of(list(dict.fromkeys([*topics, *known])))[0].max(axis=0)
     dated = f"{question} ({period})" if period else question
     checks = {
         "columns": _odds(model, *judgements.check_columns(question, topics)),

@@ -12,7 +12,7 @@ from factwalk.answering.query.binding import Bound, Lacking, Unsound
 from factwalk.answering.query.trust import trust_in
 from factwalk.answering.query.votes import Reading, readings
 from factwalk.answering.question import Question
-from factwalk.answering.tables import alternative, settled_answer
+from factwalk.answering.tables import settled_answer, settled_reading
 from factwalk.answering.weights import chance
 from factwalk.events import Answer, Chosen, Event, Offered, Option, Remark
 from factwalk.graphs.view import OverLimit, View, reading
@@ -43,15 +43,16 @@ def by_query(
         return Finding(faults[0].__str__, lacking=lacking) if faults else None
     options = tuple(_option(one, len(tried)) for one in found)
     yield Offered(1, options, final=True)
-    best, offered = found[0].bound, [alternative(one.bound.result, one.bound.answer) for one in found]
+    best, offered = found[0].bound, [settled_reading(one.bound.result, one.bound.answer) for one in found]
     if len(invented) >= found[0].votes:
         return Finding(invented[0].__str__, offered, lacking=lacking)
-    trust = trust_in(best.result.statement, found[0].votes / len(tried), question.text, period, model)
+    statement = best.result.statement
+    values = {value.name for value in statement.tree.find_all(exp.Literal)}
+    used = [mention for mention in mentions if not values.isdisjoint(map(str, mention.terms))]
+    trust = trust_in(statement, found[0].votes / len(tried), question.text, used, period, model)
     need = f"“{trust.least_met}”" if trust.least_met else "what was asked"
     # However good the columns, a result that most queries do not give is only worth offering.
-    is_sound = trust.signals["agreement"] > 0.5 and not (
-        trust.is_disowned or _takes_another_name(best, mentions)
-    )
+    is_sound = trust.signals["agreement"] > 0.5 and not (trust.is_disowned or _has_another_name(used))
     return Finding(
         lambda: f"No column was found to give {need}.",
         offered,
@@ -63,10 +64,8 @@ def by_query(
     )
 
 
-def _takes_another_name(best: Bound, mentions: Sequence[Mention]) -> bool:
+def _has_another_name(used: Sequence[Mention]) -> bool:
     """As when the question says "Red Lion", and the graph has only a "White Lion"."""
-    values = {value.name for value in best.result.statement.tree.find_all(exp.Literal)}
-    used = [mention for mention in mentions if not values.isdisjoint(map(str, mention.terms))]
     exact = {term for mention in used if not mention.rivals for term in mention.terms}
     return any(mention.rivals and exact.isdisjoint(mention.terms) for mention in used)
 

@@ -45,9 +45,8 @@ def _bind_pair(left: exp.Expr, right: exp.Expr, binding: Binding, join: exp.EQ |
     if _can_match(ours, theirs, binding):
         return
     routes = shortest_routes(binding.view.schema, [near.table], far.table)
-    kept = [
-        route for route in routes if {route[0].near, route[-1].far} & {ours, theirs} - {*_keys(near, far)}
-    ]
+    named = {ours.twin or ours, theirs.twin or theirs} - {*_keys(near, far)}
+    kept = [route for route in routes if {route[0].near, route[-1].far} & named]
     routes = kept or routes
     if len(routes) != 1 or (len(routes[0]) > 1 and join is None):
         raise Unsound(f"Nothing links {ours} to {theirs}.")
