@@ -135,7 +135,9 @@ def _as_in_name(token: Token, name: set[str], sentence: Sentence, counts: Mappin
     is_known = counts.get(token.key) or token.key in sentence.language.months
     allowed = 0 if is_known else 1 if len(token.key) < 9 else 2
     for word in sorted(word for word in name if word[0] == token.key[0] and word.isalpha()):
-        if _is_inflection(token, word, sentence) or OSA.distance(word, token.key) <= allowed:
+        if _is_inflection(token, word, sentence) or (
+            len(word) > 3 and OSA.distance(word, token.key) <= allowed
+        ):
             return word
     return None
 

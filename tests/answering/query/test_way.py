@@ -218,3 +218,12 @@ def test_a_first_and_a_last_name_are_one_value(ask, tmp_path):
         graph=tmp_path / "crew.csv",
     )
     assert answer.values == ["Ana Roy", "Ana Sen"]
+
+
+@pytest.mark.parametrize(("test", "values"), [("=", ["Holm"]), ("<>", [])])
+def test_a_name_is_found_along_a_link_where_the_column_has_only_a_code(ask, tmp_path, test, values):
+    nodes = "1,Holm,NO,port\n2,Cobh,IE,port\n3,Norway,,land\n4,Ireland,,land\n5,Fastnet,,land\n"
+    (tmp_path / "nodes.csv").write_text(f":ID,name,land,:LABEL\n{nodes}")
+    (tmp_path / "edges.csv").write_text(":START_ID,:END_ID,:TYPE\n3,1,has\n4,2,has\n5,2,has\n3,5,has\n")
+    query = f"SELECT name FROM port WHERE land {test} 'Norway'"
+    assert ask("What does Norway have?", query, graph=tmp_path, picks="none").values == values

@@ -10,7 +10,7 @@ from factwalk.answering.paths.path import Line, Path, Stop
 from factwalk.answering.paths.setting import Setting
 from factwalk.answering.survey import SAMPLES, far_end
 from factwalk.graphs.base import Offer
-from factwalk.graphs.plans import Direction, Follow, Qualifier, Reach, SetPlan, Start, Subtract
+from factwalk.graphs.plans import Direction, Follow, Intersect, Qualifier, Reach, SetPlan, Start, Subtract
 from factwalk.graphs.terms import Fact, Literal, Node, Term
 from factwalk.graphs.vocabulary import gives_type
 from factwalk.text import spoken
@@ -143,9 +143,11 @@ def widened(path: Path, setting: Setting) -> list[Path]:
         return [path]
     if all((o.relation, o.direction) != (plan.relation, plan.direction) for o in setting.survey.offers(plan)):
         return [path]
-    # Levels only make sense where no step leads straight back, as it does between friends or on a road.
-    near, far = (Start((stop.term,)) for stop in path.stops[-2:])
-    if setting.survey.facts(Follow(far, plan.relation, plan.direction, near), 1):
+    # Levels only make sense where nothing leads back, as it does between friends or on a road.
+    fact = path.facts[-1]
+    if setting.survey.result(
+        Intersect(Start((fact.subject,)), Reach(Start((fact.object,)), plan.relation))
+    ).terms:
         return [path]
     reach = Reach(plan.source, plan.relation, plan.direction)
     if setting.nature(plan.relation) != prompts.PASSES_ON:

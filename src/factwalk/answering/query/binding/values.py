@@ -62,6 +62,11 @@ def _bind(node: exp.Expr, given: list[exp.Expr], select: exp.Select, binding: Bi
     if len({place.column for place in found}) > 1:
         raise Unsound(f"The values that are compared with {column} belong to different columns.")
     home, values = found[0].column, list(dict.fromkeys(value for place in found for value in place.values))
+    negated = isinstance(node, exp.NEQ) or node.args.get("negate")
+    if (negated or values[1:] or node.find_ancestor(exp.Not, exp.Or)) and home.table is not column.table:
+        is_joined = any(other.table is home.table for other in sources_of(select))
+        if not is_joined and not _is_to_one(_route(home, column, binding) or ()):
+            raise Unsound(f"Joining {home.table} for this test would repeat rows of {column.table}.")
     subject = (
         column_in(source, home)
         if home.table is column.table
@@ -69,7 +74,6 @@ def _bind(node: exp.Expr, given: list[exp.Expr], select: exp.Select, binding: Bi
     )
     cells = [cell_node(value) for value in values]
     condition: exp.Expr = subject.eq(cells[0]) if len(cells) == 1 else subject.isin(*cells)
-    negated = isinstance(node, exp.NEQ) or node.args.get("negate")
     if negated:
         condition = subject.neq(cells[0]) if len(cells) == 1 else exp.not_(condition)
     node.replace(condition)
@@ -177,7 +181,13 @@ def _distance(home: Column, column: Column, tables: list[Table | None], binding:
 def _route(home: Column, column: Column, binding: Binding) -> Route | None:
     routes = shortest_routes(binding.view.schema, [column.table], home.table)
     routes = [route for route in routes if route[0].near in (column, column.twin)] or routes
-    return routes[0] if len(routes) == 1 and all(hop.is_to_one for hop in routes[0]) else None
+    # A column that is called after the value's table says that the link is meant, though it leads to many.
+    is_meant = column.wording == home.table.wording and home in home.table.naming
+    return routes[0] if len(routes) == 1 and (is_meant or _is_to_one(routes[0])) else None
+
+
+def _is_to_one(route: Route) -> bool:
+    return all(hop.is_to_one for hop in route)
 
 
 def _reach(home: Column, column: Column, source: Source, select: exp.Select, binding: Binding) -> exp.Column:
