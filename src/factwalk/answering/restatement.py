@@ -42,17 +42,15 @@ _EXAMPLES = (
     ),
     ("Q: Who trains Comet?\nA: Noor Aziz\nMessage: what about Blaze?", "Who trains Blaze?"),
 )
-_TURNS_SHOWN = 2
 
 
 def restated(question: Question, model: Model) -> str:
     """The message itself if there is nothing before it, or if the model brings in a name of its own."""
-    turns = [turn for turn in question.history if turn.notes or turn.values or turn.alternatives][
-        -_TURNS_SHOWN:
-    ]
-    if not turns:
+    # The last question is whole, and beside an older one the model drops its newest condition.
+    asked = (turn for turn in reversed(question.history) if turn.notes or turn.values or turn.alternatives)
+    if not (last := next(asked, None)):
         return question.text
-    conversation = "\n".join([*map(_turn, turns), f"Message: {name_of(question.text, MAX_QUESTION_LENGTH)}"])
+    conversation = f"{_turn(last)}\nMessage: {name_of(question.text, MAX_QUESTION_LENGTH)}"
     try:
         reply = model.write(Prompt(conversation, _TASK, _EXAMPLES, stop=("\n",)), 60 + len(conversation) // 3)
     except InvalidReply:

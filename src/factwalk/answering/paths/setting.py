@@ -18,7 +18,7 @@ from factwalk.errors import InvalidReply
 from factwalk.graphs.plans import Comparison, Condition
 from factwalk.graphs.terms import Kind, Literal, Relation
 from factwalk.models.base import Model, Prompt
-from factwalk.text import spoken, words
+from factwalk.text import spoken
 from factwalk.text.quantities import place_in_order, quantities
 from factwalk.text.tokens import Sentence, stems, tokenize
 
@@ -60,10 +60,8 @@ class Setting:
     @cached_property
     def likeness(self) -> Likeness:
         named = {i for mention in self.names for i in mention.span}
-        spelled = {self.sentence.tokens[i].key for i in named}
-        needs = [
-            need for need in (self.intent.needs if self.intent else ()) if not set(words(need)) <= spelled
-        ]
+        spelled = stems(" ".join(mention.text for mention in self.names))
+        needs = [need for need in (self.intent.needs if self.intent else ()) if not stems(need) <= spelled]
         return Likeness(self.sentence, named, needs, self.model.embedder)
 
     @cached_property

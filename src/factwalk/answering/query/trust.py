@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from factwalk.answering.likeness import Likeness
 from factwalk.answering.mentions import Mention
@@ -39,8 +40,10 @@ def trust_in(
 ) -> Trust:
     """`used` are the mentions whose terms the query has, perhaps in another spelling."""
     said = reading(statement)
-    named = (part for table, columns in statement.columns.items() for part in (table, *columns))
-    topics = list(dict.fromkeys(part.wording for part in named))
+    wordings = (
+        (table.wording, *(c.wording for c in columns)) for table, columns in statement.columns.items()
+    )
+    topics = list(dict.fromkeys(chain.from_iterable(wordings)))
     sentence = tokenize(question)
     names = [i for i, token in enumerate(sentence.tokens) if token.named or token.key.isdigit()]
     likeness = Likeness(sentence, names, (), model.embedder)

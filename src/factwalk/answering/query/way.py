@@ -39,7 +39,7 @@ def by_query(
     invented = [one.outcome for one in tried if isinstance(one.outcome, Lacking)]
     lacking = len(invented) / len(tried)
     if not (found := readings(results(tried))):
-        faults = invented or [one.outcome for one in tried if isinstance(one.outcome, Unsound | OverLimit)]
+        faults = [*invented, *(one.outcome for one in tried if isinstance(one.outcome, Unsound | OverLimit))]
         return Finding(faults[0].__str__, lacking=lacking) if faults else None
     options = tuple(_option(one, len(tried)) for one in found)
     yield Offered(1, options, final=True)
