@@ -181,8 +181,9 @@ def _distance(home: Column, column: Column, tables: list[Table | None], binding:
 def _route(home: Column, column: Column, binding: Binding) -> Route | None:
     routes = shortest_routes(binding.view.schema, [column.table], home.table)
     routes = [route for route in routes if route[0].near in (column, column.twin)] or routes
-    # A column that is called after the value's table says that the link is meant, though it leads to many.
-    is_meant = column.wording == home.table.wording and home in home.table.naming
+    # A column that is called after the value's type says that the link is meant, though it leads to many.
+    named = (clue.column.table for clue in binding.clues if clue.column in clue.column.table.naming)
+    is_meant = bool(home.twin) and any(table.wording == column.wording for table in named)
     return routes[0] if len(routes) == 1 and (is_meant or _is_to_one(routes[0])) else None
 
 
