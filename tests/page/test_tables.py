@@ -19,7 +19,7 @@ def test_a_table_comes_with_its_reading_its_sql_and_its_facts(visit, monkeypatch
     visitor.ask(sql)
     expect(visitor.answer.get_by_role("columnheader")).to_have_text(["pet", "owners"])
     expect(visitor.answer.get_by_role("cell")).to_have_text([MARKUP, "1", "東京 القاهرة 🐈", "1"])
-    expect(visitor.answer).to_contain_text("The number of rows in pet, for each pet")
+    expect(visitor.answer).to_contain_text("The number of rows in pet, for each cat")
     expect(visitor.answer.get_by_label("SQL")).to_have_text(sql)
     expect(visitor.graph).to_contain_text("Mallory Stone")
     with visitor.page.expect_download() as download:

@@ -10,6 +10,7 @@ from factwalk.events import Alternative, Answer, Chosen, Event
 
 # Set on the tuning sets.
 GROUNDED, WORTH_OFFERING = 0.75, 0.25
+_LIKELY = 0.5
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,9 @@ def weighed_together(path: Finding, query: Finding) -> tuple[Finding, Finding]:
     if not path.readings:
         return path, query
     if path.confidence >= WORTH_OFFERING:
-        path = replace(path, confidence=min(chance("seconded", second_opinion(path, query)), path.ceiling))
+        seconded = min(chance("seconded", second_opinion(path, query)), path.ceiling)
+        # Queries also fail on a graph that has the answer, so a likely path is at least offered.
+        path = replace(path, confidence=max(seconded, WORTH_OFFERING * (path.confidence > _LIKELY)))
     if not query.readings or set(query.readings[0].values) == set(path.readings[0].values):
         return path, query
     # At most one of two different results is right.
