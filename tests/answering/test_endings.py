@@ -31,10 +31,7 @@ def ended(path, query):
         pytest.param(finding(0.5, "a", ceiling=0.5), finding(0.3, "a"), [["a"]], id="it passes over a name"),
         pytest.param(finding(0.05, "a"), finding(0.1, "a"), "lacking", id="two poor guesses agree"),
         pytest.param(finding(0.8, "a"), finding(0.0, lacking=1.0), [["a"]], id="the queries invent a column"),
-        pytest.param(
-            finding(0.6, "a"), finding(0.0, lacking=1.0), [["a"]], id="a likely path stays on offer"
-        ),
-        pytest.param(finding(0.4, "a"), finding(0.0, lacking=1.0), "lacking", id="a doubtful one does not"),
+        pytest.param(finding(0.3, "a"), finding(0.0, lacking=1.0), [["a"]], id="the path stays on offer"),
         pytest.param(finding(0.82, "a"), finding(0.8, "b"), [["b"], ["a"]], id="two good rivals"),
         pytest.param(finding(0.3, "a"), finding(0.9, "b"), ["b"], id="a poor rival"),
         pytest.param(finding(0.0), finding(0.9, "b"), ["b"], id="no path"),

@@ -10,7 +10,6 @@ from factwalk.events import Alternative, Answer, Chosen, Event
 
 # Set on the tuning sets.
 GROUNDED, WORTH_OFFERING = 0.75, 0.25
-_LIKELY = 0.5
 
 
 @dataclass(frozen=True)
@@ -58,8 +57,8 @@ def weighed_together(path: Finding, query: Finding) -> tuple[Finding, Finding]:
         return path, query
     if path.confidence >= WORTH_OFFERING:
         seconded = min(chance("seconded", second_opinion(path, query)), path.ceiling)
-        # Queries also fail on a graph that has the answer, so a likely path is at least offered.
-        path = replace(path, confidence=max(seconded, WORTH_OFFERING * (path.confidence > _LIKELY)))
+        # Queries also fail on a graph that has the answer, so the path stays on offer.
+        path = replace(path, confidence=max(seconded, WORTH_OFFERING))
     if not query.readings or set(query.readings[0].values) == set(path.readings[0].values):
         return path, query
     # At most one of two different results is right.
