@@ -10,12 +10,12 @@ from factwalk.answering.mentions import Mention
 from factwalk.answering.query.attempts import attempts, results
 from factwalk.answering.query.binding import Bound, Lacking, Unsound
 from factwalk.answering.query.trust import trust_in
-from factwalk.answering.query.votes import Reading, readings
+from factwalk.answering.query.votes import readings
 from factwalk.answering.question import Question
 from factwalk.answering.tables import settled_answer, settled_reading
 from factwalk.answering.weights import chance
 from factwalk.events import Answer, Chosen, Event, Offered, Option, Remark
-from factwalk.graphs.view import OverLimit, View, reading
+from factwalk.graphs.view import OverLimit, View
 from factwalk.models.base import Model
 
 # Set on the tuning sets.
@@ -41,9 +41,12 @@ def by_query(
     if not (found := readings(results(tried))):
         faults = [*invented, *(one.outcome for one in tried if isinstance(one.outcome, Unsound | OverLimit))]
         return Finding(faults[0].__str__, lacking=lacking) if faults else None
-    options = tuple(_option(one, len(tried)) for one in found)
-    yield Offered(1, options, final=True)
     best, offered = found[0].bound, [settled_reading(one.bound.result, one.bound.answer) for one in found]
+    options = tuple(
+        Option(shown.reading, len(shown.rows), score=one.votes / len(tried))
+        for one, shown in zip(found, offered, strict=True)
+    )
+    yield Offered(1, options, final=True)
     if len(invented) >= found[0].votes:
         return Finding(invented[0].__str__, offered, lacking=lacking)
     statement = best.result.statement
@@ -73,8 +76,3 @@ def _has_another_name(used: Sequence[Mention]) -> bool:
 def _settled(best: Bound, option: Option, view: View, question: Question) -> Generator[Event, None, Answer]:
     yield Chosen(1, (option,), " ".join(best.mends))
     return settled_answer(view, best.result, question.text, best.answer, best.notes)
-
-
-def _option(one: Reading, queries: int) -> Option:
-    result = one.bound.result
-    return Option(reading(result.statement), len(result.rows), score=one.votes / queries)
