@@ -30,7 +30,7 @@ from factwalk.models.recording import RecordedModel
 
 HERE = Path(__file__).parent
 CANDIDATES = 150
-RIDGE = {"prior": 0.3, "score": 0.5, "trust": 1.0, "query": 0.15, "seconded": 0.3}
+RIDGE = {"prior": 0.3, "score": 1.0, "trust": 0.5, "query": 0.15, "seconded": 0.3}
 
 Choices = list[tuple[Signals, bool]]
 
@@ -63,9 +63,10 @@ def tuning_sets(data: Path) -> Iterator[tuple[list[Case], str, str | None]]:
     for graph in dict.fromkeys(case.graph for case in own):
         yield [case for case in own if case.graph == graph], graph, None
     yield read_cases(HERE / "fresh/demo.jsonl"), "demo", None
-    yield read_cases(data / "lndw25/dev.jsonl")[::3], str(data / "lndw25/graph.graphml"), None
-    for hops, count in ((1, 2), (2, 5), (3, 5)):
-        yield read_cases(data / f"metaqa/dev-{hops}hop.jsonl")[:count], str(data / "metaqa/kb.txt"), None
+    lndw = read_cases(data / "lndw25/dev.jsonl") + read_cases(HERE / "fresh/tune/lndw25.jsonl")
+    yield lndw, str(data / "lndw25/graph.graphml"), None
+    films = [case for hops in "123" for case in read_cases(data / f"metaqa/dev-{hops}hop.jsonl")[:16]]
+    yield films + read_cases(HERE / "fresh/tune/metaqa.jsonl"), str(data / "metaqa/kb.txt"), None
     yield read_cases(data / "air-routes/dev.jsonl")[::3], str(data / "air-routes"), "desc"
     yield read_cases(data / "ck25/dev.jsonl")[::3], str(data / "ck25/graph.ttl"), None
     yield fresh("wikidata")[::8], str(data / "wikidata/slice.ttl.gz"), None
@@ -169,7 +170,9 @@ def main() -> None:
     fitted = {
         "prior": fit("prior", [one.shortlist for one in seen]),
         "score": fit("score", [one.weighed for one in seen]),
-        "trust": fit_chance("trust", [one.trusted for one in seen if not one.trusted[0]["strangers"]]),
+        "trust": fit_chance(
+            "trust", [one.trusted for one in seen if verdict.named_share(one.trusted[0]) == 1]
+        ),
     }
     report(seen, fitted)
     show(fitted, arguments.write)

@@ -12,7 +12,7 @@ def finding(confidence, *results, **more):
         yield
 
     readings = [Alternative(f"reading of {values}", list(values), ["value"], []) for values in results]
-    return Finding(lambda: "lacking", readings, confidence, settle, **more)
+    return Finding(lambda: "lacking", lambda: readings, confidence, settle, **more)
 
 
 def ended(path, query):

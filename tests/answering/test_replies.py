@@ -89,6 +89,16 @@ def test_a_follow_up_is_answered_as_the_model_restates_it(walked, opinionated, v
     assert "K1" not in model.prompts[0].user
 
 
+def test_a_follow_up_inherits_the_doubt_in_a_word_that_only_the_model_said(walked, opinionated, vault):
+    model = opinionated("keeper", says={"Rewrite": "Who is the present keeper of Vault?"})
+    guessed = Answer("and the keeper of Vault?", "", [], restated="Who was the present keeper of Vault?")
+    guessed.notes.append("It is not clear.")
+    answer = walked("I mean now", model, vault, history=(guessed,))[-1]
+    assert not answer.grounded and answer.alternatives[0].values == ["Ines Roth"]
+    said = replace(guessed, question="and the present keeper of Vault?")
+    assert walked("I mean now", model, vault, history=(said,))[-1].values == ["Ines Roth"]
+
+
 def test_a_restatement_with_a_name_of_its_own_is_not_used(walked, opinionated, vault):
     earlier = Answer("What is the fee?", "", ["30"], grounded=True)
     model = opinionated("keeper", says={"Rewrite": "Who is the keeper of Vault?"})

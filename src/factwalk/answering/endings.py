@@ -18,7 +18,8 @@ class Finding:
 
     # Why there is no answer, if none of the readings can be used.
     lack: Callable[[], str]
-    readings: Sequence[Alternative] = ()
+    # It asks the graph, so a sure finding never calls it.
+    read: Callable[[], Sequence[Alternative]] = tuple
     confidence: float = 0.0
     # Gives the first reading as the answer, with its evidence.
     settle: Callable[[], Generator[Event, None, Answer]] | None = None
@@ -30,6 +31,10 @@ class Finding:
     lacking: float = 0.0
     depth: int = 1
     signals: Signals = field(default_factory=dict)
+
+    @property
+    def readings(self) -> Sequence[Alternative]:
+        return self.read()
 
     def gives(self, values: Sequence[str]) -> bool:
         return bool(values) and any(set(reading.values) == set(values) for reading in self.readings)

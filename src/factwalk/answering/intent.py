@@ -1,7 +1,7 @@
 """What the model says a message asks for, before it has seen the graph."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from enum import StrEnum
 from functools import cached_property
 
@@ -93,6 +93,12 @@ def shares(choice: Choice, count: int) -> tuple[float, ...]:
     return choice.probabilities or tuple(float(index == choice.index) for index in range(count))
 
 
+def next_in_list(task: str, examples: Iterable[tuple[str, str]], item: str, model: Model) -> Prompt:
+    """The embedded model does better when it goes on with a list than when it is asked."""
+    system, line = "\n".join([task, "", *(f"{one} => {kind}" for one, kind in examples)]), f"{item} =>"
+    return Prompt("Go on.", system, reply_start=line) if model.profile.weighs else Prompt(line, system)
+
+
 class Intent:
     """Each part costs a call, which is made when the part is first wanted."""
 
@@ -101,12 +107,7 @@ class Intent:
 
     @cached_property
     def belief(self) -> Mapping[Ask, float]:
-        system = "\n".join([_TASK, "", *(f"{message} => {ask}" for message, ask in _EXAMPLES)])
-        line = f"{name_of(self._question, _LONGEST_READ)} =>"
-        # The embedded model does better when it goes on with the list than when it is asked.
-        prompt = (
-            Prompt("Go on.", system, reply_start=line) if self._model.profile.weighs else Prompt(line, system)
-        )
+        prompt = next_in_list(_TASK, _EXAMPLES, name_of(self._question, _LONGEST_READ), self._model)
         try:
             choice = self._model.choose(prompt, list(Ask))
         except InvalidReply:  # which has been counted as an instruction error
@@ -125,9 +126,16 @@ class Intent:
         """Whether the answer is yes or no. A small model also says so of "which boat has never been out?"."""
         if self.belief[Ask.WHETHER] < _WORTH_WEIGHING or not self._model.profile.weighs:
             return self.ask is Ask.WHETHER
+        return self.closedness > 0
+
+    @cached_property
+    def closedness(self) -> float:
+        """The log-odds of the question, given yes or no as its answer, and given anything else."""
+        if not self._model.profile.weighs:
+            return 0.0
         kinds = [Prompt(kind, _KIND_TASK, _KIND_EXAMPLES) for kind in (_CLOSED, _OPEN)]
-        closed, open_ = map(sum, self._model.weigh(kinds, self._question))
-        return closed > open_
+        closed, open_ = map(sum, self._model.weigh(kinds, name_of(self._question, _LONGEST_READ)))
+        return closed - open_
 
     @cached_property
     def needs(self) -> tuple[str, ...]:

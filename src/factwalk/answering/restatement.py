@@ -6,6 +6,7 @@ from factwalk.answering.replies import strangers
 from factwalk.errors import InvalidReply
 from factwalk.events import Answer
 from factwalk.models.base import Model, Prompt
+from factwalk.text.tokens import stems
 
 _TASK = (
     "Rewrite the last message as one whole question that can be understood without the conversation. Keep "
@@ -60,6 +61,14 @@ def restated(question: Question, model: Model) -> str:
         whole and not reply.cut and len(whole) <= MAX_QUESTION_LENGTH and not strangers(whole, conversation)
     )
     return whole if usable else question.text
+
+
+def carries_a_guess(whole: str, question: Question) -> bool:
+    """Whether it keeps a word that only the model has said, from a restatement that led to no answer."""
+    if (last := question.history[-1]).grounded or not last.restated:
+        return False
+    said = [question.text, *(text for turn in question.history for text in (turn.question, *turn.values[:1]))]
+    return bool((stems(whole) & stems(last.restated)).difference(*map(stems, said)))
 
 
 def _turn(answer: Answer) -> str:

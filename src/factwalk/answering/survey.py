@@ -5,7 +5,7 @@ from functools import cached_property
 
 from factwalk.errors import InputError
 from factwalk.graphs.base import Graph, Offer, Result
-from factwalk.graphs.plans import Direction, Follow, Plan, SetPlan, Start
+from factwalk.graphs.plans import Direction, Follow, OfType, Plan, SetPlan, Start
 from factwalk.graphs.terms import Fact, Literal, Node, Term
 from factwalk.graphs.view import View
 
@@ -23,19 +23,30 @@ class Survey:
         self._facts: dict[tuple[Follow, int], list[Fact]] = {}
 
     @cached_property
-    def types(self) -> Mapping[str, int]:
+    def labels(self) -> Mapping[str, int]:
+        """The types that the graph itself knows as such."""
         return self.graph.types()
+
+    @property
+    def types(self) -> Mapping[str, int]:
+        return self.labels
+
+    def of_type(self, name: str) -> SetPlan:
+        return OfType(name)
+
+    def is_type(self, term: Term) -> bool:
+        return False
 
     @cached_property
     def is_all_tables(self) -> bool:
         imported = {table.type for table in self.graph.tables()}
-        return bool(imported) and imported >= self.types.keys()
+        return bool(imported) and imported >= self.labels.keys()
 
     @cached_property
     def view(self) -> View | None:
         """None for a graph that is too large to be seen as tables, or that cannot be listed."""
         too_large = (
-            len(self.types) > _MOST_TYPES or max(self.types.values(), default=0) > self.graph.most_rows
+            len(self.labels) > _MOST_TYPES or max(self.labels.values(), default=0) > self.graph.most_rows
         )
         if too_large and not self.graph.tables():
             return None
@@ -73,11 +84,14 @@ class Survey:
 
     def kind(self, terms: Sequence[Term]) -> str:
         """The narrowest type that all of `terms` have, unless it is the graph's only one."""
-        each = [term.types if isinstance(term, Node) else () for term in terms]
+        each = self._types_of(terms)
         shared = [name for name in each[0] if all(name in others for others in each)] if each else []
         return (
             min(shared, key=lambda name: self.types.get(name, 0)) if shared and len(self.types) != 1 else ""
         )
+
+    def _types_of(self, terms: Sequence[Term]) -> list[tuple[str, ...]]:
+        return [term.types if isinstance(term, Node) else () for term in terms]
 
 
 def far_end(fact: Fact, direction: Direction, near: Sequence[Term]) -> Term:

@@ -18,7 +18,7 @@ from factwalk.answering.plan_answers import as_alternative
 from factwalk.answering.query.way import by_query
 from factwalk.answering.question import Question
 from factwalk.answering.replies import framed
-from factwalk.answering.restatement import restated
+from factwalk.answering.restatement import carries_a_guess, restated
 from factwalk.answering.small_talk import small_talk
 from factwalk.answering.steering.way import by_steering
 from factwalk.answering.stock import unsure
@@ -31,6 +31,8 @@ from factwalk.text import search_key
 # The least belief in an overview or a connection, and in small talk.
 _WORTH_WEIGHING, _SURELY_CHAT = 0.3, 0.7
 _LIKELY = 0.5
+# An overview is weighed against this many paths. They may explain the question better by this much.
+_RIVALS, _LEEWAY = 2, 3.0
 # A path with less confidence gets a query as a second opinion.
 _BEYOND_DOUBT = 0.85
 
@@ -49,16 +51,16 @@ def walk(question: Question, graph: Graph, model: Model) -> Iterator[Event]:
     yield Restated(whole)
     for event in _whole(replace(question, text=whole), graph, model):
         if isinstance(event, Answer):
-            yield replace(
-                _unless_repeated(event, question.history[-1]), question=question.text, restated=whole
-            )
+            yield replace(_unless_misread(event, whole, question), question=question.text, restated=whole)
         else:
             yield event
 
 
-def _unless_repeated(answer: Answer, last: Answer) -> Answer:
+def _unless_misread(answer: Answer, whole: str, question: Question) -> Answer:
     """A follow-up that comes to the very look-up before it has been misread."""
-    if answer.grounded and last.grounded and answer.plan == last.plan and answer.values == last.values:
+    last = question.history[-1]
+    is_repeated = last.grounded and answer.plan == last.plan and answer.values == last.values
+    if answer.grounded and (is_repeated or carries_a_guess(whole, question)):
         return unsure(answer.question, [as_alternative(answer)], 0.0)
     return answer
 
@@ -110,14 +112,18 @@ def _described(beam: Beam, intent: Intent) -> Generator[Event, None, Answer | No
         if not asks_for_a_link(masked, model):
             return None
         return (yield from connection(question, named[0], named[1], survey, model))
-    if model.profile.weighs:
-        name = named[0].name(0)
-        open_, other = map(
-            sum, model.weigh([prompts.all_about(name), prompts.names_alone(name)], setting.text)
-        )
-        if open_ < other:
-            return None
+    if model.profile.weighs and not _is_open(named[0].name(0), setting):
+        return None
     return (yield from overview(question, named[0].origin[0], named[0], survey, model))
+
+
+def _is_open(name: str, setting: Setting) -> bool:
+    """Whether all the facts explain the question better than some do, and nearly as well as any path."""
+    beam = Beam(setting)
+    paths = beam.best([*beam.begin(), *beam.advance(), *beam.advance()], _RIVALS)
+    rivals = [prompts.names_alone(name), *(prompts.question_after(path.sample()) for path in paths)]
+    open_, some, *others = map(sum, setting.model.weigh([prompts.all_about(name), *rivals], setting.text))
+    return open_ >= max([some, *(other - _LEEWAY for other in others)])
 
 
 def _on_tables(beam: Beam, intent: Intent) -> _Search:
@@ -131,7 +137,7 @@ def _on_graph(beam: Beam, intent: Intent) -> _Search:
     """The path comes first, since a small model reads such a view less well. In doubt it takes both."""
     path, setting = (yield from by_path(beam)), beam.setting
     if path.confidence < _BEYOND_DOUBT and is_worth_a_query(path, setting, intent):
-        yield Remark("Checking with a query." if path.readings else "No path gives this. Trying a query.")
+        yield Remark("Checking with a query." if path.settle else "No path gives this. Trying a query.")
         if query := (yield from _queried(setting, intent, awaiting_support(path))):
             return (yield from ending(setting.question.text, *weighed_together(path, query)))
     return (yield from ending(setting.question.text, path))
@@ -140,7 +146,7 @@ def _on_graph(beam: Beam, intent: Intent) -> _Search:
 def is_worth_a_query(path: Finding, setting: Setting, intent: Intent) -> bool:
     """The view of a graph without types has no links, so it only serves what is to be computed."""
     computed = sum(map(intent.belief.__getitem__, COMPUTED)) > _LIKELY or setting.bounds
-    return bool((computed or setting.survey.types or not path.readings) and setting.survey.view)
+    return bool((computed or len(setting.survey.labels) > 1 or not path.settle) and setting.survey.view)
 
 
 def _queried(

@@ -46,7 +46,7 @@ from factwalk.addresses.graphs import open_graph
         (
             "Is Poland the place of birth of Marie Curie?",
             ["birth: Poland", ": yes"],
-            ["EXISTS", "passes on"],
+            ["EXISTS", "transitive"],
             {"yes"},
         ),
         (
@@ -59,7 +59,7 @@ from factwalk.addresses.graphs import open_graph
         (
             "Is Harvard Law School located in the United States?",
             ["School (university) located in: United States", ": yes"],
-            ["EXISTS", "passes on"],
+            ["EXISTS", "transitive"],
             {"yes"},
         ),
         (
@@ -83,7 +83,7 @@ from factwalk.addresses.graphs import open_graph
         (
             "The date and place of birth of Barack Obama?",
             ["date of birth", "place of birth"],
-            [],
+            ["two"],
             {"1961-08-04", "Honolulu"},
         ),
     ],
@@ -139,7 +139,7 @@ def orchard(triples):
         (
             "Is Bramley the pollinator of Cox?",
             ["pollinator", ": yes", "Bramley", "Cox"],
-            ["EXISTS", "both ways"],
+            ["EXISTS", "symmetric"],
             {"yes"},
         ),
     ],
@@ -209,3 +209,48 @@ def test_a_relation_that_leads_straight_back_has_no_levels(walked, opinionated, 
     model = opinionated("crossing", "every further level")
     _, samples = weighed_samples(walked, model, "Where is there a crossing from Holm?", ferries)
     assert "crossing" in samples and "further level" not in samples
+
+
+@pytest.fixture
+def harbour(tmp_path):
+    """Its nodes all have one label, and their kinds are nodes too."""
+    nodes = ["ferry", "IMO", *(f"{kind} {n}" for n in range(40) for kind in ("Skua", "9014"))]
+    edges = [
+        edge
+        for n in range(40)
+        for edge in (f"Skua {n},ferry,sorted as", f"9014 {n},IMO,sorted as", f"Skua {n},9014 {n},registered")
+    ]
+    (tmp_path / "nodes.csv").write_text(":ID,name,:LABEL\n" + "".join(f"{n},{n},node\n" for n in nodes))
+    (tmp_path / "edges.csv").write_text(":START_ID,:END_ID,:TYPE\n" + "\n".join(edges))
+    with open_graph(tmp_path) as graph:
+        yield graph
+
+
+def test_types_that_are_stated_as_facts_count_as_types(walked, opinionated, harbour):
+    model = opinionated("registered")
+    answer, samples = weighed_samples(walked, model, "Which IMO has the ferry Skua 7 registered?", harbour)
+    assert answer.values == ["9014 7"]
+    assert "Skua 7 (ferry) registered: 9014 7 (imo)" in samples
+    model = opinionated("(ferry)", "the number of", picks=["COUNT"])
+    assert walked("How many ferry are there?", model, harbour)[-1].values == ["40"]
+
+
+def test_a_relation_that_sorts_things_of_one_kind_gives_no_types(walked, opinionated, tmp_path):
+    names = ["Sales", "Stores", *(f"Clerk {n}" for n in range(60))]
+    edges = [
+        f"Clerk {n},{names[n % 2]},works in\nClerk {n},Clerk {(n + 1) % 60},covers for" for n in range(60)
+    ]
+    (tmp_path / "nodes.csv").write_text(":ID,name,:LABEL\n" + "".join(f"{n},{n},node\n" for n in names))
+    (tmp_path / "edges.csv").write_text(":START_ID,:END_ID,:TYPE\n" + "\n".join(edges))
+    with open_graph(tmp_path) as graph:
+        model = opinionated("Clerk 7 covers for", "works in")
+        assert walked("Whom Clerk 7 covers for works in what?", model, graph)[-1].values == ["Sales"]
+
+
+def test_the_model_is_shown_the_relations_beyond_the_first_step(walked, opinionated, triples):
+    model, graph = (
+        opinionated("keeper", "born in"),
+        triples("Vault|keeper|Ines Roth", "Ines Roth|born in|Ulm"),
+    )
+    walked("Where was the keeper of Vault born?", model, graph)
+    assert any(prompt.user.startswith("Fields: keeper, born in\n") for prompt in model.prompts)

@@ -9,14 +9,13 @@ from factwalk.answering.intent import Ask
 from factwalk.answering.paths import prompts
 from factwalk.answering.paths.path import Line, Path, Stop
 from factwalk.answering.paths.setting import Setting
-from factwalk.answering.paths.steps import qualifiers, step, widened
+from factwalk.answering.paths.steps import last_step, leads_back, qualifiers, step, widened
 from factwalk.graphs.plans import (
     Comparison,
     Condition,
     Direction,
     Follow,
     Intersect,
-    OfType,
     Reach,
     SetPlan,
     Start,
@@ -74,7 +73,7 @@ def _meeting(path: Path, other: Path, setting: Setting) -> Iterator[Path]:
     if path.echoes or type(here.term) is not type(there.term):
         return
     met = setting.survey.result(Intersect(other.plan, setting.survey.plain(path.wider or plan))).terms
-    if not met and not setting.may(Ask.WHETHER):
+    if not met and not (setting.may(Ask.WHETHER) and _could_meet(path, other, setting)):
         return
     if not met and (whole := _whole_around(path, other, setting)):
         path, met = replace(path, wider=whole), other.members
@@ -95,6 +94,15 @@ def _meeting(path: Path, other: Path, setting: Setting) -> Iterator[Path]:
         yield replace(taken, plan=Subtract(plan, other.plan), lines=path.remarked(f"besides {there.label}"))
 
 
+def _could_meet(path: Path, other: Path, setting: Setting) -> bool:
+    """A word that only happens to be a node's name is tested only if the last relation can lead to it."""
+    if any(name.span.start in other.positions for name in setting.names) or not (
+        last := last_step(path.plan)
+    ):
+        return True
+    return any(offer.relation == last.relation for offer in setting.survey.offers(other.plan))
+
+
 def _whole_around(path: Path, other: Path, setting: Setting) -> SetPlan | None:
     """Who was born in a town was born in its country too, so a test must not say no."""
     inward = {
@@ -105,6 +113,7 @@ def _whole_around(path: Path, other: Path, setting: Setting) -> SetPlan | None:
             reach = Reach(path.plan, offer.relation)
             if (
                 setting.survey.result(Intersect(other.plan, reach)).terms
+                and not leads_back(offer.samples[0], setting)
                 and setting.nature(offer.relation) == prompts.PASSES_ON
             ):
                 return reach
@@ -157,9 +166,13 @@ def by_type(path: Path, types: Sequence[str], setting: Setting) -> Iterator[Path
     source = path.wider or path.plan
     for name in types:
         kind = spoken(name)
-        if kind == path.stops[-1].kind or not setting.likeness.is_named(kind) or isinstance(source, OfType):
+        if (
+            kind == path.stops[-1].kind
+            or not setting.likeness.is_named(kind)
+            or not (path.origin or path.lines)
+        ):
             continue
-        members = setting.survey.result(plan := Intersect(source, OfType(name))).terms
+        members = setting.survey.result(plan := Intersect(source, setting.survey.of_type(name))).terms
         if path.hops and members and set(members) != set(setting.survey.result(path.plan).terms):
             stops = path.ending_at(Stop(members[0], kind))
             yield path.then(plan, stops=stops, members=members, kinds=(*path.kinds, kind))

@@ -11,7 +11,7 @@ from factwalk.graphs.plan_text import describe
 from factwalk.graphs.plans import Plan, SetPlan
 from factwalk.graphs.terms import Fact, Term
 
-_NAME_LENGTH = 32
+_NAME_LENGTH, _LONGEST_TITLE = 32, 140
 # How a sample names a list of things.
 ONE_OF = "one of "
 
@@ -114,7 +114,11 @@ class Path:
 
     def name(self, stop: int) -> str:
         term, _, label = self.stops[stop]
-        return label or name_of(term, _NAME_LENGTH)
+        name = name_of(term, _NAME_LENGTH)
+        # Without quotes, the start of a long title reads as a part of the sentence.
+        return label or (
+            f"“{name[:-1]}”" if name.endswith("…") and len(str(term)) <= _LONGEST_TITLE else name
+        )
 
     def sample(self) -> str:
         """What is weighed. What lies on the way is a letter, so that paths share their beginnings."""

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from factwalk.models.base import Prompt
+from factwalk.answering.intent import next_in_list
+from factwalk.models.base import Model, Prompt
 
 _WEIGHING = """Each question was answered from the facts above it. It needs every one of them, and no others.
 
@@ -48,6 +49,19 @@ Comet (horse) stable: Westfield (stable).
 Answer: a table, with a figure for each
 Question: How many horses are there per stable?
 
+Wir formen Schalen und Becher… erläutert: Töpfern.
+Answer: Wir formen Schalen und Becher…
+Question: Was erwartet mich beim Kurs „Töpfern“?
+
+Skua powered by: diesel, one of steam; diesel.
+Answer: diesel
+Question: Is the Skua a steam or a diesel boat?
+
+Blaze trained by: B.
+Comet trained by: B.
+Answer: Comet
+Question: which horses share a trainer with Blaze
+
 All the facts about Elm Court.
 Question: Tell me about Elm Court
 
@@ -69,22 +83,49 @@ _CHECK_EXAMPLES = (
     ("Elm Court town: Norwick.\nIs Elm Court in Norwick?", "yes"),
     ("Comet owner: Noor Aziz.\nWho is the neighbour of Comet's owner?", UNKNOWN),
     ("Comet stable: Westfield.\nComet feed: oats.\nwhat do Westfield's animals eat", "oats"),
+    ("Elm Court designed by: Ivo Lenz.\nwho laid out the gardens of Elm Court", UNKNOWN),
+    (
+        "“Alles fließt: Tusche und” ist Art: Abendkurs.\n"
+        "“Alles fließt: Tusche und” liegt im Raum: Westflügel.\n"
+        "Welchen Abendkurs gibt es im Westflügel?",
+        "“Alles fließt: Tusche und”",
+    ),
+    ("Comet stable: Westfield.\nWho runs the stable that Comet is in?", UNKNOWN),
+    (
+        "Tarn Bridge built by: Velden.\nLow Weir built by: Velden.\nLow Weir year: 1871.\n"
+        "what are the dates of the works that share builders with Tarn Bridge",
+        "1871",
+    ),
+    ("Skua calls at: Holm, besides Tern.\nWhat goes to Holm apart from the Tern?", "Skua"),
 )
 NONE_FITS = "none"
-MUTUAL, PASSES_ON, NEITHER = "both ways", "passes on", "neither"
-_NATURE_TASK = (
-    f'Reply "{MUTUAL}" if A’s having this relation to B means that B has it to A. Reply "{PASSES_ON}" if '
-    f'A’s having it to B, and B’s to C, means that A has it to C. Otherwise reply "{NEITHER}".'
-)
+# A small model tells these apart far better under their names in logic.
+MUTUAL, PASSES_ON, NEITHER = "symmetric", "transitive", "neither"
+_NATURE_TASK = f"Name the logical property of each relation: {MUTUAL}, {PASSES_ON} or {NEITHER}."
 _NATURE_EXAMPLES = (
     ("twinned with", MUTUAL),
     ("coaches", NEITHER),
-    ("lies within", PASSES_ON),
+    ("lies in", PASSES_ON),
     ("sire", NEITHER),
     ("Nachbar von", MUTUAL),
-    ("sails to", NEITHER),
     ("kind of", PASSES_ON),
+    ("has colour", NEITHER),
+    ("Teil von", PASSES_ON),
+    ("engaged to", MUTUAL),
     ("answers to", NEITHER),
+    ("cousin", MUTUAL),
+    ("includes", PASSES_ON),
+    ("sails to", NEITHER),
+)
+ONE, TWO = "one", "two"
+_NUMBER_TASK = f"Say how many different things each question asks for: {ONE} or {TWO}."
+_NUMBER_EXAMPLES = (
+    ("When and where was Elm Court built?", TWO),
+    ("Who owns and who trains Comet?", TWO),
+    ("Which ferries call at Holm and Norwick?", ONE),
+    ("Wie lautet die Kursgebühr von Töpfern?", ONE),
+    ("what's the Skua's length and top speed", TWO),
+    ("Who built the bridge by the mill?", ONE),
 )
 MORE, LESS, AT_LEAST, AT_MOST, EXACTLY, HOW_MANY = "above", "below", "from", "up to", "exactly", "top"
 _FIGURE_TASK = (
@@ -121,6 +162,27 @@ _PARTS_EXAMPLES = (
     ("Which ferries call at both Holm and Norwick?", "Holm; Norwick", SAME),
     ("Is there a bridge between Holm and Norwick?", "Holm; Norwick", DIFFERENT),
 )
+_FIELD_TASK = "Name the field that holds the answer to the question."
+_HORSES = "born in, colour, home town, manager, owner, stable, trainer, winner"
+_COURSES = "beginnt um, handelt von, ist Art, kostet, Kursleiter, liegt im Raum"
+_BUILDINGS = "built by, designed by, material, opened, stands in"
+_FIELD_EXAMPLES = (
+    (_HORSES, "Who trained the horse that won the Lakeside Cup?", "trainer"),
+    (_COURSES, "Wann fängt der Kurs „Töpfern“ an?", "beginnt um"),
+    (_BUILDINGS, "what else did the chap who laid out Elm Court design", "designed by"),
+    (_BUILDINGS, "Which bridges did Ivo Lenz put up?", "built by"),
+    (_HORSES, "what town does the boss of Noor's stable come from", "home town"),
+    (_COURSES, "Ist „Töpfern“ ein Seminar oder ein Ausflug?", "ist Art"),
+    (_HORSES, "How many horses does Westfield have?", "stable"),
+    (_BUILDINGS, "things that share a builder with Tarn Bridge are made of what", "material"),
+    (_COURSES, "Was lernt man im Kurs „Weben“?", "handelt von"),
+    (_COURSES, "Welchen Raum hat „Weben“?", "liegt im Raum"),
+)
+
+
+def field_with_answer(question: str, relations: Sequence[str]) -> tuple[Prompt, list[str]]:
+    examples = tuple((f"Fields: {has}\n{asked}", field) for has, asked, field in _FIELD_EXAMPLES)
+    return Prompt(f"Fields: {', '.join(relations)}\n{question}", _FIELD_TASK, examples), list(relations)
 
 
 def question_after(sample: str) -> Prompt:
@@ -149,8 +211,12 @@ def pick(question: str, samples: Sequence[str]) -> tuple[Prompt, list[str]]:
     return Prompt(f"{listing}\n\nQuestion: {question}", task), [*numbers, NONE_FITS]
 
 
-def nature(relation: str) -> tuple[Prompt, list[str]]:
-    return Prompt(relation, _NATURE_TASK, _NATURE_EXAMPLES), [NEITHER, MUTUAL, PASSES_ON]
+def nature(relation: str, model: Model) -> tuple[Prompt, list[str]]:
+    return next_in_list(_NATURE_TASK, _NATURE_EXAMPLES, relation, model), [NEITHER, MUTUAL, PASSES_ON]
+
+
+def number_of_parts(question: str, model: Model) -> tuple[Prompt, list[str]]:
+    return next_in_list(_NUMBER_TASK, _NUMBER_EXAMPLES, question, model), [ONE, TWO]
 
 
 def use_of_figure(question: str, figure: str) -> tuple[Prompt, list[str]]:

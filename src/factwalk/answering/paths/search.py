@@ -1,5 +1,6 @@
 """Has the model weigh the most promising paths, and goes on from those that weigh most."""
 
+import math
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import replace
 from statistics import median
@@ -19,7 +20,8 @@ _OFFERS_SHOWN = 20
 _ROUNDS = 3
 # A path whose estimate is this far below the best one's is not worth its reading.
 _HOPELESS = 3.5
-_CLOSE = 1.5
+_CLOSE = 2.5
+_TEMPER = 0.2
 
 
 def first_depth(setting: Setting) -> int:
@@ -54,7 +56,7 @@ class Search:
         beam, question = self._beam, self._setting.question
         deepest, operations = max((path.hops for path in pool), default=0), list[Path]()
         for _ in range(_ROUNDS):
-            pool = self._weigh_best(pool, question.width + (not self._weighed))
+            pool = self._weigh_best(pool, question.width if self._weighed else self._first_batch(pool))
             leaders = self._leaders()
             further = beam.beyond(path for path in leaders if path.hops < question.depth)
             if (depth := max((path.hops for path in further), default=0)) > deepest:
@@ -66,29 +68,41 @@ class Search:
             )
         if both := self._both():
             self._weigh([both])
-        judge = Judge(beam)
+        judge = Judge(self._setting)
         verdict = judge.of_weighed(self.ranking())
-        # The order rests on an English embedder. Before giving up, try the single steps that it passed over.
-        single = [path for path in pool if path.hops == 1 and path.origin and not path.narrowings]
-        single = [path for path in single if beam.signals(path)["names_unused"] < UNUSED]
-        if verdict.confidence >= GROUNDED or not single:
+        if verdict.confidence >= GROUNDED:
             return verdict
-        self._weigh(beam.best(single, 2 * question.width))
+        # Before giving up, try ways whose beginnings weighed badly, and single steps that were passed over.
+        beam.rank = beam.prior
+        for _ in range(first_depth(self._setting), question.depth):
+            pool += beam.advance()
+        pool = [path for path in (*pool, *operations) if beam.signals(path)["names_unused"] < UNUSED]
+        single = [path for path in pool if path.hops == 1 and path.origin and not path.narrowings]
+        self._weigh(self._untold(beam.best(pool, len(pool)), question.width + 1))
+        self._weigh(self._untold(beam.best(single, len(single)), question.width - 1))
         return judge.of_weighed(self.ranking())
+
+    def _first_batch(self, pool: Sequence[Path]) -> int:
+        """The less the cheap signals tell the paths apart, the more of them the model reads."""
+        priors, width = list(map(self._beam.prior, pool)), self._setting.question.width
+        least = max(priors) - _HOPELESS
+        return min(max(sum(prior > least for prior in priors), width + 1), 3 * width)
 
     def _weigh_best(self, pool: list[Path], count: int) -> list[Path]:
         """Gives the rest of the pool."""
         least = self._estimate(self.ranking()[0].path) - _HOPELESS if self._weighed else float("-inf")
         hopeful = [path for path in self._beam.best(pool, len(pool)) if self._estimate(path) > least]
-        # The same facts can be reached from either end.
+        self._weigh(batch := self._untold(hopeful, count))
+        return [path for path in pool if path not in batch]
+
+    def _untold(self, paths: Sequence[Path], count: int) -> list[Path]:
+        """The first of the paths that say something new. The same facts can be reached from either end."""
         told, batch = {(path.sample(), frozenset(path.used)) for path in self._weighed}, list[Path]()
-        for path in hopeful:
+        for path in paths:
             if len(batch) < count and (key := (path.sample(), frozenset(path.used))) not in told:
                 told.add(key)
                 batch.append(path)
-        if batch:
-            self._weigh(batch)
-        return [path for path in pool if path not in batch]
+        return batch
 
     def _leaders(self) -> list[Path]:
         """The sets of the two best paths."""
@@ -107,13 +121,13 @@ class Search:
         return self._beam.prior(path) + weights()["score"]["likelihood"] * lift
 
     def _weigh(self, paths: Sequence[Path]) -> None:
-        setting = self._setting
-        rows = setting.model.weigh([prompts.question_after(path.sample()) for path in paths], setting.text)
+        setting, asked = self._setting, [prompts.question_after(path.sample()) for path in paths]
+        rows = setting.model.weigh(asked, setting.text) if paths else []
         for path, row in zip(paths, rows, strict=True):
-            likelihood, empty = sum(row), path.ask is not Ask.WHETHER and self._beam.is_empty(path)
+            likelihood, empty = _tempered(row), path.ask is not Ask.WHETHER and self._beam.is_empty(path)
             signals = {
                 "likelihood": likelihood,
-                "mean_token": likelihood / len(row),
+                "mean_token": sum(row) / len(row),
                 "empty": float(empty),
             }
             self._weighed[path] = Weighed(path, {**self._beam.signals(path), **signals})
@@ -125,7 +139,7 @@ class Search:
         if len(leaders) < 2 or leaders[0].score - leaders[1].score > _CLOSE:
             return None
         first, second = (one.path for one in leaders)
-        if first.figure or second.figure or not _are_siblings(first, second):
+        if first.figure or second.figure or not _are_siblings(first, second) or self._setting.asks_for_one():
             return None
         there, (subject, words, value, remark) = first.at + 1, second.lines[-1]
         line = Line(
@@ -135,6 +149,11 @@ class Search:
             Unite(first.plan, second.plan), line, second.topics[-1], stops=(*first.stops, second.stops[-1])
         )
         return replace(both, answers=2, answer=f"{first.name(first.at)}; {second.name(second.at)}")
+
+
+def _tempered(row: Sequence[float]) -> float:
+    """Near the log-likelihood, but no one word can cost much. A sample may hint at it just by chance."""
+    return sum(math.expm1(_TEMPER * token) / _TEMPER for token in row)
 
 
 def _way(path: Path) -> object:

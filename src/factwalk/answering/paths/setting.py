@@ -1,18 +1,20 @@
 """All that is known of one question while its paths are made."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
 from factwalk.answering.fact_text import name_of, wording
-from factwalk.answering.intent import Ask, Intent
+from factwalk.answering.intent import Ask, Intent, shares
 from factwalk.answering.likeness import Likeness
 from factwalk.answering.mentions import Mention
 from factwalk.answering.paths import prompts
+from factwalk.answering.paths.surroundings import relations_around
 from factwalk.answering.periods import period_in
 from factwalk.answering.question import Question
+from factwalk.answering.stated_types import with_stated_types
 from factwalk.answering.survey import Survey
 from factwalk.errors import InvalidReply
 from factwalk.graphs.plans import Comparison, Condition
@@ -26,7 +28,10 @@ from factwalk.text.tokens import Sentence, stems, tokenize
 _LONGEST_NAME, _CUT_NAME = 5, 3
 # A kind of question that the model believes less is not proposed.
 _POSSIBLE = 0.03
+_SURELY_OPEN, _SURELY_ONE = -2.0, 0.7
 _MOST_FIGURES = 3
+_NAMESAKES = 4
+_RELATIONS_SHOWN = 20
 
 _natures: WeakKeyDictionary[Model, dict[str, str]] = WeakKeyDictionary()
 
@@ -56,6 +61,8 @@ class Setting:
 
     def __post_init__(self) -> None:
         self.sentence = tokenize(self.question.text)
+        if self.intent:
+            self.survey = with_stated_types(self.survey)
 
     @cached_property
     def likeness(self) -> Likeness:
@@ -81,6 +88,24 @@ class Setting:
         return sorted(kept, key=lambda mention: mention.span.start)
 
     @cached_property
+    def picks(self) -> Mapping[str, float]:
+        """The model's belief that each relation nearby holds the answer. This works in any language."""
+        if not (self.intent and self.model.profile.weighs and any(self._around)):
+            return {}
+        self.likeness.prepare((said, ()) for level in self._around for said in level)
+        near = [w for level in self._around for w in sorted(level, key=lambda w: -self.likeness.best(w))]
+        prompt, options = prompts.field_with_answer(self.text, near[:_RELATIONS_SHOWN])
+        return dict(zip(options, self.model.choose(prompt, options).probabilities or (), strict=False))
+
+    @cached_property
+    def _around(self) -> list[list[str]]:
+        mentions = self.names or self.mentions
+        terms = [*self.question.seeds, *(term for mention in mentions for term in mention.terms[:_NAMESAKES])]
+        return relations_around(
+            list(dict.fromkeys(terms)), self.question.depth, _RELATIONS_SHOWN, self.survey
+        )
+
+    @cached_property
     def text(self) -> str:
         """The question as it is weighed."""
         text = self.sentence.text
@@ -90,7 +115,7 @@ class Setting:
 
     def means_type(self, mention: Mention) -> bool:
         """Whether the words are a type's name, though some node or value has them too."""
-        return not mention.firm and self._is_type(mention)
+        return self.survey.is_type(mention.terms[0]) or (not mention.firm and self._is_type(mention))
 
     def _is_type(self, mention: Mention) -> bool:
         said = stems(mention.text)
@@ -107,8 +132,11 @@ class Setting:
     def belief(self, ask: Ask) -> float:
         if not self.intent:
             return float(ask is Ask.LOOK_UP)
+        if ask is not Ask.WHETHER:
+            return self.intent.belief[ask]
         # A link between two named things may be asked as a test.
-        return self.intent.belief[ask] + self.intent.belief[Ask.CONNECT] * (ask is Ask.WHETHER)
+        belief = self.intent.belief[ask] + self.intent.belief[Ask.CONNECT]
+        return belief if belief < _POSSIBLE or self.intent.closedness > _SURELY_OPEN else 0.0
 
     def may(self, ask: Ask) -> bool:
         return self.belief(ask) >= _POSSIBLE
@@ -117,12 +145,17 @@ class Setting:
         """Whether the relation holds both ways or passes on, which only its meaning tells."""
         known, said = _natures.setdefault(self.model, {}), wording(relation)
         if said not in known and self.intent:
-            known[said] = self._choose(*prompts.nature(said))
+            known[said] = self._choose(*prompts.nature(said, self.model))
         return known.get(said, prompts.NEITHER)
 
     def lists(self, first: str, second: str) -> bool:
         """Whether two names play the same part, as they do not in "from A to B"."""
         return not self.intent or self._choose(*prompts.same_part(self.text, first, second)) == prompts.SAME
+
+    def asks_for_one(self) -> bool:
+        """Whether the question surely has just one part."""
+        choice = self.model.choose(*prompts.number_of_parts(self.text, self.model))
+        return shares(choice, 2)[0] > _SURELY_ONE
 
     @cached_property
     def bounds(self) -> list[Bound]:

@@ -1,6 +1,7 @@
 """What speaks for a path, as named figures."""
 
 import math
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from factwalk.graphs.terms import Kind, Literal
 
 # The model is never quite sure that a question is not of some kind.
 _LEAST_BELIEF = 0.05
-_SAME_WORD = 0.25
+_SAME_WORD, _OWN_WORD = 0.25, 0.5
+_NO_OPINION = 0.3
 
 
 def cheap_signals(path: Path, setting: Setting) -> dict[str, float]:
@@ -19,6 +21,10 @@ def cheap_signals(path: Path, setting: Setting) -> dict[str, float]:
     likeness, used = setting.likeness, dict(path.used)
     words, needs = likeness.of(path.topics + path.kinds)
     free = np.array([position not in used for position in likeness.positions], bool)
+    if path.origin and (own := path.stops[0].kind):
+        # In "the ferry Skua", the first word asks for nothing.
+        names_it = likeness.of([own])[0][0] >= _OWN_WORD
+        free &= ~(names_it & np.array([position + 1 in used for position in likeness.positions], bool))
     relations = len(path.topics)
     cues = np.hstack([words[:relations, free], needs[:relations]])
     # A cue supports the one relation that is most like it, so that going there and back earns nothing twice.
@@ -27,6 +33,9 @@ def cheap_signals(path: Path, setting: Setting) -> dict[str, float]:
         np.maximum.at(support, cues.argmax(axis=0), cues.max(axis=0))
     named = [np.mean([used.get(i, 0.0) for i in mention.span]) for mention in setting.names]
     figures = [used.get(bound.span[0], 0.0) for bound in setting.bounds]
+    # A period stands after the question's words.
+    in_names = {len(setting.sentence.tokens), *(i for name in setting.names for i in name.span)}
+    in_names.update(i for bound in setting.bounds for i in bound.span)
     met = words.max(axis=0, initial=0)
     # What looks like a name, and is neither used as one nor the name of a relation.
     tokens = setting.sentence.tokens
@@ -56,7 +65,26 @@ def cheap_signals(path: Path, setting: Setting) -> dict[str, float]:
         "unnamed_start": float(not path.origin),
         "ask": math.log(_belief(path, setting) + _LEAST_BELIEF),
         "plain": float(path.ask is Ask.LOOK_UP),
+        "closed": _closed(path, setting),
+        "guessed": sum(1 - quality for i, quality in path.used if i not in in_names),
+        **_pick_signals(path, setting.picks),
     }
+
+
+def _pick_signals(path: Path, picks: Mapping[str, float]) -> dict[str, float]:
+    """Where no relation was shown to the model, as with described edges, it has no opinion."""
+    if path.topics and picks.keys().isdisjoint(path.topics):
+        return {"picked": _NO_OPINION, "last_picked": _NO_OPINION}
+    return {
+        "picked": sum(picks.get(topic, 0.0) for topic in set(path.topics)),
+        "last_picked": picks.get(path.topics[-1], 0.0) if path.topics else 0.0,
+    }
+
+
+def _closed(path: Path, setting: Setting) -> float:
+    if path.ask is not Ask.WHETHER or not setting.intent:
+        return 0.0
+    return math.tanh(setting.intent.closedness / 2)
 
 
 def _belief(path: Path, setting: Setting) -> float:

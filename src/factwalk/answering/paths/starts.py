@@ -8,7 +8,7 @@ from factwalk.answering.fact_text import is_prose, name_of
 from factwalk.answering.mentions import Mention
 from factwalk.answering.paths.path import ONE_OF, Path, Stop
 from factwalk.answering.paths.setting import Setting
-from factwalk.graphs.plans import OfType, Start
+from factwalk.graphs.plans import SetPlan, Start
 from factwalk.graphs.terms import Node, Term
 from factwalk.text import spoken
 
@@ -19,6 +19,8 @@ _TYPES_COMPARED = 300
 _QUOTATION = 4
 # Between the names of a list stand this many words of grammar at most.
 _LIST_GAP = 2
+# A worse match beside a name is chance.
+_LISTED = 0.6
 _LONGEST_LABEL = 48
 
 
@@ -73,7 +75,7 @@ def listed_starts(named: Sequence[Path], setting: Setting) -> Iterator[Path]:
     """Names of one kind that stand side by side, as one set."""
     tokens = setting.sentence.tokens
     best: dict[int, Path] = {}
-    for path in (path for path in named if path.used):
+    for path in (path for path in named if path.used and path.used[0][1] >= _LISTED):
         first = min(path.positions)
         # A code's owner comes after the code itself.
         if first not in best or (path.premises and path.positions == best[first].positions):
@@ -130,9 +132,9 @@ def likely_types(setting: Setting) -> list[str]:
 
 def type_starts(setting: Setting) -> Iterator[Path]:
     for name in likely_types(setting):
-        if members := setting.survey.result(OfType(name)).terms:
-            yield type_start(name, members)
+        if members := setting.survey.result(plan := setting.survey.of_type(name)).terms:
+            yield type_start(plan, name, members)
 
 
-def type_start(name: str, members: tuple[Term, ...]) -> Path:
-    return Path(OfType(name), (Stop(members[0], spoken(name)),), members, kinds=(spoken(name),))
+def type_start(plan: SetPlan, name: str, members: tuple[Term, ...]) -> Path:
+    return Path(plan, (Stop(members[0], spoken(name)),), members, kinds=(spoken(name),))

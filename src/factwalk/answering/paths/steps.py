@@ -143,11 +143,7 @@ def widened(path: Path, setting: Setting) -> list[Path]:
         return [path]
     if all((o.relation, o.direction) != (plan.relation, plan.direction) for o in setting.survey.offers(plan)):
         return [path]
-    # Levels only make sense where nothing leads back, as it does between friends or on a road.
-    fact = path.facts[-1]
-    if setting.survey.result(
-        Intersect(Start((fact.subject,)), Reach(Start((fact.object,)), plan.relation))
-    ).terms:
+    if leads_back(path.facts[-1], setting):
         return [path]
     reach = Reach(plan.source, plan.relation, plan.direction)
     if setting.nature(plan.relation) != prompts.PASSES_ON:
@@ -161,6 +157,12 @@ def widened(path: Path, setting: Setting) -> list[Path]:
     kinds = path.parent.kinds if path.parent and not kind else path.kinds
     stops = (*path.stops[:-1], path.stops[-1]._replace(kind=kind))
     return [replace(path, plan=reach, members=members, stops=stops, kinds=kinds)]
+
+
+def leads_back(fact: Fact, setting: Setting) -> bool:
+    """Levels only make sense where nothing leads back, as it does between friends or on a road."""
+    around = Intersect(Start((fact.subject,)), Reach(Start((fact.object,)), fact.relation))
+    return bool(setting.survey.result(around).terms)
 
 
 def qualifiers(path: Path, setting: Setting) -> dict[str, list[Term]]:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from factwalk.answering.fact_text import name_of
 from factwalk.answering.intent import Ask, shares
 from factwalk.answering.paths import prompts
 from factwalk.answering.paths.beam import Beam
@@ -41,8 +42,8 @@ class Verdict:
 class Judge:
     """It reads each path once, however often it is asked."""
 
-    def __init__(self, beam: Beam) -> None:
-        self._beam, self._setting = beam, beam.setting
+    def __init__(self, setting: Setting) -> None:
+        self._setting = setting
         self._read: dict[Path, Signals] = {}
 
     def of_weighed(self, ranking: Sequence[Weighed]) -> Verdict:
@@ -55,16 +56,10 @@ class Judge:
             g[0].path: sum(math.exp(one.score - ranking[0].score) for one in g) for g in groups.values()
         }
 
-        priors = {g[0].path: sum(math.exp(self._beam.prior(one.path)) for one in g) for g in groups.values()}
-
         def verdict(best: Weighed) -> Verdict:
             if best.path not in self._read:
                 self._read[best.path] = _signals(best, self._setting)
-            leads = {
-                name: of[best.path] / sum(of.values())
-                for name, of in (("share", masses), ("prior_share", priors))
-            }
-            signals = {**self._read[best.path], **leads}
+            signals = {**self._read[best.path], "share": masses[best.path] / sum(masses.values())}
             readings = list(dict.fromkeys([best.path, *masses]))[:_READINGS]
             return Verdict(readings, named_share(signals) * chance("trust", signals), signals)
 
@@ -119,7 +114,8 @@ def _check(path: Path, setting: Setting) -> float:
     if path.ask is Ask.WHETHER:
         answer = "yes"
     elif path.figure:
-        facts, answer = f"{facts}\n{'On average' if path.ask is Ask.AVERAGE else 'In all'}: 12.", "12"
+        answer = name_of(next(iter(setting.survey.result(path.figure).terms), "0"), 12)
+        facts += f"\n{'On average' if path.ask is Ask.AVERAGE else 'In all'}: {answer}."
     on_the_way = [path.name(at) for at, stop in enumerate(path.stops[: -path.answers]) if not stop.label]
     also = [path.name(path.at - 1)] * (path.answers - 1)
     options = list(dict.fromkeys([answer, *also, prompts.UNKNOWN, *on_the_way]))

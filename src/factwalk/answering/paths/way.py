@@ -2,7 +2,7 @@
 
 from collections.abc import Generator
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 from factwalk.answering.endings import Finding
 from factwalk.answering.fact_text import wording
@@ -29,13 +29,14 @@ def by_path(beam: Beam) -> Generator[Event, None, Finding]:
         return Finding(lambda: "Nothing that the question mentions is in the graph.")
     if found.paths and found.paths[0].ask is Ask.CALCULATE:
         return Finding(lambda: _UNCOMPUTED)
-    found = replace(found, paths=[path for path in found.paths if path.ask is not Ask.CALCULATE])
+    paths = [path for path in found.paths if path.ask is not Ask.CALCULATE]
+    found = replace(found, paths=paths)
     yield Offered(depth, tuple(path.option() for path in found.paths), final=True)
     if not found.paths:
         return Finding(partial(_lack, found, beam))
     return Finding(
         partial(_lack, found, beam),
-        [plan_alternative(path.program, graph) for path in found.paths],
+        cache(lambda: [plan_alternative(path.program, graph) for path in paths]),
         found.confidence,
         partial(_settled, found.paths[0], setting),
         # Yes and no agree by chance.

@@ -48,7 +48,7 @@ def by_query(
     )
     yield Offered(1, options, final=True)
     if len(invented) >= found[0].votes:
-        return Finding(invented[0].__str__, offered, lacking=lacking)
+        return Finding(invented[0].__str__, offered.copy, lacking=lacking)
     statement = best.result.statement
     values = {value.name for value in statement.tree.find_all(exp.Literal)}
     used = [mention for mention in mentions if not values.isdisjoint(map(str, mention.terms))]
@@ -58,7 +58,7 @@ def by_query(
     is_sound = trust.signals["agreement"] > 0.5 and not (trust.is_disowned or _has_another_name(used))
     return Finding(
         lambda: f"No column was found to give {need}.",
-        offered,
+        offered.copy,
         min(chance("query", trust.signals), 1.0 if is_sound else _ENOUGH / 2),
         partial(_settled, best, options[0], view, question),
         enough=_ENOUGH,
