@@ -63,7 +63,7 @@ To end:
 To go on:
 - search: `text` is a name, a value or a type to find.
 - look: list the steps from a result. `text` may say which relation you hope for.
-- follow: take the steps. With a result too, only to that result's members.
+- follow: take the steps, each to a result of its own. With a result too, only to that result's members.
 - repeat: take a step again and again, to its end.
 - both, either, without: the intersection, union or difference of two results.
 - count, any: how many members a result has; whether it has one.

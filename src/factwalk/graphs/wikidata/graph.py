@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from factwalk.errors import InputError
 from factwalk.graphs import plans
-from factwalk.graphs.base import Graph, Match, Result, Stats
+from factwalk.graphs.base import Graph, Match, Offer, Result, Stats
 from factwalk.graphs.plans import Follow, Measure, Plan, SetPlan
 from factwalk.graphs.sparql.endpoint import ACCEPT, Endpoint
 from factwalk.graphs.sparql.graph import Session
@@ -114,6 +114,13 @@ class WikidataGraph(StepwiseGraph):
         result = result or super().evaluate(plan, limit)
         _items(self.steps()).expect([term for term in result.terms[:_SURVEYED] if isinstance(term, Node)])
         return result
+
+    def offers(self, plan: SetPlan, samples: int = 3) -> list[Offer]:
+        """Whichever step is taken next, one request then shows where all of them lead on."""
+        offers = super().offers(plan, samples)
+        facts = (fact for offer in offers for fact in offer.samples)
+        _items(self.steps()).expect_later(end for fact in facts for end in (fact.subject, fact.object))
+        return offers
 
     def _enough_at_hand(self, plan: Plan, limit: int) -> Result | None:
         """Some members of a large set, which need not be its first, if they cost no request."""

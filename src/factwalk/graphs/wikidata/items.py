@@ -37,7 +37,7 @@ _PROBED_PROPERTIES, _PROBED_FACTS = 100, 31
 # A question has this many such requests, each for this many hubs.
 _PROBES, _PROBED_HUBS = 2, 3
 # This many visited members of a set show its steps.
-_ENOUGH = 10
+_ENOUGH = 4
 # One request names this many items and reads the statements of this many pairs.
 _NAMES, _PAIRS = 2500, 1000
 # The statements of each step's first facts are read ahead.
@@ -66,6 +66,9 @@ class Items(Neighbours):
 
     def expect(self, terms: Sequence[Term]) -> None:
         self._expected[:0] = terms
+
+    def expect_later(self, terms: Iterable[Term]) -> None:
+        self._expected += terms
 
     def visit(self, terms: Sequence[Term], also_named: Sequence[Rdf] = ()) -> None:
         """Fetch the facts around these terms, and around expected ones as far as there is room."""
