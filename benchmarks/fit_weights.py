@@ -29,7 +29,9 @@ from factwalk.evaluation.questions import Case, read_cases
 from factwalk.models.recording import RecordedModel
 
 HERE = Path(__file__).parent
-CANDIDATES = 150
+CANDIDATES = 120
+# The tuning sets have few near misses, and to ground one is the worst mistake.
+NEAR_MISS_WEIGHT = 3
 RIDGE = {"prior": 0.3, "score": 1.0, "trust": 0.5, "query": 0.15, "seconded": 0.3}
 
 Choices = list[tuple[Signals, bool]]
@@ -167,12 +169,12 @@ def main() -> None:
         for cases, address, name in tuning_sets(arguments.data):
             with factwalk.open_graph(address, name=name) as graph, graph.snapshot() as view:
                 seen += filter(None, (observe(case, view, model) for case in cases))
+    judged = [one for one in seen if verdict.named_share(one.trusted[0]) == 1]
+    judged += [one for one in judged if not one.answerable] * (NEAR_MISS_WEIGHT - 1)
     fitted = {
         "prior": fit("prior", [one.shortlist for one in seen]),
         "score": fit("score", [one.weighed for one in seen]),
-        "trust": fit_chance(
-            "trust", [one.trusted for one in seen if verdict.named_share(one.trusted[0]) == 1]
-        ),
+        "trust": fit_chance("trust", [one.trusted for one in judged]),
     }
     report(seen, fitted)
     show(fitted, arguments.write)

@@ -89,9 +89,9 @@ def select(known: Sequence[Benchmark], names: Sequence[str]) -> list[Benchmark]:
     return [benchmark for benchmark in known if not names or benchmark.name in chosen]
 
 
-def write_sample(data: Path, out: Path) -> None:
+def write_sample(data: Path, out: Path, size: int) -> None:
     cases = read_cases(data / "lndw25/dev.jsonl")
-    drawn = sorted(random.Random(SAMPLE_SEED).sample(range(len(cases)), min(SAMPLE_SIZE, len(cases))))
+    drawn = sorted(random.Random(SAMPLE_SEED).sample(range(len(cases)), min(size, len(cases))))
     path = out / SAMPLE_FILE
     path.parent.mkdir(parents=True, exist_ok=True)
     records = (
@@ -235,13 +235,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
         help="lndw25, metaqa, metaqa/2, air-routes, tune, tune/carol, tune-more, tune-extra, held-out, demo, "
         "baselines, or one baseline such as formatog; none only prints the table",
     )
+    parser.add_argument("--sample", type=int, default=SAMPLE_SIZE, help="how many questions the baselines get")
     parser.add_argument("--model", default=DEFAULT_MODEL)
     options = parser.parse_args(arguments)
     known = benchmarks(options.data, options.out)
     try:
         chosen = select(known, options.only)
         if any(benchmark.name.startswith("baselines/") for benchmark in chosen):
-            write_sample(options.data, options.out)
+            write_sample(options.data, options.out, options.sample)
         statuses = [run(benchmark, options.out, options.model) for benchmark in chosen]
         print("\n\n".join(tables(known, options.out)))
     except (ValueError, FactwalkError) as error:

@@ -28,7 +28,7 @@ def test_the_table_is_made_from_what_has_run(plugin, capsys):
     Path("data/lndw25/dev.jsonl").write_text(
         "".join(json.dumps(q) + "\n" for q in questions), encoding="utf-8"
     )
-    script.write_sample(Path("data"), Path("out"))
+    script.write_sample(Path("data"), Path("out"), script.SAMPLE_SIZE)
     for name, questions in (
         ("lndw25", "data/lndw25/dev.jsonl"),
         ("baselines/io", f"out/{script.SAMPLE_FILE}"),
