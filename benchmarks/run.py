@@ -235,7 +235,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         help="lndw25, metaqa, metaqa/2, air-routes, tune, tune/carol, tune-more, tune-extra, held-out, demo, "
         "baselines, or one baseline such as formatog; none only prints the table",
     )
-    parser.add_argument("--sample", type=int, default=SAMPLE_SIZE, help="how many questions the baselines get")
+    parser.add_argument(
+        "--sample", type=int, default=SAMPLE_SIZE, help="how many questions the baselines get"
+    )
     parser.add_argument("--model", default=DEFAULT_MODEL)
     options = parser.parse_args(arguments)
     known = benchmarks(options.data, options.out)

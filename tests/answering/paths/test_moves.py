@@ -1,5 +1,7 @@
 """The graph proposes every kind of path. The model's opinion is given, so this checks only logic."""
 
+from datetime import date
+
 import pytest
 
 from factwalk.addresses.graphs import open_graph
@@ -254,3 +256,11 @@ def test_the_model_is_shown_the_relations_beyond_the_first_step(walked, opiniona
     )
     walked("Where was the keeper of Vault born?", model, graph)
     assert any(prompt.user.startswith("Fields: keeper, born in\n") for prompt in model.prompts)
+
+
+def test_a_weekday_is_no_unknown_name_and_means_the_date_that_all_have(walked, opinionated, triples):
+    days = {"Regatta": "2025-07-06", "Concert": "2025-07-05", "Fair": "2025-07-04"}
+    facts = [line for name, day in days.items() for line in (f"{name}|place|Quay", f"{name}|day|{day}")]
+    graph, model = triples(*facts, "Fair|packed up|2025-07-06"), opinionated(": Sunday", picks=["Sunday"])
+    answer = walked("What has the place Quay on Sunday?", model, graph, today=date(2025, 7, 4))[-1]
+    assert (answer.values, answer.grounded) == (["Regatta"], True)

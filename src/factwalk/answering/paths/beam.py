@@ -9,10 +9,9 @@ from factwalk.answering.intent import Ask
 from factwalk.answering.paths import figures
 from factwalk.answering.paths.joins import by_type, exclusions, joins
 from factwalk.answering.paths.path import Path
-from factwalk.answering.paths.setting import Setting
+from factwalk.answering.paths.setting import Bound, Setting
 from factwalk.answering.paths.signals import cheap_signals
 from factwalk.answering.paths.starts import (
-    likely_types,
     listed_starts,
     named_starts,
     seed_starts,
@@ -37,7 +36,7 @@ class Beam:
         named = [*seeds, *(start for start in named_starts(setting) if taken.isdisjoint(start.positions))]
         self.starts = [*named, *listed_starts(named, setting)]
         self.rank: Callable[[Path], float] = self.prior
-        self._signals: dict[Path, Signals] = {}
+        self._signals: dict[tuple[Path, Bound | None], Signals] = {}
         self._seen: set[tuple[object, ...]] = set()
         self._frontier: list[Path] = []
         self._size = 2 * setting.question.width
@@ -61,9 +60,9 @@ class Beam:
         return sorted(kept, key=lambda start: min(start.positions, default=-1))
 
     def signals(self, path: Path) -> Signals:
-        if path not in self._signals:
-            self._signals[path] = cheap_signals(path, self.setting)
-        return self._signals[path]
+        if (key := (path, self.setting.met_period)) not in self._signals:
+            self._signals[key] = cheap_signals(path, self.setting)
+        return self._signals[key]
 
     def prior(self, path: Path) -> float:
         return total("prior", self.signals(path))
@@ -140,7 +139,7 @@ class Beam:
         setting = self.setting
         if (path.origin or path.used or not setting.names) and not path.from_code:
             yield from joins(path, self.starts, setting)
-            yield from by_type(path, likely_types(setting), setting)
+            yield from by_type(path, setting.likely_types, setting)
             yield from onto_qualifiers(path, setting)
             yield from figures.bounded(path, setting)
 
@@ -156,7 +155,8 @@ class Beam:
             )
             # A ranking in which all tie, or a negation that leaves all, is not what anyone asks for.
             return path.echoes or not (before and result.complete and set(result.terms) == set(before.terms))
-        sure = {i for name in setting.names for i in name.span} | {i for b in setting.bounds for i in b.span}
+        bounds = (*setting.bounds, *filter(None, [setting.met_period]))
+        sure = {i for name in setting.names for i in name.span} | {i for b in bounds for i in b.span}
         loose = {i for i in path.positions if i < len(setting.sentence.tokens)} - sure
         return path.echoes or not (loose or path.ask is not Ask.LOOK_UP)
 

@@ -21,7 +21,7 @@ from factwalk.text import spoken
 
 _LONGEST_LIST = 100
 _SUMS = {Ask.SUM: "total", Ask.AVERAGE: "average"}
-_LIKELY = 0.3
+_LIKELY, _USUAL = 0.3, 0.75
 # How a sample says it, for a date or a number, and for more or less.
 _COMPARATIVES = {
     (True, True): "later",
@@ -112,7 +112,7 @@ def bounded(path: Path, setting: Setting) -> Iterator[Path]:
             continue
         changes: dict[str, Any] = {"used": _using(path, bound), "echoes": path.echoes and not _is_set(path)}
         fitting = [s for s in scales if (bound.timely if s.is_date else bound.value.kind is not Kind.DATE)]
-        for measure, words, _ in fitting:
+        for measure, words, _ in _usual(fitting, path, setting) if bound in period else fitting:
             plan: plans.SetPlan = Filter(path.plan, measure, bound.conditions)
             if isinstance(measure, plans.EdgeValue) and isinstance(path.plan, Follow):
                 where = (*path.plan.where, *((measure.key, condition) for condition in bound.conditions))
@@ -124,6 +124,20 @@ def bounded(path: Path, setting: Setting) -> Iterator[Path]:
             yield _counted(
                 path, Filter(path.plan, degree.measure, bound.conditions), degree, bound.words, **changes
             )
+
+
+def _usual(dates: Sequence[_Scale], path: Path, setting: Setting) -> list[_Scale]:
+    """ "Tomorrow" is not said of a date that many members lack, unless the question leans to that date."""
+    offers = (offer for offer in setting.survey.offers(path.plan) if offer.direction is Direction.OUT)
+    counts: dict[Measure, int] = {Property(offer.relation): offer.count for offer in offers}
+    if not (fullest := max(dates, key=lambda scale: counts.get(scale.measure, 0), default=None)):
+        return []
+    most, like = counts.get(fullest.measure, 0), setting.likeness.best
+    return [
+        scale
+        for scale in dates
+        if counts.get(scale.measure, most) >= _USUAL * most or like(scale.words) > like(fullest.words)
+    ]
 
 
 def _during(path: Path, bound: Bound, scales: Sequence[_Scale]) -> Iterator[Path]:

@@ -20,7 +20,7 @@ from factwalk.errors import InvalidReply
 from factwalk.graphs.plans import Comparison, Condition
 from factwalk.graphs.terms import Kind, Literal, Relation
 from factwalk.models.base import Model, Prompt
-from factwalk.text import spoken
+from factwalk.text import spoken, words
 from factwalk.text.quantities import place_in_order, quantities
 from factwalk.text.tokens import Sentence, stems, tokenize
 
@@ -31,6 +31,7 @@ _POSSIBLE = 0.03
 _SURELY_OPEN, _SURELY_ONE = -2.0, 0.7
 _MOST_FIGURES = 3
 _NAMESAKES = 4
+_MOST_TYPES, _TYPES_COMPARED = 2, 300
 _RELATIONS_SHOWN = 20
 
 _natures: WeakKeyDictionary[Model, dict[str, str]] = WeakKeyDictionary()
@@ -88,6 +89,13 @@ class Setting:
         return sorted(kept, key=lambda mention: mention.span.start)
 
     @cached_property
+    def likely_types(self) -> list[str]:
+        sizes = self.survey.types
+        types = sorted(sizes, key=lambda name: (-sizes[name], name))[:_TYPES_COMPARED]
+        self.likeness.prepare((spoken(name), ()) for name in types)
+        return sorted(types, key=lambda name: -self.likeness.best(spoken(name)))[:_MOST_TYPES]
+
+    @cached_property
     def picks(self) -> Mapping[str, float]:
         """The model's belief that each relation nearby holds the answer. This works in any language."""
         if not (self.intent and self.model.profile.weighs and any(self._around)):
@@ -101,6 +109,8 @@ class Setting:
     def _around(self) -> list[list[str]]:
         mentions = self.names or self.mentions
         terms = [*self.question.seeds, *(term for mention in mentions for term in mention.terms[:_NAMESAKES])]
+        for name in () if self.names or self.question.seeds else self.likely_types:
+            terms += self.survey.result(self.survey.of_type(name)).terms[:_NAMESAKES]
         return relations_around(
             list(dict.fromkeys(terms)), self.question.depth, _RELATIONS_SHOWN, self.survey
         )
@@ -181,9 +191,16 @@ class Setting:
         if not period:
             return None
         first, end = (Literal(str(day), Kind.DATE) for day in (period.first, period.last + timedelta(1)))
-        # It stands after the question's words, since nothing says which of them name it.
-        span = range(len(self.sentence.tokens), len(self.sentence.tokens) + 1)
+        # Where the question words it otherwise, it stands after the last word.
+        keys, name = [token.key for token in self.sentence.tokens], words(period.name)
+        at = next((at for at in range(len(keys)) if keys[at : at + len(name)] == name), None)
+        span = range(len(keys), len(keys) + 1) if at is None else range(at, at + len(name))
         return Bound(span, first, period.name, _conditions(prompts.EXACTLY, first, end), True)
+
+    @property
+    def met_period(self) -> Bound | None:
+        """The period, if some path has met a date by now."""
+        return vars(self).get("period")
 
     def _choose(self, prompt: Prompt, options: list[str]) -> str:
         try:

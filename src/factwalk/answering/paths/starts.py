@@ -13,8 +13,6 @@ from factwalk.graphs.terms import Node, Term
 from factwalk.text import spoken
 
 _MOST_NAMED = 6
-_MOST_TYPES = 2
-_TYPES_COMPARED = 300
 # With fewer words, matching a description is chance.
 _QUOTATION = 4
 # Between the names of a list stand this many words of grammar at most.
@@ -122,16 +120,8 @@ def seed_starts(setting: Setting) -> list[Path]:
     return starts
 
 
-def likely_types(setting: Setting) -> list[str]:
-    types = sorted(setting.survey.types, key=lambda name: (-setting.survey.types[name], name))[
-        :_TYPES_COMPARED
-    ]
-    setting.likeness.prepare((spoken(name), ()) for name in types)
-    return sorted(types, key=lambda name: -setting.likeness.best(spoken(name)))[:_MOST_TYPES]
-
-
 def type_starts(setting: Setting) -> Iterator[Path]:
-    for name in likely_types(setting):
+    for name in setting.likely_types:
         if members := setting.survey.result(plan := setting.survey.of_type(name)).terms:
             yield type_start(plan, name, members)
 
