@@ -12,6 +12,7 @@ from factwalk.text.tokens import Sentence
 
 # Unrelated words have cosines of up to about this.
 _CHANCE = 0.3
+_DESCRIBES = 0.5
 _MOST_WORDS = 40
 _MOST_ALIASES = 30
 _SHORTEST_CUT = 4
@@ -27,8 +28,10 @@ class Likeness:
     ) -> None:
         tokens, self._language, self._embedder = sentence.tokens, sentence.language, embedder
         self.positions = [i for i, t in enumerate(tokens) if i not in named and not t.function][:_MOST_WORDS]
-        self.needs = needs
-        cues = [*(tokens[i].text.lower() for i in self.positions), *needs]
+        own = [tokens[i].text.lower() for i in self.positions]
+        names = " ".join(tokens[i].text for i in sorted(named))
+        self.needs = _apart_from(names, own, needs, embedder) if embedder and names and needs else needs
+        cues = [*own, *self.needs]
         self._stems = [self._stems_of(cue) for cue in cues]
         self._vectors = embedder.embed(cues) if embedder and cues else None
         self._scores: dict[str, Scores] = {}
@@ -74,6 +77,12 @@ class Likeness:
     def _stems_of(self, text: str) -> frozenset[str]:
         language = self._language
         return frozenset(stem(word, language) for word in words(text) if word not in language.function_words)
+
+
+def _apart_from(names: str, own: Sequence[str], needs: Sequence[str], embedder: Embedder) -> list[str]:
+    """The model also lists what it knows about a name, which is no field to follow."""
+    likeness = embedder.embed(needs) @ embedder.embed([names, *own]).T
+    return [need for need, row in zip(needs, likeness, strict=True) if row.argmax() or row[0] < _DESCRIBES]
 
 
 def _overlap(cue: frozenset[str], name: frozenset[str]) -> float:

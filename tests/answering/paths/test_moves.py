@@ -5,6 +5,7 @@ from datetime import date
 import pytest
 
 from factwalk.addresses.graphs import open_graph
+from factwalk.models.base import Choice
 
 
 @pytest.mark.parametrize(
@@ -264,3 +265,16 @@ def test_a_weekday_is_no_unknown_name_and_means_the_date_that_all_have(walked, o
     graph, model = triples(*facts, "Fair|packed up|2025-07-06"), opinionated(": Sunday", picks=["Sunday"])
     answer = walked("What has the place Quay on Sunday?", model, graph, today=date(2025, 7, 4))[-1]
     assert (answer.values, answer.grounded) == (["Regatta"], True)
+
+
+def test_a_word_may_imply_a_value_that_narrows_the_answer(walked, opinionated, triples):
+    class Reader(opinionated):
+        def choose(self, prompt, options):
+            refuses = "unknown" in options and "sex: male." in prompt.user
+            return Choice(options.index("unknown")) if refuses else super().choose(prompt, options)
+
+    graph = triples("Westfield|horse|Comet", "Westfield|horse|Blaze", "Comet|sex|mare", "Blaze|sex|male")
+    says, question = {"database fields": "horse, sex, mare"}, "Which horse of Westfield could foal?"
+    assert walked(question, Reader("horse", says=says), graph)[-1].values == ["Comet"]
+    # This one takes any member as an answer.
+    assert len(walked(question, opinionated("horse", says=says), graph)[-1].values) == 2

@@ -9,6 +9,7 @@ from factwalk.answering.endings import GROUNDED
 from factwalk.answering.intent import Ask
 from factwalk.answering.paths import prompts
 from factwalk.answering.paths.beam import Beam
+from factwalk.answering.paths.implied import with_implied_value
 from factwalk.answering.paths.path import Line, Path
 from factwalk.answering.paths.setting import Setting
 from factwalk.answering.paths.verdict import UNUSED, Judge, Verdict, Weighed
@@ -66,6 +67,9 @@ class Search:
             operations = self._weigh_best(
                 operations + beam.operated(dict.fromkeys(sets)), question.width - 1 or 1
             )
+        for leader in self.ranking()[:1]:
+            if narrow := with_implied_value(leader.path, self._setting):
+                self._weighed[narrow] = Weighed(narrow, self._weighed.pop(leader.path).signals)
         if both := self._both():
             self._weigh([both])
         judge = Judge(self._setting)

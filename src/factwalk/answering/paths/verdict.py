@@ -74,7 +74,7 @@ class Judge:
 def _signals(best: Weighed, setting: Setting) -> Signals:
     return {
         **best.signals,
-        "check": log_odds(_check(best.path, setting)),
+        "check": log_odds(check(best.path, setting)),
         "least_need": _least_need(best.path, setting),
     }
 
@@ -98,7 +98,7 @@ def of_reading(pool: Sequence[Path], beam: Beam) -> Verdict:
     best = paths.pop(index)
     signals = beam.signals(best)
     # A reading that the model picks and then doubts is still worth offering.
-    sound = named_share(signals) == 1 and _check(best, setting) > 0.5
+    sound = named_share(signals) == 1 and check(best, setting) > 0.5
     return Verdict([best, *paths][:_READINGS], 1.0 if sound else 0.5, signals)
 
 
@@ -108,7 +108,7 @@ def _outcome(path: Path, setting: Setting) -> object:
     return frozenset(setting.survey.result(path.program).terms)
 
 
-def _check(path: Path, setting: Setting) -> float:
+def check(path: Path, setting: Setting) -> float:
     """The chance that the model, reading the sample, gives its answer and not a stop on the way, or none."""
     facts, answer = path.facts_text(), path.name(path.at)
     if path.ask is Ask.WHETHER:
