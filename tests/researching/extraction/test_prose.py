@@ -49,3 +49,14 @@ def test_wanted_types_and_relations(run, stored):
     )
     result = run({"notes.txt": text}, model, types=["Person, company"], relations=["founder"])
     assert stored(result) == ["Brightwell|founder|Orla"]
+
+
+def test_a_sentence_that_pages_repeat_says_the_same_of_each(run, stored):
+    walks = ("Star Walk", "Moth Walk", "Bat Walk", "Owl Walk")
+    model = ScriptedReader(
+        ("Star Walk", "bring", "sturdy boots"),
+        ("Moth Walk", "bring", "sturdy boots"),
+        ("Bat Walk", "please bring", "boots"),
+    )
+    pages = {f"{name}.md": f"# {name}\nPlease bring sturdy boots for the muddy path." for name in walks}
+    assert stored(run(pages, model)) == [f"{name}|bring|sturdy boots" for name in sorted(walks)]

@@ -17,6 +17,7 @@ from factwalk.researching.extraction.page import Page, folder_of
 from factwalk.researching.extraction.pieces import Piece, Wanted
 from factwalk.researching.extraction.prose import claims_of
 from factwalk.researching.extraction.structure import read_structure
+from factwalk.researching.extraction.templates import read_alike
 from factwalk.researching.extraction.values import in_parts
 from factwalk.sources import Passage
 from factwalk.sources.base import digest_of
@@ -54,7 +55,8 @@ class MaterialSurvey:
 
     def claims(self, read: Mapping[str, Any], wanted: Wanted) -> list[Claim]:
         """Those of the structure, and of the prose that has been `read`."""
-        done = (prose for prose in self.prose if prose.key in read)
+        done = [prose for prose in self.prose if prose.key in read]
+        read = read_alike({prose.key: prose.piece for prose in done}, read)
         return self.structured + [
             c for p in done for c in claims_of(read[p.key], p.piece, p.about, p.document, wanted)
         ]
