@@ -278,3 +278,11 @@ def test_a_word_may_imply_a_value_that_narrows_the_answer(walked, opinionated, t
     assert walked(question, Reader("horse", says=says), graph)[-1].values == ["Comet"]
     # This one takes any member as an answer.
     assert len(walked(question, opinionated("horse", says=says), graph)[-1].values) == 2
+
+
+def test_a_type_that_is_called_like_the_relation_does_not_narrow_it(walked, opinionated, tmp_path):
+    (tmp_path / "nodes.csv").write_text(":ID,name,:LABEL\n1,Emma,book\n2,Harbor,publisher\n3,Alder,firm\n")
+    (tmp_path / "edges.csv").write_text(":START_ID,:END_ID,:TYPE\n1,2,publisher\n1,3,publisher\n")
+    with open_graph(tmp_path) as graph:
+        _, samples = weighed_samples(walked, opinionated("publisher"), "The publisher of Emma?", graph)
+    assert "Emma (book) publisher:" in samples and "publisher: Harbor (publisher)" not in samples

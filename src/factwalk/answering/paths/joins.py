@@ -172,6 +172,8 @@ def by_type(path: Path, types: Sequence[str], setting: Setting) -> Iterator[Path
             or not (path.origin or path.lines)
         ):
             continue
+        if kind in path.topics[-1:]:
+            continue  # The word names the relation, whose values need not all have that type.
         members = setting.survey.result(plan := Intersect(source, setting.survey.of_type(name))).terms
         if path.hops and members and set(members) != set(setting.survey.result(path.plan).terms):
             stops = path.ending_at(Stop(members[0], kind))
