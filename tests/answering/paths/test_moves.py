@@ -286,3 +286,12 @@ def test_a_type_that_is_called_like_the_relation_does_not_narrow_it(walked, opin
     with open_graph(tmp_path) as graph:
         _, samples = weighed_samples(walked, opinionated("publisher"), "The publisher of Emma?", graph)
     assert "Emma (book) publisher:" in samples and "publisher: Harbor (publisher)" not in samples
+
+
+def test_a_ranking_in_which_very_many_tie_is_not_offered(walked, opinionated, triples):
+    facts = [line for n in range(40) for line in (f"Westfield|horse|Pony {n}", f"Pony {n}|tag|Label {n}")]
+    model = opinionated("horse", "fewest", picks=["ORDER BY"])
+    _, samples = weighed_samples(
+        walked, model, "Which horse of Westfield has the fewest tag?", triples(*facts)
+    )
+    assert "horse" in samples and "the fewest" not in samples

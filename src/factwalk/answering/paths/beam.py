@@ -19,6 +19,7 @@ from factwalk.answering.paths.starts import (
 )
 from factwalk.answering.paths.steps import onto_qualifiers, steps, widened
 from factwalk.answering.weights import Signals, total
+from factwalk.graphs.plans import Top
 from factwalk.graphs.terms import Node
 
 # How often a set may be narrowed before the next step.
@@ -153,6 +154,8 @@ class Beam:
                 if path.parent and path.ask is not Ask.LOOK_UP
                 else None
             )
+            if isinstance(path.plan, Top) and path.plan.n == 1 and not result.complete:
+                return False  # So many tie that it tells nothing.
             # A ranking in which all tie, or a negation that leaves all, is not what anyone asks for.
             return path.echoes or not (before and result.complete and set(result.terms) == set(before.terms))
         bounds = (*setting.bounds, *filter(None, [setting.met_period]))
