@@ -144,3 +144,9 @@ def test_a_model_that_cannot_steer_still_answers(walked):
     answer = walked("Who is the spouse of Barack Obama?", Steersman())[-1]
     assert answer.values == ["Michelle Obama"]
     assert answer.usage.instruction_errors == 2
+
+
+def test_results_on_the_way_are_no_part_of_the_answer(walked):
+    model = Steersman(("follow", "s:spouse"), ("answer", "r:Marie Curie", "r:last"))
+    assert walked("Who is the spouse of Marie Curie?", model)[-1].values == ["Pierre Curie"]
+    assert len(model.prompts) == 2

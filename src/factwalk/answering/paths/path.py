@@ -1,6 +1,6 @@
 """A plan in the making, with the one sample of it that the model reads."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -92,6 +92,11 @@ class Path:
         )
         settled: dict[str, Any] = {"lines": lines, "topics": topics, "wider": None, "parent": self}
         return replace(self, plan=plan, **(settled | changes))
+
+    def earlier(self) -> Iterator["Path"]:
+        path = self
+        while path.parent:
+            yield (path := path.parent)
 
     def remarked(self, remark: str) -> tuple[Line, ...]:
         """Its lines, with this said of the last."""

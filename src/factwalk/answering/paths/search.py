@@ -1,7 +1,7 @@
 """Has the model weigh the most promising paths, and goes on from those that weigh most."""
 
 import math
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Sequence
 from dataclasses import replace
 from statistics import median
 
@@ -63,7 +63,7 @@ class Search:
             if (depth := max((path.hops for path in further), default=0)) > deepest:
                 yield from _shown(beam, further, deepest := depth)
             pool += further
-            sets = [*leaders, *(earlier for path in leaders for earlier in _earlier(path)), *beam.roots]
+            sets = [*leaders, *(earlier for path in leaders for earlier in path.earlier()), *beam.roots]
             operations = self._weigh_best(
                 operations + beam.operated(dict.fromkeys(sets)), question.width - 1 or 1
             )
@@ -118,7 +118,7 @@ class Search:
 
     def _estimate(self, path: Path) -> float:
         """A path that goes on from one that weighed well is likely to do so too."""
-        known = (self._likelihoods.get(_way(earlier)) for earlier in (path, *_earlier(path)))
+        known = (self._likelihoods.get(_way(earlier)) for earlier in (path, *path.earlier()))
         likelihood = next((one for one in known if one is not None), None)
         usual = median(one.signals["likelihood"] for one in self._weighed.values()) if self._weighed else 0.0
         lift = 0.0 if likelihood is None else likelihood - usual
@@ -163,11 +163,6 @@ def _tempered(row: Sequence[float]) -> float:
 def _way(path: Path) -> object:
     """What a path has in common with a count of it, or with a ranking by its last relation."""
     return frozenset(path.origin) or path.stops[0].kind, frozenset(path.topics), frozenset(path.used)
-
-
-def _earlier(path: Path) -> Iterator[Path]:
-    while path.parent:
-        yield (path := path.parent)
 
 
 def _are_siblings(one: Path, other: Path) -> bool:
