@@ -150,12 +150,12 @@ def cost_rows(runs: Runs) -> Iterator[Row]:
     walk = pooled(runs, *(name for name in runs if not name.startswith("baselines/")))
     errors = f"{walk['instruction_errors']} in {walk['questions']} questions" if walk else NOT_RUN
     yield "instruction errors", "0", errors
-    for cost, measure, target, form in (
-        ("model_calls", "model calls", "3", "{:.3g}"),
-        ("uncached_tokens", "uncached input tokens", "800", "{:,.0f}"),
-        ("seconds", "seconds", "about 5", "{:.1f}"),
+    for cost, measure, form in (
+        ("model_calls", "model calls", "{:.3g}"),
+        ("uncached_tokens", "uncached input tokens", "{:,.0f}"),
+        ("seconds", "seconds", "{:.1f}"),
     ):
-        yield f"median {measure} per question", target, figure(walk, "cost", cost, "median", form=form)
+        yield f"median {measure} per question", "", figure(walk, "cost", cost, "median", form=form)
     pair = runs.get("baselines/walk", []) + runs.get("baselines/formatog", [])
     difference = next(iter(summarize(pair)["differences"]), None)
     yield "against `formatog`, times faster", "10", figure(difference, "times_faster", form="{:.1f}")
