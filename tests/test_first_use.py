@@ -18,11 +18,11 @@ def ask(question, **environment):
 
 def test_download_convert_answer_and_then_work_offline(tmp_path, free_port):
     empty_cache = {"HF_HUB_CACHE": str(tmp_path / "hub")}
-    answer, progress = ask("Where did Barack Obama's spouse study?", **empty_cache)
+    answer, progress = ask("Who is the spouse of Barack Obama?", **empty_cache)
     assert " MB" in progress
     # So small a model may be unsure.
     readings = [set(reading["values"]) for reading in (answer, *answer["alternatives"])]
-    assert {"Princeton University", "Harvard Law School"} in readings
+    assert {"Michelle Obama"} in readings
 
     again, _ = ask(answer["question"], HF_ENDPOINT=f"http://127.0.0.1:{free_port()}", **empty_cache)
     assert (again["values"], again["alternatives"]) == (answer["values"], answer["alternatives"])

@@ -47,7 +47,8 @@ class Dice(Model):
 
     def generate(self, prompt, max_tokens, schema):
         if not schema:
-            yield "It is 42."
+            # A restatement that is the same for every question would leave little to test.
+            yield "" if "Rewrite" in prompt.system else "It is 42."
             return
         keys, random = schema["properties"], self.random
         move = {
@@ -72,7 +73,7 @@ def test_random_choices_give_true_answers(seed):
     random = Random(seed)
     sample = random_graph(random)
     graph, history, grounded = MemoryGraph(sample.facts, sample.nodes), (), 0
-    for form in FORMS:
+    for form in FORMS * 2:
         first, second = random.sample(list(sample.facts), 2)
         kind = random.choice([kind for node in sample.nodes for kind in node.types])
         text = form.format(
@@ -93,5 +94,5 @@ def test_random_choices_give_true_answers(seed):
         if not isinstance(answer.program, Count | Exists | Total) and "except" not in answer.plan:
             # The evidence alone is enough to reach every value.
             shown = Naive(Sample(facts=tuple(answer.evidence), nodes=sample.nodes))
-            assert set(answer.values) <= set(map(str, shown.evaluate(answer.program))), text
+            assert set(answer.values) <= set(map(str, shown.evaluate(answer.program))), answer.plan
     assert grounded >= 3

@@ -71,13 +71,23 @@ def support(graph: Graph, plan: SetPlan, members: Sequence[Term], limit: int) ->
         case Intersect(left, right):
             return support(graph, left, members, limit) + support(graph, right, members, limit)
         case Unite(left, right):
-            shares = [(side, graph.evaluate(Intersect(wanted, side)).terms) for side in (left, right)]
-            return [fact for side, share in shares for fact in support(graph, side, share, limit)]
+            return [
+                fact
+                for side in (left, right)
+                for fact in support(graph, side, _share(graph, side, wanted), limit)
+            ]
         case Subtract(left, _):
             return support(graph, left, members, limit)
         case Filter(source, measure, _) | Top(source, measure, _, _):
             return support(graph, source, members, limit) + _readings(graph, measure, members, limit)
     return []
+
+
+def _share(graph: Graph, side: SetPlan, wanted: Start) -> Sequence[Term]:
+    """A start leaves out values that only qualifiers have, so those sides pick their own."""
+    if isinstance(side, Qualifier | Unite):
+        return wanted.terms
+    return graph.evaluate(Intersect(wanted, side)).terms
 
 
 def far_end(fact: Fact, near: Term) -> Term:

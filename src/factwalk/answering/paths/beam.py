@@ -78,10 +78,8 @@ class Beam:
 
     def advance(self) -> list[Path]:
         """The answers that are one step further on."""
-        sources, self._frontier = (
-            [path for path in self._frontier if path.hops < self.setting.question.depth],
-            [],
-        )
+        sources = [path for path in self._frontier if path.hops < self.setting.question.depth]
+        self._frontier = []
         first = not any(path.hops for path in sources)
         # Where there are few ways on, a poorly named one may still lead to a well named one.
         count = 2 * self._size if len(sources) <= _FEW_WAYS * self._size else self._size

@@ -129,11 +129,7 @@ class Search:
         rows = setting.model.weigh(asked, setting.text) if paths else []
         for path, row in zip(paths, rows, strict=True):
             likelihood, empty = _tempered(row), path.ask is not Ask.WHETHER and self._beam.is_empty(path)
-            signals = {
-                "likelihood": likelihood,
-                "mean_token": sum(row) / len(row),
-                "empty": float(empty),
-            }
+            signals = {"likelihood": likelihood, "empty": float(empty)}
             self._weighed[path] = Weighed(path, {**self._beam.signals(path), **signals})
             self._likelihoods[_way(path)] = max(likelihood, self._likelihoods.get(_way(path), likelihood))
 

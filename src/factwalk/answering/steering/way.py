@@ -130,7 +130,9 @@ def _ended(move: Move, board: Board, turn: int) -> Generator[Event, None, Answer
         return unsure(question.text, readings)
     # A middling model also names the results on the way to its answer.
     passed = {earlier for one in chosen if isinstance(one, Path) for earlier in one.earlier()}
-    ends = [one for one in chosen if isinstance(one, Table) or one not in passed]
+    ends = [one for one in chosen if isinstance(one, Table) or not (one in passed or _is_bare(one))]
+    if not ends:
+        raise Misstep("That result is only a name, with no fact behind it.")
     names = [name for name, one in zip(names, chosen, strict=True) if any(one is end for end in ends)]
     answer = _answer(ends, move._replace(results=names), board)
     yield Offered(turn, tuple(map(board.option, board.results)), final=True)
@@ -138,12 +140,14 @@ def _ended(move: Move, board: Board, turn: int) -> Generator[Event, None, Answer
     return framed(answer, model)
 
 
+def _is_bare(path: Path) -> bool:
+    return bool(path.origin) and not path.parent
+
+
 def _answer(chosen: Sequence[Path | Table], move: Move, board: Board) -> Answer:
     question, survey, first = board.setting.question.text, board.setting.survey, chosen[0]
     if isinstance(first, Table) and survey.view and not chosen[1:]:
         return settled_answer(survey.view, first.rows, question, first.answer, first.notes)
-    if any(isinstance(one, Path) and one.origin and not one.parent for one in chosen):
-        raise Misstep("That result is only a name, with no fact behind it.")
     if chosen[1:]:
         parts = sets(move, board, len(chosen))
         first = reduce(lambda one, other: one.then(Unite(one.plan, other.plan), **one.using(other)), parts)
