@@ -27,6 +27,17 @@ _EXAMPLES = (
     ("How much toll have we taken so far this year?", "this year"),
 )
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_WHOLE_DAY = "any time"
+_PARTS = {"morning": ("00:00", "11:59"), "afternoon": ("12:00", "17:59"), "evening": ("18:00", "23:59")}
+_PART_TASK = f'Name the part of the day that the question asks about: {", ".join(_PARTS)}, or "{_WHOLE_DAY}".'
+_PART_EXAMPLES = (
+    ("Which ferries sail tomorrow?", _WHOLE_DAY),
+    ("is anything open tonight", "evening"),
+    ("What leaves at 9 on Friday?", _WHOLE_DAY),
+    ("Welche Rennen sind heute nach dem Mittagessen?", "afternoon"),
+    ("Which is the first crossing today?", _WHOLE_DAY),
+    ("any races at Elm Court monday morning", "morning"),
+)
 # A period that the question does not mean would cut its result.
 _LEAST_BELIEF = 0.7
 
@@ -35,21 +46,39 @@ class Period(NamedTuple):
     name: str
     first: date
     last: date
+    # Of a single day, if the question is about only some of it.
+    part: str = ""
 
     def __str__(self) -> str:
         days = f"'{self.first}'" if self.first == self.last else f"from '{self.first}' to '{self.last}'"
-        return f"{self.name} is {days}"
+        hours = ", and the {} is from '{}' to '{}'".format(self.part, *_PARTS[self.part]) if self.part else ""
+        return f"{self.name} is {days}{hours}"
+
+    @property
+    def depends_on_today(self) -> bool:
+        return self.name not in _WEEKDAYS
 
 
 def period_in(question: str, today: date, model: Model) -> Period | None:
     periods = _around(today)
-    names = [_NONE, *(period.name for period in periods)]
-    try:
-        choice = model.choose(Prompt(question, _TASK, _EXAMPLES), names)
-    except InvalidReply:
+    if not (
+        index := _believed(Prompt(question, _TASK, _EXAMPLES), [_NONE, *(p.name for p in periods)], model)
+    ):
         return None
-    believed = choice.index and shares(choice, len(names))[choice.index] >= _LEAST_BELIEF
-    return periods[choice.index - 1] if believed else None
+    period, parts = periods[index - 1], [_WHOLE_DAY, *_PARTS]
+    part = period.first == period.last and _believed(
+        Prompt(question, _PART_TASK, _PART_EXAMPLES), parts, model
+    )
+    return period._replace(part=parts[part]) if part else period
+
+
+def _believed(prompt: Prompt, options: list[str], model: Model) -> int:
+    """The first option, unless the model firmly picks another."""
+    try:
+        choice = model.choose(prompt, options)
+    except InvalidReply:
+        return 0
+    return choice.index if shares(choice, len(options))[choice.index] >= _LEAST_BELIEF else 0
 
 
 def _around(today: date) -> list[Period]:

@@ -16,6 +16,33 @@ _TASK = (
     "You answer questions from a database, and can do nothing else. Reply to the message in one or two "
     "short sentences, in its language. State no facts."
 )
+_CHAT, _LOOK_UP = "chat", "look-up"
+_SORTING_TASK = f"Say whether the message is {_CHAT} with the assistant, or a {_LOOK_UP} in its records."
+_SORTING = "Records: {}\nMessage: {}"
+_SORTED = tuple(
+    (_SORTING.format(topics, message), reply)
+    for topics, message, reply in (
+        ("ferry, port, crossing", "morning! how are you today", _CHAT),
+        ("ferry, port, crossing", "whats the next one out", _LOOK_UP),
+        ("horse, race", "What can I ask you?", _CHAT),
+        ("horse, race", "anything good coming up?", _LOOK_UP),
+        ("garden, plant", "Danke, das war's", _CHAT),
+    )
+)
+
+
+def is_small_talk(message: str, survey: Survey, model: Model) -> bool:
+    """Asked again with the graph's topics in view, since a casual question sounds like chat without them."""
+    try:
+        prompt = Prompt(_SORTING.format(_topics(survey), message), _SORTING_TASK, _SORTED)
+        return not survey.types or model.choose(prompt, [_CHAT, _LOOK_UP]).index == 0
+    except InvalidReply:
+        return True
+
+
+def _topics(survey: Survey) -> str:
+    largest = sorted(survey.types, key=lambda name: -survey.types[name])[:_TOPICS_NAMED]
+    return name_of(", ".join(map(spoken, largest)), 200)
 
 
 def small_talk(question: Question, survey: Survey, model: Model) -> Answer:
@@ -24,10 +51,9 @@ def small_talk(question: Question, survey: Survey, model: Model) -> Answer:
     language = next(
         (one for one in languages() if one.code == assistant.language), tokenize(question.text).language
     )
-    topics = sorted(survey.types, key=lambda name: -survey.types[name])[:_TOPICS_NAMED]
     about = [
         assistant.name and f"Your name is {assistant.name}.",
-        topics and f"The database has records of: {name_of(', '.join(map(spoken, topics)), 200)}.",
+        survey.types and f"The database has records of: {_topics(survey)}.",
         assistant.examples and f"One can ask, for instance: {assistant.examples[0]}",
         assistant.language
         and f"Where a message shows no language, use the one whose code is {assistant.language}.",

@@ -55,18 +55,19 @@ def table_answer(view: View, result: Rows, question: str = "", asked: int | None
         notes.append(f"These are the first {len(result.rows):,} rows, and there are more.")
     if found.partial:
         notes.append(f"The facts shown are a sample: those of at most {ROWS_SHOWN} rows of each table.")
+    at = _asked(result) if asked is None else asked
     units = [unit_of(output.expression) for output in statement.outputs]
     grounded, language = bool(statement.columns) and not result.cut, tokenize(question).language
     return Answer(
         question or statement.sql,
-        _text(table, units, language) if grounded else language.phrases["declined"],
+        _text(table, units, at, language) if grounded else language.phrases["declined"],
         table.values if grounded else [],
         grounded=grounded,
         complete=result.complete and not (result.cut or result.has_unread),
         plan=statement.sql,
         notes=list(dict.fromkeys(notes)),
         evidence=found.facts,
-        program=program(view, result, found, _asked(result) if asked is None else asked, table.values),
+        program=program(view, result, found, at, table.values),
         columns=table.columns,
         rows=table.rows,
         units=units,
@@ -147,7 +148,7 @@ def _is_bare_key(column: Column) -> bool:
     return column.is_key and bool(column.table.naming) and column not in column.table.naming
 
 
-def _text(table: Alternative, units: Sequence[str], language: Language) -> str:
+def _text(table: Alternative, units: Sequence[str], asked: int, language: Language) -> str:
     """The first rows as one sentence. A second column is in brackets, and more would confuse."""
     rows = [
         [
@@ -157,6 +158,12 @@ def _text(table: Alternative, units: Sequence[str], language: Language) -> str:
         ]
         for row in table.rows
     ]
+    if table.rows[1:] and table.columns[2:]:
+        rows = [
+            [(table.columns[asked], with_unit(cell, units[asked]))]
+            for row in table.rows
+            if (cell := row[asked])
+        ]
     if not (rows := list(filter(None, rows))):
         return language.phrases["none"]
     if len(table.rows) == 1 and len(table.columns) > 1:

@@ -19,7 +19,7 @@ from factwalk.answering.query.way import by_query
 from factwalk.answering.question import Question
 from factwalk.answering.replies import framed
 from factwalk.answering.restatement import carries_a_guess, restated
-from factwalk.answering.small_talk import small_talk
+from factwalk.answering.small_talk import is_small_talk, small_talk
 from factwalk.answering.steering.way import by_steering
 from factwalk.answering.stock import unsure
 from factwalk.answering.survey import Survey
@@ -82,7 +82,8 @@ def _whole(question: Question, graph: Graph, model: Model) -> Iterator[Event]:
 
 def _decided(beam: Beam, intent: Intent) -> _Search:
     setting = beam.setting
-    if intent.belief[Ask.CHAT] > _SURELY_CHAT and not setting.names:
+    sounds_so = intent.belief[Ask.CHAT] > _SURELY_CHAT and not setting.names
+    if sounds_so and is_small_talk(setting.text, setting.survey, setting.model):
         return small_talk(setting.question, setting.survey, setting.model)
     if told := (yield from _described(beam, intent)):
         return told

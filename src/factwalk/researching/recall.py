@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from factwalk.answering import picks
 from factwalk.answering.memory import from_memory
+from factwalk.answering.periods import period_in
 from factwalk.answering.question import Method, Question
 from factwalk.answering.restatement import restated
 from factwalk.errors import InputError
@@ -84,7 +85,9 @@ def _from_run(method: Method, question: Question, graph: Graph, model: Model, pa
         return
     whole = (walked.restated or question.text) if walked else restated(question, model)
     reader = Reader.of(model, whole)
-    if not (found := from_faq(whole, graph, reader)):
+    found = from_faq(whole, graph, reader)
+    # A passage does not know what day it is.
+    if not found and not ((period := period_in(whole, question.today, model)) and period.depends_on_today):
         yield Remark("No fact fits. Reading the run's passages.")
         read = answer_of(read_at_once(whole, PassageSource(passages), reader))
         found = replace(read, plan="The run's passages, since no fact fits")
@@ -93,7 +96,7 @@ def _from_run(method: Method, question: Question, graph: Graph, model: Model, pa
             if set(read.values) < set(reading.values):
                 found = picks.answer_of(replace(question, text=whole), reading, graph)
                 break
-    if found.grounded:
+    if found and found.grounded:
         found = replace(found, question=question.text, restated=whole * (whole != question.text))
         yield _with_quotes(found, graph, passages)
         return

@@ -11,6 +11,7 @@ from factwalk.text.quantities import quantities
 from factwalk.text.tokens import tokenize
 
 _UNIT = re.compile(r"[ \u00a0-]?(%|°?[^\W\d_]+(?:/[^\W\d_]+)?)")
+_FULL_HOUR = re.compile(r"(\d\d?):00(?::00)?")
 _RATE = re.compile(r"(?: per | ?/ ?)(\w+)")
 
 
@@ -46,6 +47,11 @@ def day_in(value: str) -> str:
         return ""
     amount = None if found[0].value.kind is Kind.DATE else _amount(value)
     return "" if amount and amount[1] else found[0].value.text
+
+
+def full_hour(value: str) -> int | None:
+    """The hour of a time such as 15:00, which people also write as a bare number."""
+    return int(found[1]) if (found := _FULL_HOUR.fullmatch(value)) else None
 
 
 def _amount(value: str) -> tuple[float, str] | None:

@@ -2,14 +2,13 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property
 
 from factwalk.answering.intent import Ask
 from factwalk.answering.paths import figures
-from factwalk.answering.paths.joins import by_type, exclusions, joins
+from factwalk.answering.paths.joins import by_type, exclusions, joins, with_members
 from factwalk.answering.paths.path import Path
-from factwalk.answering.paths.setting import Bound, Setting
+from factwalk.answering.paths.setting import Setting
 from factwalk.answering.paths.signals import cheap_signals
 from factwalk.answering.paths.starts import (
     listed_starts,
@@ -37,7 +36,7 @@ class Beam:
         named = [*seeds, *(start for start in named_starts(setting) if taken.isdisjoint(start.positions))]
         self.starts = [*named, *listed_starts(named, setting)]
         self.rank: Callable[[Path], float] = self.prior
-        self._signals: dict[tuple[Path, Bound | None], Signals] = {}
+        self._signals: dict[tuple[Path, int], Signals] = {}
         self._seen: set[tuple[object, ...]] = set()
         self._frontier: list[Path] = []
         self._size = 2 * setting.question.width
@@ -61,7 +60,7 @@ class Beam:
         return sorted(kept, key=lambda start: min(start.positions, default=-1))
 
     def signals(self, path: Path) -> Signals:
-        if (key := (path, self.setting.met_period)) not in self._signals:
+        if (key := (path, len(self.setting.limits))) not in self._signals:
             self._signals[key] = cheap_signals(path, self.setting)
         return self._signals[key]
 
@@ -102,7 +101,7 @@ class Beam:
         setting, sets = self.setting, [path for path in sources if not self.is_empty(path)]
         changed = self._new(other for path in sets for other in self._operations(path))
         changed = [
-            self._with_members(path) for path in self.best(changed, 3 * self._size) if self._is_worth(path)
+            with_members(path, setting) for path in self.best(changed, 3 * self._size) if self._is_worth(path)
         ]
         figured = (answer for path in (*sets, *changed) for answer in figures.figures(path, setting))
         return [*(path for path in changed if not path.echoes), *self._new(figured)]
@@ -122,7 +121,9 @@ class Beam:
         found, layer = list(paths), paths
         for _ in range(_NARROWINGS):
             layer = self._new(narrow for path in self._varied(layer, size) for narrow in self._narrowed(path))
-            layer = [self._with_members(path) for path in self.best(layer, 2 * size) if self._is_worth(path)]
+            layer = [
+                with_members(one, self.setting) for one in self.best(layer, 2 * size) if self._is_worth(one)
+            ]
             found += layer
             layer = [path for path in layer if not self.is_empty(path)]
         self._frontier += [*found, *rest]
@@ -156,18 +157,9 @@ class Beam:
                 return False  # So many tie that it tells nothing.
             # A ranking in which all tie, or a negation that leaves all, is not what anyone asks for.
             return path.echoes or not (before and result.complete and set(result.terms) == set(before.terms))
-        bounds = (*setting.bounds, *filter(None, [setting.met_period]))
-        sure = {i for name in setting.names for i in name.span} | {i for b in bounds for i in b.span}
+        sure = {i for name in setting.names for i in name.span} | {i for b in setting.limits for i in b.span}
         loose = {i for i in path.positions if i < len(setting.sentence.tokens)} - sure
         return path.echoes or not (loose or path.ask is not Ask.LOOK_UP)
-
-    def _with_members(self, path: Path) -> Path:
-        """A narrowed path's sample becomes one that is left."""
-        if not (members := self.setting.survey.result(path.plan).terms):
-            return path
-        stop = path.stops[-1]
-        stop = stop if stop.term in members else stop._replace(term=members[0])
-        return replace(path, members=members, stops=(*path.stops[:-1], stop), count=len(members))
 
     def best(self, paths: Iterable[Path], count: int) -> list[Path]:
         return sorted(paths, key=self.rank, reverse=True)[:count]

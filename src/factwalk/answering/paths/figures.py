@@ -106,7 +106,7 @@ def bounded(path: Path, setting: Setting) -> Iterator[Path]:
     if path.echoes and not (_is_set(path) or setting.may(Ask.WHETHER) or path.hops):
         return
     scales = _scales(path, setting)
-    period = [setting.period] if any(scale.is_date for scale in scales) and setting.period else []
+    period = setting.meet_date() if any(scale.is_date for scale in scales) else ()
     for bound in (*setting.bounds, *period):
         if not bound.conditions or not path.positions.isdisjoint(bound.span):
             continue

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from factwalk.answering.fact_text import name_of, wording
 from factwalk.answering.intent import Ask
-from factwalk.answering.paths.joins import narrowed
+from factwalk.answering.paths.joins import narrowed, with_members
 from factwalk.answering.paths.path import Line, Path
 from factwalk.answering.paths.setting import Setting
 from factwalk.answering.paths.verdict import check
@@ -46,9 +46,7 @@ def _splits(path: Path, setting: Setting) -> Iterator[tuple[Relation, Term, Term
 
 def _having(path: Path, relation: Relation, value: Term, setting: Setting) -> Path | None:
     plan = Intersect(path.plan, Follow(Start((value,)), relation, Direction.IN))
-    if not (members := setting.survey.result(plan).terms):
+    if not setting.survey.result(plan).terms:
         return None
     narrow = narrowed(path, plan, Line(path.at, wording(relation), name_of(value, 32)))
-    stops = path.ending_at(path.stops[-1]._replace(term=members[0]))
-    figure = Count(plan) if path.figure else None
-    return replace(narrow, members=members, stops=stops, count=len(members), figure=figure)
+    return replace(with_members(narrow, setting), figure=Count(plan) if path.figure else None)

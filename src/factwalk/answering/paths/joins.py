@@ -181,3 +181,12 @@ def by_type(path: Path, types: Sequence[str], setting: Setting) -> Iterator[Path
         elif not path.hops and setting.may(Ask.WHETHER) and isinstance(source, Start):
             stops = (path.stops[0]._replace(kind=""),)
             yield narrowed(path, plan, Line(0, "type", kind), stops=stops, kinds=(*path.kinds, kind))
+
+
+def with_members(path: Path, setting: Setting) -> Path:
+    """A narrowed path's sample becomes one that is left."""
+    if not (members := setting.survey.result(path.plan).terms):
+        return path
+    stop = path.stops[-1]
+    stop = stop if stop.term in members else stop._replace(term=members[0])
+    return replace(path, members=members, stops=path.ending_at(stop), count=len(members))

@@ -98,6 +98,16 @@ _CHECK_EXAMPLES = (
     ),
     ("Skua calls at: Holm, besides Tern.\nWhat goes to Holm apart from the Tern?", "Skua"),
 )
+YES = "yes"
+_AFFIRMS_TASK = f"Answer from the facts alone: {YES}, no, or {UNKNOWN}."
+_AFFIRMS_EXAMPLES = (
+    ("Skua radio: VHF.\nDoes the Skua have a radio?", YES),
+    ("Skua cars carried: 0.\nCan I take my car on the Skua?", "no"),
+    ("Comet trainer: Noor Aziz.\nIs Comet's trainer French?", UNKNOWN),
+    ("Comet won: Lakeside Cup.\nhas Comet ever won anything", YES),
+    ("Elm Court open to visitors: no.\nKann man Elm Court besichtigen?", "no"),
+    ("Elm Court soil: dry sand.\nIs Elm Court ok for plants that hate the wet?", YES),
+)
 NONE_FITS = "none"
 # A small model tells these apart far better under their names in logic.
 MUTUAL, PASSES_ON, NEITHER = "symmetric", "transitive", "neither"
@@ -201,6 +211,10 @@ def all_about(name: str) -> Prompt:
 def check(question: str, facts: str) -> Prompt:
     """Weighing asks whether the facts explain the question. This asks whether they answer it."""
     return Prompt(f"{facts}\n{question}", _CHECK_TASK, _CHECK_EXAMPLES)
+
+
+def affirms(question: str, facts: str) -> tuple[Prompt, list[str]]:
+    return Prompt(f"{facts}\n{question}", _AFFIRMS_TASK, _AFFIRMS_EXAMPLES), [UNKNOWN, YES, "no"]
 
 
 def pick(question: str, samples: Sequence[str]) -> tuple[Prompt, list[str]]:

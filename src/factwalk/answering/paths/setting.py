@@ -12,7 +12,7 @@ from factwalk.answering.likeness import Likeness
 from factwalk.answering.mentions import Mention
 from factwalk.answering.paths import prompts
 from factwalk.answering.paths.surroundings import relations_around
-from factwalk.answering.periods import period_in
+from factwalk.answering.periods import Period, period_in
 from factwalk.answering.question import Question
 from factwalk.answering.stated_types import with_stated_types
 from factwalk.answering.survey import Survey
@@ -59,6 +59,7 @@ class Setting:
     # None where no call may be spent on a shortlist.
     intent: Intent | None
     sentence: Sentence = field(init=False)
+    _period: tuple[Bound, ...] | None = field(init=False, default=None)
 
     def __post_init__(self) -> None:
         self.sentence = tokenize(self.question.text)
@@ -155,12 +156,12 @@ class Setting:
         """Whether the relation holds both ways or passes on, which only its meaning tells."""
         known, said = _natures.setdefault(self.model, {}), wording(relation)
         if said not in known and self.intent:
-            known[said] = self._choose(*prompts.nature(said, self.model))
+            known[said] = self.choose(*prompts.nature(said, self.model))
         return known.get(said, prompts.NEITHER)
 
     def lists(self, first: str, second: str) -> bool:
         """Whether two names play the same part, as they do not in "from A to B"."""
-        return not self.intent or self._choose(*prompts.same_part(self.text, first, second)) == prompts.SAME
+        return not self.intent or self.choose(*prompts.same_part(self.text, first, second)) == prompts.SAME
 
     def asks_for_one(self) -> bool:
         """Whether the question surely has just one part."""
@@ -175,7 +176,7 @@ class Setting:
         found = []
         for span, value, end in quantities(self.sentence, in_names)[:_MOST_FIGURES]:
             said = self.sentence.quote(span)
-            use = self._choose(*prompts.use_of_figure(self.text, said))
+            use = self.choose(*prompts.use_of_figure(self.text, said))
             test = said if use == prompts.EXACTLY else f"{use} {said}"
             found.append(Bound(span, value, test, _conditions(use, value, end), end is not None))
         if place := place_in_order(self.sentence, in_names):
@@ -184,25 +185,30 @@ class Setting:
             )
         return found
 
-    @cached_property
-    def period(self) -> Bound | None:
-        """Asked for only once a path has met a date."""
-        period = self.intent and period_in(self.text, self.question.today, self.model)
-        if not period:
-            return None
+    def meet_date(self) -> tuple[Bound, ...]:
+        """The question's period. It is asked for only once a path has met a date."""
+        if self._period is None:
+            period = self.intent and period_in(self.text, self.question.today, self.model)
+            self._period = self._as_bounds(period) if period else ()
+        return self._period
+
+    def _as_bounds(self, period: Period) -> tuple[Bound, ...]:
         first, end = (Literal(str(day), Kind.DATE) for day in (period.first, period.last + timedelta(1)))
         # Where the question words it otherwise, it stands after the last word.
         keys, name = [token.key for token in self.sentence.tokens], words(period.name)
         at = next((at for at in range(len(keys)) if keys[at : at + len(name)] == name), None)
         span = range(len(keys), len(keys) + 1) if at is None else range(at, at + len(name))
-        return Bound(span, first, period.name, _conditions(prompts.EXACTLY, first, end), True)
+        days = Bound(span, first, period.name, _conditions(prompts.EXACTLY, first, end), True)
+        # No path tests the time of day, so each falls short of it, and a query has to answer.
+        hours = Bound(range(len(keys) + 1, len(keys) + 2), first, period.part, (), False)
+        return (days, hours) if period.part else (days,)
 
     @property
-    def met_period(self) -> Bound | None:
-        """The period, if some path has met a date by now."""
-        return vars(self).get("period")
+    def limits(self) -> tuple[Bound, ...]:
+        """The bounds, and the period if some path has met a date by now."""
+        return (*self.bounds, *(self._period or ()))
 
-    def _choose(self, prompt: Prompt, options: list[str]) -> str:
+    def choose(self, prompt: Prompt, options: list[str]) -> str:
         try:
             return options[self.model.choose(prompt, options).index]
         except InvalidReply:  # which has been counted as an instruction error

@@ -32,7 +32,7 @@ def cheap_signals(path: Path, setting: Setting) -> dict[str, float]:
     if relations:
         np.maximum.at(support, cues.argmax(axis=0), cues.max(axis=0))
     named = [np.mean([used.get(i, 0.0) for i in mention.span]) for mention in setting.names]
-    bounds = [*setting.bounds, *filter(None, [setting.met_period])]
+    bounds = setting.limits
     figures = [used.get(bound.span[0], 0.0) for bound in bounds]
     in_names = {i for name in setting.names for i in name.span} | {i for bound in bounds for i in bound.span}
     met = words.max(axis=0, initial=0)

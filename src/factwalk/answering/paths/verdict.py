@@ -12,6 +12,7 @@ from factwalk.answering.paths.path import Path
 from factwalk.answering.paths.setting import Setting
 from factwalk.answering.weights import Signals, chance, log_odds, total
 from factwalk.errors import InvalidReply
+from factwalk.graphs.plans import Follow
 
 _READINGS = 3
 _CLOSE = 0.2
@@ -45,9 +46,11 @@ class Judge:
     def __init__(self, setting: Setting) -> None:
         self._setting = setting
         self._read: dict[Path, Signals] = {}
+        self._idle: dict[Path, bool] = {}
 
     def of_weighed(self, ranking: Sequence[Weighed]) -> Verdict:
         """Paths that give one result do not compete."""
+        ranking = [one for one in ranking if not self._is_idle(one.path)] or ranking
         groups: dict[object, list[Weighed]] = {}
         # One that passes over a name cannot be grounded, so it comes after any that does not.
         for one in sorted(ranking, key=lambda one: one.signals["names_unused"] > UNUSED):
@@ -69,6 +72,15 @@ class Judge:
         if others and masses[others[0].path] > _CLOSE * masses[first.path]:
             return max(found, verdict(others[0]), key=lambda one: one.confidence)
         return found
+
+    def _is_idle(self, path: Path) -> bool:
+        """A test that any fact of a relation passes. That a ticket has a price does not make it free."""
+        if path.ask is not Ask.WHETHER or path.echoes or not isinstance(path.plan, Follow) or path.plan.where:
+            return False
+        if path not in self._idle:
+            asked = prompts.affirms(self._setting.text, path.facts_text())
+            self._idle[path] = self._setting.choose(*asked) != prompts.YES
+        return self._idle[path]
 
 
 def _signals(best: Weighed, setting: Setting) -> Signals:

@@ -164,6 +164,22 @@ REASONED = Form(
     turn=_SO,
 )
 
+_RIVALS = "{}\nQuestion: {}\nCandidates: {}"
+
+
+def best_answer(text: str, question: str, answers: Sequence[str]) -> tuple[Prompt, Sequence[str]]:
+    kettle = "# Orion kettle\nThe Orion was designed by Mia Dorn.\n# Mia Dorn\nShe was born in Basel in 1950."
+    examples = (
+        (_RIVALS.format(kettle, "Where was the Orion's designer born?", "1950; Basel; Mia Dorn"), "Basel"),
+        (
+            _RIVALS.format(kettle, "Basel had a famous engineer. What did she design?", "Mia Dorn; Orion"),
+            "Orion",
+        ),
+    )
+    task = "Reply with the candidate that answers the whole question."
+    return Prompt(_RIVALS.format(text, question, "; ".join(sorted(answers))), task, examples), answers
+
+
 _WINNER = "{}\nQuestion: {}\nIt asks for the one with the"
 _WINNERS = tuple(
     (_WINNER.format(side, question), reply)

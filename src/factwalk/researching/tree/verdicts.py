@@ -1,8 +1,9 @@
 """The roll-up of a factual question: its answer, from its children's answers and its own passages."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
-from factwalk.researching.reader import BELIEVED, Excerpt, Reader, Record
+from factwalk.researching.reader import BELIEVED, Excerpt, Reader
 from factwalk.researching.tree import prompts
 from factwalk.researching.tree.findings import CLOSED, alike, checked, excerpt_for, named
 from factwalk.researching.tree.records import (
@@ -14,7 +15,7 @@ from factwalk.researching.tree.records import (
     InquiryCase,
     TreeVerdict,
 )
-from factwalk.text import words
+from factwalk.text import search_key, words
 from factwalk.text.amounts import day_in, order_of
 
 _JOINING_SHARE, _WHOLE_SHARE = 0.8, 1.2
@@ -99,23 +100,26 @@ def _whole(case: InquiryCase, chain: Finding | None, reader: Reader) -> Finding 
     every_step = sum(found.grounded for found in answers.values()) == len(case.children)
     excerpt = excerpt_for(case, reader, _JOINING_SHARE if every_step else _WHOLE_SHARE, quotes)
     record = named(question, excerpt, reader, reasoned=True)
-    if chain:
-        agrees = record and alike(record.fields[0], chain.value)
-        return chain if agrees else _either(question, chain, record, excerpt, reader)
-    if record is None:
-        return None
-    if every_step and words(record.fields[0]) in CLOSED:
+    if chain and record and alike(record.fields[0], chain.value):
+        return chain
+    if not chain and record and every_step and words(record.fields[0]) in CLOSED:
         return Finding((record.fields[0].lower(),), SUPPORTED, tuple(dict.fromkeys(quotes)))
-    whole = checked(question, record, excerpt, reader, quotes)
-    return whole if every_step else replace(whole, confidence=GUESSED)
+    whole = record and checked(question, record, excerpt, reader, chain.quotes[:-1] if chain else quotes)
+    if not chain and whole and whole.grounded and every_step:
+        return whole
+    if chain and not (whole and whole.grounded):
+        if reader.support(question, chain.value, excerpt, chain.quotes) >= BELIEVED:
+            return chain
+    guess = _likeliest(question, [*filter(None, [chain, whole]), *answers.values()], excerpt, reader)
+    return guess and replace(guess, confidence=GUESSED)
 
 
-def _either(
-    question: str, chain: Finding, record: Record | None, excerpt: Excerpt, reader: Reader
-) -> Finding:
-    """Each step may be right and the split wrong, so a chain falls if the quotes bear out another answer."""
-    belief = reader.support(question, chain.value, excerpt, chain.quotes)
-    other = record and checked(question, record, excerpt, reader, chain.quotes[:-1])
-    if other and other.grounded:
-        return replace(chain if chain.grounded and belief >= BELIEVED else other, confidence=GUESSED)
-    return chain if belief >= BELIEVED else replace(chain, confidence=GUESSED)
+def _likeliest(question: str, rivals: Sequence[Finding], excerpt: Excerpt, reader: Reader) -> Finding | None:
+    """Each step may be right and the split wrong. Then the answer is often that of an earlier step."""
+    by_value = {search_key(rival.value): rival for rival in reversed(rivals) if rival.quotes}
+    options = [*reversed(by_value.values())]
+    if not options[1:]:
+        return next(iter(options or rivals), None)
+    text = excerpt.around([quote for option in options for quote in option.quotes]).text(numbered=False)
+    shares = reader.choose(*prompts.best_answer(text, question, [option.value for option in options]))
+    return options[shares.index(max(shares))]

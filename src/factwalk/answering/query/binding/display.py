@@ -19,6 +19,7 @@ from factwalk.graphs.view import (
     sources_of,
 )
 from factwalk.graphs.view.figures import is_figure
+from factwalk.graphs.view.schema import Shown
 from factwalk.text import words
 
 _MOST_TIES = 200
@@ -35,6 +36,12 @@ def label_groups(select: exp.Select) -> exp.Select:
     if select.args.get("having") and [type(given.unalias()) for given in select.expressions] == [exp.Count]:
         return exp.select("COUNT(*)").from_(select.select(*group.expressions, append=False).subquery("kept"))
     return select.select(*(key.copy() for key in group.expressions), *select.expressions, append=False)
+
+
+def drop_ids(select: exp.Select) -> None:
+    """`*` also selects a graph's own ids, which the model was not shown and no reader wants."""
+    kept = [one for one in select.expressions if not ((c := column_of(one)) and c.shown is Shown.ID)]
+    select.set("expressions", kept or select.expressions)
 
 
 def refuse_echo(select: exp.Select) -> None:

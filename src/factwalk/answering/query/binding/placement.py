@@ -4,7 +4,7 @@ from sqlglot import exp
 
 from factwalk.answering.query.binding.context import Binding, Lacking, entries, joined, selects
 from factwalk.answering.query.links import Route, shortest_routes
-from factwalk.graphs.view import Table, UnknownTable, own_nodes
+from factwalk.graphs.view import Table, UnknownTable, conjuncts, own_nodes
 from factwalk.text import shorten, spoken
 from factwalk.text.languages import singulars
 
@@ -66,6 +66,8 @@ def _place(node: exp.Column, select: exp.Select, binding: Binding, defined: set[
         )
         if len(owners) > 1 and (is_one_link or _are_equated(select, name, owners)):
             node.set("table", exp.to_identifier(owners[0]))
+        elif len(owners) > 1 and len(free := _not_fixed(select, name, owners)) == 1:
+            node.set("table", exp.to_identifier(free[0]))
         aliases = {given.alias.lower() for given in select.expressions}
         elsewhere = any(table is None or table.column(name) for table in visible.values())
         if elsewhere or name.lower() in aliases or node.this.args.get("quoted"):
@@ -109,6 +111,18 @@ def _route_to(
     ]
     shortest = [route for route in routes if len(route) == min(map(len, routes))]
     return shortest[0] if len(shortest) == 1 else None
+
+
+def _not_fixed(select: exp.Select, name: str, owners: list[str]) -> list[str]:
+    """A column that the query sets to one value is not the one that it asks for."""
+    where = select.args.get("where")
+    fixed = {
+        test.this.table.lower()
+        for test in (conjuncts(where.this) if where else ())
+        if isinstance(test, exp.EQ) and isinstance(test.expression, exp.Literal)
+        if isinstance(test.this, exp.Column) and test.this.name.lower() == name.lower()
+    }
+    return [owner for owner in owners if owner not in fixed]
 
 
 def _are_equated(select: exp.Select, name: str, owners: list[str]) -> bool:

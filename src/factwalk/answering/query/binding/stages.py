@@ -5,7 +5,13 @@ from sqlglot import exp
 from factwalk.answering.query.binding.clauses import move_aggregates
 from factwalk.answering.query.binding.context import Binding, Bound, Lacking, Unsound
 from factwalk.answering.query.binding.contradictions import split_contradiction
-from factwalk.answering.query.binding.display import label_groups, name_keys, refuse_echo, show_ranking
+from factwalk.answering.query.binding.display import (
+    drop_ids,
+    label_groups,
+    name_keys,
+    refuse_echo,
+    show_ranking,
+)
 from factwalk.answering.query.binding.figures import bind_figures, keep_unmatched
 from factwalk.answering.query.binding.joins import bind_joins
 from factwalk.answering.query.binding.placement import place_columns
@@ -22,6 +28,7 @@ def bind(sql: str, binding: Binding) -> Bound:
     if isinstance(tree, exp.Select) and [given.unalias() for given in tree.expressions] == [_ONE]:
         # It asks only whether there is such a row.
         tree = exp.select(exp.Exists(this=tree))
+    has_star = isinstance(tree, exp.Select) and tree.is_star
     move_aggregates(tree)
     place_columns(tree, binding)
     try:
@@ -39,6 +46,8 @@ def bind(sql: str, binding: Binding) -> Bound:
         statement = view.resolve(statement.tree)
     statement = view.resolve(split_contradiction(statement.tree, binding))
     if isinstance(statement.tree, exp.Select):
+        if has_star:
+            drop_ids(statement.tree)
         statement = view.resolve(label_groups(statement.tree))
     asked, answer = len(statement.outputs), None
     if isinstance(select := statement.tree, exp.Select):

@@ -22,6 +22,7 @@ from factwalk.graphs.view import Cell, Column, Source, Table, column_of, own_nod
 from factwalk.graphs.view.figures import cell_text
 from factwalk.graphs.view.schema import Shown
 from factwalk.text import search_key, words
+from factwalk.text.amounts import full_hour
 from factwalk.text.tokens import stems
 
 _MOST_VALUES = 50
@@ -127,6 +128,8 @@ def _is_given(text: str, binding: Binding) -> bool:
     said = words(binding.said)
     if f" {search_key(text)} " in f" {' '.join(said)} ":
         return True
+    if hour := full_hour(text):
+        return any(word.rstrip("apm").lstrip("0") in (str(hour), str(hour - 12)) for word in said)
     linked = {search_key(str(value)) for clue in binding.clues for value in clue.values}
     return search_key(text) in linked or set() != stems(text) <= stems(binding.said)
 
