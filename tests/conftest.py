@@ -1,7 +1,9 @@
+import gc
 import importlib
 import os
 import shutil
 import socket
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -15,6 +17,36 @@ from factwalk.models.recording import RecordedModel
 _SETTING_PREFIXES = ("FACTWALK_", "OLLAMA_", "OPENAI_", "GEMINI_", "GOOGLE_")
 # Rich and Typer would colour or wrap captured output under these.
 _TERMINAL_VARIABLES = ("FORCE_COLOR", "NO_COLOR", "TTY_COMPATIBLE", "TTY_INTERACTIVE", "COLUMNS", "LINES")
+# Each line's files share something that is slow to start, so one worker runs them all.
+_SHARING = (
+    ("page/",),
+    ("graphs/neo4j/",),
+    ("graphs/sparql/", "graphs/wikidata/"),
+    # Work is dealt out by its number of tests. Alone, the last two would be left to the end, and are long.
+    (
+        "models/local/test_model.py",
+        "models/encoders/test_embedder.py",
+        "test_example_plugin.py",
+        "test_first_use.py",
+    ),
+)
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_make_scheduler(config, log):
+    from xdist.scheduler import LoadFileScheduling
+
+    class Scheduling(LoadFileScheduling):
+        def _split_scope(self, nodeid):
+            file = nodeid.partition("::")[0].removeprefix("tests/")
+            return next((group[0] for group in _SHARING if file.startswith(group)), file)
+
+    return Scheduling(config, log) if config.getvalue("dist") == "loadfile" else None
+
+
+def pytest_collection_finish():
+    # All the libraries are loaded by now, and each full collection would go through them again.
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -28,12 +60,18 @@ def _settings_of_the_session(tmp_path_factory):
         yield
 
 
+@pytest.fixture(scope="session")
+def _places(tmp_path_factory):
+    """`mktemp` lists the whole base folder at each call, so the folders of every test are kept out of it."""
+    return tmp_path_factory.mktemp("places")
+
+
 @pytest.fixture(autouse=True)
-def factwalk_home(tmp_path_factory, monkeypatch):
+def factwalk_home(_places, monkeypatch):
     """An empty FACTWALK_HOME for each test, and a working folder without a factwalk.toml."""
-    home = tmp_path_factory.mktemp("home")
+    home = Path(tempfile.mkdtemp(prefix="home", dir=_places))
     monkeypatch.setenv("FACTWALK_HOME", str(home))
-    monkeypatch.chdir(tmp_path_factory.mktemp("cwd"))
+    monkeypatch.chdir(tempfile.mkdtemp(prefix="cwd", dir=_places))
     return home
 
 
