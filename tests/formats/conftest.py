@@ -7,6 +7,7 @@ from factwalk.errors import InputError
 from factwalk.formats.imports.input_files import check_file, list_files
 from factwalk.formats.imports.recognition import recognise
 from factwalk.formats.options import ReadOptions, parse_rules
+from factwalk.graphs.blocks import one_by_one
 from factwalk.graphs.records import FactRecord, NodeRecord, Ref
 
 
@@ -50,7 +51,7 @@ class Files:
             file.on_notice = self.notices.append
         graphs = recognise(files)
         self.mappings = {graph.mapping.table: graph.mapping for graph in graphs if graph.mapping}
-        return [record for graph in graphs for record in graph.records()]
+        return [record for graph in graphs for record in one_by_one(graph.blocks())]
 
     def facts(self, *sources):
         """Facts as tuples, in which a node is its id and a literal is (text, kind)."""

@@ -24,6 +24,7 @@ from factwalk.evaluation.variants import Variant
 from factwalk.graphs.base import Graph
 from factwalk.progress import OnProgress, Progress, ignore_progress
 from factwalk.settings import load_settings
+from factwalk.text import duration
 
 if TYPE_CHECKING:
     from factwalk.tasks.cluster import Cluster
@@ -232,11 +233,5 @@ class _Clock:
         if paces := {group: fmean(seconds) for group, seconds in self._seconds.items()}:
             usual = fmean(paces.values())
             left = sum(count * paces.get(group, usual) for group, count in self._left.items())
-            unit += f", about {_duration(left / max(workers, 1))} left"
+            unit += f", about {duration(max(left / max(workers, 1), 1))} left"
         return Progress(task, self._total - self._left.total(), self._total, unit)
-
-
-def _duration(seconds: float) -> str:
-    if seconds < 90:
-        return f"{max(seconds, 1):.0f} s"
-    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 from factwalk.formats.repeats import with_repeats_numbered
 from factwalk.formats.tables.table_mapping import TableMapping
 from factwalk.formats.textfile import TextFile
-from factwalk.graphs.blocks import FactBlock, Item, one_by_one
+from factwalk.graphs.blocks import FactBlock, Item
 from factwalk.graphs.catalogue import TableEntry
-from factwalk.graphs.records import FactRecord, NodeRecord, Record, Ref
+from factwalk.graphs.records import FactRecord, NodeRecord, Ref
 
 if TYPE_CHECKING:
     from factwalk.formats.tables.body import Body
@@ -46,11 +46,8 @@ class GraphFile:
         digest = hashlib.sha256((file.digest + more).encode(errors="replace")).hexdigest()
         return cls(file, digest if more else file.digest, read, mapping)
 
-    def records(self) -> Iterator[Record]:
-        return one_by_one(self.blocks())
-
     def blocks(self) -> Iterator[Item]:
-        """The same, in bulk where the reader can."""
+        """Its records, in bulk where the reader can."""
         return self.read() if self.table else with_repeats_numbered(self._counted())
 
     def _counted(self) -> Iterator[Item]:

@@ -3,13 +3,12 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from functools import lru_cache
-
-import snowballstemmer
+from functools import partial
 
 from factwalk.models.encoders.embedder import Embedder
 from factwalk.sources.terms import STOP_WORDS
 from factwalk.text import words
+from factwalk.text.languages import languages, stem
 
 # Beside BM25, which is scaled so that the best match has 1.
 LIKENESS_WEIGHT = 1.0
@@ -42,9 +41,9 @@ def best_first(scores: Sequence[float]) -> list[int]:
 
 
 def _bm25(query: str, texts: Sequence[str]) -> list[float]:
-    every = words(query)
-    wanted = dict.fromkeys(map(_stem, [word for word in every if word not in STOP_WORDS] or every))
-    counts = [Counter(map(_stem, words(text))) for text in texts]
+    every, stemmed = words(query), partial(stem, language=languages()[0])
+    wanted = dict.fromkeys(map(stemmed, [word for word in every if word not in STOP_WORDS] or every))
+    counts = [Counter(map(stemmed, words(text))) for text in texts]
     usual = sum(count.total() for count in counts) / max(len(counts), 1) or 1.0
     spread = {term: sum(term in count for count in counts) for term in wanted}
     rarity = {term: math.log(1 + (len(texts) - n + 0.5) / (n + 0.5)) for term, n in spread.items()}
@@ -54,9 +53,3 @@ def _bm25(query: str, texts: Sequence[str]) -> list[float]:
         scores.append(sum(rarity[term] * count[term] / (count[term] + damping) for term in wanted))
     best = max(scores, default=0.0) or 1.0
     return [score / best for score in scores]
-
-
-@lru_cache(maxsize=50_000)
-def _stem(word: str) -> str:
-    # A stemmer keeps state, so threads cannot share one.
-    return str(snowballstemmer.stemmer("english").stemWord(word))

@@ -16,7 +16,7 @@ from uuid import uuid4
 from factwalk.errors import InputError
 from factwalk.graphs.store.backlog import committers
 from factwalk.graphs.store.database import begin_writing, explained, open_store
-from factwalk.graphs.store.editor import NODE_ROW
+from factwalk.graphs.store.schema import NODE_ROW
 from factwalk.graphs.store.transaction import create_for_small_writes
 from factwalk.metering import Meter, Usage
 from factwalk.tasks.backlog import Backlog, Done

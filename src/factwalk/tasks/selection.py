@@ -2,8 +2,7 @@
 
 from typing import assert_never
 
-from factwalk.graphs.store.editor import NODE_ROW
-from factwalk.graphs.store.schema import KIND_CODES, NODE
+from factwalk.graphs.store.schema import KIND_CODES, NODE, NODE_ROW
 from factwalk.graphs.terms import Literal
 from factwalk.tasks.query import Condition, Equals, Has, LinkedWith, NeighbourTest, Nodes, Unvisited
 from factwalk.tasks.values import is_note

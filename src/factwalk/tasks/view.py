@@ -7,9 +7,8 @@ from collections.abc import Callable, Container, Iterator
 from itertools import islice
 from typing import Any
 
-from factwalk.graphs.store.editor import NODE_ROW
 from factwalk.graphs.store.run_tables import RUN_SOURCE, has_waits_and_traces
-from factwalk.graphs.store.schema import KINDS, NODE
+from factwalk.graphs.store.schema import KINDS, NODE, NODE_ROW
 from factwalk.graphs.terms import Kind
 from factwalk.metering import Usage
 from factwalk.tasks.items import Item, NodeLike, Origin, Statement, id_of

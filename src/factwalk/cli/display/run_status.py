@@ -15,7 +15,7 @@ from factwalk.cli.display.terminal import console, line, plain
 from factwalk.metering import Usage
 from factwalk.researching.pace import Outlook
 from factwalk.tasks import Budget, Progressed, RunEvent, Status, UnitFailed, open_run
-from factwalk.text import counted
+from factwalk.text import counted, duration
 
 Extra = Callable[[], RenderableType | None]
 
@@ -85,12 +85,6 @@ def failure_line(task: str, key: str, error: str) -> Text:
 def cost(usage: Usage) -> str:
     tokens = counted(usage.input_tokens + usage.output_tokens, "token")
     return f"{counted(usage.model_calls, 'model call')}, {tokens}, {duration(usage.seconds)}"
-
-
-def duration(seconds: float) -> str:
-    if seconds < 90:
-        return f"{seconds:.{1 if seconds < 10 else 0}f} s"
-    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
 
 
 def task_table(status: Status, *, live: bool = False) -> Table:

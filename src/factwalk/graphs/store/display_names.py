@@ -11,7 +11,7 @@ from factwalk.graphs.store.schema import NODE, TEXT, run_script
 from factwalk.graphs.vocabulary import is_iri, last_part, name_from_id, unquoted
 
 # nodes.name_rank. Chosen properties rank below zero, the latest lowest.
-_LABEL_RANK, _PROPERTY_RANK, _OTHER_RANK, _ID_RANK = 0, 1000, 1500, 2000
+_LABEL_RANK, PROPERTY_RANK, _OTHER_RANK, ID_RANK = 0, 1000, 1500, 2000
 
 FOREIGN_LABELS = range(_LABEL_RANK + 40, _LABEL_RANK + 50)  # ten times the worst `LANGUAGE_RANK`
 # The literal values, as `v`, that the changed nodes have under :relation.
@@ -45,7 +45,7 @@ def describe_changes(
     for position, name in enumerate(vocabulary.NAME_PROPERTIES):
         for relation in (row for row in relations.called([name]) if row not in labels):
             _name_where_telling(
-                db, relation, last_fact, _PROPERTY_RANK + 10 * position, strict=name == "label"
+                db, relation, last_fact, PROPERTY_RANK + 10 * position, strict=name == "label"
             )
     _name_by_other_properties(db, relations, last_fact)
     if classifiers := relations.keyed(vocabulary.INSTANCE_OF):
@@ -69,7 +69,7 @@ def forget_names(db: sqlite3.Connection, facts: str) -> None:
         WHERE f.id IN {facts}"""
     )
     db.executemany(
-        f"UPDATE nodes SET name = ?, name_rank = {_ID_RANK} WHERE id = ?",
+        f"UPDATE nodes SET name = ?, name_rank = {ID_RANK} WHERE id = ?",
         ((name_from_id(id), row) for row, id in db.execute("SELECT id, text FROM terms WHERE id IN unnamed")),
     )
 
@@ -78,12 +78,12 @@ def _add_nodes(db: sqlite3.Connection, last_term: int) -> None:
     added = f"FROM terms NOT INDEXED WHERE id > ? AND kind = {NODE}"
     # Most ids are their own name, and never have to leave the database.
     is_plain = """instr(text, ':') = 0 AND text NOT GLOB '"*'"""
-    db.execute(f"INSERT INTO nodes SELECT id, text, {_ID_RANK}, NULL {added} AND {is_plain}", (last_term,))
+    db.execute(f"INSERT INTO nodes SELECT id, text, {ID_RANK}, NULL {added} AND {is_plain}", (last_term,))
     new = db.execute(f"SELECT id, text {added} AND NOT ({is_plain})", (last_term,))
     while page := new.fetchmany(_NODES_AT_ONCE):
         rows, ids = zip(*page, strict=True)
         values = interleaved(rows, list(map(name_from_id, ids)))
-        with_rows(db, "INSERT OR FAIL INTO nodes VALUES {rows}", f"(?,?,{_ID_RANK},NULL)", values)
+        with_rows(db, "INSERT OR FAIL INTO nodes VALUES {rows}", f"(?,?,{ID_RANK},NULL)", values)
     db.execute("INSERT OR IGNORE INTO changed SELECT id FROM nodes WHERE id > ?", (last_term,))
 
 
@@ -142,7 +142,7 @@ def _name_by_choice(db: sqlite3.Connection, relations: RelationRoles, name_prope
 def _name_by_other_properties(db: sqlite3.Connection, relations: RelationRoles, last_fact: int) -> None:
     """A node whose id is no name takes one from a property such as `entity_name`. Tables choose their own."""
     nameless = f"""EXISTS (SELECT 1 FROM nodes n CROSS JOIN terms t USING (id)
-        WHERE n.id = c.term AND n.name_rank = {_ID_RANK} AND (t.scope != 0 OR t.text GLOB '*[0-9]*'))
+        WHERE n.id = c.term AND n.name_rank = {ID_RANK} AND (t.scope != 0 OR t.text GLOB '*[0-9]*'))
         AND NOT EXISTS (SELECT 1 FROM declarations CROSS JOIN tables USING (source) WHERE node = c.term)"""
     found = relations.naming_otherwise()
     if found and number(db, f"SELECT 1 FROM changed c WHERE {nameless} LIMIT 1"):
@@ -218,7 +218,7 @@ def _name_relations(db: sqlite3.Connection, relations: RelationRoles) -> None:
                 ORDER BY name_rank, id""",
                 (key, claims),
             ).fetchall()
-            name = next((label for _, label, rank in describers if rank < _ID_RANK), name)
+            name = next((label for _, label, rank in describers if rank < ID_RANK), name)
             aliases = [alias for node, _, _ in describers for alias in _values(db, node, alternatives)]
             aliases += vocabulary.USUAL_WORDINGS.get(key, ())
         db.execute(

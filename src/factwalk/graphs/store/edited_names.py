@@ -2,13 +2,11 @@
 
 import sqlite3
 
+from factwalk.graphs.store.display_names import ID_RANK, PROPERTY_RANK
 from factwalk.graphs.store.relation_roles import RelationRoles
 from factwalk.graphs.store.schema import ALIAS, LITERAL, NAME, NODE
 from factwalk.graphs.store.search_index import index_key, key_hash, update_words
 from factwalk.graphs.vocabulary import name_from_id
-
-# As in an import: a name from the `name` property, and one made from the id.
-NAMED_RANK, ID_RANK = 1000, 2000
 
 
 class Renamer:
@@ -73,8 +71,8 @@ class Renamer:
             (node,),
         ).fetchone()
         self._db.execute(
-            f"UPDATE nodes SET name = ?, name_rank = ? WHERE id = ? AND name_rank >= {NAMED_RANK}",
-            (name or name_from_id(id), NAMED_RANK if name else ID_RANK, node),
+            f"UPDATE nodes SET name = ?, name_rank = ? WHERE id = ? AND name_rank >= {PROPERTY_RANK}",
+            (name or name_from_id(id), PROPERTY_RANK if name else ID_RANK, node),
         )
 
     def _index_node(self, node: int, aliases: str) -> None:

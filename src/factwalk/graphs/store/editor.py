@@ -9,17 +9,13 @@ from contextlib import closing
 from typing import Any
 
 from factwalk.graphs.blocks import Qualifiers
-from factwalk.graphs.store.edited_names import ID_RANK, NAMED_RANK, Renamer
+from factwalk.graphs.store.display_names import ID_RANK, PROPERTY_RANK
+from factwalk.graphs.store.edited_names import Renamer
 from factwalk.graphs.store.row_ids import Interner
 from factwalk.graphs.store.run_tables import RUN_SOURCE
-from factwalk.graphs.store.schema import KIND_CODES, NODE, TEXT
+from factwalk.graphs.store.schema import KIND_CODES, NODE, NODE_ROW, TEXT
 from factwalk.graphs.terms import Literal
 from factwalk.graphs.vocabulary import ALIAS_PROPERTIES, last_part, name_from_id
-
-# The row of the node whose id is {0}.
-NODE_ROW = f"""SELECT id FROM terms CROSS JOIN nodes USING (id)
-    WHERE text = {{0}} AND kind = {NODE} AND scoped_id IS NULL
-    UNION ALL SELECT id FROM nodes WHERE scoped_id = {{0}}"""
 
 # In `Editor.touched`: the node came, went or changed its types.
 ITSELF = ""
@@ -64,7 +60,7 @@ class Editor:
             row = self._nodes[id] = self._term(id, NODE, None)
             self.db.execute(
                 "INSERT INTO nodes (id, name, name_rank) VALUES (?, ?, ?)",
-                (row, name, NAMED_RANK) if name else (row, name_from_id(id), ID_RANK),
+                (row, name, PROPERTY_RANK) if name else (row, name_from_id(id), ID_RANK),
             )
             self.new.add(row)
             self.touched[ITSELF].add(row)

@@ -10,7 +10,7 @@ from factwalk.graphs.base import Offer, Origin
 from factwalk.graphs.plans import Plan, SetPlan
 from factwalk.graphs.store.bookkeeping import hidden_types
 from factwalk.graphs.store.relation_roles import LANGUAGE_RANK, RelationRoles
-from factwalk.graphs.store.schema import KIND_CODES, KINDS, NODE
+from factwalk.graphs.store.schema import KIND_CODES, KINDS, NODE, NODE_ROW
 from factwalk.graphs.terms import Fact, Literal, Node, Relation, Term
 
 _CACHED_TERMS = 50_000
@@ -96,10 +96,7 @@ class StoreReader:
             sql = "SELECT id FROM terms WHERE text = ? AND kind = ? AND scope = 0"
             found = self.rows(sql, (term.text, KIND_CODES[term.kind]))
         else:
-            sql = f"""SELECT id FROM terms CROSS JOIN nodes USING (id)
-                WHERE text = :id AND kind = {NODE} AND scoped_id IS NULL
-                UNION ALL SELECT id FROM nodes WHERE scoped_id = :id"""
-            found = self.rows(sql, {"id": term.id})
+            found = self.rows(NODE_ROW.format("?1"), (term.id,))
         return found[0][0] if found else None
 
     def held(self, terms: Iterable[Term]) -> list[int]:

@@ -17,6 +17,11 @@ TEXT, NUMBER = KIND_CODES[Kind.TEXT], KIND_CODES[Kind.NUMBER]
 # texts.role
 LITERAL, NAME, ALIAS = 0, 1, 2
 
+# The row of the node whose id is {0}.
+NODE_ROW = f"""SELECT id FROM terms CROSS JOIN nodes USING (id)
+    WHERE text = {{0}} AND kind = {NODE} AND scoped_id IS NULL
+    UNION ALL SELECT id FROM nodes WHERE scoped_id = {{0}}"""
+
 
 # What the sources said. Nothing here can be computed from the rest.
 _STATED = """

@@ -87,7 +87,7 @@ def singulars(word: str) -> list[str]:
     return [word.removesuffix(old) + new for old, new in endings if word.endswith(old) and len(word) > 3]
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=50_000)
 def stem(word: str, language: Language) -> str:
     import snowballstemmer
 
