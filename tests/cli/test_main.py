@@ -33,6 +33,10 @@ def test_a_graph_that_is_already_imported_is_read_without_numpy(cli):
     assert "numpy" not in imported_by("query", "SELECT count(*) FROM person")
 
 
+def test_runs_are_listed_without_numpy():
+    assert "numpy" not in imported_by("runs")
+
+
 def test_help_imports_nothing_heavy():
     imported = imported_by("--help")
     assert "typer" in imported

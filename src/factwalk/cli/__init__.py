@@ -1,14 +1,22 @@
 """The command line."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
 from factwalk.errors import Cancelled
 
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
+
 
 def main(args: Sequence[str] | None = None) -> NoReturn:
     """Run one command and exit: 0 done, 1 a service failed, 2 bad input, 130 interrupted."""
+    # Imports make many objects and no garbage. The collector would go through them often, and once more at
+    # the end, which together is a quarter of a short command.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     state = {"debug": False}
     try:
         from factwalk.cli.app import app

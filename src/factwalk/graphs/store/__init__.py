@@ -1,6 +1,6 @@
 """The embedded graph: one SQLite file. `Store` reads it, and `transaction.importing` adds to it.
 
-Writing needs NumPy, which is slow to load, so it is not imported here.
+Importing needs NumPy, which is slow to load, so it is not imported here.
 """
 
 from factwalk.graphs.store.graph import Store

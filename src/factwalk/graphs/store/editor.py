@@ -11,7 +11,6 @@ from typing import Any
 from factwalk.graphs.blocks import Qualifiers
 from factwalk.graphs.store.display_names import ID_RANK, PROPERTY_RANK
 from factwalk.graphs.store.edited_names import Renamer
-from factwalk.graphs.store.row_ids import Interner
 from factwalk.graphs.store.run_tables import RUN_SOURCE
 from factwalk.graphs.store.schema import KIND_CODES, NODE, NODE_ROW, TEXT
 from factwalk.graphs.terms import Literal
@@ -180,6 +179,8 @@ class Editor:
         return int(self.one("SELECT id FROM terms WHERE text = ? AND kind = ? AND scope = 0", text, kind))
 
     def _qualifier_set(self, qualifiers: Qualifiers) -> int:
+        from factwalk.graphs.store.row_ids import Interner  # it loads NumPy, and few units need it
+
         with closing(Interner(self.db, "")) as ids:
             return ids.qualifier_sets[qualifiers]
 

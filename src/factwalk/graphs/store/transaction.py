@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from factwalk.files.locks import taking_turns
 from factwalk.files.migrations import format_version, migrate
@@ -15,8 +16,10 @@ from factwalk.graphs.store import schema
 from factwalk.graphs.store.bulk import number
 from factwalk.graphs.store.database import begin_writing, cancellable, explained, open_store
 from factwalk.graphs.store.undo import prepare_undo, state_mark
-from factwalk.graphs.store.writer import Batch
 from factwalk.progress import OnProgress, Progress, ignore_progress
+
+if TYPE_CHECKING:
+    from factwalk.graphs.store.writer import Batch
 
 _USUAL_PAGE, _SMALL_PAGE = 8192, 1024
 _CACHE_KIB = 64 * 1024
@@ -30,7 +33,7 @@ def importing(
     progress: OnProgress = ignore_progress,
     undo_as: Sequence[str] = (),
     mode: int = 0o666,
-) -> Iterator[Batch]:
+) -> Iterator["Batch"]:
     """Add files to the store at `path` in one transaction, making the store if there is none.
 
     with importing(Path("films.db"), scope="3fa9c1") as batch:
@@ -41,6 +44,8 @@ def importing(
     With the names of its files in `undo_as`, an import that changes something can be undone.
     The store ends up no more readable than `mode`.
     """
+    from factwalk.graphs.store.writer import Batch  # it loads NumPy, which a run of tasks does without
+
     # Cached, so that it is said once.
     on_wait = cache(lambda: progress(Progress(f"Waiting for another process that is writing to {path}")))
     with (
