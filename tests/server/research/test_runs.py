@@ -164,6 +164,7 @@ def test_a_run_is_renamed_and_deleted_and_shows_none_of_its_bookkeeping(start, d
     assert given.delete(f"/api/runs/{given.json('/api/runs')[0]['id']}").status_code == 400
     client = start(research=Materials(docs=[docs]))
     assert (client.json(path)["title"], client.json("/api/config")["graphs"][1]["label"]) == ("Kitchen",) * 2
+    store.with_name(f"{store.name}-units").touch()  # as a kill leaves it
     assert client.delete(path).status_code == 204
     assert (client.json("/api/runs"), list((factwalk_home / "runs").iterdir())) == ([], [])
     assert client.json("/api/questions")["questions"] == []

@@ -197,7 +197,7 @@ class Runs:
             if graph := self.service.found.get(id):
                 graph.close()
             if path := self._known[id].path:
-                for ending in ("", "-wal", "-shm", ".lock", ".running"):
+                for ending in ("", "-wal", "-shm", "-units", ".lock", ".running"):
                     beside(Path(path), ending).unlink(missing_ok=True)
             with self._database.transaction(writing=True) as db:
                 for table in ("runs", "run_titles"):
