@@ -101,10 +101,10 @@ def test_an_mcp_servers_tools_serve_a_run_and_come_back_after_a_crash(path):
 
 def test_an_mcp_server_at_a_url(free_port):
     server = McpServer(f"http://me:hunter22@127.0.0.1:{(port := free_port())}/mcp", only=["stock"])
-    agent = pickle.loads(pickle.dumps(Agent([server])))
+    server, agent = pickle.loads(pickle.dumps((server, Agent([server]))))
     with pytest.raises(ServiceError, match=f"The MCP server 127.0.0.1:{port} failed"):
         agent("Bolts?", ScriptedModel())
-    with subprocess.Popen([*SERVER, str(port)]) as process, agent._servers[0]:
+    with subprocess.Popen([*SERVER, str(port)]) as process, server:
         try:
             while process.poll() is None and socket.socket().connect_ex(("127.0.0.1", port)):
                 time.sleep(0.05)

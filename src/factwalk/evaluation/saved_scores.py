@@ -19,7 +19,7 @@ _ASKING = ("strict", "use_seeds")
 
 
 @dataclass(frozen=True)
-class _Run:
+class _SavedRun:
     folder: Folder
     manifest: dict[str, Any]
     results: list[Result]
@@ -62,16 +62,16 @@ def merge_runs(paths: Sequence[Path], out: Path | None = None, *, blind: bool = 
     return summary
 
 
-def _read(path: Path) -> _Run:
+def _read(path: Path) -> _SavedRun:
     folder = Folder(path)
     if not (path / MANIFEST).is_file() or (manifest := folder.manifest()) is None:
         raise InputError(f"{path} has no {MANIFEST}. Give a folder that `factwalk eval --out` wrote.")
     if not (results := folder.results()):
         raise InputError(f"{path} has no results yet. Resume that run, or leave it out.")
-    return _Run(folder, manifest, results)
+    return _SavedRun(folder, manifest, results)
 
 
-def _id_prefixes(runs: Sequence[_Run]) -> list[str]:
+def _id_prefixes(runs: Sequence[_SavedRun]) -> list[str]:
     """What keeps each run's ids apart from those of other question sets, once the runs are found to fit."""
     for place, run in enumerate(runs):
         if "runs" in run.manifest:
@@ -86,7 +86,7 @@ def _id_prefixes(runs: Sequence[_Run]) -> list[str]:
     return [f"{stems[run.questions]}/" for run in runs]
 
 
-def _require_fit(first: _Run, second: _Run) -> None:
+def _require_fit(first: _SavedRun, second: _SavedRun) -> None:
     """One set of questions needs the same data, and one group the same way of asking."""
     old, new = first.manifest, second.manifest
     differences = []

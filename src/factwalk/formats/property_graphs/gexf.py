@@ -23,10 +23,10 @@ _OWN_ATTRIBUTES = {
 
 
 def read_gexf(file: TextFile, start: float, end: float) -> Iterator[Element]:
-    return _Parser(file).read(start, end)
+    return _GexfParser(file).read(start, end)
 
 
-class _Parser(XmlStream[Element]):
+class _GexfParser(XmlStream[Element]):
     def __init__(self, file: TextFile) -> None:
         super().__init__(file)
         self._keys: dict[tuple[str, str], Key] = {}

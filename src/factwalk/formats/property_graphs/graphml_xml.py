@@ -33,10 +33,10 @@ class Element:
 
 
 def read_elements(file: TextFile, start: float, end: float) -> Iterator[Element]:
-    return _Parser(file).read(start, end)
+    return _GraphMLParser(file).read(start, end)
 
 
-class _Parser(XmlStream[Element]):
+class _GraphMLParser(XmlStream[Element]):
     def __init__(self, file: TextFile) -> None:
         super().__init__(file)
         self._keys: dict[tuple[str, str], Key] = {}  # Neo4j uses one id for a node key and an edge key

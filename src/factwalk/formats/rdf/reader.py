@@ -82,7 +82,7 @@ def read_rdf_blocks(file: TextFile) -> Iterator[Record | FactBlock]:
 
     def read(start: float, end: float) -> Iterator[Record | FactBlock]:
         return (
-            _Parser(file, syntax).whole(start, end)
+            _RdfParser(file, syntax).whole(start, end)
             if syntax in (RDF_XML, JSON_LD)
             else _by_lines(file, syntax, start, end)
         )
@@ -94,7 +94,7 @@ def read_rdf_blocks(file: TextFile) -> Iterator[Record | FactBlock]:
 
 def _by_lines(file: TextFile, syntax: str, start: float, end: float) -> Iterator[Record | FactBlock]:
     """Takes the fast way for as long as each line is a statement of its own."""
-    parser, line = _Parser(file, syntax), 1
+    parser, line = _RdfParser(file, syntax), 1
     with file.open(start, end) as stream:
         while text := stream.read(_CHARACTERS_AT_ONCE) + stream.readline():
             plain: Sequence[Record | FactBlock] | None = plain_statements(
@@ -123,7 +123,7 @@ class _Resumed(io.TextIOBase):
         return self._text.read(size) or self._stream.read(-1 if size is None else size)
 
 
-class _Parser:
+class _RdfParser:
     def __init__(self, file: TextFile, syntax: str) -> None:
         import pyoxigraph
 

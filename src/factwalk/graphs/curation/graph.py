@@ -96,7 +96,7 @@ class CorrectedGraph(Graph):
 
     def evaluate(self, plan: Plan, limit: int = 10_000) -> Result:
         if self.alters(plan):
-            return _Run(self).result(plan, limit)
+            return _CorrectedEvaluation(self).result(plan, limit)
         result = self._graph.evaluate(plan, limit)
         return replace(result, terms=tuple(map(self._patch.term, result.terms)))
 
@@ -237,7 +237,7 @@ class CorrectedGraph(Graph):
             return plan, {term for term in terms if isinstance(term, Node) and plan.type in term.types}
         if not (isinstance(plan, Start) or self.alters(plan)):
             return plan, self._stored_among(terms, plan)
-        members = plan.terms if isinstance(plan, Start) else _Run(self).members(plan)
+        members = plan.terms if isinstance(plan, Start) else _CorrectedEvaluation(self).members(plan)
         return Start(tuple(self._stored(members))), set(members).intersection(terms)
 
     def _stored_among(self, terms: Sequence[Term], plan: SetPlan) -> set[Term]:
@@ -283,7 +283,7 @@ class CorrectedGraph(Graph):
         ]
 
 
-class _Run(evaluator.Evaluation):
+class _CorrectedEvaluation(evaluator.Evaluation):
     def __init__(self, graph: CorrectedGraph) -> None:
         super().__init__(graph)
         self._corrected = graph

@@ -18,7 +18,7 @@ _ROWS_IN_MEMORY = 200_000
 _ROWS_PER_FENCE = 500
 
 
-class _Run(NamedTuple):
+class _SortedRun(NamedTuple):
     """Sorted rows in the file. `fences` are the keys of every so many, which tell where a range lies."""
 
     offset: int
@@ -34,7 +34,7 @@ class Staging:
     def __init__(self) -> None:
         self.count = self._spilled = 0
         self._held: list[Rows] = []
-        self._runs: list[_Run] = []
+        self._runs: list[_SortedRun] = []
         self._file: IO[bytes] | None = None
         self._cleanup = ExitStack()
 
@@ -75,10 +75,10 @@ class Staging:
             while data:
                 data = data[self._file.write(data) :]
         self._runs.append(
-            _Run(offset, len(rows), rows.shape[1], packed.dtype, rows[::_ROWS_PER_FENCE, 0].copy())
+            _SortedRun(offset, len(rows), rows.shape[1], packed.dtype, rows[::_ROWS_PER_FENCE, 0].copy())
         )
 
-    def _read(self, run: _Run, low: int, high: int) -> Rows:
+    def _read(self, run: _SortedRun, low: int, high: int) -> Rows:
         assert self._file is not None
         first, last = (int(fence) * _ROWS_PER_FENCE for fence in np.searchsorted(run.fences, (low, high)))
         first, last = max(first - _ROWS_PER_FENCE, 0), min(last, run.length)

@@ -12,7 +12,7 @@ from factwalk.graphs.wikidata.claims import NORMALISED, VALUE, WIKIBASE, Amount
 _SAMPLED = 200
 
 
-class _Scale(NamedTuple):
+class _UnitSize(NamedTuple):
     """A unit, and its size in the SI unit `base`."""
 
     unit: Rdf
@@ -25,7 +25,7 @@ class Units:
 
     def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint = endpoint
-        self._scales: dict[str, Counter[_Scale]] = {}
+        self._scales: dict[str, Counter[_UnitSize]] = {}
 
     def unknown(self, properties: Iterable[str]) -> list[str]:
         return sorted(set(properties) - self._scales.keys())
@@ -40,13 +40,13 @@ class Units:
             ?normal <{WIKIBASE}quantityAmount> ?size ; <{WIKIBASE}quantityUnit> ?base }} LIMIT {_SAMPLED}"""
             for number in wanted
         )
-        scales = defaultdict[str, Counter[_Scale]](Counter)
+        scales = defaultdict[str, Counter[_UnitSize]](Counter)
         for row in self._endpoint.select(f"SELECT * {{ {samples} }} LIMIT {_SAMPLED * len(wanted)}"):
             amount, size = float(row["amount"].value), float(row["size"].value)
             if amount and size / amount > 0:
                 power = 10.0 ** round(math.log10(size / amount))
                 if math.isclose(size / amount, power, rel_tol=1e-6):
-                    scales[row["p"].value][_Scale(row["unit"], row["base"], power)] += 1
+                    scales[row["p"].value][_UnitSize(row["unit"], row["base"], power)] += 1
         self._scales |= {number: scales[number] for number in wanted}
 
     def converted(self, number: str, normalised: Amount) -> Amount:

@@ -25,18 +25,18 @@ from factwalk.server.web.responses import JobStream, failure, json_response, las
 _DEFAULT = "factwalk"
 
 
-class _Lenient(BaseModel):
+class _OpenAIBody(BaseModel):
     """Clients send many settings that mean nothing here, such as a temperature."""
 
     model_config = ConfigDict(extra="ignore", str_max_length=MAX_BODY_BYTES)
 
 
-class ContentPart(_Lenient):
+class ContentPart(_OpenAIBody):
     type: str
     text: str = ""
 
 
-class Message(_Lenient):
+class Message(_OpenAIBody):
     role: str
     content: str | list[ContentPart] | None = None
 
@@ -47,11 +47,11 @@ class Message(_Lenient):
         return self.content or ""
 
 
-class StreamOptions(_Lenient):
+class StreamOptions(_OpenAIBody):
     include_usage: bool | None = False
 
 
-class Completion(_Lenient):
+class Completion(_OpenAIBody):
     model: str = Field(_DEFAULT, description="An id from /v1/models.")
     messages: list[Message] = Field(min_length=1)
     stream: bool | None = False

@@ -74,7 +74,7 @@ class TaskRun(TaskRunSummary):
     edges: list[RunEdge]
 
 
-class Reply(RequestBody):
+class PersonReply(RequestBody):
     to: int = Field(description="The id of one of the run's `requests`.")
     text: str = Field(description="As a person would type it: text, a number, yes or no, or JSON.")
 
@@ -123,7 +123,7 @@ def task_run_routes(runs: Runs) -> APIRouter:
             return json_response([asdict(call) for call in islice(graph.calls(task, key), _CALLS)])
 
     @router.post("/{id}/replies", status_code=204)
-    def send_reply(id: str, body: Reply) -> None:
+    def send_reply(id: str, body: PersonReply) -> None:
         """The run's own program goes on with it."""
         with open_run(path := store(id)) as graph:
             request = chosen(graph.status().requests, body.to)

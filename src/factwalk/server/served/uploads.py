@@ -38,7 +38,7 @@ _RECORD = "upload.json"
 _WAITING = 4
 
 
-class _Reading(Job):
+class _UploadJob(Job):
     """Tables and graph files are imported as by `import`, and documents are read as by `extract`."""
 
     def __init__(
@@ -158,7 +158,7 @@ class Uploads:
             for path, (_, content) in zip(paths, files, strict=True):
                 with path.open("wb") as file:
                     shutil.copyfileobj(content, file)
-            return self._line.admit(lambda: _Reading(self, folder, paths, settings, loop))
+            return self._line.admit(lambda: _UploadJob(self, folder, paths, settings, loop))
         except BaseException:
             self.remove(folder)
             raise

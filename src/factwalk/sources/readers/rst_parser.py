@@ -114,7 +114,7 @@ class _Inliner(states.Inliner):
         return [_role(role, utils.unescape(text))], []
 
 
-class _Lenient(states.Body):
+class _Tolerant(states.Body):
     """Mixed into each of docutils' states, for the directives that it meets."""
 
     state_machine: Any
@@ -174,7 +174,7 @@ def _state(original: type[states.RSTState]) -> type[states.RSTState]:
         self.nested_sm_kwargs = {"state_classes": _STATES, "initial_state": "Body"}
 
     is_body = issubclass(original, states.Body)
-    bases = (_Lenient,) if original is states.Body else (original, _Lenient) if is_body else (original,)
+    bases = (_Tolerant,) if original is states.Body else (original, _Tolerant) if is_body else (original,)
     return type(original.__name__, bases, {"__init__": init, "nested_sm_cache": _MACHINES})
 
 
