@@ -4,6 +4,8 @@ import re
 from functools import lru_cache
 
 from factwalk.text import without_qualifier, word_set, words
+from factwalk.text.quantities import quantities
+from factwalk.text.tokens import tokenize
 
 TITLES = word_set(
     """mr mrs ms miss sir dame lord lady king queen prince princess duke duchess emperor empress count
@@ -11,6 +13,7 @@ TITLES = word_set(
 )
 _COMPANY_FORMS = word_set("inc incorporated ltd limited llc plc corp corporation co gmbh ag")
 _SHORTENED = {"saint": "st", "mount": "mt", "center": "centre", "theater": "theatre", "univ": "university"}
+_IN_A_NAME = (" ", "-", "'", "’")
 _SIGNS = {"&": " and ", "+": " plus ", "#": " sharp ", "'": "", "’": ""}
 
 
@@ -41,6 +44,20 @@ def is_short_for(short: str, full: str) -> bool:
     shorter = len(ours) <= len(theirs) and len("".join(ours)) < len("".join(theirs))
     given = all(a in (b, b[0]) for a, b in zip(ours[:-1], theirs[:-1], strict=False))
     return shorter and given and ours[-1] == theirs[-1] and len(ours[-1]) > 1
+
+
+@lru_cache(maxsize=64)
+def names_in(text: str) -> tuple[str, ...]:
+    """What looks like a name or a date, in the text's order."""
+    sentence = tokenize(text)
+    tokens, spans = sentence.tokens, [one.span for one in quantities(sentence, frozenset()) if one.end]
+    dated, runs = {at for span in spans for at in span}, list[range]()
+    for at, token in enumerate(tokens):
+        if at not in dated and (token.quoted or (token.text[0].isupper() and not token.function)):
+            goes_on = runs and runs[-1].stop == at and text[tokens[at - 1].end : token.start] in _IN_A_NAME
+            runs.append(range(runs.pop().start if goes_on else at, at + 1))
+    spans += [run for run in runs if any(tokens[at].named for at in run)]
+    return tuple(dict.fromkeys(map(sentence.quote, sorted(spans, key=lambda span: span.start))))
 
 
 def initials(name: str) -> str:

@@ -9,7 +9,6 @@ from factwalk import open_graph
 from factwalk.formats.imports.importer import import_files
 from factwalk.graphs.memory import MemoryGraph
 from factwalk.graphs.overlay import OverlaidGraph, Overlay
-from factwalk.graphs.plans import Start
 from factwalk.graphs.terms import Fact, Kind, Literal, Node, Relation
 from factwalk.graphs.view import OverLimit, UnknownColumn, View, engine
 from factwalk.metering import Meter
@@ -168,14 +167,12 @@ def test_a_figure_from_a_cut_column_is_not_grounded(query):
     assert "79" not in answer.answer
 
 
-def test_a_table_that_is_too_large_is_declined_or_held_to_a_plan():
+def test_a_table_that_is_too_large_is_declined():
     graph = MemoryGraph(FACTS)
     graph.most_rows = 3
     view = View(graph)
     with pytest.raises(OverLimit, match="4 rows"):
         view.run("SELECT count(*) FROM rower")
-    part = view.within({view.schema.table("rower"): Start((ADA, BO))})
-    assert part.run("SELECT sum(weight_in_kg) FROM rower").rows == [(79,)]
 
 
 def test_columns_are_kept_until_the_store_changes(query, tmp_path):

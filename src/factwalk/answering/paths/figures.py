@@ -105,6 +105,8 @@ def bounded(path: Path, setting: Setting) -> Iterator[Path]:
     """The members that meet a figure or a period of the question."""
     if path.echoes and not (_is_set(path) or setting.may(Ask.WHETHER) or path.hops):
         return
+    if not (setting.bounds or _may_meet_period(path, setting)):
+        return
     scales = _scales(path, setting)
     period = setting.meet_date() if any(scale.is_date for scale in scales) else ()
     for bound in (*setting.bounds, *period):
@@ -124,6 +126,17 @@ def bounded(path: Path, setting: Setting) -> Iterator[Path]:
             yield _counted(
                 path, Filter(path.plan, degree.measure, bound.conditions), degree, bound.words, **changes
             )
+
+
+def _may_meet_period(path: Path, setting: Setting) -> bool:
+    """Told from the sample, since the offers of a large set are dear."""
+    if setting.has_met_date:
+        return bool(setting.meet_date())
+    sample = replace(path, plan=plans.Start(tuple(sorted(path.members, key=repr))))
+    dated = (value for values in qualifiers(path, setting).values() if (value := _figure(values)))
+    return any(scale.is_date for scale in _scales(sample, setting)) or any(
+        one.kind is Kind.DATE for one in dated
+    )
 
 
 def _usual(dates: Sequence[_Scale], path: Path, setting: Setting) -> list[_Scale]:

@@ -192,6 +192,10 @@ class Setting:
             self._period = self._as_bounds(period) if period else ()
         return self._period
 
+    @property
+    def has_met_date(self) -> bool:
+        return self._period is not None
+
     def _as_bounds(self, period: Period) -> tuple[Bound, ...]:
         first, end = (Literal(str(day), Kind.DATE) for day in (period.first, period.last + timedelta(1)))
         # Where the question words it otherwise, it stands after the last word.

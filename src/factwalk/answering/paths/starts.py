@@ -8,7 +8,8 @@ from factwalk.answering.fact_text import is_prose, name_of
 from factwalk.answering.mentions import Mention
 from factwalk.answering.paths.path import ONE_OF, Path, Stop
 from factwalk.answering.paths.setting import Setting
-from factwalk.graphs.plans import SetPlan, Start
+from factwalk.answering.survey import Survey
+from factwalk.graphs.plans import Start
 from factwalk.graphs.terms import Node, Term
 from factwalk.text import spoken
 
@@ -121,10 +122,9 @@ def seed_starts(setting: Setting) -> list[Path]:
 
 
 def type_starts(setting: Setting) -> Iterator[Path]:
-    for name in setting.likely_types:
-        if members := setting.survey.result(plan := setting.survey.of_type(name)).terms:
-            yield type_start(plan, name, members)
+    return filter(None, (type_start(name, setting.survey) for name in setting.likely_types))
 
 
-def type_start(plan: SetPlan, name: str, members: tuple[Term, ...]) -> Path:
-    return Path(plan, (Stop(members[0], spoken(name)),), members, kinds=(spoken(name),))
+def type_start(name: str, survey: Survey) -> Path | None:
+    members = survey.result(plan := survey.of_type(name)).terms
+    return Path(plan, (Stop(members[0], spoken(name)),), members, kinds=(spoken(name),)) if members else None

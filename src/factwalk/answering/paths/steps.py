@@ -161,8 +161,10 @@ def widened(path: Path, setting: Setting) -> list[Path]:
 
 def leads_back(fact: Fact, setting: Setting) -> bool:
     """Levels only make sense where nothing leads back, as it does between friends or on a road."""
-    around = Intersect(Start((fact.subject,)), Reach(Start((fact.object,)), fact.relation))
-    return bool(setting.survey.result(around).terms)
+    start, end = Start((fact.subject,)), Start((fact.object,))
+    # One step mostly tells, and spares going round the whole graph.
+    ways = (Follow(end, fact.relation), Reach(end, fact.relation))
+    return any(setting.survey.result(Intersect(start, way)).terms for way in ways)
 
 
 def qualifiers(path: Path, setting: Setting) -> dict[str, list[Term]]:

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from factwalk.answering.fact_text import name_of
-from factwalk.answering.paths.beam import Beam
 from factwalk.answering.paths.path import Path
+from factwalk.answering.paths.setting import Setting
 from factwalk.answering.paths.steps import onto_qualifiers, steps
 from factwalk.events import Option
 from factwalk.graphs.plan_text import describe
@@ -34,8 +34,8 @@ class Table:
 
 
 class Board:
-    def __init__(self, beam: Beam) -> None:
-        self.beam, self.setting = beam, beam.setting
+    def __init__(self, setting: Setting) -> None:
+        self.setting = setting
         self.results: dict[str, Path | Table] = {}
         self.steps: dict[str, Path] = {}
         self._steps_text: list[str] = []

@@ -113,8 +113,8 @@ def _measure(step: Path) -> Measure:
 def _search(text: str, board: Board) -> list[Path]:
     survey, found = board.setting.survey, []
     for name in survey.types:
-        if search_key(name) == search_key(text) and (members := survey.result(plans.OfType(name)).terms):
-            found.append(type_start(plans.OfType(name), name, members))
+        if search_key(name) == search_key(text) and (start := type_start(name, survey)):
+            found.append(start)
     matches = survey.graph.search(text, _MOST_FOUND) if text.strip() else []
     for term in dict.fromkeys(match.term for match in matches):
         mention = next((mention for mention in board.setting.mentions if term in mention.terms), None)

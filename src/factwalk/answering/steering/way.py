@@ -34,7 +34,7 @@ _TELLING = (Action.CHAT, Action.DESCRIBE, Action.CONNECT)
 
 def by_steering(beam: Beam) -> Generator[Event, None, Answer | str | None]:
     """The answer, grounded or unsure; or why there is none; or None if this model cannot steer here."""
-    board, question = Board(beam), beam.setting.question
+    board, question = Board(beam.setting), beam.setting.question
     starts = board.add(beam.starts[:_MOST_STARTS])
     if not beam.setting.survey.is_all_tables:
         paths = yield from explore(beam, min(question.depth, _SHORTLIST_DEPTH))
@@ -100,8 +100,7 @@ def _told(move: Move) -> str:
 def _ended(move: Move, board: Board, turn: int) -> Generator[Event, None, Answer | str]:
     setting = board.setting
     question, survey, model = setting.question, setting.survey, setting.model
-    names = [name for name in dict.fromkeys(move.results) if name in board.results]
-    chosen = [board.results[name] for name in names]
+    chosen = {name: board.results[name] for name in move.results if name in board.results}
     if move.action is Action.CHAT:
         return small_talk(question, survey, model)
     if move.action is Action.DECLINE:
@@ -125,18 +124,19 @@ def _ended(move: Move, board: Board, turn: int) -> Generator[Event, None, Answer
             plan_alternative(one.program, survey.graph)
             if isinstance(one, Path)
             else alternative(one.rows, one.answer)
-            for one in chosen
+            for one in chosen.values()
         ]
         return unsure(question.text, readings)
     # A middling model also names the results on the way to its answer.
-    passed = {earlier for one in chosen if isinstance(one, Path) for earlier in one.earlier()}
-    ends = [one for one in chosen if isinstance(one, Table) or not (one in passed or _is_bare(one))]
+    passed = {earlier for one in chosen.values() if isinstance(one, Path) for earlier in one.earlier()}
+    ends = {
+        k: one for k, one in chosen.items() if isinstance(one, Table) or not (one in passed or _is_bare(one))
+    }
     if not ends:
         raise Misstep("That result is only a name, with no fact behind it.")
-    names = [name for name, one in zip(names, chosen, strict=True) if any(one is end for end in ends)]
-    answer = _answer(ends, move._replace(results=names), board)
+    answer = _answer([*ends.values()], move._replace(results=[*ends]), board)
     yield Offered(turn, tuple(map(board.option, board.results)), final=True)
-    yield Chosen(turn, tuple(map(board.option, names)), move.reason)
+    yield Chosen(turn, tuple(map(board.option, ends)), move.reason)
     return framed(answer, model)
 
 

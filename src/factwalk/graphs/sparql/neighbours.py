@@ -1,6 +1,6 @@
 """The triples around terms, fetched by flat queries that start from those terms, and kept for a question."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from factwalk.graphs.plans import Direction
@@ -10,6 +10,9 @@ from factwalk.graphs.sparql.offers import Step
 from factwalk.graphs.sparql.patterns import oriented
 from factwalk.graphs.sparql.syntax import IRI, LITERAL, Rdf, Row, union, values
 from factwalk.graphs.terms import Fact, Literal, Node, Relation, Term
+
+# Well under a server's usual cap, beyond which it sorts the whole result again for each page.
+_ROWS_AT_ONCE = 5000
 
 # Triples, and whether a bound left some out.
 Found = tuple[list[Triple], bool]
@@ -24,6 +27,7 @@ class Neighbours:
     # The most triples that one step reads, and how many terms one query starts from.
     bound = 500_000
     terms_at_once = 499  # a round number of rows would have to be checked for a cap
+    terms_at_first = 29  # until it is known how many triples they have
 
     def __init__(self, catalog: SparqlCatalog) -> None:
         self.catalog = catalog
@@ -38,7 +42,9 @@ class Neighbours:
         missing = self.lacking(terms, step)
         room = limit = limit or self.bound
         cut = (step, limit, frozenset(missing)) in self._cut
-        for some in () if cut else batches(missing, self.terms_at_once):
+        size = self.terms_at_first
+        while missing and not cut:
+            some, missing = missing[:size], missing[size:]
             triples, cut = self._fetch(some, way, predicate, room)
             self.keep(triples, way)
             if cut:
@@ -46,6 +52,7 @@ class Neighbours:
                 break
             room -= len(triples)
             self._whole[step].update(some)
+            size = min(max(len(some) * _ROWS_AT_ONCE // (len(triples) + 1), 1), self.terms_at_once)
         return [triple for term in terms for triple in self._triples[term].get(step, ())], cut
 
     def lacking(self, terms: Iterable[Term], step: Step) -> list[Term]:
@@ -151,18 +158,33 @@ class Neighbours:
         return self.catalog.select(f"SELECT * {{ {pattern} }} LIMIT {limit}")
 
     def _statements(self, triples: Sequence[Triple]) -> Iterator[Row]:
-        statements, subjects = self.catalog.statements, defaultdict[Rdf, dict[Rdf, None]](dict)
-        for subject, predicate, _ in triples:
-            if statements.may_describe(predicate.value):
-                subjects[predicate][subject] = None
-        for predicate, own in subjects.items():
-            for some in batches(list(own)):
+        statements, by_predicate = self.catalog.statements, defaultdict[Rdf, list[Triple]](list)
+        for triple in triples:
+            if statements.may_describe(triple[1].value):
+                by_predicate[triple[1]].append(triple)
+        for predicate, own in by_predicate.items():
+            subjects, objects = (Counter(triple[end] for triple in own) for end in (0, 2))
+            # The end with fewer terms is the one that the step began at, so few other statements come along.
+            backwards = len(objects) < len(subjects) and all(term.kind == IRI for term in objects)
+            for some in _runs(objects if backwards else subjects, self.terms_at_once):
                 rows = self.catalog.select(
-                    f"""SELECT ?s ?o ?st ?k ?v {{ {values("?s", some)}
+                    f"""SELECT ?s ?o ?st ?k ?v {{ {values("?o" if backwards else "?s", some)}
                     {statements.about("?s", predicate.value, "?o", "?st")}
                     {statements.qualifiers("?st", "?k", "?v")} }}"""
                 )
                 yield from (row | {"p": predicate} for row in rows)
+
+
+def _runs(triples_of: Counter[Rdf], most: int) -> Iterator[list[Rdf]]:
+    """A statement takes a row for itself and one for each qualifier."""
+    run, triples = list[Rdf](), 0
+    for term, count in triples_of.items():
+        if run and (len(run) == most or 3 * (triples + count) > _ROWS_AT_ONCE):
+            yield run
+            run, triples = [], 0
+        run.append(term)
+        triples += count
+    yield run
 
 
 def _can_leave(term: Term, way: Direction) -> bool:

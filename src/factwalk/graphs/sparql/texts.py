@@ -83,9 +83,11 @@ class Texts:
     def _named_by_iri(self, pattern: str, limit: int, order: str = "") -> set[Rdf]:
         catalog = self._catalog
         test = f"FILTER(REGEX(?text, {string(pattern)}))" if pattern else ""
+        # As one path of alternatives, this takes Virtuoso thirty times as long.
+        unnamed = " ".join(f"MINUS {{ ?x {iri(predicate)} ?name }}" for predicate in catalog.naming)
         rows = catalog.select(
             f"""SELECT ?x {{ {{ SELECT DISTINCT ?x {{ {catalog.fact_ends("?x")} }} }}
-            MINUS {{ ?x {"|".join(map(iri, catalog.naming))} ?name }}
+            {unnamed}
             BIND(LCASE(REPLACE(STR(?x), "^.*[/#]", "")) AS ?text) {test} }} {order} LIMIT {limit}"""
         )
         return {row["x"] for row in rows}

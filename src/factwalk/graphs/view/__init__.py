@@ -17,7 +17,6 @@
 | the query in plain words | `reading(statement)` |
 | an answer with evidence | `factwalk.answering.tables.table_answer(view, result, question)` |
 | another reading, without evidence | `factwalk.answering.tables.alternative(result)` |
-| part of a table that is too large | `view.within({table: plan})` |
 
 In a derived table, a relation that ends in nodes gives two columns: `spouse` has the node's name, and its
 `twin`, `spouse_id`, has the id and the `link`. A relation's own table has `subject` and `object` likewise.

@@ -81,7 +81,7 @@ def _rows(view: View, source: Source, tests: list[exp.Expr]) -> SetPlan:
     """Takes the tests that it has used out of the list."""
     if source.table is None or source.table.relation:
         raise _Untranslatable
-    plan: SetPlan = view.restrictions.get(source.table) or plans.OfType(source.table.type)
+    plan: SetPlan = plans.OfType(source.table.type)
     while own := [test for test in tests if source in _sources(test)]:
         tests.remove(test := own[0])
         if _sources(test) == {source}:

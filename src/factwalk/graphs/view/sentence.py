@@ -125,7 +125,8 @@ class _Words:
         shown = [e for e in select.expressions if e.unalias() not in keys] or select.expressions
         what = _listed([self.value(projection) for projection in shown])
         sources, conditions = self._sources(select)
-        parts = [f"the {'different values of ' if select.args.get('distinct') else ''}{what}{sources}"]
+        lead = "whether" if isinstance(shown[0].unalias(), exp.Exists) else "the"
+        parts = [f"{lead} {'different values of ' if select.args.get('distinct') else ''}{what}{sources}"]
         if where := select.args.get("where"):
             conditions += [test for test in conjuncts(where.this) if not _is_link(test)]
         if conditions:

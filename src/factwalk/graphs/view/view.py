@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from copy import copy
 from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -12,7 +11,7 @@ from sqlglot import exp
 
 from factwalk.graphs.base import Graph
 from factwalk.graphs.columns import Version
-from factwalk.graphs.plans import Filter, Intersect, OfType, Property, SetPlan
+from factwalk.graphs.plans import Filter, OfType, Property
 from factwalk.graphs.terms import Term
 from factwalk.graphs.view.cells import Cell, Records, read_column, read_records
 from factwalk.graphs.view.cures import cured
@@ -74,11 +73,10 @@ class View:
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
         version = graph.version()
-        self._shape = shape = version.shape or version
+        shape = version.shape or version
         with _kept_lock:
             self._kept = _kept.get(shape) or _kept.setdefault(shape, _Kept())
         self._engine = Engine() if version.shape else self._kept.engine
-        self.restrictions: Mapping[Table, SetPlan] = {}
 
     @property
     def schema(self) -> Schema:
@@ -86,16 +84,6 @@ class View:
             with self._kept.engine.locked():
                 self._kept.schema = self._kept.schema or schema_of(self.graph)
         return self._kept.schema
-
-    def within(self, plans: Mapping[Table, SetPlan]) -> "View":
-        """A view in which these tables have only a plan's members, or the facts about them."""
-        view = copy(self)
-        view._engine = Engine()
-        view.restrictions = {
-            table: Intersect(plan, OfType(table.type)) if table.type else plan
-            for table, plan in plans.items()
-        }
-        return view
 
     def resolve(self, query: str | exp.Expr) -> CheckedStatement:
         """Checks a query's names without running it."""
@@ -183,13 +171,12 @@ class View:
         return self._engine.fetch(sql_of(cured(tree)), parameters, limit, seconds)
 
     def _records(self, table: Table) -> Records:
-        most, within = self.graph.most_rows, self.restrictions.get(table)
-        if table.rows > most and within is None:
+        if table.rows > (most := self.graph.most_rows):
             raise OverLimit(
                 f"The table {table.name} has {table.rows:,} rows, and at most {most:,} are loaded from this "
                 "kind of graph. Ask about a named thing with `factwalk ask`, or import a part of the graph."
             )
-        return read_records(self.graph, table, most, within)
+        return read_records(self.graph, table, most)
 
     def _index(self, statement: CheckedStatement) -> None:
         """SQLite makes a passing index for each join, but scans anew for each row of an outer query."""

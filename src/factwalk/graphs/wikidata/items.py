@@ -48,7 +48,7 @@ UNIT = "unit"
 
 class Items(Neighbours):
     bound = 10_000
-    terms_at_once = 2000
+    terms_at_once = terms_at_first = 2000
     catalog: WikidataCatalog
 
     def __init__(self, catalog: WikidataCatalog) -> None:

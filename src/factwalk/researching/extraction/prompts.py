@@ -36,6 +36,40 @@ FACTS = Form(
 )
 
 
+FURTHER_FACTS = Form(
+    "For each of the missing names and dates, give the one fact that the text states about it, with it as the "
+    "object. The subject is the named thing that the text ties it to. Keep the relation short.",
+    FACTS.fields,
+    (
+        (
+            "# Mia Dorn\n[1] Mia Dorn (born 4 May 1950) founded Haldor in Basel.\n[2] Her life inspired Tom "
+            'Reyes\'s novel "Iron Spout".\nMissing: 4 May 1950; Basel; Tom Reyes',
+            "Mia Dorn | birth date | 4 May 1950 | 1\nHaldor | founded in | Basel | 1\n"
+            "Iron Spout | author | Tom Reyes | 2",
+        ),
+        (
+            "# Skua\n[1] The Skua is a 1998 ferry that serves Holm.\n[2] She was the first flagship of the "
+            "Tarn Line.\nMissing: 1998; Tarn Line",
+            "Skua | year | 1998 | 1\nSkua | first flagship of | Tarn Line | 2",
+        ),
+    ),
+    tokens=FACTS.tokens,
+)
+_ITEMS = (
+    ("founded by: the brothers Ole Lund and Per Lund", "Ole Lund; Per Lund"),
+    ("born in: Basel, Switzerland", "Basel, Switzerland"),
+    ("calls at: Holm, Isle of Tarn and Norwick", "Holm; Isle of Tarn; Norwick"),
+    ("built by: Haldor and Sons", "Haldor and Sons"),
+    ("based on: Tom Reyes's novel Grey Harbour (1994)", "Grey Harbour"),
+    ("member of: Royal Society of Velden", "Royal Society of Velden"),
+)
+
+
+def items(relation: str, value: str) -> Prompt:
+    task = "Copy the name of each thing that the value gives, with semicolons between different things."
+    return Prompt(f"{relation}: {value}", task, _ITEMS, stop=("\n",))
+
+
 def relations_request(wanted: Sequence[str], usual: Sequence[str]) -> str:
     if wanted:
         return f"Use only these relations: {', '.join(wanted)}"

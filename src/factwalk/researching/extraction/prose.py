@@ -1,22 +1,24 @@
 """Has the model list a piece's facts, and keeps those that their sentences bear out."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from factwalk.researching.extraction import prompts
 from factwalk.researching.extraction.claims import IS_A, Claim, NameMention
 from factwalk.researching.extraction.page import relation_name
 from factwalk.researching.extraction.pieces import Piece, ProseFinding, Wanted, quote_for
-from factwalk.researching.names import name_key
+from factwalk.researching.names import name_key, names_in
 from factwalk.researching.reader import BELIEVED, Excerpt, Quote, Reader, Record
 from factwalk.researching.reader.forms import spelling
 from factwalk.researching.reader.judge import language_of, terms
 from factwalk.researching.reader.reader import holders
 from factwalk.sources import Passage
+from factwalk.text import mentions
 from factwalk.text.amounts import day_in
 
 _MOST_FACTS, _FACTS_A_SENTENCE = 24, 4
+_MOST_MISSING, _SEPARATORS = 6, 8
 _LONGEST_RELATION = 6  # words
 _QUOTED = re.compile(r'^["“„]([^"“”]+)["”“]$')
 
@@ -28,11 +30,40 @@ def read_piece(reader: Reader, piece: Piece, wanted: Wanted) -> dict[str, Any]:
     excerpt = Excerpt((Quote(passage.id, text) for text in sentences), {passage.id: passage})
     request = prompts.relations_request(wanted.relations, piece.usual)
     most = min(_MOST_FACTS, _FACTS_A_SENTENCE * (len(sentences) + 1))
-    records = reader.records(prompts.FACTS, excerpt, request, most)
+    records = list(_itemised(reader.records(prompts.FACTS, excerpt, request, most), excerpt, reader))
     findings = dict.fromkeys(filter(None, (_finding(one, excerpt, piece, wanted, reader) for one in records)))
+    # A model stops early, and the names that no fact has show where.
+    if findings and not wanted.relations and (missing := _unused(piece, findings)[:_MOST_MISSING]):
+        further = reader.records(
+            prompts.FURTHER_FACTS, excerpt, f"Missing: {'; '.join(missing)}", len(missing)
+        )
+        further = [one for one in further if any(mentions(one.fields[2], name) for name in missing)]
+        findings |= dict.fromkeys(
+            filter(None, (_finding(one, excerpt, piece, wanted, reader) for one in further))
+        )
+        records += further
     names = (end for one in findings for end in (one.subject, *[one.object] * (not one.literal)))
     types = {name: _type(name, excerpt, wanted, reader) for name in dict.fromkeys(names) if wanted.types}
     return {"findings": list(findings), "types": types, "dropped": len(records) - len(findings)}
+
+
+def _itemised(records: Iterable[Record], excerpt: Excerpt, reader: Reader) -> Iterator[Record]:
+    """An object with several names in it may be a list, or a description of one thing."""
+    text = excerpt.text(numbered=False)
+    for record in records:
+        subject, relation, value = record.fields
+        items: list[str] = []
+        if len([name for name in names_in(text) if mentions(value, name) and name[0].isalpha()]) > 1:
+            reply = reader.write(
+                prompts.items(relation, value), reader.model.count_tokens(value) + _SEPARATORS
+            )
+            items = [item for item in map(str.strip, reply.text.split(";")) if spelling(item, value)]
+        yield from (Record((subject, relation, item), record.quote) for item in items or [value])
+
+
+def _unused(piece: Piece, findings: Iterable[ProseFinding]) -> list[str]:
+    said = " | ".join([piece.subject, *(part for one in findings for part in one[:3])])
+    return [name for name in names_in(piece.text) if not mentions(said, name)]
 
 
 def _finding(

@@ -105,11 +105,11 @@ def _whole(case: InquiryCase, chain: Finding | None, reader: Reader) -> Finding 
     if not chain and record and every_step and words(record.fields[0]) in CLOSED:
         return Finding((record.fields[0].lower(),), SUPPORTED, tuple(dict.fromkeys(quotes)))
     whole = record and checked(question, record, excerpt, reader, chain.quotes[:-1] if chain else quotes)
-    if not chain and whole and whole.grounded and every_step:
-        return whole
-    if chain and not (whole and whole.grounded):
-        if reader.support(question, chain.value, excerpt, chain.quotes) >= BELIEVED:
-            return chain
+    if whole and whole.grounded:
+        if every_step and not chain:
+            return whole
+    elif chain and reader.support(question, chain.value, excerpt, chain.quotes) >= BELIEVED:
+        return chain
     guess = _likeliest(question, [*filter(None, [chain, whole]), *answers.values()], excerpt, reader)
     return guess and replace(guess, confidence=GUESSED)
 
