@@ -16,7 +16,7 @@ from pathlib import Path
 from fit_weights import HERE, chance_by, fit_chance, outcome, show
 
 import factwalk
-from factwalk.answering.endings import WORTH_OFFERING, Finding, second_opinion
+from factwalk.answering.endings import WORTH_OFFERING, Proposal, second_opinion
 from factwalk.answering.intent import Intent
 from factwalk.answering.mentions import link
 from factwalk.answering.paths.beam import Beam
@@ -45,7 +45,7 @@ def tuning_cases(spider: Path) -> list[Case]:
 
 
 def observe(case: Case, graph: factwalk.Graph, model: factwalk.Model) -> Iterator[tuple[str, Signals, bool]]:
-    def is_right(found: Finding) -> bool:
+    def is_right(found: Proposal) -> bool:
         first = found.readings[0]
         return bool(case.answers) and score(case, first.values, True, first.rows)["exact_match"] == 1
 

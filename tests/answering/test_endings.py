@@ -2,7 +2,7 @@
 
 import pytest
 
-from factwalk.answering.endings import Finding, ending, weighed_together
+from factwalk.answering.endings import Proposal, ending, weighed_together
 from factwalk.events import Alternative, Answer
 
 
@@ -12,7 +12,7 @@ def finding(confidence, *results, **more):
         yield
 
     readings = [Alternative(f"reading of {values}", list(values), ["value"], []) for values in results]
-    return Finding(lambda: "lacking", lambda: readings, confidence, settle, **more)
+    return Proposal(lambda: "lacking", lambda: readings, confidence, settle, **more)
 
 
 def ended(path, query):

@@ -78,6 +78,11 @@ def test_small_talk_states_no_fact(walked, opinionated, says, text):
     assert (answer.answer, answer.grounded, answer.values, answer.notes) == (text, False, [], [])
 
 
+def test_a_casual_question_about_the_records_is_no_small_talk(walked, opinionated):
+    model = opinionated(picks=["look-up", "chat"], says={"State no facts": "Hello."})
+    assert walked("whats new", model)[-1].answer != "Hello."
+
+
 def test_a_follow_up_is_answered_as_the_model_restates_it(walked, opinionated, vault):
     earlier = Answer("Which keys has Vault?", "", ["K1", "K2"], grounded=True)
     model = opinionated("keeper", says={"Rewrite": "Who is the keeper of Vault?"})

@@ -27,6 +27,7 @@ _FORMS = {
     "concepts": concept_map.CONCEPTS,
     "link": concept_map.LINK,
     "facts": extraction.FACTS,
+    "overlooked": extraction.FURTHER_FACTS,
 }
 _SAMPLES = {
     "check": checks.claim_check("‹text›", "‹claim›")[0],
@@ -49,6 +50,8 @@ _SAMPLES = {
     "column": matrix.column_question("‹topic›", "‹feature›", False),
     "column_closed": matrix.column_question("‹topic›", "‹feature›", True),
     "column_kind": matrix.column_kind("‹topic›", "‹feature›", [])[0],
+    "items": extraction.items("‹relation›", "‹value›"),
+    "best": tree.best_answer("‹text›", "‹question›", ["‹answers›"])[0],
     "type": extraction.kind("‹text›", "‹name›", ["‹types›"]),
     "synonym": extraction.same_relation("‹subject›", "‹one›", "‹end›", "‹other›")[0],
 }
@@ -111,6 +114,8 @@ class ScriptedReader(Model):
         self.spots = []
         # The open questions to pick, in this order, before it has enough. With None it picks them all.
         self.picks = None
+        # Which of the answers to a question's steps it takes for that of the whole.
+        self.likeliest = ""
         # The heading to pick for an open question, and what it writes from all the points.
         self.section, self.summary = "", NONE
         # The first rows of tables that are headers.
@@ -121,6 +126,8 @@ class ScriptedReader(Model):
         self.products, self.strangers = [], []
         # `same` has sets of labels or questions that mean one thing.
         self.concepts, self.types, self.same = [], {}, []
+        # The facts that it gives only when it is asked about a missing name.
+        self.overlooked = []
         # The reply to a prompt that is not one of the jobs'.
         self.otherwise = NONE
         assert script.keys() <= vars(self).keys() | {"name"}
@@ -255,6 +262,15 @@ class ScriptedReader(Model):
 
     def _facts(self, text, request):
         return _lines(text, self._cued())
+
+    def _overlooked(self, text, request):
+        return _lines(text, ((*fact, fact[2]) for fact in self.overlooked))
+
+    def _items(self, relation, value):
+        return value.replace(" and ", "; ")
+
+    def _best(self, options, text, question, answers):
+        return next((at for at, option in enumerate(options) if option == self.likeliest), 0)
 
     def _type(self, options, text, name, types):
         return options.index(self.types.get(name, extraction.OTHER))

@@ -13,7 +13,7 @@ GROUNDED, WORTH_OFFERING = 0.75, 0.25
 
 
 @dataclass(frozen=True)
-class Finding:
+class Proposal:
     """One way's readings, best first, and the chance that the first is what was asked."""
 
     # Why there is no answer, if none of the readings can be used.
@@ -40,7 +40,7 @@ class Finding:
         return bool(values) and any(set(reading.values) == set(values) for reading in self.readings)
 
 
-def second_opinion(path: Finding, query: Finding) -> Signals:
+def second_opinion(path: Proposal, query: Proposal) -> Signals:
     """The two ways seldom make the same mistake, so one query with the path's result counts for much."""
     return {
         "path": log_odds(path.confidence),
@@ -49,7 +49,7 @@ def second_opinion(path: Finding, query: Finding) -> Signals:
     }
 
 
-def awaiting_support(path: Finding) -> Sequence[str]:
+def awaiting_support(path: Proposal) -> Sequence[str]:
     """The path's values, if one query that gave them too would ground it."""
     if path.confidence < WORTH_OFFERING or path.ceiling < path.enough:
         return ()
@@ -57,7 +57,7 @@ def awaiting_support(path: Finding) -> Sequence[str]:
     return path.readings[0].values if seconded >= path.enough else ()
 
 
-def weighed_together(path: Finding, query: Finding) -> tuple[Finding, Finding]:
+def weighed_together(path: Proposal, query: Proposal) -> tuple[Proposal, Proposal]:
     if not path.readings:
         return path, query
     if path.confidence >= WORTH_OFFERING:
@@ -75,7 +75,7 @@ def weighed_together(path: Finding, query: Finding) -> tuple[Finding, Finding]:
     )
 
 
-def ending(question: str, *findings: Finding) -> Generator[Event, None, Answer | str]:
+def ending(question: str, *findings: Proposal) -> Generator[Event, None, Answer | str]:
     """The answer, grounded or unsure, or else why there is none, which the first finding tells."""
     ranked = sorted(findings, key=lambda finding: -finding.confidence)
     best = ranked[0]

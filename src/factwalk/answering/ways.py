@@ -4,7 +4,7 @@ from collections.abc import Generator, Iterator, Sequence
 from dataclasses import replace
 
 from factwalk.answering.connections import asks_for_a_link, connection
-from factwalk.answering.endings import Finding, awaiting_support, ending, weighed_together
+from factwalk.answering.endings import Proposal, awaiting_support, ending, weighed_together
 from factwalk.answering.intent import COMPUTED, Ask, Intent
 from factwalk.answering.memory import from_memory
 from factwalk.answering.mentions import link
@@ -144,7 +144,7 @@ def _on_graph(beam: Beam, intent: Intent) -> _Search:
     return (yield from ending(setting.question.text, path))
 
 
-def is_worth_a_query(path: Finding, setting: Setting, intent: Intent) -> bool:
+def is_worth_a_query(path: Proposal, setting: Setting, intent: Intent) -> bool:
     """The view of a graph without types has no links, so it only serves what is to be computed."""
     computed = sum(map(intent.belief.__getitem__, COMPUTED)) > _LIKELY or setting.bounds
     return bool((computed or len(setting.survey.labels) > 1 or not path.settle) and setting.survey.view)
@@ -152,7 +152,7 @@ def is_worth_a_query(path: Finding, setting: Setting, intent: Intent) -> bool:
 
 def _queried(
     setting: Setting, intent: Intent, expected: Sequence[str] = ()
-) -> Generator[Event, None, Finding | None]:
+) -> Generator[Event, None, Proposal | None]:
     if not (view := setting.survey.view):
         return None
     question, model = setting.question, setting.model

@@ -164,6 +164,31 @@ def test_a_period_is_counted_from_today(walked, opinionated, triples):
     assert set(answer.values) == {"Fair", "Auction"}
 
 
+def test_a_whole_day_does_not_answer_for_a_part_of_it(walked, opinionated, triples):
+    from datetime import date
+
+    days = {"Regatta": "2031-05-08", "Fair": "2031-05-12"}
+    graph = triples(*(f"{name}|{fact}" for name in days for fact in (f"day|{days[name]}", "venue|Old Quay")))
+
+    def answer(*picks):
+        model = opinionated("day: tomorrow", picks=["tomorrow", *picks])
+        return walked("What has Old Quay as its venue tomorrow?", model, graph, today=date(2031, 5, 7))[-1]
+
+    assert answer().values == ["Regatta"]
+    assert not answer("evening").grounded
+
+
+@pytest.mark.parametrize(("reads", "values"), [("yes", ["yes"]), ("no", [])])
+def test_that_there_is_a_fact_is_a_yes_only_if_the_fact_says_so(walked, opinionated, triples, reads, values):
+    model = opinionated("ramp", "Answer: yes", picks=["EXISTS"])
+    choose = model.choose
+    model.choose = lambda prompt, options: (
+        Choice(options.index(reads)) if {"no", "unknown"} <= set(options) else choose(prompt, options)
+    )
+    answer = walked("Has Old Quay a ramp?", model, triples("Old Quay|ramp|closed", "Old Quay|town|Holm"))[-1]
+    assert [value for value in answer.values if value == "yes"] == values
+
+
 def test_edges_with_descriptions_are_offered_one_by_one(walked, opinionated, tmp_path):
     edges = {
         "KETCH": "Mara sails the old ketch along the coast every summer.",

@@ -64,6 +64,7 @@ def test_what_the_graph_lacks_is_named_and_never_repaired(ask, question, query, 
         "SELECT name FROM members WHERE dues IN (SELECT dues FROM boats)",
         "SELECT joined FROM members GROUP BY joined ORDER BY COUNT(*) DESC LIMIT 1",
         "SELECT name FROM members WHERE dues = 120",
+        "SELECT COUNT(*) FROM boats WHERE class = 'dinghy' AND class = 'keelboat'",
         "SELECT 42",
         "DROP TABLE members",
     ],
@@ -71,3 +72,27 @@ def test_what_the_graph_lacks_is_named_and_never_repaired(ask, question, query, 
 def test_a_query_that_would_mean_nothing_is_not_used(ask, query):
     answer = ask("What about that?", query, picks="none")
     assert (answer.grounded, answer.query) == (False, None)
+
+
+@pytest.fixture
+def programme(tmp_path):
+    (tmp_path / "halls.csv").write_text("hall id,name\n1,Quay\n2,Loft\n", "utf-8")
+    talks = (f"{n},Talk {'ABCDEFGHI'[n]},{n % 2 + 1},{n + 9}:00" for n in range(1, 9))
+    (tmp_path / "talks.csv").write_text("\n".join(["talk id,name,hall id,begins", *talks]), "utf-8")
+    return tmp_path
+
+
+@pytest.mark.parametrize(("said", "values"), [("15", ["Talk G"]), ("3pm", ["Talk G"]), ("4", [])])
+def test_a_full_hour_may_be_given_as_a_bare_number(ask, programme, said, values):
+    query = "SELECT name FROM talks WHERE begins = '15:00'"
+    assert ask(f"What is on at {said}?", query, graph=programme, picks="none").values == values
+
+
+def test_of_two_columns_of_one_name_the_one_that_is_not_given_is_meant(ask, programme):
+    query = "SELECT name FROM talks t JOIN halls h ON t.hall_id = h.hall_id WHERE h.name = 'Quay'"
+    assert ask("What is on in Quay?", query, graph=programme).values == [
+        "Talk C",
+        "Talk E",
+        "Talk G",
+        "Talk I",
+    ]

@@ -60,3 +60,17 @@ def test_a_sentence_that_pages_repeat_says_the_same_of_each(run, stored):
     )
     pages = {f"{name}.md": f"# {name}\nPlease bring sturdy boots for the muddy path." for name in walks}
     assert stored(run(pages, model)) == [f"{name}|bring|sturdy boots" for name in sorted(walks)]
+
+
+def test_a_list_of_names_gives_a_fact_for_each(run, stored):
+    model = ScriptedReader(("Brightwell", "founded by", "Orla Finch and Tam Reed"))
+    result = run({"a.md": "The firm Brightwell was founded by Orla Finch and Tam Reed."}, model)
+    assert stored(result) == ["Brightwell|founded by|Orla Finch", "Brightwell|founded by|Tam Reed"]
+
+
+def test_a_name_that_no_fact_has_is_asked_about(run, stored):
+    overlooked = [("Brightwell", "seat", "Norwick"), ("Brightwell", "owner", "Orla Finch")]
+    model = ScriptedReader(("Brightwell", "founded by", "Orla Finch"), overlooked=overlooked)
+    result = run({"a.md": "The firm Brightwell was founded by Orla Finch in Norwick."}, model)
+    assert [call["request"] for call in model.calls("overlooked")] == ["Missing: Norwick"]
+    assert stored(result) == ["Brightwell|founded by|Orla Finch", "Brightwell|seat|Norwick"]

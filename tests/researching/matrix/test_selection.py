@@ -27,3 +27,12 @@ def test_a_page_about_another_kind_of_thing_gives_no_row_and_no_cell(compare):
 def test_a_name_that_the_page_lacks_gives_no_row(compare, model, monkeypatch):
     monkeypatch.setattr(model, "_named", lambda text: ["Quill"])
     assert compare({"a.md": f"# Electric kettles\n\n{FIELDS}"}).solutions == []
+
+
+def test_those_who_use_a_page_s_subject_get_no_row(compare, model, monkeypatch):
+    def subject(text, request):
+        return "none" if "Norvik" in text else "Quill | 1"
+
+    monkeypatch.setattr(model, "_subject", subject)
+    page = "# Quill\n\nQuill boils water. It is small.\n\n## Users\n\nNorvik sells electric kettles."
+    assert compare({"a.md": page}).solutions == ["Quill"]

@@ -10,7 +10,7 @@ from factwalk.answering.fact_text import name_of, wording
 from factwalk.answering.intent import Ask
 from factwalk.answering.paths.joins import narrowed
 from factwalk.answering.paths.path import ONE_OF, Line, Path
-from factwalk.answering.paths.setting import Bound, Setting
+from factwalk.answering.paths.setting import Limit, Setting
 from factwalk.answering.paths.steps import qualifiers
 from factwalk.answering.survey import far_end
 from factwalk.graphs import plans
@@ -97,7 +97,7 @@ def _is_set(path: Path) -> bool:
     return len(path.members) > 1 and (not path.echoes or path.is_list)
 
 
-def _using(path: Path, bound: Bound) -> tuple[tuple[int, float], ...]:
+def _using(path: Path, bound: Limit) -> tuple[tuple[int, float], ...]:
     return (*path.used, *((position, 1.0) for position in bound.span))
 
 
@@ -153,7 +153,7 @@ def _usual(dates: Sequence[_Scale], path: Path, setting: Setting) -> list[_Scale
     ]
 
 
-def _during(path: Path, bound: Bound, scales: Sequence[_Scale]) -> Iterator[Path]:
+def _during(path: Path, bound: Limit, scales: Sequence[_Scale]) -> Iterator[Path]:
     """The facts whose two dates enclose the period. One without an end still holds."""
     if not isinstance(step := path.plan, Follow):
         return

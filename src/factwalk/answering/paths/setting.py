@@ -38,7 +38,7 @@ _natures: WeakKeyDictionary[Model, dict[str, str]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
-class Bound:
+class Limit:
     """A figure or a period of the question, as a test on values; or else a list's length, or a place."""
 
     span: range
@@ -59,7 +59,7 @@ class Setting:
     # None where no call may be spent on a shortlist.
     intent: Intent | None
     sentence: Sentence = field(init=False)
-    _period: tuple[Bound, ...] | None = field(init=False, default=None)
+    _period: tuple[Limit, ...] | None = field(init=False, default=None)
 
     def __post_init__(self) -> None:
         self.sentence = tokenize(self.question.text)
@@ -169,7 +169,7 @@ class Setting:
         return shares(choice, 2)[0] > _SURELY_ONE
 
     @cached_property
-    def bounds(self) -> list[Bound]:
+    def bounds(self) -> list[Limit]:
         if not self.intent:
             return []
         in_names = frozenset(i for m in self.names if not m.text.isdigit() for i in m.span)
@@ -178,14 +178,14 @@ class Setting:
             said = self.sentence.quote(span)
             use = self.choose(*prompts.use_of_figure(self.text, said))
             test = said if use == prompts.EXACTLY else f"{use} {said}"
-            found.append(Bound(span, value, test, _conditions(use, value, end), end is not None))
+            found.append(Limit(span, value, test, _conditions(use, value, end), end is not None))
         if place := place_in_order(self.sentence, in_names):
             found.append(
-                Bound(place.span, place.value, self.sentence.quote(place.span), (), False, is_place=True)
+                Limit(place.span, place.value, self.sentence.quote(place.span), (), False, is_place=True)
             )
         return found
 
-    def meet_date(self) -> tuple[Bound, ...]:
+    def meet_date(self) -> tuple[Limit, ...]:
         """The question's period. It is asked for only once a path has met a date."""
         if self._period is None:
             period = self.intent and period_in(self.text, self.question.today, self.model)
@@ -196,19 +196,19 @@ class Setting:
     def has_met_date(self) -> bool:
         return self._period is not None
 
-    def _as_bounds(self, period: Period) -> tuple[Bound, ...]:
+    def _as_bounds(self, period: Period) -> tuple[Limit, ...]:
         first, end = (Literal(str(day), Kind.DATE) for day in (period.first, period.last + timedelta(1)))
         # Where the question words it otherwise, it stands after the last word.
         keys, name = [token.key for token in self.sentence.tokens], words(period.name)
         at = next((at for at in range(len(keys)) if keys[at : at + len(name)] == name), None)
         span = range(len(keys), len(keys) + 1) if at is None else range(at, at + len(name))
-        days = Bound(span, first, period.name, _conditions(prompts.EXACTLY, first, end), True)
+        days = Limit(span, first, period.name, _conditions(prompts.EXACTLY, first, end), True)
         # No path tests the time of day, so each falls short of it, and a query has to answer.
-        hours = Bound(range(len(keys) + 1, len(keys) + 2), first, period.part, (), False)
+        hours = Limit(range(len(keys) + 1, len(keys) + 2), first, period.part, (), False)
         return (days, hours) if period.part else (days,)
 
     @property
-    def limits(self) -> tuple[Bound, ...]:
+    def limits(self) -> tuple[Limit, ...]:
         """The bounds, and the period if some path has met a date by now."""
         return (*self.bounds, *(self._period or ()))
 

@@ -4,7 +4,7 @@ from collections.abc import Generator
 from dataclasses import replace
 from functools import cache, partial
 
-from factwalk.answering.endings import Finding
+from factwalk.answering.endings import Proposal
 from factwalk.answering.fact_text import wording
 from factwalk.answering.intent import Ask
 from factwalk.answering.paths import verdict
@@ -21,20 +21,20 @@ from factwalk.events import Answer, Chosen, Event, Offered
 _UNCOMPUTED = "This needs a figure for each group, and no query was found that gives it."
 
 
-def by_path(beam: Beam) -> Generator[Event, None, Finding]:
+def by_path(beam: Beam) -> Generator[Event, None, Proposal]:
     """It has no readings where only a query could answer."""
     setting = beam.setting
     depth, graph = setting.question.depth, setting.survey.graph
     if not (found := (yield from judged(beam))):
-        return Finding(lambda: "Nothing that the question mentions is in the graph.")
+        return Proposal(lambda: "Nothing that the question mentions is in the graph.")
     if found.paths and found.paths[0].ask is Ask.CALCULATE:
-        return Finding(lambda: _UNCOMPUTED)
+        return Proposal(lambda: _UNCOMPUTED)
     paths = [path for path in found.paths if path.ask is not Ask.CALCULATE]
     found = replace(found, paths=paths)
     yield Offered(depth, tuple(path.option() for path in found.paths), final=True)
     if not found.paths:
-        return Finding(partial(_lack, found, beam))
-    return Finding(
+        return Proposal(partial(_lack, found, beam))
+    return Proposal(
         partial(_lack, found, beam),
         cache(lambda: [plan_alternative(path.program, graph) for path in paths]),
         found.confidence,

@@ -8,7 +8,7 @@ from factwalk.graphs.view import Column, Schema, Table
 _LONGEST_ROUTE = 3
 
 
-class Hop(NamedTuple):
+class LinkHop(NamedTuple):
     """`near = far` joins a table that is at hand to the next."""
 
     near: Column
@@ -19,15 +19,15 @@ class Hop(NamedTuple):
         return self.near.link is self.far or self.far.is_key
 
 
-Route = tuple[Hop, ...]
+Route = tuple[LinkHop, ...]
 
 
-def hops(schema: Schema, table: Table) -> Iterator[Hop]:
+def hops(schema: Schema, table: Table) -> Iterator[LinkHop]:
     for column, target in schema.links:
         if column.table is table:
-            yield Hop(column, target)
+            yield LinkHop(column, target)
         if target.table is table:
-            yield Hop(target, column)
+            yield LinkHop(target, column)
 
 
 def shortest_routes(schema: Schema, starts: Collection[Table], end: Table) -> list[Route]:

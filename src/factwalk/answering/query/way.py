@@ -5,7 +5,7 @@ from functools import partial
 
 from sqlglot import exp
 
-from factwalk.answering.endings import Finding
+from factwalk.answering.endings import Proposal
 from factwalk.answering.mentions import Mention
 from factwalk.answering.query.attempts import attempts, results
 from factwalk.answering.query.binding import Bound, Lacking, Unsound
@@ -29,7 +29,7 @@ def by_query(
     model: Model,
     whether: bool = False,
     expected: Sequence[str] = (),
-) -> Generator[Event, None, Finding | None]:
+) -> Generator[Event, None, Proposal | None]:
     """None if the model wrote no query that runs. `expected` are the values that a path gave."""
     tried, period = attempts(question, mentions, view, model, whether, expected)
     for attempt in {attempt.written: attempt for attempt in tried}.values():
@@ -40,7 +40,7 @@ def by_query(
     lacking = len(invented) / len(tried)
     if not (found := readings(results(tried))):
         faults = [*invented, *(one.outcome for one in tried if isinstance(one.outcome, Unsound | OverLimit))]
-        return Finding(faults[0].__str__, lacking=lacking) if faults else None
+        return Proposal(faults[0].__str__, lacking=lacking) if faults else None
     best, offered = found[0].bound, [settled_reading(one.bound.result, one.bound.answer) for one in found]
     options = tuple(
         Option(shown.reading, len(shown.rows), score=one.votes / len(tried))
@@ -48,7 +48,7 @@ def by_query(
     )
     yield Offered(1, options, final=True)
     if len(invented) >= found[0].votes:
-        return Finding(invented[0].__str__, offered.copy, lacking=lacking)
+        return Proposal(invented[0].__str__, offered.copy, lacking=lacking)
     statement = best.result.statement
     values = {value.name for value in statement.tree.find_all(exp.Literal)}
     used = [mention for mention in mentions if not values.isdisjoint(map(str, mention.terms))]
@@ -56,7 +56,7 @@ def by_query(
     need = f"“{trust.least_met}”" if trust.least_met else "what was asked"
     # However good the columns, a result that most queries do not give is only worth offering.
     is_sound = trust.signals["agreement"] > 0.5 and not (trust.is_disowned or _has_another_name(used))
-    return Finding(
+    return Proposal(
         lambda: f"No column was found to give {need}.",
         offered.copy,
         min(chance("query", trust.signals), 1.0 if is_sound else _ENOUGH / 2),

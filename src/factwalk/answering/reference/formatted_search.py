@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 
 from factwalk.answering.question import Question
 from factwalk.answering.reference import conclusion, prompts
-from factwalk.answering.reference.trail import Branch, Hop, Trail, label, qualifiers, stems, triple
+from factwalk.answering.reference.trail import Hop, Trail, TrailBranch, label, qualifiers, stems, triple
 from factwalk.errors import InvalidReply
 from factwalk.events import Chosen, Event, Link, Linked, Offered, Option, Remark
 from factwalk.graphs.base import Graph
@@ -100,17 +100,17 @@ def _find_seeds(trail: Trail) -> Generator[Event, None, list[Term]]:
     return (yield from _pick(trail, prompts.PICK_SEEDS, "entity", rows, 0, lambda row: Option(row.line)))
 
 
-def _pick_branches(trail: Trail, depth: int) -> Generator[Event, None, list[Branch]]:
+def _pick_branches(trail: Trail, depth: int) -> Generator[Event, None, list[TrailBranch]]:
     branches = (branch for entity in trail.frontier for branch in trail.branches(entity))
     rows = _rows(branches, lambda branch: f"{label(branch.entity)} | {label(branch.relation)}")
 
-    def option(row: _Row[Branch]) -> Option:
+    def option(row: _Row[TrailBranch]) -> Option:
         return Option(row.label, sum(branch.count for branch in row.items))
 
     return (yield from _pick(trail, prompts.PICK_RELATIONS, "entity | relation", rows, depth, option))
 
 
-def _pick_hops(trail: Trail, branches: list[Branch], depth: int) -> Generator[Event, None, list[Hop]]:
+def _pick_hops(trail: Trail, branches: list[TrailBranch], depth: int) -> Generator[Event, None, list[Hop]]:
     # The branches take turns, so that a hub does not crowd the others out of a shortlist.
     hops = sorted((hop for branch in branches for hop in trail.follow(branch)), key=lambda hop: hop.rank)
     rows = _rows(hops, lambda hop: triple(hop.fact), lambda hop: qualifiers(hop.fact))

@@ -7,7 +7,7 @@ from typing import TypeVar
 from factwalk.answering.mentions import Mention, link
 from factwalk.answering.question import Question
 from factwalk.answering.reference import conclusion, prompts, replies
-from factwalk.answering.reference.trail import Branch, Hop, Trail, label, qualifiers
+from factwalk.answering.reference.trail import Hop, Trail, TrailBranch, label, qualifiers
 from factwalk.events import Chosen, Event, Link, Linked, Offered, Option, Remark
 from factwalk.graphs.base import Graph
 from factwalk.graphs.plans import Direction
@@ -65,8 +65,8 @@ def _links(question: Question, graph: Graph) -> tuple[Link, ...]:
     return tuple(Link(str(term), (term,)) for term in sorted(terms, key=lambda t: str(t) not in last.values))
 
 
-def _best_branches(trail: Trail, depth: int) -> Generator[Event, None, dict[Branch, float]]:
-    best: dict[Branch, float] = {}
+def _best_branches(trail: Trail, depth: int) -> Generator[Event, None, dict[TrailBranch, float]]:
+    best: dict[TrailBranch, float] = {}
     for entity in trail.frontier:
         branches = {branch: (_relation_label(branch), "") for branch in trail.branches(entity)}
         if not branches:
@@ -80,7 +80,7 @@ def _best_branches(trail: Trail, depth: int) -> Generator[Event, None, dict[Bran
 
 
 def _best_hops(
-    trail: Trail, branches: Mapping[Branch, float], depth: int
+    trail: Trail, branches: Mapping[TrailBranch, float], depth: int
 ) -> Generator[Event, None, list[Hop]]:
     products: dict[Hop, float] = {}
     for branch, relation_score in branches.items():
@@ -137,9 +137,9 @@ def _read_paths(trail: Trail, prefix: Prompt, wanted_tokens: int) -> str:
     ).strip()
 
 
-def _relation_label(branch: Branch) -> str:
+def _relation_label(branch: TrailBranch) -> str:
     return ("inverse of " if branch.direction is Direction.IN else "") + label(branch.relation)
 
 
-def _option(branch: Branch, score: float | None = None) -> Option:
+def _option(branch: TrailBranch, score: float | None = None) -> Option:
     return Option(f"{label(branch.entity)} | {_relation_label(branch)}", branch.count, score=score)

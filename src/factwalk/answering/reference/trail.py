@@ -23,7 +23,7 @@ _TOKENS_PER_TURN = 8
 
 
 @dataclass(frozen=True)
-class Branch:
+class TrailBranch:
     """A relation that can be followed from an entity, which `route` led to."""
 
     entity: Term
@@ -37,7 +37,7 @@ class Branch:
 class Hop:
     """One fact of a branch. `rank` is its place among the branch's facts."""
 
-    branch: Branch
+    branch: TrailBranch
     fact: Fact
     rank: int
 
@@ -78,7 +78,7 @@ class Trail:
         self.hops += hops
         self.frontier = {hop.end: hop.route for hop in hops}
 
-    def branches(self, entity: Term) -> list[Branch]:
+    def branches(self, entity: Term) -> list[TrailBranch]:
         """The entity's relations, apart from those that lead only to its own name or along kept facts."""
         kept = set(self.facts)
 
@@ -88,12 +88,12 @@ class Trail:
             )
 
         return [
-            Branch(entity, offer.relation, offer.direction, offer.count, self.frontier[entity])
+            TrailBranch(entity, offer.relation, offer.direction, offer.count, self.frontier[entity])
             for offer in self.graph.offers(Start((entity,)))
             if not offer.samples or offer.count > len(offer.samples) or not all(map(is_known, offer.samples))
         ]
 
-    def follow(self, branch: Branch) -> list[Hop]:
+    def follow(self, branch: TrailBranch) -> list[Hop]:
         """The branch's facts that are not yet kept."""
         step = Follow(Start((branch.entity,)), branch.relation, branch.direction)
         facts = self.graph.facts(step, FETCH_LIMIT + 1)

@@ -24,7 +24,7 @@ _ARROWS = {Direction.OUT: "→", Direction.IN: "←", Direction.BOTH: "↔"}
 
 
 @dataclass(frozen=True)
-class Table:
+class QueryResult:
     """A query's result. `advice` is what binding mended or doubts."""
 
     rows: Rows
@@ -36,11 +36,11 @@ class Table:
 class Board:
     def __init__(self, setting: Setting) -> None:
         self.setting = setting
-        self.results: dict[str, Path | Table] = {}
+        self.results: dict[str, Path | QueryResult] = {}
         self.steps: dict[str, Path] = {}
         self._steps_text: list[str] = []
 
-    def add(self, found: Iterable[Path | Table]) -> list[str]:
+    def add(self, found: Iterable[Path | QueryResult]) -> list[str]:
         """Their names. A plan that is there already keeps its own."""
         names = []
         for one in found:
@@ -99,8 +99,8 @@ class Board:
         """The text that the model may take a query's values from."""
         return f"{self.setting.question.text} {self.text()}"
 
-    def _result_text(self, result: Path | Table) -> str:
-        if isinstance(result, Table):
+    def _result_text(self, result: Path | QueryResult) -> str:
+        if isinstance(result, QueryResult):
             rows = result.rows
             table: list[Sequence[str | None]] = [headings(rows.statement), *rows.texts[:_ROWS_SHOWN]]
             cells = (" | ".join(name_of(cell or "NULL", _CELL_LENGTH) for cell in row) for row in table)

@@ -10,7 +10,7 @@ from factwalk.answering.paths.path import Path
 from factwalk.answering.paths.starts import start_at, type_start
 from factwalk.answering.query.binding import Binding, bind
 from factwalk.answering.query.clues import find_clues
-from factwalk.answering.steering.board import Board, Table
+from factwalk.answering.steering.board import Board, QueryResult
 from factwalk.answering.steering.prompts import Action, Move
 from factwalk.graphs import plans
 from factwalk.graphs.plans import Comparison, Condition, Follow, Measure, SetPlan
@@ -31,7 +31,7 @@ class Misstep(Exception):
     """The message tells the model what the move lacked."""
 
 
-def make(move: Move, board: Board) -> Sequence[Path | Table]:
+def make(move: Move, board: Board) -> Sequence[Path | QueryResult]:
     match move.action:
         case Action.QUERY:
             return [_query(move.text, board)]
@@ -129,7 +129,7 @@ def _search(text: str, board: Board) -> list[Path]:
     return sorted(found, key=lambda path: not isinstance(path.members[0], Node))
 
 
-def _query(sql: str, board: Board) -> Table:
+def _query(sql: str, board: Board) -> QueryResult:
     """Binding mends what it can. What it only doubts runs as written, with the doubt as advice."""
     if not (view := board.setting.survey.view):
         raise Misstep("This graph has no tables.")
@@ -138,10 +138,10 @@ def _query(sql: str, board: Board) -> Table:
     )
     try:
         bound = bind(sql, binding)
-        table = Table(bound.result, bound.answer, (*bound.mends, *bound.notes), bound.notes)
+        table = QueryResult(bound.result, bound.answer, (*bound.mends, *bound.notes), bound.notes)
     except QueryError as doubt:
         try:
-            table = Table(view.run(sql), advice=(str(doubt),))
+            table = QueryResult(view.run(sql), advice=(str(doubt),))
         except QueryError as error:
             raise Misstep(str(error)) from error
     statement = table.rows.statement

@@ -16,7 +16,7 @@ from factwalk.answering.query.shortlist import shortlist
 from factwalk.answering.replies import framed
 from factwalk.answering.small_talk import small_talk
 from factwalk.answering.steering import prompts
-from factwalk.answering.steering.board import Board, Table
+from factwalk.answering.steering.board import Board, QueryResult
 from factwalk.answering.steering.moves import Misstep, make, sets
 from factwalk.answering.steering.prompts import Action, Move
 from factwalk.answering.stock import unsure
@@ -130,7 +130,9 @@ def _ended(move: Move, board: Board, turn: int) -> Generator[Event, None, Answer
     # A middling model also names the results on the way to its answer.
     passed = {earlier for one in chosen.values() if isinstance(one, Path) for earlier in one.earlier()}
     ends = {
-        k: one for k, one in chosen.items() if isinstance(one, Table) or not (one in passed or _is_bare(one))
+        k: one
+        for k, one in chosen.items()
+        if isinstance(one, QueryResult) or not (one in passed or _is_bare(one))
     }
     if not ends:
         raise Misstep("That result is only a name, with no fact behind it.")
@@ -144,9 +146,9 @@ def _is_bare(path: Path) -> bool:
     return bool(path.origin) and not path.parent
 
 
-def _answer(chosen: Sequence[Path | Table], move: Move, board: Board) -> Answer:
+def _answer(chosen: Sequence[Path | QueryResult], move: Move, board: Board) -> Answer:
     question, survey, first = board.setting.question.text, board.setting.survey, chosen[0]
-    if isinstance(first, Table) and survey.view and not chosen[1:]:
+    if isinstance(first, QueryResult) and survey.view and not chosen[1:]:
         return settled_answer(survey.view, first.rows, question, first.answer, first.notes)
     if chosen[1:]:
         parts = sets(move, board, len(chosen))

@@ -70,7 +70,7 @@ def read_records(graph: Graph, table: Table, limit: int, within: SetPlan | None 
 
 
 def read_column(graph: Graph, records: Records, column: Column) -> Loaded:
-    reader = _Reader(graph)
+    reader = _CellReader(graph)
     if column.qualifier is not None:
         texts: list[str | None] = [
             "; ".join(str(value) for key, value in pairs if key == column.qualifier) or None
@@ -85,7 +85,7 @@ def read_column(graph: Graph, records: Records, column: Column) -> Loaded:
     return loaded
 
 
-class _Reader:
+class _CellReader:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self.cut = self.lists = False
@@ -127,7 +127,7 @@ class _Reader:
 
 def shown_as(graph: Graph, node: Handle, column: Column) -> Cell:
     """What a column holds where it refers to this node."""
-    return typed(str(_Reader(graph).spelled([node], column)[0]), column.kind)
+    return typed(str(_CellReader(graph).spelled([node], column)[0]), column.kind)
 
 
 def typed(text: str, kind: Kind) -> Cell:

@@ -9,7 +9,7 @@ from factwalk.researching.extraction.claims import IS_A, Claim, NameMention
 from factwalk.researching.extraction.page import relation_name
 from factwalk.researching.extraction.pieces import Piece, ProseFinding, Wanted, quote_for
 from factwalk.researching.names import name_key, names_in
-from factwalk.researching.reader import BELIEVED, Excerpt, Quote, Reader, Record
+from factwalk.researching.reader import Excerpt, Quote, Reader, Record
 from factwalk.researching.reader.forms import spelling
 from factwalk.researching.reader.judge import language_of, terms
 from factwalk.researching.reader.reader import holders
@@ -19,6 +19,8 @@ from factwalk.text.amounts import day_in
 
 _MOST_FACTS, _FACTS_A_SENTENCE = 24, 4
 _MOST_MISSING, _SEPARATORS = 6, 8
+# The least belief in a fact, and in one that the model had to give for a missing name.
+_STATED, _SURELY_STATED = 0.66, 0.85
 _LONGEST_RELATION = 6  # words
 _QUOTED = re.compile(r'^["“„]([^"“”]+)["”“]$')
 
@@ -31,16 +33,20 @@ def read_piece(reader: Reader, piece: Piece, wanted: Wanted) -> dict[str, Any]:
     request = prompts.relations_request(wanted.relations, piece.usual)
     most = min(_MOST_FACTS, _FACTS_A_SENTENCE * (len(sentences) + 1))
     records = list(_itemised(reader.records(prompts.FACTS, excerpt, request, most), excerpt, reader))
-    findings = dict.fromkeys(filter(None, (_finding(one, excerpt, piece, wanted, reader) for one in records)))
+
+    def checked(records: Iterable[Record], least: float) -> dict[ProseFinding, None]:
+        return dict.fromkeys(
+            filter(None, (_finding(one, excerpt, piece, wanted, reader, least) for one in records))
+        )
+
+    findings = checked(records, _STATED)
     # A model stops early, and the names that no fact has show where.
     if findings and not wanted.relations and (missing := _unused(piece, findings)[:_MOST_MISSING]):
         further = reader.records(
             prompts.FURTHER_FACTS, excerpt, f"Missing: {'; '.join(missing)}", len(missing)
         )
         further = [one for one in further if any(mentions(one.fields[2], name) for name in missing)]
-        findings |= dict.fromkeys(
-            filter(None, (_finding(one, excerpt, piece, wanted, reader) for one in further))
-        )
+        findings |= checked(further, _SURELY_STATED)
         records += further
     names = (end for one in findings for end in (one.subject, *[one.object] * (not one.literal)))
     types = {name: _type(name, excerpt, wanted, reader) for name in dict.fromkeys(names) if wanted.types}
@@ -67,7 +73,7 @@ def _unused(piece: Piece, findings: Iterable[ProseFinding]) -> list[str]:
 
 
 def _finding(
-    record: Record, excerpt: Excerpt, piece: Piece, wanted: Wanted, reader: Reader
+    record: Record, excerpt: Excerpt, piece: Piece, wanted: Wanted, reader: Reader, least: float
 ) -> ProseFinding | None:
     """The record in the text's own spelling, if the text has both ends and states it."""
     relation = relation_name(record.fields[1])
@@ -85,7 +91,7 @@ def _finding(
     quote, end = next(iter(ends.items()))
     later = record.quote and excerpt.quotes.index(record.quote) > excerpt.quotes.index(quote)
     quotes = [quote, record.quote] if record.quote and later and spelling(end, piece.subject) else [quote]
-    if reader.belief(f"{subject} | {relation} | {end}", excerpt, quotes) < BELIEVED:
+    if reader.belief(f"{subject} | {relation} | {end}", excerpt, quotes) < least:
         return None
     is_name = relation != IS_A and end[0].isalpha() and not end[0].islower() and not _is_date(end)
     sentences = excerpt.passages[quote.passage].sentences()

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
+from factwalk.researching.likeness import likeness
 from factwalk.researching.matrix import prompts
 from factwalk.researching.matrix.claims import NO, YES, FeatureClaim
 from factwalk.researching.matrix.columns import FeatureColumn, asked_of
@@ -12,13 +13,15 @@ from factwalk.researching.reader import BELIEVED, Excerpt, Quote, Reader, Record
 from factwalk.researching.reader.judge import language_of, terms
 from factwalk.researching.reader.reader import holders
 from factwalk.sources import Passage
+from factwalk.sources.passages import HEADING_SEPARATOR
 from factwalk.text import search_key
 
 _LONGEST_VALUE = 16  # words
 # Beyond this many words, what follows a label is a sentence, and is read as one.
 _LONGEST_FIELD = 6
 _FEATURES_A_PAGE = 10
-_SENTENCES_SHOWN = 10
+_SENTENCES_SHOWN, _OF_A_SECTION = 10, 2
+_SAME_NAME = 0.6
 _BETWEEN_ITEMS = re.compile(r"[,;] ")
 
 
@@ -72,7 +75,8 @@ def cell(
     query = f"{column.name}: {asked_of(column.question, 'it')}"
     # A sentence may give the value in none of the question's words, so two shortlists take turns.
     lists = (shortlist(one, quotes, passages, reader.judge) for one in filter(None, (query, column.cues)))
-    ranked = list(dict.fromkeys(quote for turn in zip(*lists, strict=True) for quote in turn))
+    in_turns = (quote for turn in zip(*lists, strict=True) for quote in turn)
+    ranked = list(dict.fromkeys([*_under_its_heading(column, quotes, passages, reader), *in_turns]))
     room = reader.room(0.85)
     excerpt = Excerpt.within(room, ranked[: max(_SENTENCES_SHOWN, int(room // 100))], passages)
     for record in reader.records(
@@ -84,6 +88,20 @@ def cell(
                     FeatureClaim(solution, column.name, value, one.text, one.passage, page) for one in found
                 ]
     return []
+
+
+def _under_its_heading(
+    column: FeatureColumn, quotes: Sequence[Quote], passages: Mapping[str, Passage], reader: Reader
+) -> list[Quote]:
+    """The first sentences of a section that is called after the feature. They need not name it again."""
+    sections: dict[str, list[Quote]] = {}
+    for quote in quotes:
+        if heading := passages[quote.passage].heading.rpartition(HEADING_SEPARATOR)[2]:
+            sections.setdefault(heading.lower(), []).append(quote)
+    if not sections:
+        return []
+    [scores] = likeness(reader.model.embedder, [column.name.lower()], [*sections])
+    return [*sections.values()][scores.argmax()][:_OF_A_SECTION] if scores.max() >= _SAME_NAME else []
 
 
 def _located(record: Record, excerpt: Excerpt, question: str, closed: bool) -> list[tuple[str, list[Quote]]]:

@@ -32,12 +32,18 @@ def survey(passages: Sequence[Passage], topic: str, given: bool, reader: Reader)
     telling = list(shortlist(topic, prose, by_id, reader.judge))
     excerpt = Excerpt.within(reader.room(0.45), [*telling[:1], *prose[:_OPENING], *telling], by_id)
 
-    def spelled(form: Form) -> dict[str, Excerpt]:
+    def spelled(form: Form, excerpt: Excerpt) -> dict[str, Excerpt]:
         records = reader.records(form, excerpt)
         found = (holders(name.strip(), one, excerpt) for one in records for name in one.fields[0].split(";"))
         return {next(iter(spellings.values())): excerpt for spellings in found if spellings}
 
-    named, headed = spelled(prompts.SUBJECT), dict(islice(_headed(passages), _MOST_HEADED))
+    named, headed = spelled(prompts.SUBJECT, excerpt), dict(islice(_headed(passages), _MOST_HEADED))
+    if not named:
+        # The most telling sentences may be a list of those who use the subject.
+        own = [quote for quote in telling if mentions(quote.text, passages[0].title)]
+        opening = Excerpt.within(reader.room(0.45), [*prose[:_OPENING], *own], by_id)
+        titled = spelled(prompts.SUBJECT, opening) if own else {}
+        named = {name: opening for name in titled if name_key(name) == name_key(passages[0].title)}
     subject = next(iter(named)) if len(named) == 1 else None
     # One of several sections or rows is not what the whole is about.
     apart = len(headed) > 1 and subject and name_key(subject) in map(name_key, headed)
@@ -45,7 +51,7 @@ def survey(passages: Sequence[Passage], topic: str, given: bool, reader: Reader)
         apart and not mentions(passages[0].title, subject) and not _runs_through(subject, passages)
     ):
         subject = None
-        named = {} if given else spelled(prompts.PRODUCTS)
+        named = {} if given else spelled(prompts.PRODUCTS, excerpt)
         named |= {name: Excerpt(quotes, by_id) for name, quotes in headed.items()}
 
     def belongs(name: str) -> bool:

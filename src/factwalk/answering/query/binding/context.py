@@ -7,7 +7,7 @@ from typing import Any
 from sqlglot import exp
 
 from factwalk.answering.query.clues import Clue
-from factwalk.answering.query.links import Hop
+from factwalk.answering.query.links import LinkHop
 from factwalk.graphs.view import Cell, Column, QueryError, Rows, Source, Table, View, reference
 
 
@@ -75,7 +75,7 @@ def from_column(column: Column) -> exp.Select:
     return exp.select(exp.column(column.name)).from_(exp.table_(column.table.name))
 
 
-def joined(select: exp.Select, near: str, hop: Hop, side: str = "") -> tuple[exp.Join, str]:
+def joined(select: exp.Select, near: str, hop: LinkHop, side: str = "") -> tuple[exp.Join, str]:
     """A join of the hop's table to the entry called `near`, and the name that the table gets."""
     table = hop.far.table
     taken = {entry.alias_or_name.lower() for entry in select.root().find_all(exp.Table, exp.Subquery)}

@@ -5,7 +5,7 @@ from itertools import permutations
 from sqlglot import exp
 
 from factwalk.answering.query.binding.context import Binding, Unsound, joined
-from factwalk.answering.query.links import Hop
+from factwalk.answering.query.links import LinkHop
 from factwalk.graphs.terms import Kind
 from factwalk.graphs.view import (
     Column,
@@ -89,7 +89,7 @@ def _already_joined(select: exp.Select, cell: exp.Expr, target: Column) -> str |
 
 
 def _join(select: exp.Select, near: str, key: Column, target: Column) -> str:
-    join, alias = joined(select, near, Hop(key, target), "LEFT")
+    join, alias = joined(select, near, LinkHop(key, target), "LEFT")
     select.append("joins", join)
     return alias
 
