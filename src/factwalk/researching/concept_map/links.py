@@ -8,10 +8,11 @@ from itertools import combinations, zip_longest
 from factwalk.researching.concept_map.terms import LONGEST, TOKEN, ConceptTerm, term_key, word_key
 from factwalk.sources.base import digest_of
 
-MOST_CONCEPTS = 60
 RELATED = "related to"
 
 _MOST_LINKS = 80
+# The map grows with the documents, within what a picture can show.
+_CONCEPTS_A_DOCUMENT, _FEWEST_CONCEPTS, _MOST_CONCEPTS = 6, 40, 90
 
 # A passage's id, and a sentence of it.
 Quote = tuple[str, str]
@@ -52,8 +53,8 @@ def pooled(terms: Mapping[str, Sequence[ConceptTerm]]) -> list[Pooled]:
             weights[key] = weights.get(key, 0) + term.score
             spellings.setdefault(key, Counter()).update(filter(None, (term.name, term.acronym)))
     top = max(weights.values(), default=1.0)
-    concepts = []
-    for key in sorted(weights, key=lambda key: (-weights[key], key))[:MOST_CONCEPTS]:
+    concepts, most = [], min(max(_CONCEPTS_A_DOCUMENT * len(terms), _FEWEST_CONCEPTS), _MOST_CONCEPTS)
+    for key in sorted(weights, key=lambda key: (-weights[key], key))[:most]:
         written = spellings[key]
         name = max(sorted(written), key=lambda s: (term_key(s) == key, s.islower(), written[s]))
         aliases = sorted({s for s in written if s.lower() != name.lower()})

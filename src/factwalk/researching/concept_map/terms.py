@@ -61,9 +61,8 @@ def terms_of(passages: Sequence[Passage], reader: Reader) -> list[ConceptTerm]:
                     names.setdefault(term_key(name), name)
     text = " ".join(quote.text for quote in prose)
     keyed = f" {term_key(text)} "
-    # A longer term is rarer for the same importance.
     weights = {
-        key: math.log2(2 + keyed.count(f" {key} ")) * math.sqrt(len(key.split()))
+        key: math.log2(1 + max(keyed.count(f" {key} "), 1))
         for key in names
         if 0 < len(key.split()) <= LONGEST and not key.isdigit() and terms(key, language_of(text[:2000]))
     }
