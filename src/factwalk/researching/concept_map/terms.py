@@ -2,11 +2,12 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from factwalk.researching.concept_map.prompts import CONCEPTS
-from factwalk.researching.reader import Excerpt, Reader, prose_of
+from factwalk.researching.reader import Excerpt, Quote, Reader, prose_of
 from factwalk.researching.reader.judge import language_of, terms
 from factwalk.researching.reader.reader import holders
 from factwalk.sources import Passage
@@ -17,6 +18,7 @@ LONGEST = 4
 
 _LEAD_LENGTH = 600
 _TERMS_A_READING = 12
+_COMMON = 3  # sentences
 # A term that the text has once still counts for this much.
 _LEAST_SCORE = 0.2
 
@@ -45,7 +47,7 @@ def term_key(term: str) -> str:
 
 
 def terms_of(passages: Sequence[Passage], reader: Reader) -> list[ConceptTerm]:
-    """The best first. The model reads the opening, and of a longer document how each passage begins."""
+    """The best first. The model reads the opening, how each passage begins, and where common words stand."""
     by_id, prose = {passage.id: passage for passage in passages}, prose_of(passages)
     opening = Excerpt.within(reader.room(1.0), prose, by_id)
     firsts = [
@@ -54,11 +56,16 @@ def terms_of(passages: Sequence[Passage], reader: Reader) -> list[ConceptTerm]:
     # In this order, any beginning of the list is spread over the whole document.
     spread = [firsts[at] for at in sorted(range(len(firsts)), key=lambda at: f"{at:016b}"[::-1])]
     names: dict[str, str] = {}
-    for excerpt in (opening, Excerpt.within(reader.room(1.0), spread, by_id)):
+
+    def read(excerpt: Excerpt) -> None:
         for record in reader.records(CONCEPTS, excerpt):
             for written in record.fields[0].split(";")[:_TERMS_A_READING]:
                 for name in list(holders(written.strip(), record, excerpt).values())[:1]:
                     names.setdefault(term_key(name), name)
+
+    read(opening)
+    read(Excerpt.within(reader.room(1.0), spread, by_id))
+    read(Excerpt.within(reader.room(1.0), _with_common_words(prose, " ".join(names.values())), by_id))
     text = " ".join(quote.text for quote in prose)
     keyed = f" {term_key(text)} "
     weights = {
@@ -71,6 +78,18 @@ def terms_of(passages: Sequence[Passage], reader: Reader) -> list[ConceptTerm]:
         ConceptTerm(names[key], round(max(weights[key] / top, _LEAST_SCORE), 3), _acronym(names[key], text))
         for key in sorted(weights, key=lambda key: -weights[key])
     ]
+
+
+def _with_common_words(prose: Sequence[Quote], named: str) -> Iterator[Quote]:
+    """Short sentences with the words that the document uses most, and that no concept has yet."""
+    language = language_of(" ".join(quote.text for quote in prose[:20]))
+    said = {quote: terms(quote.text, language) - terms(named, language) for quote in prose}
+    uses = Counter(word for own in said.values() for word in own)
+    left = {word: count for word, count in uses.items() if count >= _COMMON}
+    while left:
+        best = max(said, key=lambda quote: sum(left.get(w, 0) for w in said[quote]) / (len(quote.text) + 80))
+        yield best
+        left = {word: count for word, count in left.items() if word not in said[best]}
 
 
 def _acronym(name: str, text: str) -> str:

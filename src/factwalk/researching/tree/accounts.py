@@ -88,8 +88,27 @@ def _written(question: str, excerpt: Excerpt, most: int, reader: Reader) -> list
     if not excerpt.quotes:
         return []
     prompt = prompts.explain(excerpt.text(numbered=False), question, most)
-    claims = (_supported(question, text, excerpt, reader) for text in _sentences(prompt, most, reader))
+    claims = (_point(question, text, excerpt, reader) for text in _sentences(prompt, most, reader))
     return list(dict.fromkeys(claim for claim in claims if claim.quotes))
+
+
+def _point(question: str, sentence: str, excerpt: Excerpt, reader: Reader) -> AccountClaim:
+    """A text tells what happened, and seldom says "because". So a reason may stay without that link."""
+    language = language_of(question)
+    reason = " ".join(word for word in sentence.split() if terms(word, language) - terms(question, language))
+
+    def has_reason(text: str) -> bool:
+        return not reason or bool(terms(text, language) & terms(reason, language))
+
+    # A quote that stands in for the sentence may have only the question's words in common with it.
+    if (claim := _supported(question, sentence, excerpt, reader)).quotes and has_reason(claim.text):
+        return claim
+    for quote in _covering(reason, excerpt.quotes, reader)[:1] if reason else ():
+        around = Excerpt([stretch(quote, excerpt.passages[quote.passage])], excerpt.passages)
+        for text in _sentences(prompts.retold(around.text(numbered=False), reason), 2, reader)[:1]:
+            if has_reason(text):
+                return _supported(question, text, excerpt, reader)
+    return AccountClaim(sentence)
 
 
 def _supported(question: str, sentence: str, excerpt: Excerpt, reader: Reader) -> AccountClaim:
@@ -112,13 +131,19 @@ def _supported(question: str, sentence: str, excerpt: Excerpt, reader: Reader) -
     if not quotes or (first := belief(quotes, excerpt)) >= _STATED:
         return AccountClaim(sentence, tuple(quotes))
     if first >= _NEARLY:
-        return AccountClaim(quotes[0].text, (quotes[0],))
+        return _in_its_place(sentence, quotes[0])
     # A reason is often spread over several sentences.
     longer = stretch(quotes[0], excerpt.passages[quotes[0].passage])
     second = 0.0 if longer in quotes else belief([longer], Excerpt([longer], excerpt.passages))
     if second >= _STATED:
         return AccountClaim(sentence, (longer,))
-    return AccountClaim(quotes[0].text, (quotes[0],)) if second >= _NEARLY else AccountClaim(sentence)
+    return _in_its_place(sentence, quotes[0]) if second >= _NEARLY else AccountClaim(sentence)
+
+
+def _in_its_place(sentence: str, quote: Quote) -> AccountClaim:
+    """A piece of someone's speech does not stand alone."""
+    is_piece = sum(map(quote.text.count, '"“”')) % 2
+    return AccountClaim(sentence) if is_piece else AccountClaim(quote.text, (quote,))
 
 
 def _covering(sentence: str, quotes: Sequence[Quote], reader: Reader) -> list[Quote]:

@@ -243,6 +243,27 @@ def explain(text: str, question: str, sentences: int) -> Prompt:
     )
 
 
+_ABOUT = "{}\nKeywords: {}"
+
+
+def retold(text: str, keywords: str) -> Prompt:
+    """Shown its own sentence to correct, a small model repeats it."""
+    examples = (
+        (
+            "# Tarn Bridge\nIt was green. Lund wrote to the railway: “The piers will not hold.” Nobody replied.",
+            "railway greedy heed warning",
+            "Lund wrote to the railway that the piers would not hold, and nobody replied.",
+        ),
+        ("# Elm Court\nThe pond was dug in 1900.", "pay new roof", "none"),
+    )
+    task = (
+        "Retell the part of the text that the keywords are about, in one sentence with names and in the "
+        "text's own words. If there is no such part, write: none"
+    )
+    shown = tuple((_ABOUT.format(*request), reply) for *request, reply in examples)
+    return Prompt(_ABOUT.format(text, keywords), task, shown, stop=("\n",))
+
+
 def section(title: str, headings: Sequence[str], question: str) -> tuple[Prompt, Sequence[str]]:
     request = "Contents of “{}”:\n{}\nQuestion: {}"
     example = request.format(

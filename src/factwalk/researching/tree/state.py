@@ -21,7 +21,7 @@ STAGES: tuple[Stage, ...] = ("read", "retrieve", "branch", "pick", "answer")
 NOTES = ("branch", "retrieval", "findings", "tried", "verdict", "picked")
 
 # Further down, questions drift from the root.
-_DEEPEST = 3
+_DEEPEST = 2
 _LONGEST_FOUND = 400
 
 
