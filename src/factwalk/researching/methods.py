@@ -18,7 +18,7 @@ from factwalk.researching.tree.accounts import points_in
 from factwalk.researching.tree.findings import findings_in
 from factwalk.researching.tree.job import finished, tree_job
 from factwalk.researching.tree.outcome import outcome
-from factwalk.researching.tree.records import Inquiry, InquiryCase, Retrieval, TreeBranch
+from factwalk.researching.tree.records import SUPPORTED, Inquiry, InquiryCase, Retrieval, TreeBranch
 from factwalk.researching.tree.state import Tree
 from factwalk.researching.tree.work import ROOT, roll_up
 from factwalk.sources import Source
@@ -27,6 +27,7 @@ from factwalk.tasks import Finished, UnitStarted
 _RAG_PASSAGES = 5
 # With one chance to read, the model gets twice its budget, which mostly holds the five passages whole.
 _RAG_SHARE = 2.0
+_FIRMLY_BELIEVED = 0.8
 
 
 def research(
@@ -60,14 +61,19 @@ def rag(question: str, source: Source, model: Model) -> Iterator[Event]:
     yield replace(answer, usage=replace(meter.usage, seconds=round(time.perf_counter() - began, 3)))
 
 
-def read_at_once(question: str, source: Source, reader: Reader) -> InquiryCase:
-    """A tree of one question, held in memory, after one search and its reading."""
+def read_at_once(question: str, source: Source, reader: Reader, wary: bool = False) -> InquiryCase:
+    """A tree of one question, held in memory, after one search and its reading.
+
+    Be `wary` of a question that the facts could not answer, since the passages seldom can.
+    """
     chosen = retrieval.best(question, retrieval.search(source, question), reader.judge, _RAG_PASSAGES)
     found = Retrieval(question, tuple((passage.id, relevance) for passage, relevance in chosen))
     root = Inquiry(TreeBranch(ROOT, question), found)
     case = Tree([root], {passage.id: passage for passage, _ in chosen}, {}).case(root)
-    is_open = chosen and steps.is_open(question, reader)
+    is_open = chosen and steps.is_open(question, reader, surely=wary)
     findings = points_in(case, reader) if is_open else findings_in(case, reader, _RAG_SHARE)
+    if wary and not is_open:
+        findings = [found for found in findings if found.confidence >= SUPPORTED + _FIRMLY_BELIEVED]
     return replace(case, inquiry=replace(root, findings=tuple(findings)))
 
 

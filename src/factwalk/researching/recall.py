@@ -89,7 +89,7 @@ def _from_run(method: Method, question: Question, graph: Graph, model: Model, pa
     # A passage does not know what day it is.
     if not found and not ((period := period_in(whole, question.today, model)) and period.depends_on_today):
         yield Remark("No fact fits. Reading the run's passages.")
-        read = answer_of(read_at_once(whole, PassageSource(passages), reader))
+        read = answer_of(read_at_once(whole, PassageSource(passages), reader, wary=True))
         found = replace(read, plan="The run's passages, since no fact fits")
         # A passage gives one member of a list. If a reading has that, it was the right reading.
         for reading in walked.alternatives if walked and read.grounded and read.values else ():

@@ -88,6 +88,11 @@ def test_a_full_hour_may_be_given_as_a_bare_number(ask, programme, said, values)
     assert ask(f"What is on at {said}?", query, graph=programme, picks="none").values == values
 
 
+def test_a_name_may_be_given_by_a_last_word_that_only_it_has(ask):
+    query = "SELECT fee FROM boats WHERE boat_name = 'Grey Heron'"
+    assert ask("what does the heron cost", query).values == ["30"]
+
+
 def test_of_two_columns_of_one_name_the_one_that_is_not_given_is_meant(ask, programme):
     query = "SELECT name FROM talks t JOIN halls h ON t.hall_id = h.hall_id WHERE h.name = 'Quay'"
     assert ask("What is on in Quay?", query, graph=programme).values == [

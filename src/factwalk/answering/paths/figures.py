@@ -243,7 +243,8 @@ def figures(path: Path, setting: Setting) -> Iterator[Path]:
         yield test(path)
     if (path.echoes and not path.is_list) or (isinstance(path.plan, Top) and path.plan.n == 1):
         return
-    if setting.may(Ask.COUNT) and not path.echoes and not (_figure(path.members) and not path.members[1:]):
+    is_one_value = isinstance(path.members[0], Literal) and not path.members[1:]
+    if setting.may(Ask.COUNT) and not path.echoes and not is_one_value:
         yield ending(Ask.COUNT, plans.Count(path.plan), "4, the number of them")
     if setting.belief(Ask.CALCULATE) > _LIKELY and path.hops:
         # No plan computes this. If it weighs most, a query has to.

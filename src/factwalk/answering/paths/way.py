@@ -18,6 +18,7 @@ from factwalk.answering.plan_answers import plan_alternative, plan_answer
 from factwalk.answering.stock import unsure
 from factwalk.events import Answer, Chosen, Event, Offered
 
+_LIKELY, _UNRANKED = 0.4, 0.5
 _UNCOMPUTED = "This needs a figure for each group, and no query was found that gives it."
 
 
@@ -37,12 +38,17 @@ def by_path(beam: Beam) -> Generator[Event, None, Proposal]:
     return Proposal(
         partial(_lack, found, beam),
         cache(lambda: [plan_alternative(path.program, graph) for path in paths]),
-        found.confidence,
+        min(found.confidence, _UNRANKED) if _lacks_ranking(paths[0], setting) else found.confidence,
         partial(_settled, found.paths[0], setting),
         # Yes and no agree by chance.
         ceiling=found.confidence if found.paths[0].ask is Ask.WHETHER else named_share(found.signals),
         depth=depth,
     )
+
+
+def _lacks_ranking(path: Path, setting: Setting) -> bool:
+    """A list where one was asked for. No path ranks by text, such as times of day, but a query can."""
+    return setting.belief(Ask.RANK) > _LIKELY and path.ask is Ask.LOOK_UP and len(path.members) > 1
 
 
 def _settled(best: Path, setting: Setting) -> Generator[Event, None, Answer]:

@@ -136,12 +136,34 @@ def _column(topic: str, feature: str, values: Sequence[str]) -> str:
     return _COLUMN.format(topic, f"{feature} (such as {'; '.join(values)})" if values else feature)
 
 
+_TICKS, _NAMES = "ticks", "names"
+_KINDS = (
+    ("dinghies", "hull material", _NAMES),
+    ("dinghies", "folding mast", _TICKS),
+    ("accounting software", "supported banks", _NAMES),
+    ("accounting software", "payroll", _TICKS),
+    ("accounting software", "web dashboard", _TICKS),
+    ("accounting software", "formula syntax", _NAMES),
+    ("lawn mowers", "rust protection", _TICKS),
+    ("lawn mowers", "weight (such as 14 kg)", _NAMES),
+    ("accounting software", "duplicate detection", _TICKS),
+    ("accounting software", "licence", _NAMES),
+    ("lawn mowers", "self-propelled", _TICKS),
+    ("accounting software", "scripting language", _NAMES),
+    ("accounting software", "mobile app or client", _TICKS),
+    ("lawn mowers", "power source", _NAMES),
+    ("accounting software", "fault resilience", _TICKS),
+)
+
+
 def column_kind(topic: str, feature: str, values: Sequence[str]) -> tuple[Prompt, list[str]]:
+    """The first option is yes or no. Under that name, a small model picks it less well."""
     task = (
-        f"Say what each cell of the column holds: {CLOSED} if a product has the feature or not, else {_OPEN}."
+        f"Say what a comparison table shows in this column: {_TICKS}, if a product has the feature or lacks it, "
+        f"or {_NAMES}, if each product has its own."
     )
-    examples = tuple((_COLUMN.format(*column), kind) for *column, kind, _ in _COLUMNS)
-    return Prompt(_column(topic, feature, values), task, examples), [CLOSED, _OPEN]
+    examples = tuple((_COLUMN.format(*column), kind) for *column, kind in _KINDS)
+    return Prompt(_column(topic, feature, values), task, examples), [_TICKS, _NAMES]
 
 
 def column_question(topic: str, feature: str, closed: bool) -> Prompt:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from factwalk.researching.likeness import likeness
-from factwalk.researching.reader import Reader
+from factwalk.researching.reader import BELIEVED, Reader
 from factwalk.researching.reader.judge import language_of, terms
 from factwalk.researching.tree import prompts
 from factwalk.researching.tree.records import BLANK, Inquiry, Role, TreeBranch
@@ -22,10 +22,12 @@ _LINE = re.compile(r"^\W*?(?:\d+[.)]|[-*•])?\s*(\S.*?)\s*$", re.MULTILINE)
 _EARLIER = re.compile(r"#(\d)\b")
 
 
-def is_open(question: str, reader: Reader) -> bool:
+def is_open(question: str, reader: Reader, surely: bool = False) -> bool:
     """Whether it asks for an account, not for a name, a figure or a yes."""
     asks = ((prompts.kind, _OPEN), (prompts.is_long, _LONG))
-    return all(reader.choose(*prompt(question))[0] > least for prompt, least in asks)
+    return all(
+        reader.choose(*prompt(question))[0] > (BELIEVED if surely else least) for prompt, least in asks
+    )
 
 
 def steps(parent: Inquiry, reader: Reader) -> list[TreeBranch]:

@@ -4,7 +4,7 @@ from sqlglot import exp
 
 from factwalk.answering.query.binding.context import Binding, Lacking, entries, joined, selects
 from factwalk.answering.query.links import Route, shortest_routes
-from factwalk.graphs.view import Table, UnknownTable, conjuncts, own_nodes
+from factwalk.graphs.view import Table, UnknownTable, own_nodes
 from factwalk.text import shorten, spoken
 from factwalk.text.languages import singulars
 
@@ -114,14 +114,11 @@ def _route_to(
 
 
 def _not_fixed(select: exp.Select, name: str, owners: list[str]) -> list[str]:
-    """A column that the query sets to one value is not the one that it asks for."""
-    where = select.args.get("where")
-    fixed = {
-        test.this.table.lower()
-        for test in (conjuncts(where.this) if where else ())
-        if isinstance(test, exp.EQ) and isinstance(test.expression, exp.Literal)
-        if isinstance(test.this, exp.Column) and test.this.name.lower() == name.lower()
-    }
+    """A column that the query sets to a value, or joins by, is not the one that it asks for."""
+    sides = (
+        side for test in own_nodes(select) if isinstance(test, exp.EQ) for side in test.iter_expressions()
+    )
+    fixed = {s.table.lower() for s in sides if isinstance(s, exp.Column) and s.name.lower() == name.lower()}
     return [owner for owner in owners if owner not in fixed]
 
 

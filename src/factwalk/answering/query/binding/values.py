@@ -103,6 +103,8 @@ def _place(
         # The model may put a question's words into one of the few values that it was shown.
         if is_given or is_pattern or has_few_values(binding.view, column) or _is_clue(value, column, binding):
             return None
+        if column in column.table.naming and _is_told_apart(text, column, binding):
+            return None
         raise Unsound(f"The question does not give the value {value.sql()} of {column}.")
     tables = [source.table for source in sources_of(select)]
     for places in (_spellings(text, binding), _mentioned(text, binding), _containing(text, column, binding)):
@@ -132,6 +134,14 @@ def _is_given(text: str, binding: Binding) -> bool:
         return any(word.rstrip("apm").lstrip("0") in (str(hour), str(hour - 12)) for word in said)
     linked = {search_key(str(value)) for clue in binding.clues for value in clue.values}
     return search_key(text) in linked or set() != stems(text) <= stems(binding.said)
+
+
+def _is_told_apart(name: str, column: Column, binding: Binding) -> bool:
+    """Whether the question has the name's last word, and no other row's name has it, as with "the mill"."""
+    last, others = words(name)[-1:], from_column(column).distinct()
+    if not last or last[0] not in words(binding.said) or stems(last[0]) <= stems(column.table.wording):
+        return False
+    return len(binding.rows(others.where(exp.column(column.name).like(cell_node(f"%{last[0]}%"))), 2)) == 1
 
 
 def _is_clue(value: exp.Expr, column: Column, binding: Binding) -> bool:
