@@ -24,6 +24,10 @@ _EXAMPLES = (
     ("How many horses are there now?", _NONE),
     ("any races at Elm Court monday morning", "Monday"),
     ("Who won the Friday Cup?", _NONE),
+    ("thursday ferries below 9 crowns", "Thursday"),
+    ("is comet running today", "today"),
+    ("Which stables were founded before 1950?", _NONE),
+    ("got anything cheap on wednesday?", "Wednesday"),
     ("How much toll have we taken so far this year?", "this year"),
 )
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
