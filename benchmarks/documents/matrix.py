@@ -69,7 +69,9 @@ def main():
         if options.web:
             others = sorted(set(folder.parent.glob("*/*.md")) - set(folder.iterdir()))[:3]
             pages = [*sorted(folder.iterdir()), *others, *sorted(options.data.glob("rust-rfcs/*"))[:2]]
-            site = stack.enter_context(LoopbackWeb({f"/{path.name}": path.read_bytes() for path in pages}))
+            site = stack.enter_context(
+                LoopbackWeb({f"/{path.name}": path.read_text("utf-8") for path in pages})
+            )
             where = {"searxng": site.url, "allow_hosts": [site.host]}
         source, model = stack.enter_context(open_materials(**where))
         run = RunOptions(Path(stack.enter_context(tempfile.TemporaryDirectory())) / "run.db", threads=1)

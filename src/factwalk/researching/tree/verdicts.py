@@ -104,7 +104,8 @@ def _whole(case: InquiryCase, chain: Finding | None, reader: Reader) -> Finding 
         return chain
     if not chain and record and every_step and words(record.fields[0]) in CLOSED:
         return Finding((record.fields[0].lower(),), SUPPORTED, tuple(dict.fromkeys(quotes)))
-    whole = record and checked(question, record, excerpt, reader, chain.quotes[:-1] if chain else quotes)
+    given = chain.quotes[:-1] if chain else quotes
+    whole = checked(question, record, excerpt, reader, given) if record else None
     if whole and whole.grounded:
         if every_step and not chain:
             return whole
