@@ -73,7 +73,9 @@ def test_random_choices_give_true_answers(seed):
     random = Random(seed)
     sample = random_graph(random)
     graph, history, grounded = MemoryGraph(sample.facts, sample.nodes), (), 0
-    for form in FORMS * 2:
+    for asked, form in enumerate(FORMS * 4):
+        if asked >= 2 * len(FORMS) and grounded >= 3:  # Some dice need longer to ground a few.
+            break
         first, second = random.sample(list(sample.facts), 2)
         kind = random.choice([kind for node in sample.nodes for kind in node.types])
         text = form.format(

@@ -65,7 +65,8 @@ def terms_of(passages: Sequence[Passage], reader: Reader) -> list[ConceptTerm]:
 
     read(opening)
     read(Excerpt.within(reader.room(1.0), spread, by_id))
-    read(Excerpt.within(reader.room(1.0), _with_common_words(prose, " ".join(names.values())), by_id))
+    if len(opening.quotes) < len(prose):
+        read(Excerpt.within(reader.room(1.0), _with_common_words(prose, " ".join(names.values())), by_id))
     text = " ".join(quote.text for quote in prose)
     keyed = f" {term_key(text)} "
     weights = {
