@@ -94,9 +94,10 @@ def test_an_overlay_closes_the_passages_only_if_it_hides_something(
     assert factwalk.ask("Who was a cellist?", graph=run, model=model, strict=True).grounded == grounded
 
 
-def test_after_a_split_that_goes_too_far_an_earlier_step_s_answer_is_the_guess(ask, model):
+@pytest.mark.parametrize(("doubt", "guess"), [("she? Answer: Paul", "Ines Kovar"), ("she?", "Paul Amsel")])
+def test_an_earlier_step_s_answer_is_the_guess_if_it_answers_the_whole(ask, model, doubt, guess):
     question = "A woman built Brightwater Mill. Who was she?"
     model.steps[question] = ["Who is the architect of Brightwater Mill?", "Who is the spouse of #1?"]
-    model.doubts, model.likeliest = ["Who was she?"], "Ines Kovar"
+    model.doubts, model.likeliest = [doubt], "Ines Kovar"
     answer = ask(question)
-    assert (answer.values, answer.grounded) == (["Ines Kovar"], False)
+    assert (answer.values, answer.grounded) == ([guess], False)

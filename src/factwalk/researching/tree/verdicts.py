@@ -111,7 +111,10 @@ def _whole(case: InquiryCase, chain: Finding | None, reader: Reader) -> Finding 
             return whole
     elif chain and reader.support(question, chain.value, excerpt, chain.quotes) >= BELIEVED:
         return chain
-    guess = _likeliest(question, [*filter(None, [chain, whole]), *answers.values()], excerpt, reader)
+    earlier = (
+        one for one in answers.values() if reader.support(question, one.value, excerpt, quotes) >= BELIEVED
+    )
+    guess = _likeliest(question, [*filter(None, [chain, whole]), *earlier], excerpt, reader)
     return guess and replace(guess, confidence=GUESSED)
 
 
