@@ -72,8 +72,9 @@ def read_at_once(question: str, source: Source, reader: Reader, wary: bool = Fal
     case = Tree([root], {passage.id: passage for passage, _ in chosen}, {}).case(root)
     is_open = chosen and steps.is_open(question, reader, surely=wary)
     findings = points_in(case, reader) if is_open else findings_in(case, reader, _RAG_SHARE)
-    if wary and not is_open:
-        findings = [found for found in findings if found.confidence >= SUPPORTED + _FIRMLY_BELIEVED]
+    # A rival stands or falls with the answer. Alone, either would hide that the sources disagree.
+    if wary and not is_open and findings and findings[0].confidence < SUPPORTED + _FIRMLY_BELIEVED:
+        findings = []
     return replace(case, inquiry=replace(root, findings=tuple(findings)))
 
 

@@ -6,7 +6,10 @@ import pytest
 
 import factwalk
 from factwalk.models.encoders.passage_scorers import Span
+from factwalk.researching.methods import answer_of, read_at_once
+from factwalk.researching.reader import Reader
 from factwalk.researching.reader.judge import PassageJudge
+from factwalk.sources import open_sources
 
 BORN = "When was Paul Amsel born?"
 
@@ -52,6 +55,16 @@ def test_sources_that_disagree_are_both_cited(ask, corpus, pointing):
         f"Sources disagree on “{BORN}” Paul Amsel says 1866 [1], and Register says 1867 [2]."
     ]
     assert answer.citations[1].quote == "Paul Amsel was born in 1867."
+
+
+@pytest.mark.parametrize(("doubted", "values", "notes"), [("1867", ["1866"], 1), ("1866", [], 0)])
+def test_a_wary_reading_hides_no_disagreement(model, corpus, pointing, monkeypatch, doubted, values, notes):
+    pointing("1866", "1867")
+    monkeypatch.setattr(Reader, "support", lambda _, question, answer, *rest: 0.6 if answer == doubted else 1)
+    with open_sources(corpus(Register="Paul Amsel was born in 1867.")) as source:
+        answer = answer_of(read_at_once(BORN, source, Reader.of(model, BORN), wary=True))
+    assert answer.values == values
+    assert sum(note.startswith("Sources disagree") for note in answer.notes) == notes
 
 
 def test_a_passage_leads_to_the_document_that_it_names(ask, corpus, model):
