@@ -20,7 +20,7 @@ from factwalk.answering.endings import WORTH_OFFERING, Proposal, second_opinion
 from factwalk.answering.intent import Intent
 from factwalk.answering.mentions import link
 from factwalk.answering.paths.beam import Beam
-from factwalk.answering.paths.setting import Setting
+from factwalk.answering.paths.scene import Scene
 from factwalk.answering.paths.way import by_path
 from factwalk.answering.query.way import by_query
 from factwalk.answering.survey import Survey
@@ -49,12 +49,13 @@ def observe(case: Case, graph: factwalk.Graph, model: factwalk.Model) -> Iterato
         first = found.readings[0]
         return bool(case.answers) and score(case, first.values, True, first.rows)["exact_match"] == 1
 
-    question, intent = factwalk.Question(case.question, today=TODAY), Intent(case.question, model)
-    setting = Setting(question, link(case.question, graph), Survey(graph), model, intent)
-    path = None if setting.survey.is_all_tables else outcome(by_path(Beam(setting)))
-    if path and (path.confidence > SURE or not is_worth_a_query(path, setting, intent)):
+    question = factwalk.Question(case.question, today=TODAY)
+    intent = Intent(question, model)
+    scene = Scene(question, link(case.question, graph), Survey(graph), model, intent)
+    path = None if scene.survey.is_all_tables else outcome(by_path(Beam(scene)))
+    if path and (path.confidence > SURE or not is_worth_a_query(path, scene, intent)):
         return
-    query = outcome(by_query(question, setting.mentions, setting.survey.view, model, intent.is_closed))
+    query = outcome(by_query(question, scene.mentions, scene.survey.view, model, intent))
     if query and query.signals and query.readings[0].values:
         yield "query", query.signals, is_right(query)
     if query and path and path.readings and path.confidence >= WORTH_OFFERING:

@@ -20,8 +20,8 @@ from factwalk.answering.intent import Intent
 from factwalk.answering.mentions import link
 from factwalk.answering.paths import verdict
 from factwalk.answering.paths.beam import Beam
+from factwalk.answering.paths.scene import Scene
 from factwalk.answering.paths.search import Search, explore, first_depth
-from factwalk.answering.paths.setting import Setting
 from factwalk.answering.survey import Survey
 from factwalk.answering.weights import Signals, weights
 from factwalk.evaluation.metrics import score
@@ -89,9 +89,10 @@ def observe(case: Case, graph: factwalk.Graph, model: factwalk.Model) -> Observe
         return bool(case.answers) and score(case, values, True)["set_f1"] >= 0.8
 
     def new_beam() -> tuple[Beam, list]:
-        question, intent = factwalk.Question(case.question), Intent(case.question, model)
-        beam = Beam(Setting(question, link(case.question, graph), Survey(graph), model, intent))
-        return beam, outcome(explore(beam, first_depth(beam.setting)))
+        question = factwalk.Question(case.question)
+        intent = Intent(question, model)
+        beam = Beam(Scene(question, link(case.question, graph), Survey(graph), model, intent))
+        return beam, outcome(explore(beam, first_depth(beam.scene)))
 
     beam, pool = new_beam()
     if not pool:

@@ -2,12 +2,12 @@
 
 from collections.abc import Generator, Sequence
 
+from factwalk.answering.choices import chosen
 from factwalk.answering.fact_text import fact_lines
 from factwalk.answering.paths.path import Path
 from factwalk.answering.question import Question
 from factwalk.answering.replies import from_facts
 from factwalk.answering.survey import Survey, far_end
-from factwalk.errors import InvalidReply
 from factwalk.events import Answer, Chosen, Event, Option
 from factwalk.graphs.evidence import evidence
 from factwalk.graphs.plan_text import describe
@@ -41,10 +41,7 @@ _Trail = tuple[tuple[Fact, Direction, Term], ...]
 
 def asks_for_a_link(masked: str, model: Model) -> bool:
     """Whether a question, with A and B for its two names, leaves their relation open."""
-    try:
-        return model.choose(Prompt(masked, _ASKED_TASK, _ASKED_EXAMPLES), _ASKED).index == 0
-    except InvalidReply:
-        return False
+    return chosen(model, Prompt(masked, _ASKED_TASK, _ASKED_EXAMPLES), _ASKED) == _ASKED[0]
 
 
 def connection(

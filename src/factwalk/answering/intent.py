@@ -1,13 +1,16 @@
 """What the model says a message asks for, before it has seen the graph."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from enum import StrEnum
 from functools import cached_property
 
+from factwalk.answering.choices import next_in_list, shares
 from factwalk.answering.fact_text import name_of
+from factwalk.answering.periods import Period, period_in, with_part_of_day
+from factwalk.answering.question import Question
 from factwalk.errors import InvalidReply
-from factwalk.models.base import Choice, Model, Prompt
+from factwalk.models.base import Model, Prompt
 
 
 class Ask(StrEnum):
@@ -88,33 +91,21 @@ _LONGEST_READ = 400
 _WORTH_WEIGHING = 0.25
 
 
-def shares(choice: Choice, count: int) -> tuple[float, ...]:
-    """Each option's probability. A model that gives none is taken at its word."""
-    return choice.probabilities or tuple(float(index == choice.index) for index in range(count))
-
-
-def next_in_list(task: str, examples: Iterable[tuple[str, str]], item: str, model: Model) -> Prompt:
-    """The embedded model does better when it goes on with a list than when it is asked."""
-    system, line = "\n".join([task, "", *(f"{one} => {kind}" for one, kind in examples)]), f"{item} =>"
-    return Prompt("Go on.", system, reply_start=line) if model.profile.weighs else Prompt(line, system)
-
-
 class Intent:
     """Each part costs a call, which is made when the part is first wanted."""
 
-    def __init__(self, question: str, model: Model) -> None:
-        self._question, self._model = question, model
+    def __init__(self, question: Question, model: Model) -> None:
+        self._whole, self._text = question.text, name_of(question.text, _LONGEST_READ)
+        self._today, self._model = question.today, model
 
     @cached_property
     def belief(self) -> Mapping[Ask, float]:
-        prompt = next_in_list(_TASK, _EXAMPLES, name_of(self._question, _LONGEST_READ), self._model)
-        try:
-            choice = self._model.choose(prompt, list(Ask))
-        except InvalidReply:  # which has been counted as an instruction error
+        prompt = next_in_list(_TASK, _EXAMPLES, self._text, self._model)
+        if not any(found := shares(self._model, prompt, list(Ask))):
             return {ask: float(ask is Ask.LOOK_UP) for ask in Ask}
         # A kind is favoured as often as the examples show it.
         shown = Counter(ask for _, ask in _EXAMPLES)
-        belief = {ask: share / shown[ask] for ask, share in zip(Ask, shares(choice, len(Ask)), strict=True)}
+        belief = {ask: share / shown[ask] for ask, share in zip(Ask, found, strict=True)}
         return {ask: share / sum(belief.values()) for ask, share in belief.items()}
 
     @property
@@ -134,13 +125,18 @@ class Intent:
         if not self._model.profile.weighs:
             return 0.0
         kinds = [Prompt(kind, _KIND_TASK, _KIND_EXAMPLES) for kind in (_CLOSED, _OPEN)]
-        closed, open_ = map(sum, self._model.weigh(kinds, name_of(self._question, _LONGEST_READ)))
+        closed, open_ = map(sum, self._model.weigh(kinds, self._text))
         return closed - open_
+
+    @cached_property
+    def period(self) -> Period | None:
+        period = period_in(self._whole, self._today, self._model)
+        return period and with_part_of_day(period, self._whole, self._model)
 
     @cached_property
     def needs(self) -> tuple[str, ...]:
         """The fields that the model would look up, in its own English words."""
-        prompt = Prompt(name_of(self._question, _LONGEST_READ), _NEEDS_TASK, _NEEDS_EXAMPLES, stop=("\n",))
+        prompt = Prompt(self._text, _NEEDS_TASK, _NEEDS_EXAMPLES, stop=("\n",))
         try:
             line = self._model.write(prompt, 24).text.strip().partition("\n")[0]
         except InvalidReply:

@@ -3,8 +3,7 @@
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from factwalk.answering.intent import shares
-from factwalk.errors import InvalidReply
+from factwalk.answering.choices import chosen
 from factwalk.models.base import Model, Prompt
 
 _NONE = "none"
@@ -64,25 +63,16 @@ class Period(NamedTuple):
 
 
 def period_in(question: str, today: date, model: Model) -> Period | None:
-    periods = _around(today)
-    if not (
-        index := _believed(Prompt(question, _TASK, _EXAMPLES), [_NONE, *(p.name for p in periods)], model)
-    ):
-        return None
-    period, parts = periods[index - 1], [_WHOLE_DAY, *_PARTS]
-    part = period.first == period.last and _believed(
-        Prompt(question, _PART_TASK, _PART_EXAMPLES), parts, model
-    )
-    return period._replace(part=parts[part]) if part else period
+    periods = {period.name: period for period in _around(today)}
+    name = chosen(model, Prompt(question, _TASK, _EXAMPLES), [_NONE, *periods], _LEAST_BELIEF)
+    return periods.get(name or _NONE)
 
 
-def _believed(prompt: Prompt, options: list[str], model: Model) -> int:
-    """The first option, unless the model firmly picks another."""
-    try:
-        choice = model.choose(prompt, options)
-    except InvalidReply:
-        return 0
-    return choice.index if shares(choice, len(options))[choice.index] >= _LEAST_BELIEF else 0
+def with_part_of_day(period: Period, question: str, model: Model) -> Period:
+    if period.first != period.last:
+        return period
+    part = chosen(model, Prompt(question, _PART_TASK, _PART_EXAMPLES), [_WHOLE_DAY, *_PARTS], _LEAST_BELIEF)
+    return period._replace(part=part) if part in _PARTS else period
 
 
 def _around(today: date) -> list[Period]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Generator, Sequence
 from dataclasses import replace
 
+from factwalk.answering.choices import chosen
 from factwalk.answering.fact_text import name_of
 from factwalk.answering.question import Question
 from factwalk.answering.stock import VALUES_NAMED, joined
@@ -115,7 +116,7 @@ def from_facts(question: Question, facts: Sequence[str], model: Model) -> Genera
             return False
         if all(token.function or stem(token.key, language) in stems for token in tokenize(sentence).tokens):
             return True
-        return model.choose(Prompt(f"{known}\n\nClaim: {sentence}", _STATED_TASK), ["yes", "no"]).index == 0
+        return chosen(model, Prompt(f"{known}\n\nClaim: {sentence}", _STATED_TASK), ["yes", "no"]) == "yes"
 
     sentences = [part.strip() for part in _SENTENCE_END.split(text) if part.strip().endswith((".", "!"))]
     return " ".join(filter(is_stated, dict.fromkeys(sentences)))

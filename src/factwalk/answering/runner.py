@@ -69,7 +69,7 @@ def _metered(
         meter.running(),
         using_graph_cache(graph.cache),
         graph.snapshot() as view,
-        closing(_events(method, question, view, model)) as events,
+        closing(events_of(method, question, view, model)) as events,
     ):
         for event in events:
             yield with_table(event, view) if isinstance(event, Answer) else event
@@ -78,7 +78,7 @@ def _metered(
     raise ServiceError(f"The method {name!r} ended without an answer. Its last event must be an Answer.")
 
 
-def _events(method: Method, question: Question, graph: Graph, model: Model) -> Generator[Event, None, None]:
+def events_of(method: Method, question: Question, graph: Graph, model: Model) -> Generator[Event, None, None]:
     """Gives any iterator a `close`, which reaches the method's own where it has one."""
     yield from method(question, graph, model)
 

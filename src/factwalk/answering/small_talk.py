@@ -1,5 +1,6 @@
 """A short reply to a message that asks nothing of the graph."""
 
+from factwalk.answering.choices import chosen
 from factwalk.answering.fact_text import name_of
 from factwalk.answering.question import Question
 from factwalk.answering.replies import strangers
@@ -33,11 +34,8 @@ _SORTED = tuple(
 
 def is_small_talk(message: str, survey: Survey, model: Model) -> bool:
     """Asked again with the graph's topics in view, since a casual question sounds like chat without them."""
-    try:
-        prompt = Prompt(_SORTING.format(_topics(survey), message), _SORTING_TASK, _SORTED)
-        return not survey.types or model.choose(prompt, [_CHAT, _LOOK_UP]).index == 0
-    except InvalidReply:
-        return True
+    prompt = Prompt(_SORTING.format(_topics(survey), message), _SORTING_TASK, _SORTED)
+    return not survey.types or chosen(model, prompt, [_CHAT, _LOOK_UP]) != _LOOK_UP
 
 
 def _topics(survey: Survey) -> str:

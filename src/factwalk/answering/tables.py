@@ -150,20 +150,11 @@ def _is_bare_key(column: Column) -> bool:
 
 def _text(table: Alternative, units: Sequence[str], asked: int, language: Language) -> str:
     """The first rows as one sentence. A second column is in brackets, and more would confuse."""
+    shown = [asked] if table.rows[1:] and table.columns[2:] else range(len(table.columns))
     rows = [
-        [
-            (heading, with_unit(cell, unit))
-            for heading, cell, unit in zip(table.columns, row, units, strict=True)
-            if cell is not None
-        ]
+        [(table.columns[at], with_unit(cell, units[at])) for at in shown if (cell := row[at]) is not None]
         for row in table.rows
     ]
-    if table.rows[1:] and table.columns[2:]:
-        rows = [
-            [(table.columns[asked], with_unit(cell, units[asked]))]
-            for row in table.rows
-            if (cell := row[asked])
-        ]
     if not (rows := list(filter(None, rows))):
         return language.phrases["none"]
     if len(table.rows) == 1 and len(table.columns) > 1:

@@ -11,7 +11,7 @@ from factwalk.answering.mentions import link
 from factwalk.answering.overviews import overview
 from factwalk.answering.paths import prompts
 from factwalk.answering.paths.beam import Beam
-from factwalk.answering.paths.setting import Setting
+from factwalk.answering.paths.scene import Scene
 from factwalk.answering.paths.way import by_path
 from factwalk.answering.picks import picked
 from factwalk.answering.plan_answers import as_alternative
@@ -67,13 +67,13 @@ def _unless_misread(answer: Answer, whole: str, question: Question) -> Answer:
 
 def _whole(question: Question, graph: Graph, model: Model) -> Iterator[Event]:
     """Answers a question that stands on its own. Its history only tells which of some namesakes is meant."""
-    setting = Setting(question, link(question.text, graph), Survey(graph), model, None)
-    links = [Link(mention.text, mention.terms) for mention in setting.mentions]
+    scene = Scene(question, link(question.text, graph), Survey(graph), model, None)
+    links = [Link(mention.text, mention.terms) for mention in scene.mentions]
     yield Linked((*(Link("", (seed,)) for seed in question.seeds), *links))
-    found = (yield from by_steering(Beam(setting))) if model.profile.steers else None
+    found = (yield from by_steering(Beam(scene))) if model.profile.steers else None
     if not found:
-        intent = Intent(question.text, model)
-        found = yield from _decided(Beam(replace(setting, intent=intent)), intent)
+        intent = Intent(question, model)
+        found = yield from _decided(Beam(replace(scene, intent=intent)), intent)
     if isinstance(found, Answer):
         yield found
     else:
@@ -81,20 +81,20 @@ def _whole(question: Question, graph: Graph, model: Model) -> Iterator[Event]:
 
 
 def _decided(beam: Beam, intent: Intent) -> _Search:
-    setting = beam.setting
-    sounds_so = intent.belief[Ask.CHAT] > _SURELY_CHAT and not setting.names
-    if sounds_so and is_small_talk(setting.text, setting.survey, setting.model):
-        return small_talk(setting.question, setting.survey, setting.model)
+    scene = beam.scene
+    sounds_so = intent.belief[Ask.CHAT] > _SURELY_CHAT and not scene.names
+    if sounds_so and is_small_talk(scene.text, scene.survey, scene.model):
+        return small_talk(scene.question, scene.survey, scene.model)
     if told := (yield from _described(beam, intent)):
         return told
-    found = yield from (_on_tables if beam.setting.survey.is_all_tables else _on_graph)(beam, intent)
-    return framed(found, beam.setting.model) if isinstance(found, Answer) else found
+    found = yield from (_on_tables if beam.scene.survey.is_all_tables else _on_graph)(beam, intent)
+    return framed(found, beam.scene.model) if isinstance(found, Answer) else found
 
 
 def _described(beam: Beam, intent: Intent) -> Generator[Event, None, Answer | None]:
     """An overview or a connection, if that is what is asked for and the question names just what it takes."""
-    setting, named = beam.setting, beam.named_nodes()
-    question, survey, model = setting.question, setting.survey, setting.model
+    scene, named = beam.scene, beam.named_nodes()
+    question, survey, model = scene.question, scene.survey, scene.model
     ask = (
         Ask.DESCRIBE
         if len(named) == 1 and not named[0].origin[1:]
@@ -108,52 +108,52 @@ def _described(beam: Beam, intent: Intent) -> Generator[Event, None, Answer | No
         masked = question.text
         for start, letter in zip([one for one in named if one.positions], "AB", strict=False):
             masked = masked.replace(
-                setting.sentence.quote(range(min(start.positions), max(start.positions) + 1)), letter
+                scene.sentence.quote(range(min(start.positions), max(start.positions) + 1)), letter
             )
         if not asks_for_a_link(masked, model):
             return None
         return (yield from connection(question, named[0], named[1], survey, model))
-    if model.profile.weighs and not _is_open(named[0].name(0), setting):
+    if model.profile.weighs and not _is_open(named[0].name(0), scene):
         return None
     return (yield from overview(question, named[0].origin[0], named[0], survey, model))
 
 
-def _is_open(name: str, setting: Setting) -> bool:
+def _is_open(name: str, scene: Scene) -> bool:
     """Whether all the facts explain the question better than some do, and nearly as well as any path."""
-    beam = Beam(setting)
+    beam = Beam(scene)
     paths = beam.best([*beam.begin(), *beam.advance(), *beam.advance()], _RIVALS)
     rivals = [prompts.names_alone(name), *(prompts.question_after(path.sample()) for path in paths)]
-    open_, some, *others = map(sum, setting.model.weigh([prompts.all_about(name), *rivals], setting.text))
+    open_, some, *others = map(sum, scene.model.weigh([prompts.all_about(name), *rivals], scene.text))
     return open_ >= max([some, *(other - _LEEWAY for other in others)])
 
 
 def _on_tables(beam: Beam, intent: Intent) -> _Search:
-    if not (found := (yield from _queried(beam.setting, intent))):
+    if not (found := (yield from _queried(beam.scene, intent))):
         yield Remark("No query can be used. Following the facts instead.")
         found = yield from by_path(beam)
-    return (yield from ending(beam.setting.question.text, found))
+    return (yield from ending(beam.scene.question.text, found))
 
 
 def _on_graph(beam: Beam, intent: Intent) -> _Search:
     """The path comes first, since a small model reads such a view less well. In doubt it takes both."""
-    path, setting = (yield from by_path(beam)), beam.setting
-    if path.confidence < _BEYOND_DOUBT and is_worth_a_query(path, setting, intent):
+    path, scene = (yield from by_path(beam)), beam.scene
+    if path.confidence < _BEYOND_DOUBT and is_worth_a_query(path, scene, intent):
         yield Remark("Checking with a query." if path.settle else "No path gives this. Trying a query.")
-        if query := (yield from _queried(setting, intent, awaiting_support(path))):
-            return (yield from ending(setting.question.text, *weighed_together(path, query)))
-    return (yield from ending(setting.question.text, path))
+        if query := (yield from _queried(scene, intent, awaiting_support(path))):
+            return (yield from ending(scene.question.text, *weighed_together(path, query)))
+    return (yield from ending(scene.question.text, path))
 
 
-def is_worth_a_query(path: Proposal, setting: Setting, intent: Intent) -> bool:
+def is_worth_a_query(path: Proposal, scene: Scene, intent: Intent) -> bool:
     """The view of a graph without types has no links, so it only serves what is to be computed."""
-    computed = sum(map(intent.belief.__getitem__, COMPUTED)) > _LIKELY or setting.bounds
-    return bool((computed or len(setting.survey.labels) > 1 or not path.settle) and setting.survey.view)
+    computed = sum(map(intent.belief.__getitem__, COMPUTED)) > _LIKELY or scene.bounds
+    return bool((computed or len(scene.survey.labels) > 1 or not path.settle) and scene.survey.view)
 
 
 def _queried(
-    setting: Setting, intent: Intent, expected: Sequence[str] = ()
+    scene: Scene, intent: Intent, expected: Sequence[str] = ()
 ) -> Generator[Event, None, Proposal | None]:
-    if not (view := setting.survey.view):
+    if not (view := scene.survey.view):
         return None
-    question, model = setting.question, setting.model
-    return (yield from by_query(question, setting.mentions, view, model, intent.is_closed, expected))
+    question, model = scene.question, scene.model
+    return (yield from by_query(question, scene.mentions, view, model, intent, expected))

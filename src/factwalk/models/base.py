@@ -159,12 +159,7 @@ class Model(ABC):
         if not options:
             raise InputError("There is nothing to choose from. Give at least one option.")
         prompt, labels = as_json_choice(prompt, options)
-        schema = {
-            "type": "object",
-            "properties": {"answer": {"type": "string", "enum": labels}},
-            "required": ["answer"],
-            "additionalProperties": False,
-        }
+        schema = record_schema(answer={"type": "string", "enum": labels})
         budget = 24 + max(self.count_tokens(json.dumps(label)) for label in labels)
         return Choice(labels.index(self.fill(prompt, schema, budget)["answer"]))
 
@@ -187,6 +182,11 @@ class Model(ABC):
         for piece in self.generate(prompt, max_tokens, schema):
             meter.check()
             yield piece
+
+
+def record_schema(**fields: Schema) -> Schema:
+    """An object with just these fields, as the strict modes of hosted models demand."""
+    return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
 
 
 def asking_for(prompt: Prompt, schema: Schema) -> Prompt:

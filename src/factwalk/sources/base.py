@@ -13,6 +13,8 @@ from factwalk.sources.places import short_source
 from factwalk.sources.relevance import best_first, score_texts
 from factwalk.text.sentences import split_sentences
 
+HEADING_SEPARATOR = " › "
+
 
 def digest_of(*parts: object) -> str:
     """A short id that depends on `parts` alone."""
@@ -42,6 +44,11 @@ class Passage:
     def id(self) -> str:
         """The same in every search and run."""
         return digest_of(self.source, self.title, self.heading, self.page, self.text)
+
+    @property
+    def section(self) -> str:
+        """The nearest heading."""
+        return self.heading.rpartition(HEADING_SEPARATOR)[2]
 
     def sentences(self) -> list[str]:
         """Each is an exact substring of `text`. A row of a table or an item of a list counts as one."""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from factwalk.sources.base import Document, DocumentInfo, Hyperlink, Passage
+from factwalk.sources.base import HEADING_SEPARATOR, Document, DocumentInfo, Hyperlink, Passage
 from factwalk.sources.content import Block, Content
 from factwalk.text import search_key
 from factwalk.text.sentences import sentence_spans
@@ -11,7 +11,6 @@ from factwalk.text.sentences import sentence_spans
 # Short paragraphs are joined up to the first length, and a paragraph is cut only beyond the second.
 JOINED_LENGTH = 1000
 LONGEST = 1500
-HEADING_SEPARATOR = " › "
 
 _BIBLIOGRAPHY = re.compile(
     r"(?:[\divx]+ )*(?:references?|bibliography|works cited|literature(?: cited)?|sources|citations|"

@@ -10,14 +10,13 @@ It checks the form of replies and never their truth, so the smallest model will 
 
 import math
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
 
 import jsonschema
 import pytest
 
 from factwalk.errors import Cancelled
 from factwalk.metering import Meter
-from factwalk.models.base import Model, Prompt, Schema
+from factwalk.models.base import Model, Prompt, Schema, record_schema
 
 _STORY = Prompt("Tell a long story about a lighthouse.", system="You are a storyteller.")
 _COLOUR = Prompt(
@@ -26,20 +25,16 @@ _COLOUR = Prompt(
 _COLOURS = ["red", "green", "blue"]
 
 
-def _record(**properties: Schema) -> dict[str, Any]:
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": list(properties),
-        "additionalProperties": False,
-    }
-
-
 _SCHEMAS = {
-    "flat": _record(colour={"type": "string", "enum": _COLOURS}, alive={"type": "boolean"}),
-    "number": _record(blades={"type": "integer", "minimum": 1, "maximum": 99}),
-    "nested": _record(
-        shades={"type": "array", "items": _record(dark={"type": "boolean"}), "minItems": 1, "maxItems": 2}
+    "flat": record_schema(colour={"type": "string", "enum": _COLOURS}, alive={"type": "boolean"}),
+    "number": record_schema(blades={"type": "integer", "minimum": 1, "maximum": 99}),
+    "nested": record_schema(
+        shades={
+            "type": "array",
+            "items": record_schema(dark={"type": "boolean"}),
+            "minItems": 1,
+            "maxItems": 2,
+        }
     ),
 }
 _OPTIONS = {

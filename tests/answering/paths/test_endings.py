@@ -1,6 +1,7 @@
 import pytest
 
 from factwalk.answering import plan_answers
+from factwalk.errors import InvalidReply
 
 MOTHER = "The place of birth of Barack Obama's mother?"
 
@@ -81,6 +82,20 @@ def test_namesakes_are_readings_of_which_a_number_picks_one(walked, opinionated)
     assert (second.question, second.restated) == ("2", "The country of Córdoba?")
     assert second.evidence
     assert walked("1", model, history=(doubt, second))[-1].values == doubt.alternatives[0].values
+
+
+def test_a_garbled_reply_on_namesakes_leaves_the_choice_to_the_user(walked, opinionated):
+    model = opinionated("Córdoba (city) country")
+    choose = model.choose
+
+    def garbled(prompt, options):
+        if "all" in options:
+            raise InvalidReply("Blocked.")
+        return choose(prompt, options)
+
+    model.choose = garbled
+    answer = walked("The country of Córdoba?", model)[-1]
+    assert sorted(one.values for one in answer.alternatives) == [["Argentina"], ["Spain"]]
 
 
 def test_a_question_may_mean_all_namesakes_and_a_seed_means_one(walked, opinionated, demo):

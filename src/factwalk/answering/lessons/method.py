@@ -1,16 +1,17 @@
 """Answers by a lesson where one fits, and otherwise by the method."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import wraps
 from itertools import chain
 from typing import TYPE_CHECKING
 
+from factwalk.answering.choices import chosen
 from factwalk.answering.lessons.lesson import Lesson, lessons_in
 from factwalk.answering.lessons.prompts import SAME, VERDICTS, ask_the_same
 from factwalk.answering.question import MAX_QUESTION_LENGTH, Method, Question
-from factwalk.errors import InvalidReply
+from factwalk.answering.runner import events_of
 from factwalk.events import Answer, Event, Remark, Restated
 from factwalk.graphs.base import Graph
 from factwalk.models.base import Model
@@ -26,7 +27,7 @@ def with_lessons(method: Method) -> Method:
     @wraps(method)
     def answer(question: Question, graph: Graph, model: Model) -> Iterator[Event]:
         lessons = lessons_in(graph.curation) if graph.curation and not question.seeds else []
-        with closing(_events(method, question, graph, model)) as events:
+        with closing(events_of(method, question, graph, model)) as events:
             # A follow-up is compared as the whole question, which the method's first event gives.
             first = [next(events)] if lessons and question.history else []
             restated = "".join(event.question for event in first if isinstance(event, Restated))
@@ -40,10 +41,6 @@ def with_lessons(method: Method) -> Method:
         yield replace(learnt, question=question.text, restated=restated, notes=[*learnt.notes, _NOTE])
 
     return answer
-
-
-def _events(method: Method, question: Question, graph: Graph, model: Model) -> Generator[Event, None, None]:
-    yield from method(question, graph, model)
 
 
 def _learnt(
@@ -80,7 +77,4 @@ def _likest_first(text: str, transfers: Sequence["Transfer"], model: Model) -> l
 
 
 def _asks_the_same(learnt: str, asked: str, model: Model) -> bool:
-    try:
-        return VERDICTS[model.choose(ask_the_same(learnt, asked), VERDICTS).index] == SAME
-    except InvalidReply:  # which has been counted as an instruction error
-        return False
+    return chosen(model, ask_the_same(learnt, asked), VERDICTS) == SAME

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from factwalk.answering.intent import next_in_list
+from factwalk.answering.choices import next_in_list
 from factwalk.models.base import Model, Prompt
 
 _WEIGHING = """Each question was answered from the facts above it. It needs every one of them, and no others.

@@ -6,20 +6,20 @@ from datetime import timedelta
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
+from factwalk.answering.choices import chosen, shares
 from factwalk.answering.fact_text import name_of, wording
-from factwalk.answering.intent import Ask, Intent, shares
+from factwalk.answering.intent import Ask, Intent
 from factwalk.answering.likeness import Likeness
 from factwalk.answering.mentions import Mention
 from factwalk.answering.paths import prompts
 from factwalk.answering.paths.surroundings import relations_around
-from factwalk.answering.periods import Period, period_in
+from factwalk.answering.periods import Period
 from factwalk.answering.question import Question
 from factwalk.answering.stated_types import with_stated_types
 from factwalk.answering.survey import Survey
-from factwalk.errors import InvalidReply
 from factwalk.graphs.plans import Comparison, Condition
 from factwalk.graphs.terms import Kind, Literal, Relation
-from factwalk.models.base import Model, Prompt
+from factwalk.models.base import Model
 from factwalk.text import spoken, words
 from factwalk.text.quantities import place_in_order, quantities
 from factwalk.text.tokens import Sentence, stems, tokenize
@@ -51,7 +51,7 @@ class Limit:
 
 
 @dataclass
-class Setting:
+class Scene:
     question: Question
     mentions: Sequence[Mention]
     survey: Survey
@@ -156,17 +156,17 @@ class Setting:
         """Whether the relation holds both ways or passes on, which only its meaning tells."""
         known, said = _natures.setdefault(self.model, {}), wording(relation)
         if said not in known and self.intent:
-            known[said] = self.choose(*prompts.nature(said, self.model))
+            known[said] = chosen(self.model, *prompts.nature(said, self.model)) or prompts.NEITHER
         return known.get(said, prompts.NEITHER)
 
     def lists(self, first: str, second: str) -> bool:
         """Whether two names play the same part, as they do not in "from A to B"."""
-        return not self.intent or self.choose(*prompts.same_part(self.text, first, second)) == prompts.SAME
+        asked = prompts.same_part(self.text, first, second)
+        return not self.intent or chosen(self.model, *asked) != prompts.DIFFERENT
 
     def asks_for_one(self) -> bool:
         """Whether the question surely has just one part."""
-        choice = self.model.choose(*prompts.number_of_parts(self.text, self.model))
-        return shares(choice, 2)[0] > _SURELY_ONE
+        return shares(self.model, *prompts.number_of_parts(self.text, self.model))[0] > _SURELY_ONE
 
     @cached_property
     def bounds(self) -> list[Limit]:
@@ -176,7 +176,7 @@ class Setting:
         found = []
         for span, value, end in quantities(self.sentence, in_names)[:_MOST_FIGURES]:
             said = self.sentence.quote(span)
-            use = self.choose(*prompts.use_of_figure(self.text, said))
+            use = chosen(self.model, *prompts.use_of_figure(self.text, said)) or prompts.EXACTLY
             test = said if use == prompts.EXACTLY else f"{use} {said}"
             found.append(Limit(span, value, test, _conditions(use, value, end), end is not None))
         if place := place_in_order(self.sentence, in_names):
@@ -188,7 +188,7 @@ class Setting:
     def meet_date(self) -> tuple[Limit, ...]:
         """The question's period. It is asked for only once a path has met a date."""
         if self._period is None:
-            period = self.intent and period_in(self.text, self.question.today, self.model)
+            period = self.intent and self.intent.period
             self._period = self._as_bounds(period) if period else ()
         return self._period
 
@@ -211,12 +211,6 @@ class Setting:
     def limits(self) -> tuple[Limit, ...]:
         """The bounds, and the period if some path has met a date by now."""
         return (*self.bounds, *(self._period or ()))
-
-    def choose(self, prompt: Prompt, options: list[str]) -> str:
-        try:
-            return options[self.model.choose(prompt, options).index]
-        except InvalidReply:  # which has been counted as an instruction error
-            return options[0]
 
 
 def _conditions(use: str, value: Literal, end: Literal | None) -> tuple[Condition, ...]:

@@ -11,7 +11,7 @@ from factwalk.answering.paths import prompts
 from factwalk.answering.paths.beam import Beam
 from factwalk.answering.paths.implied import with_implied_value
 from factwalk.answering.paths.path import Line, Path
-from factwalk.answering.paths.setting import Setting
+from factwalk.answering.paths.scene import Scene
 from factwalk.answering.paths.verdict import UNUSED, Judge, Verdict, Weighed
 from factwalk.answering.weights import weights
 from factwalk.events import Chosen, Event, Offered
@@ -25,9 +25,9 @@ _CLOSE = 2.5
 _TEMPER = 0.2
 
 
-def first_depth(setting: Setting) -> int:
+def first_depth(scene: Scene) -> int:
     """Weighing goes on from the best paths, so the beam need only go as far as the model expects."""
-    return min(setting.question.depth, max(len(setting.likeness.needs), 2))
+    return min(scene.question.depth, max(len(scene.likeness.needs), 2))
 
 
 def explore(beam: Beam, depth: int) -> Generator[Event, None, list[Path]]:
@@ -43,18 +43,18 @@ def explore(beam: Beam, depth: int) -> Generator[Event, None, list[Path]]:
 def _shown(beam: Beam, paths: Sequence[Path], depth: int) -> Generator[Event, None, None]:
     options = list({path.option().text: path.option() for path in beam.best(paths, _OFFERS_SHOWN)}.values())
     yield Offered(depth, tuple(options))
-    yield Chosen(depth, tuple(options[: beam.setting.question.width]))
+    yield Chosen(depth, tuple(options[: beam.scene.question.width]))
 
 
 class Search:
     def __init__(self, beam: Beam) -> None:
-        self._beam, self._setting = beam, beam.setting
+        self._beam, self._scene = beam, beam.scene
         self._weighed: dict[Path, Weighed] = {}
         self._likelihoods: dict[object, float] = {}
         beam.rank = self._estimate
 
     def run(self, pool: list[Path]) -> Generator[Event, None, Verdict]:
-        beam, question = self._beam, self._setting.question
+        beam, question = self._beam, self._scene.question
         deepest, operations = max((path.hops for path in pool), default=0), list[Path]()
         for _ in range(_ROUNDS):
             pool = self._weigh_best(pool, question.width if self._weighed else self._first_batch(pool))
@@ -68,17 +68,17 @@ class Search:
                 operations + beam.operated(dict.fromkeys(sets)), question.width - 1 or 1
             )
         for leader in self.ranking()[:1]:
-            if narrow := with_implied_value(leader.path, self._setting):
+            if narrow := with_implied_value(leader.path, self._scene):
                 self._weighed[narrow] = Weighed(narrow, self._weighed.pop(leader.path).signals)
         if both := self._both():
             self._weigh([both])
-        judge = Judge(self._setting)
+        judge = Judge(self._scene)
         verdict = judge.of_weighed(self.ranking())
         if verdict.confidence >= GROUNDED:
             return verdict
         # Before giving up, try ways whose beginnings weighed badly, and single steps that were passed over.
         beam.rank = beam.prior
-        for _ in range(first_depth(self._setting), question.depth):
+        for _ in range(first_depth(self._scene), question.depth):
             pool += beam.advance()
         pool = [path for path in (*pool, *operations) if beam.signals(path)["names_unused"] < UNUSED]
         single = [path for path in pool if path.hops == 1 and path.origin and not path.narrowings]
@@ -88,7 +88,7 @@ class Search:
 
     def _first_batch(self, pool: Sequence[Path]) -> int:
         """The less the cheap signals tell the paths apart, the more of them the model reads."""
-        priors, width = list(map(self._beam.prior, pool)), self._setting.question.width
+        priors, width = list(map(self._beam.prior, pool)), self._scene.question.width
         least = max(priors) - _HOPELESS
         return min(max(sum(prior > least for prior in priors), width + 1), 3 * width)
 
@@ -125,8 +125,8 @@ class Search:
         return self._beam.prior(path) + weights()["score"]["likelihood"] * lift
 
     def _weigh(self, paths: Sequence[Path]) -> None:
-        setting, asked = self._setting, [prompts.question_after(path.sample()) for path in paths]
-        rows = setting.model.weigh(asked, setting.text) if paths else []
+        scene, asked = self._scene, [prompts.question_after(path.sample()) for path in paths]
+        rows = scene.model.weigh(asked, scene.text) if paths else []
         for path, row in zip(paths, rows, strict=True):
             likelihood, empty = _tempered(row), path.ask is not Ask.WHETHER and self._beam.is_empty(path)
             signals = {"likelihood": likelihood, "empty": float(empty)}
@@ -139,7 +139,7 @@ class Search:
         if len(leaders) < 2 or leaders[0].score - leaders[1].score > _CLOSE:
             return None
         first, second = (one.path for one in leaders)
-        if first.figure or second.figure or not _are_siblings(first, second) or self._setting.asks_for_one():
+        if first.figure or second.figure or not _are_siblings(first, second) or self._scene.asks_for_one():
             return None
         there, (subject, words, value, remark) = first.at + 1, second.lines[-1]
         line = Line(

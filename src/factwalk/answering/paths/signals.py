@@ -7,7 +7,7 @@ import numpy as np
 
 from factwalk.answering.intent import Ask
 from factwalk.answering.paths.path import Path
-from factwalk.answering.paths.setting import Setting
+from factwalk.answering.paths.scene import Scene
 from factwalk.graphs.terms import Kind, Literal
 
 # The model is never quite sure that a question is not of some kind.
@@ -16,9 +16,9 @@ _SAME_WORD, _OWN_WORD = 0.25, 0.5
 _NO_OPINION = 0.3
 
 
-def cheap_signals(path: Path, setting: Setting) -> dict[str, float]:
+def cheap_signals(path: Path, scene: Scene) -> dict[str, float]:
     """Those that cost no call of the model."""
-    likeness, used = setting.likeness, dict(path.used)
+    likeness, used = scene.likeness, dict(path.used)
     words, needs = likeness.of(path.topics + path.kinds)
     free = np.array([position not in used for position in likeness.positions], bool)
     if path.origin and (own := path.stops[0].kind):
@@ -31,13 +31,13 @@ def cheap_signals(path: Path, setting: Setting) -> dict[str, float]:
     support = np.zeros(relations)
     if relations:
         np.maximum.at(support, cues.argmax(axis=0), cues.max(axis=0))
-    named = [np.mean([used.get(i, 0.0) for i in mention.span]) for mention in setting.names]
-    bounds = setting.limits
+    named = [np.mean([used.get(i, 0.0) for i in mention.span]) for mention in scene.names]
+    bounds = scene.limits
     figures = [used.get(bound.span[0], 0.0) for bound in bounds]
-    in_names = {i for name in setting.names for i in name.span} | {i for bound in bounds for i in bound.span}
+    in_names = {i for name in scene.names for i in name.span} | {i for bound in bounds for i in bound.span}
     met = words.max(axis=0, initial=0)
     # What looks like a name, and is neither used as one nor the name of a relation.
-    tokens = setting.sentence.tokens
+    tokens = scene.sentence.tokens
     strange = [
         tokens[i].named and i not in used and score < _SAME_WORD
         for i, score in zip(likeness.positions, met, strict=True)
@@ -62,11 +62,11 @@ def cheap_signals(path: Path, setting: Setting) -> dict[str, float]:
         "beyond_needs": max(relations - len(likeness.needs), 0) if likeness.needs else 0,
         "short_of_needs": max(len(likeness.needs) - relations, 0),
         "unnamed_start": float(not path.origin),
-        "ask": math.log(_belief(path, setting) + _LEAST_BELIEF),
+        "ask": math.log(_belief(path, scene) + _LEAST_BELIEF),
         "plain": float(path.ask is Ask.LOOK_UP),
-        "closed": _closed(path, setting),
+        "closed": _closed(path, scene),
         "guessed": sum(1 - quality for i, quality in path.used if i not in in_names),
-        **_pick_signals(path, setting.picks),
+        **_pick_signals(path, scene.picks),
     }
 
 
@@ -80,18 +80,18 @@ def _pick_signals(path: Path, picks: Mapping[str, float]) -> dict[str, float]:
     }
 
 
-def _closed(path: Path, setting: Setting) -> float:
-    if path.ask is not Ask.WHETHER or not setting.intent:
+def _closed(path: Path, scene: Scene) -> float:
+    if path.ask is not Ask.WHETHER or not scene.intent:
         return 0.0
-    return math.tanh(setting.intent.closedness / 2)
+    return math.tanh(scene.intent.closedness / 2)
 
 
-def _belief(path: Path, setting: Setting) -> float:
+def _belief(path: Path, scene: Scene) -> float:
     if path.ask is not Ask.LOOK_UP:
-        return setting.belief(path.ask)
+        return scene.belief(path.ask)
     # A stored figure also answers "how many".
     is_number = (
         isinstance(end := path.members[0], Literal) and end.kind is Kind.NUMBER and not path.members[1:]
     )
     others = (Ask.COUNT, Ask.SUM, Ask.CALCULATE) if is_number else ()
-    return sum(map(setting.belief, (Ask.LOOK_UP, Ask.DESCRIBE, Ask.CONNECT, Ask.CHAT, *others)))
+    return sum(map(scene.belief, (Ask.LOOK_UP, Ask.DESCRIBE, Ask.CONNECT, Ask.CHAT, *others)))

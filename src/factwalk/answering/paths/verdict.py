@@ -4,14 +4,14 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from factwalk.answering.choices import chosen, shares
 from factwalk.answering.fact_text import name_of
-from factwalk.answering.intent import Ask, shares
+from factwalk.answering.intent import Ask
 from factwalk.answering.paths import prompts
 from factwalk.answering.paths.beam import Beam
 from factwalk.answering.paths.path import Path
-from factwalk.answering.paths.setting import Setting
+from factwalk.answering.paths.scene import Scene
 from factwalk.answering.weights import Signals, chance, log_odds, total
-from factwalk.errors import InvalidReply
 from factwalk.graphs.plans import Follow
 
 _READINGS = 3
@@ -43,8 +43,8 @@ class Verdict:
 class Judge:
     """It reads each path once, however often it is asked."""
 
-    def __init__(self, setting: Setting) -> None:
-        self._setting = setting
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
         self._read: dict[Path, Signals] = {}
         self._idle: dict[Path, bool] = {}
 
@@ -54,14 +54,14 @@ class Judge:
         groups: dict[object, list[Weighed]] = {}
         # One that passes over a name cannot be grounded, so it comes after any that does not.
         for one in sorted(ranking, key=lambda one: one.signals["names_unused"] > UNUSED):
-            groups.setdefault(_outcome(one.path, self._setting), []).append(one)
+            groups.setdefault(_outcome(one.path, self._scene), []).append(one)
         masses = {
             g[0].path: sum(math.exp(one.score - ranking[0].score) for one in g) for g in groups.values()
         }
 
         def verdict(best: Weighed) -> Verdict:
             if best.path not in self._read:
-                self._read[best.path] = _signals(best, self._setting)
+                self._read[best.path] = _signals(best, self._scene)
             signals = {**self._read[best.path], "share": masses[best.path] / sum(masses.values())}
             readings = list(dict.fromkeys([best.path, *masses]))[:_READINGS]
             return Verdict(readings, named_share(signals) * chance("trust", signals), signals)
@@ -78,16 +78,16 @@ class Judge:
         if path.ask is not Ask.WHETHER or path.echoes or not isinstance(path.plan, Follow) or path.plan.where:
             return False
         if path not in self._idle:
-            asked = prompts.affirms(self._setting.text, path.facts_text())
-            self._idle[path] = self._setting.choose(*asked) != prompts.YES
+            asked = prompts.affirms(self._scene.text, path.facts_text())
+            self._idle[path] = chosen(self._scene.model, *asked) != prompts.YES
         return self._idle[path]
 
 
-def _signals(best: Weighed, setting: Setting) -> Signals:
+def _signals(best: Weighed, scene: Scene) -> Signals:
     return {
         **best.signals,
-        "check": log_odds(check(best.path, setting)),
-        "least_need": _least_need(best.path, setting),
+        "check": log_odds(check(best.path, scene)),
+        "least_need": _least_need(best.path, scene),
     }
 
 
@@ -98,47 +98,40 @@ def named_share(signals: Signals) -> float:
 
 def of_reading(pool: Sequence[Path], beam: Beam) -> Verdict:
     """A model that gives no likelihoods reads the leading samples, and picks one."""
-    setting = beam.setting
-    count = min(max(setting.model.profile.reading_budget // _SAMPLE_TOKENS, _FEWEST_READ), _MOST_READ)
+    scene = beam.scene
+    count = min(max(scene.model.profile.reading_budget // _SAMPLE_TOKENS, _FEWEST_READ), _MOST_READ)
     paths = beam.shortlist(pool, count)
-    try:
-        index = setting.model.choose(*prompts.pick(setting.text, [path.sample() for path in paths])).index
-    except InvalidReply:  # which has been counted as an instruction error
-        index = len(paths)
-    if index == len(paths):
+    number = chosen(scene.model, *prompts.pick(scene.text, [path.sample() for path in paths]))
+    if number is None or number == prompts.NONE_FITS:
         return Verdict((), 0.0, {})
-    best = paths.pop(index)
+    best = paths.pop(int(number) - 1)
     signals = beam.signals(best)
     # A reading that the model picks and then doubts is still worth offering.
-    sound = named_share(signals) == 1 and check(best, setting) > 0.5
+    sound = named_share(signals) == 1 and check(best, scene) > 0.5
     return Verdict([best, *paths][:_READINGS], 1.0 if sound else 0.5, signals)
 
 
-def _outcome(path: Path, setting: Setting) -> object:
+def _outcome(path: Path, scene: Scene) -> object:
     if path.ask is Ask.CALCULATE:
         return path.ask
-    return frozenset(setting.survey.result(path.program).terms)
+    return frozenset(scene.survey.result(path.program).terms)
 
 
-def check(path: Path, setting: Setting) -> float:
+def check(path: Path, scene: Scene) -> float:
     """The chance that the model, reading the sample, gives its answer and not a stop on the way, or none."""
     facts, answer = path.facts_text(), path.name(path.at)
     if path.ask is Ask.WHETHER:
         answer = "yes"
     elif path.figure:
-        answer = name_of(next(iter(setting.survey.result(path.figure).terms), "0"), 12)
+        answer = name_of(next(iter(scene.survey.result(path.figure).terms), "0"), 12)
         facts += f"\n{'On average' if path.ask is Ask.AVERAGE else 'In all'}: {answer}."
     on_the_way = [path.name(at) for at, stop in enumerate(path.stops[: -path.answers]) if not stop.label]
     also = [path.name(path.at - 1)] * (path.answers - 1)
     options = list(dict.fromkeys([answer, *also, prompts.UNKNOWN, *on_the_way]))
-    try:
-        choice = setting.model.choose(prompts.check(setting.text, facts), options)
-    except InvalidReply:
-        return 0.0
-    return sum(shares(choice, len(options))[: path.answers])
+    return sum(shares(scene.model, prompts.check(scene.text, facts), options)[: path.answers])
 
 
-def _least_need(path: Path, setting: Setting) -> float:
+def _least_need(path: Path, scene: Scene) -> float:
     """How well the path meets the need that it meets least."""
-    _, needs = setting.likeness.of(path.topics + path.kinds)
-    return float(needs.max(axis=0, initial=0).min()) if setting.likeness.needs else 0.0
+    _, needs = scene.likeness.of(path.topics + path.kinds)
+    return float(needs.max(axis=0, initial=0).min()) if scene.likeness.needs else 0.0

@@ -11,8 +11,8 @@ from factwalk.answering.paths import verdict
 from factwalk.answering.paths.beam import Beam
 from factwalk.answering.paths.namesakes import separate
 from factwalk.answering.paths.path import Path
+from factwalk.answering.paths.scene import Scene
 from factwalk.answering.paths.search import Search, explore, first_depth
-from factwalk.answering.paths.setting import Setting
 from factwalk.answering.paths.verdict import Verdict, named_share
 from factwalk.answering.plan_answers import plan_alternative, plan_answer
 from factwalk.answering.stock import unsure
@@ -24,8 +24,8 @@ _UNCOMPUTED = "This needs a figure for each group, and no query was found that g
 
 def by_path(beam: Beam) -> Generator[Event, None, Proposal]:
     """It has no readings where only a query could answer."""
-    setting = beam.setting
-    depth, graph = setting.question.depth, setting.survey.graph
+    scene = beam.scene
+    depth, graph = scene.question.depth, scene.survey.graph
     if not (found := (yield from judged(beam))):
         return Proposal(lambda: "Nothing that the question mentions is in the graph.")
     if found.paths and found.paths[0].ask is Ask.CALCULATE:
@@ -38,35 +38,35 @@ def by_path(beam: Beam) -> Generator[Event, None, Proposal]:
     return Proposal(
         partial(_lack, found, beam),
         cache(lambda: [plan_alternative(path.program, graph) for path in paths]),
-        min(found.confidence, _UNRANKED) if _lacks_ranking(paths[0], setting) else found.confidence,
-        partial(_settled, found.paths[0], setting),
+        min(found.confidence, _UNRANKED) if _lacks_ranking(paths[0], scene) else found.confidence,
+        partial(_settled, found.paths[0], scene),
         # Yes and no agree by chance.
         ceiling=found.confidence if found.paths[0].ask is Ask.WHETHER else named_share(found.signals),
         depth=depth,
     )
 
 
-def _lacks_ranking(path: Path, setting: Setting) -> bool:
+def _lacks_ranking(path: Path, scene: Scene) -> bool:
     """A list where one was asked for. No path ranks by text, such as times of day, but a query can."""
-    return setting.belief(Ask.RANK) > _LIKELY and path.ask is Ask.LOOK_UP and len(path.members) > 1
+    return scene.belief(Ask.RANK) > _LIKELY and path.ask is Ask.LOOK_UP and len(path.members) > 1
 
 
-def _settled(best: Path, setting: Setting) -> Generator[Event, None, Answer]:
-    question = setting.question
-    if readings := separate(best, setting):
+def _settled(best: Path, scene: Scene) -> Generator[Event, None, Answer]:
+    question = scene.question
+    if readings := separate(best, scene):
         yield Chosen(question.depth, (), f"Several things are called {best.name(0)}.")
         return unsure(question.text, readings, 1 / len(readings))
     yield Chosen(question.depth, (best.option(),))
-    return plan_answer(question.text, best.program, setting.survey.graph, best.premises, best.notes)
+    return plan_answer(question.text, best.program, scene.survey.graph, best.premises, best.notes)
 
 
 def judged(beam: Beam) -> Generator[Event, None, Verdict | None]:
     """None if the graph has no path to offer."""
-    setting = beam.setting
-    if not (beam.starts or setting.survey.types):
+    scene = beam.scene
+    if not (beam.starts or scene.survey.types):
         return None
-    weighs = setting.model.profile.weighs
-    pool = yield from explore(beam, first_depth(setting) if weighs else setting.question.depth)
+    weighs = scene.model.profile.weighs
+    pool = yield from explore(beam, first_depth(scene) if weighs else scene.question.depth)
     if not pool:
         return None
     if not weighs:
@@ -76,18 +76,18 @@ def judged(beam: Beam) -> Generator[Event, None, Verdict | None]:
 
 def _lack(found: Verdict, beam: Beam) -> str:
     """Names what the graph does not have."""
-    setting = beam.setting
+    scene = beam.scene
     linked = {position for start in beam.starts for position in start.positions}
-    strangers = [t.text for i, t in enumerate(setting.sentence.tokens) if t.named and i not in linked]
-    if strangers and not linked.intersection(i for mention in setting.names for i in mention.span):
+    strangers = [t.text for i, t in enumerate(scene.sentence.tokens) if t.named and i not in linked]
+    if strangers and not linked.intersection(i for mention in scene.names for i in mention.span):
         return f"The graph has nothing called “{' '.join(strangers)}”."
     topics = found.paths[0].topics + found.paths[0].kinds if found.paths else ()
-    met = setting.likeness.of(topics)[1].max(axis=0, initial=0)
-    need = f"“{setting.likeness.needs[met.argmin()]}”" if len(met) else "what was asked"
+    met = scene.likeness.of(topics)[1].max(axis=0, initial=0)
+    need = f"“{scene.likeness.needs[met.argmin()]}”" if len(met) else "what was asked"
     start = next((start for start in beam.starts if start.origin and not start.from_code), None)
     if not start:
         return f"No fact of the graph was found to give {need}."
-    recorded = list(dict.fromkeys(wording(offer.relation) for offer in setting.survey.offers(start.plan)))
+    recorded = list(dict.fromkeys(wording(offer.relation) for offer in scene.survey.offers(start.plan)))
     others = ", ".join(recorded[:12]) + (" and more" if recorded[12:] else "")
     return (
         f"No fact of the graph was found to give {need}. For {start.name(0)} it has: {others or 'nothing'}."

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
+from factwalk.answering.choices import chosen
+from factwalk.answering.intent import Intent
 from factwalk.answering.mentions import Mention
-from factwalk.answering.periods import Period, period_in
+from factwalk.answering.periods import Period
 from factwalk.answering.query import judgements, prompts
-from factwalk.answering.query.binding import Binding, Bound, Lacking, bind
+from factwalk.answering.query.binding import Binding, Bound, Lacking, Unsound, bind
 from factwalk.answering.query.clues import Clue, clue_lines, find_clues
 from factwalk.answering.query.outline import by_names
 from factwalk.answering.query.shortlist import likeness, shortlist
@@ -38,24 +40,21 @@ def attempts(
     mentions: Sequence[Mention],
     view: View,
     model: Model,
-    whether: bool,
+    intent: Intent,
     expected: Sequence[str] = (),
 ) -> tuple[list[Attempt], Period | None]:
-    """With the days that the question speaks of. `whether` says that the answer is yes or no.
-
-    No more are drawn once one gives the `expected` values.
-    """
+    """With the days that the question speaks of. No more are drawn once one gives the `expected` values."""
     history = question.history[-_TURNS_SHOWN:]
     clues = _likeliest_first(find_clues(view, mentions), question.text, model)
     about = " ".join([*(earlier.restated or earlier.question for earlier in history), question.text])
     shown = by_names(shortlist(view.schema, about, clues, model))
     dated = any(column.kind is Kind.DATE for columns in shown.values() for column in columns)
-    period = period_in(question.text, question.today, model) if dated else None
+    period = intent.period if dated else None
     found = [*clue_lines(view, clues, shown), *([str(period)] if period else [])]
     prompt = prompts.write_query(
         view, shown, question.text, found, history, question.today if dated else None
     )
-    if whether:
+    if intent.is_closed:
         prompt = replace(prompt, reply_start=prompts.TEST_START)
     said = " ".join(
         [about, str(period or ""), *(earlier.query or " ".join(earlier.values[:10]) for earlier in history)]
@@ -63,8 +62,9 @@ def attempts(
 
     @cache
     def counts_once(summed: Table, finer: Table) -> bool:
-        asked, options = judgements.once_or_each(question.text, summed, finer)
-        return model.choose(asked, options).index == 0
+        if not (reply := chosen(model, *judgements.once_or_each(question.text, summed, finer))):
+            raise Unsound(f"It is not clear how often a row of {summed} counts.")
+        return reply == "once"
 
     @cache
     def attempt(written: str) -> Attempt:

@@ -6,6 +6,7 @@ from functools import partial
 from sqlglot import exp
 
 from factwalk.answering.endings import Proposal
+from factwalk.answering.intent import Intent
 from factwalk.answering.mentions import Mention
 from factwalk.answering.query.attempts import attempts, results
 from factwalk.answering.query.binding import Bound, Lacking, Unsound
@@ -27,11 +28,11 @@ def by_query(
     mentions: Sequence[Mention],
     view: View,
     model: Model,
-    whether: bool = False,
+    intent: Intent,
     expected: Sequence[str] = (),
 ) -> Generator[Event, None, Proposal | None]:
     """None if the model wrote no query that runs. `expected` are the values that a path gave."""
-    tried, period = attempts(question, mentions, view, model, whether, expected)
+    tried, period = attempts(question, mentions, view, model, intent, expected)
     for attempt in {attempt.written: attempt for attempt in tried}.values():
         if not isinstance(attempt.outcome, Bound):
             yield Remark(f"Leaving out {attempt.written}: {attempt.outcome}")

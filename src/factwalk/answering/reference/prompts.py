@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from factwalk.answering.question import Question
-from factwalk.models.base import Prompt, Schema
+from factwalk.models.base import Prompt, Schema, record_schema
 from factwalk.text import shorten
 
 _TURNS_REMEMBERED = 3
@@ -132,13 +132,7 @@ _TEXTS = {"type": "array", "items": _TEXT}
 
 def _reasoned(**fields: Any) -> Schema:
     # The bound keeps a small model from spending its whole reply on the reason.
-    properties = {"reason": {**_TEXT, "maxLength": 400}, **fields}
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": list(properties),
-        "additionalProperties": False,
-    }
+    return record_schema(reason={**_TEXT, "maxLength": 400}, **fields)
 
 
 def list_schema(key: str, most: int, among: list[str] | None = None) -> Schema:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from factwalk.answering.fact_text import name_of
 from factwalk.answering.paths.path import Path
-from factwalk.answering.paths.setting import Setting
+from factwalk.answering.paths.scene import Scene
 from factwalk.answering.paths.steps import onto_qualifiers, steps
 from factwalk.events import Option
 from factwalk.graphs.plan_text import describe
@@ -34,8 +34,8 @@ class QueryResult:
 
 
 class Board:
-    def __init__(self, setting: Setting) -> None:
-        self.setting = setting
+    def __init__(self, scene: Scene) -> None:
+        self.scene = scene
         self.results: dict[str, Path | QueryResult] = {}
         self.steps: dict[str, Path] = {}
         self._steps_text: list[str] = []
@@ -55,24 +55,22 @@ class Board:
 
     def open(self, names: Sequence[str], hope: str = "") -> None:
         """Put the steps from these results on offer, those most like `hope` or the question first."""
-        setting = self.setting
+        scene = self.scene
         sets = {name: r for name in names if isinstance(r := self.results[name], Path) and not r.figure}
-        if not (
-            sets := {name: path for name, path in sets.items() if setting.survey.result(path.plan).terms}
-        ):
+        if not (sets := {name: path for name, path in sets.items() if scene.survey.result(path.plan).terms}):
             return
         room = min(
-            max(setting.model.profile.reading_budget // _STEP_TOKENS, _FEWEST_STEPS), _MOST_STEPS
+            max(scene.model.profile.reading_budget // _STEP_TOKENS, _FEWEST_STEPS), _MOST_STEPS
         ) // len(sets)
         self.steps, self._steps_text = {}, []
         for name, path in sets.items():
-            if path.hops >= setting.question.depth:
+            if path.hops >= scene.question.depth:
                 self._steps_text.append(f"{name} is as many steps from its start as are allowed.")
             further = [
-                *onto_qualifiers(path, setting),
-                *(steps(path, setting) if path.hops < setting.question.depth else ()),
+                *onto_qualifiers(path, scene),
+                *(steps(path, scene) if path.hops < scene.question.depth else ()),
             ]
-            order = setting.likeness.closest([step.topics[-1] for step in further], room, hope)
+            order = scene.likeness.closest([step.topics[-1] for step in further], room, hope)
             for step in (further[index] for index in order):
                 self.steps[label := f"s{len(self.steps) + 1}"] = step
                 self._steps_text.append(f"{label}: {name} {_step_text(step)}")
@@ -97,7 +95,7 @@ class Board:
 
     def seen(self) -> str:
         """The text that the model may take a query's values from."""
-        return f"{self.setting.question.text} {self.text()}"
+        return f"{self.scene.question.text} {self.text()}"
 
     def _result_text(self, result: Path | QueryResult) -> str:
         if isinstance(result, QueryResult):
@@ -106,11 +104,11 @@ class Board:
             cells = (" | ".join(name_of(cell or "NULL", _CELL_LENGTH) for cell in row) for row in table)
             head = f"{name_of(rows.statement.sql, 1500)}\n    {len(rows.rows)} rows"
             return "\n    ".join([head, *cells, *(f"Advice: {name_of(one, 300)}" for one in result.advice)])
-        survey = self.setting.survey
+        survey = self.scene.survey
         found = survey.result(result.program)
         size = len(found.terms) if found.complete else survey.result(Count(result.plan)).terms[0]
         members = "; ".join(map(_typed, found.terms[:_ROWS_SHOWN]))
-        unused = [mention.text for mention in self.setting.names if result.positions.isdisjoint(mention.span)]
+        unused = [mention.text for mention in self.scene.names if result.positions.isdisjoint(mention.span)]
         advice = [
             *result.notes,
             *(f"It does not use “{name_of(name, 60)}”." for name in unused if result.hops),

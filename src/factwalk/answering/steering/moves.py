@@ -111,16 +111,16 @@ def _measure(step: Path) -> Measure:
 
 
 def _search(text: str, board: Board) -> list[Path]:
-    survey, found = board.setting.survey, []
+    survey, found = board.scene.survey, []
     for name in survey.types:
         if search_key(name) == search_key(text) and (start := type_start(name, survey)):
             found.append(start)
     matches = survey.graph.search(text, _MOST_FOUND) if text.strip() else []
     for term in dict.fromkeys(match.term for match in matches):
-        mention = next((mention for mention in board.setting.mentions if term in mention.terms), None)
+        mention = next((mention for mention in board.scene.mentions if term in mention.terms), None)
         found.append(
             replace(
-                start_at((term,), "", board.setting),
+                start_at((term,), "", board.scene),
                 used=tuple((i, 1.0) for i in mention.span) if mention else (),
             )
         )
@@ -131,11 +131,9 @@ def _search(text: str, board: Board) -> list[Path]:
 
 def _query(sql: str, board: Board) -> QueryResult:
     """Binding mends what it can. What it only doubts runs as written, with the doubt as advice."""
-    if not (view := board.setting.survey.view):
+    if not (view := board.scene.survey.view):
         raise Misstep("This graph has no tables.")
-    binding = Binding(
-        view, f"{board.seen()} {sql}", find_clues(view, board.setting.mentions), lambda *_: False
-    )
+    binding = Binding(view, f"{board.seen()} {sql}", find_clues(view, board.scene.mentions), lambda *_: False)
     try:
         bound = bind(sql, binding)
         table = QueryResult(bound.result, bound.answer, (*bound.mends, *bound.notes), bound.notes)

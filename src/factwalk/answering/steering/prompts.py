@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from factwalk.models.base import Schema
+from factwalk.models.base import Schema, record_schema
 
 
 class Action(StrEnum):
@@ -85,16 +85,10 @@ def move_schema(
         # An enum may not be empty.
         return {"type": "array", "items": {"type": "string", "enum": [*names] or ["none"]}, "maxItems": most}
 
-    properties = {
-        "reason": {"type": "string", "maxLength": 300},
-        "action": {"type": "string", "enum": [str(action) for action in actions]},
-        "results": some_of(results, 3),
-        "steps": some_of(steps, width),
-        "text": {"type": "string", "maxLength": 1500},
-    }
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": list(properties),
-        "additionalProperties": False,
-    }
+    return record_schema(
+        reason={"type": "string", "maxLength": 300},
+        action={"type": "string", "enum": [str(action) for action in actions]},
+        results=some_of(results, 3),
+        steps=some_of(steps, width),
+        text={"type": "string", "maxLength": 1500},
+    )

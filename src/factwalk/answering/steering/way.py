@@ -34,13 +34,13 @@ _TELLING = (Action.CHAT, Action.DESCRIBE, Action.CONNECT)
 
 def by_steering(beam: Beam) -> Generator[Event, None, Answer | str | None]:
     """The answer, grounded or unsure; or why there is none; or None if this model cannot steer here."""
-    board, question = Board(beam.setting), beam.setting.question
+    board, question = Board(beam.scene), beam.scene.question
     starts = board.add(beam.starts[:_MOST_STARTS])
-    if not beam.setting.survey.is_all_tables:
+    if not beam.scene.survey.is_all_tables:
         paths = yield from explore(beam, min(question.depth, _SHORTLIST_DEPTH))
         board.add(beam.best(paths, 2 * question.width))
     board.open(starts[: question.width])
-    model, (system, found) = beam.setting.model, _system(board)
+    model, (system, found) = beam.scene.model, _system(board)
     actions = [action for action in Action if action is not Action.QUERY or system != prompts.TASK]
     log: list[str] = []
     failed: set[str] = set()
@@ -81,16 +81,16 @@ def by_steering(beam: Beam) -> Generator[Event, None, Answer | str | None]:
 
 def _system(board: Board) -> tuple[str, list[str]]:
     """The fixed part of each prompt, and where in the tables the question's names stand."""
-    setting = board.setting
-    if not (view := setting.survey.view):
+    scene = board.scene
+    if not (view := scene.survey.view):
         return prompts.TASK, []
-    clues = find_clues(view, setting.mentions)
-    shown = shortlist(view.schema, setting.question.text, clues, setting.model)
+    clues = find_clues(view, scene.mentions)
+    shown = shortlist(view.schema, scene.question.text, clues, scene.model)
     found = [f"Found: {line}" for line in clue_lines(view, clues, shown)]
     system = f"{prompts.TASK}\n{prompts.QUERIES}{outline(view, shown)}"
     # On a graph, the results need the room more than the tables do.
-    fits = 2 * setting.model.count_tokens(system) < setting.model.context_size
-    return (system, found) if fits or setting.survey.is_all_tables else (prompts.TASK, [])
+    fits = 2 * scene.model.count_tokens(system) < scene.model.context_size
+    return (system, found) if fits or scene.survey.is_all_tables else (prompts.TASK, [])
 
 
 def _told(move: Move) -> str:
@@ -98,8 +98,8 @@ def _told(move: Move) -> str:
 
 
 def _ended(move: Move, board: Board, turn: int) -> Generator[Event, None, Answer | str]:
-    setting = board.setting
-    question, survey, model = setting.question, setting.survey, setting.model
+    scene = board.scene
+    question, survey, model = scene.question, scene.survey, scene.model
     chosen = {name: board.results[name] for name in move.results if name in board.results}
     if move.action is Action.CHAT:
         return small_talk(question, survey, model)
@@ -147,7 +147,7 @@ def _is_bare(path: Path) -> bool:
 
 
 def _answer(chosen: Sequence[Path | QueryResult], move: Move, board: Board) -> Answer:
-    question, survey, first = board.setting.question.text, board.setting.survey, chosen[0]
+    question, survey, first = board.scene.question.text, board.scene.survey, chosen[0]
     if isinstance(first, QueryResult) and survey.view and not chosen[1:]:
         return settled_answer(survey.view, first.rows, question, first.answer, first.notes)
     if chosen[1:]:

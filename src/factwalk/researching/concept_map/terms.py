@@ -12,6 +12,7 @@ from factwalk.researching.reader.judge import language_of, terms
 from factwalk.researching.reader.reader import holders
 from factwalk.sources import Passage
 from factwalk.text import fold, shorten
+from factwalk.text.languages import Language
 
 TOKEN = re.compile(r"[^\W_]+(?:[-'’][^\W_]{2,})*")
 LONGEST = 4
@@ -55,7 +56,8 @@ def terms_of(passages: Sequence[Passage], reader: Reader) -> list[ConceptTerm]:
     ]
     # In this order, any beginning of the list is spread over the whole document.
     spread = [firsts[at] for at in sorted(range(len(firsts)), key=lambda at: f"{at:016b}"[::-1])]
-    names: dict[str, str] = {}
+    text, names = " ".join(quote.text for quote in prose), dict[str, str]()
+    language = language_of(text[:2000])
 
     def read(excerpt: Excerpt) -> None:
         for record in reader.records(CONCEPTS, excerpt):
@@ -66,13 +68,13 @@ def terms_of(passages: Sequence[Passage], reader: Reader) -> list[ConceptTerm]:
     read(opening)
     read(Excerpt.within(reader.room(1.0), spread, by_id))
     if len(opening.quotes) < len(prose):
-        read(Excerpt.within(reader.room(1.0), _with_common_words(prose, " ".join(names.values())), by_id))
-    text = " ".join(quote.text for quote in prose)
+        common = _with_common_words(prose, " ".join(names.values()), language)
+        read(Excerpt.within(reader.room(1.0), common, by_id))
     keyed = f" {term_key(text)} "
     weights = {
         key: math.log2(1 + max(keyed.count(f" {key} "), 1))
         for key in names
-        if 0 < len(key.split()) <= LONGEST and not key.isdigit() and terms(key, language_of(text[:2000]))
+        if 0 < len(key.split()) <= LONGEST and not key.isdigit() and terms(key, language)
     }
     top = max(weights.values(), default=1.0)
     return [
@@ -81,9 +83,8 @@ def terms_of(passages: Sequence[Passage], reader: Reader) -> list[ConceptTerm]:
     ]
 
 
-def _with_common_words(prose: Sequence[Quote], named: str) -> Iterator[Quote]:
+def _with_common_words(prose: Sequence[Quote], named: str, language: Language) -> Iterator[Quote]:
     """Short sentences with the words that the document uses most, and that no concept has yet."""
-    language = language_of(" ".join(quote.text for quote in prose[:20]))
     said = {quote: terms(quote.text, language) - terms(named, language) for quote in prose}
     uses = Counter(word for own in said.values() for word in own)
     left = {word: count for word, count in uses.items() if count >= _COMMON}

@@ -13,7 +13,6 @@ from factwalk.researching.reader import BELIEVED, Excerpt, Quote, Reader, Record
 from factwalk.researching.reader.judge import language_of, terms
 from factwalk.researching.reader.reader import holders
 from factwalk.sources import Passage
-from factwalk.sources.passages import HEADING_SEPARATOR
 from factwalk.text import search_key
 
 _LONGEST_VALUE = 16  # words
@@ -96,7 +95,7 @@ def _under_its_heading(
     """The first sentences of a section that is called after the feature. They need not name it again."""
     sections: dict[str, list[Quote]] = {}
     for quote in quotes:
-        if heading := passages[quote.passage].heading.rpartition(HEADING_SEPARATOR)[2]:
+        if heading := passages[quote.passage].section:
             sections.setdefault(heading.lower(), []).append(quote)
     if not sections:
         return []

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from factwalk.researching.names import name_key, name_words
 from factwalk.researching.reader import Quote, prose_of
 from factwalk.sources import Passage
-from factwalk.sources.passages import HEADING_SEPARATOR
+from factwalk.sources.base import HEADING_SEPARATOR
 from factwalk.text import mentions
 
 

@@ -10,7 +10,6 @@ from factwalk.researching.names import name_key
 from factwalk.researching.reader import BELIEVED, Excerpt, Form, Quote, Reader, prose_of, shortlist
 from factwalk.researching.reader.reader import holders
 from factwalk.sources import Passage
-from factwalk.sources.passages import HEADING_SEPARATOR
 from factwalk.sources.readers.plain import ITEM
 from factwalk.text import mentions
 
@@ -67,8 +66,8 @@ def _runs_through(name: str, passages: Sequence[Passage]) -> bool:
 def _headed(passages: Sequence[Passage]) -> Iterator[tuple[str, list[Quote]]]:
     """What may be names by the layout: a heading that its text repeats or has fields, and a table's heads."""
     for passage in passages:
-        heading = passage.heading.rpartition(HEADING_SEPARATOR)[2]
-        heading = (heading[mark.end() :] if (mark := ITEM.match(heading)) else heading).partition(":")[0]
+        mark = ITEM.match(passage.section)
+        heading = passage.section[mark.end() if mark else 0 :].partition(":")[0]
         first = prose_of([passage])[:2]
         heads = {heading: first} if any(mentions(q.text, heading) or ": " in q.text for q in first) else {}
         for rows in tables(passage):

@@ -6,7 +6,7 @@ from itertools import dropwhile, takewhile
 
 from factwalk.researching.reader.judge import PassageJudge
 from factwalk.sources import Passage
-from factwalk.sources.passages import HEADING_SEPARATOR
+from factwalk.sources.base import HEADING_SEPARATOR
 from factwalk.sources.relevance import rank_texts
 from factwalk.text import shorten
 from factwalk.text.sentences import sentence_spans
@@ -33,8 +33,7 @@ def prose_of(passages: Iterable[Passage]) -> list[Quote]:
 
 def place_of(passage: Passage) -> str:
     """What a passage's sentences are about where they do not say: its title and nearest heading."""
-    heading = passage.heading.rpartition(HEADING_SEPARATOR)[2]
-    return shorten(HEADING_SEPARATOR.join(filter(None, (passage.title, heading))), _LONGEST_PLACE)
+    return shorten(HEADING_SEPARATOR.join(filter(None, (passage.title, passage.section))), _LONGEST_PLACE)
 
 
 def stretch(quote: Quote, passage: Passage) -> Quote:

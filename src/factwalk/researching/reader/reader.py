@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Self
 
-from factwalk.answering.intent import shares
+from factwalk.answering.choices import shares
 from factwalk.errors import InvalidReply
 from factwalk.models.base import Model, Prompt, Reply
 from factwalk.models.graph_cache import using_graph_cache
@@ -70,11 +70,8 @@ class Reader:
 
     def choose(self, prompt: Prompt, options: Sequence[str]) -> tuple[float, ...]:
         """Each option's probability."""
-        try:
-            with _keeping_prefixes():
-                return shares(self.model.choose(prompt, options), len(options))
-        except InvalidReply:
-            return (0.0,) * len(options)
+        with _keeping_prefixes():
+            return shares(self.model, prompt, options)
 
 
 def holders(value: str, record: Record, excerpt: Excerpt, *, titles: bool = True) -> dict[Quote, str]:

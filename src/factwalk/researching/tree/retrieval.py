@@ -8,7 +8,6 @@ from factwalk.researching.reader.judge import PassageJudge
 from factwalk.researching.tree import prompts
 from factwalk.sources import Passage, Source
 from factwalk.sources.base import in_context
-from factwalk.sources.passages import HEADING_SEPARATOR
 from factwalk.text import mentions, shorten, without_qualifier
 
 Scored = tuple[Passage, float]
@@ -60,7 +59,7 @@ def in_sections(question: str, chosen: Sequence[Scored], source: Source, reader:
 def _by_heading(passages: Sequence[Passage]) -> dict[str, list[Passage]]:
     sections: dict[str, list[Passage]] = {}
     for passage in passages:
-        if heading := shorten(passage.heading.rpartition(HEADING_SEPARATOR)[2], _LONGEST_HEADING):
+        if heading := shorten(passage.section, _LONGEST_HEADING):
             sections.setdefault(heading, []).append(passage)
     return sections
 

@@ -1,5 +1,7 @@
 """Puts a column that exists on the table that has it. One that the model invented is never replaced."""
 
+from collections.abc import Iterator
+
 from sqlglot import exp
 
 from factwalk.answering.query.binding.context import Binding, Lacking, entries, joined, selects
@@ -115,18 +117,18 @@ def _route_to(
 
 def _not_fixed(select: exp.Select, name: str, owners: list[str]) -> list[str]:
     """A column that the query sets to a value, or joins by, is not the one that it asks for."""
-    sides = (
-        side for test in own_nodes(select) if isinstance(test, exp.EQ) for side in test.iter_expressions()
-    )
-    fixed = {s.table.lower() for s in sides if isinstance(s, exp.Column) and s.name.lower() == name.lower()}
+    fixed = {table for sides in _equalities(select, name) for table in sides}
     return [owner for owner in owners if owner not in fixed]
 
 
 def _are_equated(select: exp.Select, name: str, owners: list[str]) -> bool:
     """Whether joins make the columns of this name equal, so that any will do."""
-    equated = set()
-    for equal in own_nodes(select):
-        sides = (equal.this, equal.expression) if isinstance(equal, exp.EQ) else ()
-        if sides and all(isinstance(s, exp.Column) and s.name.lower() == name.lower() for s in sides):
-            equated |= {side.table.lower() for side in sides}
-    return equated >= set(owners)
+    return {table for sides in _equalities(select, name) if sides[1:] for table in sides} >= set(owners)
+
+
+def _equalities(select: exp.Select, name: str) -> Iterator[list[str]]:
+    """For each `=`, the tables of those of its sides that are a column of this name."""
+    for test in own_nodes(select):
+        if isinstance(test, exp.EQ):
+            columns = (side for side in test.iter_expressions() if isinstance(side, exp.Column))
+            yield [column.table.lower() for column in columns if column.name.lower() == name.lower()]

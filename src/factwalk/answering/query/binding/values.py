@@ -130,8 +130,9 @@ def _is_given(text: str, binding: Binding) -> bool:
     said = words(binding.said)
     if f" {search_key(text)} " in f" {' '.join(said)} ":
         return True
-    if hour := full_hour(text):
-        return any(word.rstrip("apm").lstrip("0") in (str(hour), str(hour - 12)) for word in said)
+    hour = full_hour(text)
+    if hour and any(word.rstrip("apm").lstrip("0") in (str(hour), str(hour - 12)) for word in said):
+        return True
     linked = {search_key(str(value)) for clue in binding.clues for value in clue.values}
     return search_key(text) in linked or set() != stems(text) <= stems(binding.said)
 
