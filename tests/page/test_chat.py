@@ -131,6 +131,7 @@ def test_a_conversation_outlasts_a_restart_and_is_replayed_renamed_exported_and_
     visitor.button("Delete for good").click()
     expect(visitor.turns).to_have_count(0)
     assert page.request.get(f"{visitor.url}/api/conversations").json() == []
+    visitor.excuse_failed_requests()  # A periodic refresh may cross the deletion.
 
 
 def test_a_dead_model_or_server_is_reported_and_a_retry_recovers(visit, model):
