@@ -168,7 +168,7 @@ def create_app(
 
 async def _refusal(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
-        return failure("input", _invalid(request, error))
+        return failure("input", _invalid(error))
     if isinstance(error, HTTPException):
         kind = "not_found" if error.status_code == 404 else "input"
         return failure(kind, error.detail, error.headers, error.status_code)
@@ -178,7 +178,7 @@ async def _refusal(request: Request, error: Exception) -> Response:
     return failure(**(for_visitors(found) if is_private else found), headers=headers)
 
 
-def _invalid(request: Request, error: RequestValidationError) -> str:
+def _invalid(error: RequestValidationError) -> str:
     """Names the fields, without sending their values back."""
     found = error.errors()
     if any(item["type"] == "json_invalid" or tuple(item["loc"]) == ("body",) for item in found):

@@ -1,13 +1,12 @@
 """What the HTTP API takes and gives. The OpenAPI document is made from these."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, Union, get_args
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from factwalk import events, progress
-from factwalk.answering.question import MAX_QUESTION_LENGTH
-from factwalk.server.failures import Json
-from factwalk.server.shapes import event_shape, shape_of
+from factwalk.answering.question import MAX_QUESTION_LENGTH, Assistant
+from factwalk.server.shapes import Fact, shape_of
 
 MAX_BODY_BYTES = 1_000_000
 MAX_SEEDS = 20
@@ -15,6 +14,12 @@ MAX_TITLE_LENGTH = 200
 
 TurnId = Annotated[int, Field(ge=0, lt=2**63)]
 Outcome = Literal["thumbed down", "unanswered", "unsure", "from memory", "failed", "answered", "small talk"]
+
+Progress: Any = shape_of(progress.Progress)
+# The operator's notes are for the model alone.
+_Introduction: Any = shape_of(Assistant, "notes")
+_STEPS = [kind for kind in get_args(events.Event) if kind is not events.Answer]
+Step: Any = Union[tuple(shape_of(kind, event=Literal[kind.event]) for kind in _STEPS)]  # noqa: UP007
 
 
 class RequestBody(BaseModel):
@@ -82,13 +87,6 @@ class ResearchConfig(BaseModel):
     budget: int = Field(description="The most questions that a tree may look up.")
 
 
-class Assistant(BaseModel):
-    name: str
-    greeting: str
-    examples: list[str]
-    language: str
-
-
 class PublicConfig(BaseModel):
     days: float = Field(description="How long a visitor's conversation is kept after its last question.")
     rate: int = Field(description="How many questions a visitor may ask in a minute.")
@@ -98,7 +96,7 @@ class Config(BaseModel):
     version: str
     visitor: bool = Field(description="Whether the caller is a visitor, who is told only of the defaults.")
     public: PublicConfig | None
-    assistant: Assistant
+    assistant: _Introduction
     graphs: list[NamedGraph]
     models: list[Named]
     methods: list[str]
@@ -106,10 +104,6 @@ class Config(BaseModel):
     strict_locked: bool
     limits: Limits
     research: ResearchConfig | None = Field(description="Null unless the operator configured sources.")
-
-
-class Progress(shape_of(progress.Progress)):
-    """`done` of `total` units. With no unit it is only a notice."""
 
 
 class ModelStatus(BaseModel):
@@ -123,15 +117,6 @@ class ModelStatus(BaseModel):
 
 class Status(BaseModel):
     models: list[ModelStatus]
-
-
-class Fact(BaseModel):
-    subject: str
-    relation: str
-    object: str
-    subject_id: str
-    object_id: str | None = Field(description="Null for a literal.")
-    qualifiers: dict[str, str]
 
 
 class Overview(BaseModel):
@@ -253,25 +238,7 @@ class Namesakes(BaseModel):
     choices: list[Namesake]
 
 
-class Citation(shape_of(events.Citation)):
-    """Words of a document, exactly as they stand there."""
-
-    model_config = ConfigDict(extra="allow")
-
-
-class Alternative(shape_of(events.Alternative, program=(Json | None, None))):
-    """Another way to read the question, with what it gives."""
-
-
-class QueryAnswer(
-    shape_of(
-        events.Answer,
-        evidence=list[Fact],
-        citations=list[Citation],
-        program=Json | None,
-        alternatives=list[Alternative],
-    )
-):
+class QueryAnswer(shape_of(events.Answer)):
     __doc__ = events.Answer.__doc__
     model_config = ConfigDict(extra="allow")
 
@@ -280,42 +247,6 @@ class Answer(QueryAnswer):
     namesakes: list[Namesakes]
     conversation: str
     turn: int
-
-
-class Term(BaseModel):
-    id: str | None = Field(description="Null for a literal, whose one type is its kind.")
-    name: str
-    types: list[str]
-
-
-class Link(shape_of(events.Link, terms=list[Term])): ...
-
-
-class Option(shape_of(events.Option, sample=list[Fact])): ...
-
-
-class Restated(event_shape(events.Restated)): ...
-
-
-class Linked(event_shape(events.Linked, links=list[Link])): ...
-
-
-class Offered(event_shape(events.Offered, options=list[Option])): ...
-
-
-class Chosen(event_shape(events.Chosen, options=list[Option])): ...
-
-
-class Remark(event_shape(events.Remark)): ...
-
-
-class Wrote(event_shape(events.Wrote)): ...
-
-
-class Prompted(event_shape(events.Prompted)): ...
-
-
-Step = Restated | Linked | Offered | Chosen | Remark | Wrote | Prompted
 
 
 class Turn(Choices):

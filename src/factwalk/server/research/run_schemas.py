@@ -12,7 +12,6 @@ from factwalk.server import schemas
 from factwalk.server.shapes import shape_of
 from factwalk.sources import Skipped
 
-_Citations = list[schemas.Citation]
 RunKind = Literal["tree", "matrix", "map"]
 
 
@@ -48,9 +47,6 @@ class RunSummary(BaseModel):
     graph: str = Field(description="The id under which /api/ask and /api/graphs read what the run found.")
 
 
-class TreeNode(shape_of(tree.TreeNode, citations=_Citations)): ...
-
-
 class PassageRead(BaseModel):
     title: str
     source: str
@@ -61,7 +57,7 @@ class TreeAnswer(schemas.QueryAnswer):
     open_questions: list[str]
 
 
-class Tree(shape_of(tree.TreeView, nodes=list[TreeNode], answer=TreeAnswer | None)): ...
+class RunTree(shape_of(tree.TreeView, answer=TreeAnswer | None)): ...
 
 
 class RunEnding(BaseModel):
@@ -71,35 +67,14 @@ class RunEnding(BaseModel):
     usage: Usage
 
 
-class CellValue(shape_of(matrix.CellValue, citations=_Citations)): ...
-
-
-class Cell(shape_of(matrix.Cell, citations=_Citations, others=list[CellValue])): ...
-
-
-class Matrix(RunEnding, shape_of(matrix.Matrix, "outcome", cells=list[Cell])):
+class RunMatrix(RunEnding, shape_of(matrix.Matrix, "outcome")):
     kind: Literal["matrix"]
 
 
-class Concept(shape_of(concept_map.Concept, citations=_Citations)): ...
-
-
-class MapLink(shape_of(concept_map.MapLink, citations=_Citations)): ...
-
-
-class ConceptMap(
-    RunEnding,
-    shape_of(
-        concept_map.ConceptMap,
-        "outcome",
-        concepts=list[Concept],
-        links=list[MapLink],
-        references=list[MapLink],
-    ),
-):
+class RunMap(RunEnding, shape_of(concept_map.ConceptMap, "outcome")):
     kind: Literal["map"]
     rounds: int
 
 
 class Run(RunSummary):
-    view: Tree | Matrix | ConceptMap | None = Field(description="The tree, matrix or map so far.")
+    view: RunTree | RunMatrix | RunMap | None = Field(description="The tree, matrix or map so far.")
