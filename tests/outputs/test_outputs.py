@@ -5,14 +5,14 @@ import io
 import pytest
 
 from factwalk.errors import InputError, ServiceError
-from factwalk.outputs import check_output, replacing, replacing_all, write_output
+from factwalk.outputs import check_output, replacing_all, write_output
 from factwalk.outputs.spreadsheets import set_xlsx_text, spreadsheet_csv
 
 
 def test_a_file_is_replaced_whole_and_its_folder_is_made(tmp_path):
     path = tmp_path / "new" / "report.md"
     write_output(path, "first")
-    with replacing(path) as file:
+    with replacing_all([path]) as (file,):
         file.write(b"second")
         assert path.read_text("utf-8") == "first"
     assert [(p.name, p.read_bytes()) for p in path.parent.iterdir()] == [("report.md", b"second")]
@@ -36,7 +36,7 @@ def test_a_failed_write_leaves_every_old_file(tmp_path):
 def test_the_draft_of_a_killed_writer_is_cleared_but_not_that_of_a_live_one(tmp_path):
     path = tmp_path / "report [1].md"
     (tmp_path / ".report [1].md.0123abcd.partial").write_bytes(b"half")
-    with replacing(path) as file:
+    with replacing_all([path]) as (file,):
         file.write(b"slow")
         write_output(path, "quick")
     assert [(p.name, p.read_bytes()) for p in tmp_path.iterdir()] == [(path.name, b"slow")]

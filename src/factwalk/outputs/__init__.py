@@ -47,19 +47,12 @@ def check_output(path: Path, inputs: Iterable[Path] = (), *, force: bool = False
 
 
 @contextmanager
-def replacing(path: Path, inputs: Iterable[Path] = (), *, force: bool = False) -> Iterator[BinaryIO]:
-    """A file to write, which takes the place of `path` only if the block ends well. Folders are made."""
-    with replacing_all([path], inputs, force=force) as (file,):
-        yield file
-
-
-@contextmanager
 def replacing_all(
     paths: Sequence[Path], inputs: Iterable[Path] = (), *, force: bool = False, sources: Sequence[Path] = ()
 ) -> Iterator[list[BinaryIO]]:
-    """Like `replacing`, for files that belong together: none is replaced until all are on the disk.
+    """Files to write, which take the place of `paths` only if the block ends well, and all are on the disk.
 
-    They are no more readable than `sources`, or else than `inputs`.
+    Folders are made. The files are no more readable than `sources`, or else than `inputs`.
     """
     inputs = list(inputs)
     for path in paths:
@@ -96,7 +89,7 @@ def write_output(
     path: Path, content: str | bytes, inputs: Iterable[Path] = (), *, force: bool = False
 ) -> None:
     """Replace a file whole or not at all. Text is written as UTF-8."""
-    with replacing(path, inputs, force=force) as file:
+    with replacing_all([path], inputs, force=force) as (file,):
         file.write(content.encode("utf-8", "replace") if isinstance(content, str) else content)
 
 

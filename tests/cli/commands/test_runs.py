@@ -6,9 +6,8 @@ from rich.text import Text
 
 from factwalk.cli import main
 from factwalk.cli.display.run_status import print_outcome, showing_run
-from factwalk.cli.options.run_options import budget_from
 from factwalk.researching.pace import Outlook
-from factwalk.tasks import Agent, Orchestrator, Task, Unit, ask_person, step
+from factwalk.tasks import Agent, Budget, Orchestrator, Task, Unit, ask_person, step
 from factwalk.testing import ScriptedModel, ToolUse
 
 
@@ -31,7 +30,7 @@ def run(capsys, *arguments):
 
 def test_runs_are_listed_wherever_they_live(capsys):
     assert "no runs yet" in run(capsys)[1]
-    at_home = Orchestrator([Read()], kind="map", title="Rivers of France", budget=budget_from(1))
+    at_home = Orchestrator([Read()], kind="map", title="Rivers of France", budget=Budget(1))
     at_home.run()
     for name in ("here.db", "deleted.db"):
         Orchestrator([Read()], name).run()
@@ -93,7 +92,7 @@ def test_the_live_display_keeps_progress_below_a_tall_picture(capsys, monkeypatc
         "TERM": "xterm",
     }.items():
         monkeypatch.setenv(variable, value)
-    orchestrator = Orchestrator([Read()], "here.db", budget=budget_from(2))
+    orchestrator = Orchestrator([Read()], "here.db", budget=Budget(2))
     with showing_run(lambda: Text("\n".join(f"branch {n}" for n in range(40))), Outlook) as show:
         for event in orchestrator.stream():
             show(event)

@@ -47,8 +47,9 @@ def concept_map(
 ) -> None:
     """Map a subject's concepts, their links, and the documents that refer to each other."""
     from factwalk.cli.display.matrix_and_map import map_view, show_map
-    from factwalk.cli.jobs.live_result import finish, running
+    from factwalk.cli.jobs.live_result import finish
     from factwalk.cli.jobs.report_files import Reports
+    from factwalk.cli.jobs.research_job import running
     from factwalk.researching.concept_map import Reach, build_map, map_report, read_map
     from factwalk.researching.runs import checked_topic
 

@@ -122,7 +122,6 @@ def lessons(
     from factwalk.cli.display.terminal import console, plain, print_json
     from factwalk.events import Alternative
     from factwalk.outputs import write_output
-    from factwalk.settings import load_settings
     from factwalk.text import counted
 
     if (question is None) != (sql is None) or sum(part is not None for part in (sql, remove, out)) > 1:

@@ -36,8 +36,9 @@ def matrix(
 ) -> None:
     """Compare solutions by their features, with a quote for every cell."""
     from factwalk.cli.display.matrix_and_map import matrix_view, show_matrix
-    from factwalk.cli.jobs.live_result import finish, running
+    from factwalk.cli.jobs.live_result import finish
     from factwalk.cli.jobs.report_files import Reports
+    from factwalk.cli.jobs.research_job import running
     from factwalk.researching.matrix import build_matrix, matrix_report, read_matrix
     from factwalk.researching.matrix.job import checked_names
     from factwalk.researching.matrix.reports import FORMATS

@@ -31,8 +31,8 @@ def research(
     """Answer a question from documents, the web or a graph, by a tree of smaller questions."""
     from factwalk.cli.display.question_tree import logging_lookups, show_outcome, tree_view
     from factwalk.cli.display.terminal import console, plain, print_json
-    from factwalk.cli.jobs.live_result import running
     from factwalk.cli.jobs.report_files import Reports
+    from factwalk.cli.jobs.research_job import running
     from factwalk.researching.runs import checked_topic, run_job
     from factwalk.researching.tree.job import checked_budget, finished, tree_job
     from factwalk.researching.tree.views import report

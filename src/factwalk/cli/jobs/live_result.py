@@ -1,11 +1,11 @@
 """Shows a job's run as it goes, and hands over the result of a matrix or a map."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import typer
 from rich.console import Console, RenderableType
@@ -13,17 +13,14 @@ from rich.console import Console, RenderableType
 from factwalk.cli.display.run_status import print_outcome, showing_run
 from factwalk.cli.display.terminal import console, plain, print_json, print_wrapped
 from factwalk.cli.jobs.report_files import Reports
-from factwalk.cli.jobs.research_job import opening
-from factwalk.models.base import Model
 from factwalk.researching.concept_map import ConceptMap
 from factwalk.researching.matrix import Matrix
 from factwalk.researching.pace import Outlook
 from factwalk.researching.runs import OnEvent, RunOptions
-from factwalk.sources import Source
 from factwalk.tasks import Progressed, RunEvent
 
 _Result = TypeVar("_Result", Matrix, ConceptMap)
-_Draw = Callable[[Path], RenderableType]
+Draw = Callable[[Path], RenderableType]
 
 # Redrawing the result so far may take this share of the time at most.
 _DRAWING_SHARE = 0.05
@@ -34,7 +31,7 @@ _REMARKS_SHOWN = 10
 class _Preview:
     """The result so far, drawn anew when a unit has finished."""
 
-    draw: _Draw | None
+    draw: Draw | None
     path: Path | None = None
     done: int = 0
     _drawn: int | None = None
@@ -54,7 +51,7 @@ class _Preview:
 
 
 @contextmanager
-def showing_job(how: RunOptions, draw: _Draw | None = None) -> Iterator[tuple[RunOptions, OnEvent]]:
+def showing_job(how: RunOptions, draw: Draw | None = None) -> Iterator[tuple[RunOptions, OnEvent]]:
     """The options and the listener to run a job with. `draw` shows a run that is under way."""
     preview, outlook = _Preview(draw), Outlook()
 
@@ -70,14 +67,6 @@ def showing_job(how: RunOptions, draw: _Draw | None = None) -> Iterator[tuple[Ru
             show(event)
 
         yield replace(how, outlook=note), listen
-
-
-@contextmanager
-def running(
-    flags: Mapping[str, Any], reports: Reports, job: tuple[str, str], draw: _Draw
-) -> Iterator[tuple[Source, Model, RunOptions, OnEvent]]:
-    with opening(flags, reports, job) as (source, model, how), showing_job(how, draw) as (shown, listen):
-        yield source, model, shown, listen
 
 
 def finish(

@@ -1,12 +1,9 @@
 """The flags of the commands that run tasks."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
-
-if TYPE_CHECKING:
-    from factwalk.tasks import Budget
 
 RunOption = Annotated[
     Path | None,
@@ -59,14 +56,3 @@ RUNNING = {
     "cluster": ClusterOption,
     "retry_failed": RetryFailedOption,
 }
-
-
-def budget_from(
-    max_units: int | None = None,
-    max_calls: int | None = None,
-    max_tokens: int | None = None,
-    max_seconds: float | None = None,
-) -> "Budget":
-    from factwalk.tasks import Budget
-
-    return Budget(Budget.units if max_units is None else max_units, max_calls, max_tokens, max_seconds)

@@ -54,11 +54,6 @@ class ServedModel:
             raise ServiceError(self._error or f"{self.label} could not be loaded. Ask again to retry.")
         return self.model
 
-    def wait(self, seconds: float) -> None:
-        """Give a load that is under way some time to finish."""
-        if loader := self._loader:
-            loader.join(seconds)
-
     def status(self) -> Json:
         progress, error = self._progress, self._error
         return {
