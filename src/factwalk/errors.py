@@ -25,3 +25,10 @@ class Cancelled(FactwalkError):
     """The caller stopped the work."""
 
     exit_status = 130
+
+
+def described(error: BaseException) -> str:
+    """Its message, after its type unless factwalk raised it on purpose."""
+    if isinstance(error, FactwalkError):
+        return str(error)
+    return f"{type(error).__name__}: {error}".removesuffix(": ")

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from factwalk.api import Opener
-from factwalk.errors import FactwalkError, InputError
+from factwalk.errors import FactwalkError, InputError, described
 from factwalk.evaluation.manifest import RunSettings, describe_graph
 from factwalk.evaluation.methods import method_on, open_documents
 from factwalk.evaluation.trial import Outcome, Trial, attempt, lost
@@ -17,7 +17,6 @@ from factwalk.graphs.base import Graph
 from factwalk.models.base import Model
 from factwalk.settings import Settings, load_settings
 from factwalk.tasks.cluster import Cluster
-from factwalk.tasks.traces import described
 from factwalk.tasks.worker import model_key, once_per_process, worker_model
 
 if TYPE_CHECKING:

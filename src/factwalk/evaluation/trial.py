@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from factwalk.answering.conversation import Conversation
 from factwalk.answering.question import Method, Question
-from factwalk.errors import Cancelled, FactwalkError
+from factwalk.errors import Cancelled, described
 from factwalk.evaluation.folder import Result
 from factwalk.evaluation.manifest import RunSettings
 from factwalk.evaluation.methods import READING_METHODS
@@ -101,8 +101,7 @@ def _turn(trial: Trial, case: Case, conversation: Conversation, settings: RunSet
         raise
     except Exception as failure:
         spent = replace(usage, seconds=round(time.perf_counter() - began, 3))
-        error = str(failure) if isinstance(failure, FactwalkError) else ""
-        result = _failed(trial, case, error or f"{type(failure).__name__}: {failure}", spent)
+        result = _failed(trial, case, described(failure), spent)
     seen = {"missing_seeds": missing, "peak_memory_mb": _peak_memory_mb(), "events": events}
     return Outcome(result | seen, calls)
 

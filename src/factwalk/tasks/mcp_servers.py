@@ -12,12 +12,11 @@ from functools import partial
 from typing import Any, Self
 from urllib.parse import urlsplit
 
-from factwalk.errors import FactwalkError, InputError, ServiceError
+from factwalk.errors import FactwalkError, InputError, ServiceError, described
 from factwalk.models.base import Model
 from factwalk.tasks.loops import Caller
 from factwalk.tasks.redaction import keep_secret, redacted, secrets_among
 from factwalk.tasks.tools import Tool
-from factwalk.tasks.traces import described
 
 
 class McpServer:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar, overload
 
 from factwalk.errors import InputError
 from factwalk.graphs.store.database import begin_writing, explained, open_store
-from factwalk.tasks.run_files import open_requests
+from factwalk.tasks.run_files import open_requests, open_run
 from factwalk.tasks.shapes import adapter_for, outline_of, problems
 from factwalk.tasks.status import Request
 from factwalk.tasks.traces import OpenCall, Waiting
@@ -62,7 +62,7 @@ def reply(path: str | os.PathLike[str], value: Any, *, to: Request | int | None 
     store = Path(path)
     with closing(open_store(store, writing=True)) as db, explained(store):
         begin_writing(db)
-        request = chosen(open_requests(db), to)
+        request = _chosen(open_requests(db), to)
         try:
             plain = to_jsonable_python(value)
             jsonschema.validate(plain, request.schema)
@@ -76,7 +76,14 @@ def reply(path: str | os.PathLike[str], value: Any, *, to: Request | int | None 
     return request
 
 
-def chosen(requests: tuple[Request, ...], to: Request | int | None) -> Request:
+def reply_as_typed(path: Path, text: str, to: int | None) -> None:
+    """`reply` with what someone means by typing `text`."""
+    with open_run(path) as graph:
+        request = _chosen(graph.status().requests, to)
+    reply(path, _meaning(text, request), to=request)
+
+
+def _chosen(requests: tuple[Request, ...], to: Request | int | None) -> Request:
     id = to.id if isinstance(to, Request) else to
     found = [request for request in requests if id in (None, request.id)]
     ids = shorten(", ".join(str(request.id) for request in requests), 200)
@@ -89,8 +96,7 @@ def chosen(requests: tuple[Request, ...], to: Request | int | None) -> Request:
     return found[0]
 
 
-def typed(text: str, request: Request) -> Any:
-    """The reply that someone means by typing `text`."""
+def _meaning(text: str, request: Request) -> Any:
     import jsonschema
     from pydantic import TypeAdapter
 

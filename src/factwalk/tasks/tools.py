@@ -6,12 +6,12 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, get_type_hints
 
-from factwalk.errors import Cancelled, InputError, ServiceError
+from factwalk.errors import Cancelled, InputError, ServiceError, described
 from factwalk.models.base import Model
 from factwalk.tasks.calls import as_text
 from factwalk.tasks.loops import Caller
 from factwalk.tasks.shapes import ReplyShape, closed, outline_of
-from factwalk.tasks.traces import OpenCall, described
+from factwalk.tasks.traces import OpenCall
 
 
 class Tool(ABC):

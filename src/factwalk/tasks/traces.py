@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
-from factwalk.errors import FactwalkError
+from factwalk.errors import described
 from factwalk.metering import Meter, current_meter
 from factwalk.tasks.redaction import redacted
 from factwalk.tasks.spans import TraceSpan
@@ -119,9 +119,3 @@ class OpenCall:
 
 class Waiting(BaseException):
     """Ends an attempt that needs a person's reply. It passes through a worker's own `except Exception`."""
-
-
-def described(error: BaseException) -> str:
-    if isinstance(error, FactwalkError):
-        return str(error)
-    return f"{type(error).__name__}: {error}".removesuffix(": ")

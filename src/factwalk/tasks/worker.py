@@ -11,7 +11,7 @@ from inspect import isawaitable
 from itertools import count
 from typing import Any, NamedTuple, TypeVar, cast
 
-from factwalk.errors import Cancelled, FactwalkError, InputError, InvalidReply
+from factwalk.errors import Cancelled, FactwalkError, InputError, InvalidReply, described
 from factwalk.metering import Meter, Usage
 from factwalk.models.base import Model
 from factwalk.tasks.changes import Changes
@@ -21,7 +21,7 @@ from factwalk.tasks.run_models import Models, TracedModel
 from factwalk.tasks.spans import TraceSpan
 from factwalk.tasks.status import Call
 from factwalk.tasks.task import Rejected, Task, Unit, name_of
-from factwalk.tasks.traces import Trace, current_trace, described
+from factwalk.tasks.traces import Trace, current_trace
 
 _T = TypeVar("_T")
 

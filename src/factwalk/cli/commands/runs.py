@@ -39,6 +39,9 @@ def runs(
     debug: options.DebugOption = False,
 ) -> None:
     """List the runs of tasks, show one run's units, errors, cost and trace, or reply to it."""
+    from factwalk.tasks.people import reply_as_typed
+    from factwalk.text import decoded
+
     if to is not None and reply is None:
         raise InputError("--to says which question a reply is for. Give the reply too, with --reply.")
     if run is None:
@@ -49,17 +52,8 @@ def runs(
         return
     path = _find(run)
     if reply is not None:
-        _reply(path, reply, to)
+        reply_as_typed(path, decoded(reply, "reply"), to)
     _show(path, units, unit if unit or not trace else "", as_json)
-
-
-def _reply(path: Path, text: str, to: int | None) -> None:
-    from factwalk.tasks import open_run, people
-    from factwalk.text import decoded
-
-    with open_run(path) as graph:
-        request = people.chosen(graph.status().requests, to)
-    people.reply(path, people.typed(decoded(text, "reply"), request), to=request)
 
 
 def _find(run: str) -> Path:

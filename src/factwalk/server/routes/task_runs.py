@@ -13,9 +13,9 @@ from factwalk.server.research.served_runs import Runs
 from factwalk.server.schemas import RequestBody
 from factwalk.server.served.graphs import opaque_id
 from factwalk.server.web.responses import json_response
-from factwalk.tasks import Call, Status, open_run, reply
+from factwalk.tasks import Call, Status, open_run
 from factwalk.tasks.overview import latest_units, newest_nodes
-from factwalk.tasks.people import chosen, typed, wanted
+from factwalk.tasks.people import reply_as_typed, wanted
 from factwalk.tasks.status import Request, State, TaskStatus
 
 _CALLS = 500
@@ -125,9 +125,7 @@ def task_run_routes(runs: Runs) -> APIRouter:
     @router.post("/{id}/replies", status_code=204)
     def send_reply(id: str, body: PersonReply) -> None:
         """The run's own program goes on with it."""
-        with open_run(path := store(id)) as graph:
-            request = chosen(graph.status().requests, body.to)
-        reply(path, typed(body.text, request), to=request)
+        reply_as_typed(store(id), body.text, body.to)
 
     return router
 
