@@ -1,6 +1,6 @@
 """report.html: one file that needs no network. The template escapes all data."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,21 +15,24 @@ from factwalk.text import printable, shorten
 _Group = dict[str, Any]
 
 
+SHARE, _SCORE = "{:.0%}", "{:.2f}"
+
+
 @dataclass(frozen=True)
 class _Chart:
+    # Among a group's `figures`.
+    key: str
     title: str
     explanation: str
-    read: Callable[[_Group], Estimate | None]
-    form: str = "{:.2f}"
+    form: str = SHARE
     # The end of the axis. Costs have none, and are drawn to the largest.
     top: float | None = 1.0
 
 
 def _median(cost: str, title: str, form: str) -> _Chart:
-    return _Chart(title, "median per question", lambda group: group["cost"][cost]["median"], form, None)
+    return _Chart(cost, title, "median per question", form, None)
 
 
-_SHARE = "{:.0%}"
 # The columns of the tables by kind of question.
 KIND_FIGURES = {
     "grounded_right": "grounded and exactly right",
@@ -40,51 +43,27 @@ KIND_FIGURES = {
 }
 _SECTIONS = {
     "Accuracy": (
-        _Chart(
-            "Grounded and exactly right",
-            "of the questions that have an answer",
-            lambda g: g["scores"]["grounded_right"],
-            _SHARE,
-        ),
-        _Chart("Token F1", "overlap of words with the expected answers", lambda g: g["scores"]["token_f1"]),
-        _Chart("Set F1", "overlap of whole values", lambda g: g["scores"]["set_f1"]),
-        _Chart(
-            "Exact match", "all expected values and no other", lambda g: g["scores"]["exact_match"], _SHARE
-        ),
-        _Chart(
-            "First value right", "the best value is expected", lambda g: g["scores"]["first_right"], _SHARE
-        ),
-        _Chart("Turns right", "of all turns of conversations", lambda g: g["turns_right"], _SHARE),
-        _Chart("Follow-ups right", "of the turns after the first", lambda g: g["follow_ups_right"], _SHARE),
-        _Chart("Gold passages read", "of those that the answer needs", lambda g: g["support_recall"], _SHARE),
+        _Chart("grounded_right", "Grounded and exactly right", "of the questions that have an answer"),
+        _Chart("token_f1", "Token F1", "overlap of words with the expected answers", _SCORE),
+        _Chart("set_f1", "Set F1", "overlap of whole values", _SCORE),
+        _Chart("exact_match", "Exact match", "all expected values and no other"),
+        _Chart("first_right", "First value right", "the best value is expected"),
+        _Chart("turns_right", "Turns right", "of all turns of conversations"),
+        _Chart("follow_ups_right", "Follow-ups right", "of the turns after the first"),
+        _Chart("support_recall", "Gold passages read", "of those that the answer needs"),
     ),
     "Reliability": (
-        _Chart("Grounded", "answered from the graph or the documents", lambda g: g["grounded"], _SHARE),
+        _Chart("grounded", "Grounded", "answered from the graph or the documents"),
+        _Chart("wrong_among_grounded", "Wrong among grounded", "not exactly right, near misses included"),
+        _Chart("grounded_wrong", "Grounded but wrong", "with no right value, of all scored questions"),
+        _Chart("unsure", "Unsure", "offered readings to choose from"),
         _Chart(
-            "Wrong among grounded",
-            "not exactly right, near misses included",
-            lambda g: g["wrong_among_grounded"],
-            _SHARE,
-        ),
-        _Chart(
-            "Grounded but wrong",
-            "with no right value, of all scored questions",
-            lambda g: g["scores"]["grounded_wrong"],
-            _SHARE,
-        ),
-        _Chart("Unsure", "offered readings to choose from", lambda g: g["unsure"], _SHARE),
-        _Chart(
+            "unsure_with_right_reading",
             "Unsure with the right reading",
             "of the unsure answers to answerable questions",
-            lambda g: g["unsure_with_right_reading"],
-            _SHARE,
         ),
-        _Chart(
-            "Instruction errors", "questions with one or more", lambda g: g["instruction_error_rate"], _SHARE
-        ),
-        _Chart(
-            "Near misses grounded", "the graph has no answer", lambda g: g["near_misses_grounded"], _SHARE
-        ),
+        _Chart("instruction_error_rate", "Instruction errors", "questions with one or more"),
+        _Chart("near_misses_grounded", "Near misses grounded", "the graph has no answer"),
     ),
     "Cost": (
         _median("seconds", "Seconds", "{:,.2f}"),
@@ -138,7 +117,12 @@ def _render(summary: dict[str, Any], results: Sequence[Result]) -> str:
     return printable(page)
 
 
-def format_estimate(estimate: Estimate | None, form: str = "{:.2f}") -> str:
+def figures(group: _Group) -> dict[str, Any]:
+    """A group's own figures, its scores and its median costs, by their names."""
+    return dict(group | group["scores"] | {name: cost["median"] for name, cost in group["cost"].items()})
+
+
+def format_estimate(estimate: Estimate | None, form: str = _SCORE) -> str:
     """Such as "0.71 (0.58 to 0.83)"."""
     if estimate is None:
         return "–"
@@ -157,10 +141,10 @@ def _outcome(result: Result) -> str:
 
 def _draw(chart: _Chart, groups: Sequence[_Group]) -> dict[str, Any] | None:
     """A bar for each group that has the figure, with lengths in percent of the axis."""
-    figures = [(group, figure) for group in groups if (figure := chart.read(group))]
-    if not figures:
+    drawn = [(group, figure) for group in groups if (figure := figures(group)[chart.key])]
+    if not drawn:
         return None
-    top = chart.top or max(figure["high"] for _, figure in figures) or 1
+    top = chart.top or max(figure["high"] for _, figure in drawn) or 1
     bars = [
         {
             "group": group,
@@ -170,6 +154,6 @@ def _draw(chart: _Chart, groups: Sequence[_Group]) -> dict[str, Any] | None:
             "low": round(100 * figure["low"] / top, 2),
             "high": round(100 * figure["high"] / top, 2),
         }
-        for group, figure in figures
+        for group, figure in drawn
     ]
     return {"chart": chart, "bars": bars, "axis": (chart.form.format(0), chart.form.format(top))}

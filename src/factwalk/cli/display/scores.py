@@ -9,11 +9,10 @@ from rich.table import Table
 from factwalk.cli.display.terminal import plain
 from factwalk.evaluation.curve import furthest
 from factwalk.evaluation.intervals import Estimate
-from factwalk.evaluation.report import KIND_FIGURES, format_estimate
+from factwalk.evaluation.report import KIND_FIGURES, SHARE, figures, format_estimate
 from factwalk.evaluation.variants import labels
 
 _Group = dict[str, Any]
-_SHARE = "{:.0%}"
 _NONE = format_estimate(None)
 _LEVELS_OF_WRONG = (0.05, 0.1, 0.2, 0.3)
 _GROUPS_SIDE_BY_SIDE = 3
@@ -43,31 +42,31 @@ def _overview(named: list[tuple[str, _Group]]) -> Table:
 
 
 def _measures(group: _Group) -> dict[str, str]:
-    scores, cost = group["scores"], group["cost"]
+    found = figures(group)
     return {
         "questions": f"{group['questions']:,}",
         "failed": f"{group['failed']:,}",
-        **{title: format_estimate((group | scores)[key], _SHARE) for key, title in KIND_FIGURES.items()},
-        "turns right": format_estimate(group["turns_right"], _SHARE),
-        "follow-ups right": format_estimate(group["follow_ups_right"], _SHARE),
-        "token F1": format_estimate(scores["token_f1"]),
-        "set F1": format_estimate(scores["set_f1"]),
-        "exact match": format_estimate(scores["exact_match"], _SHARE),
-        "first value right": format_estimate(scores["first_right"], _SHARE),
-        "gold passages read": format_estimate(group["support_recall"], _SHARE),
-        "grounded": format_estimate(group["grounded"], _SHARE),
-        "grounded but wrong": format_estimate(scores["grounded_wrong"], _SHARE),
+        **{title: format_estimate(found[key], SHARE) for key, title in KIND_FIGURES.items()},
+        "turns right": format_estimate(found["turns_right"], SHARE),
+        "follow-ups right": format_estimate(found["follow_ups_right"], SHARE),
+        "token F1": format_estimate(found["token_f1"]),
+        "set F1": format_estimate(found["set_f1"]),
+        "exact match": format_estimate(found["exact_match"], SHARE),
+        "first value right": format_estimate(found["first_right"], SHARE),
+        "gold passages read": format_estimate(found["support_recall"], SHARE),
+        "grounded": format_estimate(found["grounded"], SHARE),
+        "grounded but wrong": format_estimate(found["grounded_wrong"], SHARE),
         "instruction errors": f"{group['instruction_errors']:,}",
-        "median model calls": format_estimate(cost["model_calls"]["median"], "{:.3g}"),
-        "median uncached tokens": format_estimate(cost["uncached_tokens"]["median"], "{:,.0f}"),
-        "median seconds": format_estimate(cost["seconds"]["median"], "{:,.1f}"),
+        "median model calls": format_estimate(found["model_calls"], "{:.3g}"),
+        "median uncached tokens": format_estimate(found["uncached_tokens"], "{:,.0f}"),
+        "median seconds": format_estimate(found["seconds"], "{:,.1f}"),
     }
 
 
 def _by_kind(name: str, group: _Group) -> Table:
     table = _table(f"{name}, by kind", *KIND_FIGURES.values())
-    for kind, figures in group["kinds"].items():
-        table.add_row(plain(kind), *(_share_of(figures[key]) for key in KIND_FIGURES))
+    for kind, own in group["kinds"].items():
+        table.add_row(plain(kind), *(_share_of(own[key]) for key in KIND_FIGURES))
     return table
 
 
@@ -79,8 +78,8 @@ def _thresholds(name: str, group: _Group) -> Table:
         cells = [_NONE] * 4
         if point := furthest(group["curve"], level):
             shares = (point["answered"], point["wrong_among_grounded"], point["grounded_right"] or 0)
-            cells = [f"{point['confidence']:.4g}", *map(_SHARE.format, shares)]
-        table.add_row(_SHARE.format(level), *cells)
+            cells = [f"{point['confidence']:.4g}", *map(SHARE.format, shares)]
+        table.add_row(SHARE.format(level), *cells)
     return table
 
 
