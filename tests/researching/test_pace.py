@@ -51,7 +51,7 @@ def test_the_time_left_in_words(seconds, said):
 @pytest.fixture
 def model(use_model, monkeypatch):
     """With three pages, and a report after every unit."""
-    monkeypatch.setattr("factwalk.tasks.dispatch._SECONDS_BETWEEN_REPORTS", 0.0)
+    monkeypatch.setattr("factwalk.tasks.scheduler.dispatch._SECONDS_BETWEEN_REPORTS", 0.0)
     monkeypatch.setattr("factwalk.cli.display.run_status._SECONDS_BETWEEN_LOG_LINES", 0.0)
     monkeypatch.setattr("factwalk.researching.pace._COUNTING_SHARE", float("inf"))
     Path("docs").mkdir()

@@ -10,7 +10,8 @@ from quick_run import SIZE, Link
 from sample_run import contents
 
 from factwalk.graphs.store import Store
-from factwalk.tasks import Nodes, Orchestrator, dispatch, ledger, open_run
+from factwalk.tasks import Nodes, Orchestrator, open_run
+from factwalk.tasks.scheduler import dispatch, ledger
 
 
 @pytest.fixture(autouse=True)

@@ -24,7 +24,7 @@ from factwalk.tasks import (
     node_id,
     open_run,
 )
-from factwalk.tasks.values import from_json
+from factwalk.tasks.run_graph.values import from_json
 
 
 class Given(Task):

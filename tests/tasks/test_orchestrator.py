@@ -22,11 +22,10 @@ from factwalk.tasks import (
     UnitFailed,
     UnitStarted,
     current_model,
-    dispatch,
     for_each,
-    lanes,
     open_run,
 )
+from factwalk.tasks.scheduler import dispatch, lanes
 
 
 class Numbers(Task):
@@ -232,7 +231,7 @@ def test_running_out_of_time_cancels_units_and_leaves_them_due(path, work):
 
 
 def test_cancelling_does_not_wait_for_a_stuck_worker(path, monkeypatch):
-    monkeypatch.setattr(dispatch, "_SECONDS_OF_GRACE", 0.01)
+    monkeypatch.setattr(dispatch, "SECONDS_OF_GRACE", 0.01)
     cancel, never = threading.Event(), threading.Event()
     status = Orchestrator([Numbers(1, lambda unit: cancel.set() or never.wait())], path, cancel=cancel).run()
     assert (status.state, status.reason) == ("stopped", "cancelled")

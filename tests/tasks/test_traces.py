@@ -9,7 +9,7 @@ from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanE
 
 from factwalk.models.base import Prompt
 from factwalk.tasks import Agent, Called, Changes, Orchestrator, Task, Unit, current_model, open_run, step
-from factwalk.tasks.redaction import redacted
+from factwalk.tasks.workers.redaction import redacted
 from factwalk.testing import ScriptedModel, ToolUse
 
 KEY = "plum-Orchard-77"

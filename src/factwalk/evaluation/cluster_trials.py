@@ -16,8 +16,8 @@ from factwalk.files.paths import user_path
 from factwalk.graphs.base import Graph
 from factwalk.models.base import Model
 from factwalk.settings import Settings, load_settings
-from factwalk.tasks.cluster import Cluster
-from factwalk.tasks.worker import model_key, once_per_process, worker_model
+from factwalk.tasks.workers.cluster import Cluster
+from factwalk.tasks.workers.worker import model_key, once_per_process, worker_model
 
 if TYPE_CHECKING:
     from factwalk.sources import Source

@@ -27,7 +27,7 @@ from factwalk.settings import load_settings
 from factwalk.text import duration
 
 if TYPE_CHECKING:
-    from factwalk.tasks.cluster import Cluster
+    from factwalk.tasks.workers.cluster import Cluster
 
 
 def run_evaluation(
@@ -147,7 +147,7 @@ def _resume(
 def _connected(cluster: str | None) -> AbstractContextManager["Cluster | None"]:
     if cluster is None:
         return nullcontext()
-    from factwalk.tasks.cluster import Cluster
+    from factwalk.tasks.workers.cluster import Cluster
 
     return Cluster(cluster)
 

@@ -9,10 +9,10 @@ start.node("Word", "graph")
 status = Orchestrator([measure], "words.db", start=start).run()
 """
 
-from factwalk.tasks.agent import Agent
+from factwalk.tasks.agents.agent import Agent
+from factwalk.tasks.agents.calls import ModelCall
+from factwalk.tasks.agents.mcp_servers import McpServer
 from factwalk.tasks.budget import Budget
-from factwalk.tasks.calls import ModelCall
-from factwalk.tasks.changes import Changes, node_id
 from factwalk.tasks.events import (
     Called,
     Finished,
@@ -23,17 +23,17 @@ from factwalk.tasks.events import (
     UnitStarted,
     UnitWaiting,
 )
-from factwalk.tasks.items import Item, Origin, Statement
-from factwalk.tasks.mcp_servers import McpServer
 from factwalk.tasks.orchestrator import Orchestrator
 from factwalk.tasks.people import ask_person, reply
-from factwalk.tasks.query import Nodes
 from factwalk.tasks.run_files import default_run_path, list_runs, open_run
+from factwalk.tasks.run_graph.changes import Changes, node_id
+from factwalk.tasks.run_graph.items import Item, Origin, Statement
+from factwalk.tasks.run_graph.query import Nodes
+from factwalk.tasks.run_graph.view import View
 from factwalk.tasks.status import Call, Request, Status, TaskStatus, UnitRecord
-from factwalk.tasks.steps import Step, step
+from factwalk.tasks.steps.step import Step, step
 from factwalk.tasks.task import Rejected, Task, Unit, for_each
-from factwalk.tasks.view import View
-from factwalk.tasks.worker import current_model, once_per_process
+from factwalk.tasks.workers.worker import current_model, once_per_process
 
 __all__ = [
     "Agent",

@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 from graphlib import CycleError, TopologicalSorter
 
 from factwalk.errors import InputError
+from factwalk.tasks.run_graph.writer import START
 from factwalk.tasks.task import Task, name_of
-from factwalk.tasks.writer import START
 
 
 def check_tasks(tasks: Sequence[Task]) -> None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from factwalk.metering import Usage
-from factwalk.tasks.changes import Changes
+from factwalk.tasks.run_graph.changes import Changes
 from factwalk.tasks.status import Call, Request, Status
 from factwalk.tasks.task import Unit
 

@@ -17,24 +17,24 @@ from factwalk.metering import current_meter
 from factwalk.models.base import Model
 from factwalk.progress import OnProgress, ignore_progress
 from factwalk.tasks.budget import Budget
-from factwalk.tasks.changes import Changes
 from factwalk.tasks.dependencies import check_tasks
-from factwalk.tasks.dispatch import Dispatcher
 from factwalk.tasks.events import Finished, RunEvent
-from factwalk.tasks.flow import Flow
-from factwalk.tasks.ledger import open_ledger
 from factwalk.tasks.loops import at_length, iterated
 from factwalk.tasks.people import reply
-from factwalk.tasks.pools import ClusterPool, LocalPool, Machine, Pool
 from factwalk.tasks.run_files import path_for
-from factwalk.tasks.run_models import Models
-from factwalk.tasks.spans import TraceSpan
+from factwalk.tasks.run_graph.changes import Changes
+from factwalk.tasks.run_graph.values import to_json
+from factwalk.tasks.run_graph.view import View
+from factwalk.tasks.scheduler.dispatch import Dispatcher
+from factwalk.tasks.scheduler.ledger import open_ledger
 from factwalk.tasks.status import Request, Status
-from factwalk.tasks.steps import Step
+from factwalk.tasks.steps.flow import Flow
+from factwalk.tasks.steps.step import Step
 from factwalk.tasks.task import Task, name_of, works_async
-from factwalk.tasks.values import to_json
-from factwalk.tasks.view import View
-from factwalk.tasks.worker import Workplace
+from factwalk.tasks.workers.pools import ClusterPool, LocalPool, Machine, Pool
+from factwalk.tasks.workers.run_models import Models
+from factwalk.tasks.workers.spans import TraceSpan
+from factwalk.tasks.workers.worker import Workplace
 
 _THREADS = 4
 _ASYNC_UNITS = 1000

@@ -9,11 +9,11 @@ from typing import Any, TypeVar, overload
 from factwalk.errors import InputError
 from factwalk.graphs.store.database import begin_writing, explained, open_store
 from factwalk.tasks.run_files import open_requests, open_run
+from factwalk.tasks.run_graph.values import label
 from factwalk.tasks.shapes import adapter_for, outline_of, problems
 from factwalk.tasks.status import Request
-from factwalk.tasks.traces import OpenCall, Waiting
-from factwalk.tasks.values import label
-from factwalk.tasks.worker import AskedPerson, current_work
+from factwalk.tasks.workers.traces import OpenCall, Waiting
+from factwalk.tasks.workers.worker import AskedPerson, current_work
 from factwalk.text import shorten
 
 _T = TypeVar("_T")

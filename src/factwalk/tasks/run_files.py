@@ -19,12 +19,12 @@ from factwalk.graphs.store.run_tables import has_waits_and_traces
 from factwalk.metering import Usage
 from factwalk.settings import load_settings
 from factwalk.tasks.budget import Budget
-from factwalk.tasks.changes import Changes
-from factwalk.tasks.matcher import Matcher
+from factwalk.tasks.run_graph.changes import Changes
+from factwalk.tasks.run_graph.matcher import Matcher
+from factwalk.tasks.run_graph.values import is_note, to_json
+from factwalk.tasks.run_graph.view import View
 from factwalk.tasks.status import Request, Status, TaskStatus, total
 from factwalk.tasks.task import Unit
-from factwalk.tasks.values import is_note, to_json
-from factwalk.tasks.view import View
 from factwalk.text import fold
 
 # Long enough to outlast a reader that is only checking the lock.

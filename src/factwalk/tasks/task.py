@@ -8,14 +8,14 @@ from inspect import iscoroutinefunction
 from typing import TYPE_CHECKING, Any
 
 from factwalk.errors import FactwalkError, InputError
-from factwalk.tasks.changes import Changes
-from factwalk.tasks.items import Item
 from factwalk.tasks.loops import is_async
-from factwalk.tasks.query import Nodes
-from factwalk.tasks.values import to_json
+from factwalk.tasks.run_graph.changes import Changes
+from factwalk.tasks.run_graph.items import Item
+from factwalk.tasks.run_graph.query import Nodes
+from factwalk.tasks.run_graph.values import to_json
 
 if TYPE_CHECKING:
-    from factwalk.tasks.view import View
+    from factwalk.tasks.run_graph.view import View
 
 Result = Changes | Awaitable[Changes | None] | None
 

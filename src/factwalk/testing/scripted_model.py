@@ -8,8 +8,8 @@ from typing import Any
 from factwalk.errors import InputError
 from factwalk.metering import current_meter
 from factwalk.models.base import CUT, Choice, Model, Prompt, Schema
-from factwalk.tasks.agent import FINISH
-from factwalk.tasks.calls import as_text
+from factwalk.tasks.agents.agent import FINISH
+from factwalk.tasks.run_graph.values import as_text
 from factwalk.tasks.shapes import WRAPPER
 from factwalk.text import shorten
 

@@ -124,7 +124,7 @@ def test_the_command_reports_skipped_files_and_resumes_beside_its_own_report(com
 def test_a_terminal_shows_the_tree_as_it_grows(command, corpus, monkeypatch):
     monkeypatch.setenv("TTY_COMPATIBLE", "1")
     monkeypatch.setenv("TTY_INTERACTIVE", "1")
-    monkeypatch.setattr("factwalk.tasks.dispatch._SECONDS_BETWEEN_REPORTS", 0.0)
+    monkeypatch.setattr("factwalk.tasks.scheduler.dispatch._SECONDS_BETWEEN_REPORTS", 0.0)
     monkeypatch.setattr("factwalk.cli.jobs.live_result._DRAWING_SHARE", float("inf"))
     _, _, err = command(TWO_HOPS, "--docs", corpus())
     assert "1 of at most 8 questions looked up" in err and "Who is the spouse of …?" in err

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from sudden_death import die_after
 
-from factwalk.tasks import Changes, Nodes, Orchestrator, Task, Unit, dispatch, ledger
+from factwalk.tasks import Changes, Nodes, Orchestrator, Task, Unit
+from factwalk.tasks.scheduler import dispatch, ledger
 
 SIZE = 40
 

@@ -8,8 +8,8 @@ from rich.console import Console
 
 from factwalk.cli.display.terminal import line, plain
 from factwalk.tasks import Call, Status
-from factwalk.tasks.calls import as_text
 from factwalk.tasks.people import wanted
+from factwalk.tasks.run_graph.values import as_text
 from factwalk.text import counted
 
 _REQUESTS_SHOWN = 20

@@ -14,8 +14,8 @@ from factwalk.server.schemas import RequestBody
 from factwalk.server.served.graphs import opaque_id
 from factwalk.server.web.responses import json_response
 from factwalk.tasks import Call, Status, open_run
-from factwalk.tasks.overview import latest_units, newest_nodes
 from factwalk.tasks.people import reply_as_typed, wanted
+from factwalk.tasks.run_graph.overview import latest_units, newest_nodes
 from factwalk.tasks.status import Request, State, TaskStatus
 
 _CALLS = 500

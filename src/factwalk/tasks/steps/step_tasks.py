@@ -6,12 +6,12 @@ from inspect import isawaitable
 from typing import Any
 
 from factwalk.errors import InputError
-from factwalk.tasks.changes import Changes
 from factwalk.tasks.loops import in_thread, resolved
-from factwalk.tasks.steps import AnyStep
+from factwalk.tasks.run_graph.changes import Changes
+from factwalk.tasks.run_graph.values import from_json
+from factwalk.tasks.run_graph.view import View
+from factwalk.tasks.steps.step import AnyStep
 from factwalk.tasks.task import FunctionTask, Rejected, Result, Unit
-from factwalk.tasks.values import from_json
-from factwalk.tasks.view import View
 from factwalk.text import shorten
 
 

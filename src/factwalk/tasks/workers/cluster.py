@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from factwalk.errors import InputError, ServiceError
-from factwalk.tasks.worker import release
+from factwalk.tasks.workers.worker import release
 
 _T = TypeVar("_T")
 

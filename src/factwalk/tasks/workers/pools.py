@@ -12,13 +12,20 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from factwalk.errors import FactwalkError, InputError, described
-from factwalk.tasks.cluster import Cluster
 from factwalk.tasks.loops import DaemonThreads, free_loop, home_loop, resolved
-from factwalk.tasks.run_models import Models
-from factwalk.tasks.spans import TraceSpan
 from factwalk.tasks.status import Call
 from factwalk.tasks.task import Task, name_of
-from factwalk.tasks.worker import UnitAttempt, Work, WorkOrder, Workplace, once_per_process, worker_model
+from factwalk.tasks.workers.cluster import Cluster
+from factwalk.tasks.workers.run_models import Models
+from factwalk.tasks.workers.spans import TraceSpan
+from factwalk.tasks.workers.worker import (
+    UnitAttempt,
+    Work,
+    WorkOrder,
+    Workplace,
+    once_per_process,
+    worker_model,
+)
 
 # Is told of each call as it ends, and last of the outcome. Any thread may call it.
 Report = Callable[[Call | UnitAttempt], None]

@@ -19,17 +19,17 @@ from factwalk.graphs.store.database import begin_writing, explained, open_store
 from factwalk.graphs.store.schema import NODE_ROW
 from factwalk.graphs.store.transaction import create_for_small_writes
 from factwalk.metering import Meter, Usage
-from factwalk.tasks.backlog import Backlog, Done
 from factwalk.tasks.budget import Budget
-from factwalk.tasks.changes import Changes
-from factwalk.tasks.jobs import UnitJob
-from factwalk.tasks.matcher import StandingMatcher, visits
 from factwalk.tasks.run_files import digest_of, read_record, read_status, remember, sole_writer
+from factwalk.tasks.run_graph.changes import Changes
+from factwalk.tasks.run_graph.matcher import StandingMatcher, visits
+from factwalk.tasks.run_graph.values import from_json, storable
+from factwalk.tasks.run_graph.writer import START, Writer
+from factwalk.tasks.scheduler.backlog import Backlog, Done
+from factwalk.tasks.scheduler.jobs import UnitJob
 from factwalk.tasks.status import Call, Request, State, Status, add, total
 from factwalk.tasks.task import Unit
-from factwalk.tasks.values import from_json, storable
-from factwalk.tasks.worker import AskedPerson
-from factwalk.tasks.writer import START, Writer
+from factwalk.tasks.workers.worker import AskedPerson
 from factwalk.text import shorten
 
 _SECONDS_OF_BACKLOG = 0.05

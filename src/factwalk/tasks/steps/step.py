@@ -12,8 +12,8 @@ from typing import (
 )
 
 from factwalk.errors import InputError
-from factwalk.tasks.output_types import OutputType
 from factwalk.tasks.status import Producer
+from factwalk.tasks.steps.output_types import OutputType
 from factwalk.tasks.task import check_settings
 
 _P = ParamSpec("_P")

@@ -11,13 +11,13 @@ from factwalk.graphs.store.run_tables import RUN_SOURCE, has_waits_and_traces
 from factwalk.graphs.store.schema import KINDS, NODE, NODE_ROW
 from factwalk.graphs.terms import Kind
 from factwalk.metering import Usage
-from factwalk.tasks.items import Item, NodeLike, Origin, Statement, id_of
-from factwalk.tasks.matcher import Matcher
-from factwalk.tasks.query import Nodes, Unvisited
-from factwalk.tasks.selection import NODE_ID
+from factwalk.tasks.run_graph.items import Item, NodeLike, Origin, Statement, id_of
+from factwalk.tasks.run_graph.matcher import Matcher
+from factwalk.tasks.run_graph.query import Nodes, Unvisited
+from factwalk.tasks.run_graph.selection import NODE_ID
+from factwalk.tasks.run_graph.values import from_entries, from_json, from_literal, is_note, storable
+from factwalk.tasks.run_graph.writer import START, TASK_SOURCE
 from factwalk.tasks.status import Call, Status, UnitRecord
-from factwalk.tasks.values import from_entries, from_json, from_literal, is_note, storable
-from factwalk.tasks.writer import START, TASK_SOURCE
 
 _UNITS_AT_ONCE = 500
 

@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from factwalk.errors import InputError
-from factwalk.tasks.jobs import UnitJob
-from factwalk.tasks.ledger import Ledger
-from factwalk.tasks.pools import Pool
-from factwalk.tasks.step_tasks import StepTask
+from factwalk.tasks.run_graph.values import storable, to_json
+from factwalk.tasks.run_graph.view import View
+from factwalk.tasks.scheduler.jobs import UnitJob
+from factwalk.tasks.scheduler.ledger import Ledger
+from factwalk.tasks.steps.step_tasks import StepTask
 from factwalk.tasks.task import ForEach, Task, Unit, name_of
-from factwalk.tasks.values import storable, to_json
-from factwalk.tasks.view import View
+from factwalk.tasks.workers.pools import Pool
 
 _LONGEST_WAIT = 60.0
 # While a service is down, new units would only pile up behind these.

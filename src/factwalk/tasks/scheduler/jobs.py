@@ -4,9 +4,9 @@ import json
 from dataclasses import astuple, dataclass, field
 
 from factwalk.metering import Usage
+from factwalk.tasks.run_graph.values import from_json
 from factwalk.tasks.task import Unit
-from factwalk.tasks.values import from_json
-from factwalk.tasks.worker import WorkOrder
+from factwalk.tasks.workers.worker import WorkOrder
 
 
 @dataclass(slots=True)

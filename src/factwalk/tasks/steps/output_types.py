@@ -14,8 +14,8 @@ from typing import (
 )
 
 from factwalk.errors import InputError
+from factwalk.tasks.run_graph.values import from_json, to_json
 from factwalk.tasks.shapes import adapter_for, problems
-from factwalk.tasks.values import from_json, to_json
 
 
 class OutputType:

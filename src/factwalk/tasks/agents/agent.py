@@ -7,11 +7,11 @@ from typing import Any, Generic, TypeVar
 
 from factwalk.errors import InputError
 from factwalk.models.base import Model, Prompt
-from factwalk.tasks.calls import USUAL_TOKENS, Message, ModelCall, at_temperature, with_feedback
+from factwalk.tasks.agents.calls import USUAL_TOKENS, Message, ModelCall, at_temperature, with_feedback
+from factwalk.tasks.agents.mcp_servers import McpServer
+from factwalk.tasks.agents.tools import FunctionTool, InvokedTool, Tool
 from factwalk.tasks.loops import Caller, aside, directly, finish
-from factwalk.tasks.mcp_servers import McpServer
-from factwalk.tasks.tools import FunctionTool, InvokedTool, Tool
-from factwalk.tasks.worker import current_feedback, model_for
+from factwalk.tasks.workers.worker import current_feedback, model_for
 from factwalk.text import shorten
 
 _T = TypeVar("_T")

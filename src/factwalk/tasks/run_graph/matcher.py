@@ -13,8 +13,8 @@ from itertools import count
 
 from factwalk.graphs.store.editor import ITSELF
 from factwalk.graphs.store.schema import run_script
-from factwalk.tasks.query import LinkedWith, NeighbourTest, Nodes, Unvisited
-from factwalk.tasks.selection import Selection, ends
+from factwalk.tasks.run_graph.query import LinkedWith, NeighbourTest, Nodes, Unvisited
+from factwalk.tasks.run_graph.selection import Selection, ends
 
 Touched = Mapping[str, set[int]]
 

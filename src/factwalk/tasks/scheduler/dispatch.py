@@ -12,16 +12,16 @@ from factwalk.errors import FactwalkError
 from factwalk.tasks.budget import Budget
 from factwalk.tasks.dependencies import ancestors, before
 from factwalk.tasks.events import Called, Progressed, RunEvent, UnitDone, UnitFailed, UnitStarted, UnitWaiting
-from factwalk.tasks.jobs import UnitJob
-from factwalk.tasks.lanes import Lane
-from factwalk.tasks.ledger import Ledger
-from factwalk.tasks.loops import SECONDS_OF_GRACE as _SECONDS_OF_GRACE
-from factwalk.tasks.pools import Pool
-from factwalk.tasks.redaction import redacted
+from factwalk.tasks.loops import SECONDS_OF_GRACE
+from factwalk.tasks.run_graph.writer import Writer
+from factwalk.tasks.scheduler.jobs import UnitJob
+from factwalk.tasks.scheduler.lanes import Lane
+from factwalk.tasks.scheduler.ledger import Ledger
 from factwalk.tasks.status import Call, State, Status, add
 from factwalk.tasks.task import Task, name_of
-from factwalk.tasks.worker import UnitAttempt
-from factwalk.tasks.writer import Writer
+from factwalk.tasks.workers.pools import Pool
+from factwalk.tasks.workers.redaction import redacted
+from factwalk.tasks.workers.worker import UnitAttempt
 
 _SECONDS_BETWEEN_REPORTS = 0.2
 _QUICK_SECONDS = 0.002
@@ -256,7 +256,7 @@ class Dispatcher:
         self._stopping = True
         for lane in self._lanes:
             lane.pool.cancel()
-        events, deadline = [], time.monotonic() + _SECONDS_OF_GRACE
+        events, deadline = [], time.monotonic() + SECONDS_OF_GRACE
         while self._running and (left := deadline - time.monotonic()) > 0:
             events += self._take_in(self._collect(left))
         self._running = 0

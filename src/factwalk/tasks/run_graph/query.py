@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from factwalk.graphs.terms import Literal
-from factwalk.tasks.items import NodeLike, id_of
-from factwalk.tasks.values import is_note, storable, to_json, to_literal
+from factwalk.tasks.run_graph.items import NodeLike, id_of
+from factwalk.tasks.run_graph.values import is_note, storable, to_json, to_literal
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """A model call with a typed result."""
 
-import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, Generic, TypeVar, cast
@@ -10,9 +9,10 @@ from factwalk.errors import InputError, InvalidReply
 from factwalk.metering import Meter, current_meter
 from factwalk.models.base import Model, Prompt
 from factwalk.tasks.loops import in_thread
+from factwalk.tasks.run_graph.values import as_text
 from factwalk.tasks.shapes import ReplyShape
 from factwalk.tasks.status import add
-from factwalk.tasks.worker import CutReply, current_feedback, model_for, next_seed
+from factwalk.tasks.workers.worker import CutReply, current_feedback, model_for, next_seed
 
 _T = TypeVar("_T")
 
@@ -106,15 +106,6 @@ class ModelCall(Generic[_T]):
 
 def at_temperature(prompt: Prompt, temperature: float) -> Prompt:
     return replace(prompt, temperature=temperature, seed=next_seed()) if temperature else prompt
-
-
-def as_text(value: object) -> str:
-    from pydantic_core import to_jsonable_python
-
-    if isinstance(value, str):
-        return value
-    plain = to_jsonable_python(dict(value) if isinstance(value, Mapping) else value, fallback=str)
-    return json.dumps(plain, ensure_ascii=False)
 
 
 def with_feedback(request: Message, reasons: Sequence[str]) -> str:

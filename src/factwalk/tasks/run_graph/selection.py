@@ -4,8 +4,8 @@ from typing import assert_never
 
 from factwalk.graphs.store.schema import KIND_CODES, NODE, NODE_ROW
 from factwalk.graphs.terms import Literal
-from factwalk.tasks.query import Condition, Equals, Has, LinkedWith, NeighbourTest, Nodes, Unvisited
-from factwalk.tasks.values import is_note
+from factwalk.tasks.run_graph.query import Condition, Equals, Has, LinkedWith, NeighbourTest, Nodes, Unvisited
+from factwalk.tasks.run_graph.values import is_note
 
 # The id of the node in row {0}.
 NODE_ID = "(SELECT coalesce(x.scoped_id, t.text) FROM terms t CROSS JOIN nodes x USING (id) WHERE t.id = {0})"

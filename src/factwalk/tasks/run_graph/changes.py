@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, Self
 
 from factwalk.errors import InputError
 from factwalk.graphs.terms import Literal
-from factwalk.tasks.items import NodeLike, id_of
-from factwalk.tasks.values import (
+from factwalk.tasks.run_graph.items import NodeLike, id_of
+from factwalk.tasks.run_graph.values import (
     Value,
     from_entries,
     from_json,

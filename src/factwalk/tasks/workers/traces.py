@@ -11,9 +11,9 @@ from typing import Any
 
 from factwalk.errors import described
 from factwalk.metering import Meter, current_meter
-from factwalk.tasks.redaction import redacted
-from factwalk.tasks.spans import TraceSpan
 from factwalk.tasks.status import Call, CallKind, add
+from factwalk.tasks.workers.redaction import redacted
+from factwalk.tasks.workers.spans import TraceSpan
 
 _counting = threading.Lock()
 current_trace: ContextVar["Trace | None"] = ContextVar("trace", default=None)

@@ -14,9 +14,9 @@ from urllib.parse import urlsplit
 
 from factwalk.errors import FactwalkError, InputError, ServiceError, described
 from factwalk.models.base import Model
+from factwalk.tasks.agents.tools import Tool
 from factwalk.tasks.loops import Caller
-from factwalk.tasks.redaction import keep_secret, redacted, secrets_among
-from factwalk.tasks.tools import Tool
+from factwalk.tasks.workers.redaction import keep_secret, redacted, secrets_among
 
 
 class McpServer:

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 from factwalk.errors import InputError
 from factwalk.tasks.dependencies import before
-from factwalk.tasks.objects import TAG
-from factwalk.tasks.step_tasks import StepTask, output_node
-from factwalk.tasks.steps import AnyStep, Step
+from factwalk.tasks.run_graph.objects import TAG
+from factwalk.tasks.run_graph.values import to_json
+from factwalk.tasks.run_graph.view import View
+from factwalk.tasks.steps.step import AnyStep, Step
+from factwalk.tasks.steps.step_tasks import StepTask, output_node
 from factwalk.tasks.task import Task, Unit
-from factwalk.tasks.values import to_json
-from factwalk.tasks.view import View
 
 
 class _Output(NamedTuple):

@@ -10,8 +10,8 @@ from factwalk.graphs.store.editor import Editor
 from factwalk.graphs.store.run_tables import RETIRING_INDEXES, RUN_SOURCE
 from factwalk.graphs.store.schema import NODE, run_script
 from factwalk.graphs.terms import Kind, Literal
-from factwalk.tasks.changes import Changes, NewValue
-from factwalk.tasks.values import from_json, is_note
+from factwalk.tasks.run_graph.changes import Changes, NewValue
+from factwalk.tasks.run_graph.values import from_json, is_note
 
 # The source of a fact that names none is its task, with this in front.
 TASK_SOURCE = "task "

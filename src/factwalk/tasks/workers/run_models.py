@@ -14,7 +14,7 @@ from factwalk.files.permissions import private_home
 from factwalk.models.base import Choice, Model, Prompt, Reply, Schema
 from factwalk.models.recording import RecordedModel
 from factwalk.settings import load_settings
-from factwalk.tasks.traces import OpenCall
+from factwalk.tasks.workers.traces import OpenCall
 
 
 class Models:

@@ -4,11 +4,12 @@ import datetime
 import json
 import math
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from factwalk.errors import InputError
 from factwalk.graphs.terms import Kind, Literal
-from factwalk.tasks.objects import TAG, is_object, revived, tagged
+from factwalk.tasks.run_graph.objects import TAG, is_object, revived, tagged
 
 Value = str | int | float | bool | datetime.date | Literal
 
@@ -76,6 +77,16 @@ def to_json(value: object, what: str, *, sort: bool = False) -> str:
         return _ENCODERS[sort].encode(value)
     except (TypeError, ValueError) as error:
         raise InputError(f"{what} must be JSON: {error}.") from error
+
+
+def as_text(value: object) -> str:
+    """Any value as a model or a person is shown it."""
+    from pydantic_core import to_jsonable_python
+
+    if isinstance(value, str):
+        return value
+    plain = to_jsonable_python(dict(value) if isinstance(value, Mapping) else value, fallback=str)
+    return json.dumps(plain, ensure_ascii=False)
 
 
 def from_json(text: str) -> Any:

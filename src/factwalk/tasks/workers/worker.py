@@ -14,14 +14,14 @@ from typing import Any, NamedTuple, TypeVar, cast
 from factwalk.errors import Cancelled, FactwalkError, InputError, InvalidReply, described
 from factwalk.metering import Meter, Usage
 from factwalk.models.base import Model
-from factwalk.tasks.changes import Changes
 from factwalk.tasks.loops import in_thread, resolved
-from factwalk.tasks.redaction import redacted
-from factwalk.tasks.run_models import Models, TracedModel
-from factwalk.tasks.spans import TraceSpan
+from factwalk.tasks.run_graph.changes import Changes
 from factwalk.tasks.status import Call
 from factwalk.tasks.task import Rejected, Task, Unit, name_of
-from factwalk.tasks.traces import Trace, current_trace
+from factwalk.tasks.workers.redaction import redacted
+from factwalk.tasks.workers.run_models import Models, TracedModel
+from factwalk.tasks.workers.spans import TraceSpan
+from factwalk.tasks.workers.traces import Trace, current_trace
 
 _T = TypeVar("_T")
 

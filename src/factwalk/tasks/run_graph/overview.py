@@ -3,9 +3,9 @@
 import json
 from typing import Any
 
-from factwalk.tasks.calls import as_text
-from factwalk.tasks.items import Item
-from factwalk.tasks.view import View
+from factwalk.tasks.run_graph.items import Item
+from factwalk.tasks.run_graph.values import as_text
+from factwalk.tasks.run_graph.view import View
 from factwalk.text import shorten
 
 _NODES, _EDGES, _UNITS, _PROPERTIES = 150, 600, 200, 40

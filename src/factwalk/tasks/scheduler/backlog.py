@@ -14,8 +14,8 @@ from factwalk.files.write_failures import write_errors
 from factwalk.graphs.store.backlog import backlog_file
 from factwalk.graphs.terms import Kind, Literal
 from factwalk.metering import Usage
-from factwalk.tasks.changes import Changes, NewFact, NewNode, NewValue
-from factwalk.tasks.jobs import UnitJob
+from factwalk.tasks.run_graph.changes import Changes, NewFact, NewNode, NewValue
+from factwalk.tasks.scheduler.jobs import UnitJob
 from factwalk.tasks.task import Unit
 
 # A task's name, one of its jobs, and what that gave at the first attempt.

@@ -8,10 +8,10 @@ from typing import Any, get_type_hints
 
 from factwalk.errors import Cancelled, InputError, ServiceError, described
 from factwalk.models.base import Model
-from factwalk.tasks.calls import as_text
 from factwalk.tasks.loops import Caller
+from factwalk.tasks.run_graph.values import as_text
 from factwalk.tasks.shapes import ReplyShape, closed, outline_of
-from factwalk.tasks.traces import OpenCall
+from factwalk.tasks.workers.traces import OpenCall
 
 
 class Tool(ABC):

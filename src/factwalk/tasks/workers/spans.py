@@ -7,8 +7,8 @@ from functools import partial
 from opentelemetry import context, trace
 from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
 
-from factwalk.tasks.redaction import redacted
 from factwalk.tasks.status import Call
+from factwalk.tasks.workers.redaction import redacted
 
 _OPERATIONS = {"model": "chat", "tool": "execute_tool", "person": "ask"}
 

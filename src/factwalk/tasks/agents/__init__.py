@@ -1,0 +1,1 @@
+"""Typed model calls, and agents with their tools."""

@@ -1,0 +1,1 @@
+"""A run's graph: how tasks query it, and how their changes are written to it."""

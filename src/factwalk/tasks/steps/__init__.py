@@ -1,0 +1,1 @@
+"""Functions that take each other's outputs, as tasks."""
