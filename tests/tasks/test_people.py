@@ -7,7 +7,17 @@ import pytest
 from pydantic import BaseModel, field_validator
 
 from factwalk.errors import InputError
-from factwalk.tasks import Agent, Budget, ModelCall, Orchestrator, UnitWaiting, ask_person, reply, step
+from factwalk.tasks import (
+    Agent,
+    Budget,
+    ModelCall,
+    Orchestrator,
+    UnitWaiting,
+    ask_person,
+    open_run,
+    reply,
+    step,
+)
 from factwalk.testing import ScriptedModel, ToolUse
 
 PROGRAM = """
@@ -117,3 +127,18 @@ def test_a_reply_that_fails_the_types_own_check_is_asked_for_again(path):
 def test_only_a_unit_can_wait():
     with pytest.raises(InputError, match="from a task or a step"):
         ask_person("Anyone?")
+
+
+def test_a_run_in_the_home_folder_is_read_and_replied_to_by_the_same_path(tmp_path, monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+
+    @step
+    def age() -> int:
+        return ask_person("How old?", int)
+
+    Orchestrator([age], "~/run.db").run()
+    with open_run("~/run.db") as graph:
+        assert graph.status().state == "waiting"
+    reply("~/run.db", 41)
+    assert Orchestrator([age], "~/run.db").run().output(age) == 41

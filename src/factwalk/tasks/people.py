@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar, overload
 
 from factwalk.errors import InputError
+from factwalk.files.paths import user_path
 from factwalk.graphs.store.database import begin_writing, explained, open_store
 from factwalk.tasks.run_files import open_requests, open_run
 from factwalk.tasks.run_graph.values import label
@@ -59,7 +60,7 @@ def reply(path: str | os.PathLike[str], value: Any, *, to: Request | int | None 
     import jsonschema
     from pydantic_core import PydanticSerializationError, to_jsonable_python
 
-    store = Path(path)
+    store = user_path(path)
     with closing(open_store(store, writing=True)) as db, explained(store):
         begin_writing(db)
         request = _chosen(open_requests(db), to)

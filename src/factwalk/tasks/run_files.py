@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from factwalk.errors import FactwalkError, InputError
+from factwalk.files.paths import user_path
 from factwalk.files.permissions import private_home
 from factwalk.files.sqlite import beside
 from factwalk.graphs.store.database import explained, open_store
@@ -74,7 +75,7 @@ def _unordered(start: Changes) -> Changes:
 @contextmanager
 def open_run(path: str | os.PathLike[str]) -> Iterator[View]:
     """One snapshot of a run, which may be under way."""
-    store = Path(path)
+    store = user_path(path)
     # Looking at the lock first cannot mistake a run that has just ended for one that was killed.
     alive = _locked(store)
     with closing(open_store(store)) as db, explained(store):
