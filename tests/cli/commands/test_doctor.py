@@ -60,6 +60,7 @@ def test_a_crash_shows_its_traceback_only_under_debug(cli, healthy, monkeypatch)
     quiet, loud = cli("doctor"), cli("doctor", "--debug")
     assert (quiet.status, "Unexpected KeyError" in quiet.out) == (1, True)
     assert ("Traceback" in quiet.out + quiet.err, "Traceback" in loud.err) == (False, True)
+    assert "Traceback" in cli("--debug", "doctor").err
 
 
 def test_an_unreadable_settings_file_is_the_only_finding(cli, tmp_path, monkeypatch):

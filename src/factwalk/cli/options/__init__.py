@@ -10,10 +10,10 @@ from factwalk.settings import Settings
 
 
 def _note_debug(context: typer.Context, wanted: bool) -> bool:
-    """Tell `main`, which reports errors, so that a command only has to declare the flag."""
-    if wanted:
-        context.ensure_object(dict)["debug"] = True
-    return wanted
+    """Tell `main`, which reports errors. A command also hears of the flag if it stands before its name."""
+    state: dict[str, bool] = context.ensure_object(dict)
+    state["debug"] = wanted or state.get("debug", False)
+    return state["debug"]
 
 
 GraphOption = Annotated[
