@@ -1,7 +1,6 @@
 """The core's records as OpenAPI models, so that no list of keys is written twice."""
 
 from dataclasses import fields, is_dataclass
-from functools import cache
 from types import UnionType
 from typing import Any, Union, get_args, get_origin
 
@@ -29,7 +28,8 @@ class Term(BaseModel):
     types: list[str]
 
 
-# The types that `events.py` writes in a form of their own, and one that routes also use as it is.
+# Each type has one model. `events.py` writes the first three in a form of their own, and routes also use
+# `Usage` as it is. Any other record is added when it is first met.
 _IN_JSON: dict[Any, Any] = {terms.Fact: Fact, terms.Term: Term, Plan | None: Json | None, Usage: Usage}
 
 
@@ -43,12 +43,11 @@ def shape_of(record: Any, *without: str, **changes: Any) -> Any:
     return create_model(record.__name__, __doc__=doc, __config__=config, **keys)
 
 
-@cache
 def _in_json(kind: Any) -> Any:
+    if kind not in _IN_JSON and is_dataclass(kind):
+        _IN_JSON[kind] = shape_of(kind)
     if kind in _IN_JSON:
         return _IN_JSON[kind]
-    if is_dataclass(kind):
-        return shape_of(kind)
     if origin := get_origin(kind):
         generic: Any = Union if origin is UnionType else origin
         return generic[tuple(map(_in_json, get_args(kind)))]

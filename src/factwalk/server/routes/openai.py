@@ -20,7 +20,7 @@ from factwalk.server.failures import Json, NotFound
 from factwalk.server.jobs import Job
 from factwalk.server.schemas import MAX_BODY_BYTES, Ask
 from factwalk.server.served.service import Service
-from factwalk.server.web.responses import JobStream, failure, json_response, last_event
+from factwalk.server.web.responses import EVENTS, JobStream, failure, json_response, last_event
 
 _DEFAULT = "factwalk"
 
@@ -93,7 +93,7 @@ def openai_routes(service: Service) -> APIRouter:
     async def read_model(name: str) -> Json:
         return described(name)
 
-    @router.post("/chat/completions", responses={200: {"content": {"text/event-stream": {}}}})
+    @router.post("/chat/completions", responses=EVENTS)
     async def complete_chat(body: Completion, request: Request) -> Response:
         """The last message is the question, and those before it are the conversation."""
         # Many clients insist on a name of their own, which then means the first graph.
