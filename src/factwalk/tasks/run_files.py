@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from factwalk.errors import FactwalkError, InputError
+from factwalk.files.paths import user_path
 from factwalk.files.permissions import private_home
 from factwalk.files.sqlite import beside
 from factwalk.graphs.store.database import explained, open_store
@@ -19,12 +20,12 @@ from factwalk.graphs.store.run_tables import has_waits_and_traces
 from factwalk.metering import Usage
 from factwalk.settings import load_settings
 from factwalk.tasks.budget import Budget
-from factwalk.tasks.changes import Changes
-from factwalk.tasks.matcher import Matcher
+from factwalk.tasks.run_graph.changes import Changes
+from factwalk.tasks.run_graph.matcher import Matcher
+from factwalk.tasks.run_graph.values import is_note, to_json
+from factwalk.tasks.run_graph.view import View
 from factwalk.tasks.status import Request, Status, TaskStatus, total
 from factwalk.tasks.task import Unit
-from factwalk.tasks.values import is_note, to_json
-from factwalk.tasks.view import View
 from factwalk.text import fold
 
 # Long enough to outlast a reader that is only checking the lock.
@@ -74,7 +75,7 @@ def _unordered(start: Changes) -> Changes:
 @contextmanager
 def open_run(path: str | os.PathLike[str]) -> Iterator[View]:
     """One snapshot of a run, which may be under way."""
-    store = Path(path)
+    store = user_path(path)
     # Looking at the lock first cannot mistake a run that has just ended for one that was killed.
     alive = _locked(store)
     with closing(open_store(store)) as db, explained(store):

@@ -9,11 +9,11 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
-from factwalk.errors import FactwalkError
+from factwalk.errors import described
 from factwalk.metering import Meter, current_meter
-from factwalk.tasks.redaction import redacted
-from factwalk.tasks.spans import TraceSpan
 from factwalk.tasks.status import Call, CallKind, add
+from factwalk.tasks.workers.redaction import redacted
+from factwalk.tasks.workers.spans import TraceSpan
 
 _counting = threading.Lock()
 current_trace: ContextVar["Trace | None"] = ContextVar("trace", default=None)
@@ -119,9 +119,3 @@ class OpenCall:
 
 class Waiting(BaseException):
     """Ends an attempt that needs a person's reply. It passes through a worker's own `except Exception`."""
-
-
-def described(error: BaseException) -> str:
-    if isinstance(error, FactwalkError):
-        return str(error)
-    return f"{type(error).__name__}: {error}".removesuffix(": ")
