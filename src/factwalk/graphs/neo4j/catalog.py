@@ -121,16 +121,16 @@ class Neo4jCatalog:
     def indexed(self, label: str) -> list[str]:
         return [key for index in self.text_indexes if label in index.labels for key in index.keys]
 
+    def is_searched_by_index_alone(self, label: str) -> bool:
+        return bool(self.indexed(label)) and self.labels[label] > SCANNED_NODES
+
     def advice(self) -> list[str]:
         notes = []
         if labels := [label for label in self.labels if self.unindexed(label)]:
             keys = dict.fromkeys(key for label in labels for key in self.unindexed(label))
             name = "factwalk_text" + (f"_{len(self.text_indexes) + 1}" if self.text_indexes else "")
-            left_out = [
-                label for label in labels if self.labels[label] > SCANNED_NODES and self.indexed(label)
-            ]
             effect = "so a search reads their nodes one by one"
-            if left_out:
+            if left_out := list(filter(self.is_searched_by_index_alone, labels)):
                 effect += f", and leaves them out for {', '.join(left_out)}"
             notes.append(
                 f"No full-text index covers some text properties, {effect}. This would create one: "

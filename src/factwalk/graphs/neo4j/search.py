@@ -1,22 +1,20 @@
 """Finds names and text values. The server picks out the texts that have a question's words, and the store's
-own search ranks them, so that the same data gives the same matches in both."""
+own search ranks them."""
 
-import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from factwalk.graphs.base import Match
-from factwalk.graphs.neo4j import catalog as limits
 from factwalk.graphs.neo4j import cypher, lucene
 from factwalk.graphs.neo4j.owners import nodes_of
 from factwalk.graphs.neo4j.patterns import Word, folded, present
 from factwalk.graphs.neo4j.query import CypherQuery
 from factwalk.graphs.neo4j.reader import Neo4jReader
-from factwalk.graphs.store import reader as store
-from factwalk.graphs.store.schema import ALIAS, LITERAL, NAME, create_tables
-from factwalk.graphs.store.search import NameSearch, may_be_misspelt, word_counts
-from factwalk.graphs.store.search_index import index_key, index_texts
+from factwalk.graphs.store.schema import ALIAS, LITERAL, NAME
+from factwalk.graphs.store.search import may_be_misspelt
+from factwalk.graphs.store.search_index import index_key
+from factwalk.graphs.store.text_index import TextIndex
 from factwalk.graphs.terms import Kind, Literal, Term
 from factwalk.text import words
 
@@ -30,39 +28,6 @@ _MOST_WORDS = 256
 _LONGEST_WORD = 64
 
 
-class _Shortlist(store.StoreReader):
-    """The texts fetched so far, indexed as a store would index them."""
-
-    def __init__(self, all_texts: int) -> None:
-        super().__init__(sqlite3.connect(":memory:", check_same_thread=False), None)
-        create_tables(self.db)
-        # The ranking takes the last text's id for the size of the graph.
-        self.db.execute("INSERT INTO texts VALUES (?, 0, 0, '', '', 0)", (all_texts,))
-        self._found: list[Term] = []
-        self._seen: set[tuple[Term, str]] = set()
-
-    def terms(self, rows: Sequence[int]) -> list[Term]:
-        return [self._found[row] for row in rows]
-
-    def add(self, texts: Iterable[tuple[Term, int, str]]) -> None:
-        rows = []
-        for term, role, text in texts:
-            if (term, text) not in self._seen:
-                self._seen.add((term, text))
-                rows.append((len(self._found), text, role))
-                self._found.append(term)
-        index_texts(self.db, rows)
-        self.spellings.clear()
-
-    def count(self, word: str, names: int, literals: int) -> None:
-        """Record how many texts on the server have a word, which may be more than were sent."""
-        self.db.execute(
-            """UPDATE words SET names = max(names, ? * (names > 0)),
-            literals = max(literals, ? * (literals > 0)) WHERE word = ?""",
-            (names, literals, word),
-        )
-
-
 class WordMatches:
     """Each word is looked for once, however many searches of a question have it."""
 
@@ -73,24 +38,20 @@ class WordMatches:
         self._naming = reader.catalog.identifying() + self._aliases
         catalog = reader.catalog
         self._takes_all = catalog.is_small and not catalog.text_indexes and catalog.texts() <= FEW_TEXTS
-        self._shortlist = _Shortlist(0 if self._takes_all else catalog.texts())
+        self._shortlist = TextIndex[Term](0 if self._takes_all else catalog.texts())
         self._has_all = False
-
-    def close(self) -> None:
-        self._shortlist.db.close()
 
     def search(self, text: str, limit: int) -> list[Match]:
         self._cover(text, ())
-        return NameSearch(self._shortlist, text).ranked(limit)
+        return [Match(*found) for found in self._shortlist.search(text, limit)]
 
     def find(self, question: str, phrases: Sequence[str]) -> list[Match]:
         self._cover(question, phrases)
-        return NameSearch(self._shortlist, question).mentions(phrases)
+        return [Match(*found) for found in self._shortlist.find(question, phrases)]
 
     def word_counts(self, wanted: Sequence[str]) -> Mapping[str, int]:
         self._fetch(map(Word, wanted))
-        counts = word_counts(self._shortlist, wanted)
-        return {word: sum(counts.get(word, ())) for word in wanted}
+        return self._shortlist.word_counts(wanted)
 
     def _cover(self, text: str, phrases: Sequence[str]) -> None:
         counts = self.word_counts(words(text) or [index_key(text)])
@@ -144,18 +105,18 @@ class WordMatches:
             for text in filter(None, texts or ())
         ] + [("", text, None, None) for text in others]
 
-    def _classified(self, text: str, owner: Any, key: str | None) -> tuple[Term, int, str] | None:
+    def _classified(self, text: str, owner: Any, key: str | None) -> tuple[Term, str, int] | None:
         if owner is not None:
             node = self._reader.node(owner)
             if node.name == text:
-                return node, NAME, text
+                return node, text, NAME
             if key in self._aliases:
-                return node, ALIAS, text
+                return node, text, ALIAS
         literal = Literal(text)
         if cypher.literal_of(text).kind is not Kind.TEXT:
             return None
         self._reader.stored[literal] = True
-        return literal, LITERAL, text
+        return literal, text, LITERAL
 
     def _candidates(self, some: Sequence[Word]) -> list[Any]:
         """Rows of: whether they are names, positions in `some`, how many have just those, the shortest."""
@@ -195,10 +156,8 @@ class WordMatches:
             if wanted
         ]
         for label in catalog.keys:
-            indexed = catalog.indexed(label)
-            if not catalog.unindexed(label) or (indexed and catalog.labels[label] > limits.SCANNED_NODES):
-                continue
-            nodes = nodes_of(label, "n", query.parameters)
-            parts.append(f"{nodes} UNWIND [other IN {keys} WHERE NOT other IN {query.bind(indexed)}] AS key")
+            if catalog.unindexed(label) and not catalog.is_searched_by_index_alone(label):
+                nodes, indexed = nodes_of(label, "n", query.parameters), query.bind(catalog.indexed(label))
+                parts.append(f"{nodes} UNWIND [other IN {keys} WHERE NOT other IN {indexed}] AS key")
         united = " UNION ALL ".join(f"{part} RETURN n, key" for part in parts)
         return f"CALL (*) {{ {united or 'UNWIND [] AS n RETURN n, null AS key'} }}"

@@ -6,15 +6,14 @@ The texts of a small graph are fetched once. A larger one is asked for those tha
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, cached_property
 
 from factwalk.graphs.base import Match
 from factwalk.graphs.sparql.catalog import LITERALS_SAMPLED, SparqlCatalog
-from factwalk.graphs.sparql.index import TextIndex
 from factwalk.graphs.sparql.syntax import LITERAL, Rdf, Row, iri, string, union, values
 from factwalk.graphs.store import schema
-from factwalk.graphs.store.search import NameSearch, word_counts
+from factwalk.graphs.store.text_index import TextIndex
 from factwalk.graphs.terms import Kind
 from factwalk.graphs.vocabulary import name_from_id
 from factwalk.text import fold, words
@@ -32,24 +31,17 @@ class Texts:
         self._catalog = catalog
 
     def search(self, text: str, limit: int) -> list[Match]:
-        return self._matches(text, [text], lambda search: search.ranked(limit)) if text.strip() else []
+        if not text.strip():
+            return []
+        return self._matches((self._whole or self._candidates(text, [text])).search(text, limit))
 
     def find(self, question: str, phrases: Sequence[str]) -> list[Match]:
-        return self._matches(question, phrases, lambda search: search.mentions(phrases))
+        return self._matches((self._whole or self._candidates(question, phrases)).find(question, phrases))
 
     def word_counts(self, wanted: Sequence[str]) -> Mapping[str, int]:
-        if self._whole is None:
-            return {}
-        with self._whole.reading() as reader:
-            counts = word_counts(reader, wanted)
-        return {word: sum(counts.get(word, ())) for word in wanted}
+        return self._whole.word_counts(wanted) if self._whole else {}
 
-    def _matches(
-        self, text: str, phrases: Sequence[str], run: Callable[[NameSearch], list[Match]]
-    ) -> list[Match]:
-        index = self._whole or self._candidates(text, phrases)
-        with index.reading() as reader:
-            found = [(index.term(match.term), match.text) for match in run(NameSearch(reader, text))]
+    def _matches(self, found: Sequence[tuple[Rdf, str]]) -> list[Match]:
         terms = self._catalog.terms(term for term, _ in found)
         return list(dict.fromkeys(Match(terms[term], text) for term, text in found))
 
@@ -60,7 +52,7 @@ class Texts:
         return self._whole is None and self._catalog.endpoint.count(some) > SCANNED
 
     @cached_property
-    def _whole(self) -> TextIndex | None:
+    def _whole(self) -> TextIndex[Rdf] | None:
         catalog = self._catalog
         usage = catalog.usage.values()
         if sum(u.literals for u in usage) >= LITERALS_SAMPLED or sum(u.texts for u in usage) > FETCHED_WHOLE:
@@ -92,7 +84,7 @@ class Texts:
         )
         return {row["x"] for row in rows}
 
-    def _candidates(self, text: str, phrases: Sequence[str]) -> TextIndex:
+    def _candidates(self, text: str, phrases: Sequence[str]) -> TextIndex[Rdf]:
         """Texts that equal a phrase, then those with the most of the words, each perhaps misspelt."""
         catalog = self._catalog
         searched = catalog.searched("?s", "?p", "?o")
@@ -127,7 +119,7 @@ class Texts:
             catalog.select(f"SELECT DISTINCT ?s ?p ?o {{ {union(queries)} }}", "s"), unlabelled
         )
 
-    def _index(self, rows: Iterable[Row], unlabelled: set[Rdf]) -> TextIndex:
+    def _index(self, rows: Iterable[Row], unlabelled: set[Rdf]) -> TextIndex[Rdf]:
         catalog = self._catalog
         properties = defaultdict[Rdf, list[tuple[str, Rdf]]](list, {node: [] for node in unlabelled})
         for row in rows:
@@ -144,7 +136,9 @@ class Texts:
                 # A literal that only names its own subject is found as that node.
                 if literal.kind is Kind.TEXT and (node, literal.text) not in roles:
                     roles[Rdf(LITERAL, literal.text), literal.text] = schema.LITERAL
-        return TextIndex([(term, text, role) for (term, text), role in roles.items()])
+        index, ordered = TextIndex[Rdf](), sorted(roles, key=lambda pair: (pair[0].order, pair[1]))
+        index.add((term, text, roles[term, text]) for term, text in ordered)
+        return index
 
 
 def case_forms(phrase: str) -> list[str]:

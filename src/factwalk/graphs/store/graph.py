@@ -59,8 +59,7 @@ class _SqlGraph(Graph):
 
     def word_counts(self, words: Sequence[str]) -> Mapping[str, int]:
         with self._call() as reader:
-            counts = word_counts(reader, words)
-        return {word: sum(counts.get(word, ())) for word in words}
+            return word_counts(reader, words)
 
     def nodes(self, ids: Sequence[str]) -> list[Node]:
         with self._call() as reader:

@@ -32,7 +32,12 @@ class _Hit(NamedTuple):
     key: str
 
 
-def word_counts(reader: StoreReader, wanted: Iterable[str]) -> dict[str, tuple[int, int]]:
+def word_counts(reader: StoreReader, wanted: Sequence[str]) -> dict[str, int]:
+    counts = _counts_by_index(reader, wanted)
+    return {word: sum(counts.get(word, ())) for word in wanted}
+
+
+def _counts_by_index(reader: StoreReader, wanted: Iterable[str]) -> dict[str, tuple[int, int]]:
     """In how many names and in how many literals each word occurs. Unknown words are left out."""
     rows = reader.rows(
         "SELECT word, names, literals FROM words WHERE word IN (SELECT value FROM json_each(?))",
@@ -53,7 +58,7 @@ class NameSearch:
         self._reader = reader
         self._text = text
         self._words = list(dict.fromkeys(words(text)))
-        self._counts = word_counts(reader, self._words)
+        self._counts = _counts_by_index(reader, self._words)
         self._known = [word for word in self._words if word in self._counts]
         unknown = [w for w in self._words if w not in self._counts and may_be_misspelt(w)]
         self._near = {word: near for word in unknown[:_MISSPELT_WORDS] if (near := self._spellings(word))}
@@ -108,7 +113,7 @@ class NameSearch:
                 word, self._words_of_length(length), scorer=OSA.distance, score_cutoff=edits, limit=50
             )
         }
-        counts = word_counts(self._reader, distances)
+        counts = _counts_by_index(self._reader, distances)
         nearest = sorted(counts, key=lambda near: (distances[near], -sum(counts[near]), near))
         self._counts |= counts
         return nearest[:_SPELLINGS_PER_WORD]
