@@ -40,11 +40,17 @@ class Passing(socketserver.BaseRequestHandler):
 
 
 @pytest.fixture
-def relayed(server):
+def timeout():
+    return 60
+
+
+@pytest.fixture
+def relayed(server, timeout):
     server.cypher(database := server.create(), "CREATE (:Town {name: 'Oban'})")
     with Relay(server.port) as relay:
         threading.Thread(target=relay.serve_forever, args=(0.02,), daemon=True).start()
-        with Neo4jGraph(f"bolt://127.0.0.1:{relay.server_address[1]}/{database}") as graph:
+        address = f"bolt://127.0.0.1:{relay.server_address[1]}/{database}"
+        with Neo4jGraph(address, timeout=timeout) as graph:
             yield graph, relay
         relay.shutdown()
 
@@ -100,13 +106,13 @@ def test_a_reply_that_breaks_off_is_asked_for_again_and_then_an_error(relayed):
         graph.search("Oban")
 
 
+@pytest.mark.parametrize("timeout", [3])
 def test_each_query_is_a_read_with_a_time_out_which_the_client_keeps_too(relayed):
     graph, relay = relayed
     relay.sent, relay.fault = b"", "stall"
-    graph._connection._timeout = 0.1
-    with pytest.raises(ServiceError, match=r"did not answer within 0.1 s.*FACTWALK_GRAPH_TIMEOUT"):
+    with pytest.raises(ServiceError, match=r"did not answer within 3 s.*FACTWALK_GRAPH_TIMEOUT"):
         graph.evaluate(OfType("Town"))
-    assert b"tx_timeout\x64" in relay.sent
+    assert b"tx_timeout\xc9" + (3000).to_bytes(2) in relay.sent
     assert b"mode\x81r" in relay.sent
 
 

@@ -3,10 +3,7 @@
 import logging
 import os
 import re
-import threading
-import time
 from collections.abc import Mapping
-from concurrent.futures import Future, wait
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
@@ -14,13 +11,13 @@ import neo4j
 from neo4j.exceptions import DriverError, Neo4jError, ServiceUnavailable, SessionExpired
 
 from factwalk.errors import FactwalkError, InputError, ServiceError
+from factwalk.graphs.deadlines import Deadline, Overdue
 from factwalk.metering import current_meter
 from factwalk.text import printable, shorten
 
 _CONNECT_SECONDS = 10.0
 # The server has this long to report its own time-out before it is given up on.
 _GRACE_SECONDS = 1.0
-_POLL_SECONDS = 0.05
 _SCOPES_SINCE = (5, 23)
 _FORM = "Give it as neo4j://HOST:PORT/DATABASE, where the port and the database are optional."
 # The parts of the driver's messages that repeat the address or our advice.
@@ -61,16 +58,13 @@ class Connection:
 
     def rows(self, cypher: str, parameters: Mapping[str, object] | None = None) -> list[Any]:
         """All rows of a query, as lists. It counts as one graph call."""
-        meter = current_meter()
-        meter.count_graph_call()
-        # The driver's calls cannot be interrupted, and not every server keeps to a time-out.
-        reply: Future[list[Any]] = Future()
-        threading.Thread(target=self._ask, args=(cypher, dict(parameters or {}), reply), daemon=True).start()
-        deadline = time.monotonic() + self._timeout + _GRACE_SECONDS
-        while not wait([reply], _POLL_SECONDS).done:
-            meter.check()
-            if time.monotonic() > deadline:
-                raise self._too_slow()
+        current_meter().count_graph_call()
+        # Not every server keeps to a time-out.
+        deadline = Deadline(self._timeout + _GRACE_SECONDS)
+        try:
+            reply = deadline.run(lambda: self._ask(cypher, dict(parameters or {})))
+        except Overdue:
+            raise self._too_slow() from None
         if error := reply.exception():
             raise self._explained(error) from None
         self._has_answered = True
@@ -83,17 +77,14 @@ class Connection:
         except MissingPrivilege:
             return []
 
-    def _ask(self, cypher: str, parameters: dict[str, Any], reply: Future[list[Any]]) -> None:
+    def _ask(self, cypher: str, parameters: dict[str, Any]) -> list[Any]:
         try:
-            try:
-                reply.set_result(self._read(cypher, parameters))
-            except (ServiceUnavailable, SessionExpired):
-                if not self._has_answered:
-                    raise
-                # A pooled connection may have gone stale, and a read is safe to repeat.
-                reply.set_result(self._read(cypher, parameters))
-        except Exception as error:
-            reply.set_exception(error)
+            return self._read(cypher, parameters)
+        except (ServiceUnavailable, SessionExpired):
+            if not self._has_answered:
+                raise
+            # A pooled connection may have gone stale, and a read is safe to repeat.
+            return self._read(cypher, parameters)
 
     def _read(self, cypher: str, parameters: dict[str, Any]) -> list[Any]:
         with self._driver.session(

@@ -2,9 +2,7 @@
 
 import json
 import threading
-import time
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import Future, wait
 from importlib.metadata import version
 from typing import Any, Protocol
 from urllib.parse import parse_qsl, urlencode, urlsplit
@@ -14,6 +12,7 @@ import httpx2
 from factwalk.errors import InputError, ServiceError
 from factwalk.external.retries import ATTEMPTS, Pace, PassingFailure, seconds_to_wait
 from factwalk.external.secrets import without_secrets
+from factwalk.graphs.deadlines import Deadline, Overdue
 from factwalk.metering import current_meter
 from factwalk.text import printable, shorten
 
@@ -22,7 +21,6 @@ Parameters = Sequence[tuple[str, str]]
 _LONGEST_WAIT = 120
 _LONGEST_TIMEOUT = 86_400
 _LONGEST_URL = 2000
-_POLL = 0.05
 
 
 class ReplyCache(Protocol):
@@ -120,36 +118,21 @@ class JsonService:
             raise ServiceError(f"{self.title} {problem}") from None
 
     def _send(self, form: str) -> httpx2.Response:
-        """Runs in a thread, since neither a cancellation nor a deadline can interrupt a socket."""
-        meter, reply = current_meter(), Future[httpx2.Response]()
-
-        def send() -> None:
+        def send() -> httpx2.Response:
             try:
-                reply.set_result(self._request(form))
-            except Exception as error:
-                reply.set_exception(error)
+                return self._request(form)
             finally:
                 self._turns.release()
 
-        slow = ServiceError(
-            f"{self.title} did not answer within {self._timeout:g} s. Ask a narrower question, or raise the "
-            "graph_timeout setting."
-        )
-        deadline = time.monotonic() + self._timeout
-
-        def wait_until(ready: Callable[[], object]) -> None:
-            while not ready():
-                meter.check()
-                if time.monotonic() > deadline:
-                    raise slow
-
-        wait_until(lambda: self._turns.acquire(timeout=_POLL))
-        threading.Thread(target=send, daemon=True).start()
-        wait_until(lambda: wait([reply], _POLL).done)
+        deadline = Deadline(self._timeout)
         try:
-            return reply.result()
-        except httpx2.TimeoutException:
-            raise slow from None
+            deadline.wait_until(lambda seconds: self._turns.acquire(timeout=seconds))
+            return deadline.run(send).result()
+        except (Overdue, httpx2.TimeoutException):
+            raise ServiceError(
+                f"{self.title} did not answer within {self._timeout:g} s. Ask a narrower question, or raise "
+                "the graph_timeout setting."
+            ) from None
         except (httpx2.ConnectError, httpx2.ProxyError) as error:
             raise ServiceError(
                 f"{self.title} cannot be reached ({self._shown(str(error))}). Check the address, and that "
