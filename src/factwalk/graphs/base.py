@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 
 from factwalk.errors import InputError
 from factwalk.graphs import columns, evaluator, plans
+from factwalk.graphs.batches import batches
 from factwalk.graphs.catalogue import TableEntry
 from factwalk.graphs.columns import NODES_AT_ONCE, ColumnCells, Handle, Handles, Use, Version
 from factwalk.graphs.curation_file import Curation
@@ -17,6 +18,8 @@ from factwalk.graphs.terms import Fact, Literal, Node, Relation
 
 __all__ = ["Graph", "Match", "Offer", "Origin", "Result", "Stats"]
 
+# A limit that cuts nothing. Servers take none that is higher.
+EVERYTHING = 2**31 - 1
 _MOST_TYPES = 200
 _SEVERAL = (plans.Condition(plans.Comparison.GREATER, Literal.of_number(1)),)
 
@@ -90,8 +93,8 @@ class Graph(Primitives):
         self, rows: Sequence[Handle], relation: Relation, qualified: bool = False
     ) -> Iterator[ColumnCells]:
         """Every fact of `relation` about these rows, a run at a time. A run says if facts were left out."""
-        for start in range(0, len(rows), NODES_AT_ONCE):
-            yield columns.cells(self, self.nodes_at(rows[start : start + NODES_AT_ONCE]), relation, qualified)
+        for some in batches(rows, NODES_AT_ONCE):
+            yield columns.cells(self, self.nodes_at(some), relation, qualified)
 
     def version(self) -> Version:
         """The same object for as long as the facts are known not to change."""

@@ -4,9 +4,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
 from typing import NamedTuple
 
+from factwalk.graphs.batches import batches
 from factwalk.graphs.plans import Direction
 from factwalk.graphs.primitives import Primitives
 from factwalk.graphs.terms import Fact, Kind, Literal, Node, Relation, Term
@@ -86,16 +86,16 @@ def cells(graph: Primitives, nodes: Sequence[Node], relation: Relation, qualifie
 
 def subjects(graph: Primitives, relation: Relation, limit: int) -> Handles:
     found: dict[Handle, None] = {}
-    nodes = iter(graph.all_nodes())
-    while len(found) <= limit and (some := list(islice(nodes, NODES_AT_ONCE))):
+    for some in batches(graph.all_nodes(), NODES_AT_ONCE):
         found |= dict.fromkeys(fact.subject for fact in graph.follow(some, relation, Direction.OUT))
+        if len(found) > limit:
+            break
     return Handles.first(list(found), limit)
 
 
 def surveyed(graph: Primitives, type: str, terms: Sequence[Term]) -> list[Use]:
     steps = defaultdict[tuple[Relation, Direction], list[Fact]](list)
-    for start in range(0, len(terms), NODES_AT_ONCE):
-        some = terms[start : start + NODES_AT_ONCE]
+    for some in batches(terms, NODES_AT_ONCE):
         for relation, way in graph.relations(some):
             if way is not Direction.IN:
                 steps[relation, way] += dict.fromkeys(graph.follow(some, relation, Direction.OUT))

@@ -8,6 +8,8 @@ from typing import Any, assert_never
 
 from factwalk.errors import InputError
 from factwalk.graphs import plans
+from factwalk.graphs.batches import batches
+from factwalk.graphs.columns import NODES_AT_ONCE
 from factwalk.graphs.plans import Comparison, Condition, Direction, Follow, Measure, Plan, SetPlan
 from factwalk.graphs.primitives import Offer, Primitives, Result, Stats
 from factwalk.graphs.terms import Fact, Kind, Literal, Node, Relation, Term
@@ -20,7 +22,6 @@ _COMPARE: dict[Comparison, Callable[[float, float], bool]] = {
     Comparison.GREATER: operator.gt,
     Comparison.AT_LEAST: operator.ge,
 }
-_TERMS_AT_ONCE = 1000
 
 # A fact as it was crossed: (near end, fact, far end).
 Hop = tuple[Term, Fact, Term]
@@ -53,8 +54,7 @@ def offers(graph: Primitives, plan: SetPlan, samples: int = 3) -> list[Offer]:
 def stats(graph: Primitives) -> Stats:
     nodes = list(graph.all_nodes())
     relations, edges = Counter[str](), 0
-    for start in range(0, len(nodes), _TERMS_AT_ONCE):
-        some = nodes[start : start + _TERMS_AT_ONCE]
+    for some in batches(nodes, NODES_AT_ONCE):
         for relation in dict.fromkeys(r for r, way in graph.relations(some) if way is not Direction.IN):
             facts = set(graph.follow(some, relation, Direction.OUT))
             relations[str(relation)] += len(facts)

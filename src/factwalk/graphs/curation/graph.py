@@ -8,13 +8,12 @@ from pathlib import Path
 
 from factwalk.errors import ServiceError
 from factwalk.graphs import evaluator, plans
-from factwalk.graphs.base import Graph, Match, Offer, Origin, Result, Stats
+from factwalk.graphs.base import EVERYTHING, Graph, Match, Offer, Origin, Result, Stats
 from factwalk.graphs.catalogue import TableEntry
 from factwalk.graphs.columns import ColumnCells, Handle, Handles, Use, Version
 from factwalk.graphs.curation import tallies
 from factwalk.graphs.curation.patch import Patch
 from factwalk.graphs.evidence import near_ends
-from factwalk.graphs.overlay.nodes import EVERYTHING
 from factwalk.graphs.plans import Direction, Follow, Plan, SetPlan, Start
 from factwalk.graphs.terms import Fact, Literal, Node, Relation, Term
 from factwalk.text import search_key, words

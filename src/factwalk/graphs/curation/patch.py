@@ -5,14 +5,13 @@ from dataclasses import replace
 from functools import cached_property
 
 from factwalk.graphs import vocabulary
-from factwalk.graphs.base import Graph, Origin
+from factwalk.graphs.base import EVERYTHING, Graph, Origin
 from factwalk.graphs.catalogue import TableEntry
 from factwalk.graphs.curation.entries import Correction, CorrectionAction
 from factwalk.graphs.curation.references import Reference, referent
 from factwalk.graphs.evidence import far_end, near_ends
 from factwalk.graphs.memory import MemoryGraph
 from factwalk.graphs.overlay.copies import NAME
-from factwalk.graphs.overlay.nodes import EVERYTHING
 from factwalk.graphs.plans import Direction, Follow, Start
 from factwalk.graphs.terms import Fact, Kind, Literal, Node, Relation, Term
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from factwalk.graphs.batches import batches
 from factwalk.graphs.neo4j.connection import Connection
 from factwalk.graphs.neo4j.cypher import Parameters, is_plain
 from factwalk.graphs.terms import Node
@@ -168,11 +169,11 @@ def read_catalog(connection: Connection, name_property: str | None) -> Neo4jCata
 
 def _for_each(connection: Connection, labels: Sequence[str], query: Callable[[str], str]) -> Iterator[Any]:
     """(label, found) rows of a query that starts from a label's nodes, `n`."""
-    for start in range(0, len(labels), _LABELS_AT_ONCE):
+    for some in batches(labels, _LABELS_AT_ONCE):
         parameters = Parameters()
         parts = [
             f"{query(_nodes(label, parameters))} RETURN {parameters.bind(label)} AS label, found"
-            for label in labels[start : start + _LABELS_AT_ONCE]
+            for label in some
         ]
         yield from connection.rows(" UNION ALL ".join(parts), parameters)
 

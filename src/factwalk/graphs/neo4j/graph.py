@@ -10,7 +10,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from factwalk.graphs import plans
-from factwalk.graphs.base import Graph, Match, Offer, Result, Stats
+from factwalk.graphs.base import EVERYTHING, Graph, Match, Offer, Result, Stats
 from factwalk.graphs.columns import SURVEYED, Handles, Version
 from factwalk.graphs.neo4j import cypher
 from factwalk.graphs.neo4j.catalog import read_catalog
@@ -25,7 +25,6 @@ from factwalk.graphs.vocabulary import last_part
 from factwalk.metering import current_meter
 from factwalk.progress import OnProgress, Progress, ignore_progress
 
-_ALL = 2**31 - 1
 _FEW_FACTS, _FIRST_MEMBERS = 100, 5
 _LOOKUP_LIMIT = 10_000
 _CATALOG_SECONDS = 300
@@ -120,7 +119,7 @@ class Neo4jGraph(Graph):
         return [(offer.relation, offer.direction) for offer in self.offers(Start(tuple(terms)), 0)]
 
     def follow(self, terms: Sequence[Term], relation: Relation, direction: Direction) -> list[Fact]:
-        return self.facts(Follow(Start(tuple(terms)), relation, direction), _ALL)
+        return self.facts(Follow(Start(tuple(terms)), relation, direction), EVERYTHING)
 
     def facts(self, step: Follow, limit: int = 10_000) -> list[Fact]:
         reader = self._session().reader
@@ -150,7 +149,7 @@ class Neo4jGraph(Graph):
         return dict(self._session().reader.catalog.labels)
 
     def members(self, type: str) -> list[Node]:
-        return [term for term in self.evaluate(OfType(type), _ALL).terms if isinstance(term, Node)]
+        return [term for term in self.evaluate(OfType(type), EVERYTHING).terms if isinstance(term, Node)]
 
     def all_nodes(self) -> list[Node]:
         reader = self._session().reader

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Protocol, assert_never
 
 from factwalk.graphs import plans
+from factwalk.graphs.base import EVERYTHING
 from factwalk.graphs.evaluator import followed_step
 from factwalk.graphs.neo4j import cypher
 from factwalk.graphs.neo4j.catalog import Neo4jCatalog
@@ -126,7 +127,7 @@ class CypherQuery:
             WITH member, max({1 if plan.largest else -1} * {cypher.magnitude("value")} + 0.0) AS score
             WHERE score IS NOT NULL WITH member, score ORDER BY score DESC, {cypher.order("member")}
             WITH collect({{term: member, score: score}}) AS ranked
-            WITH ranked, last(ranked[..{self.bind(min(plan.n, 2**31 - 1))}]) AS worst"""
+            WITH ranked, last(ranked[..{self.bind(min(plan.n, EVERYTHING))}]) AS worst"""
         return self.define(rows._replace(text=text), "[x IN ranked WHERE x.score >= worst.score | x.term]")
 
     def readings(self, source: SetPlan, measure: Measure) -> RowClauses:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from factwalk.graphs import plans
+from factwalk.graphs.base import EVERYTHING
 from factwalk.graphs.neo4j import cypher
 from factwalk.graphs.neo4j.catalog import Neo4jCatalog
 from factwalk.graphs.neo4j.connection import Connection
@@ -157,7 +158,7 @@ class Neo4jReader:
                 reached = Follow(frontier, plan.relation, plan.direction)
                 new = [
                     t
-                    for t in self.members(plans.Filter(reached, onward, _LEADS_ON), 2**31)
+                    for t in self.members(plans.Filter(reached, onward, _LEADS_ON), EVERYTHING)
                     if t not in passed
                 ]
                 if not new:

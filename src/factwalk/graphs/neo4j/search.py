@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from factwalk.graphs.base import Match
+from factwalk.graphs.batches import batches
 from factwalk.graphs.neo4j import cypher, lucene
 from factwalk.graphs.neo4j.owners import nodes_of
 from factwalk.graphs.neo4j.patterns import Word, folded, present
@@ -70,8 +71,7 @@ class WordMatches:
     def _fetch_with(self, wanted: Iterable[Word]) -> None:
         new = [w for w in dict.fromkeys(wanted) if w not in self._asked and 0 < len(w.text) <= _LONGEST_WORD]
         new = [word for word in new if cypher.sendable(word.text)][:_MOST_WORDS]
-        for start in range(0, len(new), _WORDS_AT_ONCE):
-            some = new[start : start + _WORDS_AT_ONCE]
+        for some in batches(new, _WORDS_AT_ONCE):
             counts = Counter[tuple[Word, bool]]()
             hits = []
             for naming, positions, count, texts in self._candidates(some):

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from functools import cache
-from itertools import islice
 
 from factwalk.errors import ServiceError
+from factwalk.graphs.batches import batches
 from factwalk.graphs.overlay.graph import OverlaidGraph
 from factwalk.graphs.overlay.nodes import hides_types
 from factwalk.graphs.records import Ref
@@ -40,7 +40,7 @@ class ShownContents(Contents):
                 bare.add(about.node.id)
         self._left_out = bare - self._objects
         self.nodes = len(ids) - len(self._left_out)
-        self._masks = dict(self._masked(iter(ids)))
+        self._masks = dict(self._masked(ids))
 
     def describe(
         self, *, edges: bool, properties: bool
@@ -51,8 +51,8 @@ class ShownContents(Contents):
                 shown = Description(self._ref(about.node), *types, about.node.id in self._objects)
                 yield shown, (self._shown(one) for one in statements if self._is_shown(about, one))
 
-    def _masked(self, ids: Iterator[str]) -> Iterator[tuple[str, str]]:
-        while some := list(islice(ids, _NODES_AT_ONCE)):
+    def _masked(self, ids: list[str]) -> Iterator[tuple[str, str]]:
+        for some in batches(ids, _NODES_AT_ONCE):
             shown = self._graph.shown_nodes(some)
             if len(shown) < len(some):
                 raise ServiceError("The store changed during the export. Try again.")

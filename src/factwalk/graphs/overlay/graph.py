@@ -4,18 +4,19 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import fields, is_dataclass, replace
 from functools import reduce
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar, cast
 from weakref import WeakKeyDictionary
 
 from factwalk.graphs import plans
-from factwalk.graphs.base import Graph, Match, Offer, Origin, Result, Stats
+from factwalk.graphs.base import EVERYTHING, Graph, Match, Offer, Origin, Result, Stats
+from factwalk.graphs.batches import batches
 from factwalk.graphs.catalogue import TableEntry
-from factwalk.graphs.columns import ColumnCells, Handle, Handles, Use, Version
+from factwalk.graphs.columns import NODES_AT_ONCE, ColumnCells, Handle, Handles, Use, Version
 from factwalk.graphs.overlay.checks import hides_nothing, unmatched
 from factwalk.graphs.overlay.copies import NAME, CopiedNames
-from factwalk.graphs.overlay.nodes import EVERYTHING, Masks, ShownNodes, hides_types
+from factwalk.graphs.overlay.nodes import Masks, ShownNodes, hides_types
 from factwalk.graphs.overlay.table import Overlay, means
 from factwalk.graphs.plans import Comparison, Condition, Direction, Follow, Plan, SetPlan, Start
 from factwalk.graphs.terms import Fact, Kind, Literal, Node, Relation, Term
@@ -30,7 +31,6 @@ _SOME = (Condition(Comparison.GREATER, Literal.of_number(0)),)
 # Hidden values may fill the first places of a search.
 _SPARE_MATCHES = 200
 _NAMESAKES = 2000
-_NODES_AT_ONCE = 1000
 
 
 class OverlaidGraph(Graph):
@@ -301,9 +301,8 @@ class OverlaidGraph(Graph):
         return found
 
     def _batches(self) -> Iterator[SetPlan]:
-        nodes = iter(self._graph.all_nodes())
-        while batch := tuple(islice(nodes, _NODES_AT_ONCE)):
-            yield Start(batch)
+        for some in batches(self._graph.all_nodes(), NODES_AT_ONCE):
+            yield Start(tuple(some))
 
     def _synonyms(self) -> Iterator[tuple[str, str]]:
         return ((stored, other) for stored, others in self._overlay.synonyms.items() for other in others)

@@ -6,13 +6,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from factwalk.graphs import vocabulary
-from factwalk.graphs.base import Graph, Offer
+from factwalk.graphs.base import EVERYTHING, Graph, Offer
+from factwalk.graphs.batches import batches
 from factwalk.graphs.overlay.copies import CopiedNames
 from factwalk.graphs.overlay.table import Overlay, means
 from factwalk.graphs.plans import Direction, Follow, Start
 from factwalk.graphs.terms import Literal, Node, Relation
 
-EVERYTHING = 2**31 - 1
 _NODES_AT_ONCE = 500
 # A relation whose samples are all nodes is still read, up to this many facts, in case it also has values.
 _FEW_FACTS = 1000
@@ -63,8 +63,8 @@ class ShownNodes:
         new = [
             n for n in dict.fromkeys(nodes) if n not in self._shown and (overlay.hidden or overlay.naming(n))
         ]
-        for start in range(0, len(new), _NODES_AT_ONCE):
-            self._load(new[start : start + _NODES_AT_ONCE])
+        for some in batches(new, _NODES_AT_ONCE):
+            self._load(some)
 
     def _load(self, nodes: Sequence[Node]) -> None:
         overlay = self._overlay

@@ -1,12 +1,12 @@
 """What an endpoint's nodes and predicates are called."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
 
 from factwalk.graphs import vocabulary
+from factwalk.graphs.batches import batches
 from factwalk.graphs.sparql.endpoint import Endpoint, integer
 from factwalk.graphs.sparql.spellings import Spellings
 from factwalk.graphs.sparql.statements import PREDICATE, SUBJECT, Statements
@@ -27,13 +27,11 @@ from factwalk.graphs.terms import Node, Relation, Term
 from factwalk.graphs.vocabulary import last_part, name_from_id
 from factwalk.graphs.xsd import typed_literal
 
-_T = TypeVar("_T")
-
 # The properties of a larger graph are judged by this many of its literals.
 LITERALS_SAMPLED = 200_000
 _EDGES_SAMPLED = 2000
 _MOST_CLASSES = 2000
-_TERMS_AT_ONCE = 499
+TERMS_AT_ONCE = 499  # a round number of rows would have to be checked for a cap
 
 
 @dataclass(frozen=True)
@@ -51,10 +49,6 @@ class ResourceLabels:
     name: str | None
     aliases: tuple[str, ...]
     classes: tuple[Rdf, ...]
-
-
-def batches(items: Sequence[_T], size: int = _TERMS_AT_ONCE) -> Iterator[Sequence[_T]]:
-    return (items[start : start + size] for start in range(0, len(items), size))
 
 
 class SparqlCatalog:
@@ -94,7 +88,7 @@ class SparqlCatalog:
     def relations(self, predicates: Iterable[str]) -> dict[str, Relation]:
         """Predicates that are not to be shown are left out."""
         predicates = list(dict.fromkeys(predicates))
-        for some in batches([p for p in predicates if p not in self._relations]):
+        for some in batches([p for p in predicates if p not in self._relations], TERMS_AT_ONCE):
             naming = one_of("?p", map(iri, (*vocabulary.LABELS, *vocabulary.ALTERNATIVE_LABELS)))
             wanted = values("?x", map(iri, some))
             rows = self.select(
@@ -246,7 +240,7 @@ class SparqlCatalog:
     def _describe(self, nodes: Sequence[Rdf]) -> dict[Rdf, ResourceLabels]:
         missing = [node for node in dict.fromkeys(nodes) if node not in self._descriptions]
         stated = {n.value: self.spellings.blanks.properties(n.value) for n in missing if n.kind == BLANK}
-        for some in batches([node for node in missing if node.kind == IRI]):
+        for some in batches([node for node in missing if node.kind == IRI], TERMS_AT_ONCE):
             predicates = (*self.naming, *self.classifiers)
             stated |= self.stated(values("?x", some), values("?p", map(iri, predicates)))
         for node in missing:

@@ -3,8 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from factwalk.graphs.base import EVERYTHING
+from factwalk.graphs.batches import batches
 from factwalk.graphs.plans import Direction, Follow
-from factwalk.graphs.sparql.catalog import SparqlCatalog, batches
+from factwalk.graphs.sparql.catalog import TERMS_AT_ONCE, SparqlCatalog
 from factwalk.graphs.sparql.patterns import Patterns, oriented, ways
 from factwalk.graphs.sparql.syntax import IRI, Rdf, Row, order_key, union
 from factwalk.graphs.terms import Fact, Node
@@ -26,7 +28,7 @@ def followed_facts(patterns: Patterns, step: Follow, limit: int) -> list[Fact]:
     way = ways(step.direction)[0]
     order = " ".join(map(order_key, oriented(way, "?s", "?o")))
     pairs = f"SELECT DISTINCT ?s ?o {{ {hops()} }}"
-    query = f"SELECT ?s ?o {{ {{ {pairs} }} }} ORDER BY {order} LIMIT {min(limit, 2**31 - 1)}"
+    query = f"SELECT ?s ?o {{ {{ {pairs} }} }} ORDER BY {order} LIMIT {min(limit, EVERYTHING)}"
     if step.where:
         qualifiers = catalog.statements.qualifiers("?st", "?k", "?v")
         statements = f"SELECT DISTINCT ?s ?o ?st ?k ?v {{ {hops('?st')} {qualifiers} }}"
@@ -57,7 +59,7 @@ def _with_statements(catalog: SparqlCatalog, triples: Sequence[Triple]) -> list[
         {listed((o for _, _, o in some), "?o")} {catalog.statements.qualifiers("?st", "?k", "?v")}
         BIND({predicate} AS ?p)"""
         for predicate, own in by_predicate.items()
-        for some in batches(own)
+        for some in batches(own, TERMS_AT_ONCE)
     ]
     wanted = set(triples)
     rows = [

@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 
 from factwalk.errors import InputError
 from factwalk.graphs import plans
-from factwalk.graphs.base import Graph, Match, Offer, Result, Stats
+from factwalk.graphs.base import EVERYTHING, Graph, Match, Offer, Result, Stats
 from factwalk.graphs.columns import SURVEYED, Handles, Version
-from factwalk.graphs.plans import Direction, Follow, Plan, SetPlan, Start
+from factwalk.graphs.plans import Direction, Follow, OfType, Plan, SetPlan, Start
 from factwalk.graphs.sparql.blanks import Blanks
 from factwalk.graphs.sparql.catalog import SparqlCatalog
 from factwalk.graphs.sparql.endpoint import Endpoint, integer
@@ -39,7 +39,6 @@ _FRESH = 300
 # A known set is written into later queries if it is no larger.
 _LISTED = 1000
 LOOKUP_LIMIT = 10_001
-_ALL = 2**31 - 2
 
 _Offers = dict[tuple[SetPlan, int], list[Offer]]
 
@@ -116,7 +115,7 @@ class SparqlGraph(Graph):
         return self.session().texts.word_counts(words)
 
     def nodes(self, ids: Sequence[str]) -> list[Node]:
-        held = {term: term for term in self.evaluate(Start(tuple(map(Node, ids))), _ALL).terms}
+        held = {term: term for term in self.evaluate(Start(tuple(map(Node, ids))), EVERYTHING).terms}
         return [node for id in ids if isinstance(node := held.get(Node(id)), Node)]
 
     def lookup(self, value: str) -> list[Node]:
@@ -143,14 +142,14 @@ class SparqlGraph(Graph):
         return [(offer.relation, offer.direction) for offer in found]
 
     def follow(self, terms: Sequence[Term], relation: Relation, direction: Direction) -> list[Fact]:
-        return self.facts(Follow(Start(tuple(terms)), relation, direction), _ALL)
+        return self.facts(Follow(Start(tuple(terms)), relation, direction), EVERYTHING)
 
     def facts(self, step: Follow, limit: int = 10_000) -> list[Fact]:
         return followed_facts(self.session().patterns(), step, limit)
 
     def offers(self, plan: SetPlan, samples: int = 3) -> list[Offer]:
         session = self.session()
-        remembered = session.type_offers if isinstance(plan, plans.OfType) else session.offers
+        remembered = session.type_offers if isinstance(plan, OfType) else session.offers
         if (plan, samples) not in remembered:
             empty = session.patterns().listed(plan) == []
             remembered[plan, samples] = [] if empty else self._offers(session, plan, samples)
@@ -167,9 +166,8 @@ class SparqlGraph(Graph):
         patterns = session.patterns()
         if isinstance(plan, plans.Count | plans.Exists | plans.Total):
             return Result(self._computed(patterns, plan))
-        found = (
-            session.known[plan] if plan in session.known else _members(patterns, plan, min(limit, _ALL) + 1)
-        )
+        if (found := session.known.get(plan)) is None:
+            found = _members(patterns, plan, min(limit + 1, EVERYTHING))
         complete = len(found) <= limit
         # Blank nodes that nothing tells apart share an id, so a list of them could lose some.
         if complete and len(found) <= _LISTED and all(term.kind != BLANK for term in found):
@@ -200,7 +198,7 @@ class SparqlGraph(Graph):
         return self.session().catalog.types()
 
     def members(self, type: str) -> list[Node]:
-        return [term for term in self.evaluate(plans.OfType(type), _ALL).terms if isinstance(term, Node)]
+        return [term for term in self.evaluate(OfType(type), EVERYTHING).terms if isinstance(term, Node)]
 
     def untyped_nodes(self) -> list[Node]:
         session = self.session()

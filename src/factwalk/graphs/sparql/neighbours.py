@@ -3,8 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
+from factwalk.graphs.batches import batches
 from factwalk.graphs.plans import Direction
-from factwalk.graphs.sparql.catalog import SparqlCatalog, batches
+from factwalk.graphs.sparql.catalog import TERMS_AT_ONCE, SparqlCatalog
 from factwalk.graphs.sparql.facts import Triple, facts_of_rows
 from factwalk.graphs.sparql.offers import Step
 from factwalk.graphs.sparql.patterns import oriented
@@ -26,7 +27,7 @@ def term_order(term: Term) -> tuple[int, str, str]:
 class Neighbours:
     # The most triples that one step reads, and how many terms one query starts from.
     bound = 500_000
-    terms_at_once = 499  # a round number of rows would have to be checked for a cap
+    terms_at_once = TERMS_AT_ONCE
     terms_at_first = 29  # until it is known how many triples they have
 
     def __init__(self, catalog: SparqlCatalog) -> None:

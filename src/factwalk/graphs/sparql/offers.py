@@ -5,8 +5,9 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from factwalk.graphs.base import Offer
+from factwalk.graphs.batches import batches
 from factwalk.graphs.plans import Direction, SetPlan
-from factwalk.graphs.sparql.catalog import SparqlCatalog, batches
+from factwalk.graphs.sparql.catalog import SparqlCatalog
 from factwalk.graphs.sparql.endpoint import integer
 from factwalk.graphs.sparql.facts import BRANCHES_AT_ONCE, Triple, described, triple_order
 from factwalk.graphs.sparql.patterns import Patterns, oriented, ways

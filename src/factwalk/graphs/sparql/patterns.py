@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from typing import assert_never
 
 from factwalk.graphs import plans
+from factwalk.graphs.base import EVERYTHING
 from factwalk.graphs.evaluator import followed_step
 from factwalk.graphs.plans import Condition, Direction, Follow, Measure, SetPlan
 from factwalk.graphs.sparql.catalog import SparqlCatalog
@@ -170,7 +171,7 @@ class Patterns:
     def top(self, plan: plans.Top, x: str, score: str) -> str:
         other, least = self.variable(), self.variable()
         best = f"""SELECT {other} {{ {self.scores(plan, self.variable(), other)} }}
-            ORDER BY DESC({other}) LIMIT {min(max(plan.n, 0), 2**31 - 1)}"""
+            ORDER BY DESC({other}) LIMIT {min(max(plan.n, 0), EVERYTHING)}"""
         return f"""{{ {{ SELECT (MIN({other}) AS {least}) {{ {{ {best} }} }} }}
             {self.scores(plan, x, score)} FILTER({score} >= {least}) }}"""
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import TypeVar
 
 from factwalk.graphs import plans
+from factwalk.graphs.batches import batches
 from factwalk.graphs.evaluator import Evaluation, Hop, followed_step, qualifier_values
 from factwalk.graphs.plans import Direction, Follow, Measure, SetPlan
-from factwalk.graphs.sparql.catalog import batches
 from factwalk.graphs.sparql.facts import Triple
 from factwalk.graphs.sparql.neighbours import Neighbours, term_order
 from factwalk.graphs.sparql.patterns import ways

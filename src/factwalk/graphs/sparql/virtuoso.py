@@ -4,8 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
+from factwalk.graphs.batches import batches
 from factwalk.graphs.plans import Direction
-from factwalk.graphs.sparql.catalog import SparqlCatalog, batches
+from factwalk.graphs.sparql.catalog import SparqlCatalog
 from factwalk.graphs.sparql.endpoint import Endpoint, integer
 from factwalk.graphs.sparql.neighbours import Neighbours
 from factwalk.graphs.sparql.offers import HEAD, Step, Tally

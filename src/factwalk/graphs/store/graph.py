@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import cast
 
 from factwalk.graphs import plans
-from factwalk.graphs.base import Graph, Match, Offer, Origin, Result, Stats
+from factwalk.graphs.base import EVERYTHING, Graph, Match, Offer, Origin, Result, Stats
+from factwalk.graphs.batches import batches
 from factwalk.graphs.catalogue import TableEntry
 from factwalk.graphs.columns import ColumnCells, Handle, Handles, Use, Version
 from factwalk.graphs.plans import Direction, Follow, Plan, SetPlan, Start
@@ -92,7 +93,7 @@ class _SqlGraph(Graph):
         return list(dict.fromkeys(steps))
 
     def follow(self, terms: Sequence[Term], relation: Relation, direction: Direction) -> list[Fact]:
-        return self.facts(Follow(Start(tuple(terms)), relation, direction), 2**62)
+        return self.facts(Follow(Start(tuple(terms)), relation, direction), EVERYTHING)
 
     def facts(self, step: Follow, limit: int = 10_000) -> list[Fact]:
         with self._call() as reader:
@@ -146,17 +147,17 @@ class _SqlGraph(Graph):
 
     def nodes_at(self, handles: Sequence[Handle]) -> list[Node]:
         nodes: list[Node] = []
-        for start in range(0, len(handles), columns.ROWS_AT_ONCE):
+        for some in batches(handles, columns.ROWS_AT_ONCE):
             with self._call() as reader:
-                nodes += reader.nodes(cast(list[int], handles[start : start + columns.ROWS_AT_ONCE]))
+                nodes += reader.nodes(cast(list[int], some))
         return nodes
 
     def column(
         self, rows: Sequence[Handle], relation: Relation, qualified: bool = False
     ) -> Iterator[ColumnCells]:
-        for start in range(0, len(rows), columns.ROWS_AT_ONCE):
+        for some in batches(rows, columns.ROWS_AT_ONCE):
             with self._call() as reader:
-                cells = columns.cells(reader, rows[start : start + columns.ROWS_AT_ONCE], relation, qualified)
+                cells = columns.cells(reader, some, relation, qualified)
             yield cells
 
     def members(self, type: str) -> Iterator[Node]:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from typing import Any
 
+from factwalk.graphs.batches import batches
 from factwalk.graphs.view import functions
 from factwalk.graphs.view.cells import Loaded, Records
 from factwalk.graphs.view.errors import OverLimit, QueryError
@@ -92,7 +93,7 @@ class Engine:
     def _insert(self, columns: list[list[Any]]) -> None:
         width, row = len(columns), f"({', '.join('?' * len(columns))})"
         values = chain.from_iterable(zip(*columns, strict=True))
-        while some := list(islice(values, max(_VALUES_AT_ONCE // width, 1) * width)):
+        for some in batches(values, max(_VALUES_AT_ONCE // width, 1) * width):
             current_meter().check()
             self._db.execute(f"INSERT INTO _new VALUES {', '.join([row] * (len(some) // width))}", some)
 

@@ -6,7 +6,8 @@ from functools import cached_property
 
 from factwalk.errors import ServiceError
 from factwalk.graphs import vocabulary
-from factwalk.graphs.sparql.catalog import ResourceLabels, SparqlCatalog, batches
+from factwalk.graphs.batches import batches
+from factwalk.graphs.sparql.catalog import ResourceLabels, SparqlCatalog
 from factwalk.graphs.sparql.syntax import IRI, LITERAL, Rdf, Row, iri, one_of, string, union, values
 from factwalk.graphs.terms import Relation
 from factwalk.graphs.wikidata.claims import CLAIM, DIRECT, ENTITY, STATEMENT, WIKIBASE, property_id

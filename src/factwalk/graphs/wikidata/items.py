@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
+from factwalk.graphs.batches import batches
 from factwalk.graphs.plans import Direction
-from factwalk.graphs.sparql.catalog import batches
 from factwalk.graphs.sparql.facts import Triple
 from factwalk.graphs.sparql.neighbours import Found, Neighbours
 from factwalk.graphs.sparql.offers import Step
