@@ -150,17 +150,7 @@ class Evaluation:
         if step.target is not None:
             target = set(self.members(step.target))
             hops = [hop for hop in hops if hop[2] in target]
-        return self.meeting(hops, step.where)
-
-    def meeting(self, hops: list[Hop], where: Sequence[tuple[str, Condition]]) -> list[Hop]:
-        for key in dict(where):
-            conditions = [condition for name, condition in where if name == key]
-            hops = [
-                hop
-                for hop in hops
-                if any(_meets(value, conditions) for value in qualifier_values(hop[1], key))
-            ]
-        return hops
+        return meeting(hops, step)
 
     def _reach(self, plan: plans.Reach) -> set[Term]:
         reached: set[Term] = set()
@@ -218,6 +208,13 @@ class Evaluation:
         return [member for member in ranked if best and scores[member] >= scores[best[-1]]]
 
 
+def meeting(hops: list[Hop], step: Follow) -> list[Hop]:
+    """The hops whose qualifiers meet the step's conditions."""
+    for key, conditions in step.conditions_by_key.items():
+        hops = [hop for hop in hops if any(_meets(v, conditions) for v in qualifier_values(hop[1], key))]
+    return hops
+
+
 def qualifier_values(fact: Fact, key: str) -> list[Term]:
     return list(dict.fromkeys(value for name, value in fact.qualifiers if name == key))
 
@@ -240,7 +237,7 @@ def _meets(term: Term, conditions: Iterable[Condition]) -> bool:
 
 
 def _holds(term: Term, condition: Condition) -> bool:
-    bound, magnitude = _magnitude(condition.value), _magnitude(term)
+    bound, magnitude = condition.bound, _magnitude(term)
     if bound is None:
         return condition.comparison is Comparison.EQUAL and term == condition.value
     return magnitude is not None and _COMPARE[condition.comparison](magnitude, bound)

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import assert_never
 
 from factwalk.graphs import plans
+from factwalk.graphs.plan_text import describe
 from factwalk.graphs.plans import Comparison, Condition, Direction, Measure, Plan
 from factwalk.graphs.terms import Relation
 from factwalk.text import shorten, spoken
 
-_NAMES_SHOWN = 3
 _COMPARED = {
     Comparison.EQUAL: "",
     Comparison.LESS: "below ",
@@ -57,9 +57,8 @@ def measure_words(measure: Measure) -> str:
 
 def _steps(plan: Plan) -> str:
     match plan:
-        case plans.Start(terms):
-            names = ", ".join(shorten(str(term), 80) for term in terms[:_NAMES_SHOWN])
-            return names + (f" and {len(terms) - _NAMES_SHOWN} more" if len(terms) > _NAMES_SHOWN else "")
+        case plans.Start():
+            return describe(plan)
         case plans.OfType(type):
             return f"every {spoken(type)}"
         case plans.Follow(source, relation, direction, target, where):

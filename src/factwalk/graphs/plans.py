@@ -41,6 +41,11 @@ class Condition:
     comparison: Comparison
     value: Term
 
+    @property
+    def bound(self) -> float | None:
+        """The magnitude of `value`."""
+        return self.value.magnitude if isinstance(self.value, Literal) else None
+
 
 @dataclass(frozen=True)
 class Start:
@@ -69,6 +74,10 @@ class Follow:
     direction: Direction = Direction.OUT
     target: "SetPlan | None" = None
     where: tuple[tuple[str, Condition], ...] = ()
+
+    @property
+    def conditions_by_key(self) -> dict[str, list[Condition]]:
+        return {key: [test for name, test in self.where if name == key] for key, _ in self.where}
 
 
 @dataclass(frozen=True)

@@ -55,12 +55,8 @@ class CypherQuery:
     def members(self, plan: SetPlan, *, checked: bool = True) -> MemberList:
         """Unless `checked`, the list may have values that the graph lacks, which saves looking for them."""
         if (plan, checked) not in self._members:
-            if (known := self.context.results.get(plan)) is not None:
-                members = self.listed(known)
-            elif isinstance(plan, Start):
-                members = self.listed(self.context.held(plan.terms) if checked else plan.terms)
-            else:
-                members = self._defined(plan, checked)
+            known = self.context.results.get(plan)
+            members = self._defined(plan, checked) if known is None else self.listed(known)
             self._members[plan, checked] = members
         return self._members[plan, checked]
 
@@ -82,7 +78,7 @@ class CypherQuery:
     def _defined(self, plan: SetPlan, checked: bool) -> MemberList:
         match plan:
             case Start():
-                return self.members(plan, checked=checked)
+                return self.listed(self.context.held(plan.terms) if checked else plan.terms)
             case plans.OfType():
                 return self.define(
                     RowClauses(self.parameters.labelled("n", plan.type), (), True), "collect(n)"
@@ -187,9 +183,8 @@ class CypherQuery:
         return math.inf if known is None else len(known)
 
     def _qualified(self, hops: RowClauses, step: Follow) -> RowClauses:
-        for key in dict(step.where):
-            meets = self._meets("value", [condition for name, condition in step.where if name == key])
-            test = f"any(value IN {self._qualifier(key)} WHERE {meets})"
+        for key, conditions in step.conditions_by_key.items():
+            test = f"any(value IN {self._qualifier(key)} WHERE {self._meets('value', conditions)})"
             hops = hops._replace(text=f"{hops.text} WITH {_HOP} WHERE {test}")
         return hops
 
@@ -233,8 +228,8 @@ class CypherQuery:
 
     def _holds(self, term: str, condition: Condition) -> str:
         value = condition.value
-        if isinstance(value, Literal) and value.magnitude is not None:
-            return f"({cypher.magnitude(term)}) {condition.comparison} {self.bind(value.magnitude)}"
+        if condition.bound is not None:
+            return f"({cypher.magnitude(term)}) {condition.comparison} {self.bind(condition.bound)}"
         if condition.comparison is not Comparison.EQUAL:
             return "false"
         if isinstance(value, Literal):

@@ -117,9 +117,8 @@ class Patterns:
             return f"{source} {catalog.edge(subject, predicate, object)} {target}"
         statement = statement or self.variable()
         about, tests = catalog.statements.about(subject, predicate, object, statement), []
-        for key in dict(step.where):
+        for key, conditions in step.conditions_by_key.items():
             value = self.variable()
-            conditions = [condition for name, condition in step.where if name == key]
             tests.append(f"{self._qualifier(statement, key, value)} {self._meets(conditions, value)}")
         return (
             f"{source} {about} {target} {' '.join(tests)} "
@@ -198,11 +197,11 @@ class Patterns:
     def _meets(self, conditions: Sequence[Condition], value: str) -> str:
         tests = []
         for condition in conditions:
-            wanted, comparison = condition.value, plans.Comparison(condition.comparison)
-            if isinstance(wanted, Literal) and wanted.magnitude is not None:
-                tests.append(f"FILTER({magnitude(value)} {comparison.value} {double(wanted.magnitude)})")
+            comparison = plans.Comparison(condition.comparison)
+            if condition.bound is not None:
+                tests.append(f"FILTER({magnitude(value)} {comparison.value} {double(condition.bound)})")
             elif comparison is plans.Comparison.EQUAL:
-                tests.append(f"FILTER({self._same(value, wanted)})")
+                tests.append(f"FILTER({self._same(value, condition.value)})")
             else:
                 tests.append(NOTHING)
         return " ".join(tests)

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from factwalk.graphs import plans
 from factwalk.graphs.batches import batches
-from factwalk.graphs.evaluator import Evaluation, Hop, followed_step, qualifier_values
+from factwalk.graphs.evaluator import Evaluation, Hop, followed_step, meeting, qualifier_values
 from factwalk.graphs.plans import Direction, Follow, Measure, SetPlan
 from factwalk.graphs.sparql.facts import Triple
 from factwalk.graphs.sparql.neighbours import Neighbours, term_order
@@ -132,7 +132,7 @@ class Steps(Evaluation):
         if not step.where:
             return self._plainly(step)
         selectable = Relation(self.neighbours.selectable(step.relation.id))
-        return self.meeting(self.described(self._plainly(replace(step, relation=selectable))), step.where)
+        return meeting(self.described(self._plainly(replace(step, relation=selectable))), step)
 
     def _plainly(self, step: Follow) -> list[Hop]:
         if step.target is None:

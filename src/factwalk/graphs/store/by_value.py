@@ -5,7 +5,6 @@ Readings are subqueries like `Query.readings`. Each function gives None where th
 
 from factwalk.graphs import plans
 from factwalk.graphs.store.query import READING, Members, PlanQuery
-from factwalk.graphs.terms import Literal
 
 # The most values, and the most facts that end in them, that are worth reading.
 _FEW = 50_000
@@ -64,7 +63,7 @@ def extreme_readings(query: PlanQuery, plan: plans.Top) -> str | None:
 
 
 def _bounds(plan: plans.Filter) -> list[plans.Condition]:
-    return [c for c in plan.conditions if isinstance(c.value, Literal) and c.value.magnitude is not None]
+    return [condition for condition in plan.conditions if condition.bound is not None]
 
 
 def _facts(query: PlanQuery, measure: plans.Property, within: str) -> str:

@@ -15,7 +15,7 @@ from factwalk.graphs.evaluator import followed_step
 from factwalk.graphs.plans import Condition, Direction, Follow, Measure, SetPlan
 from factwalk.graphs.store.reader import StoreReader
 from factwalk.graphs.store.schema import NUMBER
-from factwalk.graphs.terms import Literal, Relation
+from factwalk.graphs.terms import Relation
 
 READING = "member, term, kind, magnitude"
 SMALL = 1000
@@ -243,8 +243,8 @@ class PlanQuery:
         tests = [
             f"""EXISTS (SELECT 1 FROM qualifiers q CROSS JOIN terms v ON v.id = q.value
             WHERE q.qualifier_set = f.qualifier_set AND q.key = {self.bind(key)}
-            AND {self.meets([c for k, c in step.where if k == key], "v.id", "v.magnitude")})"""
-            for key in dict(step.where)
+            AND {self.meets(conditions, "v.id", "v.magnitude")})"""
+            for key, conditions in step.conditions_by_key.items()
         ]
         return " AND ".join(tests) or "1"
 
@@ -255,11 +255,11 @@ class PlanQuery:
     def meets(self, conditions: Sequence[Condition], term: str, magnitude: str) -> str:
         tests = []
         for condition in conditions:
-            value, comparison = condition.value, plans.Comparison(condition.comparison)
-            if isinstance(value, Literal) and value.magnitude is not None:
-                tests.append(f"{magnitude} {comparison.value} {self.bind(value.magnitude)}")
+            comparison = plans.Comparison(condition.comparison)
+            if condition.bound is not None:
+                tests.append(f"{magnitude} {comparison.value} {self.bind(condition.bound)}")
             elif comparison is plans.Comparison.EQUAL:
-                tests.append(f"{term} = {self.bind(self.reader.row_of(value))}")
+                tests.append(f"{term} = {self.bind(self.reader.row_of(condition.value))}")
             else:
                 tests.append("0")
         return " AND ".join(tests) or "1"
