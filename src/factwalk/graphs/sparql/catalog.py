@@ -98,7 +98,7 @@ class SparqlCatalog:
             )
             stated = _grouped(rows)
             for predicate in some:
-                described = _description(self, stated[predicate])
+                described = self._labels(stated[predicate])
                 name = described.name or last_part(predicate)
                 self._relations[predicate] = Relation(predicate, name, described.aliases)
         return {predicate: self._relations[predicate] for predicate in predicates}
@@ -152,9 +152,6 @@ class SparqlCatalog:
     def naming(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys((*self.chosen, *vocabulary.LABELS, *self.fallbacks)))
 
-    def name(self, properties: Iterable[tuple[str, Rdf]]) -> str | None:
-        return self.description(properties).name
-
     @cached_property
     def _classes(self) -> Mapping[str, Mapping[Rdf, int]]:
         rows = self.select(
@@ -164,8 +161,8 @@ class SparqlCatalog:
         )
         counts = {row["c"]: integer(row, "n") for row in rows if "c" in row}
         classes = defaultdict[str, dict[Rdf, int]](dict)
-        for kind, described in self._describe(list(counts)).items():
-            classes[described.name or self.unnamed(kind)][kind] = counts[kind]
+        for kind, name in self.class_names(list(counts)).items():
+            classes[name][kind] = counts[kind]
         return dict(classes)
 
     def types(self) -> Mapping[str, int]:
@@ -235,7 +232,31 @@ class SparqlCatalog:
         return _grouped(self.select(f"SELECT ?x ?p ?v {{ {pairs} ?x ?p ?v {wanted} }}"))
 
     def description(self, properties: Iterable[tuple[str, Rdf]]) -> ResourceLabels:
-        return _description(self, properties, self.chosen, self.fallbacks)
+        return self._labels(properties, self.chosen, self.fallbacks)
+
+    def _labels(
+        self, properties: Iterable[tuple[str, Rdf]], chosen: Sequence[str] = (), fallbacks: Sequence[str] = ()
+    ) -> ResourceLabels:
+        names, aliases, classes = [], [], []
+        for predicate, value in properties:
+            if value.kind == IRI and predicate in self.classifiers:
+                classes.append(value)
+            elif value.kind == LITERAL and value.value.strip():
+                text = typed_literal(value.value, value.datatype).text
+                rank = self.language_rank(value.language)
+                if predicate in chosen:
+                    names.append((0, rank, 0, text))
+                elif predicate in vocabulary.LABELS:
+                    names.append((1, rank, vocabulary.LABELS.index(predicate), text))
+                elif predicate in fallbacks:
+                    names.append((2, fallbacks.index(predicate), rank, text))
+                elif predicate in vocabulary.ALTERNATIVE_LABELS:
+                    aliases.append((rank, text))
+        return ResourceLabels(
+            min(names)[-1] if names else None,
+            tuple(dict.fromkeys(text for _, text in sorted(aliases))),
+            tuple(sorted(set(classes), key=lambda kind: kind.order)),
+        )
 
     def _describe(self, nodes: Sequence[Rdf]) -> dict[Rdf, ResourceLabels]:
         missing = [node for node in dict.fromkeys(nodes) if node not in self._descriptions]
@@ -246,36 +267,6 @@ class SparqlCatalog:
         for node in missing:
             self._descriptions[node] = self.description(stated.get(node.value, ()))
         return {node: self._descriptions[node] for node in nodes}
-
-
-def _description(
-    catalog: SparqlCatalog,
-    properties: Iterable[tuple[str, Rdf]],
-    chosen: Sequence[str] = (),
-    fallbacks: Sequence[str] = (),
-) -> ResourceLabels:
-    names, aliases, classes = [], [], []
-    for predicate, value in properties:
-        if value.kind == IRI and predicate in catalog.classifiers:
-            classes.append(value)
-        elif value.kind == LITERAL and value.value.strip():
-            text, rank = (
-                typed_literal(value.value, value.datatype).text,
-                catalog.language_rank(value.language),
-            )
-            if predicate in chosen:
-                names.append((0, rank, 0, text))
-            elif predicate in vocabulary.LABELS:
-                names.append((1, rank, vocabulary.LABELS.index(predicate), text))
-            elif predicate in fallbacks:
-                names.append((2, fallbacks.index(predicate), rank, text))
-            elif predicate in vocabulary.ALTERNATIVE_LABELS:
-                aliases.append((rank, text))
-    return ResourceLabels(
-        min(names)[-1] if names else None,
-        tuple(dict.fromkeys(text for _, text in sorted(aliases))),
-        tuple(sorted(set(classes), key=lambda kind: kind.order)),
-    )
 
 
 def _grouped(rows: Iterable[Row]) -> defaultdict[str, list[tuple[str, Rdf]]]:

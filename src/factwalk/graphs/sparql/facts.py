@@ -35,7 +35,7 @@ def followed_facts(patterns: Patterns, step: Follow, limit: int) -> list[Fact]:
         query = f"SELECT ?s ?o ?st ?k ?v {{ {{ {query} }} {{ {statements} }} }}"
     rows = [row | {"p": Rdf(IRI, predicate)} for row in catalog.select(query, "s", "o", "v")]
     facts = facts_of_rows(
-        catalog, rows if step.where else _with_statements(catalog, list(map(_triple, rows)))
+        catalog, rows if step.where else _with_statements(catalog, list(map(triple_of, rows)))
     )
     ordered = sorted(facts, key=lambda triple: triple_order(triple, way))
     return list(dict.fromkeys(fact for triple in ordered for fact in facts[triple]))[:limit]
@@ -66,13 +66,13 @@ def _with_statements(catalog: SparqlCatalog, triples: Sequence[Triple]) -> list[
         row
         for some in batches(branches, BRANCHES_AT_ONCE)
         for row in catalog.select(f"SELECT DISTINCT ?s ?p ?o ?st ?k ?v {{ {union(some)} }}", "s", "o", "v")
-        if _triple(row) in wanted
+        if triple_of(row) in wanted
     ]
-    plain = wanted.difference(map(_triple, rows))
+    plain = wanted.difference(map(triple_of, rows))
     return rows + [{"s": s, "p": p, "o": o} for s, p, o in triples if (s, p, o) in plain]
 
 
-def _triple(row: Row) -> Triple:
+def triple_of(row: Row) -> Triple:
     return row["s"], row["p"], row["o"]
 
 
@@ -86,7 +86,7 @@ def facts_of_rows(catalog: SparqlCatalog, rows: Sequence[Row]) -> dict[Triple, l
     keys = catalog.statements.keys(row["k"].value for row in rows if "k" in row)
     statements = defaultdict[Triple, dict[Rdf | None, set[tuple[str, Rdf]]]](dict)
     for row in rows:
-        pairs = statements[_triple(row)].setdefault(row.get("st"), set())
+        pairs = statements[triple_of(row)].setdefault(row.get("st"), set())
         if "k" in row and row["k"].value in keys:
             pairs.add((keys[row["k"].value], row["v"]))
     terms = catalog.terms(

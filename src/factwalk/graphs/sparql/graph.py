@@ -16,7 +16,7 @@ from factwalk.graphs.sparql.blanks import Blanks
 from factwalk.graphs.sparql.catalog import SparqlCatalog
 from factwalk.graphs.sparql.endpoint import Endpoint, integer
 from factwalk.graphs.sparql.facts import followed_facts
-from factwalk.graphs.sparql.offers import HEAD, offers, tallies
+from factwalk.graphs.sparql.offers import HEAD, offers
 from factwalk.graphs.sparql.patterns import Patterns
 from factwalk.graphs.sparql.spellings import Spellings
 from factwalk.graphs.sparql.syntax import (
@@ -151,15 +151,16 @@ class SparqlGraph(Graph):
         session = self.session()
         remembered = session.type_offers if isinstance(plan, OfType) else session.offers
         if (plan, samples) not in remembered:
-            empty = session.patterns().listed(plan) == []
-            remembered[plan, samples] = [] if empty else self._offers(session, plan, samples)
+            remembered[plan, samples] = self._offers(session, plan, samples)
         return list(remembered[plan, samples])
 
     def _offers(self, session: Session, plan: SetPlan, samples: int) -> list[Offer]:
         patterns, head = session.patterns(), None
-        if samples and patterns.listed(plan) is None:
+        if (listed := patterns.listed(plan)) == []:
+            return []
+        if samples and listed is None:
             head = session.heads.get(plan) or _members(patterns, plan, HEAD)
-        return offers(patterns, plan, head, tallies(patterns, plan), samples)
+        return offers(patterns, plan, head, samples)
 
     def evaluate(self, plan: Plan, limit: int = 10_000) -> Result:
         session = self.session()
@@ -249,10 +250,7 @@ def _members(patterns: Patterns, plan: SetPlan, limit: int) -> list[Rdf]:
     catalog, first = patterns.catalog, f"{order_key('?x')} DATATYPE(?x) LIMIT {limit}"
     if isinstance(plan, plans.Top):
         top = patterns.top(plan, "?x", "?score")
-        rows = catalog.select(
-            f"SELECT ?x ?score {{ {top} }} ORDER BY DESC(?score) {first}",
-            "x",
-        )
+        rows = catalog.select(f"SELECT ?x ?score {{ {top} }} ORDER BY DESC(?score) {first}", "x")
         return [
             row["x"] for row in sorted(rows, key=lambda row: (-float(row["score"].value), row["x"].order))
         ]

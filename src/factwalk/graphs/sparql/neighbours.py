@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from factwalk.graphs.batches import batches
 from factwalk.graphs.plans import Direction
 from factwalk.graphs.sparql.catalog import TERMS_AT_ONCE, SparqlCatalog
-from factwalk.graphs.sparql.facts import Triple, facts_of_rows
+from factwalk.graphs.sparql.facts import Triple, facts_of_rows, triple_of
 from factwalk.graphs.sparql.offers import Step
 from factwalk.graphs.sparql.patterns import oriented
 from factwalk.graphs.sparql.syntax import IRI, LITERAL, Rdf, Row, union, values
@@ -116,7 +116,7 @@ class Neighbours:
         missing = [triple for triple in dict.fromkeys(triples) if triple not in self._facts]
         rows: dict[Triple, list[Row]] = {triple: [] for triple in missing}
         for row in self._statements(missing):
-            rows.get((row["s"], row["p"], row["o"]), []).append(row)
+            rows.get(triple_of(row), []).append(row)
         stated = [row for (s, p, o), own in rows.items() for row in own or [{"s": s, "p": p, "o": o}]]
         self._facts |= facts_of_rows(self.catalog, stated)
         return [self._facts.get(triple, []) for triple in triples]

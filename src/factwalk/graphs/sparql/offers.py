@@ -27,21 +27,31 @@ Step = tuple[str, Direction]
 
 @dataclass
 class Tally:
-    triples: int
-    far_ends: int
+    triples: int = 0
+    far_ends: int = 0
     # The statements beyond the first about each triple.
     parallel: int = 0
     complete: bool = True
 
 
-def count_steps(way: Direction, triples: str) -> str:
-    """A pattern whose rows `read_tallies` reads. `triples` selects ?s ?p ?o."""
-    far = oriented(way, "?s", "?o")[1]
-    return f"""{{ SELECT ?p (COUNT(*) AS ?n) (COUNT(DISTINCT {far}) AS ?ends) {{ {{ {triples} }} }}
-        GROUP BY ?p }} BIND("{way}" AS ?way)"""
-
-
-def read_tallies(catalog: SparqlCatalog, branches: Sequence[str]) -> dict[Step, Tally]:
+def _tallies(patterns: Patterns, plan: SetPlan) -> dict[Step, Tally]:
+    catalog, branches = patterns.catalog, []
+    for way in ways(Direction.BOTH):
+        near, far = oriented(way, "?s", "?o")
+        members = patterns.ends(plan, near)
+        # A member is no statement, so whatever leads out of it is a fact.
+        visible = catalog.visible("?s", "?p", "?o") if way is Direction.IN else ""
+        triples = f"SELECT DISTINCT ?s ?p ?o {{ {members} ?s ?p ?o {visible} }}"
+        branches.append(
+            f"""{{ SELECT ?p (COUNT(*) AS ?n) (COUNT(DISTINCT {far}) AS ?ends) {{ {{ {triples} }} }}
+            GROUP BY ?p }} BIND("{way}" AS ?way)"""
+        )
+        branches += [
+            f"""{{ SELECT (SUM(?extra) AS ?parallel) {{ {{ SELECT (COUNT(DISTINCT ?st) - 1 AS ?extra)
+            {{ {members} {catalog.statements.about("?s", predicate, "?o", "?st")} }} GROUP BY ?s ?o }} }} }}
+            BIND({iri(predicate)} AS ?p) BIND("{way}" AS ?way)"""
+            for predicate in catalog.statements.parallel
+        ]
     counted: dict[Step, Tally] = {}
     rows = [row for row in catalog.select(f"SELECT * {{ {union(branches)} }}") if "p" in row]
     for row in sorted(rows, key=lambda row: "parallel" in row):
@@ -51,22 +61,6 @@ def read_tallies(catalog: SparqlCatalog, branches: Sequence[str]) -> dict[Step, 
         elif step in counted:
             counted[step].parallel = integer(row, "parallel")
     return counted
-
-
-def tallies(patterns: Patterns, plan: SetPlan) -> dict[Step, Tally]:
-    catalog, branches = patterns.catalog, []
-    for way in ways(Direction.BOTH):
-        members = patterns.ends(plan, oriented(way, "?s", "?o")[0])
-        # A member is no statement, so whatever leads out of it is a fact.
-        visible = catalog.visible("?s", "?p", "?o") if way is Direction.IN else ""
-        branches.append(count_steps(way, f"SELECT DISTINCT ?s ?p ?o {{ {members} ?s ?p ?o {visible} }}"))
-        branches += [
-            f"""{{ SELECT (SUM(?extra) AS ?parallel) {{ {{ SELECT (COUNT(DISTINCT ?st) - 1 AS ?extra)
-            {{ {members} {catalog.statements.about("?s", predicate, "?o", "?st")} }} GROUP BY ?s ?o }} }} }}
-            BIND({iri(predicate)} AS ?p) BIND("{way}" AS ?way)"""
-            for predicate in catalog.statements.parallel
-        ]
-    return read_tallies(catalog, branches)
 
 
 def shown_steps(catalog: SparqlCatalog, steps: Collection[Step]) -> dict[Step, Relation]:
@@ -80,11 +74,9 @@ def shown_steps(catalog: SparqlCatalog, steps: Collection[Step]) -> dict[Step, R
     }
 
 
-def offers(
-    patterns: Patterns, plan: SetPlan, head: Sequence[Rdf] | None, counted: Mapping[Step, Tally], samples: int
-) -> list[Offer]:
+def offers(patterns: Patterns, plan: SetPlan, head: Sequence[Rdf] | None, samples: int) -> list[Offer]:
     """`head` holds the first members, unless the set has no more than those."""
-    catalog = patterns.catalog
+    catalog, counted = patterns.catalog, _tallies(patterns, plan)
     relations = shown_steps(catalog, counted)
     steps = {step: counted[step] for step in relations}
     chosen = defaultdict[Step, dict[Rdf, Triple]](dict)
@@ -104,7 +96,6 @@ def offers(
             step[1],
             max(tally.triples + tally.parallel, len(chosen[step])),
             tuple(dict.fromkeys(facts[triple][0] for triple in chosen[step].values())),
-            tally.complete,
         )
         for step, tally in steps.items()
         # The facts may have gone between the queries.
@@ -121,7 +112,7 @@ def _candidates(
         near, far = oriented(way, "?s", "?o")
         mark = f'BIND("{way}" AS ?way)'
         own = {predicate: tally for (predicate, direction), tally in steps.items() if direction is way}
-        if small := [p for p, tally in own.items() if tally.complete and tally.triples <= _FETCHED_WHOLE]:
+        if small := [p for p, tally in own.items() if tally.triples <= _FETCHED_WHOLE]:
             pairs = f"{{ SELECT {near} ?p {{ {members[near]} {values('?p', map(iri, small))} }} }}"
             branches.append(f"{pairs} ?s ?p ?o {catalog.visible('?s', '?p', '?o')} {mark}")
         for predicate in sorted(own.keys() - small):

@@ -89,20 +89,28 @@ class StepwiseGraph(SparqlGraph):
         )
         return list(dict.fromkeys(fact for _, fact, _ in first))[:limit]
 
-    def offers(self, plan: SetPlan, samples: int = 3) -> list[Offer]:
-        session = self.session()
-        remembered = session.type_offers if isinstance(plan, plans.OfType) else session.offers
-        if (plan, samples) not in remembered:
-            steps = self.steps(session)
-            members, cut = steps.tried(
-                lambda: plan.terms if isinstance(plan, plans.Start) else steps.members(plan)
+    def _offers(self, session: Session, plan: SetPlan, samples: int) -> list[Offer]:
+        steps = self.steps(session)
+        members, cut = steps.tried(
+            lambda: plan.terms if isinstance(plan, plans.Start) else steps.members(plan)
+        )
+        members, neighbours = sorted(set(members), key=term_order), steps.neighbours
+        counted = self._survey(steps, members, samples)
+        around, shown = neighbours.around(members), shown_steps(neighbours.catalog, counted)
+        chosen = {step: first_triples(around[step], step[1], samples) for step in shown}
+        triples = [triple for some in chosen.values() for triple in some]
+        facts = dict(zip(triples, neighbours.samples(triples), strict=True))
+        return [
+            Offer(
+                relation,
+                step[1],
+                counted[step].triples + counted[step].parallel,
+                tuple(dict.fromkeys(fact for triple in chosen[step] for fact in facts[triple][:1])),
+                counted[step].complete and not cut,
             )
-            members = sorted(set(members), key=term_order)
-            offers = _offers(steps.neighbours, members, self._survey(steps, members, samples), samples)
-            remembered[plan, samples] = [
-                replace(offer, complete=offer.complete and not cut) for offer in offers
-            ]
-        return list(remembered[plan, samples])
+            for step, relation in shown.items()
+            if chosen[step] or not samples
+        ]
 
     @abstractmethod
     def _survey(self, steps: Steps, members: Sequence[Term], samples: int) -> Mapping[Step, Tally]:
@@ -118,26 +126,6 @@ def first_triples(triples: Sequence[Triple], way: Direction, count: int) -> list
         end = triple[2 if way is Direction.OUT else 0]
         by_end.setdefault(f"{end.kind} {end.datatype} {end.value}", triple)
     return list(by_end.values())
-
-
-def _offers(
-    neighbours: Neighbours, members: Sequence[Term], counted: Mapping[Step, Tally], samples: int
-) -> list[Offer]:
-    around, shown = neighbours.around(members), shown_steps(neighbours.catalog, counted)
-    chosen = {step: first_triples(around[step], step[1], samples) for step in shown}
-    triples = [triple for some in chosen.values() for triple in some]
-    facts = dict(zip(triples, neighbours.samples(triples), strict=True))
-    return [
-        Offer(
-            relation,
-            step[1],
-            counted[step].triples + counted[step].parallel,
-            tuple(dict.fromkeys(fact for triple in chosen[step] for fact in facts[triple][:1])),
-            counted[step].complete,
-        )
-        for step, relation in shown.items()
-        if chosen[step] or not samples
-    ]
 
 
 def _passed_early(steps: Steps, plan: SetPlan) -> bool:

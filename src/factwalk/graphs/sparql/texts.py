@@ -126,7 +126,7 @@ class Texts:
             properties[row["s"]].append((row["p"].value, row["o"]))
         roles: dict[tuple[Rdf, str], int] = {}
         for node, stated in properties.items():
-            if name := catalog.name(stated) or (node in unlabelled and name_from_id(node.value)):
+            if name := catalog.description(stated).name or (node in unlabelled and name_from_id(node.value)):
                 roles[node, name] = schema.NAME
             literals = [(predicate, catalog.spellings.literal(value)) for predicate, value in stated]
             for predicate, literal in literals:

@@ -78,7 +78,7 @@ class VirtuosoGraph(StepwiseGraph):
     string_types = ("", XSD + "string")
 
     def _survey(self, steps: Steps, members: Sequence[Term], samples: int) -> Mapping[Step, Tally]:
-        neighbours, counted = steps.neighbours, defaultdict[Step, Tally](lambda: Tally(0, 0))
+        neighbours, counted = steps.neighbours, defaultdict[Step, Tally](Tally)
         nodes = [member for member in members if isinstance(member, Node)]
         neighbours.survey([m for m in members if isinstance(m, Literal)], Direction.IN, neighbours.bound)
         for way in ways(Direction.BOTH):

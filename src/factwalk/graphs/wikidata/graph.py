@@ -150,7 +150,7 @@ class WikidataGraph(StepwiseGraph):
         items.glance(members[:_SURVEYED])
         items.probe(members)
         return {
-            step: Tally(len(triples), len(triples), complete=not items.lacking(members, step))
+            step: Tally(len(triples), complete=not items.lacking(members, step))
             for step, triples in items.around(members).items()
         }
 

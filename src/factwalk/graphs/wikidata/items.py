@@ -6,7 +6,7 @@ from itertools import chain, islice
 
 from factwalk.graphs.batches import batches
 from factwalk.graphs.plans import Direction
-from factwalk.graphs.sparql.facts import Triple
+from factwalk.graphs.sparql.facts import Triple, triple_of
 from factwalk.graphs.sparql.neighbours import Found, Neighbours
 from factwalk.graphs.sparql.offers import Step
 from factwalk.graphs.sparql.patterns import oriented
@@ -88,8 +88,8 @@ class Items(Neighbours):
             for index, (term, limit) in enumerate(zip(some, limits, strict=True))
         ]
         rows = self._with_names(branches, [*items, *also_named])
-        out = list({_triple(row): None for row in rows if "near" not in row})
-        incoming = {(int(row["near"].value), _triple(row)): None for row in rows if "near" in row}
+        out = list({triple_of(row): None for row in rows if "near" not in row})
+        incoming = {(int(row["near"].value), triple_of(row)): None for row in rows if "near" in row}
         counts = Counter(index for index, _ in incoming)
         self._visited, self._unread = dict.fromkeys(some) | self._visited, True
         self.keep(out, Direction.OUT)
@@ -123,7 +123,7 @@ class Items(Neighbours):
             LIMIT {_PROBED_FACTS}"""
             for hub, p in asked
         ]
-        self.keep(list(map(_triple, self._with_names(branches) if asked else ())), Direction.IN)
+        self.keep(list(map(triple_of, self._with_names(branches) if asked else ())), Direction.IN)
         for hub, predicate in asked:
             if len(self._triples[hub].get((predicate, Direction.IN), ())) < _PROBED_FACTS:
                 self._whole[predicate, Direction.IN].add(hub)
@@ -199,9 +199,7 @@ class Items(Neighbours):
         """Dates as precise as they are known, and amounts in their property's unit."""
         self._read((), [triple for triple in triples if _needs_claim(triple[2])])
         self._learn_units(triples)
-        return [
-            self._object(triple, next(iter(self._claims_of(triple)), ItemClaim()))[0] for triple in triples
-        ]
+        return [self._object(triple)[0] for triple in triples]
 
     def facts(self, triples: Sequence[Triple]) -> list[list[Fact]]:
         # The classes of many items are asked for often, and their qualifiers seldom.
@@ -215,9 +213,7 @@ class Items(Neighbours):
         return self._described(triples)
 
     def units_of(self, triples: Sequence[Triple]) -> list[Rdf | None]:
-        return [
-            self._object(triple, next(iter(self._claims_of(triple)), ItemClaim()))[1] for triple in triples
-        ]
+        return [self._object(triple)[1] for triple in triples]
 
     def _described(self, triples: Sequence[Triple]) -> list[list[Fact]]:
         catalog = self.catalog
@@ -267,19 +263,19 @@ class Items(Neighbours):
         own = [claim for claim in ranked if claim.value and _same(claim.value, triple[2])]
         return sorted(own, key=lambda claim: -claim.precision)
 
-    def _object(self, triple: Triple, claim: ItemClaim) -> tuple[Term, Rdf | None]:
-        """With its unit."""
+    def _object(self, triple: Triple, claim: ItemClaim | None = None) -> tuple[Term, Rdf | None]:
+        """With its unit, as `claim` states it, or else the most precise of the triple's statements."""
         value, number, catalog = triple[2], _pair(triple)[1], self.catalog
         if value.kind != LITERAL:
             return Node(value.value), None
+        claim = claim or next(iter(self._claims_of(triple)), ItemClaim())
         amount: Amount | None = claim.stated
         if claim.normalised and not catalog.units.unknown([number]):
             amount = catalog.units.converted(number, claim.normalised)
             if not claim.stated or amount.unit != claim.stated.unit:
                 return catalog.spellings.remember(Literal.of_number(amount.size), value), amount.unit
-        return self._dated(value, claim.precision) or catalog.spellings.literal(
-            value
-        ), amount.unit if amount else None
+        literal = self._dated(value, claim.precision) or catalog.spellings.literal(value)
+        return literal, amount.unit if amount else None
 
     def _dated(self, value: Rdf, precision: int | None) -> Literal | None:
         if precision is None or not may_be_rounded(value):
@@ -328,10 +324,6 @@ class Items(Neighbours):
         for term in islice(self._visited, VISITED):
             for (predicate, _), triples in self.around([term]).items():
                 yield from triples[:_READ_AHEAD] if self.catalog.relations([predicate]) else ()
-
-
-def _triple(row: Row) -> Triple:
-    return row["s"], row["p"], row["o"]
 
 
 def _pair(triple: Triple) -> Pair:
