@@ -20,6 +20,10 @@ ENDLESS = "WITH n AS (SELECT 1 UNION ALL SELECT 1 FROM n) SELECT count(*) FROM n
         ("SELECT '5%' LIKE '5!%' ESCAPE '!', '5x' LIKE '5!%' ESCAPE '!', 'a' LIKE '[a]'", "1, 0, 0"),
         ("SELECT order_id FROM orders WHERE placed BETWEEN '2025-01-01' AND '2025-01-31'", "1"),
         ("SELECT order_id FROM orders WHERE placed = '2025-02' OR placed < 2025", "2 / 3"),
+        ("SELECT order_id FROM orders WHERE placed IN ('2025-01', '2024-12-01')", "1 / 3"),
+        ("SELECT order_id FROM orders WHERE placed NOT IN ('2025-01', 2024) AND qty = 1", "2"),
+        ("SELECT right(first_name, qty - 1) || '.' FROM orders NATURAL JOIN customers", ". / . / Bo. / Cy."),
+        ("SELECT count(c.*) FROM customers c LEFT JOIN orders o USING (customer_id)", "5"),
         ("SELECT count(*) FROM orders WHERE strftime('%Y', placed) = 2025", "3"),
         ("SELECT count(*) FROM orders WHERE strftime('%m', placed) IN ('01', '02')", "2"),
         ("SELECT quarter(placed), EXTRACT(DAY FROM placed) FROM orders WHERE year(placed) = '2024'", "4, 1"),
@@ -141,3 +145,9 @@ def test_a_running_query_can_be_cancelled(query):
     threading.Timer(0.1, (cancel := threading.Event()).set).start()
     with pytest.raises(Cancelled):
         query(ENDLESS, cancel=cancel)
+
+
+@pytest.mark.parametrize("tables", ["customers c LEFT JOIN orders o", "orders o RIGHT JOIN customers c"])
+def test_a_row_without_a_match_is_not_counted_as_one(query, tables):
+    with pytest.raises(QueryError, match=r"Name a column of o"):
+        query(f"SELECT c.city, count(o.*) FROM {tables} ON o.customer_id = c.customer_id GROUP BY 1")

@@ -1,6 +1,7 @@
 """Rewrites that make SQLite compute what a resolved query plainly says."""
 
 import re
+from collections import defaultdict
 
 from sqlglot import exp
 
@@ -72,7 +73,7 @@ def _cure(node: exp.Expr, place: exp.Expr) -> exp.Expr:
         case exp.Left():
             return _call("substr", node.this, exp.Literal.number(1), node.expression)
         case exp.Right():
-            return _call("substr", node.this, exp.Neg(this=exp.Paren(this=node.expression)))
+            return _call("substr", node.this, exp.Neg(this=exp.paren(node.expression)), node.expression)
         case exp.Sub() if _is_day(node.this) and _is_day(node.expression):
             days = [_date_function("julianday", [side]) for side in (node.this, node.expression)]
             return exp.Paren(this=exp.Sub(this=days[0], expression=days[1]))
@@ -81,7 +82,7 @@ def _cure(node: exp.Expr, place: exp.Expr) -> exp.Expr:
             high = _compared(exp.LTE(this=node.this, expression=node.args["high"]))
             return exp.Paren(this=exp.And(this=low, expression=high))
         case exp.In() if node.expressions:
-            _align(node, "this", node.expressions)
+            return _among(node)
         case _ if isinstance(node, COMPARISONS):
             return _compared(node)
     return node
@@ -131,6 +132,17 @@ def _compared(node: exp.Binary) -> exp.Expr:
         for key in ("this", "expression"):
             node.set(key, _call("tidy", node.args[key]))
     return node
+
+
+def _among(node: exp.In) -> exp.Expr:
+    """A list of dates may mix days, months and years, and each of those is compared in its own way."""
+    alike = defaultdict[int, list[exp.Expr]](list)
+    for value in node.expressions:
+        alike[_precision(value) if is_date(node.this) else 0].append(value)
+    tests = [exp.In(this=node.this.copy(), expressions=values) for values in alike.values()]
+    for test in tests:
+        _align(test, "this", test.expressions)
+    return exp.paren(exp.or_(*tests, copy=False), copy=False)
 
 
 def _align(node: exp.Expr, key: str, others: list[exp.Expr]) -> None:

@@ -24,6 +24,7 @@ from factwalk.graphs.view.names import (
     own_nodes,
     parse,
     reference,
+    sources_of,
     sql_of,
 )
 from factwalk.graphs.view.schema import Schema, Table
@@ -171,6 +172,8 @@ class _Resolver:
     def _column(self, node: exp.Column, scope: _Scope) -> UnknownColumn | None:
         name, qualifier = node.name, node.table
         if isinstance(node.this, exp.Star):
+            if (select := node.parent_select) and _called(qualifier, _unmatchable(select)):
+                raise QueryError(f"{qualifier}.* counts rows without a match. Name a column of {qualifier}.")
             node.replace(exp.Star())
             return None
         level: _Scope | None = scope
@@ -224,6 +227,15 @@ def _flatten_joins(select: exp.Select) -> None:
             inner.set("alias", entry.args.get("alias") or inner.args.get("alias"))
             select.set("joins", [*joins, *(entry.args.get("joins") or ()), *(select.args.get("joins") or ())])
             entry = entry.replace(inner)
+
+
+def _unmatchable(select: exp.Select) -> list[Source]:
+    """The sources whose columns an outer join may leave empty."""
+    found, sources = [], sources_of(select)
+    for at, join in enumerate(select.args.get("joins") or (), 1):
+        found += sources[at : at + 1] if join.side in ("LEFT", "FULL") else []
+        found += sources[:at] if join.side in ("RIGHT", "FULL") else []
+    return found
 
 
 def _called(qualifier: str, sources: Sequence[Source]) -> Sequence[Source]:
