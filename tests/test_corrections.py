@@ -162,6 +162,16 @@ def test_bad_input_is_refused_and_leaves_nothing(arguments, action, said):
     assert [path.name for path in Path().iterdir()] == ["boats.csv"]
 
 
+@pytest.mark.parametrize(("height", "highest"), [("-2", "120"), ("007", "30")])
+def test_texts_stay_a_column_of_numbers_while_each_is_a_plain_number(height, highest):
+    lines = [
+        f'<http://x/{town}> a <http://x/Town> ; <http://x/height> "{stored}" .\n'
+        for town, stored in (("Aby", 9), ("Bro", 120), ("Dal", 30))
+    ]
+    correct("Aby", "height", height, graph=written("towns.ttl", "".join(lines)))
+    assert rows("SELECT max(height) FROM town", "towns.ttl") == [[highest]]
+
+
 def test_a_damaged_file_is_reported_and_left_alone():
     correct("Tern", "port", "Oulu", graph=written("boats.csv", BOATS))
     written("boats.csv.factwalk", '{"format": 1, "last"')

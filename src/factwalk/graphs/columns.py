@@ -102,7 +102,7 @@ def surveyed(graph: Primitives, type: str, terms: Sequence[Term]) -> list[Use]:
     return [use_of(type, way, facts, len(facts), False) for (_, way), facts in steps.items() if facts]
 
 
-def _is_numeral(term: Term) -> bool:
+def is_numeral(term: Term) -> bool:
     return isinstance(term, Literal) and term.kind is Kind.TEXT and _NUMERAL.fullmatch(term.text) is not None
 
 
@@ -122,5 +122,5 @@ def use_of(type: str, way: Direction, facts: Sequence[Fact], count: int, several
         Counter(type for end in ends for type in end.types),
         dict(qualifiers),
         way is Direction.BOTH,
-        sum(_is_numeral(fact.object) for fact in facts) if len(facts) == count else 0,
+        sum(is_numeral(fact.object) for fact in facts) if len(facts) == count else 0,
     )

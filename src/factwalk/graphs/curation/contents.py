@@ -23,14 +23,11 @@ class CorrectedContents(Contents):
             for about, _ in stored.describe(edges=True, properties=False)
             if about.node.id in self._objects
         }
-        changes = [(fact, -1) for fact in patch.removed] + [(fact, +1) for fact in patch.added]
-        edges = [(fact, gain) for fact, gain in changes if isinstance(fact.object, Node)]
         self.nodes = stored.nodes + len(patch.new)
-        self.edges = stored.edges + sum(gain for _, gain in edges)
-        self.properties = (
-            stored.properties + len(patch.added) - len(patch.removed) - self.edges + stored.edges
-        )
-        self.undirected = stored.undirected + sum(g for fact, g in edges if fact.relation in patch.undirected)
+        self.edges = stored.edges + patch.gain(patch.edges)
+        self.properties = stored.properties + patch.gain(patch.properties)
+        undirected = (edge for edge in patch.edges if edge.relation in patch.undirected)
+        self.undirected = stored.undirected + patch.gain(undirected)
 
     def describe(
         self, *, edges: bool, properties: bool

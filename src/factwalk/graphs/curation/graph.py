@@ -101,15 +101,14 @@ class CorrectedGraph(Graph):
 
     def offers(self, plan: SetPlan, samples: int = 3) -> list[Offer]:
         patch = self._patch
-        stored, met = self._meeting(plan, [end for f in patch.facts for end in (f.subject, f.object)])
+        stored, met = self._meeting(plan, _ends(patch.facts))
         offers = {(o.relation, o.direction): o for o in self._graph.offers(stored, samples)}
-        changes = [(fact, -1) for fact in patch.removed] + [(fact, +1) for fact in patch.added]
         changed = set()
-        for fact, gain in changes:
+        for fact in patch.facts:
             for way in self._ways(fact.relation):
                 if not met.isdisjoint(near_ends(fact, way)):
                     offer = offers.get((fact.relation, way)) or Offer(fact.relation, way, 0, ())
-                    offers[fact.relation, way] = replace(offer, count=offer.count + gain)
+                    offers[fact.relation, way] = replace(offer, count=offer.count + patch.gain([fact]))
                     changed.add((fact.relation, way))
         shown = []
         for step, offer in offers.items():
@@ -200,8 +199,8 @@ class CorrectedGraph(Graph):
             return None
         if not self.alters(step) or self.alters(step.source):
             return None
-        ends = [end for fact in self._patch.facts for end in (fact.subject, fact.object)]
-        few = Start(tuple(term for term in self._meeting(step.source, ends)[1] if isinstance(term, Node)))
+        _, met = self._meeting(step.source, _ends(self._patch.facts))
+        few = Start(tuple(term for term in met if isinstance(term, Node)))
         return None if self.alters(replace(step, source=plans.Subtract(step.source, few))) else few
 
     def _alters(self, plan: Plan) -> bool:
@@ -247,7 +246,7 @@ class CorrectedGraph(Graph):
         """The stored facts and the changes are found apart, so that a hub is not read for a few of them."""
         patch, way = self._patch, step.direction
         added = [fact for fact in patch.added if fact.relation == step.relation and not step.where]
-        ends = [end for fact in added for end in (fact.subject, fact.object)]
+        ends = _ends(added)
         source, near = self._meeting(step.source, ends)
         target, far = self._meeting(step.target, ends) if step.target else (None, set(ends))
         stored = self._graph.facts(replace(step, source=source, target=target), limit + len(patch.removed))
@@ -305,6 +304,10 @@ class _CorrectedEvaluation(evaluator.Evaluation):
         return result.terms
 
 
+def _ends(facts: Iterable[Fact]) -> list[Term]:
+    return [end for fact in facts for end in (fact.subject, fact.object)]
+
+
 def _both_ends(fact: Fact, direction: Direction) -> tuple[tuple[Term, ...], tuple[Term, ...]]:
     """The near ends, and the far end of each."""
     near = near_ends(fact, direction)
@@ -313,9 +316,8 @@ def _both_ends(fact: Fact, direction: Direction) -> tuple[tuple[Term, ...], tupl
 
 def _varied(facts: Sequence[Fact], direction: Direction, near: set[Term]) -> list[Fact]:
     """One fact for each far end."""
-    outward = {Direction.OUT: True, Direction.IN: False}.get(direction)
     by_end: dict[Term, Fact] = {}
     for fact in facts:
-        leaves_subject = fact.subject in near if outward is None else outward
+        leaves_subject = fact.subject in near if direction is Direction.BOTH else direction is Direction.OUT
         by_end.setdefault(fact.object if leaves_subject else fact.subject, fact)
     return list(by_end.values())

@@ -33,14 +33,19 @@ class Patch:
         self.renamed: dict[str, Node] = {}
         self.waiting = {one.number for one in corrections if not self._apply(graph, one)}
         self.added = {self.shown(fact): origin for fact, origin in self.added.items()}
-        self.facts = [*self.removed, *self.added]
-        self.relations = {fact.relation for fact in self.facts} | {relation for _, relation in self.emptied}
+        self.facts = list(dict.fromkeys([*self.removed, *self.added]))
+        self.edges = [fact for fact in self.facts if isinstance(fact.object, Node)]
+        self.properties = [fact for fact in self.facts if isinstance(fact.object, Literal)]
         # What the graph may hold no longer, or not yet.
-        self.terms = {f.object for f in self.facts if isinstance(f.object, Literal)} | {*self.new.values()}
+        self.terms = {fact.object for fact in self.properties} | {*self.new.values()}
 
     @cached_property
     def additions(self) -> MemoryGraph:
         return MemoryGraph(self.added, [*self.new.values(), *self.renamed.values()])
+
+    def gain(self, facts: Iterable[Fact]) -> int:
+        """By how many the corrections change the number of these facts."""
+        return sum((fact in self.added) - (fact in self.removed) for fact in facts)
 
     def drops(self, fact: Fact) -> bool:
         return fact in self.removed or (fact.subject, fact.relation) in self.emptied

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from factwalk.graphs.base import Graph, Stats
 from factwalk.graphs.catalogue import ColumnEntry, TableEntry
-from factwalk.graphs.columns import Use
+from factwalk.graphs.columns import Use, is_numeral
 from factwalk.graphs.curation.patch import Patch
 from factwalk.graphs.plans import Direction, OfType
 from factwalk.graphs.terms import Fact, Kind, Literal, Node, Relation
@@ -16,10 +16,10 @@ _Key = TypeVar("_Key")
 
 
 def stats(stored: Stats, patch: Patch) -> Stats:
-    sizes = {True: stored.edges, False: stored.properties}
-    sizes = _recounted(sizes, patch.facts, patch, lambda fact: [isinstance(fact.object, Node)])
     relations = _recounted(stored.relations, patch.facts, patch, lambda fact: [str(fact.relation)])
-    return Stats(stored.nodes + len(patch.new), sizes.get(True, 0), sizes.get(False, 0), relations)
+    edges = stored.edges + patch.gain(patch.edges)
+    properties = stored.properties + patch.gain(patch.properties)
+    return Stats(stored.nodes + len(patch.new), edges, properties, relations)
 
 
 def table(stored: TableEntry, patch: Patch) -> TableEntry:
@@ -45,13 +45,13 @@ def uses(stored: Sequence[Use], patch: Patch, graph: Graph) -> list[Use]:
     """`graph` is the corrected one."""
     found = {(use.type, use.relation): use for use in stored}
     changed = defaultdict[tuple[str, Relation], list[Fact]](list)
-    for fact in dict.fromkeys(patch.facts):
+    for fact in patch.facts:
         for type in fact.subject.types or ("",):
             changed[type, fact.relation].append(fact)
     for (type, relation), facts in changed.items():
         use = found.get((type, relation)) or Use(type, relation, 0, False)
         held = list(graph.follow(list({fact.subject for fact in facts}), relation, Direction.OUT))
-        count = _recounted({"": use.facts}, facts, patch, lambda _: [""]).get("", 0)
+        count = max(use.facts + patch.gain(facts), 0)
         several = use.several or len({fact.subject for fact in held}) < len(held)
         if type and several and not use.several:
             # A graph need not count the columns of its imported tables.
@@ -60,20 +60,16 @@ def uses(stored: Sequence[Use], patch: Patch, graph: Graph) -> list[Use]:
         kinds = _recounted(
             use.kinds, facts, patch, lambda f: [f.object.kind] if isinstance(f.object, Literal) else []
         )
-        texts = kinds.get(Kind.TEXT, 0)
-        all_numerals = use.numerals == use.kinds.get(Kind.TEXT) and all(
-            str(fact.object).replace(".", "", 1).isdecimal() for fact in held
-        )
+        texts = [f.object for f in held if isinstance(f.object, Literal) and f.object.kind is Kind.TEXT]
+        all_numerals = use.numerals == use.kinds.get(Kind.TEXT) and all(map(is_numeral, texts))
         found[type, relation] = replace(
             use,
             facts=count,
             several=several,
             kinds=kinds,
-            edges=_recounted({True: use.edges}, facts, patch, lambda f: [isinstance(f.object, Node)]).get(
-                True, 0
-            ),
+            edges=max(use.edges + patch.gain(f for f in facts if isinstance(f.object, Node)), 0),
             targets=_recounted(use.targets, facts, patch, lambda f: getattr(f.object, "types", ())),
-            numerals=texts if all_numerals else 0,
+            numerals=kinds.get(Kind.TEXT, 0) if all_numerals else 0,
         )
     return [use for use in found.values() if use.facts]
 
@@ -82,7 +78,7 @@ def _recounted(
     counts: Mapping[_Key, int], facts: Iterable[Fact], patch: Patch, keys: Callable[[Fact], Iterable[_Key]]
 ) -> dict[_Key, int]:
     total = Counter(counts)
-    for fact in set(facts):
+    for fact in facts:
         for key in keys(fact):
-            total[key] += (fact in patch.added) - (fact in patch.removed)
+            total[key] += patch.gain([fact])
     return dict(+total)
