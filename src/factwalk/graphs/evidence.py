@@ -29,8 +29,8 @@ from factwalk.graphs.plans import (
 from factwalk.graphs.terms import Fact, Term
 
 _LONGEST_CHAIN = 20
-_CHECKED_SHOWN = 50
-_RIVALS_SHOWN = 8
+CHECKED_SHOWN = 50
+RIVALS_SHOWN = 8
 
 
 def evidence(graph: Graph, plan: Plan, limit: int = 1000) -> list[Fact]:
@@ -45,7 +45,7 @@ def evidence(graph: Graph, plan: Plan, limit: int = 1000) -> list[Fact]:
     if isinstance(plan, Top):
         # What the winner was compared with.
         facts += _readings(
-            graph, plan.measure, graph.evaluate(plan.source, _RIVALS_SHOWN).terms, _CHECKED_SHOWN
+            graph, plan.measure, graph.evaluate(plan.source, RIVALS_SHOWN).terms, CHECKED_SHOWN
         )
     return list(dict.fromkeys(facts))
 
@@ -149,20 +149,18 @@ def _checked(graph: Graph, empty: SetPlan) -> list[Fact]:
     """The facts behind the last set that still had members."""
     match empty:
         case Follow() if empty.target or empty.where:
-            return evidence(graph, replace(empty, target=None, where=()), _CHECKED_SHOWN)
+            return evidence(graph, replace(empty, target=None, where=()), CHECKED_SHOWN)
         case Filter(source, measure, _) | Top(source, measure, _, _):
-            members = graph.evaluate(source, _CHECKED_SHOWN).terms
-            return evidence(graph, source, _CHECKED_SHOWN) + _readings(
-                graph, measure, members, _CHECKED_SHOWN
-            )
+            members = graph.evaluate(source, CHECKED_SHOWN).terms
+            return evidence(graph, source, CHECKED_SHOWN) + _readings(graph, measure, members, CHECKED_SHOWN)
         case Intersect(left, Follow(_, relation, direction) | Reach(_, relation, direction)):
             # What the members have in place of the value that was asked for.
             instead = Follow(left, relation, direction.reverse)
-            return evidence(graph, left, _CHECKED_SHOWN) + graph.facts(instead, _CHECKED_SHOWN)
+            return evidence(graph, left, CHECKED_SHOWN) + graph.facts(instead, CHECKED_SHOWN)
         case Intersect(left, _):
-            return evidence(graph, left, _CHECKED_SHOWN)
+            return evidence(graph, left, CHECKED_SHOWN)
         case Subtract(left, right) | Unite(left, right):
-            return evidence(graph, left, _CHECKED_SHOWN) + evidence(graph, right, _CHECKED_SHOWN)
+            return evidence(graph, left, CHECKED_SHOWN) + evidence(graph, right, CHECKED_SHOWN)
         case Follow() | Reach() | Qualifier():
-            return evidence(graph, empty.source, _CHECKED_SHOWN)
+            return evidence(graph, empty.source, CHECKED_SHOWN)
     return []

@@ -87,7 +87,7 @@ def test_an_imported_table_knows_its_key_its_names_and_its_links(shop):
         ("orders.customer_id", "customers.customer_id")
     ]
     city = customers.column("city")
-    assert (view.samples(city), view.distinct(city)) == (["Évry", "Lyon"], ["Lyon", "Évry"])
+    assert view.samples(city) == ["Évry", "Lyon"]
     assert [(h.column, h.value) for h in view.holders("EVRY")] == [(city, "Évry")]
     assert [(str(h.column), h.value) for h in view.holders("bo kim")][1:] == [
         ("customers.last_name", "Kim"),

@@ -7,7 +7,7 @@
 | to get | use |
 | --- | --- |
 | tables, columns, keys, links | `view.schema`: see `Schema`, `Table` and `Column` |
-| values of a column | `view.samples(column)`, `view.distinct(column)` |
+| values of a column | `view.samples(column)` |
 | the cells that hold a term or a text | `view.holders(wanted)` |
 | a tree | `parse(sql)`, and `sql_of(tree)` for the way back |
 | a tree with its names settled | `view.resolve(sql_or_tree)`; raises `UnknownTable`, `UnknownColumn`… |
@@ -30,7 +30,6 @@ from factwalk.graphs.view.errors import (
     OverLimit,
     QueryError,
     UnknownColumn,
-    UnknownName,
     UnknownTable,
 )
 from factwalk.graphs.view.holders import Holder
@@ -64,7 +63,6 @@ __all__ = [
     "Source",
     "Table",
     "UnknownColumn",
-    "UnknownName",
     "UnknownTable",
     "View",
     "column_of",

@@ -5,7 +5,7 @@ from typing import Any
 from factwalk.graphs.view.figures import cell_text
 from factwalk.graphs.view.view import View
 from factwalk.graphs.vocabulary import NAME_PROPERTIES, is_iri
-from factwalk.text import printable, shorten
+from factwalk.text import counted, printable, shorten
 
 _SAMPLES = 2
 _WIDTH = 36
@@ -24,7 +24,7 @@ def listing(view: View) -> dict[str, Any]:
 
 def table_lines(table: dict[str, Any]) -> list[str]:
     """One table of a `listing`: a heading, and a line for each column."""
-    heading = f"{_named(table)}: {table['rows']:,} {'row' if table['rows'] == 1 else 'rows'}"
+    heading = f"{_named(table)}: {counted(table['rows'], 'row')}"
     heading += f". {table['note']}" if table["note"] else ""
     cells = [(_named(column), _traits(column, table)) for column in table["columns"]]
     widths = [min(max((len(row[at]) for row in cells), default=0), _WIDTH) for at in range(2)]

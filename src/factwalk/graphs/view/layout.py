@@ -127,12 +127,10 @@ class _Layout:
 
     def _fill(self, table: Table, uses: Sequence[Use]) -> None:
         """Gives a type's table its id, its name and a column for each relation with one value."""
-        if table.imported:
-            for use in uses:
-                self._relation_columns(table, use, starred=False)
-            return
         for use in uses:
             self._relation_columns(table, use)
+        if table.imported:
+            return
         same = self._spelling_names(table)
         others = [column for column in table.columns if column not in same]
         taken = {column.name for column in others}
@@ -159,10 +157,10 @@ class _Layout:
                 found += [column] if cells and cells <= names.items() else []
         return found
 
-    def _relation_columns(self, table: Table, use: Use, starred: bool = True) -> None:
+    def _relation_columns(self, table: Table, use: Use) -> None:
         header = last_part(str(use.relation))
         for column in self._end(table, _words(header), header, use.relation, [use]):
-            column.aliases, column.starred = use.relation.aliases, starred
+            column.aliases, column.starred = use.relation.aliases, not table.imported
             if column.kind is Kind.NUMBER:
                 column.unit = currency_in(header)
 

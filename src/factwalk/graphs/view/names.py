@@ -105,6 +105,13 @@ def conjuncts(condition: exp.Expr) -> list[exp.Expr]:
     return [condition]
 
 
+def conditions_of(node: exp.Expr) -> list[exp.Expr]:
+    """The conjuncts of a SELECT's WHERE, or of a join's ON."""
+    if where := node.args.get("where"):
+        return conjuncts(where.this)
+    return conjuncts(node.args["on"]) if node.args.get("on") else []
+
+
 def sql_of(tree: exp.Expr) -> str:
     try:
         return DIALECT.generate(tree, comments=False, unsupported_level=ErrorLevel.RAISE)

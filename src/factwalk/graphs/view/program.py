@@ -1,6 +1,7 @@
 """A query as a plan, which a follow-up question can build on and any graph can run."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import reduce
 from math import isclose
 
@@ -11,7 +12,7 @@ from factwalk.graphs.base import Graph
 from factwalk.graphs.plans import Comparison, Condition, Direction, Follow, Plan, SetPlan, Start
 from factwalk.graphs.terms import Kind, Literal, Node
 from factwalk.graphs.view.cells import typed
-from factwalk.graphs.view.names import Source, column_of, conjuncts, source_of, sources_of
+from factwalk.graphs.view.names import Source, column_of, conditions_of, source_of, sources_of
 from factwalk.graphs.view.provenance import Support
 from factwalk.graphs.view.traces import is_grouped
 from factwalk.graphs.view.view import Rows, View
@@ -45,11 +46,11 @@ def program(view: View, result: Rows, support: Support, asked: int, values: Sequ
         return Start(tuple(dict.fromkeys(nodes))) if nodes else None
     tried = all(table.rows <= _MOST_ROWS_TRIED for table in result.statement.columns)
     for anchor in anchors if tried else ():
-        for members in _row_plans(view, tree, anchor, support):
+        for members in _row_plans(tree, anchor, support):
             for plan in _endings(members, anchor, projection):
                 if _gives(view.graph, plan, values):
                     return plan
-    rows = list(_row_plans(view, tree, anchors[0], support))
+    rows = list(_row_plans(tree, anchors[0], support))
     if not support.partial or len(rows) == 1:
         return rows[-1]
     # One figure of one table needs no trial.
@@ -58,26 +59,19 @@ def program(view: View, result: Rows, support: Support, asked: int, values: Sequ
     return rows[0]
 
 
-def _row_plans(view: View, select: exp.Expr, anchor: Source, support: Support) -> Iterator[SetPlan]:
+def _row_plans(select: exp.Expr, anchor: Source, support: Support) -> Iterator[SetPlan]:
     """The anchor's rows that pass: by the query's conditions where plans can say them, then by name."""
-    tests = [
-        test
-        for join in select.args.get("joins") or ()
-        if join.args.get("on")
-        for test in conjuncts(join.args["on"])
-    ]
-    tests += conjuncts(select.args["where"].this) if select.args.get("where") else []
-    try:
-        if not any(join.side for join in select.args.get("joins") or ()):
-            plan = _rows(view, anchor, tests)
+    joins = select.args.get("joins") or ()
+    tests = [test for part in (*joins, select) for test in conditions_of(part)]
+    if not any(join.side for join in joins):
+        with suppress(_Untranslatable):
+            plan = _rows(anchor, tests)
             if not tests:
                 yield plan
-    except _Untranslatable:
-        pass
     yield Start(tuple(dict.fromkeys(support.nodes.get(anchor, ()))))
 
 
-def _rows(view: View, source: Source, tests: list[exp.Expr]) -> SetPlan:
+def _rows(source: Source, tests: list[exp.Expr]) -> SetPlan:
     """Takes the tests that it has used out of the list."""
     if source.table is None or source.table.relation:
         raise _Untranslatable
@@ -92,9 +86,9 @@ def _rows(view: View, source: Source, tests: list[exp.Expr]) -> SetPlan:
         near, far = sorted((test.this, test.expression), key=lambda side: source_of(side) is not source)
         ours, theirs, other = column_of(near), column_of(far), source_of(far)
         if ours and other and ours.relation and ours.link is theirs:
-            plan = Follow(_rows(view, other, tests), ours.relation, Direction.IN, plan)
+            plan = Follow(_rows(other, tests), ours.relation, Direction.IN, plan)
         elif theirs and other and theirs.relation and theirs.link is ours:
-            plan = Follow(_rows(view, other, tests), theirs.relation, Direction.OUT, plan)
+            plan = Follow(_rows(other, tests), theirs.relation, Direction.OUT, plan)
         else:
             raise _Untranslatable
     return plan

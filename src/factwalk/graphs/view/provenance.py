@@ -8,18 +8,17 @@ from typing import Any, cast
 from sqlglot import exp
 
 from factwalk.graphs.base import Graph
+from factwalk.graphs.evidence import CHECKED_SHOWN, RIVALS_SHOWN
 from factwalk.graphs.plans import Direction, Follow, Start
 from factwalk.graphs.terms import Fact, Literal, Node, Relation
 from factwalk.graphs.view.cells import Cell, Records
 from factwalk.graphs.view.errors import QueryError
-from factwalk.graphs.view.names import Source, column_of, own_nodes, source_of, sources_of
+from factwalk.graphs.view.names import Source, column_of, is_query, own_nodes, source_of, sources_of
 from factwalk.graphs.view.schema import Column, Table
 from factwalk.graphs.view.traces import is_aggregate, is_grouped, row_keys, trace_keys, with_keys
 from factwalk.graphs.view.view import Rows, View
 
 ROWS_SHOWN = 200
-_CHECKED_SHOWN = 50
-_RIVALS_SHOWN = 8
 _SECONDS = 10.0
 _MOST_PARAMETERS = 20_000
 _Values = Sequence[tuple[Cell, ...]]
@@ -123,17 +122,13 @@ class _Tracer:
             if source.table:
                 self.rows[source] |= dict.fromkeys(cast(int, row) for (row,) in own if row is not None)
                 if not self.rows[source]:
-                    self._check(source, _CHECKED_SHOWN)
+                    self._check(source)
             elif source.query:
                 self.query(source.query, own or None)
         if found and not outer and select.args.get("order") and select.args.get("limit"):
             self._rivals(select)
         for node in own_nodes(select):
-            if (
-                node is not select
-                and isinstance(node, exp.Select | exp.SetOperation)
-                and not _is_source(node)
-            ):
+            if node is not select and is_query(node) and not _is_source(node):
                 self.query(node, None)
 
     def _keys(self, select: exp.Expr, wanted: _Values | None) -> _Values:
@@ -191,12 +186,13 @@ class _Tracer:
         """What the winners were compared with."""
         sources = sources_of(select)
         if all(source.table for source in sources):
-            for row in self._passing(select, limit=_RIVALS_SHOWN):
+            for row in self._passing(select, limit=RIVALS_SHOWN):
                 for source, place in zip(sources, row, strict=True):
                     self.checked[source] |= {cast(int, place): None} if place else {}
 
-    def _check(self, source: Source, limit: int) -> None:
-        rows = self._view.fetch(exp.select(*row_keys(source)).from_(_entry(source)), {}, limit, _SECONDS)
+    def _check(self, source: Source) -> None:
+        first = exp.select(*row_keys(source)).from_(_entry(source))
+        rows = self._view.fetch(first, {}, CHECKED_SHOWN, _SECONDS)
         self.checked[source] |= dict.fromkeys(row for (row,) in rows)
 
     def _among(self, keys: Sequence[exp.Expr], values: _Values) -> exp.Expr:

@@ -357,7 +357,7 @@ def _unknown_column(name: str, qualifier: str, sources: Sequence[Source]) -> Unk
             f"The query names no table {_quoted(qualifier)}." if qualifier else "Put text in single quotes."
         )
     full = f"{qualifier}.{name}" if qualifier else name
-    return UnknownColumn(f"There is no column {_quoted(full)}. {listed}", name, qualifier)
+    return UnknownColumn(f"There is no column {_quoted(full)}. {listed}", name)
 
 
 def _quoted(name: str) -> str:

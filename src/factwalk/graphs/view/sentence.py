@@ -10,7 +10,7 @@ from factwalk.graphs.view.names import (
     CheckedStatement,
     Source,
     column_of,
-    conjuncts,
+    conditions_of,
     output_of,
     source_of,
     sources_of,
@@ -127,8 +127,7 @@ class _Words:
         sources, conditions = self._sources(select)
         lead = "whether" if isinstance(shown[0].unalias(), exp.Exists) else "the"
         parts = [f"{lead} {'different values of ' if select.args.get('distinct') else ''}{what}{sources}"]
-        if where := select.args.get("where"):
-            conditions += [test for test in conjuncts(where.this) if not _is_link(test)]
+        conditions += [test for test in conditions_of(select) if not _is_link(test)]
         if conditions:
             parts[0] += (
                 f" where {' and '.join(self._operand(test, len(conditions) > 1) for test in conditions)}"
@@ -143,10 +142,10 @@ class _Words:
         """The tables, and the join conditions that say more than that a link is followed."""
         sources = sources_of(select)
         joins = select.args.get("joins") or []
-        where = conjuncts(select.args["where"].this) if select.args.get("where") else []
+        where = conditions_of(select)
         text, conditions = f" in {self._source(sources[0], select)}" if sources else "", []
         for join, source in zip(joins, sources[1:], strict=True):
-            tests = conjuncts(join.args["on"]) if join.args.get("on") else []
+            tests = conditions_of(join)
             own = [test for test in tests if not _is_link(test) and test != exp.true()]
             name = self._source(source, select)
             tied = [t for t in [*tests, *where] if len({source_of(c) for c in t.find_all(exp.Column)}) > 1]

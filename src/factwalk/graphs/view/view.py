@@ -139,13 +139,6 @@ class View:
             kept.values[column] = [cell for cell in dict.fromkeys(cells) if cell is not None]
         return kept.values[column][:count]
 
-    def distinct(self, column: Column, limit: int = 1000) -> list[Cell]:
-        """The column's different values, the commonest first. It loads the column."""
-        sql = f"""SELECT "{column.name}" FROM "{column.table.name}" WHERE "{column.name}" IS NOT NULL
-            GROUP BY 1 ORDER BY count(*) DESC, min(_rowid_)"""
-        with self.loaded({column.table: [column]}):
-            return [value for (value,) in self._engine.fetch(sql, {}, limit, QUERY_SECONDS)]
-
     def holders(self, wanted: Term | str) -> list[Holder]:
         """The cells that hold a term, or a text in any case and with any accents. It loads nothing."""
         return holders(self.graph, self.schema, wanted)
