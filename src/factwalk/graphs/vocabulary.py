@@ -40,6 +40,11 @@ _IRI = re.compile(r"(?:[a-z][a-z0-9+.-]*://|urn:)\S+", re.IGNORECASE)
 _USUAL_IRI = re.compile(r"https?://[!-~]*[/#]([\w.-]+)", re.ASCII)
 
 
+def is_unicode(text: str) -> bool:
+    """False for text with a lone surrogate, which no database holds."""
+    return text.isascii() or text.encode(errors="replace").decode() == text
+
+
 def is_iri(text: str) -> bool:
     return _IRI.fullmatch(text) is not None
 

@@ -7,6 +7,7 @@ item of a list is a value of its own.
 import re
 
 from factwalk.graphs.terms import Kind, Literal
+from factwalk.graphs.vocabulary import is_unicode
 
 Value = bool | int | float | str
 
@@ -44,7 +45,7 @@ def quoted(name: str) -> str | None:
 
 def sendable(text: str) -> str | None:
     """None, which equals nothing, for text that is not valid Unicode."""
-    return text if text.isascii() or text.encode(errors="replace").decode() == text else None
+    return text if is_unicode(text) else None
 
 
 def literal_of(value: Value) -> Literal:

@@ -21,7 +21,7 @@ from factwalk.graphs.overlay.table import Overlay, means
 from factwalk.graphs.plans import Comparison, Condition, Direction, Follow, Plan, SetPlan, Start
 from factwalk.graphs.terms import Fact, Kind, Literal, Node, Relation, Term
 from factwalk.graphs.vocabulary import last_part
-from factwalk.text import search_key, words
+from factwalk.text import search_key
 
 _Part = TypeVar("_Part")
 
@@ -103,7 +103,7 @@ class OverlaidGraph(Graph):
 
     def word_counts(self, words: Sequence[str]) -> Mapping[str, int]:
         counts = self._graph.word_counts(words)
-        known = _words_of(other for _, other in self._synonyms())
+        known = {word for _, other in self._synonyms() for word in search_key(other).split()}
         return {word: count + (word in known) for word, count in counts.items()}
 
     def nodes(self, ids: Sequence[str]) -> list[Node]:
@@ -402,7 +402,3 @@ def _term(term: Term, nodes: ShownNodes) -> Term:
 
 def _terms_of(facts: Iterable[Fact]) -> Iterator[Term]:
     return (t for fact in facts for t in (fact.subject, fact.object, *(v for _, v in fact.qualifiers)))
-
-
-def _words_of(texts: Iterable[str]) -> set[str]:
-    return {word for text in texts for word in words(text)}

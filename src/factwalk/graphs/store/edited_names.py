@@ -5,7 +5,7 @@ import sqlite3
 from factwalk.graphs.store.display_names import ID_RANK, PROPERTY_RANK
 from factwalk.graphs.store.relation_roles import RelationRoles
 from factwalk.graphs.store.schema import ALIAS, LITERAL, NAME, NODE
-from factwalk.graphs.store.search_index import index_key, key_hash, update_words
+from factwalk.graphs.store.search_index import IS_MORE_THAN_A_NAME, index_key, key_hash, update_words
 from factwalk.graphs.vocabulary import name_from_id
 
 
@@ -85,12 +85,8 @@ class Renamer:
         self._index(node, dict(texts))
 
     def _index_literal(self, literal: int) -> None:
-        # As in an import, a literal that only ever names its own subject is found as that node instead.
         texts = self._db.execute(
-            f"""SELECT v.text, {LITERAL} FROM terms v WHERE v.id = ? AND EXISTS (
-                SELECT 1 FROM facts f WHERE f.object = v.id
-                AND NOT EXISTS (SELECT 1 FROM texts x WHERE x.term = f.subject AND x.text = v.text))""",
-            (literal,),
+            f"SELECT v.text, {LITERAL} FROM terms v WHERE v.id = ? AND {IS_MORE_THAN_A_NAME}", (literal,)
         )
         self._index(literal, dict(texts))
 

@@ -12,7 +12,7 @@ from factwalk.graphs.blocks import Qualifiers
 from factwalk.graphs.store.display_names import ID_RANK, PROPERTY_RANK
 from factwalk.graphs.store.edited_names import Renamer
 from factwalk.graphs.store.run_tables import RUN_SOURCE
-from factwalk.graphs.store.schema import KIND_CODES, NODE, NODE_ROW, TEXT
+from factwalk.graphs.store.schema import ADD_TO_COUNTS, KIND_CODES, NODE, NODE_ROW, TEXT
 from factwalk.graphs.terms import Literal
 from factwalk.graphs.vocabulary import ALIAS_PROPERTIES, last_part, name_from_id
 
@@ -145,12 +145,7 @@ class Editor:
     def count_and_name(self) -> None:
         """The part of `finish` that may also be done along the way."""
         db = self.db
-        for relation, gains in self._counts.items():
-            db.execute(
-                """UPDATE relations SET edges = edges + ?, properties = properties + ?,
-                undirected = undirected + ? WHERE id = ?""",
-                (*gains, relation),
-            )
+        db.executemany(ADD_TO_COUNTS, [(*gains, relation) for relation, gains in self._counts.items()])
         for gain in self._types.items():
             db.execute("INSERT INTO types VALUES (?1, ?2) ON CONFLICT DO UPDATE SET nodes = nodes + ?2", gain)
         self._counts.clear()

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from factwalk.graphs.store.bulk import number, with_rows
+from factwalk.graphs.store.schema import ADD_TO_COUNTS
 from factwalk.graphs.store.staged_rows import Rows
 from factwalk.metering import current_meter
 
@@ -88,11 +89,8 @@ class Merger:
         relations, places, totals = np.unique(facts[:, RELATION], return_inverse=True, return_counts=True)
         properties = np.bincount(places[facts[:, LITERAL] == 1], minlength=len(relations))
         edges = totals - properties
-        self._db.executemany(
-            """UPDATE relations
-            SET edges = edges + ?, properties = properties + ?, undirected = undirected + ? WHERE id = ?""",
-            np.column_stack([edges, properties, edges * undirected, relations]).tolist(),
-        )
+        gains = np.column_stack([edges, properties, edges * undirected, relations])
+        self._db.executemany(ADD_TO_COUNTS, gains.tolist())
         self.edges += int(edges.sum())
         self.properties += int(properties.sum())
 

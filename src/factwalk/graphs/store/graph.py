@@ -16,6 +16,7 @@ from factwalk.graphs.columns import ColumnCells, Handle, Handles, Use, Version
 from factwalk.graphs.plans import Direction, Follow, Plan, SetPlan, Start
 from factwalk.graphs.store import columns
 from factwalk.graphs.store.backlog import await_backlog
+from factwalk.graphs.store.bulk import number
 from factwalk.graphs.store.by_value import ByValueQuery, count_passing
 from factwalk.graphs.store.catalogue import listed_tables
 from factwalk.graphs.store.database import cancellable, explained, open_store
@@ -187,7 +188,7 @@ class _SqlGraph(Graph):
             for name, edges, properties in rows:
                 relations[name] += edges + properties
             return Stats(
-                nodes=reader.number("SELECT count(*) FROM nodes"),
+                nodes=number(reader.db, "SELECT count(*) FROM nodes"),
                 edges=sum(row[1] for row in rows),
                 properties=sum(row[2] for row in rows),
                 relations=dict(relations.most_common()),

@@ -16,6 +16,7 @@ from factwalk.graphs.plans import Condition, Direction, Follow, Measure, SetPlan
 from factwalk.graphs.store.reader import StoreReader
 from factwalk.graphs.store.schema import NUMBER
 from factwalk.graphs.terms import Relation
+from factwalk.graphs.vocabulary import is_unicode
 
 READING = "member, term, kind, magnitude"
 SMALL = 1000
@@ -60,11 +61,7 @@ class PlanQuery:
     def bind(self, value: object) -> str:
         name = f"p{len(self._parameters)}"
         # Text that is not valid Unicode cannot be stored. As bytes it equals nothing.
-        if (
-            isinstance(value, str)
-            and not value.isascii()
-            and value.encode(errors="replace").decode() != value
-        ):
+        if isinstance(value, str) and not is_unicode(value):
             value = value.encode(errors="replace")
         self._parameters[name] = value
         return f":{name}"

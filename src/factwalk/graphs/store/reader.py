@@ -9,6 +9,7 @@ from typing import Any
 from factwalk.graphs.base import Offer, Origin
 from factwalk.graphs.plans import Plan, SetPlan
 from factwalk.graphs.store.bookkeeping import hidden_types
+from factwalk.graphs.store.bulk import number
 from factwalk.graphs.store.relation_roles import LANGUAGE_RANK, RelationRoles
 from factwalk.graphs.store.schema import KIND_CODES, KINDS, NODE, NODE_ROW
 from factwalk.graphs.terms import Fact, Literal, Node, Relation, Term
@@ -44,7 +45,7 @@ class StoreReader:
     def begin(self) -> None:
         self.db.execute("BEGIN")
         self.db.execute("SELECT 1 FROM relations LIMIT 1").fetchall()
-        version = self.number("PRAGMA data_version")
+        version = number(self.db, "PRAGMA data_version")
         if version != self._version:
             self._reload()
             self._version = version
@@ -87,9 +88,6 @@ class StoreReader:
 
     def column(self, sql: str, parameters: Sequence[object] | dict[str, object] = ()) -> list[Any]:
         return [row[0] for row in self.rows(sql, parameters)]
-
-    def number(self, sql: str) -> int:
-        return int(self.rows(sql)[0][0])
 
     def row_of(self, term: Term) -> int | None:
         if isinstance(term, Literal):

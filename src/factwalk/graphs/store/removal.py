@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from factwalk.graphs.store.bulk import number
 from factwalk.graphs.store.display_names import forget_names
-from factwalk.graphs.store.schema import NODE, run_script
+from factwalk.graphs.store.schema import ADD_TO_COUNTS, NODE, run_script
 from factwalk.graphs.store.search_index import CHANGED_LITERALS
 
 _SCRATCH = f"""
@@ -149,9 +149,5 @@ def _count(db: sqlite3.Connection, facts: str, sign: int) -> tuple[int, int]:
         f"""SELECT sum(t.kind = {NODE}), sum(t.kind != {NODE}), sum(f.undirected), f.relation
         FROM facts f NOT INDEXED CROSS JOIN terms t ON t.id = f.object WHERE {facts} GROUP BY f.relation"""
     ).fetchall()
-    db.executemany(
-        f"""UPDATE relations SET edges = edges + {sign} * ?, properties = properties + {sign} * ?,
-        undirected = undirected + {sign} * ? WHERE id = ?""",
-        counts,
-    )
+    db.executemany(ADD_TO_COUNTS, [(*(sign * n for n in gains), relation) for *gains, relation in counts])
     return sum(row[0] for row in counts), sum(row[1] for row in counts)

@@ -22,6 +22,10 @@ NODE_ROW = f"""SELECT id FROM terms CROSS JOIN nodes USING (id)
     WHERE text = {{0}} AND kind = {NODE} AND scoped_id IS NULL
     UNION ALL SELECT id FROM nodes WHERE scoped_id = {{0}}"""
 
+# Adds to a relation's edges, properties and undirected edges. The last parameter is its row.
+ADD_TO_COUNTS = """UPDATE relations
+    SET edges = edges + ?, properties = properties + ?, undirected = undirected + ? WHERE id = ?"""
+
 
 # What the sources said. Nothing here can be computed from the rest.
 _STATED = """

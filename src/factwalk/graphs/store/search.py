@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from factwalk.graphs.base import Match
+from factwalk.graphs.store.bulk import number
 from factwalk.graphs.store.reader import StoreReader
 from factwalk.graphs.store.schema import ALIAS, LITERAL, NAME, TEXT
 from factwalk.graphs.store.search_index import index_key, key_hash
@@ -62,7 +63,7 @@ class NameSearch:
         self._known = [word for word in self._words if word in self._counts]
         unknown = [w for w in self._words if w not in self._counts and may_be_misspelt(w)]
         self._near = {word: near for word in unknown[:_MISSPELT_WORDS] if (near := self._spellings(word))}
-        total = reader.number("SELECT coalesce(max(id), 0) FROM texts")
+        total = number(reader.db, "SELECT max(id) FROM texts")
         self._rarity = {word: math.log(1 + total / sum(counts)) for word, counts in self._counts.items()}
         # Each word of the vocabulary that counts → the word of the text that it stands for.
         self._meant = {near: word for word, spellings in self._near.items() for near in spellings}

@@ -25,6 +25,9 @@ _ASCII_WORDS = {code: chr(code).lower() if chr(code).isalnum() else " " for code
 _WANTED = """CREATE TEMP TABLE IF NOT EXISTS wanted (
     term INT, text TEXT, role INT, PRIMARY KEY (term, text)) WITHOUT ROWID"""
 CHANGED_LITERALS = "CREATE TEMP TABLE IF NOT EXISTS changed_literals (term INTEGER PRIMARY KEY)"
+# SQL on the literal `v`. One that only ever names its own subject is found as that node instead.
+IS_MORE_THAN_A_NAME = """EXISTS (SELECT 1 FROM facts f WHERE f.object = v.id
+    AND NOT EXISTS (SELECT 1 FROM texts x WHERE x.term = f.subject AND x.text = v.text))"""
 
 
 def index_key(text: str) -> str:
@@ -62,15 +65,12 @@ def index_changes(db: sqlite3.Connection, last_term: int) -> None:
     _apply(db, "changed")
     if last_term:
         _note_literals(db, last_term)
-    # A literal that only ever names its own subject is found as that node instead.
     literals = (
         "changed_literals c CROSS JOIN terms v ON v.id = c.term" if last_term else "terms v NOT INDEXED"
     )
     db.execute(
         f"""INSERT INTO wanted SELECT v.id, v.text, {LITERAL} FROM {literals}
-        WHERE v.kind = {TEXT} AND EXISTS (
-            SELECT 1 FROM facts f WHERE f.object = v.id
-            AND NOT EXISTS (SELECT 1 FROM texts x WHERE x.term = f.subject AND x.text = v.text))"""
+        WHERE v.kind = {TEXT} AND {IS_MORE_THAN_A_NAME}"""
     )
     _apply(db, "changed_literals")
     indexes.build()
