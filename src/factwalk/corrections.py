@@ -31,7 +31,7 @@ from factwalk.graphs.curation.references import Reference, called, of_types, ref
 from factwalk.graphs.curation_file import Curation
 from factwalk.graphs.evidence import far_end
 from factwalk.graphs.overlay import OverlaidGraph
-from factwalk.graphs.overlay.table import bare, means
+from factwalk.graphs.overlay.config import bare, means
 from factwalk.graphs.plans import Direction, Follow, OfType, Start
 from factwalk.graphs.terms import Kind, Literal, Node, Relation, Term
 from factwalk.graphs.vocabulary import INSTANCE_OF, TYPE_PROPERTIES

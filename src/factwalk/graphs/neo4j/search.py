@@ -9,9 +9,9 @@ from factwalk.graphs.base import Match
 from factwalk.graphs.batches import batches
 from factwalk.graphs.neo4j import cypher, lucene
 from factwalk.graphs.neo4j.owners import nodes_of
-from factwalk.graphs.neo4j.patterns import Word, folded, present
 from factwalk.graphs.neo4j.query import CypherQuery
 from factwalk.graphs.neo4j.reader import Neo4jReader
+from factwalk.graphs.neo4j.words import Word, folded, present
 from factwalk.graphs.store.schema import ALIAS, LITERAL, NAME
 from factwalk.graphs.store.search import may_be_misspelt
 from factwalk.graphs.store.search_index import index_key

@@ -6,8 +6,8 @@ from difflib import SequenceMatcher
 
 from factwalk.errors import InputError, ServiceError
 from factwalk.graphs.base import Graph
+from factwalk.graphs.overlay.config import Overlay, bare, means
 from factwalk.graphs.overlay.nodes import hides_types
-from factwalk.graphs.overlay.table import Overlay, bare, means
 from factwalk.graphs.terms import Relation
 from factwalk.graphs.vocabulary import last_part
 from factwalk.progress import OnProgress, Progress

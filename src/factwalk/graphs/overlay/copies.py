@@ -8,7 +8,7 @@ from typing import Any
 from factwalk.graphs import plans
 from factwalk.graphs.base import Graph
 from factwalk.graphs.catalogue import TableEntry
-from factwalk.graphs.overlay.table import Overlay
+from factwalk.graphs.overlay.config import Overlay
 from factwalk.graphs.plans import Direction, Follow, SetPlan
 from factwalk.graphs.terms import Node, Relation
 

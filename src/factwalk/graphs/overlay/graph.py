@@ -15,9 +15,9 @@ from factwalk.graphs.batches import batches
 from factwalk.graphs.catalogue import TableEntry
 from factwalk.graphs.columns import NODES_AT_ONCE, ColumnCells, Handle, Handles, Use, Version
 from factwalk.graphs.overlay.checks import hides_nothing, unmatched
+from factwalk.graphs.overlay.config import Overlay, means
 from factwalk.graphs.overlay.copies import NAME, CopiedNames
 from factwalk.graphs.overlay.nodes import Masks, ShownNodes, hides_types
-from factwalk.graphs.overlay.table import Overlay, means
 from factwalk.graphs.plans import Comparison, Condition, Direction, Follow, Plan, SetPlan, Start
 from factwalk.graphs.terms import Fact, Kind, Literal, Node, Relation, Term
 from factwalk.graphs.vocabulary import last_part

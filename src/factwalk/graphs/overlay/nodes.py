@@ -8,8 +8,8 @@ from collections.abc import Iterable, Sequence
 from factwalk.graphs import vocabulary
 from factwalk.graphs.base import EVERYTHING, Graph, Offer
 from factwalk.graphs.batches import batches
+from factwalk.graphs.overlay.config import Overlay, means
 from factwalk.graphs.overlay.copies import CopiedNames
-from factwalk.graphs.overlay.table import Overlay, means
 from factwalk.graphs.plans import Direction, Follow, Start
 from factwalk.graphs.terms import Literal, Node, Relation
 

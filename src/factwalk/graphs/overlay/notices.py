@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from factwalk.graphs.overlay.table import Overlay, bare
+from factwalk.graphs.overlay.config import Overlay, bare
 from factwalk.graphs.vocabulary import last_part
 from factwalk.progress import OnProgress, Progress
 

@@ -45,9 +45,9 @@ from factwalk.graphs.view.names import (
     sources_of,
     sql_of,
 )
+from factwalk.graphs.view.row_keys import is_aggregate, is_grouped
 from factwalk.graphs.view.schema import Column, Schema, Table
 from factwalk.graphs.view.sentence import reading
-from factwalk.graphs.view.traces import is_aggregate, is_grouped
 from factwalk.graphs.view.view import Rows, View
 
 __all__ = [

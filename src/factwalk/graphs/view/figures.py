@@ -11,7 +11,7 @@ from factwalk.graphs.view.cells import Cell
 from factwalk.graphs.view.cures import ARITHMETIC
 from factwalk.graphs.view.functions import tidy
 from factwalk.graphs.view.names import Output, column_of, output_of
-from factwalk.graphs.view.traces import is_aggregate
+from factwalk.graphs.view.row_keys import is_aggregate
 
 _KEEP_UNIT = (exp.Sum, exp.Avg, exp.Min, exp.Max, exp.Median, exp.Stddev, exp.Round, exp.Abs, exp.Neg)
 _PASS_ON = (exp.Cast, exp.Coalesce, exp.Nullif, exp.Window, exp.Filter)

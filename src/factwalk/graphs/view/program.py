@@ -14,7 +14,7 @@ from factwalk.graphs.terms import Kind, Literal, Node
 from factwalk.graphs.view.cells import typed
 from factwalk.graphs.view.names import Source, column_of, conditions_of, source_of, sources_of
 from factwalk.graphs.view.provenance import Support
-from factwalk.graphs.view.traces import is_grouped
+from factwalk.graphs.view.row_keys import is_grouped
 from factwalk.graphs.view.view import Rows, View
 
 # Above this, trying a plan would take longer than the query did.

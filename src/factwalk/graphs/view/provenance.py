@@ -14,8 +14,8 @@ from factwalk.graphs.terms import Fact, Literal, Node, Relation
 from factwalk.graphs.view.cells import Cell, Records
 from factwalk.graphs.view.errors import QueryError
 from factwalk.graphs.view.names import Source, column_of, is_query, own_nodes, source_of, sources_of
+from factwalk.graphs.view.row_keys import is_aggregate, is_grouped, row_keys, trace_keys, with_keys
 from factwalk.graphs.view.schema import Column, Table
-from factwalk.graphs.view.traces import is_aggregate, is_grouped, row_keys, trace_keys, with_keys
 from factwalk.graphs.view.view import Rows, View
 
 ROWS_SHOWN = 200

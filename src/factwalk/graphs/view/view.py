@@ -22,8 +22,8 @@ from factwalk.graphs.view.holders import Holder, holders
 from factwalk.graphs.view.layout import schema_of
 from factwalk.graphs.view.names import CheckedStatement, column_of, source_of, sources_of, sql_of
 from factwalk.graphs.view.resolver import resolve
+from factwalk.graphs.view.row_keys import trace_keys, with_keys
 from factwalk.graphs.view.schema import Column, Schema, Table
-from factwalk.graphs.view.traces import trace_keys, with_keys
 from factwalk.settings import QUERY_ROWS, QUERY_SECONDS
 
 _SAMPLED_ROWS = 200

@@ -5,7 +5,7 @@ from sqlglot import exp
 from factwalk.answering.query.binding.context import Binding, Unsound, entries, joins_of
 from factwalk.graphs.view import Source, conjuncts, is_aggregate, own_nodes, source_of, sources_of
 from factwalk.graphs.view.names import output_of
-from factwalk.graphs.view.traces import row_keys
+from factwalk.graphs.view.row_keys import row_keys
 from factwalk.settings import QUERY_SECONDS
 
 
