@@ -16,7 +16,7 @@ from pathlib import Path
 
 from factwalk.formats.imports.importer import import_files
 from factwalk.graphs.store import Store
-from factwalk.graphs.view import View
+from factwalk.graphs.view import TableView
 
 Tables = dict[str, tuple[list[str], list[tuple[object, ...]]]]
 Link = tuple[str, str, str]
@@ -56,7 +56,7 @@ def comparable(cell: object) -> object:
 def compare(source: Path, store: Path, tables: Tables, declared: set[Link], tally: Counter[str]) -> None:
     import_files([source], store)
     with Store(store) as opened, opened.snapshot() as graph:
-        view, entries = View(graph), {entry.name: entry for entry in graph.tables()}
+        view, entries = TableView(graph), {entry.name: entry for entry in graph.tables()}
         for name, (header, rows) in tables.items():
             shown = next(
                 (table for table in view.schema.tables if table.header == name and table.imported), None

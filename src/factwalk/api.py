@@ -205,7 +205,7 @@ def schema(
     graph: Graph | Address | None = None, *, name: str | None = None, progress: OnProgress | None = None
 ) -> "Schema":
     """The graph as tables, with their columns, keys and links."""
-    from factwalk.graphs.view import View
+    from factwalk.graphs.view import TableView
 
     with opened_graph(graph, name, progress) as opened, opened.snapshot() as snapshot:
-        return View(snapshot).schema
+        return TableView(snapshot).schema

@@ -14,7 +14,7 @@ from factwalk.evaluation import methods, runner
 from factwalk.evaluation.folder import Folder
 from factwalk.evaluation.manifest import RunSettings, describe
 from factwalk.events import Answer, Remark
-from factwalk.graphs.view import View
+from factwalk.graphs.view import TableView
 
 QUESTIONS, OUT = Path("questions.jsonl"), Path("out")
 SETTINGS = RunSettings(("recite",), ("scripted:Bern",))
@@ -276,7 +276,7 @@ def test_documents_and_the_methods_that_read_them_go_together(docs):
 
 def test_each_question_may_have_its_own_graph_and_expect_rows(method):
     def count(question, graph, model):
-        view = View(graph)
+        view = TableView(graph)
         yield table_answer(view, view.run("SELECT size, count(*) FROM boats GROUP BY size"), question.text)
 
     method(count)

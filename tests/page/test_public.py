@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from factwalk import Answer
 from factwalk.answering.tables import alternative, table_answer
 from factwalk.events import Restated
-from factwalk.graphs.view import View
+from factwalk.graphs.view import TableView
 from factwalk.server import Public
 
 from .scripts import EDGES, MARKUP, NODES, walk
@@ -30,7 +30,7 @@ for (const name of top === window ? [] : ["localStorage", "sessionStorage", "Bro
 
 
 def chatty(question, graph, model):
-    view = View(graph)
+    view = TableView(graph)
     if question.text == "Hello":
         yield Answer(question.text, "Hello to you!")
     elif question.text == VAGUE:

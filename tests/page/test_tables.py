@@ -2,13 +2,13 @@ from playwright.sync_api import expect
 
 from factwalk import Answer
 from factwalk.answering.tables import table_answer
-from factwalk.graphs.view import View
+from factwalk.graphs.view import TableView
 
 from .scripts import MARKUP
 
 
 def as_sql(question, graph, model):
-    view = View(graph)
+    view = TableView(graph)
     yield table_answer(view, view.run(question.text), question.text)
 
 

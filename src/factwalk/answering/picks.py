@@ -8,7 +8,7 @@ from factwalk.answering.tables import settled_answer
 from factwalk.errors import InputError
 from factwalk.events import Alternative, Answer
 from factwalk.graphs.base import Graph
-from factwalk.graphs.view import View
+from factwalk.graphs.view import TableView
 
 
 def picked(question: Question, graph: Graph) -> Answer | None:
@@ -28,7 +28,7 @@ def picked(question: Question, graph: Graph) -> Answer | None:
 def answer_of(question: Question, alternative: Alternative, graph: Graph) -> Answer:
     """Runs the reading again, since it holds no evidence and the graph may have changed."""
     if alternative.query:
-        view = View(graph)
+        view = TableView(graph)
         return settled_answer(view, view.run(alternative.query), question.text)
     if alternative.program is None:
         raise InputError("This reading has no query or plan to run. Ask the question again.")

@@ -7,7 +7,7 @@ from factwalk.errors import InputError
 from factwalk.graphs.base import Graph, Offer, Result
 from factwalk.graphs.plans import Direction, Follow, OfType, Plan, SetPlan, Start
 from factwalk.graphs.terms import Fact, Literal, Node, Term
-from factwalk.graphs.view import View
+from factwalk.graphs.view import TableView
 
 MEMBERS_SEEN = 30
 SAMPLES = 4
@@ -43,7 +43,7 @@ class Survey:
         return bool(imported) and imported >= self.labels.keys()
 
     @cached_property
-    def view(self) -> View | None:
+    def view(self) -> TableView | None:
         """None for a graph that is too large to be seen as tables, or that cannot be listed."""
         too_large = (
             len(self.labels) > _MOST_TYPES or max(self.labels.values(), default=0) > self.graph.most_rows
@@ -51,7 +51,7 @@ class Survey:
         if too_large and not self.graph.tables():
             return None
         try:
-            return view if (view := View(self.graph)).schema.tables else None
+            return view if (view := TableView(self.graph)).schema.tables else None
         except InputError:
             return None
 

@@ -11,7 +11,7 @@ from factwalk.answering.stock import listed
 from factwalk.errors import InputError
 from factwalk.events import Alternative, Answer
 from factwalk.graphs.base import Graph
-from factwalk.graphs.view import Column, Rows, View, reading
+from factwalk.graphs.view import Column, Rows, TableView, reading
 from factwalk.graphs.view.figures import is_figure, unit_of, with_unit
 from factwalk.graphs.view.program import program
 from factwalk.graphs.view.provenance import ROWS_SHOWN, support
@@ -34,12 +34,12 @@ def query_answer(
         raise InputError("A query's limits of rows and of seconds must be above zero.")
     began = time.perf_counter()
     with Meter(cancel=cancel or threading.Event()).running() as meter, graph.snapshot() as snapshot:
-        view = View(snapshot)
+        view = TableView(snapshot)
         answer = table_answer(view, view.run(sql, limit, seconds))
     return replace(answer, usage=replace(meter.usage, seconds=round(time.perf_counter() - began, 3)))
 
 
-def table_answer(view: View, result: Rows, question: str = "", asked: int | None = None) -> Answer:
+def table_answer(view: TableView, result: Rows, question: str = "", asked: int | None = None) -> Answer:
     """The answer with its evidence. `asked` is the column that gives `values`; by default the first that
     is no computed figure. A result without rows is grounded: the evidence shows what was checked.
     """
@@ -77,7 +77,7 @@ def table_answer(view: View, result: Rows, question: str = "", asked: int | None
 
 
 def settled_answer(
-    view: View, result: Rows, question: str, asked: int | None = None, notes: Sequence[str] = ()
+    view: TableView, result: Rows, question: str, asked: int | None = None, notes: Sequence[str] = ()
 ) -> Answer:
     """A query's result as the answer to a question: a test gives yes or no, and no rows are no answer."""
     answer, phrases = table_answer(view, result, question, asked), tokenize(question).language.phrases

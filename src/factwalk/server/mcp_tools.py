@@ -17,7 +17,7 @@ from factwalk.errors import FactwalkError, InputError
 from factwalk.graphs.base import Graph
 from factwalk.graphs.plans import Direction
 from factwalk.graphs.terms import Node
-from factwalk.graphs.view import View
+from factwalk.graphs.view import TableView
 from factwalk.graphs.view.description import NO_TABLES, listing, table_lines
 from factwalk.server.chat.exchanges import ExchangeJob, Replies
 from factwalk.server.chat.transcripts import fact_line, inert, one_line, reply_text, step_line
@@ -113,7 +113,7 @@ def mcp_server(service: Service) -> MCPServer[Any]:
         """Show the knowledge graph as tables for `query`: columns, keys, links and sample values."""
         return await look(
             lambda view: (
-                [line for t in listing(View(view))["tables"] for line in table_lines(t)] or [NO_TABLES]
+                [line for t in listing(TableView(view))["tables"] for line in table_lines(t)] or [NO_TABLES]
             )
         )
 

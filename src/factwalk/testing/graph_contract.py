@@ -21,7 +21,7 @@ from factwalk.graphs import plans
 from factwalk.graphs.base import Graph
 from factwalk.graphs.plans import Direction, Follow, OfType, Start
 from factwalk.graphs.terms import Fact, Kind, Literal, Node, Term
-from factwalk.graphs.view import UnknownTable, View
+from factwalk.graphs.view import TableView, UnknownTable
 from factwalk.graphs.view.provenance import support
 from factwalk.metering import Meter
 from factwalk.testing.naive import Naive
@@ -207,7 +207,7 @@ class GraphContract:
         given, plain = random_tables(random, qualifiers=self.has_qualifiers)
         sample = self._held(given)
         with make_graph(sample.facts, sample.nodes) as graph, graph.snapshot() as snapshot, closing(plain):
-            view = View(snapshot)
+            view = TableView(snapshot)
             if not self.has_types:
                 with pytest.raises(UnknownTable):
                     view.run("SELECT * FROM sailor")

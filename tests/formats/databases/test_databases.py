@@ -17,7 +17,7 @@ from factwalk.errors import ServiceError
 from factwalk.formats.imports.importer import import_files
 from factwalk.graphs.store import Store
 from factwalk.graphs.store.inventory import list_sources
-from factwalk.graphs.view import View
+from factwalk.graphs.view import TableView
 
 FLEET = """
 CREATE TABLE yards (no INTEGER PRIMARY KEY, name TEXT, zip TEXT, opened DATE, busy BOOLEAN);
@@ -38,7 +38,7 @@ INSERT INTO stays VALUES ('A', 'North', 2, 1), ('A', 'North', 2, 1);
 
 def rows(graph, sql):
     with graph.snapshot() as snapshot:
-        return [tuple(row) for row in View(snapshot).run(sql).rows]
+        return [tuple(row) for row in TableView(snapshot).run(sql).rows]
 
 
 def check_fleet(graph):

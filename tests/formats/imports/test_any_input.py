@@ -18,7 +18,7 @@ import pytest
 from factwalk.errors import InputError
 from factwalk.formats.imports.importer import import_files
 from factwalk.graphs.store import Store
-from factwalk.graphs.view import View
+from factwalk.graphs.view import TableView
 
 SEEDS = range(int(os.environ.get("SEEDS", 25)))
 KEYS = (
@@ -162,7 +162,7 @@ def test_any_input_gives_a_graph_or_leaves_the_store_as_it_was(files, tmp_path_f
             continue
         read += 1
         with Store(store) as opened, opened.snapshot() as graph:
-            view = View(graph)
+            view = TableView(graph)
             for table in (table for table in view.schema.tables if table.imported and table.columns):
                 assert len(view.run(f'SELECT * FROM "{table.name}"').rows) == table.rows
     assert read >= len(SEEDS) / 5

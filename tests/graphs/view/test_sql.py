@@ -3,7 +3,14 @@ import threading
 import pytest
 
 from factwalk.errors import Cancelled
-from factwalk.graphs.view import AmbiguousColumn, OverLimit, QueryError, UnknownColumn, UnknownTable, View
+from factwalk.graphs.view import (
+    AmbiguousColumn,
+    OverLimit,
+    QueryError,
+    TableView,
+    UnknownColumn,
+    UnknownTable,
+)
 
 ENDLESS = "WITH n AS (SELECT 1 UNION ALL SELECT 1 FROM n) SELECT count(*) FROM n"
 
@@ -62,7 +69,7 @@ def test_a_query_gives_what_it_says(query, shop, sql, rows):
     assert " / ".join(", ".join(row) for row in answer.rows) == rows
     assert not any("sample" in note for note in answer.notes)
     # What a binder makes of the tree can be given back as text.
-    view = View(shop)
+    view = TableView(shop)
     assert view.run(view.resolve(view.resolve(sql).tree).sql).texts == answer.rows
 
 

@@ -10,7 +10,7 @@ from factwalk.formats.imports.importer import import_files
 from factwalk.graphs.memory import MemoryGraph
 from factwalk.graphs.overlay import OverlaidGraph, Overlay
 from factwalk.graphs.terms import Fact, Kind, Literal, Node, Relation
-from factwalk.graphs.view import OverLimit, UnknownColumn, View, engine
+from factwalk.graphs.view import OverLimit, TableView, UnknownColumn, engine
 from factwalk.metering import Meter
 
 ADA, BO, CY = (Node(name.lower(), name, ("Rower",)) for name in ("Ada", "Bo", "Cy"))
@@ -32,7 +32,7 @@ def names(table):
 
 def test_a_type_is_a_table_and_a_relation_with_several_values_another(query):
     graph = MemoryGraph(FACTS)
-    schema = View(graph).schema
+    schema = TableView(graph).schema
     assert {table.name: (table.rows, names(table)) for table in schema.tables} == {
         "rower": (4, ["id", "name", "weight_in_kg", "born", "trained_by", "trained_by_id"]),
         "coach": (1, ["id", "name", "weight_in_kg"]),
@@ -60,7 +60,7 @@ def test_texts_that_are_all_plain_numbers_are_numbers(query, graph_of, stored):
 
 def test_bare_triples_need_no_ids(query, graph_of):
     graph = graph_of({"kb.txt": "Alien|directed_by|Scott\nHeat|directed_by|Mann\nAlien|year|1979\n"})
-    assert {table.name: names(table) for table in View(graph).schema.tables} == {
+    assert {table.name: names(table) for table in TableView(graph).schema.tables} == {
         "directed_by": ["subject", "object"],
         "year": ["subject", "object"],
     }
@@ -74,13 +74,13 @@ def test_an_undirected_relation_is_listed_both_ways(query, graph_of):
     edge = '<edge source="a" target="b" label="borders"/>'
     parts = f'<nodes><node id="a"/><node id="b"/></nodes><edges>{edge}</edges>'
     graph = graph_of({"g.gexf": f'<gexf><graph defaultedgetype="undirected">{parts}</graph></gexf>'})
-    [table] = View(graph).schema.tables
+    [table] = TableView(graph).schema.tables
     answer = query(f"SELECT object FROM {table.name} WHERE subject = 'b'", graph)
     assert (table.rows, answer.values, len(answer.evidence)) == (2, ["a"], 1)
 
 
 def test_an_imported_table_knows_its_key_its_names_and_its_links(shop):
-    view = View(shop)
+    view = TableView(shop)
     customers = view.schema.table("customers")
     assert [c.name for c in (*customers.key, *customers.naming)] == ["customer_id", "first_name", "last_name"]
     assert [tuple(map(str, link)) for link in view.schema.links] == [
@@ -131,7 +131,7 @@ def test_no_query_reaches_a_hidden_column(query, shop, hidden):
     for sql in ('SELECT "Last Name" FROM customers', "SELECT 1 FROM customers WHERE last_name > 'K'"):
         with pytest.raises(UnknownColumn):
             query(sql, graph)
-    assert View(graph).holders("Lee") == []
+    assert TableView(graph).holders("Lee") == []
 
 
 def test_a_hidden_key_does_not_show_through_a_link(query, graph_of):
@@ -170,7 +170,7 @@ def test_a_figure_from_a_cut_column_is_not_grounded(query):
 def test_a_table_that_is_too_large_is_declined():
     graph = MemoryGraph(FACTS)
     graph.most_rows = 3
-    view = View(graph)
+    view = TableView(graph)
     with pytest.raises(OverLimit, match="4 rows"):
         view.run("SELECT count(*) FROM rower")
 
@@ -187,11 +187,11 @@ def test_columns_are_kept_until_the_store_changes(query, tmp_path):
         assert query(sql, store).values == ["11"]
         with store.snapshot() as before:
             with Meter().running() as meter:
-                View(before).run(sql)
+                TableView(before).run(sql)
             assert meter.usage.graph_calls == 0
             save(20)
             assert query(sql, store).values == ["21"]
-            assert View(before).run(f"{sql} WHERE lap_id").rows == [(11,)]
+            assert TableView(before).run(f"{sql} WHERE lap_id").rows == [(11,)]
 
 
 def test_threads_share_columns_under_a_cap(query, monkeypatch):
@@ -202,7 +202,7 @@ def test_threads_share_columns_under_a_cap(query, monkeypatch):
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(lambda job: query(*job).values, work)) == [asked[sql] for sql, _ in work]
     query(*work[0])
-    assert sum(len(View(graph)._engine.tables) for graph in graphs) < 4
+    assert sum(len(TableView(graph)._engine.tables) for graph in graphs) < 4
     monkeypatch.setattr(engine, "MOST_BYTES_KEPT", 100)
     with pytest.raises(OverLimit, match="memory"):
         query(*work[0])
@@ -211,7 +211,7 @@ def test_threads_share_columns_under_a_cap(query, monkeypatch):
 def test_what_was_loaded_goes_with_its_graph(query):
     graph = OverlaidGraph(MemoryGraph(FACTS), Overlay(("born",)))
     query("SELECT * FROM rower", graph)
-    loaded = weakref.ref(View(graph)._engine)
+    loaded = weakref.ref(TableView(graph)._engine)
     assert loaded().tables
     del graph
     gc.collect()

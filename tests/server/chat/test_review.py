@@ -5,7 +5,7 @@ import pytest
 
 from factwalk import Answer
 from factwalk.answering.tables import alternative
-from factwalk.graphs.view import View
+from factwalk.graphs.view import TableView
 from factwalk.server import schemas
 
 SPOUSE = "Who is Ada Lindqvist's spouse?"
@@ -18,7 +18,7 @@ READINGS = [
 
 def moody(question, graph, model):
     if question.text == EARLIEST:
-        readings = [alternative(View(graph).run(sql)) for sql in READINGS]
+        readings = [alternative(TableView(graph).run(sql)) for sql in READINGS]
         yield Answer(question.text, "Unsure.", alternatives=readings)
     elif question.text == "2":
         yield Answer(question.text, "Bruno.", ["Bruno Keller"], True)

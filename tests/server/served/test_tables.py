@@ -8,7 +8,7 @@ from factwalk.answering.tables import alternative, table_answer
 from factwalk.graphs.plan_text import describe
 from factwalk.graphs.plans import OfType, Property, Top
 from factwalk.graphs.terms import Relation
-from factwalk.graphs.view import View
+from factwalk.graphs.view import TableView
 
 BIRTHS = "SELECT name, born FROM person ORDER BY born"
 ROWS = [["Ada Lindqvist", "1815"], ["Bruno Keller", "1901"]]
@@ -16,7 +16,7 @@ ROWS = [["Ada Lindqvist", "1815"], ["Bruno Keller", "1901"]]
 
 def as_sql(question, graph, model):
     """Takes the question for SQL. After a question mark, it is only a reading to choose."""
-    view = View(graph)
+    view = TableView(graph)
     result = view.run(question.text.lstrip("?"))
     if question.text.startswith("?"):
         yield Answer(question.text, "Unsure.", alternatives=[alternative(result)])

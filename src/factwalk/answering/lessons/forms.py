@@ -14,7 +14,7 @@ from factwalk.graphs.base import Graph
 from factwalk.graphs.curation.references import Reference, refer, referent
 from factwalk.graphs.plan_json import plan_from_json
 from factwalk.graphs.terms import Kind, Literal, Node, Relation, Term
-from factwalk.graphs.view import Holder, View, column_of, sql_of
+from factwalk.graphs.view import Holder, TableView, column_of, sql_of
 from factwalk.text import search_key
 
 _TERMS_A_NAME = 12
@@ -24,7 +24,7 @@ class Cells:
     """Where the view holds the terms of a question's names, looked up once for all lessons."""
 
     def __init__(self, graph: Graph) -> None:
-        self.view = View(graph)
+        self.view = TableView(graph)
         self._known: dict[Term, list[Holder]] = {}
 
     def holding(self, terms: Sequence[Term]) -> list[Holder]:

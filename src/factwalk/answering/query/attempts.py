@@ -16,7 +16,7 @@ from factwalk.answering.question import Question
 from factwalk.answering.tables import settled_reading
 from factwalk.errors import InvalidReply
 from factwalk.graphs.terms import Kind
-from factwalk.graphs.view import QueryError, Table, View
+from factwalk.graphs.view import QueryError, Table, TableView
 from factwalk.models.base import Model
 
 # The model's best guess and two drawn ones. Unless they agree, more are drawn.
@@ -36,7 +36,7 @@ class Attempt:
 def attempts(
     question: Question,
     mentions: Sequence[Mention],
-    view: View,
+    view: TableView,
     model: Model,
     whether: bool,
     expected: Sequence[str] = (),

@@ -8,7 +8,7 @@ from factwalk.answering.mentions import Mention
 from factwalk.answering.query.outline import Shortlist, labelled, literal
 from factwalk.graphs.plans import Start
 from factwalk.graphs.terms import Kind, Node, Term
-from factwalk.graphs.view import Cell, Column, View
+from factwalk.graphs.view import Cell, Column, TableView
 from factwalk.graphs.view.cells import Records, read_column
 from factwalk.graphs.view.schema import Shown
 from factwalk.text import search_key
@@ -41,7 +41,7 @@ class Clue:
         return f"{column} LIKE {literal(f'%{self.words}%')}"
 
 
-def find_clues(view: View, mentions: Sequence[Mention]) -> list[Clue]:
+def find_clues(view: TableView, mentions: Sequence[Mention]) -> list[Clue]:
     tables = {word for table in view.schema.tables for word in stems(table.wording)}
     columns = {word for column in view.schema.columns for word in stems(column.wording)}
     clues = []
@@ -64,7 +64,7 @@ def find_clues(view: View, mentions: Sequence[Mention]) -> list[Clue]:
     return clues
 
 
-def clue_lines(view: View, clues: Sequence[Clue], shown: Shortlist) -> list[str]:
+def clue_lines(view: TableView, clues: Sequence[Clue], shown: Shortlist) -> list[str]:
     """For each mention, the conditions that it may stand for, and the row if it names just one."""
     by_words: dict[str, list[Clue]] = defaultdict(list)
     for clue in clues:
@@ -98,7 +98,7 @@ def _is_spelled(clue: Clue) -> bool:
     return True
 
 
-def _rest_of_row(view: View, clue: Clue, columns: Sequence[Column]) -> str:
+def _rest_of_row(view: TableView, clue: Clue, columns: Sequence[Column]) -> str:
     """A model that sees a figure in the row looks it up, where it would otherwise count the row."""
     if not isinstance(node := clue.terms[0], Node):
         return ""

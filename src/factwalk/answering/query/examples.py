@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from factwalk.answering.query.outline import Shortlist, has_few_values, joined_to, labelled, literal
 from factwalk.graphs.terms import Kind
-from factwalk.graphs.view import Column, Table, View
+from factwalk.graphs.view import Column, Table, TableView
 from factwalk.text import spoken
 
 _LONGEST_VALUE = 30
@@ -13,7 +13,7 @@ _LONGEST_VALUE = 30
 Example = tuple[str, list[str], str]
 
 
-def examples(view: View, shown: Shortlist) -> list[Example]:
+def examples(view: TableView, shown: Shortlist) -> list[Example]:
     """One of each kind that the tables allow."""
     maker = _Maker(view, shown)
     of_tables = [maker.whether, maker.without, maker.both, maker.runner_up, maker.ranking, maker.filtered]
@@ -22,7 +22,7 @@ def examples(view: View, shown: Shortlist) -> list[Example]:
 
 
 class _Maker:
-    def __init__(self, view: View, shown: Shortlist) -> None:
+    def __init__(self, view: TableView, shown: Shortlist) -> None:
         self._view, self._shown = view, shown
         columns = [column for columns in shown.values() for column in columns if column.table.rows]
         plain = [c for c in columns if not (c.link or c.is_key or c.twin or c in c.table.naming)]

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from factwalk.graphs.terms import Kind
-from factwalk.graphs.view import Cell, Column, Table, View
+from factwalk.graphs.view import Cell, Column, Table, TableView
 from factwalk.graphs.view.figures import cell_text
 from factwalk.graphs.view.schema import Shown
 from factwalk.text import printable, shorten, spoken
@@ -32,14 +32,14 @@ def literal(cell: Cell, length: int = _LONGEST_VALUE) -> str:
     return cell_text(cell) or "NULL"
 
 
-def has_few_values(view: View, column: Column) -> bool:
+def has_few_values(view: TableView, column: Column) -> bool:
     """Whether the column sorts its rows into a few kinds, as a status does."""
     count = len(view.samples(column, FEW_VALUES + 1))
     is_plain = column.kind is Kind.TEXT and column not in column.table.naming
     return is_plain and count <= FEW_VALUES and count < column.table.rows
 
 
-def telling_values(view: View, column: Column) -> list[Cell]:
+def telling_values(view: TableView, column: Column) -> list[Cell]:
     """What a question's words must be turned into. The values of a key are never needed."""
     if column.link or (column.is_key and column not in column.table.naming):
         return []
@@ -68,7 +68,7 @@ def joined_to(column: Column, shown: Sequence[Column]) -> Column | None:
     return column.link or (None if column.twin in shown else column.named_in)
 
 
-def outline(view: View, shown: Shortlist) -> str:
+def outline(view: TableView, shown: Shortlist) -> str:
     return "\n".join(
         table_text(table, columns, {column: telling_values(view, column) for column in columns})
         for table, columns in shown.items()

@@ -7,7 +7,7 @@ from datetime import date
 from factwalk.answering.query.examples import examples
 from factwalk.answering.query.outline import Shortlist, one_line, outline
 from factwalk.events import Answer
-from factwalk.graphs.view import View
+from factwalk.graphs.view import TableView
 from factwalk.models.base import Prompt
 
 _TASK = (
@@ -26,7 +26,7 @@ _QUERY = re.compile(r"```(?:\w*\n)?(.*?)(?:```|$)|^\s*((?:SELECT|WITH)\b.*)", re
 
 
 def write_query(
-    view: View,
+    view: TableView,
     shown: Shortlist,
     question: str,
     found: Sequence[str],

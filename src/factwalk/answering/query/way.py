@@ -15,7 +15,7 @@ from factwalk.answering.question import Question
 from factwalk.answering.tables import settled_answer, settled_reading
 from factwalk.answering.weights import chance
 from factwalk.events import Answer, Chosen, Event, Offered, Option, Remark
-from factwalk.graphs.view import OverLimit, View
+from factwalk.graphs.view import OverLimit, TableView
 from factwalk.models.base import Model
 
 # Set on the tuning sets.
@@ -25,7 +25,7 @@ _ENOUGH = 0.7
 def by_query(
     question: Question,
     mentions: Sequence[Mention],
-    view: View,
+    view: TableView,
     model: Model,
     whether: bool = False,
     expected: Sequence[str] = (),
@@ -73,6 +73,8 @@ def _has_another_name(used: Sequence[Mention]) -> bool:
     return any(mention.rivals and exact.isdisjoint(mention.terms) for mention in used)
 
 
-def _settled(best: Bound, option: Option, view: View, question: Question) -> Generator[Event, None, Answer]:
+def _settled(
+    best: Bound, option: Option, view: TableView, question: Question
+) -> Generator[Event, None, Answer]:
     yield Chosen(1, (option,), " ".join(best.mends))
     return settled_answer(view, best.result, question.text, best.answer, best.notes)

@@ -11,7 +11,7 @@ from factwalk.answering.reference import prompts
 from factwalk.answering.tables import table_answer
 from factwalk.events import Answer, Chosen, Event, Option, Remark
 from factwalk.graphs.base import Graph
-from factwalk.graphs.view import QueryError, View
+from factwalk.graphs.view import QueryError, TableView
 from factwalk.metering import current_meter
 from factwalk.models.base import Model, Prompt
 from factwalk.text.tokens import tokenize
@@ -20,7 +20,7 @@ _MOST_TOKENS = 256
 
 
 def sql(question: Question, graph: Graph, model: Model) -> Iterator[Event]:
-    view = View(graph)
+    view = TableView(graph)
     tables = [
         table_text(table, columns, {column: view.samples(column, 2) for column in columns})
         for table, columns in shortlist(view.schema, question.text, (), model).items()

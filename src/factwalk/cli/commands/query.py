@@ -15,11 +15,11 @@ def schema(
     """Show a graph as tables, with their columns and links."""
     from factwalk.cli.display.progress import open_graph_watched
     from factwalk.cli.display.terminal import console, plain, print_json
-    from factwalk.graphs.view import View
+    from factwalk.graphs.view import TableView
     from factwalk.graphs.view.description import NO_TABLES, listing, table_lines
 
     with open_graph_watched(load_settings(**flags)) as graph, graph.snapshot() as snapshot:
-        described = listing(View(snapshot))
+        described = listing(TableView(snapshot))
     if as_json:
         print_json(described)
         return

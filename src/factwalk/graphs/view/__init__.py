@@ -1,7 +1,7 @@
 """Any graph as tables, and SQL over them.
 
     with graph.snapshot() as snapshot:
-        view = View(snapshot)
+        view = TableView(snapshot)
         result = view.run("SELECT city, sum(amount) FROM orders GROUP BY city")
 
 | to get | use |
@@ -35,7 +35,7 @@ from factwalk.graphs.view.errors import (
 from factwalk.graphs.view.holders import Holder
 from factwalk.graphs.view.names import (
     CheckedStatement,
-    Source,
+    RowSource,
     column_of,
     conjuncts,
     own_nodes,
@@ -48,7 +48,7 @@ from factwalk.graphs.view.names import (
 from factwalk.graphs.view.row_keys import is_aggregate, is_grouped
 from factwalk.graphs.view.schema import Column, Schema, Table
 from factwalk.graphs.view.sentence import reading
-from factwalk.graphs.view.view import Rows, View
+from factwalk.graphs.view.view import Rows, TableView
 
 __all__ = [
     "AmbiguousColumn",
@@ -58,13 +58,13 @@ __all__ = [
     "Holder",
     "OverLimit",
     "QueryError",
+    "RowSource",
     "Rows",
     "Schema",
-    "Source",
     "Table",
+    "TableView",
     "UnknownColumn",
     "UnknownTable",
-    "View",
     "column_of",
     "conjuncts",
     "is_aggregate",

@@ -3,7 +3,7 @@
 from typing import Any
 
 from factwalk.graphs.view.figures import cell_text
-from factwalk.graphs.view.view import View
+from factwalk.graphs.view.view import TableView
 from factwalk.graphs.vocabulary import NAME_PROPERTIES, is_iri
 from factwalk.text import counted, printable, shorten
 
@@ -12,7 +12,7 @@ _WIDTH = 36
 NO_TABLES = "This graph has no tables: its back end lists neither types nor nodes."
 
 
-def listing(view: View) -> dict[str, Any]:
+def listing(view: TableView) -> dict[str, Any]:
     """The schema as JSON."""
     described = view.schema.to_json()
     for table, entry in zip(view.schema.tables, described["tables"], strict=True):

@@ -28,7 +28,7 @@ class Output(Shared):
 
 
 @dataclass(eq=False)
-class Source(Shared):
+class RowSource(Shared):
     """One entry of a FROM clause: a table of the view, or a subquery."""
 
     alias: str
@@ -69,7 +69,7 @@ class CheckedStatement:
         return named
 
 
-def source_of(node: exp.Expr) -> Source | None:
+def source_of(node: exp.Expr) -> RowSource | None:
     """The FROM entry that a resolved table is, or that a resolved column belongs to."""
     return node.meta.get("source")
 
@@ -84,7 +84,7 @@ def column_of(node: exp.Expr) -> Column | None:
     return output.column if output else None
 
 
-def sources_of(select: exp.Expr) -> list[Source]:
+def sources_of(select: exp.Expr) -> list[RowSource]:
     return [source for entry in entries(select) if (source := source_of(entry))]
 
 
@@ -140,7 +140,7 @@ def parse(sql: str) -> exp.Query:
     return trees[0]
 
 
-def reference(source: Source, output: Output) -> exp.Column:
+def reference(source: RowSource, output: Output) -> exp.Column:
     node = exp.Column(this=identifier(output.name), table=identifier(source.alias))
     node.meta.update(source=source, output=output)
     return node

@@ -12,10 +12,10 @@ from factwalk.graphs.base import Graph
 from factwalk.graphs.plans import Comparison, Condition, Direction, Follow, Plan, SetPlan, Start
 from factwalk.graphs.terms import Kind, Literal, Node
 from factwalk.graphs.view.cells import typed
-from factwalk.graphs.view.names import Source, column_of, conditions_of, source_of, sources_of
+from factwalk.graphs.view.names import RowSource, column_of, conditions_of, source_of, sources_of
 from factwalk.graphs.view.provenance import Support
 from factwalk.graphs.view.row_keys import is_grouped
-from factwalk.graphs.view.view import Rows, View
+from factwalk.graphs.view.view import Rows, TableView
 
 # Above this, trying a plan would take longer than the query did.
 _MOST_ROWS_TRIED = 50_000
@@ -32,7 +32,9 @@ class _Untranslatable(Exception):
     """Plans cannot say this."""
 
 
-def program(view: View, result: Rows, support: Support, asked: int, values: Sequence[str]) -> Plan | None:
+def program(
+    view: TableView, result: Rows, support: Support, asked: int, values: Sequence[str]
+) -> Plan | None:
     """A plan that gives `values`, which are those of column `asked`. Failing that, the rows they rest on."""
     tree = result.statement.tree
     while isinstance(tree, exp.SetOperation):
@@ -59,7 +61,7 @@ def program(view: View, result: Rows, support: Support, asked: int, values: Sequ
     return rows[0]
 
 
-def _row_plans(select: exp.Expr, anchor: Source, support: Support) -> Iterator[SetPlan]:
+def _row_plans(select: exp.Expr, anchor: RowSource, support: Support) -> Iterator[SetPlan]:
     """The anchor's rows that pass: by the query's conditions where plans can say them, then by name."""
     joins = select.args.get("joins") or ()
     tests = [test for part in (*joins, select) for test in conditions_of(part)]
@@ -71,7 +73,7 @@ def _row_plans(select: exp.Expr, anchor: Source, support: Support) -> Iterator[S
     yield Start(tuple(dict.fromkeys(support.nodes.get(anchor, ()))))
 
 
-def _rows(source: Source, tests: list[exp.Expr]) -> SetPlan:
+def _rows(source: RowSource, tests: list[exp.Expr]) -> SetPlan:
     """Takes the tests that it has used out of the list."""
     if source.table is None or source.table.relation:
         raise _Untranslatable
@@ -94,7 +96,7 @@ def _rows(source: Source, tests: list[exp.Expr]) -> SetPlan:
     return plan
 
 
-def _sources(test: exp.Expr) -> set[Source | None]:
+def _sources(test: exp.Expr) -> set[RowSource | None]:
     return set(map(source_of, test.find_all(exp.Column)))
 
 
@@ -133,7 +135,7 @@ def _filter(rows: SetPlan, side: exp.Expr, comparison: Comparison, value: exp.Ex
     return plans.Filter(rows, plans.Property(column.relation), (Condition(comparison, literal),))
 
 
-def _endings(rows: SetPlan, anchor: Source, projection: exp.Expr) -> Iterator[Plan]:
+def _endings(rows: SetPlan, anchor: RowSource, projection: exp.Expr) -> Iterator[Plan]:
     folded = isinstance(projection, exp.Count | exp.Sum | exp.Avg | exp.Min | exp.Max)
     inner = projection.this if folded else projection
     inner = inner.expressions[0] if isinstance(inner, exp.Distinct) else inner

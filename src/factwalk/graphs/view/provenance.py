@@ -13,10 +13,10 @@ from factwalk.graphs.plans import Direction, Follow, Start
 from factwalk.graphs.terms import Fact, Literal, Node, Relation
 from factwalk.graphs.view.cells import Cell, Records
 from factwalk.graphs.view.errors import QueryError
-from factwalk.graphs.view.names import Source, column_of, is_query, own_nodes, source_of, sources_of
+from factwalk.graphs.view.names import RowSource, column_of, is_query, own_nodes, source_of, sources_of
 from factwalk.graphs.view.row_keys import is_aggregate, is_grouped, row_keys, trace_keys, with_keys
 from factwalk.graphs.view.schema import Column, Table
-from factwalk.graphs.view.view import Rows, View
+from factwalk.graphs.view.view import Rows, TableView
 
 ROWS_SHOWN = 200
 _SECONDS = 10.0
@@ -30,10 +30,10 @@ class Support:
 
     facts: list[Fact] = field(default_factory=list)
     partial: bool = False
-    nodes: dict[Source, list[Node]] = field(default_factory=dict)
+    nodes: dict[RowSource, list[Node]] = field(default_factory=dict)
 
 
-def support(view: View, result: Rows) -> Support:
+def support(view: TableView, result: Rows) -> Support:
     """The named cells of the rows that the result rests on. Where no row passes, those that were checked."""
     statement, graph = result.statement, view.graph
     tracer = _Tracer(view)
@@ -43,7 +43,7 @@ def support(view: View, result: Rows) -> Support:
         except QueryError:
             tracer.partial = True
     found = Support(partial=tracer.partial)
-    named = defaultdict[Source | None, list[Column]](list)
+    named = defaultdict[RowSource | None, list[Column]](list)
     for node in statement.tree.find_all(exp.Column, bfs=False):
         if (column := column_of(node)) and not _is_joined_to(node):
             named[source_of(node)].append(column)
@@ -78,12 +78,12 @@ def _without_bare_names(facts: list[Fact], naming: set[Relation | None]) -> list
 class _Tracer:
     """Runs each FROM and WHERE again, for the numbers of the rows."""
 
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: TableView) -> None:
         self._view = view
         self._parameters: dict[str, Any] = {}
         self._open: list[exp.Expr] = []
-        self.rows = defaultdict[Source, dict[int, None]](dict)
-        self.checked = defaultdict[Source, dict[int, None]](dict)
+        self.rows = defaultdict[RowSource, dict[int, None]](dict)
+        self.checked = defaultdict[RowSource, dict[int, None]](dict)
         self.partial = False
 
     def query(self, query: exp.Expr, wanted: _Values | None, keys: _Values | None = None) -> None:
@@ -172,7 +172,7 @@ class _Tracer:
         rows.where(*conditions, copy=False).limit(limit, copy=False)
         return self._fetch(rows, select, limit)
 
-    def _correlated(self, select: exp.Expr, outer: list[Source]) -> _Values:
+    def _correlated(self, select: exp.Expr, outer: list[RowSource]) -> _Values:
         """A subquery's rows for the outer rows that passed, by joining the two."""
         aliases = {source.alias.lower() for source in sources_of(select)}
         if not all(
@@ -190,7 +190,7 @@ class _Tracer:
                 for source, place in zip(sources, row, strict=True):
                     self.checked[source] |= {cast(int, place): None} if place else {}
 
-    def _check(self, source: Source) -> None:
+    def _check(self, source: RowSource) -> None:
         first = exp.select(*row_keys(source)).from_(_entry(source))
         rows = self._view.fetch(first, {}, CHECKED_SHOWN, _SECONDS)
         self.checked[source] |= dict.fromkeys(row for (row,) in rows)
@@ -228,7 +228,7 @@ def _copied(part: Any) -> Any:
     return [item.copy() for item in part] if isinstance(part, list) else part and part.copy()
 
 
-def _entry(source: Source) -> exp.Table:
+def _entry(source: RowSource) -> exp.Table:
     return exp.table_(
         cast(Table, source.table).name, db="main", alias=exp.to_identifier(source.alias, True), quoted=True
     )
@@ -241,7 +241,7 @@ def _is_source(query: exp.Expr) -> bool:
     return isinstance(holder, exp.From | exp.Join | exp.CTE)
 
 
-def _outer_source(column: exp.Column, select: exp.Expr) -> Source | None:
+def _outer_source(column: exp.Column, select: exp.Expr) -> RowSource | None:
     source = source_of(column)
     inner = [s for part in select.find_all(exp.Select) for s in sources_of(part)]
     return None if source in inner else source

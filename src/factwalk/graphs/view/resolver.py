@@ -14,7 +14,7 @@ from factwalk.graphs.view.names import (
     ONLY_SELECT,
     CheckedStatement,
     Output,
-    Source,
+    RowSource,
     column_of,
     entries,
     identifier,
@@ -52,7 +52,7 @@ def resolve(query: str | exp.Expr, schema: Schema) -> CheckedStatement:
 
 @dataclass
 class _Scope:
-    sources: list[Source]
+    sources: list[RowSource]
     outer: "_Scope | None"
     aliases: dict[str, exp.Expr] = field(default_factory=dict)
 
@@ -115,12 +115,12 @@ class _Resolver:
                         self._names(part, scope, ctes)
         return outputs
 
-    def _source(self, entry: exp.Expr, outer: _Scope | None, ctes: _Ctes) -> Source:
+    def _source(self, entry: exp.Expr, outer: _Scope | None, ctes: _Ctes) -> RowSource:
         if isinstance(entry, exp.Table):
             source = self._table(entry, ctes)
         elif isinstance(entry, exp.Values | exp.Subquery):
             self._unnamed += 1
-            source = Source(entry.alias or f"subquery_{self._unnamed}", [])
+            source = RowSource(entry.alias or f"subquery_{self._unnamed}", [])
             if isinstance(entry, exp.Values):
                 self._names(entry, _Scope([], outer), ctes)
                 width = len(entry.expressions[0].expressions)
@@ -135,7 +135,7 @@ class _Resolver:
         entry.meta["source"] = source
         return source
 
-    def _table(self, entry: exp.Table, ctes: _Ctes) -> Source:
+    def _table(self, entry: exp.Table, ctes: _Ctes) -> RowSource:
         name = entry.name if isinstance(entry.this, exp.Identifier) else sql_of(entry.this)
         if not entry.db and name.lower() in ctes:
             query, names = ctes[name.lower()]
@@ -144,14 +144,14 @@ class _Resolver:
                 renamed = [
                     Output(n, o.column, o.expression, True) for n, o in zip(names, outputs, strict=False)
                 ]
-                return Source(entry.alias or name, renamed or outputs, query=query)
+                return RowSource(entry.alias or name, renamed or outputs, query=query)
         table = self._schema.table(name) if entry.db.lower() in ("", "main") else None
         if table is None:
             tables = f"It has: {_listed(self._schema.tables)}." if self._schema.tables else "It has none."
             raise UnknownTable(f"The view has no table {_quoted(name)}. {tables}", name)
         entry.set("this", identifier(table.name))
         entry.set("db", exp.to_identifier("main") if table.name.lower() in ctes else None)
-        return Source(entry.alias or table.name, [Output(c.name, c) for c in table.columns], table)
+        return RowSource(entry.alias or table.name, [Output(c.name, c) for c in table.columns], table)
 
     def _names(self, root: exp.Expr, scope: _Scope, ctes: _Ctes) -> None:
         if is_query(root):
@@ -209,7 +209,7 @@ class _Resolver:
             key = ordered.this.this if isinstance(ordered.this, exp.Collate) else ordered.this
             if isinstance(key, exp.Literal):
                 continue
-            named = Source("", outputs).output(key.name) if isinstance(key, exp.Column) else None
+            named = RowSource("", outputs).output(key.name) if isinstance(key, exp.Column) else None
             if named is None:
                 text = key.name or sql_of(key)
                 raise UnknownColumn(f"The combined result has no column {_quoted(text)} to order by.", text)
@@ -229,7 +229,7 @@ def _flatten_joins(select: exp.Select) -> None:
             entry = entry.replace(inner)
 
 
-def _unmatchable(select: exp.Select) -> list[Source]:
+def _unmatchable(select: exp.Select) -> list[RowSource]:
     """The sources whose columns an outer join may leave empty."""
     found, sources = [], sources_of(select)
     for at, join in enumerate(select.args.get("joins") or (), 1):
@@ -238,7 +238,7 @@ def _unmatchable(select: exp.Select) -> list[Source]:
     return found
 
 
-def _called(qualifier: str, sources: Sequence[Source]) -> Sequence[Source]:
+def _called(qualifier: str, sources: Sequence[RowSource]) -> Sequence[RowSource]:
     if not qualifier:
         return sources
     return [source for source in sources if source.alias.lower() == qualifier.lower()] or [
@@ -246,7 +246,7 @@ def _called(qualifier: str, sources: Sequence[Source]) -> Sequence[Source]:
     ]
 
 
-def _spell_out_using(join: exp.Join, sources: list[Source]) -> None:
+def _spell_out_using(join: exp.Join, sources: list[RowSource]) -> None:
     *earlier, right = sources
     names = [name.name for name in join.args.get("using") or ()]
     if join.method.upper() == "NATURAL":
@@ -268,7 +268,7 @@ def _spell_out_using(join: exp.Join, sources: list[Source]) -> None:
         join.set("on", exp.and_(*conditions))
 
 
-def _in_star(output: Output, source: Source) -> bool:
+def _in_star(output: Output, source: RowSource) -> bool:
     return not (source.table and output.column and not output.column.starred)
 
 
@@ -346,7 +346,7 @@ def _is_text(node: exp.Column) -> bool:
     return bool(beside)
 
 
-def _unknown_column(name: str, qualifier: str, sources: Sequence[Source]) -> UnknownColumn:
+def _unknown_column(name: str, qualifier: str, sources: Sequence[RowSource]) -> UnknownColumn:
     near = _called(qualifier, sources)
     if near:
         listed = " ".join(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sqlglot import exp
 
-from factwalk.graphs.view.names import Source, own_nodes, reference, sources_of
+from factwalk.graphs.view.names import RowSource, own_nodes, reference, sources_of
 
 _AGGREGATES = ("total", "stdev", "var_samp", "var_pop", "json_group_array", "json_group_object")
 
@@ -23,7 +23,7 @@ def is_grouped(select: exp.Expr) -> bool:
     return bool(select.args.get("group")) or any(map(is_aggregate, own_nodes(select)))
 
 
-def row_keys(source: Source) -> list[exp.Expr]:
+def row_keys(source: RowSource) -> list[exp.Expr]:
     """A table's row is known by its number, and a subquery's by its values."""
     if source.table:
         return [exp.column("_rowid_", source.alias, quoted=True)]

@@ -8,7 +8,7 @@ from factwalk.graphs.terms import Kind
 from factwalk.graphs.view.cures import is_date
 from factwalk.graphs.view.names import (
     CheckedStatement,
-    Source,
+    RowSource,
     column_of,
     conditions_of,
     output_of,
@@ -159,7 +159,7 @@ class _Words:
                 conditions += own
         return text, conditions
 
-    def _source(self, source: Source, select: exp.Expr | None) -> str:
+    def _source(self, source: RowSource, select: exp.Expr | None) -> str:
         if source.table is None:
             return f"({self.query(source.query)})" if source.query else "the values given"
         same = [other for other in (sources_of(select) if select else ()) if other.table is source.table]

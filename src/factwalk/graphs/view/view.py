@@ -67,7 +67,7 @@ _kept = WeakKeyDictionary[Version, _Kept]()
 _kept_lock = threading.Lock()
 
 
-class View:
+class TableView:
     """Make one for each snapshot of a graph. Views of one version share what they have loaded."""
 
     def __init__(self, graph: Graph) -> None:

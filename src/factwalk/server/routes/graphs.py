@@ -7,7 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 
 from factwalk.graphs.plans import Direction
-from factwalk.graphs.view import View
+from factwalk.graphs.view import TableView
 from factwalk.graphs.view.description import listing
 from factwalk.server import schemas
 from factwalk.server.exploration import neighbourhoods
@@ -37,7 +37,7 @@ def graph_routes(service: Service) -> APIRouter:
     @router.get("/schema", response_model=schemas.Schema)
     def describe_tables(graph: str) -> Response:
         """The graph as tables."""
-        return json_response(service.graph(graph).described("schema", lambda view: listing(View(view))))
+        return json_response(service.graph(graph).described("schema", lambda view: listing(TableView(view))))
 
     @router.post("/query", response_model=schemas.QueryAnswer)
     async def query_tables(graph: str, body: schemas.Query, request: Request) -> Response:

@@ -8,7 +8,7 @@ from sqlglot import exp
 
 from factwalk.answering.query.clues import Clue
 from factwalk.answering.query.links import LinkHop
-from factwalk.graphs.view import Cell, Column, QueryError, Rows, Source, Table, View, reference
+from factwalk.graphs.view import Cell, Column, QueryError, Rows, RowSource, Table, TableView, reference
 
 
 class Unsound(QueryError):
@@ -23,7 +23,7 @@ class Lacking(QueryError):
 class Binding:
     """One query on its way. `said` is all that the user has written, with the queries of earlier answers."""
 
-    view: View
+    view: TableView
     said: str
     clues: Sequence[Clue]
     # Asked where a join repeats a table's rows: does the question count each of them once?
@@ -63,7 +63,7 @@ def entries(select: exp.Select) -> Iterator[exp.Expr]:
     return (clause.this for clause in [select.args.get("from_"), *joins_of(select)] if clause)
 
 
-def column_in(source: Source, column: Column) -> exp.Column:
+def column_in(source: RowSource, column: Column) -> exp.Column:
     return reference(source, next(output for output in source.outputs if output.column is column))
 
 

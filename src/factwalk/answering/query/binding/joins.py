@@ -13,7 +13,7 @@ from factwalk.answering.query.binding.context import (
     selects,
 )
 from factwalk.answering.query.links import Route, shortest_routes
-from factwalk.graphs.view import Column, Source, column_of, own_nodes, source_of, sources_of
+from factwalk.graphs.view import Column, RowSource, column_of, own_nodes, source_of, sources_of
 from factwalk.graphs.view.schema import Shown
 
 # Two columns without a link can be joined if this share of one's values are among the other's.
@@ -59,7 +59,7 @@ def _bind_pair(left: exp.Expr, right: exp.Expr, binding: Binding, join: exp.EQ |
         join.replace(_along(route, near, far, join))
 
 
-def _keys(*sources: Source) -> list[Column]:
+def _keys(*sources: RowSource) -> list[Column]:
     return [column for source in sources if source.table for column in source.table.key]
 
 
@@ -99,7 +99,7 @@ def _share(column: Column, among: Column, binding: Binding) -> float:
     return len(binding.rows(found, len(values))) / len(values) if values else 1.0
 
 
-def _along(route: Route, near: Source, far: Source, place: exp.Expr) -> exp.Expr:
+def _along(route: Route, near: RowSource, far: RowSource, place: exp.Expr) -> exp.Expr:
     """The condition that ends `route` at `far`. The tables on the way are joined in before it is needed."""
     select, name = place.parent_select, near.alias
     if len(route) > 1:

@@ -3,7 +3,7 @@
 from sqlglot import exp
 
 from factwalk.answering.query.binding.context import Binding, Unsound, entries, joins_of
-from factwalk.graphs.view import Source, conjuncts, is_aggregate, own_nodes, source_of, sources_of
+from factwalk.graphs.view import RowSource, conjuncts, is_aggregate, own_nodes, source_of, sources_of
 from factwalk.graphs.view.names import output_of
 from factwalk.graphs.view.row_keys import row_keys
 from factwalk.settings import QUERY_SECONDS
@@ -57,7 +57,7 @@ def _different(cell: exp.Expr) -> exp.Expr:
     return exp.Count(this=exp.Distinct(expressions=[cell.copy()]))
 
 
-def _repeats(select: exp.Select, source: Source, binding: Binding) -> bool:
+def _repeats(select: exp.Select, source: RowSource, binding: Binding) -> bool:
     row = row_keys(source)[0]
     return bool(joins_of(select)) and _in_some_group(select, exp.Count(this=row) > _different(row), binding)
 

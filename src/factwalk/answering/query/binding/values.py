@@ -18,7 +18,7 @@ from factwalk.answering.query.binding.context import (
 from factwalk.answering.query.links import Route, shortest_routes
 from factwalk.answering.query.outline import has_few_values, literal, telling_values
 from factwalk.graphs.terms import Kind
-from factwalk.graphs.view import Cell, Column, Source, Table, column_of, own_nodes, source_of, sources_of
+from factwalk.graphs.view import Cell, Column, RowSource, Table, column_of, own_nodes, source_of, sources_of
 from factwalk.graphs.view.figures import cell_text
 from factwalk.graphs.view.schema import Shown
 from factwalk.text import search_key, words
@@ -204,7 +204,9 @@ def _is_to_one(route: Route) -> bool:
     return all(hop.is_to_one for hop in route)
 
 
-def _reach(home: Column, column: Column, source: Source, select: exp.Select, binding: Binding) -> exp.Column:
+def _reach(
+    home: Column, column: Column, source: RowSource, select: exp.Select, binding: Binding
+) -> exp.Column:
     if present := [other for other in sources_of(select) if other.table is home.table]:
         return column_in(present[0], home)
     name = source.alias
