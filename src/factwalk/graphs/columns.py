@@ -4,9 +4,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
 from typing import NamedTuple
 
+from factwalk.graphs.batches import batches
 from factwalk.graphs.plans import Direction
 from factwalk.graphs.primitives import Primitives
 from factwalk.graphs.terms import Fact, Kind, Literal, Node, Relation, Term
@@ -86,23 +86,23 @@ def cells(graph: Primitives, nodes: Sequence[Node], relation: Relation, qualifie
 
 def subjects(graph: Primitives, relation: Relation, limit: int) -> Handles:
     found: dict[Handle, None] = {}
-    nodes = iter(graph.all_nodes())
-    while len(found) <= limit and (some := list(islice(nodes, NODES_AT_ONCE))):
+    for some in batches(graph.all_nodes(), NODES_AT_ONCE):
         found |= dict.fromkeys(fact.subject for fact in graph.follow(some, relation, Direction.OUT))
+        if len(found) > limit:
+            break
     return Handles.first(list(found), limit)
 
 
 def surveyed(graph: Primitives, type: str, terms: Sequence[Term]) -> list[Use]:
     steps = defaultdict[tuple[Relation, Direction], list[Fact]](list)
-    for start in range(0, len(terms), NODES_AT_ONCE):
-        some = terms[start : start + NODES_AT_ONCE]
+    for some in batches(terms, NODES_AT_ONCE):
         for relation, way in graph.relations(some):
             if way is not Direction.IN:
                 steps[relation, way] += dict.fromkeys(graph.follow(some, relation, Direction.OUT))
     return [use_of(type, way, facts, len(facts), False) for (_, way), facts in steps.items() if facts]
 
 
-def _is_numeral(term: Term) -> bool:
+def is_numeral(term: Term) -> bool:
     return isinstance(term, Literal) and term.kind is Kind.TEXT and _NUMERAL.fullmatch(term.text) is not None
 
 
@@ -122,5 +122,5 @@ def use_of(type: str, way: Direction, facts: Sequence[Fact], count: int, several
         Counter(type for end in ends for type in end.types),
         dict(qualifiers),
         way is Direction.BOTH,
-        sum(_is_numeral(fact.object) for fact in facts) if len(facts) == count else 0,
+        sum(is_numeral(fact.object) for fact in facts) if len(facts) == count else 0,
     )

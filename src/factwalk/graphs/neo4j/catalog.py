@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from factwalk.graphs.batches import batches
 from factwalk.graphs.neo4j.connection import Connection
 from factwalk.graphs.neo4j.cypher import Parameters, is_plain
 from factwalk.graphs.terms import Node
@@ -121,16 +122,16 @@ class Neo4jCatalog:
     def indexed(self, label: str) -> list[str]:
         return [key for index in self.text_indexes if label in index.labels for key in index.keys]
 
+    def is_searched_by_index_alone(self, label: str) -> bool:
+        return bool(self.indexed(label)) and self.labels[label] > SCANNED_NODES
+
     def advice(self) -> list[str]:
         notes = []
         if labels := [label for label in self.labels if self.unindexed(label)]:
             keys = dict.fromkeys(key for label in labels for key in self.unindexed(label))
             name = "factwalk_text" + (f"_{len(self.text_indexes) + 1}" if self.text_indexes else "")
-            left_out = [
-                label for label in labels if self.labels[label] > SCANNED_NODES and self.indexed(label)
-            ]
             effect = "so a search reads their nodes one by one"
-            if left_out:
+            if left_out := list(filter(self.is_searched_by_index_alone, labels)):
                 effect += f", and leaves them out for {', '.join(left_out)}"
             notes.append(
                 f"No full-text index covers some text properties, {effect}. This would create one: "
@@ -168,11 +169,11 @@ def read_catalog(connection: Connection, name_property: str | None) -> Neo4jCata
 
 def _for_each(connection: Connection, labels: Sequence[str], query: Callable[[str], str]) -> Iterator[Any]:
     """(label, found) rows of a query that starts from a label's nodes, `n`."""
-    for start in range(0, len(labels), _LABELS_AT_ONCE):
+    for some in batches(labels, _LABELS_AT_ONCE):
         parameters = Parameters()
         parts = [
             f"{query(_nodes(label, parameters))} RETURN {parameters.bind(label)} AS label, found"
-            for label in labels[start : start + _LABELS_AT_ONCE]
+            for label in some
         ]
         yield from connection.rows(" UNION ALL ".join(parts), parameters)
 

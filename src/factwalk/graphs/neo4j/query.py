@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Protocol, assert_never
 
 from factwalk.graphs import plans
+from factwalk.graphs.base import EVERYTHING
 from factwalk.graphs.evaluator import followed_step
 from factwalk.graphs.neo4j import cypher
 from factwalk.graphs.neo4j.catalog import Neo4jCatalog
@@ -54,12 +55,8 @@ class CypherQuery:
     def members(self, plan: SetPlan, *, checked: bool = True) -> MemberList:
         """Unless `checked`, the list may have values that the graph lacks, which saves looking for them."""
         if (plan, checked) not in self._members:
-            if (known := self.context.results.get(plan)) is not None:
-                members = self.listed(known)
-            elif isinstance(plan, Start):
-                members = self.listed(self.context.held(plan.terms) if checked else plan.terms)
-            else:
-                members = self._defined(plan, checked)
+            known = self.context.results.get(plan)
+            members = self._defined(plan, checked) if known is None else self.listed(known)
             self._members[plan, checked] = members
         return self._members[plan, checked]
 
@@ -81,7 +78,7 @@ class CypherQuery:
     def _defined(self, plan: SetPlan, checked: bool) -> MemberList:
         match plan:
             case Start():
-                return self.members(plan, checked=checked)
+                return self.listed(self.context.held(plan.terms) if checked else plan.terms)
             case plans.OfType():
                 return self.define(
                     RowClauses(self.parameters.labelled("n", plan.type), (), True), "collect(n)"
@@ -126,7 +123,7 @@ class CypherQuery:
             WITH member, max({1 if plan.largest else -1} * {cypher.magnitude("value")} + 0.0) AS score
             WHERE score IS NOT NULL WITH member, score ORDER BY score DESC, {cypher.order("member")}
             WITH collect({{term: member, score: score}}) AS ranked
-            WITH ranked, last(ranked[..{self.bind(min(plan.n, 2**31 - 1))}]) AS worst"""
+            WITH ranked, last(ranked[..{self.bind(min(plan.n, EVERYTHING))}]) AS worst"""
         return self.define(rows._replace(text=text), "[x IN ranked WHERE x.score >= worst.score | x.term]")
 
     def readings(self, source: SetPlan, measure: Measure) -> RowClauses:
@@ -186,9 +183,8 @@ class CypherQuery:
         return math.inf if known is None else len(known)
 
     def _qualified(self, hops: RowClauses, step: Follow) -> RowClauses:
-        for key in dict(step.where):
-            meets = self._meets("value", [condition for name, condition in step.where if name == key])
-            test = f"any(value IN {self._qualifier(key)} WHERE {meets})"
+        for key, conditions in step.conditions_by_key.items():
+            test = f"any(value IN {self._qualifier(key)} WHERE {self._meets('value', conditions)})"
             hops = hops._replace(text=f"{hops.text} WITH {_HOP} WHERE {test}")
         return hops
 
@@ -232,8 +228,8 @@ class CypherQuery:
 
     def _holds(self, term: str, condition: Condition) -> str:
         value = condition.value
-        if isinstance(value, Literal) and value.magnitude is not None:
-            return f"({cypher.magnitude(term)}) {condition.comparison} {self.bind(value.magnitude)}"
+        if condition.bound is not None:
+            return f"({cypher.magnitude(term)}) {condition.comparison} {self.bind(condition.bound)}"
         if condition.comparison is not Comparison.EQUAL:
             return "false"
         if isinstance(value, Literal):

@@ -4,23 +4,24 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import fields, is_dataclass, replace
 from functools import reduce
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar, cast
 from weakref import WeakKeyDictionary
 
 from factwalk.graphs import plans
-from factwalk.graphs.base import Graph, Match, Offer, Origin, Result, Stats
+from factwalk.graphs.base import EVERYTHING, Graph, Match, Offer, Origin, Result, Stats
+from factwalk.graphs.batches import batches
 from factwalk.graphs.catalogue import TableEntry
-from factwalk.graphs.columns import ColumnCells, Handle, Handles, Use, Version
+from factwalk.graphs.columns import NODES_AT_ONCE, ColumnCells, Handle, Handles, Use, Version
 from factwalk.graphs.overlay.checks import hides_nothing, unmatched
+from factwalk.graphs.overlay.config import Overlay, means
 from factwalk.graphs.overlay.copies import NAME, CopiedNames
-from factwalk.graphs.overlay.nodes import EVERYTHING, Masks, ShownNodes, hides_types
-from factwalk.graphs.overlay.table import Overlay, means
+from factwalk.graphs.overlay.nodes import Masks, ShownNodes, hides_types
 from factwalk.graphs.plans import Comparison, Condition, Direction, Follow, Plan, SetPlan, Start
 from factwalk.graphs.terms import Fact, Kind, Literal, Node, Relation, Term
 from factwalk.graphs.vocabulary import last_part
-from factwalk.text import search_key, words
+from factwalk.text import search_key
 
 _Part = TypeVar("_Part")
 
@@ -30,7 +31,6 @@ _SOME = (Condition(Comparison.GREATER, Literal.of_number(0)),)
 # Hidden values may fill the first places of a search.
 _SPARE_MATCHES = 200
 _NAMESAKES = 2000
-_NODES_AT_ONCE = 1000
 
 
 class OverlaidGraph(Graph):
@@ -103,7 +103,7 @@ class OverlaidGraph(Graph):
 
     def word_counts(self, words: Sequence[str]) -> Mapping[str, int]:
         counts = self._graph.word_counts(words)
-        known = _words_of(other for _, other in self._synonyms())
+        known = {word for _, other in self._synonyms() for word in search_key(other).split()}
         return {word: count + (word in known) for word, count in counts.items()}
 
     def nodes(self, ids: Sequence[str]) -> list[Node]:
@@ -301,9 +301,8 @@ class OverlaidGraph(Graph):
         return found
 
     def _batches(self) -> Iterator[SetPlan]:
-        nodes = iter(self._graph.all_nodes())
-        while batch := tuple(islice(nodes, _NODES_AT_ONCE)):
-            yield Start(batch)
+        for some in batches(self._graph.all_nodes(), NODES_AT_ONCE):
+            yield Start(tuple(some))
 
     def _synonyms(self) -> Iterator[tuple[str, str]]:
         return ((stored, other) for stored, others in self._overlay.synonyms.items() for other in others)
@@ -403,7 +402,3 @@ def _term(term: Term, nodes: ShownNodes) -> Term:
 
 def _terms_of(facts: Iterable[Fact]) -> Iterator[Term]:
     return (t for fact in facts for t in (fact.subject, fact.object, *(v for _, v in fact.qualifiers)))
-
-
-def _words_of(texts: Iterable[str]) -> set[str]:
-    return {word for text in texts for word in words(text)}

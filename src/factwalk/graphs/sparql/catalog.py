@@ -1,12 +1,12 @@
 """What an endpoint's nodes and predicates are called."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
 
 from factwalk.graphs import vocabulary
+from factwalk.graphs.batches import batches
 from factwalk.graphs.sparql.endpoint import Endpoint, integer
 from factwalk.graphs.sparql.spellings import Spellings
 from factwalk.graphs.sparql.statements import PREDICATE, SUBJECT, Statements
@@ -27,13 +27,11 @@ from factwalk.graphs.terms import Node, Relation, Term
 from factwalk.graphs.vocabulary import last_part, name_from_id
 from factwalk.graphs.xsd import typed_literal
 
-_T = TypeVar("_T")
-
 # The properties of a larger graph are judged by this many of its literals.
 LITERALS_SAMPLED = 200_000
 _EDGES_SAMPLED = 2000
 _MOST_CLASSES = 2000
-_TERMS_AT_ONCE = 499
+TERMS_AT_ONCE = 499  # a round number of rows would have to be checked for a cap
 
 
 @dataclass(frozen=True)
@@ -51,10 +49,6 @@ class ResourceLabels:
     name: str | None
     aliases: tuple[str, ...]
     classes: tuple[Rdf, ...]
-
-
-def batches(items: Sequence[_T], size: int = _TERMS_AT_ONCE) -> Iterator[Sequence[_T]]:
-    return (items[start : start + size] for start in range(0, len(items), size))
 
 
 class SparqlCatalog:
@@ -94,7 +88,7 @@ class SparqlCatalog:
     def relations(self, predicates: Iterable[str]) -> dict[str, Relation]:
         """Predicates that are not to be shown are left out."""
         predicates = list(dict.fromkeys(predicates))
-        for some in batches([p for p in predicates if p not in self._relations]):
+        for some in batches([p for p in predicates if p not in self._relations], TERMS_AT_ONCE):
             naming = one_of("?p", map(iri, (*vocabulary.LABELS, *vocabulary.ALTERNATIVE_LABELS)))
             wanted = values("?x", map(iri, some))
             rows = self.select(
@@ -104,7 +98,7 @@ class SparqlCatalog:
             )
             stated = _grouped(rows)
             for predicate in some:
-                described = _description(self, stated[predicate])
+                described = self._labels(stated[predicate])
                 name = described.name or last_part(predicate)
                 self._relations[predicate] = Relation(predicate, name, described.aliases)
         return {predicate: self._relations[predicate] for predicate in predicates}
@@ -158,9 +152,6 @@ class SparqlCatalog:
     def naming(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys((*self.chosen, *vocabulary.LABELS, *self.fallbacks)))
 
-    def name(self, properties: Iterable[tuple[str, Rdf]]) -> str | None:
-        return self.description(properties).name
-
     @cached_property
     def _classes(self) -> Mapping[str, Mapping[Rdf, int]]:
         rows = self.select(
@@ -170,8 +161,8 @@ class SparqlCatalog:
         )
         counts = {row["c"]: integer(row, "n") for row in rows if "c" in row}
         classes = defaultdict[str, dict[Rdf, int]](dict)
-        for kind, described in self._describe(list(counts)).items():
-            classes[described.name or self.unnamed(kind)][kind] = counts[kind]
+        for kind, name in self.class_names(list(counts)).items():
+            classes[name][kind] = counts[kind]
         return dict(classes)
 
     def types(self) -> Mapping[str, int]:
@@ -241,47 +232,41 @@ class SparqlCatalog:
         return _grouped(self.select(f"SELECT ?x ?p ?v {{ {pairs} ?x ?p ?v {wanted} }}"))
 
     def description(self, properties: Iterable[tuple[str, Rdf]]) -> ResourceLabels:
-        return _description(self, properties, self.chosen, self.fallbacks)
+        return self._labels(properties, self.chosen, self.fallbacks)
+
+    def _labels(
+        self, properties: Iterable[tuple[str, Rdf]], chosen: Sequence[str] = (), fallbacks: Sequence[str] = ()
+    ) -> ResourceLabels:
+        names, aliases, classes = [], [], []
+        for predicate, value in properties:
+            if value.kind == IRI and predicate in self.classifiers:
+                classes.append(value)
+            elif value.kind == LITERAL and value.value.strip():
+                text = typed_literal(value.value, value.datatype).text
+                rank = self.language_rank(value.language)
+                if predicate in chosen:
+                    names.append((0, rank, 0, text))
+                elif predicate in vocabulary.LABELS:
+                    names.append((1, rank, vocabulary.LABELS.index(predicate), text))
+                elif predicate in fallbacks:
+                    names.append((2, fallbacks.index(predicate), rank, text))
+                elif predicate in vocabulary.ALTERNATIVE_LABELS:
+                    aliases.append((rank, text))
+        return ResourceLabels(
+            min(names)[-1] if names else None,
+            tuple(dict.fromkeys(text for _, text in sorted(aliases))),
+            tuple(sorted(set(classes), key=lambda kind: kind.order)),
+        )
 
     def _describe(self, nodes: Sequence[Rdf]) -> dict[Rdf, ResourceLabels]:
         missing = [node for node in dict.fromkeys(nodes) if node not in self._descriptions]
         stated = {n.value: self.spellings.blanks.properties(n.value) for n in missing if n.kind == BLANK}
-        for some in batches([node for node in missing if node.kind == IRI]):
+        for some in batches([node for node in missing if node.kind == IRI], TERMS_AT_ONCE):
             predicates = (*self.naming, *self.classifiers)
             stated |= self.stated(values("?x", some), values("?p", map(iri, predicates)))
         for node in missing:
             self._descriptions[node] = self.description(stated.get(node.value, ()))
         return {node: self._descriptions[node] for node in nodes}
-
-
-def _description(
-    catalog: SparqlCatalog,
-    properties: Iterable[tuple[str, Rdf]],
-    chosen: Sequence[str] = (),
-    fallbacks: Sequence[str] = (),
-) -> ResourceLabels:
-    names, aliases, classes = [], [], []
-    for predicate, value in properties:
-        if value.kind == IRI and predicate in catalog.classifiers:
-            classes.append(value)
-        elif value.kind == LITERAL and value.value.strip():
-            text, rank = (
-                typed_literal(value.value, value.datatype).text,
-                catalog.language_rank(value.language),
-            )
-            if predicate in chosen:
-                names.append((0, rank, 0, text))
-            elif predicate in vocabulary.LABELS:
-                names.append((1, rank, vocabulary.LABELS.index(predicate), text))
-            elif predicate in fallbacks:
-                names.append((2, fallbacks.index(predicate), rank, text))
-            elif predicate in vocabulary.ALTERNATIVE_LABELS:
-                aliases.append((rank, text))
-    return ResourceLabels(
-        min(names)[-1] if names else None,
-        tuple(dict.fromkeys(text for _, text in sorted(aliases))),
-        tuple(sorted(set(classes), key=lambda kind: kind.order)),
-    )
 
 
 def _grouped(rows: Iterable[Row]) -> defaultdict[str, list[tuple[str, Rdf]]]:

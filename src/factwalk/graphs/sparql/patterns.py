@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from typing import assert_never
 
 from factwalk.graphs import plans
+from factwalk.graphs.base import EVERYTHING
 from factwalk.graphs.evaluator import followed_step
 from factwalk.graphs.plans import Condition, Direction, Follow, Measure, SetPlan
 from factwalk.graphs.sparql.catalog import SparqlCatalog
@@ -116,9 +117,8 @@ class Patterns:
             return f"{source} {catalog.edge(subject, predicate, object)} {target}"
         statement = statement or self.variable()
         about, tests = catalog.statements.about(subject, predicate, object, statement), []
-        for key in dict(step.where):
+        for key, conditions in step.conditions_by_key.items():
             value = self.variable()
-            conditions = [condition for name, condition in step.where if name == key]
             tests.append(f"{self._qualifier(statement, key, value)} {self._meets(conditions, value)}")
         return (
             f"{source} {about} {target} {' '.join(tests)} "
@@ -170,7 +170,7 @@ class Patterns:
     def top(self, plan: plans.Top, x: str, score: str) -> str:
         other, least = self.variable(), self.variable()
         best = f"""SELECT {other} {{ {self.scores(plan, self.variable(), other)} }}
-            ORDER BY DESC({other}) LIMIT {min(max(plan.n, 0), 2**31 - 1)}"""
+            ORDER BY DESC({other}) LIMIT {min(max(plan.n, 0), EVERYTHING)}"""
         return f"""{{ {{ SELECT (MIN({other}) AS {least}) {{ {{ {best} }} }} }}
             {self.scores(plan, x, score)} FILTER({score} >= {least}) }}"""
 
@@ -197,11 +197,11 @@ class Patterns:
     def _meets(self, conditions: Sequence[Condition], value: str) -> str:
         tests = []
         for condition in conditions:
-            wanted, comparison = condition.value, plans.Comparison(condition.comparison)
-            if isinstance(wanted, Literal) and wanted.magnitude is not None:
-                tests.append(f"FILTER({magnitude(value)} {comparison.value} {double(wanted.magnitude)})")
+            comparison = plans.Comparison(condition.comparison)
+            if condition.bound is not None:
+                tests.append(f"FILTER({magnitude(value)} {comparison.value} {double(condition.bound)})")
             elif comparison is plans.Comparison.EQUAL:
-                tests.append(f"FILTER({self._same(value, wanted)})")
+                tests.append(f"FILTER({self._same(value, condition.value)})")
             else:
                 tests.append(NOTHING)
         return " ".join(tests)

@@ -4,8 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
+from factwalk.graphs.batches import batches
 from factwalk.graphs.plans import Direction
-from factwalk.graphs.sparql.catalog import SparqlCatalog, batches
+from factwalk.graphs.sparql.catalog import SparqlCatalog
 from factwalk.graphs.sparql.endpoint import Endpoint, integer
 from factwalk.graphs.sparql.neighbours import Neighbours
 from factwalk.graphs.sparql.offers import HEAD, Step, Tally
@@ -77,7 +78,7 @@ class VirtuosoGraph(StepwiseGraph):
     string_types = ("", XSD + "string")
 
     def _survey(self, steps: Steps, members: Sequence[Term], samples: int) -> Mapping[Step, Tally]:
-        neighbours, counted = steps.neighbours, defaultdict[Step, Tally](lambda: Tally(0, 0))
+        neighbours, counted = steps.neighbours, defaultdict[Step, Tally](Tally)
         nodes = [member for member in members if isinstance(member, Node)]
         neighbours.survey([m for m in members if isinstance(m, Literal)], Direction.IN, neighbours.bound)
         for way in ways(Direction.BOTH):

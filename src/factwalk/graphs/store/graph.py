@@ -9,12 +9,14 @@ from pathlib import Path
 from typing import cast
 
 from factwalk.graphs import plans
-from factwalk.graphs.base import Graph, Match, Offer, Origin, Result, Stats
+from factwalk.graphs.base import EVERYTHING, Graph, Match, Offer, Origin, Result, Stats
+from factwalk.graphs.batches import batches
 from factwalk.graphs.catalogue import TableEntry
 from factwalk.graphs.columns import ColumnCells, Handle, Handles, Use, Version
 from factwalk.graphs.plans import Direction, Follow, Plan, SetPlan, Start
 from factwalk.graphs.store import columns
 from factwalk.graphs.store.backlog import await_backlog
+from factwalk.graphs.store.bulk import number
 from factwalk.graphs.store.by_value import ByValueQuery, count_passing
 from factwalk.graphs.store.catalogue import listed_tables
 from factwalk.graphs.store.database import cancellable, explained, open_store
@@ -59,8 +61,7 @@ class _SqlGraph(Graph):
 
     def word_counts(self, words: Sequence[str]) -> Mapping[str, int]:
         with self._call() as reader:
-            counts = word_counts(reader, words)
-        return {word: sum(counts.get(word, ())) for word in words}
+            return word_counts(reader, words)
 
     def nodes(self, ids: Sequence[str]) -> list[Node]:
         with self._call() as reader:
@@ -93,7 +94,7 @@ class _SqlGraph(Graph):
         return list(dict.fromkeys(steps))
 
     def follow(self, terms: Sequence[Term], relation: Relation, direction: Direction) -> list[Fact]:
-        return self.facts(Follow(Start(tuple(terms)), relation, direction), 2**62)
+        return self.facts(Follow(Start(tuple(terms)), relation, direction), EVERYTHING)
 
     def facts(self, step: Follow, limit: int = 10_000) -> list[Fact]:
         with self._call() as reader:
@@ -147,17 +148,17 @@ class _SqlGraph(Graph):
 
     def nodes_at(self, handles: Sequence[Handle]) -> list[Node]:
         nodes: list[Node] = []
-        for start in range(0, len(handles), columns.ROWS_AT_ONCE):
+        for some in batches(handles, columns.ROWS_AT_ONCE):
             with self._call() as reader:
-                nodes += reader.nodes(cast(list[int], handles[start : start + columns.ROWS_AT_ONCE]))
+                nodes += reader.nodes(cast(list[int], some))
         return nodes
 
     def column(
         self, rows: Sequence[Handle], relation: Relation, qualified: bool = False
     ) -> Iterator[ColumnCells]:
-        for start in range(0, len(rows), columns.ROWS_AT_ONCE):
+        for some in batches(rows, columns.ROWS_AT_ONCE):
             with self._call() as reader:
-                cells = columns.cells(reader, rows[start : start + columns.ROWS_AT_ONCE], relation, qualified)
+                cells = columns.cells(reader, some, relation, qualified)
             yield cells
 
     def members(self, type: str) -> Iterator[Node]:
@@ -187,7 +188,7 @@ class _SqlGraph(Graph):
             for name, edges, properties in rows:
                 relations[name] += edges + properties
             return Stats(
-                nodes=reader.number("SELECT count(*) FROM nodes"),
+                nodes=number(reader.db, "SELECT count(*) FROM nodes"),
                 edges=sum(row[1] for row in rows),
                 properties=sum(row[2] for row in rows),
                 relations=dict(relations.most_common()),

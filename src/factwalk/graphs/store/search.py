@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from factwalk.graphs.base import Match
+from factwalk.graphs.store.bulk import number
 from factwalk.graphs.store.reader import StoreReader
 from factwalk.graphs.store.schema import ALIAS, LITERAL, NAME, TEXT
 from factwalk.graphs.store.search_index import index_key, key_hash
@@ -32,7 +33,12 @@ class _Hit(NamedTuple):
     key: str
 
 
-def word_counts(reader: StoreReader, wanted: Iterable[str]) -> dict[str, tuple[int, int]]:
+def word_counts(reader: StoreReader, wanted: Sequence[str]) -> dict[str, int]:
+    counts = _counts_by_index(reader, wanted)
+    return {word: sum(counts.get(word, ())) for word in wanted}
+
+
+def _counts_by_index(reader: StoreReader, wanted: Iterable[str]) -> dict[str, tuple[int, int]]:
     """In how many names and in how many literals each word occurs. Unknown words are left out."""
     rows = reader.rows(
         "SELECT word, names, literals FROM words WHERE word IN (SELECT value FROM json_each(?))",
@@ -53,11 +59,11 @@ class NameSearch:
         self._reader = reader
         self._text = text
         self._words = list(dict.fromkeys(words(text)))
-        self._counts = word_counts(reader, self._words)
+        self._counts = _counts_by_index(reader, self._words)
         self._known = [word for word in self._words if word in self._counts]
         unknown = [w for w in self._words if w not in self._counts and may_be_misspelt(w)]
         self._near = {word: near for word in unknown[:_MISSPELT_WORDS] if (near := self._spellings(word))}
-        total = reader.number("SELECT coalesce(max(id), 0) FROM texts")
+        total = number(reader.db, "SELECT max(id) FROM texts")
         self._rarity = {word: math.log(1 + total / sum(counts)) for word, counts in self._counts.items()}
         # Each word of the vocabulary that counts → the word of the text that it stands for.
         self._meant = {near: word for word, spellings in self._near.items() for near in spellings}
@@ -108,7 +114,7 @@ class NameSearch:
                 word, self._words_of_length(length), scorer=OSA.distance, score_cutoff=edits, limit=50
             )
         }
-        counts = word_counts(self._reader, distances)
+        counts = _counts_by_index(self._reader, distances)
         nearest = sorted(counts, key=lambda near: (distances[near], -sum(counts[near]), near))
         self._counts |= counts
         return nearest[:_SPELLINGS_PER_WORD]

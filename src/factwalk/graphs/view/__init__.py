@@ -1,13 +1,13 @@
 """Any graph as tables, and SQL over them.
 
     with graph.snapshot() as snapshot:
-        view = View(snapshot)
+        view = TableView(snapshot)
         result = view.run("SELECT city, sum(amount) FROM orders GROUP BY city")
 
 | to get | use |
 | --- | --- |
 | tables, columns, keys, links | `view.schema`: see `Schema`, `Table` and `Column` |
-| values of a column | `view.samples(column)`, `view.distinct(column)` |
+| values of a column | `view.samples(column)` |
 | the cells that hold a term or a text | `view.holders(wanted)` |
 | a tree | `parse(sql)`, and `sql_of(tree)` for the way back |
 | a tree with its names settled | `view.resolve(sql_or_tree)`; raises `UnknownTable`, `UnknownColumn`… |
@@ -30,13 +30,12 @@ from factwalk.graphs.view.errors import (
     OverLimit,
     QueryError,
     UnknownColumn,
-    UnknownName,
     UnknownTable,
 )
 from factwalk.graphs.view.holders import Holder
 from factwalk.graphs.view.names import (
     CheckedStatement,
-    Source,
+    RowSource,
     column_of,
     conjuncts,
     own_nodes,
@@ -46,10 +45,10 @@ from factwalk.graphs.view.names import (
     sources_of,
     sql_of,
 )
+from factwalk.graphs.view.row_keys import is_aggregate, is_grouped
 from factwalk.graphs.view.schema import Column, Schema, Table
 from factwalk.graphs.view.sentence import reading
-from factwalk.graphs.view.traces import is_aggregate, is_grouped
-from factwalk.graphs.view.view import Rows, View
+from factwalk.graphs.view.view import Rows, TableView
 
 __all__ = [
     "AmbiguousColumn",
@@ -59,14 +58,13 @@ __all__ = [
     "Holder",
     "OverLimit",
     "QueryError",
+    "RowSource",
     "Rows",
     "Schema",
-    "Source",
     "Table",
+    "TableView",
     "UnknownColumn",
-    "UnknownName",
     "UnknownTable",
-    "View",
     "column_of",
     "conjuncts",
     "is_aggregate",

@@ -8,18 +8,17 @@ from typing import Any, cast
 from sqlglot import exp
 
 from factwalk.graphs.base import Graph
+from factwalk.graphs.evidence import CHECKED_SHOWN, RIVALS_SHOWN
 from factwalk.graphs.plans import Direction, Follow, Start
 from factwalk.graphs.terms import Fact, Literal, Node, Relation
 from factwalk.graphs.view.cells import Cell, Records
 from factwalk.graphs.view.errors import QueryError
-from factwalk.graphs.view.names import Source, column_of, own_nodes, source_of, sources_of
+from factwalk.graphs.view.names import RowSource, column_of, is_query, own_nodes, source_of, sources_of
+from factwalk.graphs.view.row_keys import is_aggregate, is_grouped, row_keys, trace_keys, with_keys
 from factwalk.graphs.view.schema import Column, Table
-from factwalk.graphs.view.traces import is_aggregate, is_grouped, row_keys, trace_keys, with_keys
-from factwalk.graphs.view.view import Rows, View
+from factwalk.graphs.view.view import Rows, TableView
 
 ROWS_SHOWN = 200
-_CHECKED_SHOWN = 50
-_RIVALS_SHOWN = 8
 _SECONDS = 10.0
 _MOST_PARAMETERS = 20_000
 _Values = Sequence[tuple[Cell, ...]]
@@ -31,10 +30,10 @@ class Support:
 
     facts: list[Fact] = field(default_factory=list)
     partial: bool = False
-    nodes: dict[Source, list[Node]] = field(default_factory=dict)
+    nodes: dict[RowSource, list[Node]] = field(default_factory=dict)
 
 
-def support(view: View, result: Rows) -> Support:
+def support(view: TableView, result: Rows) -> Support:
     """The named cells of the rows that the result rests on. Where no row passes, those that were checked."""
     statement, graph = result.statement, view.graph
     tracer = _Tracer(view)
@@ -44,7 +43,7 @@ def support(view: View, result: Rows) -> Support:
         except QueryError:
             tracer.partial = True
     found = Support(partial=tracer.partial)
-    named = defaultdict[Source | None, list[Column]](list)
+    named = defaultdict[RowSource | None, list[Column]](list)
     for node in statement.tree.find_all(exp.Column, bfs=False):
         if (column := column_of(node)) and not _is_joined_to(node):
             named[source_of(node)].append(column)
@@ -79,12 +78,12 @@ def _without_bare_names(facts: list[Fact], naming: set[Relation | None]) -> list
 class _Tracer:
     """Runs each FROM and WHERE again, for the numbers of the rows."""
 
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: TableView) -> None:
         self._view = view
         self._parameters: dict[str, Any] = {}
         self._open: list[exp.Expr] = []
-        self.rows = defaultdict[Source, dict[int, None]](dict)
-        self.checked = defaultdict[Source, dict[int, None]](dict)
+        self.rows = defaultdict[RowSource, dict[int, None]](dict)
+        self.checked = defaultdict[RowSource, dict[int, None]](dict)
         self.partial = False
 
     def query(self, query: exp.Expr, wanted: _Values | None, keys: _Values | None = None) -> None:
@@ -123,17 +122,13 @@ class _Tracer:
             if source.table:
                 self.rows[source] |= dict.fromkeys(cast(int, row) for (row,) in own if row is not None)
                 if not self.rows[source]:
-                    self._check(source, _CHECKED_SHOWN)
+                    self._check(source)
             elif source.query:
                 self.query(source.query, own or None)
         if found and not outer and select.args.get("order") and select.args.get("limit"):
             self._rivals(select)
         for node in own_nodes(select):
-            if (
-                node is not select
-                and isinstance(node, exp.Select | exp.SetOperation)
-                and not _is_source(node)
-            ):
+            if node is not select and is_query(node) and not _is_source(node):
                 self.query(node, None)
 
     def _keys(self, select: exp.Expr, wanted: _Values | None) -> _Values:
@@ -177,7 +172,7 @@ class _Tracer:
         rows.where(*conditions, copy=False).limit(limit, copy=False)
         return self._fetch(rows, select, limit)
 
-    def _correlated(self, select: exp.Expr, outer: list[Source]) -> _Values:
+    def _correlated(self, select: exp.Expr, outer: list[RowSource]) -> _Values:
         """A subquery's rows for the outer rows that passed, by joining the two."""
         aliases = {source.alias.lower() for source in sources_of(select)}
         if not all(
@@ -191,12 +186,13 @@ class _Tracer:
         """What the winners were compared with."""
         sources = sources_of(select)
         if all(source.table for source in sources):
-            for row in self._passing(select, limit=_RIVALS_SHOWN):
+            for row in self._passing(select, limit=RIVALS_SHOWN):
                 for source, place in zip(sources, row, strict=True):
                     self.checked[source] |= {cast(int, place): None} if place else {}
 
-    def _check(self, source: Source, limit: int) -> None:
-        rows = self._view.fetch(exp.select(*row_keys(source)).from_(_entry(source)), {}, limit, _SECONDS)
+    def _check(self, source: RowSource) -> None:
+        first = exp.select(*row_keys(source)).from_(_entry(source))
+        rows = self._view.fetch(first, {}, CHECKED_SHOWN, _SECONDS)
         self.checked[source] |= dict.fromkeys(row for (row,) in rows)
 
     def _among(self, keys: Sequence[exp.Expr], values: _Values) -> exp.Expr:
@@ -232,7 +228,7 @@ def _copied(part: Any) -> Any:
     return [item.copy() for item in part] if isinstance(part, list) else part and part.copy()
 
 
-def _entry(source: Source) -> exp.Table:
+def _entry(source: RowSource) -> exp.Table:
     return exp.table_(
         cast(Table, source.table).name, db="main", alias=exp.to_identifier(source.alias, True), quoted=True
     )
@@ -245,7 +241,7 @@ def _is_source(query: exp.Expr) -> bool:
     return isinstance(holder, exp.From | exp.Join | exp.CTE)
 
 
-def _outer_source(column: exp.Column, select: exp.Expr) -> Source | None:
+def _outer_source(column: exp.Column, select: exp.Expr) -> RowSource | None:
     source = source_of(column)
     inner = [s for part in select.find_all(exp.Select) for s in sources_of(part)]
     return None if source in inner else source

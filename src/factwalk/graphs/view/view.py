@@ -22,8 +22,8 @@ from factwalk.graphs.view.holders import Holder, holders
 from factwalk.graphs.view.layout import schema_of
 from factwalk.graphs.view.names import CheckedStatement, column_of, source_of, sources_of, sql_of
 from factwalk.graphs.view.resolver import resolve
+from factwalk.graphs.view.row_keys import trace_keys, with_keys
 from factwalk.graphs.view.schema import Column, Schema, Table
-from factwalk.graphs.view.traces import trace_keys, with_keys
 from factwalk.settings import QUERY_ROWS, QUERY_SECONDS
 
 _SAMPLED_ROWS = 200
@@ -67,7 +67,7 @@ _kept = WeakKeyDictionary[Version, _Kept]()
 _kept_lock = threading.Lock()
 
 
-class View:
+class TableView:
     """Make one for each snapshot of a graph. Views of one version share what they have loaded."""
 
     def __init__(self, graph: Graph) -> None:
@@ -138,13 +138,6 @@ class View:
                 ).cells
             kept.values[column] = [cell for cell in dict.fromkeys(cells) if cell is not None]
         return kept.values[column][:count]
-
-    def distinct(self, column: Column, limit: int = 1000) -> list[Cell]:
-        """The column's different values, the commonest first. It loads the column."""
-        sql = f"""SELECT "{column.name}" FROM "{column.table.name}" WHERE "{column.name}" IS NOT NULL
-            GROUP BY 1 ORDER BY count(*) DESC, min(_rowid_)"""
-        with self.loaded({column.table: [column]}):
-            return [value for (value,) in self._engine.fetch(sql, {}, limit, QUERY_SECONDS)]
 
     def holders(self, wanted: Term | str) -> list[Holder]:
         """The cells that hold a term, or a text in any case and with any accents. It loads nothing."""
