@@ -6,6 +6,7 @@ A plan is data. It can be put in words, saved, and run on any graph:
     Count(Follow(spouse, Relation("educated at")))
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -222,3 +223,10 @@ NO = Literal("no")
 def step_of(source: SetPlan, measure: Degree | Subtotal) -> Follow:
     """The step to the neighbours that `measure` reads."""
     return Follow(source, measure.relation, measure.direction, measure.among)
+
+
+def united(parts: Sequence[SetPlan]) -> SetPlan:
+    """A balanced tree, since a chain of hundreds would be too deep to walk."""
+    if len(parts) < 2:
+        return parts[0] if parts else Start(())
+    return Unite(united(parts[: len(parts) // 2]), united(parts[len(parts) // 2 :]))

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import reduce
 from typing import Any
 
 from factwalk.graphs import plans
@@ -32,8 +31,7 @@ class CopiedNames:
             if any(overlay.hides(relations[name]) for name in table.key if name in relations):
                 self._keyed.add(table.type)
         self._overlay = overlay
-        rows: list[SetPlan] = [plans.OfType(type) for type in sorted(self.types)]
-        self._rows = reduce(plans.Unite, rows) if rows else plans.Start(())
+        self._rows = plans.united([plans.OfType(type) for type in sorted(self.types)])
 
     def has(self, relation: Relation) -> bool:
         """Whether some facts of this relation are copies."""

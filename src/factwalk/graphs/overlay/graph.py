@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import fields, is_dataclass, replace
-from functools import reduce
 from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -340,12 +339,9 @@ class OverlaidGraph(Graph):
         names = [relation for relation in visible if any(means(key, relation) for key in keys)]
         steps = (self._stored(Follow(start, r, Direction.IN)) for r in names)
         naming = [fact for step in steps for fact in self._graph.facts(step, _NAMESAKES)]
-        held: list[SetPlan] = [
-            plans.Filter(start, plans.Degree(r, Direction.IN), _SOME) for r in visible if r not in names
-        ]
-        return set(
-            self._graph.evaluate(reduce(plans.Unite, map(self._stored, held))).terms if held else ()
-        ), naming
+        degrees = (plans.Degree(r, Direction.IN) for r in visible if r not in names)
+        held = [self._stored(plans.Filter(start, degree, _SOME)) for degree in degrees]
+        return set(self._graph.evaluate(plans.united(held)).terms if held else ()), naming
 
     def _nodes(self, terms: Iterable[Term]) -> ShownNodes:
         nodes = self._remembered or ShownNodes(self._graph, self._overlay, self._copies, self._masks)

@@ -21,6 +21,8 @@ from factwalk.metering import current_meter
 MOST_BYTES_KEPT = 2**30
 # Up to here a table needs no index, which would only change the order of its rows.
 FEW_ROWS = 2000
+# SQLite's own limit for a table.
+MOST_COLUMNS = 2000
 _BYTES_A_RECORD = 40
 _LONGEST_VALUE = 16 * 2**20
 _MOST_BYTES_RETURNED = 128 * 2**20
@@ -110,17 +112,17 @@ class Engine:
                 try:
                     for table in [t for t in engine.tables if engine is not self or t not in needed]:
                         if sum(other._bytes for other in engines) > MOST_BYTES_KEPT:
-                            engine._drop(table)
+                            engine.drop(table)
                 finally:
                     engine._lock.release()
         if self._bytes > MOST_BYTES_KEPT:
             for table in needed:
-                self._drop(table)
+                self.drop(table)
             raise OverLimit(
                 f"The query's columns need more than {MOST_BYTES_KEPT >> 20:,} MB of memory. Name fewer."
             )
 
-    def _drop(self, table: Table) -> None:
+    def drop(self, table: Table) -> None:
         self._db.execute(f'DROP TABLE "{table.name}"')
         del self.tables[table]
         self._measure()

@@ -5,13 +5,12 @@ relation that does not fit a column.
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import reduce
 from typing import Any
 
 from factwalk.graphs.base import Graph
 from factwalk.graphs.catalogue import TableEntry
 from factwalk.graphs.columns import Use
-from factwalk.graphs.plans import Follow, OfType, SetPlan, Unite
+from factwalk.graphs.plans import Follow, OfType, united
 from factwalk.graphs.terms import Kind, Relation
 from factwalk.graphs.view.figures import currency_in
 from factwalk.graphs.view.schema import Column, Schema, Shown, Table, sql_name
@@ -191,8 +190,8 @@ class _Layout:
         """A node of several types is counted under each, so the sum may be too large."""
         if len(subjects.keys() - {""}) < 2 or subjects.total() > _COUNTED:
             return subjects.total()
-        typed: list[SetPlan] = [OfType(type) for type in subjects if type]
-        return len(self._graph.facts(Follow(reduce(Unite, typed), relation), _COUNTED)) + subjects[""]
+        typed = united([OfType(type) for type in subjects if type])
+        return len(self._graph.facts(Follow(typed, relation), _COUNTED)) + subjects[""]
 
     def _end(
         self, table: Table, name: str, header: str, relation: Relation, uses: Sequence[Use]

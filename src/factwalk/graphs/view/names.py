@@ -12,6 +12,7 @@ from factwalk.graphs.view.schema import DIALECT, Column, Shared, Table, sql_name
 from factwalk.text import shorten
 
 _LONGEST_QUERY = 100_000
+TOO_DEEP = "The query is nested too deeply. Simplify it, and write a long chain of OR as IN."
 ONLY_SELECT = "Give one SELECT statement. The view can only be read."
 # It would warn on stderr about each statement that it knows only as a command.
 logging.getLogger("sqlglot").setLevel(logging.ERROR)
@@ -134,7 +135,7 @@ def parse(sql: str) -> exp.Query:
     except SqlglotError:
         raise QueryError("The query is not valid SQL. Check that each quote and comment is closed.") from None
     except RecursionError:
-        raise QueryError("The query is nested too deeply. Simplify it.") from None
+        raise QueryError(TOO_DEEP) from None
     if len(trees) != 1 or not isinstance(trees[0], exp.Query):
         raise QueryError(ONLY_SELECT)
     return trees[0]

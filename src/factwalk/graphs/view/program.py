@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import reduce
 from math import isclose
 
 from sqlglot import exp
@@ -19,6 +18,8 @@ from factwalk.graphs.view.view import Rows, TableView
 
 # Above this, trying a plan would take longer than the query did.
 _MOST_ROWS_TRIED = 50_000
+# Each alternative repeats the plan so far, so that plans grow fast.
+_MOST_VALUES_TESTED = 16
 _COMPARISONS: dict[type, Comparison] = {
     exp.EQ: Comparison.EQUAL,
     exp.LT: Comparison.LESS,
@@ -57,15 +58,25 @@ def program(
         return rows[-1]
     # One figure of one table needs no trial.
     if not tried and is_grouped(tree) and not any(map(tree.args.get, ("group", "having", "joins"))):
-        return next(_endings(rows[0], anchors[0], projection), rows[0])
+        return (
+            rows[0] if _skips_rows(projection) else next(_endings(rows[0], anchors[0], projection), rows[0])
+        )
     return rows[0]
+
+
+def _skips_rows(figure: exp.Expr) -> bool:
+    """A plan counts and sums every row, but SQL leaves out empty cells, and repeats if told to."""
+    if isinstance(figure, exp.Count):
+        return bool(column_of(figure.this))
+    return isinstance(figure.this, exp.Distinct)
 
 
 def _row_plans(select: exp.Expr, anchor: RowSource, support: Support) -> Iterator[SetPlan]:
     """The anchor's rows that pass: by the query's conditions where plans can say them, then by name."""
     joins = select.args.get("joins") or ()
     tests = [test for part in (*joins, select) for test in conditions_of(part)]
-    if not any(join.side for join in joins):
+    values = [value for test in tests for value in test.find_all(exp.Literal)]
+    if len(values) <= _MOST_VALUES_TESTED and not any(join.side for join in joins):
         with suppress(_Untranslatable):
             plan = _rows(anchor, tests)
             if not tests:
@@ -108,9 +119,7 @@ def _passing(rows: SetPlan, test: exp.Expr) -> SetPlan:
         case exp.Or():
             return plans.Unite(_passing(rows, test.this), _passing(rows, test.expression))
         case exp.In() if test.expressions:
-            return reduce(
-                plans.Unite, (_filter(rows, test.this, Comparison.EQUAL, e) for e in test.expressions)
-            )
+            return plans.united([_filter(rows, test.this, Comparison.EQUAL, e) for e in test.expressions])
         case exp.Between():
             above = _filter(rows, test.this, Comparison.AT_LEAST, test.args["low"])
             return _filter(above, test.this, Comparison.AT_MOST, test.args["high"])

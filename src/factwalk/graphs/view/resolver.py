@@ -12,6 +12,7 @@ from factwalk.graphs.view.errors import AmbiguousColumn, QueryError, UnknownColu
 from factwalk.graphs.view.intervals import spell_out_intervals
 from factwalk.graphs.view.names import (
     ONLY_SELECT,
+    TOO_DEEP,
     CheckedStatement,
     Output,
     RowSource,
@@ -31,6 +32,8 @@ from factwalk.graphs.view.schema import Schema, Table
 from factwalk.text import printable, shorten
 
 _NAMES_LISTED = 40
+# The reading and the evidence recurse through the tree, and each OR or WITH of a chain is a level.
+_DEEPEST = 200
 
 
 def resolve(query: str | exp.Expr, schema: Schema) -> CheckedStatement:
@@ -41,12 +44,14 @@ def resolve(query: str | exp.Expr, schema: Schema) -> CheckedStatement:
     if tree.find(exp.Placeholder, exp.Parameter):
         raise QueryError("The query has a parameter. Write its value into the query.")
     spell_out_intervals(tree.pop())
+    if max(node.depth for node in tree.walk()) + len(list(tree.find_all(exp.CTE))) > _DEEPEST:
+        raise QueryError(TOO_DEEP)
     resolver = _Resolver(schema)
     try:
         outputs = resolver.query(tree, None, {})
         sql = query.strip() if isinstance(query, str) else sql_of(tree)
     except RecursionError:
-        raise QueryError("The query is nested too deeply. Simplify it.") from None
+        raise QueryError(TOO_DEEP) from None
     return CheckedStatement(tree, sql, outputs, resolver.notes)
 
 

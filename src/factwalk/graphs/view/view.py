@@ -15,7 +15,7 @@ from factwalk.graphs.plans import Filter, OfType, Property
 from factwalk.graphs.terms import Term
 from factwalk.graphs.view.cells import Cell, Records, read_column, read_records
 from factwalk.graphs.view.cures import cured
-from factwalk.graphs.view.engine import FEW_ROWS, Engine, Held
+from factwalk.graphs.view.engine import FEW_ROWS, MOST_COLUMNS, Engine, Held
 from factwalk.graphs.view.errors import OverLimit
 from factwalk.graphs.view.figures import cell_texts
 from factwalk.graphs.view.holders import Holder, holders
@@ -149,6 +149,12 @@ class TableView:
         engine = self._engine
         with engine.locked():
             for table, columns in named.items():
+                if len(columns) > MOST_COLUMNS:
+                    raise OverLimit(
+                        f"A query can name {MOST_COLUMNS:,} columns of {table} at most. Name fewer."
+                    )
+                if table in engine.tables and len({*engine.tables[table].columns, *columns}) > MOST_COLUMNS:
+                    engine.drop(table)
                 held = engine.tables.get(table)
                 missing = [column for column in columns if not held or column not in held.columns]
                 if missing or not held:
