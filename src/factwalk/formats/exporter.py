@@ -24,14 +24,13 @@ from factwalk.graphs.store.inventory import list_locations
 from factwalk.outputs import replacing_all
 from factwalk.progress import OnProgress, Progress, ignore_progress
 
-# Each format's writer, and how often it goes through the nodes.
-_WRITERS: dict[str, tuple[Callable[..., None], int]] = {
-    ".graphml": (graphml.write_graphml, 3),
-    ".ttl": (writer.write_turtle, 1),
-    ".nt": (writer.write_n_triples, 1),
-    ".jsonld": (writer.write_json_ld, 1),
-    ".json": (writer.write_json_ld, 1),
-    ".csv": (neo4j_csv.write_csv, 3),
+_WRITERS: dict[str, Callable[..., None]] = {
+    ".graphml": graphml.write_graphml,
+    ".ttl": writer.write_turtle,
+    ".nt": writer.write_n_triples,
+    ".jsonld": writer.write_json_ld,
+    ".json": writer.write_json_ld,
+    ".csv": neo4j_csv.write_csv,
 }
 
 
@@ -80,7 +79,7 @@ def export_store(
 ) -> Exported:
     """Write one snapshot, whole or not at all, and never over the store, its sources or `inputs`."""
     paths = output_files(out)
-    write, passes = _WRITERS[_extension(out)]
+    write = _WRITERS[_extension(out)]
     guarded = [store, *with_edge_files(list(inputs)), *(place.path for place in list_locations(store))]
     with (
         contents(store) as stored,
@@ -89,9 +88,7 @@ def export_store(
     ):
         graph = CorrectedContents(stored, patch) if patch else stored
         graph = ShownContents(graph, overlaid) if overlaid and overlaid.overlay.hidden else graph
-        stored.on_progress = lambda n: progress(
-            Progress(f"Writing {out.name}", n // passes, stored.nodes, "nodes")
-        )
+        stored.on_progress = lambda n: progress(Progress(f"Writing {out.name}", n, stored.nodes, "nodes"))
         if _is_packed(out):
             packers = (gzip.GzipFile("", "wb", compresslevel=6, fileobj=file, mtime=0) for file in files)
             files = [cast(BinaryIO, packing.enter_context(packer)) for packer in packers]

@@ -63,7 +63,7 @@ def write_json_ld(graph: Contents, file: BinaryIO) -> None:
     separator = ""
     for subject, triples in groupby(_triples(graph), itemgetter(0)):
         while some := list(islice(triples, _TRIPLES_PER_LINE)):
-            members: dict[str, Any] = _json(subject)
+            members: dict[str, Any] = {**_json(subject)}
             for _, predicate, end in some:
                 members.setdefault(predicate.value, []).append(_json(end))
             # Several types keep their order only as values of the predicate.
@@ -74,6 +74,7 @@ def write_json_ld(graph: Contents, file: BinaryIO) -> None:
     file.write(b"\n]}\n")
 
 
+@lru_cache(10_000)
 def _json(term: object) -> dict[str, str]:
     if not isinstance(term, ox.Literal):
         return {"@id": term.value if isinstance(term, ox.NamedNode) else str(term)}
@@ -88,18 +89,22 @@ def _triples(graph: Contents) -> Iterator[_Triple]:
     for about, statements in graph.describe(edges=True, properties=True):
         subject = _node(about.node)
         for name in about.declared:
-            yield subject, _TYPE, ox.NamedNode(iris.wrapped(iris.TYPE, name))
+            yield subject, _TYPE, _own(iris.TYPE, name)
         silent = not about.declared
-        for _, group in groupby(statements, lambda statement: statement[:2]):
-            silent, parallel = False, list(group)
-            predicate = _named(iris.RELATION, parallel[0].relation)
-            for end in dict.fromkeys(end for statement in parallel for end in _objects(statement)):
-                yield subject, predicate, end
-            if any(statement.qualifiers or statement.undirected for statement in parallel):
-                for statement in parallel:
-                    yield from _reified(
-                        ox.NamedNode(f"{iris.FACT}{next(numbers)}"), subject, predicate, statement
-                    )
+        for (relation, _), group in groupby(statements, itemgetter(0, 1)):
+            silent, predicate, parallel = False, _named(iris.RELATION, relation), list(group)
+            # Parallel facts have one object, which is stated once for each of its tags.
+            stated, says_more = [], False
+            for statement in parallel:
+                says_more = says_more or statement.undirected or bool(statement.qualifiers)
+                for end in _objects(statement):
+                    if end not in stated:
+                        stated.append(end)
+                        yield subject, predicate, end
+            for statement in parallel if says_more else ():
+                yield from _reified(
+                    ox.NamedNode(f"{iris.FACT}{next(numbers)}"), subject, predicate, statement
+                )
         if silent and not about.is_object:
             yield subject, _TYPE, ox.NamedNode(iris.ANY_NODE)
 
@@ -116,15 +121,14 @@ def _reified(
     for end in _objects(statement):
         yield fact, _OBJECT, end
     for key, value in statement.qualifiers:
-        yield fact, ox.NamedNode(iris.wrapped(iris.QUALIFIER, key)), _literal(value, "")
+        yield fact, _own(iris.QUALIFIER, key), _literals(value.text, value.kind, ("",))[0]
     if statement.undirected:
         yield fact, ox.NamedNode(iris.UNDIRECTED), ox.Literal(True)
 
 
-def _objects(statement: StoredStatement) -> list[ox.NamedNode | ox.BlankNode | ox.Literal]:
-    if isinstance(end := statement.object, Ref):
-        return [_node(end)]
-    return [_literal(end, tag) for tag in statement.tags]
+def _objects(statement: StoredStatement) -> tuple[ox.NamedNode | ox.BlankNode | ox.Literal, ...]:
+    end = statement.object
+    return (_node(end),) if isinstance(end, Ref) else _literals(end.text, end.kind, statement.tags)
 
 
 def _node(ref: Ref) -> ox.NamedNode | ox.BlankNode:
@@ -138,16 +142,26 @@ def _node(ref: Ref) -> ox.NamedNode | ox.BlankNode:
 
 
 @lru_cache(10_000)
+def _own(prefix: str, name: str) -> ox.NamedNode:
+    return ox.NamedNode(iris.wrapped(prefix, name))
+
+
+@lru_cache(10_000)
 def _named(prefix: str, id: str) -> ox.NamedNode:
     if _IRI.fullmatch(id) and not id.startswith(iris.NAMESPACE):
         try:
             return ox.NamedNode(id)
         except ValueError:
             pass
-    return ox.NamedNode(iris.wrapped(prefix, id))
+    return _own(prefix, id)
 
 
 @lru_cache(10_000)
+def _literals(text: str, kind: Kind, tags: tuple[str, ...]) -> tuple[ox.Literal, ...]:
+    """It takes a `Literal`'s parts, which the cache compares several times faster."""
+    return tuple([_literal(Literal(text, kind), tag) for tag in tags])
+
+
 def _literal(value: Literal, tag: str) -> ox.Literal:
     if not tag and value.kind is Kind.TEXT and value.text.isascii():
         return ox.Literal(value.text)

@@ -6,8 +6,7 @@ that XML forbids), the exact values go into the element's `factwalk` cell as JSO
 
 import json
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import quote, unquote
@@ -32,10 +31,17 @@ _TYPES = (
     ),
 )
 KINDS = {name: kind for kind, name, _ in _TYPES}
+_UNTAGGED = ("",)
+
+# As the `factwalk` cell lists it: the text, the kind, the tags, and each qualifier's name, text and kind.
+CellValue = tuple[str, Kind, tuple[str, ...], tuple[tuple[str, str, Kind], ...]]
+ValuesByName = dict[str, list[CellValue]]
 
 
 def legible(text: str) -> str:
     """The nearest text that comes through XML, CSV and their readers unchanged."""
+    if text.isascii() and text.isprintable():  # a short cut for most values
+        return text.strip()
     return composed(_UNWRITABLE.sub("\ufffd", text.replace("\r\n", "\n")).strip())
 
 
@@ -61,24 +67,23 @@ class PropertyColumn:
 class ColumnSurvey:
     """Finds the narrowest type that holds all values of each name."""
 
-    _types: dict[str, list[tuple[Kind, str, re.Pattern[str]]]] = field(default_factory=dict)
+    _types: dict[str, Sequence[tuple[Kind, str, re.Pattern[str]]]] = field(default_factory=dict)
     _lists: set[str] = field(default_factory=set)
 
-    def see(self, statements: Iterable[StoredStatement]) -> None:
-        for name, values in _by_name(statements).items():
+    def see(self, found: ValuesByName) -> None:
+        for name, values in found.items():
             if len(values) > 1:
                 self._lists.add(name)
-            self._types[name] = [
-                (kind, type, spelling)
-                for kind, type, spelling in self._types.get(name, _TYPES)
-                if all((v := _value(s)).kind is kind and spelling.fullmatch(v.text) for s in values)
-            ]
+            fitting = self._types.setdefault(name, _TYPES)
+            for text, kind, _, _ in values if fitting else ():
+                fitting = [type for type in fitting if type[0] is kind and type[2].fullmatch(text)]
+            self._types[name] = fitting
 
-    def columns(self) -> list[PropertyColumn]:
-        return [
-            PropertyColumn(name, types[0][1] if types else "string", name in self._lists)
+    def columns(self) -> dict[str, PropertyColumn]:
+        return {
+            name: PropertyColumn(name, types[0][1] if types else "string", name in self._lists)
             for name, types in self._types.items()
-        ]
+        }
 
 
 @dataclass(frozen=True)
@@ -86,67 +91,58 @@ class PropertyCells:
     """The columns of the nodes or of the edges, and how a format writes a list in one cell."""
 
     columns: Mapping[str, PropertyColumn]
-    join: Callable[[PropertyColumn, list[str]], str]
+    join: Callable[[list[str]], str]
     split: Callable[[str], list[str]]
 
-    def write(self, statements: Iterable[StoredStatement], **extra: object) -> tuple[dict[str, str], str]:
-        """The cells by name, and the extra cell, which also carries `extra`."""
+    def write(self, found: ValuesByName, *, local: bool = False) -> tuple[dict[str, str], str]:
+        """The cells by name, and the extra cell, which also tells whether a node's id is `local`."""
         cells, exact = {}, {}
-        for name, values in _by_name(statements).items():
-            cells[name] = self._cell(self.columns[name], values)
-            if self._plain(self.columns[name], cells[name]) != values:
-                exact[name] = list(map(_to_json, values))
-        extra = {key: value for key, value in {**extra, "exact": exact}.items() if value}
-        return cells, json.dumps(extra, separators=(",", ":")) if extra else ""
+        for name, values in found.items():
+            column = self.columns[name]
+            cells[name] = self._cell(column, values)
+            if self._plain(column, cells[name]) != values:
+                exact[name] = values
+        if not exact:
+            return cells, '{"local":true}' if local else ""
+        extra = {"local": True, "exact": exact} if local else {"exact": exact}
+        return cells, json.dumps(extra, separators=(",", ":"))
 
-    def read(self, cells: Mapping[str, str], extra: Mapping[str, Any]) -> list[StoredStatement]:
-        exact = {
-            name: [_from_json(name, v) for v in values] for name, values in extra.get("exact", {}).items()
-        }
-        statements = []
+    def read(self, cells: Mapping[str, str], extra: Mapping[str, Any]) -> Iterator[tuple[str, CellValue]]:
+        """Each value, with its name."""
+        exact = {name: list(map(_from_json, values)) for name, values in extra.get("exact", {}).items()}
         for name in dict.fromkeys([*cells, *exact]):
             column, cell = self.columns.get(name, PropertyColumn(name)), cells.get(name, "")
             # Someone may have corrected the cell since.
             unedited = name in exact and self._cell(column, exact[name]) == cell
-            statements += exact[name] if unedited else self._plain(column, cell)
-        return statements
+            for value in exact[name] if unedited else self._plain(column, cell):
+                yield name, value
 
-    def _cell(self, column: PropertyColumn, values: Sequence[StoredStatement]) -> str:
-        texts = [legible(_value(statement).text) for statement in values]
-        return legible(self.join(column, texts)) if column.is_list else texts[0]
+    def _cell(self, column: PropertyColumn, values: Sequence[CellValue]) -> str:
+        if column.is_list:
+            return legible(self.join([legible(text) for text, _, _, _ in values]))
+        return legible(values[0][0])
 
-    def _plain(self, column: PropertyColumn, cell: str) -> list[StoredStatement]:
-        texts = (self.split(cell) if column.is_list else [cell]) if cell else []
-        return [
-            StoredStatement(column.name, Literal(text, KINDS.get(column.type, Kind.TEXT))) for text in texts
-        ]
-
-
-def of_qualifiers(statement: StoredStatement) -> list[StoredStatement]:
-    """An edge's qualifiers, in the form of a node's properties."""
-    return [StoredStatement(key, value) for key, value in statement.qualifiers]
+    def _plain(self, column: PropertyColumn, cell: str) -> list[CellValue]:
+        """What a cell says by itself."""
+        kind = KINDS.get(column.type, Kind.TEXT)
+        if cell and column.is_list:
+            return [(text, kind, _UNTAGGED, ()) for text in self.split(cell)]
+        return [(cell, kind, _UNTAGGED, ())] if cell else []
 
 
-def _value(statement: StoredStatement) -> Literal:
-    assert isinstance(statement.object, Literal)
-    return statement.object
+def by_name(statements: Iterable[StoredStatement]) -> ValuesByName:
+    """The values among a node's statements."""
+    found: ValuesByName = {}
+    for name, value, qualifiers, _, tags in statements:
+        if isinstance(value, Literal):
+            # The datatype that the value would be given anyway need not be written down.
+            tags = _UNTAGGED if tags == _UNTAGGED or tags == (datatype_of(value),) else tags
+            further = tuple((key, v.text, v.kind) for key, v in qualifiers) if qualifiers else ()
+            found.setdefault(name, []).append((value.text, value.kind, tags, further))
+    return found
 
 
-def _by_name(statements: Iterable[StoredStatement]) -> dict[str, list[StoredStatement]]:
-    groups = defaultdict(list)
-    for statement in statements:
-        # The datatype that the value would be given anyway need not be written down.
-        usual = statement.tags != ("",) and statement.tags == (datatype_of(_value(statement)),)
-        groups[statement.relation].append(statement._replace(tags=("",)) if usual else statement)
-    return groups
-
-
-def _to_json(statement: StoredStatement) -> list[object]:
-    value = _value(statement)
-    return [value.text, value.kind, statement.tags, [(k, v.text, v.kind) for k, v in statement.qualifiers]]
-
-
-def _from_json(name: str, value: list[Any]) -> StoredStatement:
+def _from_json(value: list[Any]) -> CellValue:
     text, kind, tags, qualifiers = value
-    pairs = tuple((str(key), Literal(str(text), Kind(kind))) for key, text, kind in qualifiers)
-    return StoredStatement(name, Literal(str(text), Kind(kind)), pairs, False, tuple(map(str, tags)))
+    further = tuple((str(key), str(text), Kind(kind)) for key, text, kind in qualifiers)
+    return str(text), Kind(kind), tuple(map(str, tags)), further

@@ -26,7 +26,7 @@ _OWN_KEYS = {"node": ("labels", EXTRA), "edge": ("label", EXTRA)}
 _GRAPHML_TYPES = ("long", "double", "boolean")
 
 
-def _join(_: PropertyColumn, texts: list[str]) -> str:
+def _join(texts: list[str]) -> str:
     return json.dumps(texts, ensure_ascii=False)
 
 

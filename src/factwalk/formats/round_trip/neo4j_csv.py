@@ -22,16 +22,12 @@ def edge_file(node_file: Path) -> Path:
     return node_file.with_name(f"{node_file.stem}.edges{node_file.suffix}")
 
 
-def _join(_: PropertyColumn, texts: list[str]) -> str:
-    return _SEPARATOR.join(texts)
-
-
 def _split(cell: str) -> list[str]:
     return [part for part in cell.split(_SEPARATOR) if part]
 
 
 def write_csv(graph: Contents, node_file: BinaryIO, edge_file: BinaryIO) -> None:
-    rows = PropertyGraph(graph, _join, _split)
+    rows = PropertyGraph(graph, _SEPARATOR.join, _split)
     nodes, edges = (
         csv.writer(codecs.getwriter("utf-8")(f), lineterminator="\n") for f in (node_file, edge_file)
     )
@@ -81,7 +77,10 @@ def _rows(
         rows, line = csv.reader(stream, strict=True), 1
         try:
             columns = [_column(heading) for heading in next(rows)[len(own) :]]
-            table, width = PropertyCells({c.name: c for c in columns}, _join, _split), len(own) + len(columns)
+            table, width = (
+                PropertyCells({c.name: c for c in columns}, _SEPARATOR.join, _split),
+                len(own) + len(columns),
+            )
             line = rows.line_num + 1
             for row in rows:
                 if any(row):

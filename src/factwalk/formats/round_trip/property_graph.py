@@ -1,22 +1,25 @@
 """A store as nodes and edges with cells, and back: what GraphML and neo4j-admin CSV share."""
 
 import json
+import pickle
+import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from factwalk.formats.round_trip.cells import (
     ColumnSurvey,
     PropertyCells,
-    PropertyColumn,
-    of_qualifiers,
+    by_name,
     shielded,
     unshielded,
 )
 from factwalk.formats.textfile import TextFile
 from factwalk.graphs.records import FactRecord, NodeRecord, Record, Ref
-from factwalk.graphs.store.contents import Contents
+from factwalk.graphs.store.contents import Contents, StoredStatement
 from factwalk.graphs.terms import Literal
+
+_ROWS_AT_ONCE = 2000
 
 
 class NodeRow(NamedTuple):
@@ -37,47 +40,53 @@ class EdgeRow(NamedTuple):
     extra: str
 
 
+class _Backlog:
+    """Rows that wait to be written. Packed, they take a small part of the memory."""
+
+    def __init__(self) -> None:
+        self._packed: list[bytes] = []
+        self._latest: list[tuple[Any, ...]] = []
+
+    def add(self, *row: object) -> None:
+        self._latest.append(row)
+        if len(self._latest) == _ROWS_AT_ONCE:
+            self._packed.append(zlib.compress(pickle.dumps(self._latest), 1))
+            self._latest = []
+
+    def __iter__(self) -> Iterator[tuple[Any, ...]]:
+        for packed in self._packed:
+            yield from pickle.loads(zlib.decompress(packed))
+        yield from self._latest
+
+
 class PropertyGraph:
-    """The columns are found in a pass of their own, since both formats declare them first."""
+    """Both formats declare their columns first, so the rows wait until all have been seen."""
 
     def __init__(
-        self,
-        graph: Contents,
-        join: Callable[[PropertyColumn, list[str]], str],
-        split: Callable[[str], list[str]],
+        self, graph: Contents, join: Callable[[list[str]], str], split: Callable[[str], list[str]]
     ) -> None:
-        self._graph = graph
-        nodes, edges = ColumnSurvey(), ColumnSurvey()
-        for _, statements in graph.describe(edges=True, properties=True):
-            properties = []
-            for statement in statements:
-                if isinstance(statement.object, Literal):
-                    properties.append(statement)
-                elif statement.qualifiers:
-                    edges.see(of_qualifiers(statement))
-            nodes.see(properties)
-        self.node_cells, self.edge_cells = (
-            PropertyCells({column.name: column for column in survey.columns()}, join, split)
-            for survey in (nodes, edges)
-        )
+        self._nodes, self._edges = _Backlog(), _Backlog()
+        node_columns, edge_columns = ColumnSurvey(), ColumnSurvey()
+        for about, described in graph.describe(edges=True, properties=True):
+            id, statements = shielded(about.node.id), list(described)
+            node_columns.see(values := by_name(statements))
+            self._nodes.add(id, about.node.local, about.types, values)
+            for relation, end, qualifiers, undirected, _ in statements:
+                if isinstance(end, Ref):
+                    edge_columns.see(values := by_name(StoredStatement(*pair) for pair in qualifiers))
+                    self._edges.add(id, shielded(end.id), shielded(relation), undirected, values)
+        self.node_cells = PropertyCells(node_columns.columns(), join, split)
+        self.edge_cells = PropertyCells(edge_columns.columns(), join, split)
 
     def nodes(self, separator: str) -> Iterator[NodeRow]:
         """`separator` is what the format puts between types."""
-        for about, statements in self._graph.describe(edges=False, properties=True):
-            types = [shielded(name, unless=separator not in name) for name in about.types]
-            yield NodeRow(
-                shielded(about.node.id), types, *self.node_cells.write(statements, local=about.node.local)
-            )
+        for id, local, types, values in self._nodes:
+            written = [shielded(name, unless=separator not in name) for name in types]
+            yield NodeRow(id, written, *self.node_cells.write(values, local=local))
 
     def edges(self) -> Iterator[EdgeRow]:
-        for about, statements in self._graph.describe(edges=True, properties=False):
-            start = shielded(about.node.id)
-            for edge in statements:
-                assert isinstance(edge.object, Ref)
-                cells, extra = self.edge_cells.write(of_qualifiers(edge)) if edge.qualifiers else ({}, "")
-                yield EdgeRow(
-                    start, shielded(edge.object.id), shielded(edge.relation), edge.undirected, cells, extra
-                )
+        for start, end, relation, undirected, values in self._edges:
+            yield EdgeRow(start, end, relation, undirected, *self.edge_cells.write(values))
 
 
 class RowReader:
@@ -93,16 +102,18 @@ class RowReader:
             if extra.get("local"):
                 self._local.add(row.id)
             node = self._ref(row.id)
-            return [NodeRecord(node, tuple(map(unshielded, row.types)), line)] + [
-                FactRecord(node, value.relation, value.object, value.qualifiers, line, tag=tag)
-                for value in cells.read(row.cells, extra)
-                for tag in value.tags
-            ]
+            records: list[Record] = [NodeRecord(node, tuple(map(unshielded, row.types)), line)]
+            for name, (text, kind, tags, further) in cells.read(row.cells, extra):
+                qualifiers = tuple((key, Literal(text, kind)) for key, text, kind in further)
+                records += [
+                    FactRecord(node, name, Literal(text, kind), qualifiers, line, tag=t) for t in tags
+                ]
+            return records
 
     def edge(self, file: TextFile, line: int, row: EdgeRow, cells: PropertyCells) -> FactRecord:
         with _readable(file, line):
             values = cells.read(row.cells, json.loads(row.extra) if row.extra else {})
-        qualifiers = tuple((v.relation, v.object) for v in values if isinstance(v.object, Literal))
+            qualifiers = tuple((name, Literal(text, kind)) for name, (text, kind, _, _) in values)
         start, end = self._ref(row.start), self._ref(row.end)
         return FactRecord(start, unshielded(row.relation), end, qualifiers, line, row.undirected)
 
