@@ -27,20 +27,23 @@ _LABEL = re.compile(rf"^(?:{_WORD})\b|\b(?:{_WORD})\W*$")
 _NO_ONES_NAME = re.compile(
     r"grand total|sub-? ?total|sous-total|zwischensumme|gesamt|totals|total general|:$"
 )
-_HINT = re.compile(
-    r"tota|sum|somme|gesamt|ergebnis|average|mean|durchschnitt|moyenne|promedio|合|итого", re.I
-)
+_HINT = re.compile(r"tota|sum|somme|gesamt|ergebnis|average|mean|durchschnitt|moyenne|promedio|合|итого")
 _NOTE = re.compile(r"[*†(©\[].+|# .+|\w[\w ]*:(?: .+)?|[_-]{3,}|\d\)? .+ .+\.", re.S)
 
 
 def label(cells: Sequence[str]) -> str:
     """The words that may mark this row as a total."""
-    if not _HINT.search("\t".join(cells)):
+    if not _has_hint(cells):
         return ""
     texts = [cell for cell in cells if cell not in ("", "-") and kind_of(cell) is Kind.TEXT]
     return (
         texts[0] if 0 < len(set(texts)) <= 2 and len(texts[0]) < 60 and _LABEL.search(fold(texts[0])) else ""
     )
+
+
+def _has_hint(texts: Sequence[str]) -> bool:
+    """A quick test that nearly all rows and columns fail."""
+    return bool(_HINT.search("\t".join(texts).lower()))
 
 
 def is_note(cells: Sequence[str], apart: bool) -> bool:
@@ -114,13 +117,13 @@ def footer(grid: Grid, is_data: Mask) -> list[int]:
 def _labelled(grid: Grid, is_data: Mask, kinds: dict[int, Kind]) -> dict[int, list[str]]:
     texts = [cells for at, cells in enumerate(grid.columns) if kinds.get(at) is Kind.TEXT]
     sparse = is_data & (replace(grid, columns=texts).filled() <= 3)
-    rows = {int(row) for cells in grid.only(sparse).columns for row in cells.rows_where(_may_be_label)}
-    found = ((int(row), grid.row(row)) for row in np.flatnonzero(sparse)[sorted(rows)])
-    return {row: cells for row, cells in found if label(cells)}
+    hinted = (cells for cells in grid.columns if _has_hint(cells.values))
+    rows = {row for cells in hinted for row in cells.rows_where(_may_be_label).tolist() if sparse[row]}
+    return {row: cells for row in sorted(rows) if label(cells := grid.row(row))}
 
 
 def _may_be_label(text: str) -> bool:
-    return len(text) < 60 and bool(_HINT.search(text)) and bool(_LABEL.search(fold(text)))
+    return len(text) < 60 and _has_hint([text]) and bool(_LABEL.search(fold(text)))
 
 
 def _at_the_end(grid: Grid, is_data: Mask) -> dict[int, list[str]]:
