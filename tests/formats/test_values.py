@@ -94,3 +94,8 @@ def test_a_value_at_odds_with_its_declared_type_is_refused(files):
     assert "line 2: '03/04/2025' under 'on' can be read in two ways" in files.refusal(
         "~id,on:date\n1,03/04/2025\n"
     )
+
+
+@pytest.mark.parametrize("cell", ["10⁴", "1,234⁵", "12²3", "10²"])
+def test_a_raised_digit_does_not_join_its_number(column, cell):
+    assert column([cell]) == ("text", [cell])

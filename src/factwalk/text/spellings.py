@@ -43,6 +43,8 @@ _DRESSED = re.compile(
     rf"(?: ?(?P<after>{_CURRENCY}|{_MEASURE}))?(?P<last>\))?"
 )
 _MINUS_SIGNS = str.maketrans("−–", "--")
+# Normalising would make 104 of "10⁴". Only a unit of area or volume may have such a digit.
+_SMALL_DIGIT = re.compile("(?<!m)[¹²³⁰⁴-⁹₀-₉]")
 
 
 class Undressed(NamedTuple):
@@ -53,14 +55,14 @@ class Undressed(NamedTuple):
 
 def undress(text: str) -> Undressed:
     """A number apart from its unit, with its sign in front: "(€1,200)" is "-1,200". Other text stays."""
-    if len(text) > 40 or (text.isascii() and text[:1].isdigit() and text[-1].isdigit()):
+    if len(text) > 40 or (text.isascii() and text[:1].isdigit() and text[-1].isdigit() and "m" not in text):
         return Undressed(text)
     plain = text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_MINUS_SIGNS)
-    if not (match := _DRESSED.fullmatch(plain)):
+    if not (match := _DRESSED.fullmatch(plain)) or _SMALL_DIGIT.search(text):
         return Undressed(text)
     signs = [sign for sign in match.group("open", "sign", "inner", "minus") if sign]
     closed = bool(match["close"] or match["last"])
-    if len(signs) > 1 or closed != (signs == ["("]) or any(c in "²³¹" for c in text[:2] + text[-1:]):
+    if len(signs) > 1 or closed != (signs == ["("]):
         return Undressed(text)
     sign = "".join(signs)
     unit = " ".join(filter(None, match.group("before", "after")))

@@ -260,3 +260,10 @@ def test_a_table_of_statistics(files, header, names):
     assert tables(files, path) == {"Catch": (3, names)}
     assert [column.kind for column in files.mappings["Catch"].columns] == ["text", *["number"] * 4]
     assert [text for text, _ in files.values(names[1], path)] == ["1", "5", "9"]
+
+
+@pytest.mark.parametrize("unit", ["m²", "m2"])
+def test_an_area_is_a_number_with_a_unit(files, unit):
+    tables(files, files.write(f"name,area\nAlder,50 {unit}\nBirch,120 {unit}\n", "flats.csv"))
+    area = files.mappings["flats"].columns[1]
+    assert (area.kind, area.unit) == ("number", "m2")

@@ -22,7 +22,7 @@ from factwalk.formats.textfile import TextFile
 from factwalk.progress import OnProgress, Progress, ignore_progress
 
 # Raise this when the same file comes to be read differently, so that caches are made anew.
-_READER_VERSION = 6
+_READER_VERSION = 7
 _CLOCK_GRAIN = 2.0  # seconds within which two writes can leave one modification time
 _DEFAULTS = ReadOptions()
 
