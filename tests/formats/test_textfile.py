@@ -3,8 +3,8 @@ import gzip
 import pytest
 
 from factwalk.errors import InputError
-from factwalk.formats import textfile
-from factwalk.formats.textfile import check_text
+from factwalk.formats import text_checks, textfile
+from factwalk.formats.text_checks import check_text
 
 TEXT = "Zoë’s café\nStraße – 5 €\n"
 
@@ -108,6 +108,6 @@ def test_the_limit_on_a_line_is_stated(files):
 
 
 def test_unpacking_is_bounded(files, monkeypatch):
-    monkeypatch.setattr(textfile, "_ALWAYS_UNPACKED", 1000)
+    monkeypatch.setattr(text_checks, "_ALWAYS_UNPACKED", 1000)
     with pytest.raises(InputError, match="unpacks to over 500 times"):
         read(files.write(gzip.compress(b"\n" * 2_000_000)))

@@ -17,7 +17,8 @@ from factwalk.formats.options import ReadOptions
 from factwalk.formats.tables.header_row import TITLE_ROWS
 from factwalk.formats.tables.rows import DELIMITERS, DelimitedTable, Row, first_rows, trimmed
 from factwalk.formats.tables.workbook import is_workbook, read_sheets
-from factwalk.formats.textfile import TextFile, composed
+from factwalk.formats.textfile import TextFile
+from factwalk.text import composed
 
 WIKIDATA_ITEM = re.compile(r"Q\d+")
 _LISTS = ("answers", "aliases", "seeds", "support", "rows", "turns")

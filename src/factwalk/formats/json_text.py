@@ -4,8 +4,8 @@ import json
 import re
 from typing import Any
 
+from factwalk.formats.cells import Number
 from factwalk.formats.textfile import TextFile
-from factwalk.formats.values import Number
 
 MAX_JSON = 500_000_000  # characters, since the whole of it is held in memory
 MAX_DEPTH = 200

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from datetime import date
 from itertools import islice
 
+from factwalk.formats.cells import Number
 from factwalk.formats.textfile import TextFile
 from factwalk.graphs.terms import Kind, Literal
 from factwalk.text import shorten, spellings
@@ -35,12 +36,6 @@ _MARKED = re.compile(r"(-?\d(?:[\d.,]*\d)?)(?: ?(?:\*{1,3}|[†‡]|\[[a-z]{1,2}
 _LEADING_ZERO = re.compile(r"0\d+|\d{16,}")
 
 Seen = tuple[str, int, int]  # a value, its first line, and how often it occurs
-
-
-class Number(str):
-    """A cell that its file stores as a number, so that no decimal mark is in doubt."""
-
-    __slots__ = ()
 
 
 class ValueColumn:

@@ -2,11 +2,11 @@
 
 import json
 import re
-import unicodedata
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
 from factwalk.sources.base import Hyperlink, digest_of
+from factwalk.text import composed
 
 MAX_FILE = 200_000_000  # bytes; JSON Lines are read record by record, and have no limit
 
@@ -28,7 +28,7 @@ class Unreadable(Exception):
 
 def clean(text: str) -> str:
     """Text with composed accents and without control codes."""
-    return unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+    return composed(_INVISIBLE.sub("", text))
 
 
 def one_line(text: str) -> str:

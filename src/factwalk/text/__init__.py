@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import partial
 
 from factwalk.errors import InputError
 
@@ -16,13 +17,16 @@ _CAMEL_BOUNDARY = re.compile(r"(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z]{2})(?=[A-Z]
 _QUALIFIER = re.compile(r"\s*\(([^()]*)\)$")
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
+# Text with its accents in one piece, as most systems write them and macOS often does not.
+composed = partial(unicodedata.normalize, "NFC")
+
 
 def fold(text: str) -> str:
     """Lower case without accents: "Zürich" and "ZURICH" fold alike."""
     if text.isascii():
         return text.lower()
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).casefold()
-    return unicodedata.normalize("NFC", bare).translate(_UNDECOMPOSED)
+    return composed(bare).translate(_UNDECOMPOSED)
 
 
 def words(text: str) -> list[str]:

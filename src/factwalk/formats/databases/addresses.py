@@ -22,4 +22,4 @@ def database_at(url: str, options: ReadOptions) -> TextFile:
     match = _URL.fullmatch(url)
     assert match
     place = match["place"] if "@" not in url.partition("?")[2] else url.partition("?")[0].rpartition("/")[2]
-    return TextFile(Path(f"{match['kind'].lower()}:/{place}"), 1, "", "", "", 0, options=options, url=url)
+    return TextFile(Path(f"{match['kind'].lower()}:/{place}"), size=1, options=options, url=url)

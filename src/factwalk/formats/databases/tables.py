@@ -7,11 +7,10 @@ from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 
+from factwalk.formats.cells import Number, cell_text
 from factwalk.formats.tables.body import Body, DeclaredSchema, ForeignKey
-from factwalk.formats.tables.cells import cell_text
 from factwalk.formats.tables.grid import Grid, GridBuilder, GridColumn
 from factwalk.formats.textfile import TextFile
-from factwalk.formats.values import Number
 from factwalk.graphs.terms import Kind
 from factwalk.metering import current_meter
 from factwalk.text.spellings import ISO_DATE

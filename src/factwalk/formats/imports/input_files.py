@@ -12,7 +12,8 @@ from factwalk.formats.options import ReadOptions
 from factwalk.formats.rdf.reader import RDF_EXTENSIONS
 from factwalk.formats.round_trip.own_exports import with_edge_files
 from factwalk.formats.tables.workbook import WORKBOOK_EXTENSIONS, is_workbook
-from factwalk.formats.textfile import TextFile, bad_file, check_text
+from factwalk.formats.text_checks import check_text
+from factwalk.formats.textfile import TextFile, bad_file
 from factwalk.graphs.store.database import is_other_database
 
 TABLE_EXTENSIONS = (".csv", ".tsv", ".psv", ".tab", ".txt")
@@ -108,7 +109,7 @@ def _packed_cells(path: Path) -> TextFile | None:
                 for log in files_of(path)[1:]:
                     with log.open("rb") as more:
                         digest.update(hashlib.file_digest(more, "sha256").digest())
-                return TextFile(path, stream.tell(), "", digest.hexdigest(), "", 0)
+                return TextFile(path, stream.tell(), digest=digest.hexdigest())
         if start.startswith(b"PK\3\4") and extension(path) in WORKBOOK_EXTENSIONS:
             raise bad_file(path, "the workbook is damaged or cut off. Copy or save it again.")
     return None

@@ -4,15 +4,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from factwalk.formats.cells import cell_text
 from factwalk.formats.imports.input_files import extension
 from factwalk.formats.json_text import flattened
 from factwalk.formats.layouts import Layout, grid_layouts, record_layout
 from factwalk.formats.options import Rule
 from factwalk.formats.tables import headers
-from factwalk.formats.tables.cells import cell_text
 from factwalk.formats.tables.grid import Grid, GridBuilder, GridColumn, numbers
 from factwalk.formats.tables.rules import TableRules
-from factwalk.formats.textfile import TextFile, composed
+from factwalk.formats.textfile import TextFile
+from factwalk.text import composed
 
 MAX_COLUMNS = 20_000
 _LINE_EXTENSIONS = (".jsonl", ".ndjson")

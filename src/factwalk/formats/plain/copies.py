@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
+from factwalk.formats.cells import Number
 from factwalk.formats.options import ReadOptions
 from factwalk.formats.tables.body import Body, DeclaredSchema, ForeignKey
 from factwalk.formats.tables.grid import Grid, GridColumn, Numbers, numbers
 from factwalk.formats.textfile import TextFile
-from factwalk.formats.values import Number
 from factwalk.graphs.store.catalogue import StoredRows
 from factwalk.graphs.store.locations import located
 from factwalk.graphs.terms import Kind
@@ -62,7 +62,7 @@ def unpacked(source: int, content: bytes) -> Body:
         for at in typed:
             values[at] = Number(values[at])
         columns.append(GridColumn(values, take(count), take(count), hidden))
-    file = TextFile(Path(saved["path"]), 0, "", saved["digest"], "", 0, **saved["file"])
+    file = TextFile(Path(saved["path"]), digest=saved["digest"], **saved["file"])
     file.options = ReadOptions.parse(saved["options"])
     if schema := saved["schema"]:
         schema = DeclaredSchema(
@@ -84,6 +84,6 @@ def unpacked(source: int, content: bytes) -> Body:
 def from_facts(rows: StoredRows) -> Body:
     """A table of format 3, which kept no cells. It is only linked to, and stays as it is."""
     columns = [GridColumn.of(cells) for cells in rows.values.values()]
-    file = TextFile(Path(f"{rows.type}.csv"), 0, "", rows.scope, "", 0)
+    file = TextFile(Path(f"{rows.type}.csv"), digest=rows.scope)
     grid = Grid(columns, numbers(range(len(rows.ids))))
     return Body(file, list(rows.values), grid, source=rows.source, nodes=(rows.scope, rows.ids))

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from itertools import filterfalse
 
+from factwalk.formats.cells import items_of
 from factwalk.formats.plain.targets import Target
-from factwalk.formats.tables.grid import items_of
 from factwalk.formats.tables.headers import is_code, relation_name
 from factwalk.formats.tables.rows import DelimitedTable, Row
 from factwalk.formats.triples.reader import positions

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
+from factwalk.formats.cells import Number
 from factwalk.formats.tables import headers
 from factwalk.formats.tables.body import Body
 from factwalk.formats.tables.grid import UNCOMPUTED, GridColumn
-from factwalk.formats.values import Number, ValueColumn
+from factwalk.formats.values import ValueColumn
 from factwalk.graphs.blocks import LITERAL_PREFIXES
 from factwalk.graphs.blocks import key_of as term_key
 from factwalk.graphs.terms import Kind, Literal

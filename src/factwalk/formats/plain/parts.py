@@ -7,6 +7,7 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
+from factwalk.formats.cells import Number
 from factwalk.formats.plain.fields import Field
 from factwalk.formats.plain.keys import choose_keys
 from factwalk.formats.plain.overlap import Overlap, settled
@@ -15,7 +16,6 @@ from factwalk.formats.tables import headers
 from factwalk.formats.tables.body import Body
 from factwalk.formats.tables.grid import Grid, GridColumn, Mask
 from factwalk.formats.tables.rules import TableRules
-from factwalk.formats.values import Number
 from factwalk.graphs.store.locations import located
 from factwalk.graphs.terms import Kind
 from factwalk.text import shorten

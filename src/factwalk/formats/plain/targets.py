@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
+from factwalk.formats.cells import Several
 from factwalk.formats.plain.fields import Field, all_loosely, key_of, loosely
 from factwalk.formats.plain.keys import refers_to
 from factwalk.formats.plain.sheet import Sheet
-from factwalk.formats.tables.grid import GridColumn, Several
+from factwalk.formats.tables.grid import GridColumn
 from factwalk.formats.tables.headers import comparable
 from factwalk.graphs.blocks import key_of as term_key
 from factwalk.graphs.records import Ref

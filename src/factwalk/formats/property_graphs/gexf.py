@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from factwalk.formats.property_graphs.graphml_xml import Element, Key
 from factwalk.formats.property_graphs.xml_stream import XmlStream
-from factwalk.formats.textfile import TextFile, composed
+from factwalk.formats.textfile import TextFile
+from factwalk.text import composed
 
 _TYPES = {
     "short": "int",

@@ -9,11 +9,12 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from factwalk.formats.property_graphs.graphml_xml import Element, Key, read_elements
-from factwalk.formats.textfile import TextFile, composed
+from factwalk.formats.textfile import TextFile
 from factwalk.formats.values import ValueColumn
 from factwalk.graphs.records import FactRecord, NodeRecord, Record, Ref
 from factwalk.graphs.terms import Kind, Literal
 from factwalk.graphs.vocabulary import UNTYPED_RELATION
+from factwalk.text import composed
 
 _KINDS = {
     **dict.fromkeys(("int", "integer", "long", "float", "double"), Kind.NUMBER),

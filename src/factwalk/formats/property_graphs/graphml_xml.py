@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from factwalk.formats.property_graphs.xml_stream import XmlStream
-from factwalk.formats.textfile import TextFile, composed
+from factwalk.formats.textfile import TextFile
+from factwalk.text import composed
 
 _DRAWN_LABELS = ("NodeLabel", "EdgeLabel")  # where yEd keeps the visible text
 

@@ -5,15 +5,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from factwalk.formats.cells import Number, Several, cell_text
 from factwalk.formats.graph_file import GraphFile
 from factwalk.formats.json_text import flattened
 from factwalk.formats.property_graphs.graphml import GraphMLReader
 from factwalk.formats.property_graphs.graphml_xml import Element, Key
 from factwalk.formats.property_graphs.neo4j_results import graph_items
-from factwalk.formats.tables.cells import cell_text
-from factwalk.formats.tables.grid import Several
-from factwalk.formats.textfile import TextFile, composed
-from factwalk.formats.values import Number
+from factwalk.formats.textfile import TextFile
+from factwalk.text import composed
 
 _EDGE_LISTS = ("links", "edges", "rels", "relationships")
 _ENDS = (("source", "target"), ("start", "end"), ("from", "to"), ("startnode", "endnode"))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from factwalk.formats.values import Number
+from factwalk.formats.cells import Number
 
 _IDS = ("elementId", "identity", "id")
 _ENDS = (("startNodeElementId", "endNodeElementId"), ("start", "end"), ("startNode", "endNode"))

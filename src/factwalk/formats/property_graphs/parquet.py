@@ -6,9 +6,9 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
+from factwalk.formats.cells import cell_text, items_of
 from factwalk.formats.graph_file import GraphFile
-from factwalk.formats.tables.cells import cell_text
-from factwalk.formats.tables.grid import Grid, GridColumn, items_of, numbers
+from factwalk.formats.tables.grid import Grid, GridColumn, numbers
 from factwalk.formats.tables.rows import Row
 from factwalk.formats.textfile import TextFile
 from factwalk.formats.values import ValueColumn

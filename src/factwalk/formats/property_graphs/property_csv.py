@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
 
+from factwalk.formats.cells import Several
 from factwalk.formats.graph_file import GraphFile
 from factwalk.formats.property_graphs.property_headers import GREMLIN_ROLES, HeaderCell
-from factwalk.formats.tables.grid import Several
 from factwalk.formats.tables.rows import DelimitedTable, Row
 from factwalk.formats.tables.rules import TableRules
 from factwalk.formats.values import ValueColumn

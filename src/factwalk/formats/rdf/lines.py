@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from itertools import compress, count
 
 from factwalk.formats.rdf.iris import literal_of
-from factwalk.formats.textfile import composed
 from factwalk.graphs.blocks import LITERAL_PREFIXES, FactBlock, key_of
 from factwalk.graphs.records import Ref
 from factwalk.graphs.terms import Kind
 from factwalk.graphs.xsd import XSD
+from factwalk.text import composed
 
 _IRI = r"[a-zA-Z][a-zA-Z0-9+.-]*+:[^>]*+"
 _BLANK = r"_:[a-zA-Z0-9_]++"

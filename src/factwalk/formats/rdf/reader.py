@@ -13,11 +13,11 @@ from factwalk.formats.rdf.documents import json_ld_inputs, rdf_xml_input
 from factwalk.formats.rdf.idioms import said_directly
 from factwalk.formats.rdf.lines import plain_statements
 from factwalk.formats.rdf.own_exports import restored
-from factwalk.formats.textfile import TextFile, composed
+from factwalk.formats.textfile import TextFile
 from factwalk.graphs.blocks import FactBlock, one_by_one
 from factwalk.graphs.records import FactRecord, Record, Ref
 from factwalk.graphs.terms import Literal
-from factwalk.text import shorten
+from factwalk.text import composed, shorten
 
 if TYPE_CHECKING:
     from pyoxigraph import Quad

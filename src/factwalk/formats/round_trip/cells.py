@@ -12,9 +12,9 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 from factwalk.formats.rdf.iris import datatype_of
-from factwalk.formats.textfile import composed
 from factwalk.graphs.store.contents import StoredStatement
 from factwalk.graphs.terms import Kind, Literal
+from factwalk.text import composed
 
 EXTRA = "factwalk"
 _SHIELD = "factwalk~"

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from factwalk.formats.round_trip import graphml, neo4j_csv
 from factwalk.formats.round_trip.property_graph import RowReader
-from factwalk.formats.textfile import TextFile, check_text
+from factwalk.formats.text_checks import check_text
+from factwalk.formats.textfile import TextFile
 from factwalk.graphs.blocks import FactBlock
 from factwalk.graphs.records import Record
 

@@ -10,27 +10,13 @@ from itertools import count
 import numpy as np
 from numpy.typing import NDArray
 
+from factwalk.formats.cells import Several, items_of
+
 Numbers = NDArray[np.int32]
 Mask = NDArray[np.bool_]
 
 UNCOMPUTED = "#NO RESULT"  # stands for a formula that was saved without one
 _CELLS_AT_ONCE = 200_000
-
-
-class Several(str):
-    """A cell that holds a list, as JSON can."""
-
-    items: tuple[str, ...]
-
-    def __new__(cls, items: Iterable[str]) -> "Several":
-        values = tuple(items)
-        cell = super().__new__(cls, "; ".join(values))
-        cell.items = values
-        return cell
-
-
-def items_of(cell: str) -> Sequence[str]:
-    return cell.items if isinstance(cell, Several) else [cell] if cell else []
 
 
 def numbers(values: Iterable[int] = ()) -> Numbers:

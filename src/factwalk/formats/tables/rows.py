@@ -13,8 +13,9 @@ from typing import TYPE_CHECKING, Final, TypeVar
 import numpy as np
 
 from factwalk.errors import InputError
+from factwalk.formats.cells import tidy
 from factwalk.formats.tables.grid import Grid, GridBuilder, numbers
-from factwalk.formats.textfile import MAX_LINE, TextFile, tidy
+from factwalk.formats.textfile import MAX_LINE, TextFile
 from factwalk.metering import current_meter
 
 if TYPE_CHECKING:

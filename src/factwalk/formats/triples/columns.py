@@ -6,8 +6,8 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
+from factwalk.formats.cells import tidy
 from factwalk.formats.tables.rows import DelimitedTable, Row
-from factwalk.formats.textfile import tidy
 
 _CHARACTERS_AT_ONCE = 1 << 17
 _ROWS_AT_ONCE = 2000

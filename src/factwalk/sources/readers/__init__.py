@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from factwalk.errors import InputError
-from factwalk.formats.textfile import check_text
+from factwalk.formats.text_checks import check_text
 from factwalk.sources.content import MAX_FILE, FileReading, Unreadable, one_line
 from factwalk.text.charsets import as_text, known_encoding
 

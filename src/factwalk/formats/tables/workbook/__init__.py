@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from factwalk.errors import FactwalkError
-from factwalk.formats.textfile import MAX_PACKING, TextFile
+from factwalk.formats.text_checks import MAX_PACKING
+from factwalk.formats.textfile import TextFile
 
 if TYPE_CHECKING:
     from factwalk.formats.tables.grid import Grid

@@ -4,8 +4,7 @@ import re
 from collections.abc import Callable
 from functools import cache
 
-from factwalk.formats.tables.cells import cell_text
-from factwalk.formats.values import Number
+from factwalk.formats.cells import Number, cell_text
 from factwalk.text.spellings import undress
 
 Dress = Callable[[float], str]

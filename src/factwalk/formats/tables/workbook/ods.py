@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from functools import cache
 from typing import Any
 
-from factwalk.formats.tables.cells import cell_text
+from factwalk.formats.cells import cell_text
 from factwalk.formats.tables.grid import UNCOMPUTED
 from factwalk.formats.tables.workbook.number_formats import with_unit
 from factwalk.formats.tables.workbook.sheet import MergedCells, RawSheet

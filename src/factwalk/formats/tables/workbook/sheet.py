@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from factwalk.formats.cells import cell_text
 from factwalk.formats.tables import headers
-from factwalk.formats.tables.cells import cell_text
 from factwalk.formats.tables.grid import UNCOMPUTED, Grid, GridBuilder, GridColumn, numbers
 from factwalk.formats.textfile import TextFile
 from factwalk.graphs.terms import Kind

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import timedelta
 from typing import Any
 
-from factwalk.formats.tables.cells import cell_text
+from factwalk.formats.cells import cell_text
 from factwalk.formats.tables.workbook.number_formats import dress
 from factwalk.formats.tables.workbook.sheet import MergedCells, RawSheet
 from factwalk.formats.textfile import TextFile

@@ -10,7 +10,7 @@ from typing import IO, Any
 
 from defusedxml import ElementTree
 
-from factwalk.formats.tables.cells import cell_text
+from factwalk.formats.cells import cell_text
 from factwalk.formats.tables.grid import UNCOMPUTED
 from factwalk.formats.tables.workbook.number_formats import Dress, dress
 from factwalk.formats.tables.workbook.sheet import MergedCells, RawSheet

@@ -1,13 +1,39 @@
-"""The values of workbooks, JSON and Parquet, as the text that a table's cell would hold."""
+"""A cell is text. This makes one of a value in a workbook, JSON or Parquet, and keeps what its type said."""
 
 import json
 import math
+from collections.abc import Iterable, Sequence
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 
-from factwalk.formats.tables.grid import Several
-from factwalk.formats.textfile import composed, tidy
-from factwalk.formats.values import Number
+from factwalk.text import composed
+
+
+class Number(str):
+    """A cell that its file stores as a number, so that no decimal mark is in doubt."""
+
+    __slots__ = ()
+
+
+class Several(str):
+    """A cell that holds a list, as JSON can."""
+
+    items: tuple[str, ...]
+
+    def __new__(cls, items: Iterable[str]) -> "Several":
+        values = tuple(items)
+        cell = super().__new__(cls, "; ".join(values))
+        cell.items = values
+        return cell
+
+
+def items_of(cell: str) -> Sequence[str]:
+    return cell.items if isinstance(cell, Several) else [cell] if cell else []
+
+
+def tidy(text: str) -> str:
+    """A cell's text as it would have been typed. A no-break space comes with pasting, and looks like any."""
+    return text if text.isascii() else composed(text).replace("\xa0", " ")
 
 
 def cell_text(value: object) -> str:
