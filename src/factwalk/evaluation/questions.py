@@ -11,7 +11,8 @@ from typing import Any
 from factwalk.addresses.graph_backends import GRAPH_OPENERS
 from factwalk.addresses.graph_paths import graph_path
 from factwalk.errors import InputError
-from factwalk.formats.imports.input_files import Listed, check_file, extension
+from factwalk.files.paths import extension
+from factwalk.formats.imports.input_files import Listed, check_file
 from factwalk.formats.json_text import read_json
 from factwalk.formats.options import ReadOptions
 from factwalk.formats.tables.header_row import TITLE_ROWS

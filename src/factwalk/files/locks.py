@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 from factwalk.metering import current_meter
@@ -9,11 +10,11 @@ from factwalk.metering import current_meter
 
 @contextmanager
 def taking_turns(lock_file: Path, on_wait: Callable[[], None]) -> Iterator[None]:
-    """Hold a lock between processes. The wait for it can be cancelled."""
+    """Hold a lock between processes. `on_wait` hears once of a wait, which can be cancelled."""
     from filelock import FileLock, Timeout
 
     lock_file.parent.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(lock_file)
+    lock, on_wait = FileLock(lock_file), cache(on_wait)
     while not lock.is_locked:
         current_meter().check()
         try:

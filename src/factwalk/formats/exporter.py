@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import BinaryIO, cast
 
 from factwalk.errors import InputError
+from factwalk.files.paths import extension
 from factwalk.formats.rdf import writer
 from factwalk.formats.round_trip import graphml, neo4j_csv
 from factwalk.formats.round_trip.own_exports import with_edge_files
@@ -47,7 +48,7 @@ class Exported:
 
 def output_files(out: Path) -> tuple[Path, ...]:
     """What an export to `out` writes."""
-    return (out, neo4j_csv.edge_file(out)) if _extension(out) == ".csv" else (out,)
+    return (out, neo4j_csv.edge_file(out)) if _format(out) == ".csv" else (out,)
 
 
 def export_graph(
@@ -79,7 +80,7 @@ def export_store(
 ) -> Exported:
     """Write one snapshot, whole or not at all, and never over the store, its sources or `inputs`."""
     paths = output_files(out)
-    write = _WRITERS[_extension(out)]
+    write = _WRITERS[_format(out)]
     guarded = [store, *with_edge_files(list(inputs)), *(place.path for place in list_locations(store))]
     with (
         contents(store) as stored,
@@ -102,11 +103,10 @@ def _is_packed(out: Path) -> bool:
     return out.suffix.lower() == ".gz"
 
 
-def _extension(out: Path) -> str:
-    extension = Path(out.stem if _is_packed(out) else out.name).suffix.lower()
-    if extension not in _WRITERS or (extension == ".csv" and _is_packed(out)):
+def _format(out: Path) -> str:
+    if (suffix := extension(out)) not in _WRITERS or (suffix == ".csv" and _is_packed(out)):
         raise InputError(
             f"The name {out.name!r} does not tell a format. End it in .graphml, .ttl, .nt or .jsonld (each "
             "may have .gz after it), or in .csv for neo4j-admin."
         )
-    return extension
+    return suffix

@@ -26,7 +26,7 @@ from factwalk.formats.tables.rows import (
 )
 from factwalk.formats.tables.rules import TableRules
 from factwalk.formats.textfile import TextFile
-from factwalk.formats.triples.reader import positions
+from factwalk.formats.triples.roles import named_roles
 from factwalk.formats.triples.table_or_triples import (
     cannot_be_triples,
     names_its_subjects,
@@ -145,7 +145,7 @@ def _under(bare: DelimitedTable, rows: list[Row], at: int) -> DelimitedTable:
 
 def _known_header(bare: DelimitedTable, rows: list[Row], within: int = TITLE_ROWS) -> DelimitedTable | None:
     for at, (_, cells) in enumerate(rows[:within]):
-        if is_property_header(cells) or is_apoc_header(cells) or positions(trimmed(cells)):
+        if is_property_header(cells) or is_apoc_header(cells) or named_roles(trimmed(cells)):
             return _under(bare, rows, at)
         if len(cells) > 2 and all(cells[:3]):
             break  # data, not a title
@@ -204,4 +204,4 @@ def lists_records(layout: Layout) -> bool:
     """Among plain tables, `flight no,from,to,price` is one more of them and not a list of edges."""
     if layout.plain is not layout.table:
         return False
-    return not names_its_subjects(layout.table) and 0 not in (positions(layout.table.header) or (0,))
+    return not names_its_subjects(layout.table) and 0 not in (named_roles(layout.table.header) or (0,))

@@ -232,12 +232,10 @@ class ValueColumn:
             if len(found := {s.read(text) for s in others} - {None}) == 1 and not text.isdigit():
                 self._respelled[text] = str(found.pop())
                 return
-        if self._declared:
-            self.odd.setdefault(text, line)
-            self.odd_count += times
-        elif _LEADING_ZERO.fullmatch(text) and kind is Kind.NUMBER:
+        bare = text.partition(" ")[0] if isinstance(text, Number) else text
+        if not self._declared and _LEADING_ZERO.fullmatch(text) and kind is Kind.NUMBER:
             self.spellings = ()  # codes
-        elif spellings.kind_of(text.partition(" ")[0] if isinstance(text, Number) else text) is kind:
+        elif not self._declared and spellings.kind_of(bare) is kind:
             # To leave out what is a number too, in another currency say, would give a wrong sum.
             self._misfit, self.spellings = (text, line), ()
         else:

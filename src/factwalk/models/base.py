@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from factwalk.errors import InputError, InvalidReply
-from factwalk.metering import current_meter
+from factwalk.metering import Meter, current_meter
 from factwalk.models.profile import Profile
 from factwalk.models.replies import option_labels, parse
 
@@ -181,12 +181,18 @@ class Model(ABC):
         return self._call(prompt, max_tokens, None)
 
     def _call(self, prompt: Prompt, max_tokens: int, schema: Schema | None) -> Iterator[str]:
-        meter = current_meter()
-        meter.check()
-        meter.usage.model_calls += 1
+        meter = count_call()
         for piece in self.generate(prompt, max_tokens, schema):
             meter.check()
             yield piece
+
+
+def count_call() -> Meter:
+    """Notes one more call on the current meter, unless that has been cancelled."""
+    meter = current_meter()
+    meter.check()
+    meter.usage.model_calls += 1
+    return meter
 
 
 def asking_for(prompt: Prompt, schema: Schema) -> Prompt:

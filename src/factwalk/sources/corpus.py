@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
@@ -116,9 +116,7 @@ class Corpus(Source):
         """One process at a time brings an index up to date."""
         notice = Progress("Waiting for another factwalk that is reading these documents.")
         try:
-            stack.enter_context(
-                taking_turns(path.with_suffix(".lock"), cache(lambda: self._progress(notice)))
-            )
+            stack.enter_context(taking_turns(path.with_suffix(".lock"), lambda: self._progress(notice)))
         except OSError as error:
             raise ServiceError(
                 f"Cannot keep an index in {path.parent}: {error.strerror}. Set FACTWALK_HOME elsewhere."

@@ -2,13 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import date, timedelta
 from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
-from factwalk.text import fold, words
+from factwalk.text import fold
+from factwalk.text.languages import languages
 from factwalk.text.literals import Kind
 
 DAY_FIRST, MONTH_FIRST, POINT, COMMA = "day-first", "month-first", "point", "comma"
@@ -83,16 +84,10 @@ _DATE_PARTS = {
     " ": r"(?:[.,]?[ \xa0]| de |[-/])",
     ".": r"\. ?",
 }
-_MONTH_NAMES = (
-    "january february march april may june july august september october november december",
-    "januar februar marz april mai juni juli august september oktober november dezember",
-    "janvier fevrier mars avril mai juin juillet aout septembre octobre novembre decembre",
-    "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre",
-)
 _MONTHS = {
     name[:length]: number
-    for names in _MONTH_NAMES
-    for number, name in enumerate(words(names), 1)
+    for language in languages()
+    for number, name in enumerate(language.months, 1)
     for length in (3, 4, None)
     if name[:length] != "jui"  # juin or juillet
 }
@@ -211,3 +206,9 @@ def kind_of(text: str) -> Kind:
         if spelling.read(number if spelling.kind is Kind.NUMBER else text):
             return spelling.kind
     return Kind.TEXT
+
+
+def usual_kind(cells: Iterable[str]) -> Kind | None:
+    """What most of the cells that have a value look like."""
+    kinds = [kind_of(cell) for cell in cells if cell and not is_missing(cell)]
+    return max(kinds, key=kinds.count, default=None)

@@ -7,7 +7,6 @@ import os
 import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 
 from factwalk.errors import ServiceError
@@ -72,13 +71,13 @@ def _stored(
 ) -> Path:
     """Imports the files unless the store is there, and removes their earlier versions."""
     folder, slot, path = store.parent, store.name.partition("-")[0], files[0].path
-    on_wait = cache(lambda: progress(Progress(f"Waiting for another process to import {path.name}")))
+    waiting = Progress(f"Waiting for another process to import {path.name}")
     # A read-only home can still serve a file that was only touched or copied.
     if not os.access(folder, os.W_OK) and os.path.isfile(store) and _repeat_notices(store, progress):  # noqa: PTH113
         return store
 
     try:
-        with taking_turns(folder / f"{slot}.lock", on_wait):
+        with taking_turns(folder / f"{slot}.lock", lambda: progress(waiting)):
             # A store gets its name only once it is whole, and its notices after that.
             if not (store.exists() and _repeat_notices(store, progress)):
                 _remove([store])

@@ -9,7 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from factwalk.errors import InputError
-from factwalk.formats.imports.input_files import TABLE_EXTENSIONS, Listed, check_file, extension, is_auxiliary
+from factwalk.files.paths import extension
+from factwalk.formats.imports.input_files import TABLE_EXTENSIONS, Listed, check_file, is_auxiliary
 from factwalk.formats.imports.recipes import Recipe
 from factwalk.formats.layouts import text_layout
 from factwalk.formats.tables.rows import Shape

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from factwalk.files.paths import extension
 from factwalk.files.sqlite import beside
 from factwalk.formats.options import ReadOptions
 from factwalk.formats.rdf.reader import RDF_EXTENSIONS
@@ -26,11 +27,6 @@ _PROSE = ("readme", "license", "licence", "notice", "changelog")
 class Listed(NamedTuple):
     path: Path
     in_folder: bool = False  # found there, not named
-
-
-def extension(path: Path) -> str:
-    """The extension that tells the format: ".ttl" for "a.TTL.gz"."""
-    return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
 def is_auxiliary(path: Path) -> bool:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from factwalk.files.paths import extension
 from factwalk.formats.cells import cell_text
-from factwalk.formats.imports.input_files import extension
 from factwalk.formats.json_text import flattened
 from factwalk.formats.layouts import Layout, grid_layouts, record_layout
 from factwalk.formats.options import Rule

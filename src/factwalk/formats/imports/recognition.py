@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from functools import partial
 
 from factwalk.errors import InputError
+from factwalk.files.paths import extension
 from factwalk.formats.databases.servers import read_server
 from factwalk.formats.databases.sqlite import read_sqlite
 from factwalk.formats.graph_file import GraphFile
 from factwalk.formats.imports.folders import NotData, Part, wanted_parts
-from factwalk.formats.imports.input_files import extension, is_auxiliary
+from factwalk.formats.imports.input_files import is_auxiliary
 from factwalk.formats.imports.json_records import is_question_set, json_layouts
 from factwalk.formats.imports.split_headers import joined_with_headers
 from factwalk.formats.json_text import read_json

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from factwalk.formats.imports.input_files import TABLE_EXTENSIONS, extension
+from factwalk.files.paths import extension
+from factwalk.formats.imports.input_files import TABLE_EXTENSIONS
 from factwalk.formats.layouts import Layout, text_layout
 from factwalk.formats.tables.headers import comparable, file_name
 from factwalk.formats.tables.rows import DelimitedTable, Shape, first_rows

@@ -20,7 +20,8 @@ from factwalk.formats.tables.headers import table_name
 from factwalk.formats.tables.rows import DelimitedTable, Shape
 from factwalk.formats.tables.rules import TableRules
 from factwalk.formats.tables.table_mapping import TableMapping
-from factwalk.formats.triples.reader import TripleReader, positions
+from factwalk.formats.triples.reader import TripleReader
+from factwalk.formats.triples.roles import roles
 from factwalk.formats.triples.table_or_triples import is_hardly_edges, may_be_header, names_its_subjects
 from factwalk.graphs.records import FactRecord, Record, Ref
 
@@ -101,7 +102,7 @@ def _triples(layout: Layout, candidates: Sequence[Target]) -> GraphFile:
     described = partial(TableMapping, table_name(file), file.label)
     ends = ends_in(table, candidates)
     scopes = [target.sheet.scope for target in candidates if any(ends)]
-    subject, relation, target = positions(table.header) or (0, 1, 2)
+    subject, relation, target = roles(table.header)
     has_direction = direction_column(table) is not None
     if table.header and (has_direction or (all(ends) and (relation is None or not _has_values(table, ends)))):
         start, end = (
@@ -125,7 +126,7 @@ def _triples(layout: Layout, candidates: Sequence[Target]) -> GraphFile:
 
 def _has_values(table: DelimitedTable, ends: Sequence[Target | None]) -> bool:
     """Whether some relation never leads to a row, as "born" does not among triples about people."""
-    _, relation, target = positions(table.header) or (0, 1, 2)
+    _, relation, target = roles(table.header)
     if not (end := ends[1]) or relation is None or "object" not in headers.comparable(table.header[target]):
         return False
     rows = [cells for cells in table.sample if len(cells) > max(relation, target)]

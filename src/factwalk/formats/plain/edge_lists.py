@@ -7,7 +7,7 @@ from factwalk.formats.cells import items_of
 from factwalk.formats.plain.targets import Target
 from factwalk.formats.tables.headers import is_code, relation_name
 from factwalk.formats.tables.rows import DelimitedTable, Row
-from factwalk.formats.triples.reader import positions
+from factwalk.formats.triples.roles import roles
 from factwalk.formats.values import ValueColumn
 from factwalk.graphs.records import FactRecord, Record, Ref
 from factwalk.graphs.terms import Kind
@@ -28,7 +28,7 @@ def direction_column(table: DelimitedTable) -> int | None:
 
 def ends_in(table: DelimitedTable, candidates: Sequence[Target]) -> list[Target | None]:
     """For the subjects and for the objects, the table that has most of them, if one has a good part."""
-    subject, _, target = positions(table.header) or (0, 1, 2)
+    subject, _, target = roles(table.header)
     ends: list[Target | None] = []
     for values in (_sampled(table, subject), _sampled(table, target)):
         shares = {candidate: candidate.share(values) for candidate in candidates}
@@ -50,7 +50,7 @@ class EdgeList:
         self._ends = ends
         self._keys = [target for target in candidates if target.is_key]
         self._names = [relation_name(cell) for cell in table.header]
-        self._subject, relation, self._object = positions(table.header) or (0, 1, 2)
+        self._subject, relation, self._object = roles(table.header)
         self._direction = direction_column(table)
         named = (self._names.index(name) for name in _RELATION_COLUMNS if name in self._names)
         places = (at for at in (relation, *named) if at is not None and at != self._direction)
@@ -61,7 +61,7 @@ class EdgeList:
         self._table.survey(self._survey)
         for column in self._qualifiers.values():
             column.settle()
-        for line, cells in self._with_ends(self._table.rows()):
+        for line, cells in self._table.with_cells(self._table.rows(), (self._subject, self._object)):
             direction = "" if self._direction is None else cells[self._direction].lower()
             yield FactRecord(
                 self._node(cells[self._subject], self._ends[0]),
@@ -78,11 +78,11 @@ class EdgeList:
             )
 
     def _survey(self, rows: Iterator[Row]) -> None:
-        roles = (self._subject, self._relation, self._object, self._direction)
+        taken = (self._subject, self._relation, self._object, self._direction)
         names = {
             at: name or f"column {at + 1}"
             for at, name in enumerate(self._names)
-            if at not in roles and name != "id"
+            if at not in taken and name != "id"
         }
         self._qualifiers = {
             at: ValueColumn(
@@ -94,22 +94,13 @@ class EdgeList:
             )
             for at, name in sorted(names.items(), key=lambda item: item[1])
         }
-        for line, cells in self._with_ends(rows):
+        for line, cells in self._table.with_cells(rows, (self._subject, self._object)):
             if self._direction is not None and cells[self._direction].lower() not in ("", *_UNDIRECTED):
                 problem = f"the type {cells[self._direction]!r} is neither Directed nor Undirected."
                 raise self._table.file.error(f"{problem} Put relations in a column called Label.", line)
             for at, column in self._qualifiers.items():
                 for value in filterfalse(is_missing, items_of(cells[at])):
                     column.see(value, line)
-
-    def _with_ends(self, rows: Iterator[Row]) -> Iterator[Row]:
-        for line, cells in rows:
-            if empty := [at for at in (self._subject, self._object) if not cells[at]]:
-                self._table.file.skip(
-                    f"{self._table.header[empty[0]]} is empty. Fill it in or remove the row.", line
-                )
-            else:
-                yield line, cells
 
     def _node(self, cell: str, end: Target | None) -> Ref:
         if end is None:

@@ -136,14 +136,7 @@ class PropertyTable:
         return ids
 
     def _with_ids(self, rows: Iterator[Row]) -> Iterator[Row]:
-        places = [at for key in self._keys for at in key]
-        for line, cells in rows:
-            if empty := [at for at in places if not cells[at]]:
-                self.file.skip(
-                    f"{self._table.header[empty[0]]} is empty. Fill it in or remove the row.", line
-                )
-            else:
-                yield line, cells
+        return self._table.with_cells(rows, [at for key in self._keys for at in key])
 
     def _see(self, cells: list[str], line: int) -> None:
         for at, column in self._columns.items():

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
+from factwalk.files.paths import extension
 from factwalk.formats.rdf import iris, wikibase
 from factwalk.formats.rdf.documents import json_ld_inputs, rdf_xml_input
 from factwalk.formats.rdf.idioms import said_directly
@@ -64,7 +64,7 @@ def is_rdf(file: TextFile) -> bool:
 
 
 def _syntax(file: TextFile) -> str | None:
-    named = _BY_EXTENSION.get(Path(file.path.name.lower().removesuffix(".gz")).suffix)
+    named = _BY_EXTENSION.get(extension(file.path))
     # Ontologies are called .owl or .rdf in any syntax.
     if named not in (None, RDF_XML):
         return named

@@ -15,7 +15,7 @@ from factwalk.formats.tables.rules import TableRules
 from factwalk.formats.textfile import TextFile
 from factwalk.graphs.terms import Kind
 from factwalk.text import shorten
-from factwalk.text.spellings import is_missing, kind_of
+from factwalk.text.spellings import is_missing, kind_of, usual_kind
 
 HEADING_COLUMN = "section"
 _SAMPLE = 60
@@ -90,8 +90,8 @@ def _kinds(grid: Grid, is_data: Mask) -> dict[int, Kind]:
     for at, cells in enumerate(grid.columns):
         codes = cells.codes[is_data[cells.rows]]
         texts = [cells.values[code] for code in codes[:: -(len(codes) // _SAMPLE + 1)]]
-        if found := [kind_of(text) for text in texts if not is_missing(text)]:
-            kinds[at] = max(found, key=found.count)
+        if kind := usual_kind(texts):
+            kinds[at] = kind
     return kinds
 
 

@@ -61,6 +61,10 @@ def is_period(cell: str) -> bool:
     return bool(_PERIOD.fullmatch(cell))
 
 
+def may_head(cell: str) -> bool:
+    return kind_of(cell) is Kind.TEXT or is_period(cell)
+
+
 def _is_title(rows: list[Row], at: int, used: set[int]) -> bool:
     end, cells = rows[at]
     texts = [cell for cell in cells if cell]
@@ -108,11 +112,7 @@ def _continues(header: list[Row], rest: list[Row], used: set[int]) -> bool:
     cells = rest[0][1]
     open_ = [at for at in used if not _cell(header[-1][1], at)]
     named = [at for at in open_ if _cell(cells, at)]
-    if (
-        not named
-        or _cell(cells, min(used))
-        or not all(kind_of(c) is Kind.TEXT or is_period(c) for c in cells)
-    ):
+    if not named or _cell(cells, min(used)) or not all(map(may_head, cells)):
         return False
     return named == open_ or any(
         _only_values([row for _, row in rest[_MOST_LEVELS:] or rest[1:]], at) for at in named

@@ -8,11 +8,11 @@ import numpy as np
 
 from factwalk.formats.tables import totals
 from factwalk.formats.tables.grid import Grid
-from factwalk.formats.tables.header_row import TITLE_ROWS, is_period
+from factwalk.formats.tables.header_row import TITLE_ROWS, may_head
 from factwalk.formats.tables.headers import is_column_word, is_id
 from factwalk.formats.tables.rows import trimmed
 from factwalk.graphs.terms import Kind
-from factwalk.text.spellings import is_missing, kind_of
+from factwalk.text.spellings import is_missing, kind_of, usual_kind
 
 _MOST_GAPS = 2000
 _MOST_DEPTH = 4
@@ -65,10 +65,7 @@ def _begins_table(header: list[str], above: list[list[str]], below: list[list[st
     if len(above) < 2 or len(below) < 2 or below[0] == header or totals.is_bare_label(below[0]):
         return False
     names = {at: cell for at, cell in enumerate(below[0]) if cell}
-    if any(
-        is_missing(name) or (kind_of(name) is not Kind.TEXT and not is_period(name))
-        for name in names.values()
-    ):
+    if any(is_missing(name) or not may_head(name) for name in names.values()):
         return False
     if any(row[at] == name for row in (*above[1:], *below[1:]) for at, name in names.items()):
         return False
@@ -85,8 +82,7 @@ def _begins_table(header: list[str], above: list[list[str]], below: list[list[st
 
 def _kinds(rows: list[list[str]]) -> dict[int, Kind]:
     """Of each column that is in use."""
-    found = [[kind_of(c) for c in column if c and not is_missing(c)] for column in zip(*rows, strict=True)]
-    return {at: max(kinds, key=kinds.count) for at, kinds in enumerate(found) if kinds}
+    return {at: kind for at, column in enumerate(zip(*rows, strict=True)) if (kind := usual_kind(column))}
 
 
 def _side_by_side(grid: Grid) -> list[Grid]:
@@ -117,14 +113,10 @@ def _stands_alone(left: Grid, rest: Grid) -> bool:
     header, *sample = _some(right, int(rows[0]), len(right))
     labels = right.columns[0]
     has_labels = _kinds(sample).get(0, Kind.TEXT) is not Kind.NUMBER or is_id(header[0])
-    if not (sample and header[0] and has_labels) or any(map(_is_value, header)):
+    if not (sample and header[0] and has_labels) or not all(map(may_head, header)):
         return False
     unique = len(labels.values) == len(labels.rows)
     return not np.array_equal(rows, beside) or (unique and len(set(_kinds(sample).values())) > 1)
-
-
-def _is_value(cell: str) -> bool:
-    return kind_of(cell) is not Kind.TEXT and not is_period(cell)
 
 
 def titles(grid: Grid, header_row: int) -> Iterator[str]:

@@ -76,6 +76,14 @@ class DelimitedTable:
         """The second pass."""
         return self._rows(0.25, 1.0)
 
+    def with_cells(self, rows: Iterator[Row], needed: Sequence[int]) -> Iterator[Row]:
+        """Skips the rows in which one of the `needed` columns is empty."""
+        for line, cells in rows:
+            if empty := [at for at in needed if not cells[at]]:
+                self.file.skip(f"{self.header[empty[0]]} is empty. Fill it in or remove the row.", line)
+            else:
+                yield line, cells
+
     def whole(self) -> Grid:
         """Every row after `skip`, whatever its width, in one pass."""
         return self._trying_quotes(self._grid)

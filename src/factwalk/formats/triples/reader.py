@@ -1,6 +1,5 @@
 """Delimited triples: subject, relation and object in a row, with qualifiers under further headers."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import compress, count, filterfalse
@@ -9,41 +8,18 @@ from operator import itemgetter
 from factwalk.formats.tables.rows import DelimitedTable, Row
 from factwalk.formats.textfile import TextFile
 from factwalk.formats.triples.columns import Columns, column_blocks
+from factwalk.formats.triples.roles import roles
 from factwalk.formats.values import ValueColumn
 from factwalk.graphs.blocks import LITERAL_PREFIXES, FactBlock, key_of, one_by_one
 from factwalk.graphs.records import Record, Ref
 from factwalk.graphs.terms import Kind
 from factwalk.graphs.vocabulary import UNTYPED_RELATION, is_iri
-from factwalk.text import shorten, spoken, words
+from factwalk.text import shorten, spoken
 
-# In order of preference: beside "subject", a column named "source" is a qualifier.
-_SUBJECTS = words("subject subjekt sujet sujeto subj head entity1 node1 from src source start s h")
-_OBJECTS = words("object objekt objet objeto obj tail entity2 node2 to dst target destination end o t")
-_SURELY_RELATIONS = words("relation predicate pradikat predicat predicado relationship relationtype pred rel")
-_RELATIONS = [*_SURELY_RELATIONS, "property", "attribute", "edge", "edgetype", "label", "type", "p", "r"]
-_FILLER = re.compile(r"(?<=..)(?:id|name|node|entity)$|(?<=relationship)type$")  # as in "source_id"
 _MEASURES = {"year", "date", "age", "count", "price", "amount", "rating", "score", "population"}
 _SAMPLED_OBJECTS = 5000
 _ROWS_AS_TEXT = 1000
 _COMPARED_NAMES = 20_000
-
-
-def positions(header: list[str]) -> tuple[int, int | None, int] | None:
-    """Where a header puts the subject, the relation and the object."""
-    names = ["".join(words(cell)) for cell in header]
-    stems = [_FILLER.sub("", name) for name in names]
-    subject, relation, target = (
-        next((found.index(name) for found in (names, stems) for name in known if name in found), None)
-        for known in (_SUBJECTS, _RELATIONS, _OBJECTS)
-    )
-    if subject is not None and target is not None:
-        if relation is None and (subject, target) == (0, 2):
-            # Either the middle column is the relation, or this is a fact such as "S|follows|T".
-            return (0, 1, 2) if len(names[0]) > 1 else None
-        return subject, relation, target
-    if len(names) > 2 and (names[1] in _SURELY_RELATIONS or (relation == 1 and names[2] == "value")):
-        return 0, 1, 2
-    return None
 
 
 @dataclass
@@ -105,7 +81,7 @@ class TripleReader:
     def __init__(self, table: DelimitedTable) -> None:
         self._table = table
         self._file = table.file
-        self._positions = positions(table.header) or (0, 1, 2)
+        self._positions = roles(table.header)
         self._relations: dict[str, _Objects] = {}
         self._qualifiers: dict[int, ValueColumn] = {}
         self._numeric_subjects: set[str] = set()

@@ -4,7 +4,7 @@ import re
 
 from factwalk.formats.tables import headers
 from factwalk.formats.tables.rows import DelimitedTable, trimmed
-from factwalk.formats.triples.reader import positions
+from factwalk.formats.triples.roles import roles
 from factwalk.graphs.terms import Kind
 from factwalk.text.spellings import kind_of
 
@@ -56,7 +56,7 @@ def may_be_header(plain: DelimitedTable) -> bool:
 
 def only_sounds_like_edges(table: DelimitedTable) -> bool:
     """Columns such as `start` and `end` may hold dates or positions, and `source` where a lead came from."""
-    subject, relation, target = positions(table.header) or (0, 1, 2)
+    subject, relation, target = roles(table.header)
     starts = [cells[subject] for cells in table.sample if len(cells) > subject and cells[subject]]
     times = sum(kind_of(cell) is Kind.DATE or bool(_TIME_OF_DAY.fullmatch(cell)) for cell in starts)
     names = [headers.comparable(cell) for cell in table.header]
@@ -75,7 +75,7 @@ def only_sounds_like_edges(table: DelimitedTable) -> bool:
 
 def is_hardly_edges(table: DelimitedTable) -> bool:
     """By itself such a file is read as edges. Among tables it is one of routes, say, or of measurements."""
-    subject, relation, target = positions(table.header) or (0, 1, 2)
+    subject, relation, target = roles(table.header)
     names = [headers.comparable(cell) for cell in table.header]
     if not table.sample:
         return True
@@ -86,5 +86,5 @@ def is_hardly_edges(table: DelimitedTable) -> bool:
 
 def names_its_subjects(table: DelimitedTable) -> bool:
     """Whether a header leaves no doubt that its rows are edges."""
-    subject, _, _ = positions(table.header) or (0, 1, 2)
+    subject, _, _ = roles(table.header)
     return headers.comparable(table.header[subject]).startswith(_GRAPH_WORDS)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from factwalk.models.base import Choice
+from factwalk.models.local.chat import common_length
 
 # A branch with less probability than this is not worth a pass: its options share it evenly.
 _NEGLIGIBLE = 0.02
@@ -47,9 +48,7 @@ def weigh(options: Sequence[list[int]], ends: Collection[int], next_logits: Next
 def _fork(sequences: list[list[int]]) -> int | None:
     """The first position at which they differ, if they do."""
     first, last = min(sequences), max(sequences)
-    if first == last:
-        return None
-    return next((index for index, token in enumerate(first) if token != last[index]), len(first))
+    return None if first == last else common_length(first, last)
 
 
 def _log_sum(values: NDArray[np.float64]) -> float:

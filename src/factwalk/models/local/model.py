@@ -11,7 +11,7 @@ import numpy as np
 
 from factwalk.errors import FactwalkError, InputError, ServiceError
 from factwalk.metering import current_meter
-from factwalk.models.base import CUT, Choice, Model, Prompt, Reply, Schema
+from factwalk.models.base import CUT, Choice, Model, Prompt, Reply, Schema, count_call
 from factwalk.models.encoders.embedder import MiniLM
 from factwalk.models.local.chat import ChatFormat, Encoded
 from factwalk.models.local.choices import weigh
@@ -82,7 +82,7 @@ class LocalModel(Model):
             yield CUT
 
     def sample(self, prompt: Prompt, temperatures: Sequence[float], max_tokens: int = 256) -> list[Reply]:
-        _count_call()
+        count_call()
         encoded = self._chat.encode(prompt)
         limit = min(max_tokens, self._room(encoded, 1))
         writers = [
@@ -96,7 +96,7 @@ class LocalModel(Model):
         return [Reply(self._decoded(prompt, encoded, writer.tokens), not writer.ended) for writer in writers]
 
     def weigh(self, prompts: Sequence[Prompt], text: str) -> list[list[float]]:
-        _count_call()
+        count_call()
         encoded = [self._chat.encode_options(prompt, [text]) for prompt in prompts]
         weights: list[list[float]] = [[] for _ in prompts]
         # In this order, each prompt finds the most of itself in the one before.
@@ -116,7 +116,7 @@ class LocalModel(Model):
     def choose(self, prompt: Prompt, options: Sequence[str]) -> Choice:
         if not options:
             raise InputError("There is nothing to choose from. Give at least one option.")
-        _count_call()
+        count_call()
         encoded, replies = self._chat.encode_options(prompt, options)
         self._room(encoded, max(map(len, replies)) + 1)
         with self._reading(encoded) as read:
@@ -179,12 +179,6 @@ class LocalModel(Model):
                 f"{self.context_size:,} that {self.name} can read. Shorten it, or use another model."
             )
         return self.context_size - len(prompt.tokens)
-
-
-def _count_call() -> None:
-    meter = current_meter()
-    meter.check()
-    meter.usage.model_calls += 1
 
 
 def _load(folder: Path) -> Decoder:

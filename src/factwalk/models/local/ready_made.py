@@ -20,7 +20,7 @@ _LARGEST_CONTEXT = 4096
 
 class ReadyMadeDecoder(Decoder):
     def __init__(self, folder: Path) -> None:
-        genai, settings = runtime.genai(), read_json(folder / SETTINGS_FILE)["model"]
+        genai, settings = runtime.imported("onnxruntime_genai"), read_json(folder / SETTINGS_FILE)["model"]
         self.context_size = min(int(settings["context_length"]), _LARGEST_CONTEXT)
         self.vocabulary_size = int(settings["vocab_size"])
         options = {

@@ -113,10 +113,7 @@ class OllamaModel(RemoteModel):
                 finished=bool(chunk.done),
                 cut=chunk.done_reason == "length",
                 tokens=Tokens(chunk.prompt_eval_count or 0, chunk.eval_count or 0) if counted else None,
-                places=[
-                    Place(at.token, {each.token: each.logprob for each in [*(at.top_logprobs or ()), at]})
-                    for at in chunk.logprobs or ()
-                ],
+                places=[Place.of(entry) for entry in chunk.logprobs or ()],
             )
 
 

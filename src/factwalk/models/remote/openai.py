@@ -156,10 +156,7 @@ def _part(chunk: ChatCompletionChunk, refusal: str) -> ReplyPart:
         cut=end == "length",
         blocked=refusal or (end if end == "content_filter" else ""),
         tokens=tokens,
-        places=[
-            Place(at.token, {each.token: each.logprob for each in [*(at.top_logprobs or ()), at]})
-            for at in (choice and choice.logprobs and choice.logprobs.content) or ()
-        ],
+        places=[Place.of(entry) for entry in (choice and choice.logprobs and choice.logprobs.content) or ()],
     )
 
 

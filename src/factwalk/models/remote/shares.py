@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from factwalk.models.base import Choice
 
@@ -15,6 +15,11 @@ class Place(NamedTuple):
 
     token: str
     likeliest: Mapping[str, float]
+
+    @classmethod
+    def of(cls, entry: Any) -> "Place":
+        """From an entry of `logprobs`, which Ollama and OpenAI spell alike."""
+        return cls(entry.token, {each.token: each.logprob for each in [*(entry.top_logprobs or ()), entry]})
 
 
 def weighed(chosen: int, labels: Sequence[str], places: Sequence[Place]) -> Choice:

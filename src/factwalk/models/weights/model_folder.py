@@ -4,7 +4,6 @@ import errno
 import os
 import shutil
 from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 
 from factwalk.errors import InputError, ServiceError
@@ -26,7 +25,7 @@ def build_once(target: Path, build: Callable[[Path, Path], None], progress: OnPr
             shutil.rmtree(downloads, ignore_errors=True)  # left by a process killed just after the rename
             return target
         notice = Progress("Waiting for another process that is setting up the same model")
-        with taking_turns(target.with_name(f"{target.name}.lock"), cache(lambda: progress(notice))):
+        with taking_turns(target.with_name(f"{target.name}.lock"), lambda: progress(notice)):
             if target.is_dir():
                 return target
             shutil.rmtree(draft, ignore_errors=True)  # left by a process that was killed

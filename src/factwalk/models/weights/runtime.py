@@ -16,28 +16,22 @@ class _RawPath(os.PathLike[bytes]):
         return os.fsencode(self._path)
 
 
-def onnxruntime() -> Any:
+def imported(name: str) -> Any:
+    """onnxruntime or onnxruntime_genai."""
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    module = import_module("onnxruntime")
+    module = import_module(name)
     module.disable_telemetry_events()
     return module
 
 
 def session(model: Path) -> Any:
-    ort = onnxruntime()
+    ort = imported("onnxruntime")
     options = ort.SessionOptions()
     options.intra_op_num_threads = available_cores()
     options.log_severity_level = 4
     # Spinning threads halve the speed as soon as anything else wants a core.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     return ort.InferenceSession(_RawPath(model), options, ["CPUExecutionProvider"])
-
-
-def genai() -> Any:
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    module = import_module("onnxruntime_genai")
-    module.disable_telemetry_events()
-    return module
 
 
 def available_cores() -> int:

@@ -11,9 +11,10 @@ from pathlib import Path, PureWindowsPath
 from typing import BinaryIO
 
 from factwalk.errors import InputError, ServiceError
+from factwalk.files.paths import extension
 from factwalk.formats.imports.folders import NotData
 from factwalk.formats.imports.importer import import_files, undeclared_warning
-from factwalk.formats.imports.input_files import GRAPH_EXTENSIONS, extension
+from factwalk.formats.imports.input_files import GRAPH_EXTENSIONS
 from factwalk.formats.options import ReadOptions
 from factwalk.formats.tables.table_mapping import TableMapping, describe
 from factwalk.graphs.overlay import Overlay

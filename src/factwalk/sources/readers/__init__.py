@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from factwalk.errors import InputError
+from factwalk.files.paths import extension
 from factwalk.formats.text_checks import check_text
 from factwalk.sources.content import MAX_FILE, FileReading, Unreadable, one_line
 from factwalk.text.charsets import as_text, known_encoding
@@ -25,7 +26,7 @@ _OFFICE = b"\xd0\xcf\x11\xe0"
 
 
 def format_of(name: str) -> str | None:
-    return FORMATS.get(Path(name.lower().removesuffix(".gz")).suffix)
+    return FORMATS.get(extension(name))
 
 
 def read_file(

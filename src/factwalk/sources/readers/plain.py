@@ -1,7 +1,8 @@
 """Plain text: finds its headings, and joins the lines that an editor wrapped."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 from factwalk.sources.base import Hyperlink
 from factwalk.sources.content import Block, Content, clean
@@ -70,44 +71,46 @@ def runs_on(before: str, line: str, *, full: bool) -> bool:
     return full or dangles or (lower and " " in before)
 
 
-def _whole_lines(lines: Sequence[str]) -> Iterator[str]:
+def _whole_lines(lines: Sequence[str]) -> list[str]:
     """The lines of a paragraph, joined where a sentence goes on."""
     # An address that fits on no line says nothing about the width.
     width = max((len(line) for line in lines if " " in line), default=0)
     is_column = len(lines) > 3 and lines[-1].endswith(_STOPS) and _NARROWEST <= width < _WRAPPED_AT.stop
-    joined: list[str] = []
-    for before, line in zip(["", *lines], lines, strict=False):
-        full = (is_column or width in _WRAPPED_AT) and _had_no_room(before, line, width)
-        if joined and not runs_on(before, line, full=full):
-            yield " ".join(joined)
-            joined = []
-        joined.append(line)
-    if joined:
-        yield " ".join(joined)
+    is_wrapped = is_column or width in _WRAPPED_AT
+
+    def goes_on(before: str, line: str) -> bool:
+        return runs_on(before, line, full=is_wrapped and _had_no_room(before, line, width))
+
+    return _joined(lines, goes_on)
+
+
+def _joined(lines: Sequence[str], goes_on: Callable[[str, str], bool]) -> list[str]:
+    groups = [[line] for line in lines[:1]]
+    for before, line in pairwise(lines):
+        if not goes_on(before, line):
+            groups.append([])
+        groups[-1].append(line)
+    return list(map(" ".join, groups))
 
 
 def _had_no_room(before: str, line: str, width: int) -> bool:
     return len(before) + 1 + len(line.partition(" ")[0]) > width * 0.85
 
 
-def unwrapped(lines: Sequence[str], widths: range = _WRAPPED_AT) -> Iterator[str]:
+def unwrapped(lines: Sequence[str], widths: range = _WRAPPED_AT) -> list[str]:
     """Joins a line to the one before where that one broke off for lack of room. Digests rest on it."""
     width = max(map(len, lines), default=0)
-    joined: list[str] = []
-    for before, line in zip(["", *lines], lines, strict=False):
+
+    def goes_on(before: str, line: str) -> bool:
+        if ITEM.match(line) or (LABEL.match(line) and line[0].isupper()):
+            return False
         full = width in widths and _had_no_room(before, line, width)
         lower = line[0].islower() and " " in before
-        goes_on = (full and lower and before.endswith(tuple(":;)’”"))) or (
-            not before.endswith(_STOPS) and (full or lower)
-        )
-        if joined and not (
-            goes_on and not ITEM.match(line) and not (LABEL.match(line) and line[0].isupper())
-        ):
-            yield " ".join(joined)
-            joined = []
-        joined.append(line)
-    if joined:
-        yield " ".join(joined)
+        if before.endswith(_STOPS):
+            return full and lower and before.endswith(tuple(":;)’”"))
+        return full or lower
+
+    return _joined(lines, goes_on)
 
 
 def _heading(lines: list[str], stands_alone: bool) -> tuple[str, str, int] | None:

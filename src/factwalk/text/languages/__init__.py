@@ -37,16 +37,11 @@ class Language:
 
 
 @cache
-def _documents() -> list[dict[str, Any]]:
+def languages() -> list[Language]:
     tables = [entry for entry in files(__package__).iterdir() if entry.name.endswith(".toml")]
     # English comes first, so that it wins ties.
     tables.sort(key=lambda entry: (entry.name != "en.toml", entry.name))
-    return [tomllib.loads(entry.read_text(encoding="utf-8")) for entry in tables]
-
-
-@cache
-def languages() -> list[Language]:
-    return [_language(document) for document in _documents()]
+    return [_language(tomllib.loads(entry.read_text(encoding="utf-8"))) for entry in tables]
 
 
 def _language(document: dict[str, Any]) -> Language:
