@@ -16,7 +16,7 @@ from factwalk.graphs.records import FactRecord, NodeRecord, Ref
 if TYPE_CHECKING:
     from factwalk.formats.tables.body import Body
 
-Read = Callable[[], Iterator[Item]]
+_ReadItems = Callable[[], Iterator[Item]]
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class GraphFile:
 
     file: TextFile
     digest: str
-    read: Read
+    read: _ReadItems
     mapping: TableMapping | None = None
     refers_to: frozenset[Path] = frozenset()  # the files of the plain tables that this one has edges to
     # For a plain table: its entry, the keys of its rows' nodes, and the cells for the store to keep.
@@ -38,7 +38,7 @@ class GraphFile:
     def of(
         cls,
         file: TextFile,
-        read: Read,
+        read: _ReadItems,
         context: Sequence[str] = (),
         mapping: TableMapping | None = None,
     ) -> "GraphFile":

@@ -12,7 +12,7 @@ MAX_FILE = 200_000_000  # bytes; JSON Lines are read record by record, and have 
 
 
 # "header" is a table's row of column names. "field" is a label with its values.
-Kind = Literal["heading", "text", "item", "code", "header", "row", "field"]
+BlockKind = Literal["heading", "text", "item", "code", "header", "row", "field"]
 
 QUESTION_MARKS = ("?", "？", "؟")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ufffe\uffff\ud800-\udfff]")
@@ -39,7 +39,7 @@ def one_line(text: str) -> str:
 class Block:
     """One line of a passage. `level` is a heading's depth, or the number of a row's table."""
 
-    kind: Kind
+    kind: BlockKind
     text: str
     level: int = 0
     page: int | None = None

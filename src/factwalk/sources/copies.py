@@ -16,7 +16,7 @@ _NUMBER_AND_WORD = re.compile(r"\d.*[^\W\d_]|[^\W\d_].*\d{3}")
 
 
 @dataclass(frozen=True)
-class Address:
+class DocumentAddress:
     """A path or a URL. `stem` is its last part without a document's extension."""
 
     host: str
@@ -30,7 +30,7 @@ class Address:
 
 
 @lru_cache(maxsize=4096)
-def address_of(target: str) -> Address:
+def address_of(target: str) -> DocumentAddress:
     host, path = "", target.replace("\\", "/")
     if "://" in target:
         try:
@@ -40,14 +40,14 @@ def address_of(target: str) -> Address:
             path = ""
     *folders, name = [part for part in path.split("/") if part] or [""]
     stem = PurePosixPath(name.removesuffix(".gz")).stem if format_of(name) else name
-    return Address(host, tuple(folder.lower() for folder in folders), name, stem)
+    return DocumentAddress(host, tuple(folder.lower() for folder in folders), name, stem)
 
 
 class Copies:
     """A repository shows a file under its name, and a site made from it under another extension or none."""
 
     def __init__(self, documents: Iterable[DocumentInfo]) -> None:
-        self._by_stem: dict[str, dict[str, Address]] = defaultdict(dict)
+        self._by_stem: dict[str, dict[str, DocumentAddress]] = defaultdict(dict)
         self._seen: dict[tuple[str, ...], set[str]] = defaultdict(set)
         for document in documents:
             if document.id == document.source:  # a record has no file of its own
@@ -85,6 +85,6 @@ def _is_conventional(stem: str) -> bool:
     return (stem.isupper() and not re.search(r"\d", stem)) or stem == "index"
 
 
-def _shared_folders(one: Address, other: Address) -> int:
+def _shared_folders(one: DocumentAddress, other: DocumentAddress) -> int:
     pairs = list(zip(one.folders[::-1], other.folders[::-1], strict=False))
     return next((n for n, (a, b) in enumerate(pairs) if a != b), len(pairs))

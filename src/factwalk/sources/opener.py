@@ -11,13 +11,13 @@ from factwalk.progress import OnProgress, ignore_progress
 from factwalk.settings import load_settings
 from factwalk.sources.base import Source
 from factwalk.sources.mixture import MixedSource
-from factwalk.sources.places import Location, as_locations
+from factwalk.sources.places import PathOrUrl, as_locations
 
 NO_SOURCE = "There is no source to read. Pass --docs with a file, a folder or a site, --web, or --graph."
 
 
 def open_sources(
-    docs: Location | Sequence[Location] | None = None,
+    docs: PathOrUrl | Sequence[PathOrUrl] | None = None,
     *,
     web: bool | None = None,
     searxng: str | None = None,

@@ -5,16 +5,16 @@ import re
 from collections.abc import Sequence
 from pathlib import PurePosixPath, PureWindowsPath
 
-Location = str | os.PathLike[str]
+PathOrUrl = str | os.PathLike[str]
 
 _URL = re.compile(r"[a-z][a-z0-9+]+://", re.IGNORECASE)
 
 
-def as_locations(docs: Location | Sequence[Location] | None) -> list[Location]:
+def as_locations(docs: PathOrUrl | Sequence[PathOrUrl] | None) -> list[PathOrUrl]:
     return [docs] if isinstance(docs, str | os.PathLike) else list(docs or ())
 
 
-def is_site(location: Location) -> bool:
+def is_site(location: PathOrUrl) -> bool:
     return isinstance(location, str) and bool(_URL.match(location))
 
 

@@ -10,10 +10,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from factwalk.sources.base import Document, DocumentInfo, Hyperlink
-from factwalk.sources.copies import Address, Copies, address_of
+from factwalk.sources.copies import Copies, DocumentAddress, address_of
 from factwalk.text import words
 
-Place = tuple[str, ...]
+_Folder = tuple[str, ...]
 
 _WORD = r"[^\W\d_]{2,20}"
 _NUMBER = r"\d{1,6}(?!\w|[-./:,]\d)"
@@ -44,13 +44,13 @@ def _key(name: str) -> str:
 class _Series:
     """The numbered files of one folder that have the same word, or none, before the number."""
 
-    folder: Place
+    folder: _Folder
     prefix: str
     members: dict[int, list[DocumentInfo]] = field(default_factory=lambda: defaultdict(list))
     names: set[str] = field(default_factory=set)
     # Addresses under which a bare number is a member's, and those under which its file name is.
-    numbered_at: set[Place] = field(default_factory=set)
-    filed_at: set[Place] = field(default_factory=set)
+    numbered_at: set[_Folder] = field(default_factory=set)
+    filed_at: set[_Folder] = field(default_factory=set)
     # Weaker signs, by the members that give them.
     labels: dict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
     cited_as: dict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
@@ -69,7 +69,7 @@ class _Series:
         )
         return _key(name) in self.names or (by_folder and name[0].isupper())
 
-    def numbers_at(self, place: Place) -> bool:
+    def numbers_at(self, place: _Folder) -> bool:
         """A repository's short form has no host, and leaves out whether it is an issue or a pull request."""
         repository = place[1:3]
         is_its_own = bool(repository) and self.is_called(_key(repository[-1]).upper() or "-")
@@ -79,7 +79,7 @@ class _Series:
         # Files named by a bare number tend to take it from their pull request.
         return is_its_own and self.may_be_in(repository) and not self.prefix
 
-    def may_be_in(self, repository: Place) -> bool:
+    def may_be_in(self, repository: _Folder) -> bool:
         """A repository's site has its owner in the host's name."""
         homes = [{*place[0].split("."), *place[1:]} for place in self.filed_at]
         return not homes or any(set(repository) <= home for home in homes)
@@ -92,7 +92,7 @@ class Numbering:
         self._copies = copies
         self._of: dict[str, tuple[_Series, int]] = {}
         self._having: dict[int, list[_Series]] = defaultdict(list)
-        self._all: dict[tuple[Place, str], _Series] = {}
+        self._all: dict[tuple[_Folder, str], _Series] = {}
         self._links: set[Hyperlink] = set()
         for document in documents:
             if serial := serial_of(document):
@@ -185,7 +185,7 @@ class Numbering:
             for member in series.members[number]
         ]
 
-    def _at(self, address: Address) -> Iterator[tuple[_Series, int]]:
+    def _at(self, address: DocumentAddress) -> Iterator[tuple[_Series, int]]:
         # A pull request has pages under its number.
         parts = (*address.place, address.stem)
         for end in range(max(len(parts) - 2, 2), len(parts) if address.host else 0):

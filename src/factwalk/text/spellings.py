@@ -14,14 +14,14 @@ from factwalk.text.literals import Kind
 
 DAY_FIRST, MONTH_FIRST, POINT, COMMA = "day-first", "month-first", "point", "comma"
 
-Read = Callable[[str], str | None]
+_ReadValue = Callable[[str], str | None]
 
 
 class Spelling(NamedTuple):
     """`read` gives the stored form, or None for text written another way."""
 
     kind: Kind
-    read: Read
+    read: _ReadValue
     convention: str = ""  # the value of --dates or --decimal that it belongs to
 
 
@@ -94,7 +94,7 @@ _MONTHS = {
 _FIRST_SHORT_YEAR = 1950
 
 
-def _calendar(layout: str) -> Read:
+def _calendar(layout: str) -> _ReadValue:
     """A reader of dates in a layout such as "D/M/Y". N is a month's name, y a year of two digits."""
     fields = "".join(_DATE_PARTS.get(symbol, re.escape(symbol)) for symbol in layout)
     pattern = re.compile(f"{_WEEKDAY}{fields}(?:(?P<time>{_TIME})|{_CLOCK})", re.ASCII)
@@ -130,7 +130,7 @@ def _serial_date(text: str) -> str | None:
     return (date(1899, 12, 30) + timedelta(int(text[:5]))).isoformat()
 
 
-def _matching(pattern: re.Pattern[str], old: str = "", new: str = "", dropped: str = "") -> Read:
+def _matching(pattern: re.Pattern[str], old: str = "", new: str = "", dropped: str = "") -> _ReadValue:
     if not dropped:
         return lambda text: text if pattern.fullmatch(text) else None
     table = str.maketrans(old, new, dropped)

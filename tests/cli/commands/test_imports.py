@@ -136,7 +136,7 @@ def test_a_copy_adds_nothing(load):
 
 
 def test_the_store_keeps_no_skipped_cell(load):
-    from factwalk.formats.plain.copies import unpacked
+    from factwalk.formats.plain.stored_cells import unpacked
     from factwalk.graphs.store.transaction import importing
 
     load("--map", "boats.name=skip", boats=BOATS)

@@ -9,14 +9,14 @@ from factwalk.formats.tables.body import Body
 from factwalk.formats.tables.rows import Shape
 from factwalk.formats.textfile import TextFile
 
-Part = GraphFile | Layout | ParquetTable | Body
+Recognised = GraphFile | Layout | ParquetTable | Body
 
 
 class NotData(InputError):
     """A file that holds neither a graph nor a table, which in a folder is no fault."""
 
 
-def wanted_parts(parts: list[Part], failures: list[tuple[TextFile, InputError]]) -> list[Part]:
+def wanted_parts(parts: list[Recognised], failures: list[tuple[TextFile, InputError]]) -> list[Recognised]:
     """`failures` are those of files found in a folder. They stand unless the file can be done without."""
     found = [part for part in parts if part.file.in_folder]
     with_graph = {part.file.path.parent for part in found if _is_graph(part)}
@@ -27,7 +27,7 @@ def wanted_parts(parts: list[Part], failures: list[tuple[TextFile, InputError]])
     for file, error in failures:
         file.on_notice(f"Left out {error}")
 
-    def is_spare(part: Part) -> bool:
+    def is_spare(part: Recognised) -> bool:
         path = part.file.path
         if isinstance(part, Layout):
             return part.shape is Shape.PLAIN and is_auxiliary(path) and path.parent in with_graph
@@ -40,7 +40,7 @@ def wanted_parts(parts: list[Part], failures: list[tuple[TextFile, InputError]])
     return [part for part in parts if not (part.file.in_folder and is_spare(part))]
 
 
-def _is_graph(part: Part) -> bool:
+def _is_graph(part: Recognised) -> bool:
     if not isinstance(part, Layout):
         return not isinstance(part, Body)
     return not (part.shape is Shape.PLAIN or is_auxiliary(part.file.path) or lists_records(part))

@@ -9,7 +9,7 @@ from factwalk.files.paths import extension
 from factwalk.formats.databases.servers import read_server
 from factwalk.formats.databases.sqlite import read_sqlite
 from factwalk.formats.graph_file import GraphFile
-from factwalk.formats.imports.folders import NotData, Part, wanted_parts
+from factwalk.formats.imports.folders import NotData, Recognised, wanted_parts
 from factwalk.formats.imports.input_files import is_auxiliary
 from factwalk.formats.imports.json_records import is_question_set, json_layouts
 from factwalk.formats.imports.split_headers import joined_with_headers
@@ -45,7 +45,7 @@ def recognise(
     no better.
     """
     joined = joined_with_headers(files) | joined_with_headers(earlier)
-    parts: list[Part] = []
+    parts: list[Recognised] = []
     failures: list[tuple[TextFile, InputError]] = []
     for file in [*earlier, *files]:
         try:
@@ -72,7 +72,7 @@ def recognise(
     return graphs + read_tables(layouts, bodies, stored) + read_property_tables(properties)
 
 
-def _parts(file: TextFile) -> Sequence[Part]:
+def _parts(file: TextFile) -> Sequence[Recognised]:
     if file.url or (not file.encoding and is_other_database(file.path)):
         return _database(file)
     if not file.encoding:
@@ -103,7 +103,7 @@ def _xml_root(file: TextFile) -> str:
     return next((match[1] for match in _XML_ROOT.finditer(file.head) if match[1]), "")
 
 
-def _json(file: TextFile) -> Sequence[Part]:
+def _json(file: TextFile) -> Sequence[Recognised]:
     values = read_json(file)
     if graph := json_graph(file, values):
         return [graph]
@@ -115,7 +115,7 @@ def _json(file: TextFile) -> Sequence[Part]:
     raise NotData(file.error(f"this JSON holds neither records nor a graph. {advice}"))
 
 
-def _sheets(file: TextFile) -> Sequence[Part]:
+def _sheets(file: TextFile) -> Sequence[Recognised]:
     layouts = []
     sheets = read_sheets(file)
     for sheet, grid in sheets:
@@ -131,13 +131,13 @@ def _sheets(file: TextFile) -> Sequence[Part]:
     return layouts
 
 
-def _database(file: TextFile) -> Sequence[Part]:
+def _database(file: TextFile) -> Sequence[Recognised]:
     if bodies := read_server(file) if file.url else read_sqlite(file):
         return bodies
     raise file.error("the database holds no tables. Check the path.")
 
 
-def _parquet(file: TextFile) -> Sequence[Part]:
+def _parquet(file: TextFile) -> Sequence[Recognised]:
     table = ParquetTable(file)
     if table.holds_entities or table.holds_relationships:
         return [table]
@@ -147,7 +147,7 @@ def _parquet(file: TextFile) -> Sequence[Part]:
     return [layout]
 
 
-def _require_known_tables(files: Sequence[TextFile], parts: Sequence[Part]) -> None:
+def _require_known_tables(files: Sequence[TextFile], parts: Sequence[Recognised]) -> None:
     """A rule that applies to nothing is a typing error, or else was meant for another graph."""
     tables = [TableRules(part.file) for part in parts if part.file.options == files[0].options]
     for rule in files[0].options.rules:

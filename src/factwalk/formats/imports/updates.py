@@ -7,7 +7,7 @@ from factwalk.formats.imports import losses
 from factwalk.formats.imports.companions import has_keys, unchanged_companions
 from factwalk.formats.imports.recipes import Recipe, dropped_flags, recipes_of
 from factwalk.formats.imports.recognition import recognise
-from factwalk.formats.plain import copies
+from factwalk.formats.plain import stored_cells
 from factwalk.formats.tables.body import Body
 from factwalk.formats.tables.table_mapping import TableMapping
 from factwalk.formats.textfile import TextFile
@@ -47,7 +47,7 @@ class Update:
         going = self._replacing | batch.locations.outdated(self._named | {file.path for file in companions})
         graphs = recognise(files, companions, self._stored_tables(going) if links_matter else ())
         for source in corrected & self._cells.keys():
-            old = copies.unpacked(source, self._cells[source])
+            old = stored_cells.unpacked(source, self._cells[source])
             paths = {place.path for place in self._places if place.source == source}
             now = [g.body for g in graphs if g.body and not g.stored and located(g.file.path) in paths]
             losses.require_most_rows(old, now)
@@ -79,11 +79,15 @@ class Update:
         older -= going | self._cells.keys()
         return [
             *(
-                copies.from_facts(rows)
+                stored_cells.from_facts(rows)
                 for source in sorted(older)
                 for rows in self._batch.stored_rows(source)
             ),
-            *(copies.unpacked(source, cells) for source, cells in self._cells.items() if source not in going),
+            *(
+                stored_cells.unpacked(source, cells)
+                for source, cells in self._cells.items()
+                if source not in going
+            ),
         ]
 
     def _add(self, graphs: Sequence[GraphFile], companions: Sequence[TextFile]) -> None:
@@ -101,7 +105,7 @@ class Update:
             file, is_new = graph.file, new.get(graph.digest) is graph
             # A graph file is read even if the store has it, for what it has to report.
             records = graph.blocks() if is_new or (is_named[id(graph)] and not graph.table) else ()
-            cells = copies.packed(graph.body) if is_new and graph.body and self._keeps_cells else None
+            cells = stored_cells.packed(graph.body) if is_new and graph.body and self._keeps_cells else None
             path, recipe = (None, "") if graph.stored else (file.path, str(recipes[file.path]))
             source = batch.add(
                 file.label, graph.digest, records, path, recipe, graph.table if is_new else None, cells

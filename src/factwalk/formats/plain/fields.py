@@ -10,8 +10,7 @@ from factwalk.formats.tables import headers
 from factwalk.formats.tables.body import Body
 from factwalk.formats.tables.grid import UNCOMPUTED, GridColumn
 from factwalk.formats.values import ValueColumn
-from factwalk.graphs.blocks import LITERAL_PREFIXES
-from factwalk.graphs.blocks import key_of as term_key
+from factwalk.graphs.blocks import LITERAL_PREFIXES, key_of
 from factwalk.graphs.terms import Kind, Literal
 from factwalk.text import counted, fold, shorten, words
 from factwalk.text.spellings import MISSING, PLAIN_DECLARED, SERIAL_DATE, WHOLE_NUMBER
@@ -29,7 +28,7 @@ _MOST_CATEGORIES = 20_000
 _LONGEST_KEY = 300
 
 
-def key_of(cell: str) -> str:
+def key_text(cell: str) -> str:
     """A column of ids with a gap comes out of pandas as "12.0"."""
     return cell[:-2] if cell.endswith(".0") and _WHOLE_WITH_POINT.fullmatch(cell) else str(cell)
 
@@ -70,7 +69,7 @@ class Field:
         self.filled = len(self.cells.rows)
         self.has_lists = self.cells.has_lists
         named = (value for value in self.cells.values if value not in self._gaps and value)
-        self.is_digits = all(value.isdigit() or key_of(value).isdigit() for value in named)
+        self.is_digits = all(value.isdigit() or key_text(value).isdigit() for value in named)
         self.is_text = declared is Kind.TEXT or (declared is None and headers.is_code(name))
         self.column = self._column()
 
@@ -100,7 +99,7 @@ class Field:
     def key_texts(self) -> Sequence[str]:
         """Each value as a key."""
         values = self.cells.values
-        return list(map(key_of, values)) if self.is_digits and "." in "".join(values) else values
+        return list(map(key_text, values)) if self.is_digits and "." in "".join(values) else values
 
     def texts(self, count: int) -> list[str]:
         """Each row's key, with "" for none."""
@@ -220,7 +219,7 @@ class Field:
 
     def literal(self, value: str) -> Literal:
         if self.is_text and self.is_digits and not self.exact:
-            return Literal(key_of(value))
+            return Literal(key_text(value))
         if not self.exact:
             return self.column.literal(value)
         kind = self.stored_kind
@@ -237,7 +236,7 @@ class Field:
         )
         if as_written:
             return replace(self.cells, values=list(map(LITERAL_PREFIXES[kind].__add__, values)))
-        return replace(self.cells, values=[term_key(self.literal(value)) for value in values])
+        return replace(self.cells, values=[key_of(self.literal(value)) for value in values])
 
     def unread(self) -> tuple[int, str]:
         """How many cells a figure leaves out, and a sentence on them."""

@@ -8,12 +8,12 @@ from functools import cached_property
 from itertools import islice
 
 from factwalk.formats.cells import Several
-from factwalk.formats.plain.fields import Field, all_loosely, key_of, loosely
+from factwalk.formats.plain.fields import Field, all_loosely, key_text, loosely
 from factwalk.formats.plain.keys import refers_to
 from factwalk.formats.plain.sheet import Sheet
 from factwalk.formats.tables.grid import GridColumn
 from factwalk.formats.tables.headers import comparable
-from factwalk.graphs.blocks import key_of as term_key
+from factwalk.graphs.blocks import key_of
 from factwalk.graphs.records import Ref
 from factwalk.graphs.terms import Kind, Literal
 
@@ -50,17 +50,17 @@ class Target:
     def found(self, field: Field) -> GridColumn:
         """A column's cells as the keys of the rows that they list. What finds no row is a node of its own."""
         cells, ids = field.cells, self.sheet.ids
-        row_key, stray_key = (term_key(Ref("", True, self.sheet.scope + end)) for end in ("", "-"))
+        row_key, stray_key = (key_of(Ref("", True, self.sheet.scope + end)) for end in ("", "-"))
 
         def ends(value: str) -> list[str]:
             if field.exact:
-                row = self._exact.get(key_of(value), _NAMESAKES)
+                row = self._exact.get(key_text(value), _NAMESAKES)
                 return [
-                    row_key + ids[row] if row >= 0 else stray_key + value if value else term_key(Literal(""))
+                    row_key + ids[row] if row >= 0 else stray_key + value if value else key_of(Literal(""))
                 ]
             rows = self._rows_of(value, every=False) or ([] if field.is_gap(value) else [(value, None)])
             return [
-                stray_key + key_of(text) if row is None or row < 0 else row_key + ids[row]
+                stray_key + key_text(text) if row is None or row < 0 else row_key + ids[row]
                 for text, row in rows
             ]
 
@@ -77,7 +77,7 @@ class Target:
         rows = {key: row for row, key in enumerate(theirs) if all(key)}
         ours = zip(*(field.texts(count) for field in fields), strict=True)
         return GridColumn.of(
-            (at, term_key(self.sheet.ref(rows[key]))) for at, key in enumerate(ours) if key in rows
+            (at, key_of(self.sheet.ref(rows[key]))) for at, key in enumerate(ours) if key in rows
         )
 
     def _rows_of(self, cell: str, *, every: bool = True) -> list[tuple[str, int | None]]:
@@ -91,7 +91,7 @@ class Target:
 
     def _row(self, value: str) -> int | None:
         """The row with this value, or else the one that differs just in case or accents."""
-        row = self._exact.get(key := key_of(value))
+        row = self._exact.get(key := key_text(value))
         return self._loose.get(loosely(key)) if row is None else row
 
     @cached_property

@@ -12,10 +12,10 @@ _PROPERTY = re.compile(r".*/prop/(?P<kind>[a-z/-]*?)/?(?P<id>P\d+)")
 _MONTH = 10  # precisions below are years or coarser, and above are days
 _DATE = re.compile(r"(?P<month>(?P<year>[+-]?\d+)-\d\d)-\d\d")
 
-Read = Callable[[float, float], Iterator[Record | FactBlock]]
+_ReadTriples = Callable[[float, float], Iterator[Record | FactBlock]]
 
 
-def as_ranked(read: Read) -> Iterator[Record]:
+def as_ranked(read: _ReadTriples) -> Iterator[Record]:
     """Without deprecated statements, and with each date cut to its precision. Reads the file twice."""
     deprecated, precisions = _survey(read)
     for record in one_by_one(read(0.4, 1.0)):
@@ -33,7 +33,7 @@ def as_ranked(read: Read) -> Iterator[Record]:
         yield record
 
 
-def _survey(read: Read) -> tuple[set[str], dict[tuple[str, str, str], int]]:
+def _survey(read: _ReadTriples) -> tuple[set[str], dict[tuple[str, str, str], int]]:
     """The deprecated statements, and the precision of each date by its subject, its property and its day."""
     deprecated, owners = set[str](), dict[str, str]()
     values: list[tuple[str, str, str, bool]] = []

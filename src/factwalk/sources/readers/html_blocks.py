@@ -7,7 +7,7 @@ from urllib.request import url2pathname
 from lxml.html import HtmlElement
 
 from factwalk.sources.base import Hyperlink
-from factwalk.sources.content import Block, Kind, clean, one_line, table_row
+from factwalk.sources.content import Block, BlockKind, clean, one_line, table_row
 from factwalk.sources.readers.plain import unwrapped
 from factwalk.sources.readers.superscripts import raised
 from factwalk.text import word_set
@@ -51,7 +51,7 @@ class BlockWriter:
         self._end_paragraph("text")
         return self._blocks
 
-    def _inside(self, element: HtmlElement, kind: Kind) -> None:
+    def _inside(self, element: HtmlElement, kind: BlockKind) -> None:
         self._write(element.text)
         for child in element:
             self._element(child, kind)
@@ -61,7 +61,7 @@ class BlockWriter:
         if text:
             self._parts.append(text.replace(_BREAK, " "))
 
-    def _element(self, element: HtmlElement, kind: Kind) -> None:
+    def _element(self, element: HtmlElement, kind: BlockKind) -> None:
         tag = element.tag
         if tag == "br":
             self._parts.append(_BREAK)
@@ -85,7 +85,7 @@ class BlockWriter:
                 self._inside(element, kind)
                 self._end_paragraph(kind)
 
-    def _inline(self, element: HtmlElement, kind: Kind) -> None:
+    def _inline(self, element: HtmlElement, kind: BlockKind) -> None:
         if element.tag in ("del", "s", "strike"):
             return
         before = element.getprevious()
@@ -108,7 +108,7 @@ class BlockWriter:
         """An inline element's text as it was written. One that holds blocks has ended the paragraph."""
         return one_line("".join(self._parts[start:]) or element.text_content())
 
-    def _end_paragraph(self, kind: Kind) -> None:
+    def _end_paragraph(self, kind: BlockKind) -> None:
         lines = [line for part in "".join(self._parts).split(_BREAK) if (line := one_line(part))]
         for line in unwrapped(lines) if self._wrapped else lines:
             links = tuple(link for link in self._links if link.text in line)

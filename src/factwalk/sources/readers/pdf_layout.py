@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from factwalk.sources.readers.pdf_forms import filled_in
 from factwalk.sources.readers.pdf_rules import Rules
 from factwalk.sources.readers.pdf_spans import WordRun, on_baselines, spans_of
-from factwalk.sources.readers.pdf_tables import Table, aligned_tables, ruled_tables
+from factwalk.sources.readers.pdf_tables import PrintedTable, aligned_tables, ruled_tables
 from factwalk.sources.readers.right_to_left import SCRIPT
 
 
@@ -38,7 +38,7 @@ def lines_of(page: Mapping[str, Any]) -> list[PrintedLine]:
     return [*_top_down(lines), *turned]
 
 
-def _outside(tables: Sequence[Table], spans: list[WordRun]) -> list[WordRun]:
+def _outside(tables: Sequence[PrintedTable], spans: list[WordRun]) -> list[WordRun]:
     taken = {span for table in tables for row in table for cell in row for span in cell}
     return [span for span in spans if span not in taken]
 
@@ -76,7 +76,7 @@ def _top_down(lines: list[PrintedLine]) -> list[PrintedLine]:
     )
 
 
-def _rows(table: Table, number: int) -> Iterator[PrintedLine]:
+def _rows(table: PrintedTable, number: int) -> Iterator[PrintedLine]:
     letters = [c for row in table for cell in row for span in cell for c in span.text if c.isalpha()]
     from_the_right = 2 * len(SCRIPT.findall("".join(letters))) > len(letters)
     for row in table:

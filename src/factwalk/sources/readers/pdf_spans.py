@@ -54,7 +54,7 @@ class WordRun:
         return self.left < other.right and other.left < self.right
 
 
-Part = TypeVar("Part", WordPiece, WordRun)
+_Words = TypeVar("_Words", WordPiece, WordRun)
 
 
 def spans_of(found: Sequence[Sequence[Any]], rules: Rules) -> list[WordRun]:
@@ -65,9 +65,9 @@ def spans_of(found: Sequence[Sequence[Any]], rules: Rules) -> list[WordRun]:
     return sorted(spans, key=lambda span: span.order)
 
 
-def on_baselines(parts: Sequence[Part]) -> list[list[Part]]:
+def on_baselines(parts: Sequence[_Words]) -> list[list[_Words]]:
     """From the top, and each line from the left."""
-    lines: list[list[Part]] = []
+    lines: list[list[_Words]] = []
     for part in sorted(parts, key=lambda part: -part.y):
         if not lines or lines[-1][0].y - part.y > 0.25 * part.size:
             lines.append([])

@@ -9,8 +9,8 @@ from statistics import median
 from factwalk.sources.readers.pdf_rules import Box, Rules
 from factwalk.sources.readers.pdf_spans import WordRun, on_baselines
 
-Cell = list[WordRun]
-Table = list[list[Cell]]
+_Cell = list[WordRun]
+PrintedTable = list[list[_Cell]]
 _Stretch = tuple[float, float]
 
 # In type sizes: the distance of a paragraph's lines, and of a table's rows.
@@ -20,9 +20,9 @@ _MOST_CELLS = 20_000
 _MARK = re.compile(r".|\d\d|.{1,5}[.)\]]")
 
 
-def ruled_tables(spans: Sequence[WordRun], rules: Rules) -> Iterator[Table]:
+def ruled_tables(spans: Sequence[WordRun], rules: Rules) -> Iterator[PrintedTable]:
     """A cell that spans several rows or columns is in each."""
-    cells = defaultdict[Box, Cell](list)
+    cells = defaultdict[Box, _Cell](list)
     for span in spans:
         if box := rules.box_at((span.left + span.right) / 2, span.y + 0.3 * span.size):
             cells[box].append(span)
@@ -60,7 +60,7 @@ def _holds(outer: Box, box: Box) -> bool:
     )
 
 
-def _unstacked(row: list[Cell]) -> list[list[Cell]]:
+def _unstacked(row: list[_Cell]) -> list[list[_Cell]]:
     """Where every cell has several lines, and they were not wrapped, each line is a row."""
     filled = [cell for cell in row if cell]
     if len(filled) < 2 or any(len(cell) < 2 for cell in filled):
@@ -72,7 +72,7 @@ def _unstacked(row: list[Cell]) -> list[list[Cell]]:
     return [[[span for span in cell if span in line] for cell in row] for line in map(set, lines)]
 
 
-def aligned_tables(spans: Sequence[WordRun]) -> Iterator[Table]:
+def aligned_tables(spans: Sequence[WordRun]) -> Iterator[PrintedTable]:
     """`spans` are in the file's order, which tells a cell's next line from the next row."""
     rows = _rows(_cells(_without_prose(spans)))
     start = 0
@@ -104,14 +104,14 @@ def _is_prose(chain: list[WordRun]) -> bool:
     return sum(length >= _WORDS_OF_PROSE for length in lengths) >= 3
 
 
-def _cells(spans: list[WordRun]) -> list[Cell]:
+def _cells(spans: list[WordRun]) -> list[_Cell]:
     line_of = {span: line for line in on_baselines(spans) for span in line}
 
     def continues(upper: WordRun, lower: WordRun) -> bool:
         across = sum(map(upper.overlaps, line_of[lower])) + sum(map(lower.overlaps, line_of[upper]))
         return _is_below(upper, lower, _LINE) and abs(upper.size - lower.size) < 0.6 and across == 2
 
-    cells: list[Cell] = []
+    cells: list[_Cell] = []
     for span in spans:
         if not (cells and continues(cells[-1][-1], span)):
             cells.append([])
@@ -119,8 +119,8 @@ def _cells(spans: list[WordRun]) -> list[Cell]:
     return cells
 
 
-def _rows(cells: list[Cell]) -> list[list[Cell]]:
-    rows: list[list[Cell]] = []
+def _rows(cells: list[_Cell]) -> list[list[_Cell]]:
+    rows: list[list[_Cell]] = []
     bottom = 0.0
     for cell in sorted(cells, key=lambda cell: -cell[0].y):
         if not rows or cell[0].y < bottom - 0.3 * cell[0].size:
@@ -132,11 +132,11 @@ def _rows(cells: list[Cell]) -> list[list[Cell]]:
     return [[cell for cell in line if cell] for row in by_column for line in _unstacked(row)]
 
 
-def _columns(row: list[Cell]) -> list[_Stretch]:
+def _columns(row: list[_Cell]) -> list[_Stretch]:
     return _merged([(min(span.left for span in cell), max(span.right for span in cell)) for cell in row])
 
 
-def _run(rows: list[list[Cell]], start: int) -> tuple[int, list[_Stretch]]:
+def _run(rows: list[list[_Cell]], start: int) -> tuple[int, list[_Stretch]]:
     """Where the rows end whose cells keep to their columns, and those columns. A lone cell ends no table."""
     end, kept = start, list[_Stretch]()
     columns: list[_Stretch] = []
@@ -163,11 +163,11 @@ def _merged(stretches: list[_Stretch]) -> list[_Stretch]:
     return merged
 
 
-def _in_column(row: list[Cell], column: _Stretch) -> Cell:
+def _in_column(row: list[_Cell], column: _Stretch) -> _Cell:
     return [span for cell in row for span in cell if column[0] <= span.left <= column[1]]
 
 
-def _is_table(table: Table) -> bool:
+def _is_table(table: PrintedTable) -> bool:
     """A list's marks make a column too, and formulas and code make ragged ones."""
     if len(table) < 2:
         return False

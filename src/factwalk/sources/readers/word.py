@@ -31,7 +31,7 @@ def read_word(path: Path, base: str) -> FileReading:
         with zipfile.ZipFile(path) as archive:
             package = Package(archive)
             parts = {kind: target for _, kind, target in package.relations()}
-            blocks = settled(list(_Body(package, parts["officeDocument"], base).blocks()))
+            blocks = settled(list(_WordBody(package, parts["officeDocument"], base).blocks()))
             title = package.tree(parts.get("core-properties", "")).findtext("{*}title") or ""
     except (Unreadable, PermissionError, Cancelled):
         raise
@@ -43,7 +43,7 @@ def read_word(path: Path, base: str) -> FileReading:
     return FileReading([Content(top[0].text if headed else one_line(title), blocks)])
 
 
-class _Body:
+class _WordBody:
     def __init__(self, package: Package, name: str, base: str) -> None:
         relations = package.relations(name)
         self._package, self._base, self._tables = package, base, 0

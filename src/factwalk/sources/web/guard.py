@@ -9,7 +9,7 @@ import httpx2
 from factwalk.errors import InputError
 from factwalk.sources.content import Unreadable
 
-Resolver = Callable[[str], list[str]]
+_LookUp = Callable[[str], list[str]]
 
 # IPv6 forms that carry an IPv4 address in their last four bytes.
 _CARRIERS = tuple(map(ipaddress.ip_network, ("::ffff:0:0/96", "::/96", "64:ff9b::/96")))
@@ -53,7 +53,7 @@ def port_of(url: httpx2.URL) -> int:
 class AddressGuard:
     """`allow_hosts` are names or addresses, each with or without a port."""
 
-    def __init__(self, allow_hosts: Iterable[str] = (), resolver: Resolver = resolve) -> None:
+    def __init__(self, allow_hosts: Iterable[str] = (), resolver: _LookUp = resolve) -> None:
         self._allowed = {_host_and_port(host) for host in allow_hosts}
         self._resolver = resolver
 
