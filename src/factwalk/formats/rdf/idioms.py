@@ -27,18 +27,14 @@ _HELD = {_FIRST, _REST, _ON_PROPERTY, _FORM, *_LABELS, *_FILLERS, *_COUNTS}
 _BLANK_KEY = MARK + "_:"
 
 
-def said_directly(items: Iterable[Record | FactBlock]) -> Iterator[Record | FactBlock]:
+def said_directly(items: Iterable[FactRecord | FactBlock]) -> Iterator[Record | FactBlock]:
     """The parts of an idiom come in any order, so those that may be one wait for the end."""
     held: list[FactRecord] = []
     for item in items:
-        if isinstance(item, FactBlock):
-            is_plain = _HELD.isdisjoint(item.relations) and not _has_blanks(item)
-            if is_plain:
-                yield item
-                continue
+        if isinstance(item, FactBlock) and _HELD.isdisjoint(item.relations) and not _has_blanks(item):
+            yield item
+            continue
         for fact in item.records() if isinstance(item, FactBlock) else (item,):
-            if isinstance(fact, NodeRecord):
-                continue
             end = fact.object
             if fact.relation in _HELD or (
                 isinstance(end, Ref) and (_is_blank(end) or end == _NIL or end in _SCAFFOLDS)

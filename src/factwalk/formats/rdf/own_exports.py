@@ -1,4 +1,4 @@
-"""Takes back what `export.rdf` wrote, in whatever order and syntax another tool has left it."""
+"""Takes back what `writer` wrote, in whatever order and syntax another tool has left it."""
 
 import pickle
 import sqlite3
@@ -16,7 +16,7 @@ _TYPE, _SUBJECT, _PREDICATE, _OBJECT = (
 )
 
 
-def restored(file: TextFile, read: Callable[[float, float], Iterator[Record]]) -> Iterator[Record]:
+def restored(file: TextFile, read: Callable[[float, float], Iterator[FactRecord]]) -> Iterator[Record]:
     """`read` gives the file's triples as they stand, and takes its progress from one share to another."""
     # The parts of reified statements wait in a temporary database, since they may not fit in memory.
     with closing(sqlite3.connect("")) as db:
@@ -27,7 +27,7 @@ def restored(file: TextFile, read: Callable[[float, float], Iterator[Record]]) -
             (
                 (r.subject.id, pickle.dumps(r[1:]))
                 for r in (read(0.0, 0.4) if _has_statements(file) else ())
-                if isinstance(r, FactRecord) and _is_part(r)
+                if _is_part(r)
             ),
         )
         any_reified = False
@@ -39,7 +39,7 @@ def restored(file: TextFile, read: Callable[[float, float], Iterator[Record]]) -
 
         declared: NodeRecord | None = None
         for record in read(0.4, 1.0):
-            if not isinstance(record, FactRecord) or _is_part(record):
+            if _is_part(record):
                 continue
             if (types := _declared_types(record)) is not None:
                 # A node's types are one record, which keeps their order.

@@ -14,7 +14,7 @@ from factwalk.formats.rdf.idioms import said_directly
 from factwalk.formats.rdf.lines import plain_statements
 from factwalk.formats.rdf.own_exports import restored
 from factwalk.formats.textfile import TextFile
-from factwalk.graphs.blocks import FactBlock, one_by_one
+from factwalk.graphs.blocks import FactBlock
 from factwalk.graphs.records import FactRecord, Record, Ref
 from factwalk.graphs.terms import Literal
 from factwalk.text import composed, shorten
@@ -80,24 +80,28 @@ def _syntax(file: TextFile) -> str | None:
 def read_rdf_blocks(file: TextFile) -> Iterator[Record | FactBlock]:
     syntax = _syntax(file) or TRIG
 
-    def read(start: float, end: float) -> Iterator[Record | FactBlock]:
+    def read(start: float, end: float) -> Iterator[FactRecord | FactBlock]:
         return (
             _RdfParser(file, syntax).whole(start, end)
             if syntax in (RDF_XML, JSON_LD)
             else _by_lines(file, syntax, start, end)
         )
 
+    def singly(start: float, end: float) -> Iterator[FactRecord]:
+        for item in read(start, end):
+            yield from item.records() if isinstance(item, FactBlock) else (item,)
+
     if iris.NAMESPACE in file.head:
-        return restored(file, lambda *share: one_by_one(read(*share)))
-    return said_directly(wikibase.as_ranked(read) if wikibase.ONTOLOGY in file.head else read(0.0, 1.0))
+        return restored(file, singly)
+    return said_directly(wikibase.as_ranked(singly) if wikibase.ONTOLOGY in file.head else read(0.0, 1.0))
 
 
-def _by_lines(file: TextFile, syntax: str, start: float, end: float) -> Iterator[Record | FactBlock]:
+def _by_lines(file: TextFile, syntax: str, start: float, end: float) -> Iterator[FactRecord | FactBlock]:
     """Takes the fast way for as long as each line is a statement of its own."""
     parser, line = _RdfParser(file, syntax), 1
     with file.open(start, end) as stream:
         while text := stream.read(_CHARACTERS_AT_ONCE) + stream.readline():
-            plain: Sequence[Record | FactBlock] | None = plain_statements(
+            plain: Sequence[FactRecord | FactBlock] | None = plain_statements(
                 text.removesuffix("\n") + "\n", line, file.scope, quads=syntax == N_QUADS
             )
             if plain is None and (plain := parser.lines(text)) is None:
@@ -138,7 +142,7 @@ class _RdfParser:
         }[syntax]
         self._anonymous: dict[str, str] = {}
 
-    def whole(self, start: float = 0.0, end: float = 1.0) -> Iterator[Record | FactBlock]:
+    def whole(self, start: float = 0.0, end: float = 1.0) -> Iterator[FactRecord | FactBlock]:
         with self._file.open(start, end) as stream:
             contents: Iterable[Any] = [stream]
             if self._syntax == RDF_XML:
@@ -148,7 +152,7 @@ class _RdfParser:
             for content in contents:
                 yield from self.rest(content, 1)
 
-    def lines(self, text: str) -> list[Record] | None:
+    def lines(self, text: str) -> list[FactRecord] | None:
         """What these lines state, if each stands alone."""
         formats = self._ox.RdfFormat
         try:
@@ -159,7 +163,7 @@ class _RdfParser:
             return None
         return list(self._records(quads, relabel=False))
 
-    def rest(self, content: Any, line: int) -> Iterator[Record | FactBlock]:
+    def rest(self, content: Any, line: int) -> Iterator[FactRecord | FactBlock]:
         # The strict parser refuses IRIs and language tags that other readers take. In JSON-LD it drops,
         # without a word, whatever has a space in its id or no term in the context.
         quads = self._ox.parse(content, self._format, base_iri=_NO_BASE, lenient=True)
@@ -196,7 +200,7 @@ class _RdfParser:
                     raise self._file.error(problem, place) from error
                 self._file.skip(problem, place)
 
-    def _records(self, quads: Iterable["Quad"], *, relabel: bool) -> Iterator[Record]:
+    def _records(self, quads: Iterable["Quad"], *, relabel: bool) -> Iterator[FactRecord]:
         for quad in quads:
             subject, target = self._ref(quad.subject, relabel), quad.object
             if isinstance(target, self._ox.Triple):

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
-from factwalk.graphs.blocks import FactBlock, one_by_one
-from factwalk.graphs.records import FactRecord, Record, Ref
+from factwalk.graphs.records import FactRecord, Ref
 from factwalk.graphs.terms import Kind, Literal
 
 ONTOLOGY = "http://wikiba.se/ontology#"
@@ -12,24 +11,23 @@ _PROPERTY = re.compile(r".*/prop/(?P<kind>[a-z/-]*?)/?(?P<id>P\d+)")
 _MONTH = 10  # precisions below are years or coarser, and above are days
 _DATE = re.compile(r"(?P<month>(?P<year>[+-]?\d+)-\d\d)-\d\d")
 
-_ReadTriples = Callable[[float, float], Iterator[Record | FactBlock]]
+_ReadTriples = Callable[[float, float], Iterator[FactRecord]]
 
 
-def as_ranked(read: _ReadTriples) -> Iterator[Record]:
+def as_ranked(read: _ReadTriples) -> Iterator[FactRecord]:
     """Without deprecated statements, and with each date cut to its precision. Reads the file twice."""
     deprecated, precisions = _survey(read)
-    for record in one_by_one(read(0.4, 1.0)):
-        if isinstance(record, FactRecord):
-            end = record.object
-            if record.subject.id in deprecated or (isinstance(end, Ref) and end.id in deprecated):
-                continue
-            if isinstance(end, Ref) and "/.well-known/genid/" in end.id:
-                record = record._replace(object=Literal("unknown value"))
-            elif isinstance(end, Literal) and end.kind is Kind.DATE and (date := _DATE.match(end.text)):
-                name = _PROPERTY.fullmatch(record.relation)
-                if precision := precisions.get((record.subject.id, name["id"] if name else "", date[0])):
-                    text = date[0] if precision > _MONTH else date["month" if precision == _MONTH else "year"]
-                    record = record._replace(object=Literal(text, Kind.DATE), tag="")
+    for record in read(0.4, 1.0):
+        end = record.object
+        if record.subject.id in deprecated or (isinstance(end, Ref) and end.id in deprecated):
+            continue
+        if isinstance(end, Ref) and "/.well-known/genid/" in end.id:
+            record = record._replace(object=Literal("unknown value"))
+        elif isinstance(end, Literal) and end.kind is Kind.DATE and (date := _DATE.match(end.text)):
+            name = _PROPERTY.fullmatch(record.relation)
+            if precision := precisions.get((record.subject.id, name["id"] if name else "", date[0])):
+                text = date[0] if precision > _MONTH else date["month" if precision == _MONTH else "year"]
+                record = record._replace(object=Literal(text, Kind.DATE), tag="")
         yield record
 
 
@@ -38,9 +36,7 @@ def _survey(read: _ReadTriples) -> tuple[set[str], dict[tuple[str, str, str], in
     deprecated, owners = set[str](), dict[str, str]()
     values: list[tuple[str, str, str, bool]] = []
     days, precisions = dict[str, str](), dict[str, int]()
-    for fact in one_by_one(read(0.0, 0.4)):
-        if not isinstance(fact, FactRecord):
-            continue
+    for fact in read(0.0, 0.4):
         subject, end = fact.subject.id, fact.object
         if isinstance(end, Literal):
             if fact.relation == ONTOLOGY + "timePrecision" and end.magnitude is not None:
