@@ -73,6 +73,14 @@ class Choice:
     confidence: float | None = None
 
 
+def count_call() -> Meter:
+    """Notes one more call on the current meter, unless that has been cancelled."""
+    meter = current_meter()
+    meter.check()
+    meter.usage.model_calls += 1
+    return meter
+
+
 class Model(ABC):
     """Chooses among strings, fills JSON schemas and streams text, at temperature 0 by default.
 
@@ -185,14 +193,6 @@ class Model(ABC):
         for piece in self.generate(prompt, max_tokens, schema):
             meter.check()
             yield piece
-
-
-def count_call() -> Meter:
-    """Notes one more call on the current meter, unless that has been cancelled."""
-    meter = current_meter()
-    meter.check()
-    meter.usage.model_calls += 1
-    return meter
 
 
 def asking_for(prompt: Prompt, schema: Schema) -> Prompt:
