@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from datetime import date
 from itertools import islice
 
+from factwalk.formats.cells import Number
 from factwalk.formats.textfile import TextFile
 from factwalk.graphs.terms import Kind, Literal
 from factwalk.text import shorten, spellings
@@ -35,12 +36,6 @@ _MARKED = re.compile(r"(-?\d(?:[\d.,]*\d)?)(?: ?(?:\*{1,3}|[†‡]|\[[a-z]{1,2}
 _LEADING_ZERO = re.compile(r"0\d+|\d{16,}")
 
 Seen = tuple[str, int, int]  # a value, its first line, and how often it occurs
-
-
-class Number(str):
-    """A cell that its file stores as a number, so that no decimal mark is in doubt."""
-
-    __slots__ = ()
 
 
 class ValueColumn:
@@ -237,12 +232,10 @@ class ValueColumn:
             if len(found := {s.read(text) for s in others} - {None}) == 1 and not text.isdigit():
                 self._respelled[text] = str(found.pop())
                 return
-        if self._declared:
-            self.odd.setdefault(text, line)
-            self.odd_count += times
-        elif _LEADING_ZERO.fullmatch(text) and kind is Kind.NUMBER:
+        bare = text.partition(" ")[0] if isinstance(text, Number) else text
+        if not self._declared and _LEADING_ZERO.fullmatch(text) and kind is Kind.NUMBER:
             self.spellings = ()  # codes
-        elif spellings.kind_of(text.partition(" ")[0] if isinstance(text, Number) else text) is kind:
+        elif not self._declared and spellings.kind_of(bare) is kind:
             # To leave out what is a number too, in another currency say, would give a wrong sum.
             self._misfit, self.spellings = (text, line), ()
         else:

@@ -2,17 +2,17 @@
 
 import json
 import re
-import unicodedata
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
 from factwalk.sources.base import Hyperlink, digest_of
+from factwalk.text import composed
 
 MAX_FILE = 200_000_000  # bytes; JSON Lines are read record by record, and have no limit
 
 
 # "header" is a table's row of column names. "field" is a label with its values.
-Kind = Literal["heading", "text", "item", "code", "header", "row", "field"]
+BlockKind = Literal["heading", "text", "item", "code", "header", "row", "field"]
 
 QUESTION_MARKS = ("?", "？", "؟")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ufffe\uffff\ud800-\udfff]")
@@ -28,7 +28,7 @@ class Unreadable(Exception):
 
 def clean(text: str) -> str:
     """Text with composed accents and without control codes."""
-    return unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+    return composed(_INVISIBLE.sub("", text))
 
 
 def one_line(text: str) -> str:
@@ -39,7 +39,7 @@ def one_line(text: str) -> str:
 class Block:
     """One line of a passage. `level` is a heading's depth, or the number of a row's table."""
 
-    kind: Kind
+    kind: BlockKind
     text: str
     level: int = 0
     page: int | None = None

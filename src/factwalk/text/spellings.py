@@ -2,25 +2,26 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import date, timedelta
 from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
-from factwalk.text import fold, words
+from factwalk.text import fold
+from factwalk.text.languages import languages
 from factwalk.text.literals import Kind
 
 DAY_FIRST, MONTH_FIRST, POINT, COMMA = "day-first", "month-first", "point", "comma"
 
-Read = Callable[[str], str | None]
+_ReadValue = Callable[[str], str | None]
 
 
 class Spelling(NamedTuple):
     """`read` gives the stored form, or None for text written another way."""
 
     kind: Kind
-    read: Read
+    read: _ReadValue
     convention: str = ""  # the value of --dates or --decimal that it belongs to
 
 
@@ -43,6 +44,8 @@ _DRESSED = re.compile(
     rf"(?: ?(?P<after>{_CURRENCY}|{_MEASURE}))?(?P<last>\))?"
 )
 _MINUS_SIGNS = str.maketrans("−–", "--")
+# Normalising would make 104 of "10⁴". Only a unit of area or volume may have such a digit.
+_SMALL_DIGIT = re.compile("(?<!m)[¹²³⁰⁴-⁹₀-₉]")
 
 
 class Undressed(NamedTuple):
@@ -53,14 +56,14 @@ class Undressed(NamedTuple):
 
 def undress(text: str) -> Undressed:
     """A number apart from its unit, with its sign in front: "(€1,200)" is "-1,200". Other text stays."""
-    if len(text) > 40 or (text.isascii() and text[:1].isdigit() and text[-1].isdigit()):
+    if len(text) > 40 or (text.isascii() and text[:1].isdigit() and text[-1].isdigit() and "m" not in text):
         return Undressed(text)
     plain = text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_MINUS_SIGNS)
-    if not (match := _DRESSED.fullmatch(plain)):
+    if not (match := _DRESSED.fullmatch(plain)) or _SMALL_DIGIT.search(text):
         return Undressed(text)
     signs = [sign for sign in match.group("open", "sign", "inner", "minus") if sign]
     closed = bool(match["close"] or match["last"])
-    if len(signs) > 1 or closed != (signs == ["("]) or any(c in "²³¹" for c in text[:2] + text[-1:]):
+    if len(signs) > 1 or closed != (signs == ["("]):
         return Undressed(text)
     sign = "".join(signs)
     unit = " ".join(filter(None, match.group("before", "after")))
@@ -81,23 +84,17 @@ _DATE_PARTS = {
     " ": r"(?:[.,]?[ \xa0]| de |[-/])",
     ".": r"\. ?",
 }
-_MONTH_NAMES = (
-    "january february march april may june july august september october november december",
-    "januar februar marz april mai juni juli august september oktober november dezember",
-    "janvier fevrier mars avril mai juin juillet aout septembre octobre novembre decembre",
-    "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre",
-)
 _MONTHS = {
     name[:length]: number
-    for names in _MONTH_NAMES
-    for number, name in enumerate(words(names), 1)
+    for language in languages()
+    for number, name in enumerate(language.months, 1)
     for length in (3, 4, None)
     if name[:length] != "jui"  # juin or juillet
 }
 _FIRST_SHORT_YEAR = 1950
 
 
-def _calendar(layout: str) -> Read:
+def _calendar(layout: str) -> _ReadValue:
     """A reader of dates in a layout such as "D/M/Y". N is a month's name, y a year of two digits."""
     fields = "".join(_DATE_PARTS.get(symbol, re.escape(symbol)) for symbol in layout)
     pattern = re.compile(f"{_WEEKDAY}{fields}(?:(?P<time>{_TIME})|{_CLOCK})", re.ASCII)
@@ -133,7 +130,7 @@ def _serial_date(text: str) -> str | None:
     return (date(1899, 12, 30) + timedelta(int(text[:5]))).isoformat()
 
 
-def _matching(pattern: re.Pattern[str], old: str = "", new: str = "", dropped: str = "") -> Read:
+def _matching(pattern: re.Pattern[str], old: str = "", new: str = "", dropped: str = "") -> _ReadValue:
     if not dropped:
         return lambda text: text if pattern.fullmatch(text) else None
     table = str.maketrans(old, new, dropped)
@@ -209,3 +206,9 @@ def kind_of(text: str) -> Kind:
         if spelling.read(number if spelling.kind is Kind.NUMBER else text):
             return spelling.kind
     return Kind.TEXT
+
+
+def usual_kind(cells: Iterable[str]) -> Kind | None:
+    """What most of the cells that have a value look like."""
+    kinds = [kind_of(cell) for cell in cells if cell and not is_missing(cell)]
+    return max(kinds, key=kinds.count, default=None)

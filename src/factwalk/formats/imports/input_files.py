@@ -7,12 +7,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from factwalk.files.paths import extension
 from factwalk.files.sqlite import beside
 from factwalk.formats.options import ReadOptions
 from factwalk.formats.rdf.reader import RDF_EXTENSIONS
 from factwalk.formats.round_trip.own_exports import with_edge_files
 from factwalk.formats.tables.workbook import WORKBOOK_EXTENSIONS, is_workbook
-from factwalk.formats.textfile import TextFile, bad_file, check_text
+from factwalk.formats.text_checks import check_text
+from factwalk.formats.textfile import TextFile, bad_file
 from factwalk.graphs.store.database import is_other_database
 
 TABLE_EXTENSIONS = (".csv", ".tsv", ".psv", ".tab", ".txt")
@@ -25,11 +27,6 @@ _PROSE = ("readme", "license", "licence", "notice", "changelog")
 class Listed(NamedTuple):
     path: Path
     in_folder: bool = False  # found there, not named
-
-
-def extension(path: Path) -> str:
-    """The extension that tells the format: ".ttl" for "a.TTL.gz"."""
-    return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
 def is_auxiliary(path: Path) -> bool:
@@ -108,7 +105,7 @@ def _packed_cells(path: Path) -> TextFile | None:
                 for log in files_of(path)[1:]:
                     with log.open("rb") as more:
                         digest.update(hashlib.file_digest(more, "sha256").digest())
-                return TextFile(path, stream.tell(), "", digest.hexdigest(), "", 0)
+                return TextFile(path, stream.tell(), digest=digest.hexdigest())
         if start.startswith(b"PK\3\4") and extension(path) in WORKBOOK_EXTENSIONS:
             raise bad_file(path, "the workbook is damaged or cut off. Copy or save it again.")
     return None

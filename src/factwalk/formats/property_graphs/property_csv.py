@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
 
+from factwalk.formats.cells import Several
 from factwalk.formats.graph_file import GraphFile
 from factwalk.formats.property_graphs.property_headers import GREMLIN_ROLES, HeaderCell
-from factwalk.formats.tables.grid import Several
 from factwalk.formats.tables.rows import DelimitedTable, Row
 from factwalk.formats.tables.rules import TableRules
 from factwalk.formats.values import ValueColumn
@@ -136,14 +136,7 @@ class PropertyTable:
         return ids
 
     def _with_ids(self, rows: Iterator[Row]) -> Iterator[Row]:
-        places = [at for key in self._keys for at in key]
-        for line, cells in rows:
-            if empty := [at for at in places if not cells[at]]:
-                self.file.skip(
-                    f"{self._table.header[empty[0]]} is empty. Fill it in or remove the row.", line
-                )
-            else:
-                yield line, cells
+        return self._table.with_cells(rows, [at for key in self._keys for at in key])
 
     def _see(self, cells: list[str], line: int) -> None:
         for at, column in self._columns.items():

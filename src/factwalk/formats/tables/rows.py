@@ -13,8 +13,9 @@ from typing import TYPE_CHECKING, Final, TypeVar
 import numpy as np
 
 from factwalk.errors import InputError
+from factwalk.formats.cells import tidy
 from factwalk.formats.tables.grid import Grid, GridBuilder, numbers
-from factwalk.formats.textfile import MAX_LINE, TextFile, tidy
+from factwalk.formats.textfile import MAX_LINE, TextFile
 from factwalk.metering import current_meter
 
 if TYPE_CHECKING:
@@ -74,6 +75,14 @@ class DelimitedTable:
     def rows(self) -> Iterator[Row]:
         """The second pass."""
         return self._rows(0.25, 1.0)
+
+    def with_cells(self, rows: Iterator[Row], needed: Sequence[int]) -> Iterator[Row]:
+        """Skips the rows in which one of the `needed` columns is empty."""
+        for line, cells in rows:
+            if empty := [at for at in needed if not cells[at]]:
+                self.file.skip(f"{self.header[empty[0]]} is empty. Fill it in or remove the row.", line)
+            else:
+                yield line, cells
 
     def whole(self) -> Grid:
         """Every row after `skip`, whatever its width, in one pass."""
