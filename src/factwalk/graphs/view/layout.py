@@ -10,7 +10,7 @@ from typing import Any
 from factwalk.graphs.base import Graph
 from factwalk.graphs.catalogue import TableEntry
 from factwalk.graphs.columns import Use
-from factwalk.graphs.plans import Follow, OfType, united
+from factwalk.graphs.plans import OfType
 from factwalk.graphs.terms import Kind, Relation
 from factwalk.graphs.view.figures import currency_in
 from factwalk.graphs.view.schema import Column, Schema, Shown, Table, sql_name
@@ -190,8 +190,8 @@ class _Layout:
         """A node of several types is counted under each, so the sum may be too large."""
         if len(subjects.keys() - {""}) < 2 or subjects.total() > _COUNTED:
             return subjects.total()
-        typed = united([OfType(type) for type in subjects if type])
-        return len(self._graph.facts(Follow(typed, relation), _COUNTED)) + subjects[""]
+        rows = self._graph.subjects(relation, _COUNTED).rows
+        return sum(len(run.rows) for run in self._graph.column(rows, relation))
 
     def _end(
         self, table: Table, name: str, header: str, relation: Relation, uses: Sequence[Use]
