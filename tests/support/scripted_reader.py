@@ -46,6 +46,7 @@ _SAMPLES = {
     "what_else": tree.what_else("‹so_far›", "‹question›"),
     "pick": tree.most_useful("‹so_far›", ["‹open›"])[0],
     "belongs": matrix.belongs("‹text›", "‹topic›", "‹name›")[0],
+    "naming": matrix.name_or_kind("‹text›", "‹name›")[0],
     "same": matrix.same_feature("‹one›", "‹other›")[0],
     "column": matrix.column_question("‹topic›", "‹feature›", False),
     "column_closed": matrix.column_question("‹topic›", "‹feature›", True),
@@ -124,6 +125,8 @@ class ScriptedReader(Model):
         self.wants_most = False
         # What pages are about: things of the wanted kind, and others.
         self.products, self.strangers = [], []
+        # What it takes a page to be about, though that is a kind of product.
+        self.kinds = []
         # `same` has sets of labels or questions that mean one thing.
         self.concepts, self.types, self.same = [], {}, []
         # The facts that it gives only when it is asked about a missing name.
@@ -158,6 +161,9 @@ class ScriptedReader(Model):
 
     def _support(self, options, text, question, answer):
         return self._check(options, text, f"{question} Answer: {answer}")
+
+    def _naming(self, options, text, name):
+        return name in self.kinds
 
     def _kind(self, options, question):
         return question not in self.accounts
@@ -218,14 +224,14 @@ class ScriptedReader(Model):
 
     def _subject(self, text, request):
         """The one that the title names, or else the only one."""
-        named = self._named(text.partition("\n")[0]) or self._named(text)
+        named = self.kinds or self._named(text.partition("\n")[0]) or self._named(text)
         return f"{named[0]} | {_number(text, named[0]) or 1}" if len(named) == 1 else NONE
 
     def _products(self, text, request):
         return f"{'; '.join(self._named(text)) or NONE} | 1"
 
     def _belongs(self, options, text, topic, name):
-        return name not in self.products
+        return name not in (*self.products, *self.kinds)
 
     def _cued(self):
         return [(*fact[:3], fact[-1]) for fact in self.facts]

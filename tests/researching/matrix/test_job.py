@@ -146,3 +146,12 @@ def test_a_matrix_is_one_table_that_sql_ranks_and_filters(compare, pages, model,
     assert "on request" in rows("SELECT * FROM electric_kettles WHERE name = 'Volt'")[0]
     with factwalk.open_graph(tmp_path / "run.db") as graph:
         assert [table.name for table in schema_of(graph).tables] == ["electric_kettles"]
+
+
+def test_the_kind_that_a_page_lists_is_no_row(compare, model):
+    model.kinds = ["electric kettle"]
+    sections = (f"## {name}\n\n{name} is an electric kettle." for name in ("Quill", "Norvik"))
+    assert sorted(compare({"shop.md": "\n\n".join(["# On offer", *sections])}).solutions) == [
+        "Norvik",
+        "Quill",
+    ]

@@ -68,6 +68,11 @@ def test_a_cell_has_the_text_s_own_spelling_and_its_sentence(cell):
     assert cell(text, "material", "gold", "shines") == []
 
 
+def test_a_figure_keeps_the_unit_that_is_joined_to_it(cell):
+    assert cell("It has a five-metre cord.", "cord", "five")[0][0] == "five-metre"
+    assert cell("It has a steel-lined jug.", "material", "steel")[0][0] == "steel"
+
+
 def test_a_value_that_its_quote_does_not_state_fills_no_cell(cell, model):
     model.doubts = ["$99"]
     assert cell("It used to cost $99.", "price", "$99") == []

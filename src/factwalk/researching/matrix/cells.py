@@ -14,6 +14,8 @@ from factwalk.researching.reader.judge import language_of, terms
 from factwalk.researching.reader.reader import holders
 from factwalk.sources import Passage
 from factwalk.text import search_key
+from factwalk.text.quantities import quantities
+from factwalk.text.tokens import tokenize
 
 _LONGEST_VALUE = 16  # words
 # Beyond this many words, what follows a label is a sentence, and is read as one.
@@ -115,7 +117,7 @@ def _located(record: Record, excerpt: Excerpt, question: str, closed: bool) -> l
         return list(holders(part, record, excerpt, titles=False).items())
 
     if whole := in_text(value):
-        return [(spelled, [quote]) for quote, spelled in whole[:2]]
+        return [(_with_its_unit(spelled, quote), [quote]) for quote, spelled in whole[:2]]
     # The items of a list may stand on several lines, and the model may wrap them in a sentence of its own.
     language, items = language_of(question), list[tuple[Quote, str]]()
     for left in map(str.split, _BETWEEN_ITEMS.split(value)):
@@ -126,3 +128,11 @@ def _located(record: Record, excerpt: Excerpt, question: str, closed: bool) -> l
             if terms(" ".join(run), language) - terms(question, language):
                 items += in_text(" ".join(run[telling[0] : telling[-1] + 1]))[:1]
     return [(", ".join(dict.fromkeys(spelled for _, spelled in items)), [*dict(items)])] if items else []
+
+
+def _with_its_unit(value: str, quote: Quote) -> str:
+    """Asked how many years, a model cuts "two" out of "two-year"."""
+    sentence = tokenize(value)
+    is_figure = any(len(one.span) == len(sentence.tokens) for one in quantities(sentence, frozenset()))
+    joined = re.search(rf"(?<![\w-]){re.escape(value)}-[^\W\d]+", quote.text)
+    return joined[0] if is_figure and joined else value

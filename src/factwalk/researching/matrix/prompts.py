@@ -62,6 +62,26 @@ def belongs(text: str, topic: str, name: str) -> tuple[Prompt, list[str]]:
     return Prompt(_BELONGS.format(text, topic, name), task, _BELONGING), ["yes", "no"]
 
 
+_NAME, _KIND = "name", "kind"
+_NAMING = "{}\nWhat is “{}” here?"
+_NAMINGS = tuple(
+    (_NAMING.format(text, name), reply)
+    for text, name, reply in (
+        ("ledgr keeps the books of a club.", "ledgr", _NAME),
+        ("The Clipso is a lawn mower.", "lawn mower", _KIND),
+        ("Dinghies are cheap to keep.", "Dinghies", _KIND),
+        ("It is quiet, and mows wet grass.", "The Greenway Mower", _NAME),
+        ("We took two to a meadow.", "Mowers on test", _KIND),
+        ("Time Sheet tracks your hours.", "Time Sheet", _NAME),
+    )
+)
+
+
+def name_or_kind(text: str, name: str) -> tuple[Prompt, list[str]]:
+    task = f"Say whether the words are the {_NAME} of one product, or a {_KIND} of product."
+    return Prompt(_NAMING.format(text, name), task, _NAMINGS), [_NAME, _KIND]
+
+
 _FIRST_ROWS = (
     ("Item | Details\nWeight | 90 kg", "header"),
     ("Hull | Oak\nWeight | 90 kg", "data"),

@@ -11,10 +11,11 @@ from factwalk.researching.reader import BELIEVED, Excerpt, Form, Quote, Reader, 
 from factwalk.researching.reader.reader import holders
 from factwalk.sources import Passage
 from factwalk.sources.readers.plain import ITEM
-from factwalk.text import mentions
+from factwalk.text import mentions, shorten
 
 _OPENING, _MOST_HEADED = 2, 30
 _LONGEST_NAME = 6  # words
+_LONGEST_CONTEXT = 300
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,9 @@ def survey(passages: Sequence[Passage], topic: str, given: bool, reader: Reader)
         opening = Excerpt.within(reader.room(0.45), [*prose[:_OPENING], *own], by_id)
         titled = spelled(prompts.SUBJECT, opening) if own else {}
         named = {name: opening for name in titled if name_key(name) == name_key(passages[0].title)}
-    subject = next(iter(named)) if len(named) == 1 else None
+    # Of a page that lists several, the model is apt to give what they all are.
+    kinds = {name for name in named if _is_kind(name, named[name], reader)}
+    subject = next(iter(named)) if len(named) == 1 and not kinds else None
     # One of several sections or rows is not what the whole is about.
     apart = len(headed) > 1 and subject and name_key(subject) in map(name_key, headed)
     if not subject or (
@@ -56,7 +59,15 @@ def survey(passages: Sequence[Passage], topic: str, given: bool, reader: Reader)
     def belongs(name: str) -> bool:
         return reader.choose(*prompts.belongs(named[name].text(numbered=False), topic, name))[0] >= BELIEVED
 
-    return PageSurvey(subject, [] if given else [name for name in named if belongs(name)])
+    return PageSurvey(
+        subject, [] if given else [name for name in named if name not in kinds and belongs(name)]
+    )
+
+
+def _is_kind(name: str, excerpt: Excerpt, reader: Reader) -> bool:
+    quotes = [quote for quote in excerpt.quotes if mentions(quote.text, name)] or excerpt.quotes
+    text = shorten(" ".join(quote.text for quote in quotes[:2]), _LONGEST_CONTEXT)
+    return reader.choose(*prompts.name_or_kind(text, name))[1] >= BELIEVED
 
 
 def _runs_through(name: str, passages: Sequence[Passage]) -> bool:
