@@ -8,7 +8,7 @@ from factwalk.formats.options import Rule
 from factwalk.formats.plain.fields import Field
 from factwalk.formats.plain.keys import refers_to
 from factwalk.formats.plain.sheet import Sheet
-from factwalk.formats.plain.targets import Target, targets
+from factwalk.formats.plain.targets import Sample, Target, targets
 from factwalk.formats.tables.headers import comparable, is_column_word, is_name, singular, unused_name
 from factwalk.formats.tables.rules import COLUMN_ROLES
 from factwalk.graphs.terms import Kind
@@ -106,7 +106,8 @@ def _given(
         if not options:
             names = ", ".join(other.name for other in sheet.fields)
             raise InputError(f"{rule}: write {sheet.name}.COLUMN with one of: {names}.")
-        return max(options, key=lambda target: target.share(field.key_texts))
+        sample = Sample(field.key_texts)
+        return max(options, key=lambda target: target.share(sample))
     if not required:
         return None
     tables = ", ".join(sheet.name for sheet in sheets)
@@ -123,7 +124,8 @@ def _inferred(
         for target in candidates
         if _may_link(sheet, field, target) and (not target.is_spare or refers_to(field, target.sheet))
     ]
-    shares = {target: target.share(field.named_keys or field.key_texts) for target in options}
+    sample = Sample(field.named_keys or field.key_texts if options else ())
+    shares = {target: target.share(sample) for target in options}
     named = [target for target in options if _is_named(field, target)]
     best = max(named, key=shares.__getitem__, default=None)
     if best and shares[best] >= (0.01 if field.is_id else 0.3):

@@ -60,7 +60,10 @@ def with_parts_joined(sheets: Sequence[Sheet]) -> list[Sheet]:
 
 
 def _alike(old: Sheet, new: Sheet) -> bool:
-    same_file = located(old.file.path) == located(new.file.path) and old.file.part != new.file.part
+    # Equal paths spare the disk, since a database has many pairs of tables.
+    same_file = old.file.part != new.file.part and (
+        old.file.path == new.file.path or located(old.file.path) == located(new.file.path)
+    )
     if same_file or old.body.nodes or new.body.nodes or bool(old.body.schema) != bool(new.body.schema):
         return False
     ours, theirs = ({field.name for field in sheet.columns} for sheet in (old, new))

@@ -23,6 +23,24 @@ _NAMESAKES = -1  # in place of a row
 _SPARE_COLUMNS = 20  # keys stand near the left
 
 
+class Sample:
+    """Some of a column's values as loose keys, which are made once for all the targets that it is held to."""
+
+    def __init__(self, values: Collection[str]) -> None:
+        def key(text: str) -> str:
+            return loosely(key_text(text))
+
+        cells = list(islice(values, 0, None, len(values) // _SAMPLE + 1))
+        self.keys = Counter(map(key, cells))
+        # The cells that may list several, each with the keys of its items.
+        self.lists = [
+            (key(cell), items)
+            for cell in filter(_LIST_MARKS.search, cells)
+            if (items := {key(part) for part in _LIST_MARKS.split(cell) if part})
+        ]
+        self.items = {item for _, items in self.lists for item in items}
+
+
 @dataclass(eq=False)
 class Target:
     """The columns by which other tables may refer to a table's rows: one, or a first and a last name."""
@@ -38,10 +56,13 @@ class Target:
     def is_key(self) -> bool:
         return self.fields[0] is self.sheet.key
 
-    def share(self, values: Collection[str]) -> float:
-        """How many of these values find a row."""
-        sample = list(islice(values, 0, None, len(values) // _SAMPLE + 1))
-        return sum(bool(self._rows_of(value)) for value in sample) / len(sample) if sample else 0.0
+    def share(self, sample: Sample) -> float:
+        """How many of its values find a row."""
+        known = self._loose.keys()
+        found = sum(sample.keys[key] for key in known & sample.keys.keys())
+        if not known.isdisjoint(sample.items):
+            found += sum(key not in known and items <= known for key, items in sample.lists)
+        return found / (sample.keys.total() or 1)
 
     def find(self, value: str) -> Ref | None:
         row = self._row(value)
@@ -58,7 +79,7 @@ class Target:
                 return [
                     row_key + ids[row] if row >= 0 else stray_key + value if value else key_of(Literal(""))
                 ]
-            rows = self._rows_of(value, every=False) or ([] if field.is_gap(value) else [(value, None)])
+            rows = self._rows_of(value) or ([] if field.is_gap(value) else [(value, None)])
             return [
                 stray_key + key_text(text) if row is None or row < 0 else row_key + ids[row]
                 for text, row in rows
@@ -80,14 +101,14 @@ class Target:
             (at, key_of(self.sheet.ref(rows[key]))) for at, key in enumerate(ours) if key in rows
         )
 
-    def _rows_of(self, cell: str, *, every: bool = True) -> list[tuple[str, int | None]]:
-        """The items of a cell, each with its row. Nothing unless `every` item, or else any, has one."""
+    def _rows_of(self, cell: str) -> list[tuple[str, int | None]]:
+        """The items of a cell, each with its row. Nothing unless some item has one."""
         if (row := self._row(cell)) is not None:
             return [(cell, row)]
         if not _LIST_MARKS.search(cell):
             return []
         rows = [(part, self._row(part)) for part in _LIST_MARKS.split(cell) if part]
-        return rows if (all if every else any)(row is not None for _, row in rows) else []
+        return rows if any(row is not None for _, row in rows) else []
 
     def _row(self, value: str) -> int | None:
         """The row with this value, or else the one that differs just in case or accents."""

@@ -1,6 +1,7 @@
 """What the names of columns and tables say."""
 
 import re
+from functools import lru_cache
 from itertools import chain, count
 from pathlib import Path
 
@@ -51,6 +52,7 @@ def unused_name(name: str, taken: set[str]) -> str:
     return free
 
 
+@lru_cache(maxsize=2**14)
 def comparable(text: str) -> str:
     return "".join(words(text)) or text.strip()
 
