@@ -69,7 +69,7 @@ def test_a_cell_has_the_text_s_own_spelling_and_its_sentence(cell):
 
 
 def test_a_figure_keeps_the_unit_that_is_joined_to_it(cell):
-    assert cell("It has a five-metre cord.", "cord", "five")[0][0] == "five-metre"
+    assert cell("It has a five-metre cord.", "cord", "five metres", "cord")[0][0] == "five-metre"
     assert cell("It has a steel-lined jug.", "material", "steel")[0][0] == "steel"
 
 

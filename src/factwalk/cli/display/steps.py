@@ -87,7 +87,7 @@ def _cancelled_by_ctrl_c() -> Iterator[threading.Event]:
 def _describe(event: Event) -> tuple[str, list[Text]]:
     match event:
         case Restated(question):
-            return "Taken as", [line(question, 300)]
+            return "Read as", [line(question, 300)]
         case Linked(links):
             return "Start", [_link(link) for link in links] or [plain("nothing found in the graph", "dim")]
         case Offered(depth, options, final):

@@ -114,10 +114,11 @@ def _located(record: Record, excerpt: Excerpt, question: str, closed: bool) -> l
         return [(search_key(value), [record.quote])] if record.quote else []
 
     def in_text(part: str) -> list[tuple[Quote, str]]:
-        return list(holders(part, record, excerpt, titles=False).items())
+        found = holders(part, record, excerpt, titles=False)
+        return [(quote, _with_its_unit(spelled, quote)) for quote, spelled in found.items()]
 
     if whole := in_text(value):
-        return [(_with_its_unit(spelled, quote), [quote]) for quote, spelled in whole[:2]]
+        return [(spelled, [quote]) for quote, spelled in whole[:2]]
     # The items of a list may stand on several lines, and the model may wrap them in a sentence of its own.
     language, items = language_of(question), list[tuple[Quote, str]]()
     for left in map(str.split, _BETWEEN_ITEMS.split(value)):
@@ -131,7 +132,7 @@ def _located(record: Record, excerpt: Excerpt, question: str, closed: bool) -> l
 
 
 def _with_its_unit(value: str, quote: Quote) -> str:
-    """Asked how many years, a model cuts "two" out of "two-year"."""
+    """Of a model's "two years", the text's "two-year" has only the first word."""
     sentence = tokenize(value)
     is_figure = any(len(one.span) == len(sentence.tokens) for one in quantities(sentence, frozenset()))
     joined = re.search(rf"(?<![\w-]){re.escape(value)}-[^\W\d]+", quote.text)
