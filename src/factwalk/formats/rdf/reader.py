@@ -4,7 +4,6 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
 from typing import TYPE_CHECKING, Any, TextIO
 
 from factwalk.files.paths import extension
@@ -14,6 +13,7 @@ from factwalk.formats.rdf.idioms import said_directly
 from factwalk.formats.rdf.lines import plain_statements
 from factwalk.formats.rdf.own_exports import restored
 from factwalk.formats.textfile import TextFile
+from factwalk.graphs.batches import batches
 from factwalk.graphs.blocks import FactBlock
 from factwalk.graphs.records import FactRecord, Record, Ref
 from factwalk.graphs.terms import Literal
@@ -169,7 +169,7 @@ class _RdfParser:
         quads = self._ox.parse(content, self._format, base_iri=_NO_BASE, lenient=True)
         try:
             statements = self._whole_statements(quads, line)
-            while some := list(islice(statements, _STATEMENTS_AT_ONCE)):
+            for some in batches(statements, _STATEMENTS_AT_ONCE):
                 yield from self._in_bulk(some) or self._records(
                     some, relabel=self._syntax != N_QUADS and line == 1
                 )

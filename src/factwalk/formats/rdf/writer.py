@@ -4,13 +4,14 @@ import json
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import chain, count, groupby, islice
+from itertools import chain, count, groupby
 from operator import attrgetter, itemgetter
 from typing import Any, BinaryIO
 
 import pyoxigraph as ox
 
 from factwalk.formats.rdf import iris
+from factwalk.graphs.batches import batches
 from factwalk.graphs.records import Ref
 from factwalk.graphs.store.contents import Contents, StoredStatement
 from factwalk.graphs.terms import Kind, Literal
@@ -54,7 +55,7 @@ def write_n_triples(graph: Contents, file: BinaryIO) -> None:
 
 def _lines(graph: Contents) -> Iterator[bytes]:
     triples = _triples(graph)
-    while some := list(islice(triples, _TRIPLES_PER_LINE)):
+    for some in batches(triples, _TRIPLES_PER_LINE):
         yield "".join([f"{subject!s} {predicate!s} {end!s} .\n" for subject, predicate, end in some]).encode()
 
 
@@ -62,7 +63,7 @@ def write_json_ld(graph: Contents, file: BinaryIO) -> None:
     file.write(iris.JSON_LD_START.encode())
     separator = ""
     for subject, triples in groupby(_triples(graph), itemgetter(0)):
-        while some := list(islice(triples, _TRIPLES_PER_LINE)):
+        for some in batches(triples, _TRIPLES_PER_LINE):
             members: dict[str, Any] = {**_json(subject)}
             for _, predicate, end in some:
                 members.setdefault(predicate.value, []).append(_json(end))

@@ -3,11 +3,11 @@
 import csv
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
 from typing import NamedTuple
 
 from factwalk.formats.cells import tidy
 from factwalk.formats.tables.rows import DelimitedTable, Row
+from factwalk.graphs.batches import batches
 
 _CHARACTERS_AT_ONCE = 1 << 17
 _ROWS_AT_ONCE = 2000
@@ -37,7 +37,7 @@ def column_blocks(table: DelimitedTable, rows: Iterator[Row], *, surveying: bool
             # The table's own reader takes over from the first stretch that needs care.
             file = replace(table.file, on_read=lambda _: None) if surveying else table.file
             rows = replace(table, file=file, skip=line).rows()
-    while some := list(islice(rows, _ROWS_AT_ONCE)):
+    for some in batches(rows, _ROWS_AT_ONCE):
         lines, each = zip(*some, strict=True)
         yield Columns(lines, list(map(list, zip(*each, strict=True))))
 

@@ -11,7 +11,7 @@ import neo4j
 from neo4j.exceptions import DriverError, Neo4jError, ServiceUnavailable, SessionExpired
 
 from factwalk.errors import FactwalkError, InputError, ServiceError
-from factwalk.graphs.deadlines import Deadline, Overdue
+from factwalk.external.deadlines import Deadline, Overdue
 from factwalk.metering import current_meter
 from factwalk.text import printable, shorten
 

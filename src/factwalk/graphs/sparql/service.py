@@ -10,9 +10,9 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 import httpx2
 
 from factwalk.errors import InputError, ServiceError
+from factwalk.external.deadlines import Deadline, Overdue
 from factwalk.external.retries import ATTEMPTS, Pace, PassingFailure, seconds_to_wait
 from factwalk.external.secrets import without_secrets
-from factwalk.graphs.deadlines import Deadline, Overdue
 from factwalk.metering import current_meter
 from factwalk.text import printable, shorten
 

@@ -44,10 +44,10 @@ def resolve(query: str | exp.Expr, schema: Schema) -> CheckedStatement:
     if tree.find(exp.Placeholder, exp.Parameter):
         raise QueryError("The query has a parameter. Write its value into the query.")
     spell_out_intervals(tree.pop())
-    if max(node.depth for node in tree.walk()) + len(list(tree.find_all(exp.CTE))) > _DEEPEST:
-        raise QueryError(TOO_DEEP)
     resolver = _Resolver(schema)
     try:
+        if max(node.depth for node in tree.walk()) + len(list(tree.find_all(exp.CTE))) > _DEEPEST:
+            raise QueryError(TOO_DEEP)
         outputs = resolver.query(tree, None, {})
         sql = query.strip() if isinstance(query, str) else sql_of(tree)
     except RecursionError:

@@ -5,6 +5,7 @@ from itertools import islice
 
 from factwalk.errors import InputError
 from factwalk.graphs.base import Graph
+from factwalk.graphs.batches import batches
 from factwalk.graphs.plans import Direction
 from factwalk.graphs.terms import Fact, Node
 from factwalk.researching.extraction.claims import Claim, NameMention, quote_about
@@ -46,7 +47,7 @@ def graph_claims(graph: Graph, document: str) -> list[Claim]:
 
 def _facts(graph: Graph) -> Iterator[Fact]:
     nodes = iter(graph.all_nodes())
-    while batch := list(islice(nodes, _NODES_AT_ONCE)):
+    for batch in batches(nodes, _NODES_AT_ONCE):
         for relation, direction in graph.relations(batch):
             if direction is not Direction.IN:
                 yield from graph.follow(batch, relation, direction)

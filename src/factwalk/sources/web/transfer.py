@@ -3,11 +3,9 @@
 import ipaddress
 import ssl
 import threading
-import time
 import urllib.request
 import zlib
 from collections.abc import Callable, Mapping
-from concurrent.futures import Future, wait
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
@@ -15,7 +13,7 @@ from typing import TypeVar
 
 import httpx2
 
-from factwalk.metering import current_meter
+from factwalk.external.deadlines import Deadline, Overdue
 from factwalk.sources.content import Unreadable
 
 AGENT = "factwalk"
@@ -48,22 +46,11 @@ def within(seconds: float, work: Callable[[threading.Event], _Result]) -> _Resul
 
     The event is set when nobody waits for the result any longer.
     """
-    result, abandoned = Future[_Result](), threading.Event()
-
-    def run() -> None:
-        try:
-            result.set_result(work(abandoned))
-        except BaseException as error:
-            result.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    deadline = time.monotonic() + seconds
+    abandoned = threading.Event()
     try:
-        while not wait([result], timeout=0.1).done:
-            current_meter().check()
-            if time.monotonic() > deadline:
-                raise Unreadable(f"it took longer than the limit of {seconds:g} s.", passing=True)
-        return result.result()
+        return Deadline(seconds).run(lambda: work(abandoned)).result()
+    except Overdue:
+        raise Unreadable(f"it took longer than the limit of {seconds:g} s.", passing=True) from None
     finally:
         abandoned.set()
 
