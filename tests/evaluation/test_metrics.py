@@ -45,6 +45,10 @@ def test_a_partly_right_set():
         ("1997-04-05T00:00:00Z", "1997-04-05", True),
         ("-5", "5", False),
         ("1.5", "15", False),
+        ("1.5 km", "15 km", False),
+        ("-5 °C", "5 °C", False),
+        ("1.5 km", "1,5 km", True),
+        ("1,500 km", "1500 km", True),
         ("007", "7", False),
         ("C++", "C", False),
         ("12345678901234567890", "12345678901234567891", False),
@@ -52,6 +56,12 @@ def test_a_partly_right_set():
 )
 def test_values_are_compared_by_what_they_mean(gold, value, same):
     assert scored([gold], [value])["exact_match"] == same
+
+
+def test_many_like_columns_beside_a_wrong_one_are_scored_at_once():
+    case = Case("1", "?", ("",), rows=((*["yes"] * 14, "Lyon"),))
+    assert score(case, [], True, [[*["yes"] * 14, "Nice"]])["exact_match"] == 0
+    assert score(case, [], True, [["Lyon", *["yes"] * 14]])["exact_match"] == 1
 
 
 def test_order_does_not_matter_and_an_alias_counts_in_full():

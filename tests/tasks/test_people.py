@@ -12,6 +12,7 @@ from factwalk.tasks import (
     Budget,
     ModelCall,
     Orchestrator,
+    Request,
     UnitWaiting,
     ask_person,
     open_run,
@@ -142,3 +143,18 @@ def test_a_run_in_the_home_folder_is_read_and_replied_to_by_the_same_path(tmp_pa
         assert graph.status().state == "waiting"
     reply("~/run.db", 41)
     assert Orchestrator([age], "~/run.db").run().output(age) == 41
+
+
+def test_a_reply_reads_only_its_own_question(path, monkeypatch):
+    @step(each="numbers")
+    def approved(number: int) -> bool:
+        return ask_person(f"Keep {number}?", bool)
+
+    run = Orchestrator([approved], path, inputs={"numbers": list(range(20))})
+    requests, read = run.run().requests, []
+    with monkeypatch.context() as patch:
+        patch.setattr("factwalk.tasks.run_files.Request", lambda *row: read.append(row) or Request(*row))
+        for request in requests:
+            run.reply(True, to=request)
+    assert len(read) == 20
+    assert run.run().output(approved) == [True] * 20

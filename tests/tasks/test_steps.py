@@ -1,5 +1,6 @@
 import asyncio
 import datetime
+import time
 from dataclasses import dataclass
 
 import pytest
@@ -7,6 +8,7 @@ from pydantic import BaseModel, Field
 
 from factwalk.errors import FactwalkError, InputError
 from factwalk.tasks import Budget, ModelCall, Nodes, Orchestrator, ask_person, for_each, open_run, step
+from factwalk.tasks.scheduler.ledger import Ledger
 from factwalk.testing import ScriptedModel
 
 
@@ -99,6 +101,39 @@ def test_a_loop_goes_round_until_satisfied_and_fails_when_its_rounds_are_spent(p
     assert [task.done for task in status.tasks] == [12, 12, 1]
     with open_run(path) as graph:
         assert graph.first(Nodes().linked_to(graph.first(Nodes("title")), "feeds")).name == "draft round 12"
+
+
+def test_a_long_chain_takes_little_time_for_each_step(path):
+    steps = [
+        step(name=f"s{n + 1}")(eval(f"lambda s{n}: s{n} + 1"))  # The parameter's name makes the link.
+        for n in range(200)
+    ]
+    began = time.process_time()
+    assert Orchestrator(steps, path, inputs={"s0": 0}).run().output(steps[-1]) == 200
+    assert time.process_time() - began < 5
+
+
+@pytest.mark.parametrize("threads", [1, 4])
+def test_long_lists_in_a_loop_are_not_read_again_after_every_unit(path, monkeypatch, threads):
+    looked, finished = [], Ledger.finished
+    monkeypatch.setattr(Ledger, "finished", lambda *args: looked.append(1) or finished(*args))
+
+    @step(each="numbers")
+    def raised(number: int, rounds: int = 0) -> int:
+        return number + rounds
+
+    @step(each="numbers", priority=1)
+    def lowered(number: int, rounds: int = 0) -> int:
+        return number - rounds
+
+    @step(until=lambda rounds: rounds == 2)
+    def rounds(raised: list[int], lowered: list[int]) -> int:
+        return raised[0] + 1
+
+    inputs = {"numbers": list(range(100))}
+    status = Orchestrator([raised, lowered, rounds], path, inputs=inputs, threads=threads).run()
+    assert (status.output(raised), status.output(lowered)) == (list(range(1, 101)), list(range(-1, 99)))
+    assert len(looked) < 3 * status.done
 
 
 def test_a_check_sends_an_output_back_to_the_model(path):

@@ -1,4 +1,5 @@
 import asyncio
+import datetime
 import pickle
 import socket
 import subprocess
@@ -8,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 import pytest
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from factwalk.errors import InputError, ServiceError
 from factwalk.tasks import Agent, Called, McpServer, ModelCall, Orchestrator, step
@@ -127,6 +128,26 @@ def test_an_mcp_server_at_a_url(free_port):
 def test_mistakes_are_named(tools, message):
     with pytest.raises(InputError, match=message):
         Agent(tools)
+
+
+def test_a_tools_parameters_may_have_names_that_pydantic_keeps_for_itself():
+    def find(_id: int, schema: str, model_config: str = "plain") -> str:
+        return f"{_id} {schema} {model_config}"
+
+    model = ScriptedModel(ToolUse("find", _id=7, schema="shop"), "Found.")
+    assert Agent([find])("Find it.", model) == "Found."
+    assert "gave: 7 shop plain" in model.prompts[-1].user
+
+
+class Visit(BaseModel, strict=True):
+    first_day: datetime.date = Field(alias="firstDay")
+
+
+def test_a_strict_type_is_read_from_json_and_its_examples_fit_its_schema():
+    visit = Visit(firstDay=datetime.date(2030, 1, 2))
+    model = ScriptedModel({"firstDay": "2030-01-02"})
+    assert ModelCall(Visit, examples=[("When?", visit)])("And now?", model) == visit
+    assert model.prompts[0].examples == (("When?", '{"firstDay": "2030-01-02"}'),)
 
 
 def test_a_script_serves_units_side_by_side_and_says_when_it_has_run_out(path):

@@ -42,13 +42,15 @@ def best_match(given: Sequence[Row], expected: Sequence[Row]) -> tuple[list[Row]
     return [[row[at] for at in places] for row in given], best
 
 
-def _arrangements(
-    choices: Sequence[Sequence[_Choice]], taken: tuple[_Choice, ...] = ()
-) -> Iterator[tuple[_Choice, ...]]:
+def _arrangements(choices: Sequence[Sequence[_Choice]]) -> Iterator[tuple[_Choice, ...]]:
     """A different given column for each expected one."""
-    if len(taken) == len(choices):
-        yield taken
-        return
-    for choice in choices[len(taken)]:
-        if all(choice[0] != other[0] for other in taken):
-            yield from _arrangements(choices, (*taken, choice))
+    begun: list[tuple[_Choice, ...]] = [()]
+    # Dead ends count too: with a dozen like columns and one that fits nowhere, there are billions.
+    for _ in range(_MOST_ARRANGEMENTS * len(choices)):
+        if not begun:
+            return
+        if len(taken := begun.pop()) == len(choices):
+            yield taken
+        else:
+            used = {at for at, _ in taken}
+            begun += [(*taken, choice) for choice in reversed(choices[len(taken)]) if choice[0] not in used]

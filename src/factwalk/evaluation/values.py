@@ -17,7 +17,8 @@ _ARTICLES = re.compile(r"\b(a|an|the|der|die|das|den|dem|des|ein|eine|einem|eine
 _NUMBER = re.compile(r"[+-]?(0|[1-9]\d*|[1-9]\d{0,2}(,\d{3})+)(\.\d+)?([eE][+-]?\d{1,3})?")
 _MIDNIGHT = re.compile(r"(?<=\d-\d\d-\d\d)[T ]00:00(:00)?Z?$")
 _TIME_MARK = re.compile(r"(?<=\d-\d\d-\d\d)T(?=\d\d:)")
-_TELLING_SIGNS = re.compile(r"(?<=\w)[+#]+(?!\w)")
+# As in C++, -5 °C and 1.5 km. Three digits after a mark may be thousands.
+_TELLING_SIGNS = re.compile(r"(?<=\w)[+#]+(?!\w)|(?<!\S)-(?=\d)|(?<=\d)\.(?!\d{3}(?!\d))\d+")
 # "20.0" and "583.9" are what programs print for 20.00 and 583.90.
 _FEWEST_PLACES = 2
 _NOISE = Decimal("1e-11")
@@ -38,7 +39,7 @@ def identity(value: str | None) -> Identity:
     text = _TIME_MARK.sub(" ", _MIDNIGHT.sub("", next(filter(None, dates), text)))
     if _NUMBER.fullmatch(text):
         return Decimal(text.replace(",", ""))
-    return " ".join(tokens(text) + _TELLING_SIGNS.findall(text))
+    return " ".join(tokens(text) + _TELLING_SIGNS.findall(text.replace(",", ".")))
 
 
 def matching(given: Iterable[str | None], expected: Iterable[str | None]) -> list[Identity]:

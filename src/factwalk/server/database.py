@@ -117,6 +117,8 @@ class Database:
         try:
             with self._explained():
                 self._db.row_factory = sqlite3.Row
+                # SQLite's own `lower` knows only ASCII.
+                self._db.create_function("casefold", 1, lambda text: text and text.casefold())
                 self._db.execute("PRAGMA foreign_keys = ON")
                 self._db.execute("PRAGMA secure_delete = ON")
             with self.transaction(writing=True) as db:

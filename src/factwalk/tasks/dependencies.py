@@ -1,5 +1,6 @@
 """Which tasks come before which, and whether they can run together at all."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from graphlib import CycleError, TopologicalSorter
 
@@ -15,13 +16,14 @@ def check_tasks(tasks: Sequence[Task]) -> None:
             raise InputError(
                 f"{task!r:.80} is not an instance of Task. Subclass it, or use step or for_each."
             )
-    names = [name_of(task) for task in tasks]
-    for task, name in zip(tasks, names, strict=True):
+    names = Counter(map(name_of, tasks))
+    for task in tasks:
+        name = name_of(task)
         if name == START or ":" in name or not name.isprintable():
             raise InputError(
                 f"A task cannot be called {name!r}. Give it a name without ':', and not {START}."
             )
-        if names.count(name) > 1:
+        if names[name] > 1:
             raise InputError(f"Two tasks are called {name}. Give each a name of its own.")
         if unknown := [other for other in before(task) if other not in names]:
             raise InputError(
@@ -31,7 +33,7 @@ def check_tasks(tasks: Sequence[Task]) -> None:
             if (value := getattr(task, setting)) is not None and value < least:
                 raise InputError(f"The task {name} has {setting} = {value}. Give at least {least}.")
     try:
-        TopologicalSorter({name_of(task): before(task) for task in tasks}).prepare()
+        in_order(tasks)
     except CycleError as error:
         raise InputError(f"These tasks wait for each other: {' → '.join(error.args[1])}.") from None
 
@@ -45,10 +47,6 @@ def before(task: Task) -> list[str]:
     ]
 
 
-def ancestors(tasks: Sequence[Task]) -> dict[str, list[str]]:
-    """For each task, all that come before it. Every task is listed after those that it waits for."""
-    direct = {name_of(task): before(task) for task in tasks}
-    found: dict[str, list[str]] = {}
-    for name in TopologicalSorter(direct).static_order():
-        found[name] = list(dict.fromkeys(one for other in direct[name] for one in (*found[other], other)))
-    return found
+def in_order(tasks: Sequence[Task]) -> list[str]:
+    """Their names, each after those that it waits for."""
+    return list(TopologicalSorter({name_of(task): before(task) for task in tasks}).static_order())

@@ -63,7 +63,9 @@ def reply(path: str | os.PathLike[str], value: Any, *, to: Request | int | None 
     store = user_path(path)
     with closing(open_store(store, writing=True)) as db, explained(store):
         begin_writing(db)
-        request = _chosen(open_requests(db), to)
+        id = to.id if isinstance(to, Request) else to
+        # The others are read only for an error to name them.
+        request = _chosen((isinstance(id, int) and open_requests(db, id)) or open_requests(db), id)
         try:
             plain = to_jsonable_python(value)
             jsonschema.validate(plain, request.schema)
@@ -84,8 +86,7 @@ def reply_as_typed(path: Path, text: str, to: int | None) -> None:
     reply(path, _meaning(text, request), to=request)
 
 
-def _chosen(requests: tuple[Request, ...], to: Request | int | None) -> Request:
-    id = to.id if isinstance(to, Request) else to
+def _chosen(requests: tuple[Request, ...], id: int | None) -> Request:
     found = [request for request in requests if id in (None, request.id)]
     ids = shorten(", ".join(str(request.id) for request in requests), 200)
     if not requests:

@@ -145,10 +145,13 @@ def read_status(db: sqlite3.Connection, path: Path, *, alive: bool) -> Status:
     )
 
 
-def open_requests(db: sqlite3.Connection) -> tuple[Request, ...]:
+def open_requests(db: sqlite3.Connection, only: int | None = None) -> tuple[Request, ...]:
     if not has_waits_and_traces(db):
         return ()
-    rows = db.execute("SELECT id, task, key, question, schema FROM waits WHERE reply IS NULL ORDER BY id")
+    which = "" if only is None else f"AND id = {only:d}"
+    rows = db.execute(
+        f"SELECT id, task, key, question, schema FROM waits WHERE reply IS NULL {which} ORDER BY id"
+    )
     return tuple(
         Request(id, task, key, question, json.loads(schema)) for id, task, key, question, schema in rows
     )

@@ -36,12 +36,14 @@ class ReplyShape:
         from pydantic import ValidationError
 
         try:
-            return self._adapter.validate_python(reply[WRAPPER] if self._wrapped else reply)
+            # A strict type would refuse the only form that JSON has for a date, an enum or a tuple.
+            return self._adapter.validate_python(reply[WRAPPER] if self._wrapped else reply, strict=False)
         except ValidationError as error:
             raise ValueError(problems(error)) from error
 
     def write(self, value: Any) -> str:
-        plain = self._adapter.dump_python(self._adapter.validate_python(value), mode="json")
+        checked = self._adapter.validate_python(value)
+        plain = self._adapter.dump_python(checked, mode="json", by_alias=True, round_trip=True)
         return json.dumps({WRAPPER: plain} if self._wrapped else plain, ensure_ascii=False)
 
 

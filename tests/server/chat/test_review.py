@@ -84,6 +84,15 @@ def test_what_went_badly_comes_first_and_is_exported(open_desk):
     assert listed(client, kind="open")[0] == ("Is there a ferry?", "unanswered", 3)
 
 
+def test_case_does_not_matter_in_any_script(open_desk):
+    client = open_desk()
+    client.ask("Где паром?", method="moody")
+    last = client.ask("где паром?", method="moody")
+    assert listed(client, q="ПАРОМ") == [("где паром?", "unanswered", 2)]
+    client.put(f"/api/questions/{last['turn']}/handled", json={"handled": True})
+    assert listed(client, kind="open") == []
+
+
 def test_a_fact_is_corrected_and_restored_and_an_ambiguous_name_has_choices(open_desk):
     client = open_desk()
 

@@ -4,6 +4,7 @@ import openpyxl
 
 from factwalk.server import schemas
 from factwalk.server.schemas import MAX_BODY_BYTES
+from factwalk.server.served import uploads
 
 LOANS = b"loan,borrower,due\nL1,Ines,03/04/2031\nL2,Omar,05/06/2031\nL3,Tove,07/08/2031\n"
 NOTES = b"# Tool shed\n\n- Keeper: Ines Brook\n- Opens: Saturdays\n"
@@ -54,6 +55,16 @@ def test_documents_are_read_with_the_tables_beside_them(client):
     assert "documents." in "".join(upload["report"])
     for name in ("Tool shed", "Omar"):
         assert client.json(f"/api/graphs/{upload['id']}/search", q=name)
+
+
+def test_the_import_does_not_start_over_for_each_text_file(client, monkeypatch):
+    imports, import_files = [], uploads.import_files
+    monkeypatch.setattr(uploads, "import_files", lambda *a, **k: imports.append(1) or import_files(*a, **k))
+    notes = {f"{n}.txt": b"The shed number %d opens when somebody has the key.\n" % n for n in range(5)}
+    upload = drop(client, notes | {"loans.txt": LOANS}).json()
+    assert len(imports) == 2
+    assert "documents." in "".join(upload["report"])
+    assert client.json(f"/api/graphs/{upload['id']}/search", q="Omar")
 
 
 def test_a_refused_file_leaves_nothing(client, factwalk_home):

@@ -12,12 +12,12 @@ from factwalk.server.failures import Json, NotFound
 
 _KIND = "iif(rating = 'down', 'thumbed down', outcome)"
 _SHOWN = "outcome IS NOT NULL AND graph IN (SELECT value FROM json_each(:graphs))"
-_SAME = f"graph, lower(wording), {_KIND}"
+_SAME = f"graph, casefold(wording), {_KIND}"
 _GROUPS = f"""SELECT max(id) AS latest, count(*) AS times, {_KIND} AS kind, min(handled) AS all_handled,
         count(*) FILTER (WHERE rating = 'up') AS thumbs_up,
         json_group_array(picked) FILTER (WHERE picked) AS picks,
         {_KIND} NOT IN ('answered', 'small talk') AND NOT min(handled) AS open
-    FROM turns WHERE {_SHOWN} AND instr(lower(wording), lower(:text)) GROUP BY {_SAME}"""
+    FROM turns WHERE {_SHOWN} AND instr(casefold(wording), casefold(:text)) GROUP BY {_SAME}"""
 _WANTED = "(:kind = 'all' OR kind = :kind OR (:kind = 'open' AND open))"
 
 

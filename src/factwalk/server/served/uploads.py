@@ -14,7 +14,8 @@ from factwalk.errors import InputError, ServiceError
 from factwalk.files.paths import extension
 from factwalk.formats.imports.folders import NotData
 from factwalk.formats.imports.importer import import_files, undeclared_warning
-from factwalk.formats.imports.input_files import GRAPH_EXTENSIONS
+from factwalk.formats.imports.input_files import GRAPH_EXTENSIONS, Listed, check_file
+from factwalk.formats.imports.recognition import recognise
 from factwalk.formats.options import ReadOptions
 from factwalk.formats.tables.table_mapping import TableMapping, describe
 from factwalk.graphs.overlay import Overlay
@@ -83,17 +84,18 @@ class _UploadJob(Job):
     def _import(self, documents: list[Path]) -> Path | None:
         """Only its content tells whether a text file is prose, which then joins the documents."""
         store, mappings = self._folder / "data.db", list[TableMapping]()
+        options = ReadOptions.of(self._settings)
         while files := [file for file in self._files if file not in documents]:
             try:
                 added = import_files(
                     files,
                     store,
-                    options=ReadOptions.of(self._settings),
+                    options=options,
                     progress=discreet(self._note, self._overlay),
                     on_mappings=mappings.extend,
                 )
-            except NotData as error:
-                if not (prose := [f for f in files if extension(f) == ".txt" and str(f) in str(error)]):
+            except NotData:
+                if not (prose := [file for file in files if _is_prose(file, options)]):
                     raise
                 documents += prose
                 continue
@@ -194,6 +196,16 @@ class Uploads:
         self.service.found[graph.id] = graph
         self._records[graph.id] = {"id": graph.id, **{k: v for k, v in record.items() if k != "store"}}
         return graph
+
+
+def _is_prose(file: Path, options: ReadOptions) -> bool:
+    try:
+        if extension(file) == ".txt":
+            recognise([check_file(Listed(file), options)])
+    except InputError as error:
+        # Any other fault is for the import to judge, which sees the files together.
+        return isinstance(error, NotData)
+    return False
 
 
 def _file_name(given: str) -> str:

@@ -4,7 +4,7 @@ import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any, get_type_hints
+from typing import Annotated, Any, get_type_hints
 
 from factwalk.errors import Cancelled, InputError, ServiceError, described
 from factwalk.models.base import Model
@@ -12,6 +12,9 @@ from factwalk.tasks.loops import Caller
 from factwalk.tasks.run_graph.values import as_text
 from factwalk.tasks.shapes import ReplyShape, closed, outline_of
 from factwalk.tasks.workers.traces import OpenCall
+
+# Pydantic keeps names such as `_id` and `schema` for itself.
+_FIELD = "argument_"
 
 
 class Tool(ABC):
@@ -48,7 +51,7 @@ class FunctionTool(Tool):
     """A function, whose name, docstring and typed parameters are what the model is told."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        from pydantic import PydanticUserError, create_model
+        from pydantic import Field, PydanticUserError, create_model
 
         self._function = function
         inner, given = (function.func, function.keywords) if isinstance(function, partial) else (function, {})
@@ -62,7 +65,8 @@ class FunctionTool(Tool):
             if not named or parameter.annotation is parameter.empty:
                 raise InputError(f"The tool {name} needs a name and a type for {parameter.name}.")
             default = ... if parameter.default is parameter.empty else parameter.default
-            fields[parameter.name] = (hints.get(parameter.name, parameter.annotation), default)
+            kind = hints.get(parameter.name, parameter.annotation)
+            fields[_FIELD + parameter.name] = (Annotated[kind, Field(alias=parameter.name)], default)
         try:
             self._arguments = ReplyShape(create_model(name, **fields))
         except (PydanticUserError, InputError) as error:
@@ -75,7 +79,8 @@ class FunctionTool(Tool):
         return FunctionTool, (self._function,)
 
     async def call(self, arguments: dict[str, Any], model: Model, caller: Caller) -> object:
-        return await caller(partial(self._function, **dict(self._arguments.read(arguments))))
+        given = {field.removeprefix(_FIELD): value for field, value in self._arguments.read(arguments)}
+        return await caller(partial(self._function, **given))
 
 
 class InvokedTool(Tool):

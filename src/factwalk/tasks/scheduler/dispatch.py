@@ -6,11 +6,12 @@ from collections import Counter
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from heapq import heapify, heappop, heappush
 from queue import Empty, SimpleQueue
 
 from factwalk.errors import FactwalkError
 from factwalk.tasks.budget import Budget
-from factwalk.tasks.dependencies import ancestors, before
+from factwalk.tasks.dependencies import before, in_order
 from factwalk.tasks.events import Called, Progressed, RunEvent, UnitDone, UnitFailed, UnitStarted, UnitWaiting
 from factwalk.tasks.loops import SECONDS_OF_GRACE
 from factwalk.tasks.run_graph.writer import Writer
@@ -54,10 +55,10 @@ class Dispatcher:
             name_of(task): Lane(task, pools[name_of(task)], ledger, self._check, retry_failed)
             for task in tasks
         }
-        for name, earlier in ancestors(tasks).items():
-            lanes[name].after = [lanes[other] for other in before(lanes[name].task)]
-            lanes[name].ancestors = [lanes[other] for other in earlier]
+        for lane in lanes.values():
+            lane.after = [lanes[other] for other in before(lane.task)]
         self._lanes = list(lanes.values())
+        self._followers = [lanes[name] for name in in_order(tasks) if lanes[name].after]
         self._other_tasks = [name for name in ledger.tallies if name not in lanes]
         self._running = 0
         self._places = Counter[Pool]()
@@ -102,6 +103,7 @@ class Dispatcher:
             yield from self._start_due()
             if not self._running:
                 self._take_replies()
+                self._look_back()
                 if all(lane.idle() for lane in self._lanes):
                     return
                 if limit := self._limit(new=not any(lane.waiting or lane.replied for lane in self._lanes)):
@@ -124,6 +126,10 @@ class Dispatcher:
             if lane.asking:
                 lane.take_replies()
 
+    def _look_back(self) -> None:
+        for lane in self._followers:
+            lane.look_back()
+
     def _limit(self, *, new: bool) -> str | None:
         """The limit that keeps a new unit from starting, or else one that has been counted already."""
         return self._budget.reached(self._units() if new else -1, self._ledger.usage)
@@ -140,16 +146,19 @@ class Dispatcher:
         events: list[RunEvent] = []
         if self._limit(new=False):
             return events
-        lanes, most = list(self._lanes), self._budget.units
-        while lanes:
-            # Tasks of equal priority share the workers.
-            lane = min(lanes, key=_urgency) if len(lanes) > 1 else lanes[0]
-            room = self._places[lane.pool] < lane.pool.size
-            if room and (job := lane.take(new=most is None or self._units() < most)):
+        self._look_back()
+        # Tasks of equal priority share the workers.
+        queue = [(_urgency(lane), place, lane) for place, lane in enumerate(self._lanes)]
+        heapify(queue)
+        most, units = self._budget.units, self._units()
+        while queue:
+            _, place, lane = heappop(queue)
+            room, taken = self._places[lane.pool] < lane.pool.size, lane.taken
+            if room and (job := lane.take(new=most is None or units < most)):
                 self._start(lane, job)
                 events.append(UnitStarted(lane.name, job.unit, job.attempts))
-            else:
-                lanes.remove(lane)
+                heappush(queue, (_urgency(lane), place, lane))
+            units += lane.taken - taken
         return events
 
     def _start(self, lane: Lane, job: UnitJob) -> None:

@@ -31,9 +31,10 @@ class Lane:
         retry_failed: bool | None,
     ) -> None:
         self.task, self.name, self.pool = task, name_of(task), pool
-        # The tasks that it names in `after`, and those with all that come before them.
         self.after: list[Lane] = []
-        self.ancestors: list[Lane] = []
+        # As of the last `look_back`: whether all tasks before it are idle with nothing open, and whether
+        # their failures keep it from starting.
+        self._clear, self._held = True, False
         self.running = 0
         # For another try.
         self.waiting: list[UnitJob] = []
@@ -54,7 +55,7 @@ class Lane:
         self._view: View | None = None
         self._offers: Iterator[Unit] = iter(())
         self._next: UnitJob | None = None
-        self._retired = 0
+        self._retired, self._stale = 0, False
         # Whether the last pass over its offers came to their end, and when the units of this one were made.
         self._drained, self._made = True, 0
 
@@ -69,21 +70,31 @@ class Lane:
         """The units that count against a budget."""
         return self.finished + len(self.open) - len(self.again)
 
+    @property
+    def free(self) -> bool:
+        return self._clear and not self._held
+
+    def look_back(self) -> None:
+        """Find out whether it may start. The tasks before it must have done so first."""
+        self._clear, self._held = True, False
+        for lane in self.after:
+            self._clear = self._clear and lane._clear and lane.idle() and not lane.open
+            if not self.task.despite_failures and (lane._held or self._ledger.tallies[lane.name].failed):
+                self._held = True
+
     def held_by(self) -> list[str]:
         """The tasks whose failed units keep this one from starting."""
-        if self.task.despite_failures:
-            return []
-        causes, lanes = [], list(self.after)
+        lanes, seen = [self], {self}
         for lane in lanes:
-            if self._ledger.tallies[lane.name].failed:
-                causes.append(lane.name)
-            if not lane.task.despite_failures:
-                lanes += [earlier for earlier in lane.after if earlier not in lanes]
-        return causes
+            for earlier in () if lane.task.despite_failures else lane.after:
+                if earlier not in seen:
+                    seen.add(earlier)
+                    lanes.append(earlier)
+        return [lane.name for lane in lanes[1:] if self._ledger.tallies[lane.name].failed]
 
     def idle(self) -> bool:
         """Whether it has nothing under way, and can start nothing without a reply or a mended unit."""
-        return len(self.open) == len(self.asking) and not (self._free() and self._has_due())
+        return len(self.open) == len(self.asking) and not (self.free and self._has_due())
 
     def take(self, *, new: bool) -> UnitJob | None:
         """The next job that may start. Unless `new`, only one that the budget has counted already."""
@@ -94,7 +105,7 @@ class Lane:
             job = self.replied.popleft()
         elif self.waiting and self.waiting[0].not_before <= time.monotonic():
             job = self.waiting.pop(0)
-        elif len(self.waiting) >= _MOST_WAITING or not self._free():
+        elif len(self.waiting) >= _MOST_WAITING or not self.free:
             return None
         elif job := self._failed_job():
             self._next_failed = None
@@ -126,19 +137,17 @@ class Lane:
 
     def graph_changed(self) -> None:
         """Ask afresh next time. A task that has not looked at the graph goes on where it was."""
-        if self._view is not None and self._view._consulted:
+        if self._view is None or not self._view._consulted:
+            return
+        if self._is_step:
+            # What it has listed stays wanted, and a long list would be read again after every unit.
+            self._stale = True
+        else:
             self.close()
 
     def close(self) -> None:
         getattr(self._offers, "close", tuple)()
         self._view, self._offers, self._next = None, iter(()), None
-
-    def _free(self) -> bool:
-        if not self.ancestors:
-            return True
-        if any(lane.open for lane in self.ancestors) or self.held_by():
-            return False
-        return not any(not lane.held_by() and lane._has_due() for lane in self.ancestors)
 
     def _has_due(self) -> bool:
         return self._failed_job() is not None or self._offer() is not None
@@ -161,7 +170,7 @@ class Lane:
         if self.task.max_units is not None and self.taken >= self.task.max_units:
             return None
         if self._view is None:
-            self._retired = self._ledger.retired[self.name]
+            self._retired, self._stale = self._ledger.retired[self.name], False
             self._made, self._drained = self._ledger.tick() if self._drained else 0, False
             self._view = View(self._ledger.matcher, self._ledger.status, self.name, self.open)
             self._offers = iter(self.task.due(self._view) or ())
@@ -169,8 +178,10 @@ class Lane:
                 self._withdraw_questions()
         if self._next is None:
             self._next = self._first_unfinished()
-        if self._next is None and self._retired != self._ledger.retired[self.name]:
-            # Units that it offered earlier in this pass are due again.
+        if self._next is None and (
+            self._retired != self._ledger.retired[self.name] or (self._stale and not self.running)
+        ):
+            # Units that it offered earlier in this pass are due again, or those of a loop's next round.
             self.close()
             return self._offer()
         return self._next

@@ -1,9 +1,11 @@
 """Joins steps into tasks. Each output is a node, whose id follows from what the step was given."""
 
 import json
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import partial
 from inspect import Parameter
+from itertools import islice
 from typing import Any, NamedTuple
 
 from factwalk.errors import InputError
@@ -30,9 +32,12 @@ class Flow:
     def __init__(self, members: Sequence[Task | AnyStep], inputs: Mapping[str, Any]) -> None:
         self._inputs = inputs
         self._steps = {member.name: member for member in members if isinstance(member, Step)}
+        self._place = {name: place for place, name in enumerate(self._steps)}
         # For a step in a loop, the step whose `until` ends it.
         self._judge: dict[str, AnyStep] = {}
         self._known: dict[tuple[str, int], _Output] = {}
+        # The units of the outputs that are not yet known.
+        self._wanted: dict[tuple[str, int], list[Unit] | None] = {}
         self._rounds: dict[str, int] = {}
         for step in self._steps.values():
             if step.until:
@@ -46,25 +51,28 @@ class Flow:
         }
 
     def _due(self, step: AnyStep, graph: View) -> list[Unit]:
-        round = self._round(graph, self._judge[step.name])[0] if step.name in self._judge else 0
-        return self._units(graph, step, round) or []
+        if step.name not in self._judge:
+            return self._units(graph, step, 0) or []
+        round = self._round(graph, self._judge[step.name])[0]
+        return [] if self._output(graph, step, round) else self._wanted[step.name, round] or []
 
     def _needs(self, step: AnyStep) -> list[str]:
         return [*(name for name, *_ in step.each), *step.named]
 
     def _looks_back(self, step: AnyStep, name: str) -> bool:
         """Whether it names itself or a later step, and so means the round before."""
-        order = list(self._steps)
-        return name in order and name not in self._inputs and order.index(name) >= order.index(step.name)
+        return name not in self._inputs and self._place.get(name, -1) >= self._place[step.name]
 
     def _join_loop(self, judge: AnyStep) -> None:
-        order = list(self._steps)
-        members = {judge.name}
-        earlier = [self._steps[name] for name in order[: order.index(judge.name)]]
-        for step in earlier * len(earlier):
-            if any(name in members and self._is_output(step, name) for name in self._needs(step)):
-                members.add(step.name)
-        for name in sorted(members, key=order.index):
+        takers = defaultdict[str, list[str]](list)
+        for step in islice(self._steps.values(), self._place[judge.name]):
+            for name in self._needs(step):
+                if self._is_output(step, name):
+                    takers[name].append(step.name)
+        members = [judge.name]
+        for name in members:
+            members += takers.pop(name, [])
+        for name in sorted(members, key=self._place.__getitem__):
             if self._judge.setdefault(name, judge) is not judge:
                 other = self._judge[name].name
                 raise InputError(f"{name} is in the loops of both {other} and {judge.name}. Make them one.")
@@ -79,7 +87,8 @@ class Flow:
                 if judge is None or judge is not self._judge.get(step.name):
                     raise InputError(
                         f"The step {step.name} takes {name}, which is not listed before it. "
-                        "Change the order, or for a loop give its last step an `until`."
+                        "Change the order, or for a loop give its last step an `until`, "
+                        f"and have {step.name} take that step's output."
                     )
                 if not optional:
                     raise InputError(f"The step {step.name} needs a default for {name}, for the first round.")
@@ -98,8 +107,8 @@ class Flow:
 
     def _is_output(self, step: AnyStep, name: str) -> bool:
         """A step hides an input of its name, but only from those that come after it."""
-        order = list(self._steps)
-        return name in order and (name not in self._inputs or order.index(name) < order.index(step.name))
+        place = self._place.get(name)
+        return place is not None and (name not in self._inputs or place < self._place[step.name])
 
     def _round(self, graph: View, judge: AnyStep) -> tuple[int, bool]:
         """The round that a loop is in, and whether it has ended there."""
@@ -116,18 +125,22 @@ class Flow:
         return self._output(graph, self._steps[name], round) if ended else None
 
     def _output(self, graph: View, step: AnyStep, round: int) -> _Output | None:
-        if (step.name, round) not in self._known:
-            if (units := self._units(graph, step, round)) is None:
+        if (key := (step.name, round)) not in self._known:
+            units = self._wanted[key] = self._wanted.get(key) or self._units(graph, step, round)
+            if units is None:
                 return None
-            ids, found = [output_node(step, unit) for unit in units], []
-            for id in ids:
-                if (item := graph.get(id)) is None:
+            found = []
+            # The last is the likeliest to be missing.
+            for unit in reversed(units):
+                if (item := graph.get(output_node(step, unit))) is None:
                     return None
                 found.append(item)
-            values = [item["_output"] for item in found]
+            found.reverse()
+            values, ids = [item["_output"] for item in found], [item.id for item in found]
             last = not any(item.get("_again") for item in found)
-            self._known[step.name, round] = _Output(values if step.each else values[0], ids, last)
-        return self._known[step.name, round]
+            self._known[key] = _Output(values if step.each else values[0], ids, last)
+            del self._wanted[key]
+        return self._known[key]
 
     def _units(self, graph: View, step: AnyStep, round: int) -> list[Unit] | None:
         """None while something that it needs is missing."""
