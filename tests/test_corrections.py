@@ -151,6 +151,7 @@ def test_an_undirected_edge_is_replaced_from_either_end():
         (("Tern", "prot", "Oulu"), "replace", "no relation 'prot'"),
         (("Tern", "berths", "many"), "replace", "takes a number"),
         (("Tern", "launched", "03/04/2025"), "replace", "two ways"),
+        (("Tern", "launched", "2025-02-30"), "replace", "takes a date"),
         (("Tern", "port", "Oulu"), "remove", "which has 'Riga'"),
         (("Tern", "port", " "), "add", "cannot be used"),
         (("Tern", "port"), "replace", "value is missing"),

@@ -7,6 +7,7 @@
 has the change from its next question on. Each record has `to_json()`, and `str` puts it in one line.
 """
 
+from calendar import monthrange
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -355,4 +356,12 @@ def _readings(text: str, kind: Kind) -> list[str]:
     """What the text can stand for. One that is written as it would be stored stands for itself."""
     ways = [way for way in spellings.SPELLINGS[None] if way.kind is kind]
     readings = list(dict.fromkeys(filter(None, (way.read(text) for way in ways))))
+    if kind is Kind.DATE:
+        readings = list(filter(_is_on_the_calendar, readings))
     return [text] if text in readings else readings
+
+
+def _is_on_the_calendar(moment: str) -> bool:
+    """An import keeps a 30 February as its file has it, but one that is typed is a slip."""
+    year, month, day = [*map(int, moment[:10].split("-")), 1, 1][:3]
+    return day <= monthrange(year, month)[1]
