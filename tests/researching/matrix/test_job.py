@@ -63,7 +63,7 @@ def test_given_rows_and_columns_are_the_only_ones_and_keep_their_spelling(compar
 
 
 def test_a_run_stopped_by_its_budget_shows_what_it_has_and_goes_on_without_repeating(compare, pages, model):
-    early = compare(pages, run={"budget": Budget(model_calls=20)})
+    early = compare(pages, run={"budget": Budget(model_calls=15)})
     assert not early.to_json()["complete"] and "budget" in early.outcome.notes[0]
     assert 0 < sum(map(len, filled(early).values())) < sum(map(len, WANTED.values()))
     assert filled(compare(pages)) == WANTED

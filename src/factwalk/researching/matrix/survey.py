@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
+from factwalk.researching.likeness import stems
 from factwalk.researching.matrix import prompts
 from factwalk.researching.matrix.fields import tables
 from factwalk.researching.names import name_key
@@ -45,7 +46,7 @@ def survey(passages: Sequence[Passage], topic: str, given: bool, reader: Reader)
         titled = spelled(prompts.SUBJECT, opening) if own else {}
         named = {name: opening for name in titled if name_key(name) == name_key(passages[0].title)}
     # Of a page that lists several, the model is apt to give what they all are.
-    kinds = {name for name in named if _is_kind(name, named[name], reader)}
+    kinds = {name for name in named if _is_kind(name, topic, named[name], reader)}
     subject = next(iter(named)) if len(named) == 1 and not kinds else None
     # One of several sections or rows is not what the whole is about.
     apart = len(headed) > 1 and subject and name_key(subject) in map(name_key, headed)
@@ -64,7 +65,10 @@ def survey(passages: Sequence[Passage], topic: str, given: bool, reader: Reader)
     )
 
 
-def _is_kind(name: str, excerpt: Excerpt, reader: Reader) -> bool:
+def _is_kind(name: str, topic: str, excerpt: Excerpt, reader: Reader) -> bool:
+    """The model is asked only about words of the topic, lest it take a product's own name for a kind."""
+    if stems(name).isdisjoint(stems(topic)):
+        return False
     quotes = [quote for quote in excerpt.quotes if mentions(quote.text, name)] or excerpt.quotes
     text = shorten(" ".join(quote.text for quote in quotes[:2]), _LONGEST_CONTEXT)
     return reader.choose(*prompts.name_or_kind(text, name))[1] >= BELIEVED
