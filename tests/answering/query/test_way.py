@@ -124,6 +124,19 @@ def test_belief_in_the_columns_decides_the_ending(club, writer, belief, ending):
     assert ending != "none" or "No column was found to give" in answer.notes[0]
 
 
+def test_of_two_results_with_as_many_votes_the_believed_one_leads(club, writer):
+    figure, name = "SELECT MAX(length) FROM boats", "SELECT boat_name FROM boats ORDER BY length LIMIT 1"
+    model = writer(figure, name, "SELECT COUNT(*) FROM boats", name, figure)
+
+    def choose(prompt, options):
+        belief = 0.95 if "boat name" in prompt.user else 0.001
+        return Choice(0, (belief, 1 - belief)) if options == ["yes", "no"] else Choice(0)
+
+    model.choose = choose
+    answer = factwalk.ask("Which is the shortest?", graph=club, model=model, strict=True)
+    assert not answer.grounded and "boat_name" in answer.alternatives[0].query
+
+
 def test_a_similar_name_is_not_taken_for_the_one_that_was_asked(ask):
     answer = ask("How long is the Black Heron?", "SELECT length FROM boats WHERE boat_name = 'Grey Heron'")
     assert (answer.grounded, answer.alternatives[0].values) == (False, ["7"])

@@ -1,7 +1,7 @@
 """Takes a question through the model's queries, to their readings and how far the best can be trusted."""
 
 from collections.abc import Generator, Sequence
-from functools import partial
+from functools import cache, partial
 
 from sqlglot import exp
 
@@ -10,7 +10,7 @@ from factwalk.answering.intent import Intent
 from factwalk.answering.mentions import Mention
 from factwalk.answering.query.attempts import attempts, results
 from factwalk.answering.query.binding import Bound, Lacking, Unsound
-from factwalk.answering.query.trust import trust_in
+from factwalk.answering.query.trust import Trust, trust_in
 from factwalk.answering.query.votes import readings
 from factwalk.answering.question import Question
 from factwalk.answering.tables import settled_answer, settled_reading
@@ -42,6 +42,15 @@ def by_query(
     if not (found := readings(results(tried))):
         faults = [*invented, *(one.outcome for one in tried if isinstance(one.outcome, Unsound | OverLimit))]
         return Proposal(faults[0].__str__, lacking=lacking) if faults else None
+
+    @cache
+    def trusted(bound: Bound) -> Trust:
+        statement, agreement = bound.result.statement, found[0].votes / len(tried)
+        return trust_in(statement, agreement, question.text, _used(bound, mentions), period, model)
+
+    # Where the votes are level, the checks say which comes first.
+    if found[1:] and len(invented) < found[0].votes == found[1].votes > 1 and not found[1].is_empty:
+        found[:2] = sorted(found[:2], key=lambda one: -chance("query", trusted(one.bound).signals))
     best, offered = found[0].bound, [settled_reading(one.bound.result, one.bound.answer) for one in found]
     options = tuple(
         Option(shown.reading, len(shown.rows), score=one.votes / len(tried))
@@ -50,10 +59,7 @@ def by_query(
     yield Offered(1, options, final=True)
     if len(invented) >= found[0].votes:
         return Proposal(invented[0].__str__, offered.copy, lacking=lacking)
-    statement = best.result.statement
-    values = {value.name for value in statement.tree.find_all(exp.Literal)}
-    used = [mention for mention in mentions if not values.isdisjoint(map(str, mention.terms))]
-    trust = trust_in(statement, found[0].votes / len(tried), question.text, used, period, model)
+    trust, used = trusted(best), _used(best, mentions)
     need = f"“{trust.least_met}”" if trust.least_met else "what was asked"
     # However good the columns, a result that most queries do not give is only worth offering.
     is_sound = trust.signals["agreement"] > 0.5 and not (trust.is_disowned or _has_another_name(used))
@@ -66,6 +72,11 @@ def by_query(
         lacking=lacking,
         signals=trust.signals,
     )
+
+
+def _used(bound: Bound, mentions: Sequence[Mention]) -> list[Mention]:
+    values = {value.name for value in bound.result.statement.tree.find_all(exp.Literal)}
+    return [mention for mention in mentions if not values.isdisjoint(map(str, mention.terms))]
 
 
 def _has_another_name(used: Sequence[Mention]) -> bool:

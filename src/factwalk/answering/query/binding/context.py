@@ -38,7 +38,7 @@ class Binding:
         return self.view.run(query, limit).rows
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Bound:
     """The model selected the result's first `asked` columns, and the column `answer` gives `values`."""
 
