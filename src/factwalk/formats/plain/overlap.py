@@ -1,6 +1,7 @@
 """Which rows two versions of a table have in common."""
 
 from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -26,27 +27,42 @@ def settled(body: Body) -> Sheet:
     return sheet
 
 
+class HashedRows:
+    """A table under some of its columns, which can be made once for all the tables that it is held to."""
+
+    def __init__(self, sheet: Sheet, fields: Sequence[Field]) -> None:
+        self.cells = _hashes(fields, sheet.count)
+        self.marks = set(self.cells.sum(axis=1).tolist())
+        self.keys = sheet.key.texts(sheet.count) if sheet.key else []
+        self.by_key = {key: row for row, key in enumerate(self.keys) if key}
+
+
 class Overlap:
     """Of each old row: whether it is `equal` to a new one, and the `partner` with its key, or -1."""
 
-    def __init__(self, old: Sheet, new: Sheet) -> None:
+    def __init__(
+        self, old: Sheet, new: Sheet, hashed: Callable[[Sheet, tuple[Field, ...]], HashedRows] = HashedRows
+    ) -> None:
         self.pairs = _paired(old, new)[:_COLUMNS_COMPARED]
-        self._old, self._new = (
-            _hashes([pair[side] for pair in self.pairs], sheet.count) for side, sheet in enumerate((old, new))
+        ours, theirs = (
+            hashed(sheet, tuple(pair[side] for pair in self.pairs)) for side, sheet in enumerate((old, new))
         )
-        self.equal = _found(self._old.sum(axis=1), self._new.sum(axis=1))
+        self._old, self._new = ours.cells, theirs.cells
+        # Most pairs among a year of daily files share nothing, which sets tell fast.
+        self.equal: Mask = np.zeros(old.count, bool)
+        if not ours.marks.isdisjoint(theirs.marks):
+            self.equal = _found(self._old.sum(axis=1), self._new.sum(axis=1))
         self.key = next(
             (a for a, b in self.pairs if (a, b) == (old.key, new.key) and not (a.repeated or b.repeated)),
             None,
         )
-        self.partner = numbers([-1] * old.count)
-        if self.key and new.key:
-            rows = {key: row for row, key in enumerate(new.key.texts(new.count)) if key}
-            self.partner = numbers(rows.get(key, -1) for key in self.key.texts(old.count))
+        self.partner = np.full(old.count, -1, np.int32)
         # For the rows that have a partner, the cells in which they differ from it.
         self.differing = np.zeros(self._old.shape, bool)
-        shared = self.partner >= 0
-        self.differing[shared] = self._old[shared] != self._new[self.partner[shared]]
+        if self.key and not ours.by_key.keys().isdisjoint(theirs.by_key.keys()):
+            self.partner = numbers(theirs.by_key.get(key, -1) for key in ours.keys)
+            shared = self.partner >= 0
+            self.differing[shared] = self._old[shared] != self._new[self.partner[shared]]
 
     @property
     def corrected(self) -> Mask:
@@ -75,7 +91,7 @@ def _paired(old: Sheet, new: Sheet) -> list[tuple[Field, Field]]:
     return [(f, other) for f in old.fields if (other := named.get(f.name) or renamed.get(f.at))]
 
 
-def _hashes(fields: list[Field], count: int) -> _Hashes:
+def _hashes(fields: Sequence[Field], count: int) -> _Hashes:
     hashes = np.zeros((count, len(fields)), np.int64)
     for at, field in enumerate(fields):
         values = map(field.literal, field.cells.values)

@@ -10,7 +10,7 @@ import numpy as np
 from factwalk.formats.cells import Number
 from factwalk.formats.plain.fields import Field
 from factwalk.formats.plain.keys import choose_keys
-from factwalk.formats.plain.overlap import Overlap, settled
+from factwalk.formats.plain.overlap import HashedRows, Overlap, settled
 from factwalk.formats.plain.sheet import Part, Sheet
 from factwalk.formats.tables import headers
 from factwalk.formats.tables.body import Body
@@ -36,8 +36,11 @@ def find_twins(bodies: Sequence[Body]) -> dict[Body, Body]:
 
 def with_parts_joined(sheets: Sequence[Sheet]) -> list[Sheet]:
     """The oldest come first."""
-    read = cache(settled)
-    overlap = cache(lambda old, new: Overlap(read(old.body), read(new.body)))
+    read, hashed = cache(settled), cache(HashedRows)
+
+    def overlap(old: Sheet, new: Sheet) -> Overlap:
+        return Overlap(read(old.body), read(new.body), hashed)
+
     groups: list[list[Sheet]] = []
     for sheet in sheets:
         continued = (
@@ -52,7 +55,8 @@ def with_parts_joined(sheets: Sequence[Sheet]) -> list[Sheet]:
         kept = [np.ones(sheet.count, bool) for sheet in group]
         for at, old in enumerate(group):
             for new in group[at + 1 :]:
-                kept[at] &= ~_superseded(old, new, overlap(old, new), kept[at])
+                if kept[at].any():
+                    kept[at] &= ~_superseded(old, new, overlap(old, new), kept[at])
         tables.append(_joined(group, [read(sheet.body) for sheet in group], kept) if group[1:] else group[0])
     if len(tables) < len(sheets):
         choose_keys(tables)

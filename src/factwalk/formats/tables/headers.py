@@ -115,6 +115,7 @@ def unnumbered(name: str) -> str:
     return re.sub(r"\s*\(\d{1,2}\)$", "", name) or name
 
 
+@lru_cache(maxsize=2**14)
 def original_name(name: str) -> str:
     """What a name and those of its copies share."""
     return re.sub(r"^copy of |(?: - | |_)\(?copy\)?(?: \d+)?$", "", unnumbered(name).casefold())
