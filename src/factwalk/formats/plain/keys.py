@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 from factwalk.formats.plain.fields import Field
 from factwalk.formats.plain.sheet import Sheet
@@ -69,13 +70,19 @@ def refers_to(field: Field, sheet: Sheet) -> bool:
     subject, thing = comparable(field.subject), comparable(sheet.type)
     if not (subject and thing):
         return False
-    parts = words(field.subject)
-    endings = {"".join(parts[at:]) for at in range(len(parts))}
+    endings, one = _forms(field.subject)
     if thing in endings or subject in (thing + "id", thing + "no"):
         return True
-    if comparable(singular(field.subject)) == thing:  # a column "orders" may just count them
+    if one == thing:  # a column "orders" may just count them
         return field.is_id or field.has_lists or not field.is_digits
     return field.is_id and len(subject) >= 3 and thing.startswith(subject) and " " not in sheet.type
+
+
+@lru_cache(maxsize=2**14)
+def _forms(subject: str) -> tuple[set[str], str]:
+    """Its last words and its singular. Every column is held to every table."""
+    parts = words(subject)
+    return {"".join(parts[at:]) for at in range(len(parts))}, comparable(singular(subject))
 
 
 def _belongs_elsewhere(field: Field, sheet: Sheet, others: Sequence[Sheet]) -> bool:

@@ -1,7 +1,8 @@
 """Finds the columns whose values are a table's keys."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 
 from factwalk.errors import InputError
 from factwalk.formats.options import Rule
@@ -37,6 +38,10 @@ class Links:
 
 
 def find_links(sheets: Sequence[Sheet]) -> dict[Sheet, Links]:
+    @cache
+    def is_mentioned(sheet: Sheet) -> bool:
+        return any(refers_to(c, sheet) for other in sheets if other is not sheet for c in other.fields)
+
     candidates = targets(sheets)
     found = {sheet: _declared(sheet, sheets, candidates) for sheet in sheets if not sheet.body.nodes}
     for sheet, links in found.items():
@@ -48,7 +53,7 @@ def find_links(sheets: Sequence[Sheet]) -> dict[Sheet, Links]:
                 target = (
                     None
                     if column.declared or column in spoken_for
-                    else _inferred(sheet, column, sheets, candidates)
+                    else _inferred(sheet, column, is_mentioned, candidates)
                 )
             if target:
                 links.columns[column] = target
@@ -115,14 +120,15 @@ def _given(
 
 
 def _inferred(
-    sheet: Sheet, field: Field, sheets: Sequence[Sheet], candidates: Sequence[Target]
+    sheet: Sheet, field: Field, is_mentioned: Callable[[Sheet], bool], candidates: Sequence[Target]
 ) -> Target | None:
     if not (field.kind is Kind.TEXT or field.is_digits):
         return None
+    own = Target(sheet, [field])
     options = [
         target
         for target in candidates
-        if _may_link(sheet, field, target) and (not target.is_spare or refers_to(field, target.sheet))
+        if (not target.is_spare or refers_to(field, target.sheet)) and _may_link(own, target)
     ]
     sample = Sample(field.named_keys or field.key_texts if options else ())
     shares = {target: target.share(sample) for target in options}
@@ -137,7 +143,8 @@ def _inferred(
         fitting = (
             []
             if named
-            else _fitting_numbers(sheet, field, sheets, fitting) or _paired(sheet, field, fitting, shares)
+            else _fitting_numbers(sheet, field, is_mentioned, fitting)
+            or _paired(sheet, field, fitting, shares)
         )
     if named and field.is_id and not fitting:
         problem = f"no value under {field.name!r} is found in {named[0]}, so they stay text."
@@ -152,8 +159,8 @@ def _inferred(
     return best
 
 
-def _may_link(sheet: Sheet, field: Field, target: Target) -> bool:
-    other = target.sheet
+def _may_link(own: Target, target: Target) -> bool:
+    sheet, field, other = own.sheet, own.fields[0], target.sheet
     if other is sheet:  # a manager is an employee, but a second spelling of each name is no edge
         copies = len(field.named_keys) == sheet.count
         return field not in target.fields and field is not sheet.key and not copies
@@ -163,12 +170,7 @@ def _may_link(sheet: Sheet, field: Field, target: Target) -> bool:
     if same_kind or refers_to(field, sheet):
         return False
     # Two tables with one key: the details point to the table that names the things.
-    return refers_to(field, other) or _rank(sheet, [field]) < _rank(other, target.fields)
-
-
-def _rank(sheet: Sheet, fields: Sequence[Field]) -> tuple[bool, bool, int, int, str]:
-    texts = sum(field.kind is Kind.TEXT for field in sheet.fields)
-    return fields[0].is_distinct(), bool(sheet.naming), sheet.count, texts, sheet.name
+    return refers_to(field, other) or own.rank < target.rank
 
 
 def _is_named(field: Field, target: Target) -> bool:
@@ -177,7 +179,7 @@ def _is_named(field: Field, target: Target) -> bool:
 
 
 def _fitting_numbers(
-    sheet: Sheet, field: Field, sheets: Sequence[Sheet], fitting: list[Target]
+    sheet: Sheet, field: Field, is_mentioned: Callable[[Sheet], bool], fitting: list[Target]
 ) -> list[Target]:
     """Any quantity from 1 to 5 is among a table's ids, so numbers need a name that suggests a reference."""
     role = {*words(field.subject)[-1:], comparable(field.subject)}
@@ -188,8 +190,7 @@ def _fitting_numbers(
     others = [t for t in fitting if t not in own and not (sheet.type and t.sheet.type == sheet.type)]
     people = [target for target in others if _lists_people(target.sheet)]
     # A table that no other column is named after was probably brought along for this one.
-    columns = [(other, column) for other in sheets for column in other.fields]
-    spare = [t for t in others if not any(o is not t.sheet and refers_to(c, t.sheet) for o, c in columns)]
+    spare = [target for target in others if not is_mentioned(target.sheet)]
     if role & set(_OWN_KIND) or refers_to(field, sheet):
         return own
     if role & set(_COLLEAGUES):

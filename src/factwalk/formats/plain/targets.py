@@ -56,6 +56,13 @@ class Target:
     def is_key(self) -> bool:
         return self.fields[0] is self.sheet.key
 
+    @cached_property
+    def rank(self) -> tuple[bool, bool, int, int, str]:
+        """Of two tables with one key, the higher names the things."""
+        sheet = self.sheet
+        texts = sum(field.kind is Kind.TEXT for field in sheet.fields)
+        return self.fields[0].is_distinct(), bool(sheet.naming), sheet.count, texts, sheet.name
+
     def share(self, sample: Sample) -> float:
         """How many of its values find a row."""
         known = self._loose.keys()
