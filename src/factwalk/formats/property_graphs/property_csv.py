@@ -3,7 +3,8 @@
 import hashlib
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache, partial
+from functools import cache, cached_property, partial
+from pathlib import Path
 
 from factwalk.formats.cells import Several
 from factwalk.formats.graph_file import GraphFile
@@ -26,16 +27,23 @@ def read_property_tables(sources: Sequence[DelimitedTable]) -> list[GraphFile]:
             "this file holds edges, whose ids mean nothing without their nodes. "
             "Pass the node file and the edge file together, or the folder that holds both."
         )
-    node_ids = cache(PropertyTable.survey)
+    declared: DeclaredNodes = {table.space: {} for table in node_tables}
+
+    @cache
+    def declare(table: PropertyTable) -> None:
+        known, own = declared[table.space], (table,)
+        for id in table.survey():
+            known[id] = known[id] + own if id in known else own
 
     def nodes(table: PropertyTable) -> Iterator[Record]:
-        node_ids(table)
+        declare(table)
         return table.nodes()
 
     def edges(table: PropertyTable) -> Iterator[Record]:
-        declared: DeclaredNodes = [(other, node_ids(other)) for other in node_tables]
+        for other in node_tables:
+            declare(other)
         table.survey()
-        return table.edges(declared)
+        return table.edges(node_tables, declared)
 
     context = sorted({table.file.digest for table in node_tables})
     return [GraphFile.of(t.file, partial(nodes, t), [t.given_mark]) for t in node_tables] + [
@@ -48,6 +56,7 @@ class PropertyTable:
 
     def __init__(self, table: DelimitedTable) -> None:
         self.file = table.file
+        self.folder = str(table.file.path.absolute().parent)
         self._table = table
         self._fields = [HeaderCell.parse(cell) for cell in table.header]
         self._columns: dict[int, ValueColumn] = {}
@@ -102,8 +111,9 @@ class PropertyTable:
         key = self._keys[end]
         return str(cells[key[0]]) if len(key) == 1 else " ".join(cells[at] for at in key)
 
-    def scope(self, space: str) -> str:
-        return hashlib.sha256(f"{self.file.scope} {space}".encode()).hexdigest()[:12]
+    @cached_property
+    def scope(self) -> str:
+        return hashlib.sha256(f"{self.file.scope} {self.space}".encode()).hexdigest()[:12]
 
     def survey(self) -> set[str]:
         """The first pass, which settles the columns' kinds. Returns the node ids."""
@@ -155,7 +165,7 @@ class PropertyTable:
         ]
 
     def nodes(self) -> Iterator[Record]:
-        labels, scope = self._with("label"), self.scope(self.space)
+        labels, scope = self._with("label"), self.scope
         common = [field.label for field in self._fields if field.label]
         for line, cells in self._with_ids(self._table.rows()):
             node = Ref(self._id(cells), True, scope)
@@ -164,9 +174,9 @@ class PropertyTable:
             for name, value in self._properties(cells):
                 yield FactRecord(node, name, value, (), line)
 
-    def edges(self, declared: "DeclaredNodes") -> Iterator[Record]:
+    def edges(self, tables: "Sequence[PropertyTable]", declared: "DeclaredNodes") -> Iterator[Record]:
         labels = self._with("label")
-        start, end = (_Endpoints(self, declared, self._fields[key[0]].space) for key in self._keys)
+        start, end = (_Endpoints(self, tables, declared, self._fields[key[0]].space) for key in self._keys)
         for line, cells in self._with_ids(self._table.rows()):
             relation = (cells[labels[0]] if labels else "") or UNTYPED_RELATION
             qualifiers = tuple(sorted(self._properties(cells), key=lambda pair: pair[0]))
@@ -174,38 +184,33 @@ class PropertyTable:
             yield FactRecord(subject, relation, target, qualifiers, line)
 
 
-DeclaredNodes = Sequence[tuple[PropertyTable, set[str]]]
+# By id space and id: the files that declare a node.
+DeclaredNodes = dict[str, dict[str, tuple[PropertyTable, ...]]]
 
 
 class _Endpoints:
     """Finds the node file that declares an edge's end, so that a node's scope depends on that file alone."""
 
-    def __init__(self, edges: PropertyTable, declared: DeclaredNodes, space: str) -> None:
-        self._file = edges.file
-        tables = [(table, ids) for table, ids in declared if table.space == space]
-        if not tables:
+    def __init__(
+        self, edges: PropertyTable, tables: Sequence[PropertyTable], declared: DeclaredNodes, space: str
+    ) -> None:
+        self._file, self._folder = edges.file, edges.folder
+        if space not in declared:
             which = f"the id space {space!r}" if space else "ids that have no id space"
             advice = "Pass the node and edge files together, with matching headers."
             raise self._file.error(f"no node file declares {which}. {advice}")
-        folder = self._file.path.absolute().parent
-        self._tiers = [
-            [
-                (ids, table.scope(space), table.file.path)
-                for table, ids in tables
-                if (table.file.path.absolute().parent == folder) is beside
-            ]
-            for beside in (True, False)
-        ]
-        self._undeclared = min(scope for _, scope, _ in self._tiers[0] or self._tiers[1])
+        self._declared = declared[space]
+        self._undeclared = min(self._nearest([table for table in tables if table.space == space]))
 
     def ref(self, node: str, line: int) -> Ref:
-        for tier in self._tiers:
-            if found := {scope: path for ids, scope, path in tier if node in ids}:
-                if len(found) > 1:
-                    files = " and ".join(map(str, found.values()))
-                    advice = (
-                        "Import each node file with its own edges in a separate command, or use id spaces."
-                    )
-                    raise self._file.error(f"the id {node!r} is declared in {files}. {advice}", line)
-                return Ref(node, True, next(iter(found)))
-        return Ref(node, True, self._undeclared)
+        found = self._nearest(self._declared.get(node, ()))
+        if len(found) > 1:
+            files = " and ".join(map(str, found.values()))
+            advice = "Import each node file with its own edges in a separate command, or use id spaces."
+            raise self._file.error(f"the id {node!r} is declared in {files}. {advice}", line)
+        return Ref(node, True, next(iter(found), self._undeclared))
+
+    def _nearest(self, tables: Sequence[PropertyTable]) -> dict[str, Path]:
+        """The scopes and paths of those beside the edge file, or else of all."""
+        beside = [table for table in tables if table.folder == self._folder]
+        return {table.scope: table.file.path for table in beside or tables}
