@@ -267,7 +267,7 @@ class CorrectedGraph(Graph):
         nodes = [term for term in dict.fromkeys(terms) if isinstance(term, Node)]
         stored = self._stored(nodes)
         rows = self._graph.handles(Start(tuple(stored)), len(stored)).rows if stored else []
-        found: dict[Term, Handle] = {node: node for node in nodes if node not in stored}
+        found: dict[Term, Handle] = {node: node for node in nodes if node.id in self._patch.new}
         return found | dict(zip(self._graph.nodes_at(rows), rows, strict=True))
 
     def _matches(self, found: Sequence[Match]) -> list[Match]:

@@ -1,5 +1,6 @@
 """What a list of corrections comes to on one state of a graph."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -25,6 +26,7 @@ class Patch:
     def __init__(self, graph: Graph, corrections: Sequence[Correction]) -> None:
         self.removed: set[Fact] = set()
         self.added: dict[Fact, Origin] = {}
+        self._added_at = defaultdict[Term, dict[Fact, None]](dict)  # by either end
         # Whatever a server says of these later is wrong too.
         self.emptied: set[tuple[Node, Relation]] = set()
         self.undirected: set[Relation] = set()
@@ -98,6 +100,9 @@ class Patch:
                 unwanted = wholly or any(is_same(far_end(fact, subject), value) for value in values)
                 if unwanted and not self.added.pop(fact, None):
                     self.removed.add(fact)
+                elif unwanted:
+                    for end in {fact.subject, fact.object}:
+                        del self._added_at[end][fact]
         had = [far_end(fact, subject) for fact in facts] if action is CorrectionAction.ADD else []
         for value in () if action is CorrectionAction.REMOVE else values:
             if not any(is_same(value, other) for other in had):
@@ -107,6 +112,7 @@ class Patch:
         source = f"Correction {correction.number} of {correction.made}"
         fact = Fact(subject, relation, value, id=f"correction:{correction.number}:{relation.id}:{value}")
         self.added[fact] = Origin(source, 0, f"{subject}, {relation}: {value}")
+        self._added_at[subject][fact] = self._added_at[value][fact] = None
 
     def _facts(self, graph: Graph, subject: Node, relation: Relation) -> list[Fact]:
         """As the corrections so far have left them."""
@@ -114,7 +120,9 @@ class Patch:
             self.undirected.add(relation)
         way = Direction.BOTH if relation in self.undirected else Direction.OUT
         stored = graph.facts(Follow(Start((subject,)), relation, way), EVERYTHING)
-        added = [f for f in self.added if f.relation == relation and subject in near_ends(f, way)]
+        added = [
+            f for f in self._added_at[subject] if f.relation == relation and subject in near_ends(f, way)
+        ]
         return [fact for fact in stored if not self.drops(fact)] + added
 
     def _texts(self, graph: Graph, subject: Node, relation: Relation) -> list[str]:
