@@ -57,6 +57,14 @@ def test_a_correction_holds_in_queries_paths_and_exports_with_its_own_origin():
     assert Path("boats.csv").read_text() == BOATS
 
 
+def test_the_progress_of_an_export_starts_at_nothing():
+    correct("Skua", "berths", "7", graph=written("boats.csv", BOATS))
+    heard = []
+    with open_graph("boats.csv") as graph:
+        export_graph(graph, Path("out.nt"), progress=heard.append)
+    assert [(one.done, one.total) for one in heard] == [(0, 3)]
+
+
 def test_it_outlives_the_home_an_edit_and_a_move(factwalk_home):
     correct("Skua", "port", "Visby", graph=written("boats.csv", BOATS))
     shutil.rmtree(factwalk_home)

@@ -43,9 +43,8 @@ class Contents:
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
-        # Hears now and then how many nodes have been described, over all passes.
+        # Hears now and then how many nodes a pass has described.
         self.on_progress: Callable[[int], None] = lambda _: None
-        self._described = 0
         self._relations = dict(db.execute("SELECT id, key FROM relations"))
         self.relation_names = dict(db.execute("SELECT key, name FROM relations"))
         self._tags = {0: "", **dict(db.execute("SELECT id, key FROM tags"))}
@@ -85,11 +84,12 @@ class Contents:
         )
         groups = groupby(facts, lambda row: row[0])
         subject, rows = next(groups, (0, iter(())))
+        described = 0
         for row, description in self._descriptions():
-            if self._described % _NODES_BETWEEN_REPORTS == 0:
-                self.on_progress(self._described)
+            if described % _NODES_BETWEEN_REPORTS == 0:
+                self.on_progress(described)
             if self._hidden.isdisjoint(description.types):
-                self._described += 1
+                described += 1
                 yield description, (self._statement(*fact[1:]) for fact in (rows if row == subject else ()))
             if row == subject:
                 subject, rows = next(groups, (0, iter(())))
