@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 
 from factwalk.errors import InputError, ServiceError
 from factwalk.graphs.base import Graph
-from factwalk.graphs.overlay.config import Overlay, bare, means
+from factwalk.graphs.overlay.config import Overlay, bare, spellings
 from factwalk.graphs.overlay.nodes import hides_types
 from factwalk.graphs.terms import Relation
 from factwalk.graphs.vocabulary import last_part
@@ -46,7 +46,8 @@ def unmatched(graph: Graph, overlay: Overlay) -> tuple[list[str], list[str]]:
             with suppress(InputError, ServiceError):  # from a graph that cannot be counted
                 names = listing()
                 listed |= bool(names)
-                entries = [entry for entry in entries if not any(means(entry, name) for name in names)]
+                known = {spelling for name in names for spelling in spellings(name)}
+                entries = [entry for entry in entries if bare(entry) not in known]
                 visible |= dict.fromkeys(str(name) for name in names if not overlay.hides(name))
     if not listed:
         return [], []  # a graph that lists nothing may well have them

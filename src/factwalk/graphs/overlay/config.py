@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 from factwalk.errors import InputError
@@ -61,11 +61,11 @@ class Overlay:
         return overlay
 
     def hides(self, relation: Relation | str) -> bool:
-        return any(means(name, relation) for name in self.hidden)
+        return not self._hidden.isdisjoint(spellings(relation))
 
     def aliases(self, relation: Relation) -> list[str]:
-        tables = (*self.wording.items(), *self.synonyms.items())
-        return [text for name, texts in tables if means(name, relation) for text in texts]
+        found = sorted(entry for name in spellings(relation) for entry in self._worded.get(name, ()))
+        return [text for _, texts in found for text in texts]
 
     def naming(self, node: Node) -> list[str]:
         return [
@@ -75,11 +75,27 @@ class Overlay:
             for key in keys
         ]
 
+    @cached_property
+    def _hidden(self) -> set[str]:
+        return set(map(bare, self.hidden))
+
+    @cached_property
+    def _worded(self) -> dict[str, list[tuple[int, tuple[str, ...]]]]:
+        """The entries by their bare names, each with its place, since the model reads the first."""
+        found: dict[str, list[tuple[int, tuple[str, ...]]]] = {}
+        for at, (name, texts) in enumerate((*self.wording.items(), *self.synonyms.items())):
+            found.setdefault(bare(name), []).append((at, texts))
+        return found
+
 
 def means(name: str, relation: Relation | str) -> bool:
     """Whether a name in the overlay stands for a relation, or for a key or type given as text."""
+    return bare(name) in spellings(relation)
+
+
+def spellings(relation: Relation | str) -> set[str]:
     id, label = (relation, relation) if isinstance(relation, str) else (relation.id, str(relation))
-    return bare(name) in (bare(id), bare(label), bare(last_part(id)))
+    return {bare(id), bare(label), bare(last_part(id))}
 
 
 @lru_cache(maxsize=4096)
