@@ -30,7 +30,7 @@ def schema_of(graph: Graph) -> Schema:
 class _Layout:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
-        self._tables: list[Table] = []
+        self._tables: dict[str, Table] = {}  # by their names in lower case
         self._of_type: dict[str, Table] = {}
         self._with_ids: dict[Relation, bool] = {}
         # Links to a type's key, which is known only when every table has its columns.
@@ -62,13 +62,14 @@ class _Layout:
             self._list_table(column, use)
         for column, table in self._pending:
             self._link_to_key(column, table)
-        for table in self._tables:
+        for table in self._tables.values():
             if table.relation and not table.type:
                 _name_ends(table)
-        return Schema(tuple(self._tables))
+        return Schema(tuple(self._tables.values()))
 
     def _table(self, name: str, header: str, rows: int, **more: Any) -> Table:
-        self._tables.append(table := Table(sql_name(name, self._tables), header, rows, **more))
+        table = Table(sql_name(name, self._tables), header, rows, **more)
+        self._tables[table.name.lower()] = table
         return table
 
     def _import(self, entry: TableEntry, rows: int) -> None:
@@ -118,7 +119,7 @@ class _Layout:
         table = self._table(name, name, use.facts, type=owner.type, relation=use.relation)
         key = owner.key[0].name if len(owner.key) == 1 else "row_id"
         self._link_to_key(_add(table, key, key, own=True, shown=Shown.ID), owner)
-        name = sql_name(column.name, table.columns)
+        name = _free(table, column.name)
         column.listed = replace(column, table=table, name=name)
         table.columns.append(column.listed)
         column.kind, column.unit, column.link = Kind.TEXT, "", None
@@ -166,7 +167,7 @@ class _Layout:
     def _relation_table(self, relation: Relation, uses: Sequence[Use]) -> None:
         header, undirected = last_part(str(relation)), all(use.undirected for use in uses)
         name = _words(header)
-        if any(table.name.lower() == name for table in self._tables):
+        if name in self._tables:
             name = f"has_{name}"
         subjects = Counter[str]()
         for use in uses:
@@ -249,8 +250,12 @@ def _fits_column(use: Use) -> bool:
     return bool(use.type) and not (use.several or use.qualifiers or use.undirected)
 
 
+def _free(table: Table, name: str) -> str:
+    return sql_name(name, {column.name.lower() for column in table.columns})
+
+
 def _add(table: Table, name: str, header: str, **more: Any) -> Column:
-    table.columns.append(column := Column(table, sql_name(name, table.columns), header, **more))
+    table.columns.append(column := Column(table, _free(table, name), header, **more))
     return column
 
 

@@ -101,7 +101,7 @@ class _Tracer:
 
     def _select(self, select: exp.Expr, wanted: _Values | None, keys: _Values | None) -> None:
         sources = sources_of(select)
-        outer = list(dict.fromkeys(s for c in select.find_all(exp.Column) if (s := _outer_source(c, select))))
+        outer = _outer_sources(select)
         if outer:
             found = self._correlated(select, outer)
         elif not is_grouped(select):
@@ -241,10 +241,10 @@ def _is_source(query: exp.Expr) -> bool:
     return isinstance(holder, exp.From | exp.Join | exp.CTE)
 
 
-def _outer_source(column: exp.Column, select: exp.Expr) -> RowSource | None:
-    source = source_of(column)
-    inner = [s for part in select.find_all(exp.Select) for s in sources_of(part)]
-    return None if source in inner else source
+def _outer_sources(select: exp.Expr) -> list[RowSource]:
+    inner = {source for part in select.find_all(exp.Select) for source in sources_of(part)}
+    named = dict.fromkeys(map(source_of, select.find_all(exp.Column)))
+    return [source for source in named if source and source not in inner]
 
 
 def _extreme_first(select: exp.Expr) -> exp.Order | None:

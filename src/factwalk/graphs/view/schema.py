@@ -1,7 +1,7 @@
 """A graph's tables and columns, as data."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Self, TypeVar
@@ -185,8 +185,8 @@ def _bare(name: str) -> str:
     return fold(re.sub(r"[\s_-]", "", name))
 
 
-def sql_name(header: str, taken: Iterable[Table | Column]) -> str:
-    """The header itself if SQL takes it bare, else its words joined by underscores."""
+def sql_name(header: str, taken: Container[str]) -> str:
+    """The header itself if SQL takes it bare, else its words joined by `_`. `taken` is in lower case."""
     name = header
     if not _PLAIN.fullmatch(header):
         name = re.sub(r"\W", "", "_".join(WORD.findall(header.replace("%", " percent "))).lower()) or "column"
@@ -194,8 +194,8 @@ def sql_name(header: str, taken: Iterable[Table | Column]) -> str:
         name = f"n_{name}"
     if _RESERVED.fullmatch(name):
         name += "_"
-    used, stem, number = {other.name.lower() for other in taken}, name.rstrip("_"), 1
-    while name.lower() in used:
+    stem, number = name.rstrip("_"), 1
+    while name.lower() in taken:
         name = f"{stem}_{(number := number + 1)}"
     return name
 

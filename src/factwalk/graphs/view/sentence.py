@@ -1,6 +1,8 @@
 """A query in plain words, made from its tree, so that someone who knows no SQL can check it."""
 
+from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 
 from sqlglot import exp
 
@@ -103,6 +105,7 @@ class _Words:
     def __init__(self) -> None:
         # The queries being put in words, since one may read itself.
         self._open: list[exp.Expr] = []
+        self._wordings = cache(lambda source: Counter(_wording(o.column) for o in source.outputs if o.column))
 
     def query(self, node: exp.Expr) -> str:
         node = node.unnest()
@@ -240,7 +243,7 @@ class _Words:
         wording = _wording(output.column)
         if source not in sources:
             return f"that {source.table.wording} row's {wording}"
-        shared = sum(_wording(o.column) == wording for s in sources for o in s.outputs if o.column) > 1
+        shared = sum(self._wordings(other)[wording] for other in sources) > 1
         return f"{wording} of {self._source(source, select)}" if shared else wording
 
     def _test(self, node: exp.Expr, negated: bool = False) -> str:
