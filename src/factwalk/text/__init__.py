@@ -12,6 +12,8 @@ _UNDECOMPOSED = str.maketrans(
 _ACCENTS = re.compile("[\u0300-\u036f]")
 # Scripts written without spaces are compared character by character.
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f"
+# The vowel signs of Arabic, Indian scripts and Thai, which are parts of words that `\w` lacks.
+VOWEL_SIGNS = "\u064b-\u065f\u0900-\u0963\u0966-\u0dff\u0e31-\u0e3a\u0e47-\u0e4e"
 WORD = re.compile(rf"[{UNSPACED}]|(?:(?![{UNSPACED}])[^\W_]|[\u0300-\u036f\u0900-\u0963\u0966-\u0dff])+")
 _CAMEL_BOUNDARY = re.compile(r"(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z]{2})(?=[A-Z])")
 _QUALIFIER = re.compile(r"\s*\(([^()]*)\)$")

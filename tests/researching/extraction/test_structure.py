@@ -1,8 +1,10 @@
 import json
+from pathlib import Path
 
 import pytest
 
 import factwalk
+from factwalk.researching.extraction import extract
 from factwalk.text import mentions
 
 EVENT = {"@type": "Event", "name": "Star Walk", "startDate": "2026-06-12T19:00:00+02:00"}
@@ -39,6 +41,21 @@ def test_records_under_headings_and_in_plain_text(run, stored):
         *("Ann Lee|phone|0123", "Ann Lee|role|cook", "Bo Ek|phone|0456", "Bo Ek|role|pilot"),
         *("Rex|species|dog", "Tom|species|cat"),
     ]
+
+
+@pytest.mark.parametrize("label", ["कीमत", "ชื่อผู้แต่ง", "السِّعر"])
+@pytest.mark.parametrize(
+    "form", ["# Lamp\n\n{}: 5\n", "---\n{}: 5\n---\n# Lamp\n", "|Name|{}|\n|-|-|\n|Lamp|5|"]
+)
+def test_a_label_keeps_its_vowel_signs(run, stored, label, form):
+    assert stored(run({"lamp.md": form.format(label)})) == [f"Lamp|{label}|5"]
+
+
+def test_the_relations_of_a_graph_keep_their_units_and_spelling(stored):
+    facts = "Lamp|price (€)|5\nLamp|price ($)|6\nLamp|重量|7\nLamp|shelfLife|8\n"
+    Path("lamp.psv").write_text(f"subject|relation|object\n{facts}", encoding="utf-8")
+    result = extract(graph="lamp.psv", run="run.db", prose=False)
+    assert stored(result) == ["Lamp|price ($)|6", "Lamp|price (€)|5", "Lamp|shelf life|8", "Lamp|重量|7"]
 
 
 def test_numbers_lists_totals_and_ambiguous_dates(run, stored):

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from itertools import islice
 
 from factwalk.errors import InputError
+from factwalk.formats.tables import headers
 from factwalk.graphs.base import Graph
 from factwalk.graphs.batches import batches
 from factwalk.graphs.plans import Direction
 from factwalk.graphs.terms import Fact, Node
 from factwalk.researching.extraction.claims import Claim, NameMention, quote_about
 from factwalk.researching.extraction.page import relation_name
-from factwalk.text import spoken
 
 MOST_FACTS = 100_000
 _NODES_AT_ONCE = 500
@@ -39,7 +39,7 @@ def graph_claims(graph: Graph, document: str) -> list[Claim]:
             literal=True,
         )
         for fact in facts
-        if (relation := relation_name(spoken(str(fact.relation))))
+        if (relation := relation_name(headers.relation_name(str(fact.relation))))
         and str(fact.object).strip()
         and (isinstance(fact.object, Node) or fact.object.text != str(fact.subject))
     ]

@@ -11,7 +11,7 @@ from factwalk.researching.extraction.claims import Claim, NameMention, quote_abo
 from factwalk.researching.names import name_key
 from factwalk.sources import DocumentInfo, Hyperlink
 from factwalk.sources.content import Content
-from factwalk.text import mentions, search_key, spoken, word_set
+from factwalk.text import VOWEL_SIGNS, mentions, search_key, spoken, word_set
 
 _NO_VALUE = ("", "-", "–", "—", "?", "n/a", "tba", "tbd")
 _LISTS = word_set("category keyword tag speaker host author member topic language performer genre")
@@ -71,7 +71,7 @@ class Page:
 
 
 def relation_name(label: str) -> str:
-    return " ".join(re.sub(r"[^\w%€$£°²³()/'&-]|_", " ", label).lower().split())
+    return " ".join(re.sub(rf"[^\w{VOWEL_SIGNS}%€$£°²³()/'&-]|_", " ", label).lower().split())
 
 
 def _values(relation: str, cell: str, links: Sequence[Hyperlink]) -> list[str]:

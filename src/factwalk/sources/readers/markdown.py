@@ -11,9 +11,10 @@ from factwalk.sources.content import Block, Content, one_line
 from factwalk.sources.readers.html import read_html
 from factwalk.sources.readers.markup import FULL_LINE, read_markup
 from factwalk.sources.readers.plain import runs_on
+from factwalk.text import VOWEL_SIGNS
 
-_FRONT_MATTER = re.compile(r"\s*---\n(\w[\w -]*:.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|$)", re.DOTALL)
-_ENTRY = re.compile(r"^(\w[\w -]*):[ \t]*(.*(?:\n[ \t]*- .*)*)", re.MULTILINE)
+_FRONT_MATTER = re.compile(rf"\s*---\n(\w[\w{VOWEL_SIGNS} -]*:.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|$)", re.DOTALL)
+_ENTRY = re.compile(rf"^(\w[\w{VOWEL_SIGNS} -]*):[ \t]*(.*(?:\n[ \t]*- .*)*)", re.MULTILINE)
 _ANCHOR = re.compile(r"\{#[\w-]+\}$")
 
 

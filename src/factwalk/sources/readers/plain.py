@@ -7,6 +7,7 @@ from itertools import pairwise
 from factwalk.sources.base import Hyperlink
 from factwalk.sources.content import Block, Content, clean
 from factwalk.sources.terms import STOP_WORDS
+from factwalk.text import VOWEL_SIGNS
 from factwalk.text.sentences import split_sentences
 
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
@@ -16,7 +17,7 @@ _HASHED = re.compile(r"(#{1,6}) (.{1,200})")
 _NUMBERED = re.compile(r"(\d{1,2}(?:\.\d{1,2})*)\.? +\w")
 _DIVISION = re.compile(r"(chapter|part|book|section|stave|act|kapitel|chapitre|capítulo) +[\dIVXLC]+\b", re.I)
 ITEM = re.compile(r"(?:[-*•–▪◦·]|\d{1,3}[.)]|\[\d{1,3}\])\s")
-LABEL = re.compile(r"[^\W\d][\w'’/()&-]*(?: [\w'’/()&-]+){0,3} ?:\s")
+LABEL = re.compile(rf"[^\W\d][\w{VOWEL_SIGNS}'’/()&-]*(?: [\w{VOWEL_SIGNS}'’/()&-]+){{0,3}} ?:\s")
 _STOPS = tuple(".!?…:;\"'”’)。！？")
 URL = re.compile(r"https?://[^\s<>\"]*[^\s<>\".,;:!?)\]'’”]")
 _WRAPPED_AT = range(50, 133)
