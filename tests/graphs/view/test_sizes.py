@@ -3,7 +3,9 @@
 import pytest
 
 from factwalk import schema
+from factwalk.graphs.columns import Handles
 from factwalk.graphs.plan_json import plan_from_json
+from factwalk.graphs.terms import Relation
 from factwalk.graphs.view import OverLimit, QueryError
 
 
@@ -11,6 +13,14 @@ def test_a_relation_that_hundreds_of_types_use(graph_of):
     lines = [f":n{n} a :Kind{n}, :Thing; :likes :n0, :n1 ." for n in range(600)]
     graph = graph_of({"kinds.ttl": "\n".join(["@prefix : <http://example.org/> .", *lines])})
     assert schema(graph).table("likes").rows == 1200
+
+
+def test_the_first_subjects_of_many_relations_are_those_of_a_scan(graph_of):
+    lines = [f"n{n}|rel{r}|m{r}" for r in range(40) for n in range(r, 7 * r + 1)]
+    graph = graph_of({"facts.psv": "\n".join(["subject|relation|object", *lines])})
+    for relation in (Relation(f"rel{r}") for r in range(41)):
+        every = graph.subjects(relation, 1000).rows
+        assert graph.subjects(relation, 200) == Handles.first(every, 200)
 
 
 def test_a_long_list_of_values(query, shop):

@@ -22,6 +22,8 @@ ROWS_AT_ONCE = 50_000
 # Up to here, rows come in the order of their file. Above it, sorting would cost more than the query.
 _MOST_SORTED = 200_000
 _SEARCHED_FOR_LISTS = 20_000
+_SAMPLE = 200
+_SCANS_A_PASS_COSTS = 30
 # JSON spells numbers without leading zeros.
 _IS_NUMERAL = f"""v.kind = {TEXT} AND v.text GLOB '[-0-9]*' AND v.text NOT GLOB '*[^-.0-9]*'
     AND json_valid(v.text) AND abs(v.text) < 1e15"""
@@ -67,9 +69,25 @@ def handles(reader: StoreReader, plan: SetPlan, limit: int) -> Handles:
 
 
 def subjects(reader: StoreReader, relation: Relation, limit: int) -> Handles:
+    # No index starts with the relation, so each sample may scan all facts. One pass then serves the rest.
+    if limit <= _SAMPLE:
+        reader.samples_taken += 1
+        if reader.samples_taken > _SCANS_A_PASS_COSTS:
+            reader.first_subjects = reader.first_subjects or _first_subjects(reader)
+            return Handles.first(
+                reader.first_subjects.get(reader.relation_rows.get(relation.id, -1), []), limit
+            )
     query = ByValueQuery(reader)
     row = query.bind(reader.relation_rows.get(relation.id))
     return _first(query, f"SELECT DISTINCT subject AS id FROM facts WHERE relation = {row} ORDER BY 1", limit)
+
+
+def _first_subjects(reader: StoreReader) -> dict[int, list[int]]:
+    found = defaultdict[int, list[int]](list)
+    for subject, relation in reader.db.execute("SELECT DISTINCT subject, relation FROM facts ORDER BY 1"):
+        if len(found[relation]) <= _SAMPLE:
+            found[relation].append(subject)
+    return found
 
 
 def _first(query: PlanQuery, select: str, limit: int) -> Handles:

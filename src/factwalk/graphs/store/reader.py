@@ -41,6 +41,9 @@ class StoreReader:
         self.known_values: dict[Plan, tuple[Literal, ...]] = {}
         # The vocabulary's words without digits, by length.
         self.spellings: dict[int, list[str]] = {}
+        # How many samples of a relation's subjects were asked for, and once that is many, all the samples.
+        self.samples_taken = 0
+        self.first_subjects: dict[int, list[int]] = {}
 
     def begin(self) -> None:
         self.db.execute("BEGIN")
@@ -60,7 +63,7 @@ class StoreReader:
         if self._name_property is not None:
             self.naming = RelationRoles(self.db).required(self._name_property)
         self._terms, self.known_sets, self.known_offers, self.spellings = {}, {}, {}, {}
-        self.known_values, self._hidden = {}, None
+        self.known_values, self._hidden, self.samples_taken, self.first_subjects = {}, None, 0, {}
 
     @property
     def hidden_types(self) -> list[str]:
