@@ -1,6 +1,7 @@
 """The embedded model: a small language model on this machine's CPU."""
 
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
@@ -44,9 +45,12 @@ class LocalModel(Model):
     def __init__(self, source: str, home: Path, progress: OnProgress = ignore_progress) -> None:
         self.name = f"local:{source}"
         folder = install(source, home, progress)
-        self.embedder = MiniLM(home, progress)
-        self._chat = ChatFormat(folder, source)
-        self._decoder: Decoder | None = _load(folder)
+        # The runtime takes seconds to arrange the weights, on one core and without the interpreter's lock.
+        with ThreadPoolExecutor(1) as pool:
+            loading = pool.submit(_load, folder)
+            self.embedder = MiniLM(home, progress)
+            self._chat = ChatFormat(folder, source)
+        self._decoder: Decoder | None = loading.result()
         self.context_size, self._capacity = self._decoder.context_size, self._decoder.capacity
         self._vocabulary_size = self._decoder.vocabulary_size
         self.profile = replace(SMALL, weighs=True, samples=self._capacity > 0)
