@@ -142,7 +142,7 @@ def add_synonym(name: str, synonym: str, graph: Graph | Address | None = None) -
         relations = [relation for relation in _all_relations(view) if _is_called(relation, name)]
         texts = [str(m.term) for m in view.search(name) if search_key(m.text) == search_key(name)]
         if not (relations or texts):
-            raise InputError(f"No relation, node or value is called {name!r}.{_near(view, name)}")
+            raise InputError(f"No relation, node or value is called {name!r}.{_near(view, name, object)}")
         entry = {"name": str((relations or texts)[0]), "synonym": synonym, "is_relation": bool(relations)}
         curation = curation_of(opened)
         same = [one for one in synonyms_in(curation) if entry.items() <= vars(one).items()]
@@ -230,8 +230,9 @@ def _only(graph: Graph, name: str, found: Sequence[Node]) -> Node:
     raise AmbiguousName(name, choices + [Choice(_BY_ID + node.id, "") for node in found[_SAMPLED:]])
 
 
-def _near(graph: Graph, name: str) -> str:
-    names = dict.fromkeys(repr(shorten(str(match.term), 60)) for match in graph.search(name, 5))
+def _near(graph: Graph, name: str, kind: type = Node) -> str:
+    terms = (match.term for match in graph.search(name, 5) if isinstance(match.term, kind))
+    names = dict.fromkeys(repr(shorten(str(term), 60)) for term in terms)
     return f" The nearest are {', '.join(names)}." if names else ""
 
 
