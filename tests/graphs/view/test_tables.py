@@ -216,3 +216,8 @@ def test_what_was_loaded_goes_with_its_graph(query):
     del graph
     gc.collect()
     assert loaded() is None
+
+
+def test_names_in_other_scripts_keep_their_letters(graph_of, query):
+    graph = graph_of({"people.csv": "name,काम का दिन,好き な 色\nAnn,3,青\nBo,4,赤\n"})
+    assert query("SELECT काम_का_दिन, 好き_な_色 FROM people WHERE name = 'Bo'", graph).rows == [["4", "赤"]]

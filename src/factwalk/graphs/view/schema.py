@@ -10,9 +10,10 @@ from sqlglot.dialects.sqlite import SQLite
 from sqlglot.parser import Parser
 
 from factwalk.graphs.terms import Kind, Relation
-from factwalk.text import WORD, fold, spoken
+from factwalk.text import VOWEL_SIGNS, composed, fold, spoken
 
-_PLAIN = re.compile(r"[^\W\d_]\w*")
+_PLAIN = re.compile(rf"[^\W\d_][\w{VOWEL_SIGNS}]*")
+_PART = re.compile(rf"(?:[^\W_]|[{VOWEL_SIGNS}])+")
 # The words that SQLite or the parser refuses as a bare name.
 _RESERVED = re.compile(
     """add|all|alter|and|any|as|autoincrement|between|case|cast|check|collate|commit|constraint|create|cross
@@ -189,7 +190,7 @@ def sql_name(header: str, taken: Container[str]) -> str:
     """The header itself if SQL takes it bare, else its words joined by `_`. `taken` is in lower case."""
     name = header
     if not _PLAIN.fullmatch(header):
-        name = re.sub(r"\W", "", "_".join(WORD.findall(header.replace("%", " percent "))).lower()) or "column"
+        name = "_".join(_PART.findall(composed(header.replace("%", " percent ").lower()))) or "column"
     if not _PLAIN.fullmatch(name) or name.lower().startswith("sqlite_"):
         name = f"n_{name}"
     if _RESERVED.fullmatch(name):
