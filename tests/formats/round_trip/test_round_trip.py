@@ -100,7 +100,7 @@ def everything(path):
     with contents(path) as graph:
         finer = {
             about.node: {(*s[:4], tuple(t for t in s.tags if t.startswith("@"))) for s in statements}
-            for about, statements in graph.describe(edges=True, properties=True)
+            for about, statements in graph.describe()
         }
     return {node.id: node.types for node in nodes}, seen, finer
 

@@ -87,7 +87,7 @@ def _json(term: object) -> dict[str, str]:
 
 def _triples(graph: Contents) -> Iterator[_Triple]:
     numbers = count(1)
-    for about, statements in graph.describe(edges=True, properties=True):
+    for about, statements in graph.describe():
         subject = _node(about.node)
         for name in about.declared:
             yield subject, _TYPE, _own(iris.TYPE, name)

@@ -67,7 +67,7 @@ class PropertyGraph:
     ) -> None:
         self._nodes, self._edges = _Backlog(), _Backlog()
         node_columns, edge_columns = ColumnSurvey(), ColumnSurvey()
-        for about, described in graph.describe(edges=True, properties=True):
+        for about, described in graph.describe():
             id, statements = shielded(about.node.id), list(described)
             node_columns.see(values := by_name(statements))
             self._nodes.add(id, about.node.local, about.types, values)

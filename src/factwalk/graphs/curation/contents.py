@@ -19,9 +19,7 @@ class CorrectedContents(Contents):
             self._added[fact.subject.id].append(fact)
         self._objects = {fact.object.id for fact in patch.added if isinstance(fact.object, Node)}
         self._refs = {id: Ref(id) for id in patch.new} | {
-            about.node.id: about.node
-            for about, _ in stored.describe(edges=True, properties=False)
-            if about.node.id in self._objects
+            about.node.id: about.node for _, about in stored.descriptions() if about.node.id in self._objects
         }
         self.nodes = stored.nodes + len(patch.new)
         self.edges = stored.edges + patch.gain(patch.edges)
@@ -29,19 +27,15 @@ class CorrectedContents(Contents):
         undirected = (edge for edge in patch.edges if edge.relation in patch.undirected)
         self.undirected = stored.undirected + patch.gain(undirected)
 
-    def describe(
-        self, *, edges: bool, properties: bool
-    ) -> Iterator[tuple[Description, Iterator[StoredStatement]]]:
-        for about, statements in self._stored.describe(edges=edges, properties=properties):
+    def describe(self) -> Iterator[tuple[Description, Iterator[StoredStatement]]]:
+        for about, statements in self._stored.describe():
             shown = about._replace(is_object=about.is_object or about.node.id in self._objects)
-            yield shown, self._statements(about.node.id, statements, edges, properties)
+            yield shown, self._statements(about.node.id, statements)
         for id, node in self._patch.new.items():
             about = Description(Ref(id), node.types, node.types, id in self._objects)
-            yield about, self._statements(id, (), edges, properties)
+            yield about, self._statements(id, ())
 
-    def _statements(
-        self, id: str, stored: Iterable[StoredStatement], edges: bool, properties: bool
-    ) -> Iterator[StoredStatement]:
+    def _statements(self, id: str, stored: Iterable[StoredStatement]) -> Iterator[StoredStatement]:
         kept = (
             one
             for one in stored
@@ -51,7 +45,6 @@ class CorrectedContents(Contents):
             StoredStatement(fact.relation.id, end, undirected=fact.relation in self._patch.undirected)
             for fact in self._added.get(id, ())
             for end in [self._refs[fact.object.id] if isinstance(fact.object, Node) else fact.object]
-            if (edges if isinstance(end, Ref) else properties)
         ]
         # Writers expect the statements of one relation side by side.
         return iter(sorted([*kept, *added], key=lambda one: one.relation)) if added else kept

@@ -28,7 +28,7 @@ class ShownContents(Contents):
         self._objects: set[str] = set()
         bare: set[str] = set()
         ids = []
-        for about, statements in stored.describe(edges=True, properties=True):
+        for about, statements in stored.describe():
             shown = [statement for statement in statements if self._is_shown(about, statement)]
             ends = [statement for statement in shown if isinstance(statement.object, Ref)]
             self._objects.update(end.object.id for end in ends if isinstance(end.object, Ref))
@@ -42,10 +42,8 @@ class ShownContents(Contents):
         self.nodes = len(ids) - len(self._left_out)
         self._masks = dict(self._masked(ids))
 
-    def describe(
-        self, *, edges: bool, properties: bool
-    ) -> Iterator[tuple[Description, Iterator[StoredStatement]]]:
-        for about, statements in self._stored.describe(edges=edges, properties=properties):
+    def describe(self) -> Iterator[tuple[Description, Iterator[StoredStatement]]]:
+        for about, statements in self._stored.describe():
             if about.node.id not in self._left_out:
                 types = ((), ()) if self._typeless else (about.types, about.declared)
                 shown = Description(self._ref(about.node), *types, about.node.id in self._objects)

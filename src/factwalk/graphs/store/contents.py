@@ -63,12 +63,8 @@ class Contents:
             key for (key,) in db.execute("SELECT key FROM name_properties ORDER BY id DESC")
         ]
 
-    def describe(
-        self, *, edges: bool, properties: bool
-    ) -> Iterator[tuple[Description, Iterator[StoredStatement]]]:
-        """Each node, with the chosen facts of which it is the subject. Use those before going on."""
-        counts = " + ".join(["edges"] * edges + ["properties"] * properties)
-        kinds = "1" if edges and properties else f"v.kind {'=' if edges else '!='} {NODE}"
+    def describe(self) -> Iterator[tuple[Description, Iterator[StoredStatement]]]:
+        """Each node, with the facts of which it is the subject. Use those before going on."""
         tags = (
             "(SELECT group_concat(DISTINCT tag) FROM origins WHERE fact = f.id)"
             if len(self._tags) > 1
@@ -79,13 +75,13 @@ class Contents:
                 f.qualifier_set, f.undirected, CASE WHEN v.kind != {NODE} THEN {tags} END
             FROM facts f INDEXED BY facts_by_subject CROSS JOIN terms v ON v.id = f.object
             LEFT JOIN nodes n ON n.id = v.id
-            WHERE +f.relation IN (SELECT id FROM relations WHERE {counts}) AND {kinds}
+            WHERE +f.relation IN (SELECT id FROM relations WHERE edges + properties)
             ORDER BY f.subject, f.relation, f.object, f.qualifier_set"""
         )
         groups = groupby(facts, lambda row: row[0])
         subject, rows = next(groups, (0, iter(())))
         described = 0
-        for row, description in self._descriptions():
+        for row, description in self.descriptions():
             if described % _NODES_BETWEEN_REPORTS == 0:
                 self.on_progress(described)
             if self._hidden.isdisjoint(description.types):
@@ -94,7 +90,8 @@ class Contents:
             if row == subject:
                 subject, rows = next(groups, (0, iter(())))
 
-    def _descriptions(self) -> Iterator[tuple[int, Description]]:
+    def descriptions(self) -> Iterator[tuple[int, Description]]:
+        """Each node's row and what it is."""
         rows = self._db.execute(
             """SELECT n.id, coalesce(n.scoped_id, t.text), t.scope != 0,
                 EXISTS (SELECT 1 FROM facts WHERE object = n.id), y.position, y.type, EXISTS (
