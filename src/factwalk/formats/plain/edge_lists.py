@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import filterfalse
 
 from factwalk.formats.cells import items_of
-from factwalk.formats.plain.targets import Sample, Target
+from factwalk.formats.plain.targets import KeySample, Target
 from factwalk.formats.tables.headers import is_code, relation_name
 from factwalk.formats.tables.rows import DelimitedTable, Row
 from factwalk.formats.triples.roles import roles
@@ -30,7 +30,7 @@ def ends_in(table: DelimitedTable, candidates: Sequence[Target]) -> list[Target 
     """For the subjects and for the objects, the table that has most of them, if one has a good part."""
     subject, _, target = roles(table.header)
     ends: list[Target | None] = []
-    for sample in (Sample(_sampled(table, subject)), Sample(_sampled(table, target))):
+    for sample in (KeySample(_sampled(table, subject)), KeySample(_sampled(table, target))):
         shares = {candidate: candidate.share(sample) for candidate in candidates}
         # Of tables with the same ids, one that lists plain nodes is meant.
         best = max(shares, key=lambda found: (shares[found], not found.sheet.type), default=None)

@@ -9,7 +9,7 @@ from factwalk.formats.options import Rule
 from factwalk.formats.plain.fields import Field
 from factwalk.formats.plain.keys import refers_to
 from factwalk.formats.plain.sheet import Sheet
-from factwalk.formats.plain.targets import Sample, Target, targets
+from factwalk.formats.plain.targets import KeySample, Target, targets
 from factwalk.formats.tables.headers import comparable, is_column_word, is_name, singular, unused_name
 from factwalk.formats.tables.rules import COLUMN_ROLES
 from factwalk.graphs.terms import Kind
@@ -111,7 +111,7 @@ def _given(
         if not options:
             names = ", ".join(other.name for other in sheet.fields)
             raise InputError(f"{rule}: write {sheet.name}.COLUMN with one of: {names}.")
-        sample = Sample(field.key_texts)
+        sample = KeySample(field.key_texts)
         return max(options, key=lambda target: target.share(sample))
     if not required:
         return None
@@ -130,7 +130,7 @@ def _inferred(
         for target in candidates
         if (not target.is_spare or refers_to(field, target.sheet)) and _may_link(own, target)
     ]
-    sample = Sample(field.named_keys or field.key_texts if options else ())
+    sample = KeySample(field.named_keys or field.key_texts if options else ())
     shares = {target: target.share(sample) for target in options}
     named = [target for target in options if _is_named(field, target)]
     best = max(named, key=shares.__getitem__, default=None)

@@ -23,7 +23,7 @@ _NAMESAKES = -1  # in place of a row
 _SPARE_COLUMNS = 20  # keys stand near the left
 
 
-class Sample:
+class KeySample:
     """Some of a column's values as loose keys, which are made once for all the targets that it is held to."""
 
     def __init__(self, values: Collection[str]) -> None:
@@ -63,7 +63,7 @@ class Target:
         texts = sum(field.kind is Kind.TEXT for field in sheet.fields)
         return self.fields[0].is_distinct(), bool(sheet.naming), sheet.count, texts, sheet.name
 
-    def share(self, sample: Sample) -> float:
+    def share(self, sample: KeySample) -> float:
         """How many of its values find a row."""
         known = self._loose.keys()
         found = sum(sample.keys[key] for key in known & sample.keys.keys())
